@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+# Tests spend their time in the library and in generated code, so they are built quickly instead.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(test_support PUBLIC variate::variate fmt::fmt doctest::doctest)
+
+# One program for each folder. Cases in the suite "long" are skipped unless given --no-skip.
+foreach(folder ir codegen runtime distributions tools)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(test_sources)
+    add_executable(test_${folder} ${test_sources})
+    target_link_libraries(test_${folder} PRIVATE test_support)
+    add_test(NAME ${folder} COMMAND test_${folder})
+    set_tests_properties(${folder} PROPERTIES
+      ENVIRONMENT VARIATE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  endif()
+endforeach()
