@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace variate::runtime {
+
+/// A library loaded at run time. Its symbols stay out of the global scope, so they never replace
+/// those of the host's own copy. It is never unloaded: compilers and drivers leave threads and exit
+/// handlers behind. Hold one in a function's static variable to load it on first use.
+class SharedLibrary {
+ public:
+  /// Loads the first of `candidates`, names or paths, that can be loaded. If none can, throws an
+  /// Error that names `title` ("NVRTC") and ends with `cure` ("install the CUDA toolkit").
+  SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure);
+
+  /// The function of that name, or null.
+  template <class Function>
+    requires std::is_function_v<Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address_or_null(name));
+  }
+
+  /// The function of that name. Throws an Error if the library lacks it.
+  template <class Function>
+    requires std::is_function_v<Function>
+  Function* get(const char* name) const {
+    return reinterpret_cast<Function*>(address(name));
+  }
+
+  /// Like `get`, with the type taken from the pointer that it sets.
+  template <class Function>
+  void bind(Function*& pointer, const char* name) const {
+    pointer = get<Function>(name);
+  }
+
+  /// The file that was loaded.
+  const std::string& path() const { return path_; }
+
+ private:
+  void* address_or_null(const char* name) const;
+  void* address(const char* name) const;
+
+  std::string title_;
+  std::string cure_;
+  std::string path_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace variate::runtime
