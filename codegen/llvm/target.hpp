@@ -1,0 +1,16 @@
+#pragma once
+
+namespace variate::codegen::llvm {
+
+/// What the emitter must know of a CPU. `lanes` and the vector fields only shape the code: it is
+/// right on any CPU whatever they are.
+struct Target {
+  int lanes = 4;          ///< Invocations run side by side: a power of two, from 4 to 32.
+  int vector_bits = 128;  ///< The width of a register.
+  /// Has mask registers, scatters and shuffles of two whole registers, as AVX-512 has.
+  bool predicated = false;
+  bool has_fma = false;
+  bool has_f16_conversion = false;
+};
+
+}  // namespace variate::codegen::llvm

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "variate/codegen/llvm/target.hpp"
+
+namespace variate::runtime {
+
+/// A kind of CPU to compile for.
+struct CpuArchitecture {
+  std::string name;      ///< As LLVM knows it: "znver3", "x86-64-v3".
+  std::string triple;    ///< "x86_64-pc-linux-gnu"
+  std::string features;  ///< "+avx2,+fma,-avx512f"
+  codegen::llvm::Target target;
+};
+
+/// The architecture of that name, or the host's for "" and "native". Throws an InputError for a
+/// name that is unknown. Only the host's needs LLVM.
+CpuArchitecture cpu_architecture(std::string_view name = {});
+
+/// Throws an InputError unless this machine can run code compiled for `architecture`.
+void require_host_support(const CpuArchitecture& architecture);
+
+}  // namespace variate::runtime

@@ -1,0 +1,118 @@
+#include "variate/runtime/cpu/llvm_api.hpp"
+
+#include <cstdlib>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "variate/ir/error.hpp"
+#include "variate/runtime/shared_library.hpp"
+
+namespace variate::runtime::llvm {
+namespace {
+
+constexpr const char* cure =
+    "install LLVM 19's library (Debian: libllvm19), or set VARIATE_LLVM to the path of a libLLVM";
+
+// From here on, LLJIT links an object into one block of memory, which the small code model needs,
+// and finds the C library's functions unasked.
+constexpr unsigned oldest_version = 17;
+
+std::vector<std::string> candidates() {
+  if (const char* chosen = std::getenv("VARIATE_LLVM"); chosen != nullptr && *chosen != '\0') {
+    return {chosen};
+  }
+  std::vector<std::string> names;
+  for (int major : {19, 20, 21, 18, 17}) {
+    names.push_back(fmt::format("libLLVM.so.{}.1", major));
+    names.push_back(fmt::format("libLLVM-{}.so", major));
+  }
+  return names;
+}
+
+std::string checked_version(const SharedLibrary& library) {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned patch = 0;
+  if (auto* get_version = library.find<void(unsigned*, unsigned*, unsigned*)>("LLVMGetVersion")) {
+    get_version(&major, &minor, &patch);
+  }
+  if (major < oldest_version) {
+    throw Error(
+        fmt::format("{} is not LLVM {} or newer: {}", library.path(), oldest_version, cure));
+  }
+  return fmt::format("{}.{}.{}", major, minor, patch);
+}
+
+// Those that this LLVM was built without are reported when a compile asks for them.
+void initialize_targets(const SharedLibrary& library) {
+  for (const char* target : {"X86", "AArch64"}) {
+    for (const char* part : {"TargetInfo", "Target", "TargetMC", "AsmPrinter"}) {
+      const std::string name = fmt::format("LLVMInitialize{}{}", target, part);
+      if (auto* initialize = library.find<void()>(name.c_str())) {
+        initialize();
+      }
+    }
+  }
+}
+
+Api load() {
+  const SharedLibrary library("LLVM", candidates(), cure);
+  Api llvm{};
+  llvm.version = checked_version(library);
+  initialize_targets(library);
+
+  library.bind(llvm.dispose_message, "LLVMDisposeMessage");
+  library.bind(llvm.get_error_message, "LLVMGetErrorMessage");
+  library.bind(llvm.dispose_error_message, "LLVMDisposeErrorMessage");
+  library.bind(llvm.get_default_target_triple, "LLVMGetDefaultTargetTriple");
+  library.bind(llvm.get_host_cpu_name, "LLVMGetHostCPUName");
+  library.bind(llvm.get_host_cpu_features, "LLVMGetHostCPUFeatures");
+  library.bind(llvm.get_target_from_triple, "LLVMGetTargetFromTriple");
+  library.bind(llvm.create_target_machine, "LLVMCreateTargetMachine");
+  library.bind(llvm.dispose_target_machine, "LLVMDisposeTargetMachine");
+  library.bind(llvm.create_target_data_layout, "LLVMCreateTargetDataLayout");
+  library.bind(llvm.dispose_target_data, "LLVMDisposeTargetData");
+  library.bind(llvm.target_machine_emit_to_memory_buffer, "LLVMTargetMachineEmitToMemoryBuffer");
+  library.bind(llvm.create_memory_buffer_with_memory_range_copy,
+               "LLVMCreateMemoryBufferWithMemoryRangeCopy");
+  library.bind(llvm.get_buffer_start, "LLVMGetBufferStart");
+  library.bind(llvm.get_buffer_size, "LLVMGetBufferSize");
+  library.bind(llvm.dispose_memory_buffer, "LLVMDisposeMemoryBuffer");
+  library.bind(llvm.context_create, "LLVMContextCreate");
+  library.bind(llvm.context_dispose, "LLVMContextDispose");
+  library.bind(llvm.parse_ir_in_context, "LLVMParseIRInContext");
+  library.bind(llvm.verify_module, "LLVMVerifyModule");
+  library.bind(llvm.set_target, "LLVMSetTarget");
+  library.bind(llvm.set_module_data_layout, "LLVMSetModuleDataLayout");
+  library.bind(llvm.dispose_module, "LLVMDisposeModule");
+  library.bind(llvm.create_pass_builder_options, "LLVMCreatePassBuilderOptions");
+  library.bind(llvm.dispose_pass_builder_options, "LLVMDisposePassBuilderOptions");
+  library.bind(llvm.run_passes, "LLVMRunPasses");
+  library.bind(llvm.orc_create_lljit, "LLVMOrcCreateLLJIT");
+  library.bind(llvm.orc_dispose_lljit, "LLVMOrcDisposeLLJIT");
+  library.bind(llvm.orc_lljit_get_main_jit_dylib, "LLVMOrcLLJITGetMainJITDylib");
+  library.bind(llvm.orc_lljit_add_object_file, "LLVMOrcLLJITAddObjectFile");
+  library.bind(llvm.orc_lljit_lookup, "LLVMOrcLLJITLookup");
+  return llvm;
+}
+
+}  // namespace
+
+std::string Api::take(char* message) const {
+  const Owned<char> owner(message, dispose_message);
+  return message != nullptr ? message : "";
+}
+
+std::string Api::take(Failure* failure) const {
+  const Owned<char> message(get_error_message(failure), dispose_error_message);
+  return message.get();
+}
+
+const Api& api() {
+  // Never destroyed: an executable in a static variable may outlive every other static.
+  static const Api* const loaded = new Api(load());
+  return *loaded;
+}
+
+}  // namespace variate::runtime::llvm

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "variate/runtime/cpu/llvm_api.hpp"
+
+namespace variate::runtime {
+
+/// An object file linked into this process. Its code is freed with it.
+class LoadedObject {
+ public:
+  explicit LoadedObject(std::string_view object);
+
+  /// The function of that name. Throws an Error if it cannot be linked.
+  template <class Function>
+  Function* function(const char* name) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): LLVM gives addresses as integers.
+    return reinterpret_cast<Function*>(address(name));
+  }
+
+ private:
+  std::uintptr_t address(const char* name) const;
+
+  // A JIT for each object: they share no lock and no symbol table, and leave nothing behind.
+  llvm::Owned<llvm::Jit> jit_;
+};
+
+}  // namespace variate::runtime

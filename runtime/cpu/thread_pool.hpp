@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace variate::runtime {
+
+constexpr int max_threads = 4096;
+
+/// `requested` if it is not 0, else VARIATE_THREADS, else the number of cores that this process
+/// may use. Throws an InputError for a number outside 1 to `max_threads`.
+int thread_count(int requested = 0);
+
+/// Work on a range of items that can be done in any order, on any threads.
+class RangeTask {
+ public:
+  virtual void run(std::uint64_t begin, std::uint64_t end) noexcept = 0;
+
+ protected:
+  ~RangeTask() = default;
+};
+
+/// Runs `task` over the items from 0 to `count`, on the calling thread and up to `threads` - 1 of
+/// a pool that the process shares, and returns when all are done. Threads take chunks of at least
+/// `grain` items, so no more than that stay on the calling thread. The task sees the default
+/// floating-point mode.
+///
+/// Safe from many threads at once, and in the child of a fork. Allocates only to start threads.
+void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTask& task);
+
+}  // namespace variate::runtime

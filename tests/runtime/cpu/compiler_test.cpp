@@ -1,0 +1,81 @@
+#include "variate/runtime/cpu/compiler.hpp"
+
+#include <fstream>
+
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include "variate/ir/error.hpp"
+#include "variate/runtime/cpu/loaded_object.hpp"
+
+namespace variate::runtime {
+namespace {
+
+constexpr std::string_view fused = R"(
+declare double @llvm.fma.f64(double, double, double)
+define double @fused(double %x) nounwind {
+  %y = call double @llvm.fma.f64(double %x, double %x, double 0.5)
+  ret double %y
+})";
+
+double run_fused(const Binary& object, double x) {
+  return LoadedObject(*object).function<double(double)>("fused")(x);
+}
+
+long resident_kilobytes() {
+  long pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE) / 1024;
+}
+
+TEST_CASE("LLVM IR is compiled once, loaded and run") {
+  CHECK(run_fused(compile_to_object("fused", fused, cpu_architecture()), 3) == 9.5);
+  const std::uint64_t compiles = cache_counters().compiles;
+  CHECK(run_fused(compile_to_object("fused", fused, cpu_architecture()), 4) == 16.5);
+  CHECK(cache_counters().compiles == compiles);
+}
+
+TEST_CASE("each architecture gets its own code") {
+  const auto uses_fma = [](std::string_view name) {
+    const Binary assembly = compile_to_assembly("fused", fused, cpu_architecture(name));
+    return assembly->find("vfmadd") != std::string::npos;
+  };
+  CHECK_FALSE(uses_fma("x86-64"));
+  CHECK_FALSE(uses_fma("x86-64-v2"));
+  CHECK(uses_fma("x86-64-v3"));
+  CHECK(uses_fma("x86-64-v4"));
+}
+
+#ifdef __x86_64__
+TEST_CASE("loaded code can call the C library") {
+  CHECK(run_fused(compile_to_object("fused", fused, cpu_architecture("x86-64")), 3) == 9.5);
+}
+#endif
+
+TEST_CASE("an unknown architecture, or one that the host lacks, is refused") {
+  CHECK_THROWS_WITH_AS(cpu_architecture("pentium9"), doctest::Contains("x86-64-v3"), InputError);
+  CpuArchitecture future = cpu_architecture();
+  CHECK_NOTHROW(require_host_support(future));
+  future.features += ",+avx4096";
+  CHECK_THROWS_WITH_AS(require_host_support(future), doctest::Contains("lacks avx4096"),
+                       InputError);
+}
+
+TEST_CASE("bad source and bad objects are errors, not crashes") {
+  CHECK_THROWS_WITH_AS(compile_to_object("bad", "define nonsense", cpu_architecture()),
+                       doctest::Contains("nonsense"), InternalError);
+  CHECK_THROWS_AS(LoadedObject("not an object file"), Error);
+}
+
+TEST_CASE("a thousand objects loaded and dropped leave memory flat") {
+  const Binary object = compile_to_object("fused", fused, cpu_architecture());
+  run_fused(object, 0);
+  const long before = resident_kilobytes();
+  for (int i = 0; i < 1000; ++i) {
+    run_fused(object, i);
+  }
+  CHECK(resident_kilobytes() - before < 2000);  // A leak would cost a page of 4 each, or more.
+}
+
+}  // namespace
+}  // namespace variate::runtime
