@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "variate/ir/error.hpp"
+#include "variate/ir/op.hpp"
+#include "variate/ir/options.hpp"
+#include "variate/ir/type.hpp"
+
+namespace variate::ir {
+
+/// An instruction's place in its function, and the name of the value that it yields.
+using ValueId = u32;
+
+/// Instructions in the order in which they run. A value is known from its definition to the end of
+/// its region, nested regions included. Only locals carry values out.
+using Region = std::vector<ValueId>;
+
+struct Instruction {
+  Op op = Op::constant;
+  /// The result's type. For a local, the type that it holds.
+  Type type = Type::none();
+  std::vector<ValueId> operands;
+  u64 immediate = 0;
+  std::vector<Region> regions;
+  /// The author's name for the value: any text, often empty, not unique.
+  std::string name;
+  SourceLine where;
+};
+
+struct Input {
+  std::string name;
+  Type type;
+  bool operator==(const Input&) const = default;
+};
+
+/// A kernel's body, or a function. A function is pure: it sees its inputs and the tables, and no
+/// argument, buffer or index.
+struct Function {
+  /// Any text. Two specialisations of one function share a name.
+  std::string name;
+  std::vector<Input> inputs;
+  std::vector<Instruction> instructions;
+  Region body;
+  /// What a function returns. Empty for a kernel's body.
+  std::optional<ValueId> result;
+  Native native = Native::none;
+
+  const Instruction& operator[](ValueId id) const { return instructions[id]; }
+  Type result_type() const { return instructions[*result].type; }
+};
+
+struct Parameter {
+  std::string name;
+  DType dtype = DType::f32;
+  Access access = Access::scalar;
+
+  bool is_buffer() const { return access != Access::scalar; }
+};
+
+struct Table {
+  std::string name;
+  Type row;
+  /// The bits of each scalar, row by row.
+  std::vector<u64> bits;
+
+  std::size_t rows() const { return bits.size() / row.width; }
+  bool operator==(const Table&) const = default;
+};
+
+/// One kernel with all that it calls. In a finished program everything is used, and a function
+/// stands after those that it calls.
+struct Program {
+  /// Lines of text for the head of the generated source.
+  std::vector<std::string> notes;
+  std::vector<Parameter> parameters;
+  int workgroup_size = 256;
+  Math math = Math::exact;
+  std::vector<Table> tables;
+  std::vector<Function> functions;
+  Function kernel;
+
+  const std::string& name() const { return kernel.name; }
+};
+
+}  // namespace variate::ir

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace variate {
+
+enum class DType : std::uint8_t {
+  boolean,
+  i8,
+  i16,
+  i32,
+  i64,
+  u8,
+  u16,
+  u32,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64
+};
+
+using i8 = std::int8_t;
+using i16 = std::int16_t;
+using i32 = std::int32_t;
+using i64 = std::int64_t;
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+/// IEEE binary16, as stored. See half.hpp for conversions on the host.
+struct f16 {
+  u16 bits = 0;
+  bool operator==(const f16&) const = default;
+};
+
+/// The upper half of an f32, as stored.
+struct bf16 {
+  u16 bits = 0;
+  bool operator==(const bf16&) const = default;
+};
+
+inline constexpr std::array all_dtypes = {
+    DType::boolean, DType::i8,  DType::i16, DType::i32,  DType::i64, DType::u8, DType::u16,
+    DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64};
+
+std::string_view name_of(DType dtype);
+/// Throws an InputError that suggests the nearest name.
+DType parse_dtype(std::string_view name);
+/// Bytes in memory. A bool takes one, which holds 0 or 1.
+int size_of(DType dtype);
+/// Bits of a value. A bool has one.
+int bits_of(DType dtype);
+
+constexpr bool is_signed(DType dtype) {
+  return dtype >= DType::i8 && dtype <= DType::i64;
+}
+constexpr bool is_unsigned(DType dtype) {
+  return dtype >= DType::u8 && dtype <= DType::u64;
+}
+constexpr bool is_integer(DType dtype) {
+  return is_signed(dtype) || is_unsigned(dtype);
+}
+constexpr bool is_float(DType dtype) {
+  return dtype >= DType::f16;
+}
+constexpr bool is_half(DType dtype) {
+  return dtype == DType::f16 || dtype == DType::bf16;
+}
+
+/// The unsigned integer type of the same size.
+DType unsigned_like(DType dtype);
+
+template <class T>
+concept Scalar = std::integral<T> || std::same_as<T, float> || std::same_as<T, double> ||
+                 std::same_as<T, f16> || std::same_as<T, bf16>;
+
+template <Scalar T>
+constexpr DType dtype_of() {
+  if constexpr (std::same_as<T, bool>) {
+    return DType::boolean;
+  } else if constexpr (std::integral<T>) {
+    constexpr bool has_sign = std::is_signed_v<T>;
+    switch (sizeof(T)) {
+      case 1: return has_sign ? DType::i8 : DType::u8;
+      case 2: return has_sign ? DType::i16 : DType::u16;
+      case 4: return has_sign ? DType::i32 : DType::u32;
+      default: return has_sign ? DType::i64 : DType::u64;
+    }
+  } else if constexpr (std::floating_point<T>) {
+    return sizeof(T) == 4 ? DType::f32 : DType::f64;
+  } else {
+    return std::same_as<T, f16> ? DType::f16 : DType::bf16;
+  }
+}
+
+inline constexpr int max_line_size = 16;
+
+/// The type of a value in the IR: a scalar, or a line of `width` scalars.
+struct Type {
+  DType scalar = DType::boolean;
+  /// 0 for a statement, which has no value.
+  int width = 1;
+
+  static constexpr Type none() { return {DType::boolean, 0}; }
+  bool is_line() const { return width > 1; }
+  bool operator==(const Type&) const = default;
+};
+
+/// As in "f32" or "u32x4".
+std::string name_of(Type type);
+
+}  // namespace variate
