@@ -1,0 +1,247 @@
+#include "variate/ir/builder.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include <fmt/core.h>
+
+#include "variate/ir/fold.hpp"
+#include "variate/ir/passes/canonical_order.hpp"
+#include "variate/ir/passes/dead_code.hpp"
+#include "variate/ir/passes/hoist.hpp"
+#include "variate/ir/passes/single_turn_loops.hpp"
+#include "variate/ir/suggest.hpp"
+#include "variate/ir/typing.hpp"
+#include "variate/ir/verify.hpp"
+
+namespace variate::ir {
+namespace {
+
+thread_local Builder* innermost = nullptr;
+std::atomic<u64> last_owner = 0;
+
+bool same_code(const Instruction& a, const Instruction& b) {
+  return std::tie(a.op, a.type, a.operands, a.immediate, a.regions, a.name) ==
+         std::tie(b.op, b.type, b.operands, b.immediate, b.regions, b.name);
+}
+
+bool same_function(const Function& a, const Function& b) {
+  return std::tie(a.name, a.inputs, a.body, a.result, a.native) ==
+             std::tie(b.name, b.inputs, b.body, b.result, b.native) &&
+         std::ranges::equal(a.instructions, b.instructions, same_code);
+}
+
+template <class Item, class Equal>
+u64 intern(std::vector<Item>& items, const Item& item, Equal equal) {
+  const auto found = std::ranges::find_if(items, [&](const Item& old) { return equal(old, item); });
+  if (found != items.end()) {
+    return found - items.begin();
+  }
+  items.push_back(item);
+  return items.size() - 1;
+}
+
+void check_nesting(std::size_t depth, SourceLine where) {
+  if (depth >= max_nesting) {
+    throw KernelError(where, fmt::format("nested more than {} deep; flatten it, and write "
+                                         "recursion as a loop",
+                                         max_nesting));
+  }
+}
+
+}  // namespace
+
+Builder::Builder(const Program& header)
+    : program_{.notes = header.notes,
+               .parameters = header.parameters,
+               .workgroup_size = header.workgroup_size,
+               .math = header.math},
+      outer_(innermost) {
+  open_frame(header.kernel);
+  innermost = this;
+}
+
+Builder::~Builder() {
+  innermost = outer_;
+}
+
+Builder& Builder::current(SourceLine where) {
+  if (innermost == nullptr) {
+    throw KernelError(where, "no kernel is being traced; move this into a kernel's body");
+  }
+  return *innermost;
+}
+
+u64 Builder::add_parameter(Parameter parameter) {
+  program_.parameters.push_back(std::move(parameter));
+  return program_.parameters.size() - 1;
+}
+
+u64 Builder::add_table(const Table& table) {
+  return intern(program_.tables, table, std::equal_to());
+}
+
+u64 Builder::add_function(const Function& header,
+                          const std::function<AnyValue(std::span<const AnyValue>)>& body,
+                          SourceLine where) {
+  check_nesting(frames_.size(), where);
+  open_frame(header);
+  std::vector<AnyValue> inputs;
+  inputs.reserve(header.inputs.size());
+  for (const Input& input : header.inputs) {
+    inputs.push_back(
+        add({.op = Op::input, .type = input.type, .immediate = inputs.size(), .where = where}));
+  }
+  const ValueId result = resolve(body(inputs), where);
+  frames_.back().function.result = result;
+  return intern(program_.functions, close_frame(), same_function);
+}
+
+AnyValue Builder::add(Instruction instruction, std::span<const AnyValue> operands) {
+  instruction.operands.clear();
+  for (const AnyValue operand : operands) {
+    instruction.operands.push_back(resolve(operand, instruction.where));
+  }
+  check(instruction);
+  Frame& frame = frames_.back();
+  if (!is_pure(instruction.op)) {
+    return handle(place(std::move(instruction)));
+  }
+  if (const std::optional<ValueId> equal = fold(frame.function, instruction)) {
+    return handle(*equal);
+  }
+  const Signature signature{instruction.op, instruction.type.scalar, instruction.type.width,
+                            instruction.immediate, instruction.operands};
+  const auto [entry, is_new] = frame.pure_values.try_emplace(signature);
+  if (is_new || !frame.visible[entry->second]) {
+    entry->second = place(std::move(instruction));
+  }
+  return handle(entry->second);
+}
+
+void Builder::add_if(AnyValue condition, const Body& then, const Body& otherwise,
+                     SourceLine where) {
+  Instruction branch{.op = Op::if_, .operands = {resolve(condition, where)}, .where = where};
+  check(branch);
+  if (const std::optional<u64> known = constant_bits(condition, where)) {
+    (*known != 0 ? then : otherwise)();
+    return;
+  }
+  branch.regions.push_back(trace_region(then, false, where));
+  branch.regions.push_back(trace_region(otherwise, false, where));
+  place(std::move(branch));
+}
+
+void Builder::add_loop(const Body& body, SourceLine where) {
+  place({.op = Op::loop, .regions = {trace_region(body, true, where)}, .where = where});
+}
+
+void Builder::name(AnyValue value, std::string_view name, SourceLine where) {
+  Instruction& instruction = frames_.back().function.instructions[resolve(value, where)];
+  if (instruction.name.empty() && info(instruction.op).kind != OpKind::leaf) {
+    instruction.name = name;
+  }
+}
+
+std::optional<u64> Builder::constant_bits(AnyValue value, SourceLine where) const {
+  const Instruction& instruction = frames_.back().function[resolve(value, where)];
+  return instruction.op == Op::constant ? std::optional(instruction.immediate) : std::nullopt;
+}
+
+Program Builder::finish() {
+  program_.kernel = close_frame();
+  order_definitions(program_);
+  verify(program_);
+  return std::move(program_);
+}
+
+void Builder::open_frame(const Function& header) {
+  frames_.push_back({
+      .function = {.name = header.name, .inputs = header.inputs, .native = header.native},
+      .owner = ++last_owner,
+      .scopes = {Scope{}},
+  });
+}
+
+Function Builder::close_frame() {
+  Function function = std::move(frames_.back().function);
+  function.body = std::move(frames_.back().scopes.front().region);
+  frames_.pop_back();
+  remove_dead_code(function);
+  dissolve_single_turn_loops(function);
+  hoist_invariants(program_, function);
+  order_instructions(function);
+  return function;
+}
+
+Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
+  check_nesting(frames_.back().scopes.size(), where);
+  const bool in_loop = is_loop || frames_.back().scopes.back().in_loop;
+  frames_.back().scopes.push_back({.in_loop = in_loop});
+  body();
+  // Taken only now: a call inside the body may have moved the frames.
+  Frame& frame = frames_.back();
+  Region region = std::move(frame.scopes.back().region);
+  frame.scopes.pop_back();
+  for (const ValueId id : region) {
+    frame.visible[id] = false;
+  }
+  return region;
+}
+
+ValueId Builder::resolve(AnyValue value, SourceLine where) const {
+  const Frame& frame = frames_.back();
+  if (value.owner_ == 0) {
+    throw KernelError(where, "this value was never set; give it one before using it");
+  }
+  if (value.owner_ != frame.owner) {
+    throw KernelError(where,
+                      fmt::format("this value was made outside {}; pass it in as an argument",
+                                  in_quotes(frame.function.name)));
+  }
+  if (!frame.visible[value.id_]) {
+    const SourceLine made = frame.function[value.id_].where;
+    throw KernelError(where, fmt::format("the value made at {}:{} is used outside its branch or "
+                                         "loop; carry it out in a Var",
+                                         made.file, made.line));
+  }
+  return value.id_;
+}
+
+void Builder::check(const Instruction& instruction) const {
+  const Frame& frame = frames_.back();
+  if (frames_.size() > 1 && needs_kernel(instruction.op)) {
+    throw KernelError(instruction.where,
+                      fmt::format("the function {} must be pure, and cannot use '{}'; do that in "
+                                  "the kernel and pass the value in",
+                                  in_quotes(frame.function.name), info(instruction.op).name));
+  }
+  if (instruction.op == Op::break_ && !frame.scopes.back().in_loop) {
+    throw KernelError(instruction.where, "break_ is outside any loop; put it in one, or use if_");
+  }
+  if (const std::string problem = type_error(program_, frame.function, instruction);
+      !problem.empty()) {
+    throw KernelError(instruction.where, problem);
+  }
+}
+
+ValueId Builder::place(Instruction instruction) {
+  Frame& frame = frames_.back();
+  const auto id = static_cast<ValueId>(frame.function.instructions.size());
+  if (id >= max_instructions) {
+    throw KernelError(instruction.where,
+                      fmt::format("{} has grown past {} instructions; unroll less",
+                                  in_quotes(frame.function.name), max_instructions));
+  }
+  const bool is_leaf = info(instruction.op).kind == OpKind::leaf;
+  (is_leaf ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
+  frame.function.instructions.push_back(std::move(instruction));
+  frame.visible.push_back(true);
+  return id;
+}
+
+AnyValue Builder::handle(ValueId id) const {
+  return {frames_.back().function[id].type, id, frames_.back().owner};
+}
+
+}  // namespace variate::ir

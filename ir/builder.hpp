@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+
+#include "variate/ir/any_value.hpp"
+#include "variate/ir/float_mode.hpp"
+#include "variate/ir/program.hpp"
+
+namespace variate::ir {
+
+/// Limits that turn a runaway trace into an error, before it costs minutes in a compiler.
+inline constexpr std::size_t max_instructions = 200'000;
+inline constexpr std::size_t max_nesting = 64;
+
+/// Makes one program. Instructions are checked, folded and merged as they arrive.
+///
+/// While a builder lives, the front end's operators on this thread record into it.
+class Builder {
+ public:
+  using Body = std::function<void()>;
+
+  /// Takes all but the code and the tables from `header`.
+  explicit Builder(const Program& header);
+  ~Builder();
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  /// The innermost builder of this thread. Throws a KernelError where there is none.
+  static Builder& current(SourceLine where);
+
+  const Program& program() const { return program_; }
+  /// Tells this trace from all others.
+  u64 identity() const { return frames_.front().owner; }
+
+  u64 add_parameter(Parameter parameter);
+  /// Equal tables and equal functions share a number.
+  u64 add_table(const Table& table);
+  u64 add_function(const Function& header,
+                   const std::function<AnyValue(std::span<const AnyValue>)>& body,
+                   SourceLine where);
+
+  /// Adds an instruction that has no regions, with `operands` in place of its own.
+  AnyValue add(Instruction instruction, std::span<const AnyValue> operands = {});
+  /// Where the condition is a constant, only its own branch is traced.
+  void add_if(AnyValue condition, const Body& then, const Body& otherwise, SourceLine where);
+  void add_loop(const Body& body, SourceLine where);
+
+  /// Names a value that has no name yet.
+  void name(AnyValue value, std::string_view name, SourceLine where);
+  std::optional<u64> constant_bits(AnyValue value, SourceLine where) const;
+
+  /// The program, tidied into its canonical form and verified.
+  Program finish();
+
+ private:
+  struct Scope {
+    Region region;
+    bool in_loop = false;
+  };
+
+  using Signature = std::tuple<Op, DType, int, u64, std::vector<ValueId>>;
+
+  /// A function under construction. Tracing a call opens one on top of the caller's.
+  struct Frame {
+    Function function;
+    u64 owner = 0;
+    std::vector<Scope> scopes;
+    /// For each instruction, whether its region is still open.
+    std::vector<bool> visible;
+    std::map<Signature, ValueId> pure_values;
+  };
+
+  void open_frame(const Function& header);
+  Function close_frame();
+  Region trace_region(const Body& body, bool is_loop, SourceLine where);
+  ValueId resolve(AnyValue value, SourceLine where) const;
+  void check(const Instruction& instruction) const;
+  ValueId place(Instruction instruction);
+  AnyValue handle(ValueId id) const;
+
+  Program program_;
+  std::vector<Frame> frames_;
+  Builder* outer_;
+  /// Folding and comptime arithmetic must not depend on the caller's rounding.
+  DefaultFloatMode float_mode_;
+};
+
+}  // namespace variate::ir

@@ -1,0 +1,12 @@
+#pragma once
+
+// The whole front end: all that a kernel's body is written with, but for the math library.
+
+#include "variate/ir/front/buffer_parameter.hpp"
+#include "variate/ir/front/control.hpp"
+#include "variate/ir/front/function.hpp"
+#include "variate/ir/front/grid.hpp"
+#include "variate/ir/front/line.hpp"
+#include "variate/ir/front/table.hpp"
+#include "variate/ir/front/value.hpp"
+#include "variate/ir/front/var.hpp"

@@ -1,0 +1,96 @@
+#include "variate/ir/front/control.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/builder.hpp"
+#include "variate/ir/evaluate.hpp"
+
+namespace variate {
+
+void if_(const Operand<bool>& condition, const Body& then) {
+  if_(condition, then, [] {});
+}
+
+void if_(const Operand<bool>& condition, const Body& then, const Body& otherwise) {
+  ir::Builder::current(condition.where).add_if(condition.value, then, otherwise, condition.where);
+}
+
+void loop(const Body& body, SourceLine where) {
+  ir::Builder::current(where).add_loop(body, where);
+}
+
+void break_(SourceLine where) {
+  ir::Builder::current(where).add({.op = ir::Op::break_, .where = where});
+}
+
+void break_if(const Operand<bool>& condition) {
+  if_(condition, [&] { break_(condition.where); });
+}
+
+void while_(const std::function<Value<bool>()>& condition, const Body& body, SourceLine where) {
+  const auto turn = [&] {
+    break_if(!Operand<bool>(condition(), where));
+    body();
+  };
+  loop(turn, where);
+}
+
+namespace ir {
+namespace {
+
+std::optional<u64> comptime_turns(AnyValue begin, AnyValue end, SourceLine where) {
+  const DType dtype = begin.type().scalar;
+  const std::optional<u64> first = constant_bits(begin, where);
+  const std::optional<u64> last = constant_bits(end, where);
+  if (!first || !last) {
+    return std::nullopt;
+  }
+  const bool runs = evaluate(Op::lt, DType::boolean, dtype, {*first, *last}) != 0;
+  return runs ? evaluate(Op::sub, dtype, dtype, {*last, *first}) : 0;
+}
+
+}  // namespace
+
+void counted_loop(AnyValue begin, AnyValue end, Unroll unroll,
+                  const std::function<void(AnyValue)>& body, SourceLine where) {
+  if (unroll.copies < 1 || unroll.copies > max_unroll) {
+    throw KernelError(
+        where, fmt::format("cannot unroll by {}; choose 1 to {}", unroll.copies, max_unroll));
+  }
+  const auto copies = static_cast<u64>(unroll.copies);
+  const std::optional<u64> turns = comptime_turns(begin, end, where);
+  const auto plus = [&](AnyValue index, u64 step) {
+    const DType dtype = index.type().scalar;
+    return apply(Op::add, {index, constant(dtype, step & all_ones(dtype), where)}, where);
+  };
+
+  if (turns && *turns <= copies) {
+    // A loop that runs once, so that a break in the body still leaves this loop and no other.
+    const auto all_turns = [&] {
+      for (u64 turn = 0; turn < *turns; ++turn) {
+        body(plus(begin, turn));
+      }
+      break_(where);
+    };
+    loop(all_turns, where);
+    return;
+  }
+
+  const AnyValue counter = declare_local(begin, "i", where);
+  const auto some_turns = [&] {
+    const AnyValue first = read_local(counter, where);
+    for (u64 copy = 0; copy < copies; ++copy) {
+      const AnyValue index = plus(first, copy);
+      const bool may_end_here = copy == 0 || !turns || copy == *turns % copies;
+      if (may_end_here) {
+        break_if({Value<bool>(apply(Op::ge, {index, end}, where)), where});
+      }
+      body(index);
+    }
+    write_local(counter, plus(first, copies), where);
+  };
+  loop(some_turns, where);
+}
+
+}  // namespace ir
+}  // namespace variate

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "variate/ir/front/value.hpp"
+#include "variate/ir/options.hpp"
+
+namespace variate {
+
+/// How a function appears in generated source.
+struct FunctionHeader {
+  std::string name;
+  /// Names for the inputs, as many as wanted.
+  std::vector<std::string> inputs = {};
+  Native native = Native::none;
+  SourceLine where = SourceLine::here();
+};
+
+namespace ir {
+
+AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> arguments,
+                    const std::function<AnyValue(std::span<const AnyValue>)>& body);
+
+}  // namespace ir
+
+/// Computes `body(arguments...)`, and keeps it a function in generated source:
+///
+///     call({"hypot", {"x", "y"}}, [](Value<float> x, Value<float> y) { ... }, a, b)
+///
+/// The arguments and the result are Values or Lines. The body may capture comptime values, and
+/// calls that trace to the same code share one function. It sees nothing else of the kernel.
+template <class Function, class... Arguments>
+auto call(const FunctionHeader& header, const Function& body, const Arguments&... arguments) {
+  const auto with_inputs = [&]<std::size_t... k>(std::span<const AnyValue> inputs,
+                                                 std::index_sequence<k...>) {
+    return body(decltype(arguments.read(header.where))(inputs[k])...).read(header.where);
+  };
+  constexpr std::index_sequence_for<Arguments...> places;
+  const auto untyped_body = [&](std::span<const AnyValue> inputs) {
+    return with_inputs(inputs, places).any();
+  };
+  const std::vector<AnyValue> values = {arguments.read(header.where).any()...};
+  using Result = decltype(with_inputs({}, places));
+  return Result(ir::trace_call(header, values, untyped_body));
+}
+
+}  // namespace variate

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <vector>
+
+#include "variate/ir/front/value.hpp"
+
+namespace variate {
+
+template <class T>
+class LineOperand;
+
+/// 1 to 16 values that travel together, and reach memory in one access. The size is comptime.
+/// Operations work element by element, and a scalar beside a line stands for every element.
+template <class T>
+class Line : public Operations<T, Line, LineOperand> {
+ public:
+  Line() = default;
+
+  explicit Line(AnyValue value, SourceLine where = SourceLine::here())
+      : value_(ir::expect_type(value, {dtype_of<T>(), value.type().width}, where)) {}
+
+  Line(const std::vector<Value<T>>& elements, SourceLine where = SourceLine::here()) {
+    std::vector<AnyValue> values;
+    values.reserve(elements.size());
+    for (const Value<T>& element : elements) {
+      values.push_back(element.any());
+    }
+    value_ = ir::make_line(values, where);
+  }
+
+  Line(std::initializer_list<Value<T>> elements, SourceLine where = SourceLine::here())
+      : Line(std::vector<Value<T>>(elements), where) {}
+
+  template <Yields<Line> Source>
+  Line(const Source& source, SourceLine where = SourceLine::here())
+      : Line(source.read(where).value_) {}
+
+  /// The line of `element(0)` to `element(size - 1)`.
+  template <class Element>
+  static Line generate(int size, const Element& element, SourceLine where = SourceLine::here()) {
+    std::vector<Value<T>> elements;
+    for (int k = 0; k < size; ++k) {
+      elements.push_back(element(k));
+    }
+    return Line(elements, where);
+  }
+
+  int size() const { return value_.type().width; }
+
+  /// An index that is known only when the kernel runs is clamped to the last element.
+  Value<T> operator[](const Operand<u32>& index) const {
+    if (const std::optional<u64> known = ir::constant_bits(index.value, index.where)) {
+      return Value<T>(ir::extract(value_, static_cast<int>(*known), index.where));
+    }
+    return Value<T>(ir::pick(value_, index.value, index.where));
+  }
+
+  Line named(std::string_view name, SourceLine where = SourceLine::here()) const {
+    ir::set_name(value_, name, where);
+    return *this;
+  }
+
+  AnyValue any() const { return value_; }
+  Line read(SourceLine /*where*/) const { return *this; }
+
+ private:
+  AnyValue value_;
+};
+
+/// Anything that can stand for a `Line<T>`.
+template <class T>
+class LineOperand : public Located {
+ public:
+  template <LiteralOf<T> Number>
+  LineOperand(Number number, SourceLine line = SourceLine::here())
+      : Located{ir::literal_of<T>(number, line), line} {}
+
+  template <class Source>
+    requires Yields<Source, Line<T>> || Yields<Source, Value<T>>
+  LineOperand(const Source& source, SourceLine line = SourceLine::here())
+      : Located{source.read(line).any(), line} {}
+};
+
+template <Scalar To, class From>
+Line<To> cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
+  return Line<To>(ir::change_type(ir::Op::convert, dtype_of<To>(), line.any(), where));
+}
+
+template <Scalar To, class From>
+Line<To> bit_cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
+  return Line<To>(ir::change_type(ir::Op::bit_cast, dtype_of<To>(), line.any(), where));
+}
+
+}  // namespace variate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "variate/ir/error.hpp"
+#include "variate/ir/options.hpp"
+
+namespace variate {
+
+struct KernelHeader {
+  /// Any text. It names the kernel in source, logs and errors, and plays no part in caching.
+  std::string name;
+  /// Names for the parameters, as many as wanted.
+  std::vector<std::string> parameters = {};
+  int workgroup_size = 256;
+  Math math = Math::exact;
+  /// Lines for the comment at the head of generated source.
+  std::vector<std::string> notes = {};
+  SourceLine where = SourceLine::here();
+};
+
+namespace ir {
+
+struct Program;
+
+/// Runs `body`, which declares its own parameters, and returns the kernel that it recorded.
+std::shared_ptr<const Program> trace(const KernelHeader& header, const std::function<void()>& body);
+
+}  // namespace ir
+}  // namespace variate

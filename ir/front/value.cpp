@@ -1,0 +1,24 @@
+#include "variate/ir/front/value.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/builder.hpp"
+
+namespace variate::ir {
+
+AnyValue expect_type(AnyValue value, Type type, SourceLine where) {
+  // An unset value is reported where it is used.
+  if (value.type() != type && value.type() != Type::none()) {
+    throw KernelError(where, fmt::format("this value is {} where {} is needed; cast it",
+                                         name_of(value.type()), name_of(type)));
+  }
+  return value;
+}
+
+AnyValue declare_argument(std::string_view name, DType dtype) {
+  Builder& builder = Builder::current(SourceLine::here());
+  const u64 number = builder.add_parameter({std::string(name), dtype, Access::scalar});
+  return builder.add({.op = Op::argument, .type = {dtype}, .immediate = number});
+}
+
+}  // namespace variate::ir

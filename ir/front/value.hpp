@@ -1,0 +1,138 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+
+#include "variate/ir/bits.hpp"
+#include "variate/ir/front/operations.hpp"
+
+namespace variate {
+
+template <class T>
+class Value;
+template <class T>
+class Operand;
+
+/// A handle that yields a `Result`: a Value or a Line itself, a Var, or an element of a buffer.
+template <class Source, class Result>
+concept Yields = requires(const Source& source) {
+  { source.read(SourceLine{}) } -> std::same_as<Result>;
+};
+
+/// A C++ number that may stand for a `Value<T>`. A float never stands for an integer.
+template <class Number, class T>
+concept LiteralOf =
+    std::same_as<Number, T> ||
+    (std::integral<Number> && !std::same_as<Number, bool> && !std::same_as<T, bool>) ||
+    (std::floating_point<Number> && !std::integral<T>);
+
+namespace ir {
+
+template <class T, LiteralOf<T> Number>
+AnyValue literal_of(Number number, SourceLine where) {
+  if constexpr (std::same_as<Number, T>) {
+    return constant(dtype_of<T>(), to_bits(number), where);
+  } else if constexpr (std::floating_point<Number>) {
+    return literal(dtype_of<T>(), static_cast<double>(number), where);
+  } else if constexpr (std::signed_integral<Number>) {
+    return literal(dtype_of<T>(), static_cast<i64>(number), where);
+  } else {
+    return literal(dtype_of<T>(), static_cast<u64>(number), where);
+  }
+}
+
+/// Returns `value`, or throws a KernelError if it has another type.
+AnyValue expect_type(AnyValue value, Type type, SourceLine where);
+AnyValue declare_argument(std::string_view name, DType dtype);
+
+}  // namespace ir
+
+/// A scalar that is computed when the kernel runs. The handle is cheap to copy. Assigning to it
+/// only makes the C++ name stand for another value; to change something at run time, use a Var.
+template <class T>
+class Value : public Operations<T, Value, Operand> {
+ public:
+  Value() = default;
+
+  explicit Value(AnyValue value, SourceLine where = SourceLine::here())
+      : value_(ir::expect_type(value, {dtype_of<T>()}, where)) {}
+
+  template <LiteralOf<T> Number>
+  Value(Number number, SourceLine where = SourceLine::here())
+      : value_(ir::literal_of<T>(number, where)) {}
+
+  template <Yields<Value> Source>
+  Value(const Source& source, SourceLine where = SourceLine::here())
+      : Value(source.read(where).value_) {}
+
+  /// A new scalar parameter of the kernel being traced.
+  static Value declare(std::string_view name) {
+    return Value(ir::declare_argument(name, dtype_of<T>()));
+  }
+
+  /// The same value, under this name in generated source.
+  Value named(std::string_view name, SourceLine where = SourceLine::here()) const {
+    ir::set_name(value_, name, where);
+    return *this;
+  }
+
+  /// The number, where it is already known while tracing.
+  std::optional<T> comptime(SourceLine where = SourceLine::here()) const {
+    const std::optional<u64> bits = ir::constant_bits(value_, where);
+    return bits ? std::optional(ir::from_bits<T>(*bits)) : std::nullopt;
+  }
+
+  AnyValue any() const { return value_; }
+  Value read(SourceLine /*where*/) const { return *this; }
+
+ private:
+  AnyValue value_;
+};
+
+/// What a function takes to accept anything that can stand for a `Value<T>`.
+template <class T>
+class Operand : public Located, public Operations<T, Value, Operand> {
+ public:
+  template <LiteralOf<T> Number>
+  Operand(Number number, SourceLine line = SourceLine::here())
+      : Located{ir::literal_of<T>(number, line), line} {}
+
+  template <Yields<Value<T>> Source>
+  Operand(const Source& source, SourceLine line = SourceLine::here())
+      : Located{source.read(line).any(), line} {}
+
+  Value<T> read(SourceLine /*line*/) const { return Value<T>(value, where); }
+};
+
+/// A scalar of any type.
+class AnyOperand : public Located {
+ public:
+  AnyOperand(AnyValue any, SourceLine line = SourceLine::here()) : Located{any, line} {}
+
+  template <class Source>
+    requires requires(const Source& source) { source.read(SourceLine{}).comptime(); }
+  AnyOperand(const Source& source, SourceLine line = SourceLine::here())
+      : Located{source.read(line).any(), line} {}
+};
+
+/// The nearest value of another type. A float goes to an integer toward zero, and saturates.
+inline AnyValue cast(DType to, const AnyOperand& x) {
+  return ir::change_type(ir::Op::convert, to, x.value, x.where);
+}
+
+template <Scalar To>
+Value<To> cast(const AnyOperand& x) {
+  return Value<To>(cast(dtype_of<To>(), x), x.where);
+}
+
+/// The same bits as another type of the same size.
+inline AnyValue bit_cast(DType to, const AnyOperand& x) {
+  return ir::change_type(ir::Op::bit_cast, to, x.value, x.where);
+}
+
+template <Scalar To>
+Value<To> bit_cast(const AnyOperand& x) {
+  return Value<To>(bit_cast(dtype_of<To>(), x), x.where);
+}
+
+}  // namespace variate

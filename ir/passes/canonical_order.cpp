@@ -1,0 +1,152 @@
+#include "variate/ir/passes/canonical_order.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace variate::ir {
+namespace {
+
+bool is_statement(const Instruction& instruction) {
+  return info(instruction.op).kind == OpKind::statement;
+}
+
+class InstructionOrder {
+ public:
+  explicit InstructionOrder(const Function& function)
+      : old_(function), ranks_(function.instructions.size()), ids_(function.instructions.size()) {}
+
+  void apply_to(Function& function) {
+    rank_region(old_.body);
+    if (old_.result) {
+      rank(*old_.result);
+    }
+    // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
+    Region body = old_.body;
+    std::ranges::stable_partition(
+        body, [&](ValueId id) { return info(old_[id].op).kind == OpKind::leaf; });
+    function.body = copy_region(body);
+    if (old_.result) {
+      function.result = ids_[*old_.result];
+    }
+    function.instructions = std::move(instructions_);
+  }
+
+ private:
+  void rank_region(const Region& region) {
+    for (const ValueId id : region) {
+      if (is_statement(old_[id])) {
+        rank(id);
+        for (const Region& nested : old_[id].regions) {
+          rank_region(nested);
+        }
+      }
+    }
+  }
+
+  /// Ranks an instruction after its operands, left to right. Chains can be too long for recursion.
+  void rank(ValueId root) {
+    std::vector<ValueId> path = {root};
+    while (!path.empty()) {
+      const std::vector<ValueId>& operands = old_[path.back()].operands;
+      const auto next = std::ranges::find(operands, 0U, [&](ValueId id) { return ranks_[id]; });
+      if (next != operands.end()) {
+        path.push_back(*next);
+        continue;
+      }
+      if (ranks_[path.back()] == 0) {
+        ranks_[path.back()] = ++last_rank_;
+      }
+      path.pop_back();
+    }
+  }
+
+  void sort_between_statements(Region& region) const {
+    const auto is_fixed = [&](ValueId id) { return is_statement(old_[id]); };
+    auto begin = region.begin();
+    while (begin != region.end()) {
+      const auto end = std::find_if(begin, region.end(), is_fixed);
+      std::ranges::sort(begin, end, {}, [&](ValueId id) { return ranks_[id]; });
+      begin = std::find_if_not(end, region.end(), is_fixed);
+    }
+  }
+
+  Region copy_region(Region region) {
+    sort_between_statements(region);
+    for (ValueId& id : region) {
+      Instruction instruction = old_[id];
+      ids_[id] = static_cast<ValueId>(instructions_.size());
+      id = ids_[id];
+      instructions_.emplace_back();
+      for (ValueId& operand : instruction.operands) {
+        operand = ids_[operand];
+      }
+      for (Region& nested : instruction.regions) {
+        nested = copy_region(nested);
+      }
+      instructions_[id] = std::move(instruction);
+    }
+    return region;
+  }
+
+  const Function& old_;
+  /// From 1; 0 until ranked.
+  std::vector<u32> ranks_;
+  u32 last_rank_ = 0;
+  std::vector<ValueId> ids_;
+  std::vector<Instruction> instructions_;
+};
+
+class DefinitionOrder {
+ public:
+  explicit DefinitionOrder(Program& program)
+      : program_(program),
+        old_functions_(std::exchange(program.functions, {})),
+        old_tables_(std::exchange(program.tables, {})) {}
+
+  void visit(Function& function) {
+    for (Instruction& instruction : function.instructions) {
+      if (instruction.op == Op::call) {
+        instruction.immediate = keep_function(instruction.immediate);
+      } else if (instruction.op == Op::lookup) {
+        instruction.immediate = keep_table(instruction.immediate);
+      }
+    }
+  }
+
+ private:
+  u64 keep_function(u64 old) {
+    if (!function_numbers_.contains(old)) {
+      visit(old_functions_[old]);
+      function_numbers_[old] = program_.functions.size();
+      program_.functions.push_back(std::move(old_functions_[old]));
+    }
+    return function_numbers_[old];
+  }
+
+  u64 keep_table(u64 old) {
+    if (!table_numbers_.contains(old)) {
+      table_numbers_[old] = program_.tables.size();
+      program_.tables.push_back(std::move(old_tables_[old]));
+    }
+    return table_numbers_[old];
+  }
+
+  Program& program_;
+  std::vector<Function> old_functions_;
+  std::vector<Table> old_tables_;
+  std::map<u64, u64> function_numbers_;
+  std::map<u64, u64> table_numbers_;
+};
+
+}  // namespace
+
+void order_instructions(Function& function) {
+  InstructionOrder(function).apply_to(function);
+}
+
+void order_definitions(Program& program) {
+  DefinitionOrder(program).visit(program.kernel);
+}
+
+}  // namespace variate::ir

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "variate/ir/program.hpp"
+
+namespace variate::ir {
+
+/// Takes out of their regions all instructions that reach neither a store nor the result, whole
+/// branches, loops and locals included, and all that follow a break.
+void remove_dead_code(Function& function);
+
+}  // namespace variate::ir

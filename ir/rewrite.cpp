@@ -1,0 +1,104 @@
+#include "variate/ir/rewrite.hpp"
+
+#include "variate/ir/builder.hpp"
+
+namespace variate::ir {
+namespace {
+
+enum class Calls { keep, inline_ };
+
+class Rewriter {
+ public:
+  Rewriter(const Program& program, Rule rule, Calls calls)
+      : old_(program), rule_(std::move(rule)), calls_(calls), builder_(program) {}
+
+  Program run() {
+    for (const Table& table : old_.tables) {
+      tables_.push_back(builder_.add_table(table));
+    }
+    if (calls_ == Calls::keep) {
+      for (const Function& function : old_.functions) {
+        const auto body = [&](std::span<const AnyValue> inputs) {
+          return replay(function, inputs);
+        };
+        functions_.push_back(builder_.add_function(function, body, {}));
+      }
+    }
+    replay(old_.kernel, {});
+    return builder_.finish();
+  }
+
+ private:
+  /// One walk through an old function, and what its values have become.
+  struct Walk {
+    const Function& function;
+    std::span<const AnyValue> inputs;
+    std::vector<AnyValue> values;
+  };
+
+  AnyValue replay(const Function& function, std::span<const AnyValue> inputs) {
+    Walk walk{function, inputs, std::vector<AnyValue>(function.instructions.size())};
+    replay_region(walk, function.body);
+    return function.result ? walk.values[*function.result] : AnyValue();
+  }
+
+  void replay_region(Walk& walk, const Region& region) {
+    for (const ValueId id : region) {
+      const Instruction& instruction = walk.function[id];
+      std::vector<AnyValue> operands;
+      operands.reserve(instruction.operands.size());
+      for (const ValueId operand : instruction.operands) {
+        operands.push_back(walk.values[operand]);
+      }
+      const auto first = [&] { replay_region(walk, instruction.regions[0]); };
+      const auto second = [&] { replay_region(walk, instruction.regions[1]); };
+      if (instruction.op == Op::if_) {
+        builder_.add_if(operands[0], first, second, instruction.where);
+      } else if (instruction.op == Op::loop) {
+        builder_.add_loop(first, instruction.where);
+      } else if (instruction.op == Op::input) {
+        walk.values[id] = walk.inputs[instruction.immediate];
+      } else {
+        walk.values[id] = replace(instruction, operands);
+      }
+    }
+  }
+
+  AnyValue replace(Instruction instruction, std::span<const AnyValue> operands) {
+    if (const std::optional<AnyValue> replaced =
+            rule_ ? rule_(instruction, operands) : std::nullopt) {
+      if (replaced->type() != Type::none()) {
+        builder_.name(*replaced, instruction.name, instruction.where);
+      }
+      return *replaced;
+    }
+    if (instruction.op == Op::call) {
+      if (calls_ == Calls::inline_) {
+        return replay(old_.functions[instruction.immediate], operands);
+      }
+      instruction.immediate = functions_[instruction.immediate];
+    } else if (instruction.op == Op::lookup) {
+      instruction.immediate = tables_[instruction.immediate];
+    }
+    return builder_.add(std::move(instruction), operands);
+  }
+
+  const Program& old_;
+  Rule rule_;
+  Calls calls_;
+  Builder builder_;
+  std::vector<u64> tables_;
+  std::vector<u64> functions_;
+};
+
+}  // namespace
+
+Program rewrite(const Program& program, const Rule& rule) {
+  return Rewriter(program, rule, Calls::keep).run();
+}
+
+Program inline_functions(const Program& program) {
+  return Rewriter(program, nullptr, Calls::inline_).run();
+}
+
+}  // namespace variate::ir
