@@ -1,0 +1,14 @@
+#include "variate/runtime/backends.hpp"
+
+#include "variate/runtime/reference/reference_backend.hpp"
+
+namespace variate::runtime {
+
+std::span<const BackendEntry> backends() {
+  static constexpr std::array table = {
+      BackendEntry{"reference", list_reference, open_reference},
+  };
+  return table;
+}
+
+}  // namespace variate::runtime

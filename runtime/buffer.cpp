@@ -1,0 +1,80 @@
+#include "variate/runtime/buffer.hpp"
+
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "variate/runtime/backend.hpp"
+
+namespace variate {
+
+AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size)
+    : backend_(std::move(backend)), dtype_(dtype), size_(size) {
+  if (size > static_cast<u64>(std::numeric_limits<i64>::max() / size_of(dtype))) {
+    throw InputError(
+        fmt::format("a buffer of {} {} values overflows the address space; ask for fewer", size,
+                    name_of(dtype)));
+  }
+  if (size > 0) {
+    // The deleter holds the device, since assigning a buffer replaces its members in order.
+    memory_ = {backend_->allocate(size_bytes()).release(),
+               [device = backend_](const runtime::Memory* memory) { delete memory; }};
+  }
+}
+
+Device AnyBuffer::device() const {
+  return Device(backend_);
+}
+
+AnyBuffer AnyBuffer::slice(u64 first, u64 count) const {
+  if (first > size_ || count > size_ - first) {
+    throw InputError(fmt::format("a slice of {} elements from {} on is outside a buffer of {}",
+                                 count, first, size_));
+  }
+  AnyBuffer part = *this;
+  part.offset_ += first * size_of(dtype_);
+  part.size_ = count;
+  return part;
+}
+
+void AnyBuffer::write_bytes(std::span<const std::byte> from) const {
+  expect_bytes(from.size());
+  if (size_ > 0) {
+    memory_->write(offset_, from);
+  }
+}
+
+void AnyBuffer::read_bytes(std::span<std::byte> to) const {
+  expect_bytes(to.size());
+  if (size_ > 0) {
+    memory_->read(offset_, to);
+  }
+}
+
+std::byte* AnyBuffer::host_data() const {
+  std::byte* start = memory_ ? memory_->host_data() : nullptr;
+  return start == nullptr ? nullptr : start + offset_;
+}
+
+runtime::Argument AnyBuffer::argument() const {
+  return {.dtype = dtype_,
+          .owner = backend_.get(),
+          .memory = memory_.get(),
+          .offset = offset_,
+          .size = size_};
+}
+
+void AnyBuffer::expect_dtype(DType dtype) const {
+  if (dtype != dtype_) {
+    throw InputError(fmt::format("this buffer holds {}, not {}", name_of(dtype_), name_of(dtype)));
+  }
+}
+
+void AnyBuffer::expect_bytes(u64 bytes) const {
+  if (bytes != size_bytes()) {
+    throw InputError(fmt::format(
+        "cannot copy {} bytes to or from a buffer of {}; slice it to match", bytes, size_bytes()));
+  }
+}
+
+}  // namespace variate

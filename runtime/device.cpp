@@ -1,0 +1,91 @@
+#include "variate/runtime/device.hpp"
+
+#include <charconv>
+#include <map>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "variate/ir/suggest.hpp"
+#include "variate/runtime/backends.hpp"
+
+namespace variate {
+namespace {
+
+const runtime::BackendEntry& find_backend(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const runtime::BackendEntry& entry : runtime::backends()) {
+    names.push_back(entry.name);
+  }
+  return runtime::backends()[find_name("device", name, names)];
+}
+
+int parse_index(std::string_view name, std::size_t colon) {
+  if (colon == std::string_view::npos) {
+    return 0;
+  }
+  const char* end = name.data() + name.size();
+  int index = -1;
+  if (std::from_chars(name.data() + colon + 1, end, index).ptr != end || index < 0) {
+    throw InputError(
+        fmt::format("the device {} needs a number from 0 after its colon", in_quotes(name)));
+  }
+  return index;
+}
+
+}  // namespace
+
+Device Device::open(std::string_view name, const DeviceOptions& options) {
+  const std::size_t colon = name.find(':');
+  const runtime::BackendEntry& entry = find_backend(name.substr(0, colon));
+  const int index = parse_index(name, colon);
+
+  // Never destroyed: at exit, a driver may already be gone.
+  using Opened =
+      std::map<std::tuple<std::string_view, int, DeviceOptions>, std::shared_ptr<runtime::Backend>>;
+  static auto& opened = *new Opened;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<runtime::Backend>& backend = opened[{entry.name, index, options}];
+  if (!backend) {
+    backend = entry.open(index, options);
+  }
+  return Device(backend);
+}
+
+Device Device::best(const DeviceOptions& options) {
+  for (const runtime::BackendEntry& entry : runtime::backends()) {
+    if (entry.name == "cpu") {
+      break;
+    }
+    for (const DeviceInfo& device : entry.list()) {
+      if (device.kind == DeviceKind::gpu && device.problem.empty()) {
+        return open(device.name);
+      }
+    }
+  }
+  return open("cpu", options);
+}
+
+std::vector<DeviceInfo> Device::list() {
+  std::vector<DeviceInfo> all;
+  for (const runtime::BackendEntry& entry : runtime::backends()) {
+    const std::vector<DeviceInfo> devices = entry.list();
+    all.insert(all.end(), devices.begin(), devices.end());
+  }
+  return all;
+}
+
+const DeviceInfo& Device::info() const {
+  return backend_->info();
+}
+
+void Device::synchronize() const {
+  backend_->synchronize();
+}
+
+double Device::time(const std::function<void()>& work) const {
+  return backend_->time(work);
+}
+
+}  // namespace variate

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "variate/runtime/buffer.hpp"
+#include "variate/runtime/kernel.hpp"
+
+namespace variate {
+
+enum class DeviceKind : u8 { gpu, cpu, interpreter };
+
+struct DeviceInfo {
+  /// What `Device::open` takes, as in "cuda:0".
+  std::string name;
+  DeviceKind kind = DeviceKind::cpu;
+  /// The hardware, for people.
+  std::string description;
+  /// What kernels are compiled for, as in "sm_90".
+  std::string architecture;
+  /// Why it cannot be used, and the cure. Empty if it can.
+  std::string problem;
+};
+
+struct DeviceOptions {
+  /// For the CPU. 0 means VARIATE_THREADS, or else every core.
+  int threads = 0;
+  /// For the CPU: an older instruction set than the host's, as in "x86-64-v2".
+  std::string architecture = {};
+
+  auto operator<=>(const DeviceOptions&) const = default;
+};
+
+namespace runtime {
+
+/// The kernel arguments that one C++ argument stands for. Other types may add overloads.
+template <Scalar T>
+std::array<Argument, 1> kernel_arguments(T scalar) {
+  return {Argument::scalar(scalar)};
+}
+
+inline std::array<Argument, 1> kernel_arguments(const AnyBuffer& buffer) {
+  return {buffer.argument()};
+}
+
+}  // namespace runtime
+
+/// A handle to a device. Its work happens in the order of the calls, perhaps after they return.
+class Device {
+ public:
+  /// "cpu", "cuda", "cuda:1" or "reference". Opening a device again with the same options gives the
+  /// same device. Throws if it cannot be used, and says why.
+  static Device open(std::string_view name, const DeviceOptions& options = {});
+  /// The first usable GPU, or else the CPU.
+  static Device best(const DeviceOptions& options = {});
+  /// Every device, and every back end that has none, with the reason.
+  static std::vector<DeviceInfo> list();
+
+  explicit Device(std::shared_ptr<runtime::Backend> backend) : backend_(std::move(backend)) {}
+
+  const DeviceInfo& info() const;
+
+  AnyBuffer empty(DType dtype, u64 size) const { return {backend_, dtype, size}; }
+
+  template <Scalar T>
+  Buffer<T> empty(u64 size) const {
+    return Buffer<T>(empty(dtype_of<T>(), size));
+  }
+
+  template <Scalar T>
+  Buffer<T> upload(const std::vector<T>& values) const {
+    Buffer<T> buffer = empty<T>(values.size());
+    buffer.write(values);
+    return buffer;
+  }
+
+  /// Runs at least `invocations` invocations: whole workgroups, so the kernel must guard its
+  /// indices. Scalars must have exactly the parameters' types.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, u64 invocations, const Arguments&... arguments) const {
+    using runtime::kernel_arguments;
+    const auto flatten = [](const auto&... each) {
+      return std::array<runtime::Argument, sizeof...(each)>{each...};
+    };
+    const auto all = std::apply(flatten, std::tuple_cat(kernel_arguments(arguments)...));
+    launch_with(kernel, invocations, all);
+  }
+
+  /// For arguments whose number and types are chosen at run time.
+  void launch_with(const Kernel& kernel, u64 invocations,
+                   std::span<const runtime::Argument> arguments) const {
+    kernel.launch(backend_, invocations, arguments);
+  }
+
+  /// Compiles and loads a kernel ahead of its first launch.
+  void prepare(const Kernel& kernel) const { kernel.prepare(backend_); }
+  /// Waits for all work so far.
+  void synchronize() const;
+  /// The seconds that this device spends on the launches that `work` makes.
+  double time(const std::function<void()>& work) const;
+
+  bool operator==(const Device&) const = default;
+
+ private:
+  std::shared_ptr<runtime::Backend> backend_;
+};
+
+}  // namespace variate

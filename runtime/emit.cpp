@@ -1,0 +1,46 @@
+#include "variate/runtime/emit.hpp"
+
+#include <array>
+#include <vector>
+
+#include "variate/ir/print.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate {
+namespace {
+
+struct TargetEntry {
+  Target target;
+  std::string_view name;
+  std::string (*emit)(const ir::Program& program, std::string_view architecture);
+};
+
+std::string emit_ir(const ir::Program& program, std::string_view /*architecture*/) {
+  return ir::print(program);
+}
+
+constexpr std::array targets = {
+    TargetEntry{Target::ir, "ir", emit_ir},
+};
+
+}  // namespace
+
+Target parse_target(std::string_view name) {
+  std::vector<std::string_view> names;
+  names.reserve(targets.size());
+  for (const TargetEntry& entry : targets) {
+    names.push_back(entry.name);
+  }
+  return targets[find_name("target", name, names)].target;
+}
+
+std::string emit(const Kernel& kernel, Target target, std::string_view architecture) {
+  for (const TargetEntry& entry : targets) {
+    if (entry.target == target) {
+      return entry.emit(kernel.program(), architecture);
+    }
+  }
+  throw InternalError("a target is missing from the table");
+}
+
+}  // namespace variate

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "variate/runtime/kernel.hpp"
+
+namespace variate {
+
+enum class Target : u8 { ir, cuda, ptx, llvm, assembly };
+
+/// Takes "ir", "cuda", "ptx", "llvm" or "asm".
+Target parse_target(std::string_view name);
+
+/// A kernel's source for a target. No device is needed, though `ptx` and `assembly` need their
+/// compilers. An empty `architecture` means the host's CPU, or a common GPU.
+std::string emit(const Kernel& kernel, Target target, std::string_view architecture = {});
+
+}  // namespace variate

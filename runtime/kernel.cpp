@@ -1,0 +1,103 @@
+#include "variate/runtime/kernel.hpp"
+
+#include <map>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "variate/ir/suggest.hpp"
+#include "variate/runtime/backend.hpp"
+
+namespace variate {
+namespace {
+
+constexpr u64 max_workgroups = 0x7fffffff;
+
+std::string describe(bool is_buffer, DType dtype) {
+  return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", name_of(dtype));
+}
+
+void check_arguments(const ir::Program& program, const runtime::Backend& backend,
+                     std::span<const runtime::Argument> arguments) {
+  if (arguments.size() != program.parameters.size()) {
+    throw InputError(fmt::format("the kernel {} takes {} arguments, but was given {}",
+                                 in_quotes(program.name()), program.parameters.size(),
+                                 arguments.size()));
+  }
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const ir::Parameter& parameter = program.parameters[k];
+    const runtime::Argument& argument = arguments[k];
+    const bool is_buffer = argument.owner != nullptr;
+    const auto subject = [&] {
+      return fmt::format("argument {} of the kernel {}", in_quotes(parameter.name),
+                         in_quotes(program.name()));
+    };
+    if (is_buffer != parameter.is_buffer() || argument.dtype != parameter.dtype) {
+      throw InputError(fmt::format("{} must be {}, not {}", subject(),
+                                   describe(parameter.is_buffer(), parameter.dtype),
+                                   describe(is_buffer, argument.dtype)));
+    }
+    if (is_buffer && argument.owner != &backend) {
+      throw InputError(
+          fmt::format("{} is a buffer of another device ({}); make it on the device "
+                      "that launches ({})",
+                      subject(), argument.owner->info().name, backend.info().name));
+    }
+  }
+}
+
+}  // namespace
+
+struct Kernel::State {
+  struct Loaded {
+    std::shared_ptr<runtime::Backend> backend;
+    std::unique_ptr<runtime::Executable> executable;
+  };
+
+  const runtime::Executable& load(const std::shared_ptr<runtime::Backend>& backend) {
+    const std::scoped_lock lock(mutex);
+    auto found = loaded.find(backend.get());
+    if (found == loaded.end()) {
+      found = loaded.emplace(backend.get(), Loaded{backend, backend->load(*program)}).first;
+    }
+    return *found->second.executable;
+  }
+
+  std::shared_ptr<const ir::Program> program;
+  std::mutex mutex;
+  std::map<const runtime::Backend*, Loaded> loaded;
+};
+
+Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_shared<State>()) {
+  state_->program = std::move(program);
+}
+
+const ir::Program& Kernel::program() const {
+  return *state_->program;
+}
+
+std::string Kernel::parameter_name(const KernelHeader& header, std::size_t place) {
+  return place < header.parameters.size() ? header.parameters[place] : fmt::format("arg{}", place);
+}
+
+void Kernel::prepare(const std::shared_ptr<runtime::Backend>& backend) const {
+  state_->load(backend);
+}
+
+void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, u64 invocations,
+                    std::span<const runtime::Argument> arguments) const {
+  check_arguments(program(), *backend, arguments);
+  if (invocations == 0) {
+    return;
+  }
+  const u64 workgroups = (invocations - 1) / program().workgroup_size + 1;
+  if (workgroups > max_workgroups) {
+    throw InputError(
+        fmt::format("{} invocations of {} need more than {} workgroups; give each "
+                    "invocation more work",
+                    invocations, in_quotes(program().name()), max_workgroups));
+  }
+  state_->load(backend).launch(workgroups, arguments);
+}
+
+}  // namespace variate
