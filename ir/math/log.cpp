@@ -1,0 +1,105 @@
+#include "variate/ir/front.hpp"
+#include "variate/ir/math/coefficients.hpp"
+#include "variate/ir/math/float_format.hpp"
+#include "variate/ir/math/library_call.hpp"
+#include "variate/ir/math/math.hpp"
+#include "variate/ir/math/polynomial.hpp"
+
+namespace variate::ir {
+namespace {
+
+// Both cores write x as 2^k m with m near 1. They take x as bits, whose exponent field may have
+// run below zero into the sign bit: that is how a subnormal comes to them.
+
+/// log(x) = k log(2) + log(1 + r), with m = 1 + r in [2/3, 4/3).
+Value<float> log_core_f32(Value<u32> bits) {
+  using Format = FloatFormat<float>;
+  using Constants = Coefficients<float>;
+  const auto exponent =
+      ((bits - Format::encode(2.0F / 3)) & ~Format::mantissa_mask).named("exponent");
+  const auto r = (bit_cast<float>(bits - exponent) - 1).named("r");
+  const auto log_m = fma(polynomial(Constants::log, r), r * r, r).named("log_m");
+  // The exponent stays in its field, and the constant makes up for the shift.
+  constexpr float ln2_per_step = Constants::ln2[0] / Format::min_normal;
+  return fma(cast<float>(bit_cast<i32>(exponent)), ln2_per_step, log_m);
+}
+
+/// log(x) = k log(2) + log(c) + log(1 + r), with m = c (1 + r) and c from a table. That takes half
+/// the f64 operations that a division or a long polynomial would.
+Value<double> log_core_f64(Value<u64> bits) {
+  using Format = FloatFormat<double>;
+  using Constants = Coefficients<double>;
+  static const Table<double> table("log_table", Constants::log_table, 2);
+  constexpr u32 rows = Constants::log_table.size() / 2;
+  constexpr int high_mantissa_width = Format::mantissa_width - 32;
+
+  const auto offset = (bits - Constants::log_table_start).named("offset");
+  const auto high = cast<u32>(offset >> 32).named("high");
+  const auto k = cast<double>(bit_cast<i32>(high) >> high_mantissa_width).named("k");
+  const auto m = bit_cast<double>(bits - (offset & ~Format::mantissa_mask)).named("m");
+  const auto row = table.row((high >> (high_mantissa_width - std::countr_zero(rows))) % rows);
+  const auto r = fma(m, row[0], -1).named("r");
+
+  const auto head = fma(k, Constants::ln2[0], row[1]).named("head");
+  const auto tail = fma(polynomial(Constants::log, r), r * r, fma(k, Constants::ln2[1], r));
+  return head + tail.named("tail");
+}
+
+Value<float> log_core(Value<u32> bits) {
+  return call({"log_core_f32", {"bits"}}, log_core_f32, bits);
+}
+
+Value<double> log_core(Value<u64> bits) {
+  return call({"log_core_f64", {"bits"}}, log_core_f64, bits);
+}
+
+template <class Real>
+Value<Real> log_of_normal_body(Value<Real> x) {
+  return log_core(bit_cast<BitsOf<Real>>(x));
+}
+
+/// The bits that a positive subnormal would have if the exponent could go below its range.
+template <class Real>
+Value<BitsOf<Real>> normalised(Value<BitsOf<Real>> bits) {
+  using Format = FloatFormat<Real>;
+  const auto fraction = bit_cast<Real>(bits | Format::encode(1)) - 1;
+  return bit_cast<BitsOf<Real>>(fraction) - Format::exponent_step(Format::bias - 1);
+}
+
+template <class Real>
+Value<Real> log_body(Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  using Bits = BitsOf<Real>;
+  const auto bits = bit_cast<Bits>(x).named("bits");
+  Var<Bits> result(bit_cast<Bits>(log_core(bits)), "result");
+  if_(bits - Format::min_normal >= Format::infinity - Format::min_normal, [&] {
+    const auto of_subnormal = bit_cast<Bits>(log_core(normalised<Real>(bits)));
+    const auto of_other = select(bits == Format::infinity, bits, Format::quiet_nan);
+    const auto of_nonzero = select(bits < Format::min_normal, of_subnormal, of_other);
+    result = select((bits & ~Format::sign) == 0, Format::sign | Format::infinity, of_nonzero);
+  });
+  return bit_cast<Real>(result);
+}
+
+}  // namespace
+}  // namespace variate::ir
+
+namespace variate {
+
+Value<float> log(const Operand<float>& x) {
+  return ir::library_call("log", Native::log, ir::log_body<float>, x);
+}
+
+Value<double> log(const Operand<double>& x) {
+  return ir::library_call("log", Native::log, ir::log_body<double>, x);
+}
+
+Value<float> log_of_normal(const Operand<float>& x) {
+  return ir::library_call("log_of_normal", Native::log, ir::log_of_normal_body<float>, x);
+}
+
+Value<double> log_of_normal(const Operand<double>& x) {
+  return ir::library_call("log_of_normal", Native::log, ir::log_of_normal_body<double>, x);
+}
+
+}  // namespace variate

@@ -1,0 +1,211 @@
+#include "variate/ir/math/math.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <random>
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "tests/support/accuracy.hpp"
+#include "tests/support/devices.hpp"
+#include "variate/ir/program.hpp"
+
+namespace variate::test {
+namespace {
+
+template <class Real>
+using Limits = std::numeric_limits<Real>;
+
+template <class Real>
+struct Subject {
+  using Wide = std::conditional_t<std::same_as<Real, float>, double, long double>;
+
+  std::string name;
+  Value<Real> (*function)(const Operand<Real>&);
+  Wide (*exact)(Wide);
+  double max_ulps;
+};
+
+template <class Real>
+std::vector<Subject<Real>> subjects() {
+  constexpr bool is_f32 = std::same_as<Real, float>;
+  return {{"log", log, [](auto x) { return std::log(x); }, is_f32 ? 0.94 : 1.25},
+          {"exp", exp, [](auto x) { return std::exp(x); }, 0.9},
+          {"sin", sin, [](auto x) { return std::sin(x); }, 1.6},
+          {"cos", cos, [](auto x) { return std::cos(x); }, 1.6}};
+}
+
+/// Where a function changes its method, or its result changes its kind.
+template <class Real>
+std::vector<Real> edges() {
+  std::vector<Real> points = {0, 1, Real{2} / 3, Real{4} / 3, 87, 128, 708, 1024, 0x1p17, 0x1p40};
+  for (const Real x : {Limits<Real>::denorm_min(), Limits<Real>::min(), Limits<Real>::max()}) {
+    points.insert(points.end(), {x, std::log(x), std::log(x) - std::numbers::ln2_v<Real>});
+  }
+  for (long double k = 1; k < 0x1p45L; k = std::ceil(k * 1.25L)) {
+    points.push_back(static_cast<Real>(k * std::numbers::pi_v<long double> / 4));
+  }
+  // The number of its type that is nearest a multiple of pi / 2.
+  points.push_back(std::same_as<Real, float> ? std::ldexp(Real{16367173}, 72)
+                                             : std::ldexp(Real(6381956970095103.0), 797));
+  return points;
+}
+
+template <class Real>
+std::vector<Real> sample(int draws = 2000) {
+  const auto from_bits = ir::from_bits<Real>;
+  std::vector<Real> inputs;
+  const auto add = [&](Real x) { inputs.insert(inputs.end(), {x, -x}); };
+  for (const Real edge : edges<Real>()) {
+    for (int step = -2; step <= 2; ++step) {
+      add(from_bits(ir::to_bits(edge) + step));
+    }
+  }
+  add(Limits<Real>::quiet_NaN());
+  add(Limits<Real>::signaling_NaN());
+
+  std::mt19937_64 random(1);
+  const auto unit = [&] { return static_cast<Real>(static_cast<double>(random()) * 0x1p-64); };
+  for (int i = 0; i < draws; ++i) {
+    add(from_bits(random()));
+    add(from_bits(random() % ir::to_bits(Limits<Real>::min()) >> (i % Limits<Real>::digits)));
+    add(std::ldexp(1 + unit(), i % 50 - 8));
+    add(1 + std::ldexp(2 * unit() - 1, -(i % 12)));
+    add(unit() * std::log(Limits<Real>::denorm_min()));
+  }
+  return inputs;
+}
+
+void sweep_f32(const Device& device, u32 stride) {
+  for (const Subject<float>& subject : subjects<float>()) {
+    const auto function = [&](Value<u32> word) { return subject.function(bit_cast<float>(word)); };
+    const auto ulps = [&](u32 word, float result) {
+      return ulp_error(result, subject.exact(std::bit_cast<float>(word)));
+    };
+    report(fmt::format("{} f32 in steps of {}, ulps", subject.name, stride),
+           sweep(device, stride, function, ulps), subject.max_ulps);
+  }
+}
+
+template <class Real>
+void check_accuracy(const Device& device, const std::vector<Real>& inputs) {
+  for (const Subject<Real>& subject : subjects<Real>()) {
+    const auto results = map_on<Real>(device, subject.function, inputs);
+    Worst worst;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      worst.note(ulp_error(results[i], subject.exact(inputs[i])), ir::to_bits(inputs[i]));
+    }
+    report(fmt::format("{} {}, ulps", subject.name, name_of(dtype_of<Real>())), worst,
+           subject.max_ulps);
+  }
+}
+
+template <class Real>
+Kernel kernel_of_all(Math math) {
+  return Kernel({.name = "all", .math = math}, [](Value<Real> x, Out<Real> out) {
+    const SinCos<Real> pair = sin_cos(x);
+    out.store_line(0, {log(x), log_of_normal(x), exp(x), sin(x), cos(x), pair.sin, pair.cos});
+  });
+}
+
+std::vector<std::string> functions_marked(const Kernel& kernel, Native native) {
+  std::vector<std::string> names;
+  for (const ir::Function& function : kernel.program().functions) {
+    if (function.native == native) {
+      names.push_back(function.name);
+    }
+  }
+  return names;
+}
+
+TEST_CASE("ulp_error counts ulps, and forgives no wrong special value") {
+  CHECK(ulp_error(1.0F, 1 + 0x1p-24) == 0.5);
+  CHECK(ulp_error(1.0F, 1 - 0x1p-24) == 1);
+  CHECK(ulp_error(0.0, 0x1p-1073L) == 2);
+  CHECK(std::isinf(ulp_error(0.0F, -0.0)));
+  CHECK(std::isinf(ulp_error(Limits<float>::max(), 1e39)));
+  CHECK(std::isinf(ulp_error(-Limits<float>::quiet_NaN(), Limits<double>::quiet_NaN())));
+}
+
+TEST_CASE_TEMPLATE("math is accurate at its edges and on a sample", Real, float, double) {
+  check_accuracy(reference(), sample<Real>());
+}
+
+TEST_CASE("f32 math is accurate across all bit patterns") {
+  sweep_f32(reference(), 200'003);
+}
+
+TEST_CASE_TEMPLATE("math gives the same bits everywhere", Real, float, double) {
+  const std::vector<Real> inputs = sample<Real>();
+  for (const Subject<Real>& subject : subjects<Real>()) {
+    const auto expected = map_on<Real>(reference(), subject.function, inputs);
+    for (const Device& device : other_devices()) {
+      INFO(subject.name, " on ", device.info().name);
+      const auto results = map_on<Real>(device, subject.function, inputs);
+      CHECK(first_difference(results, expected) == inputs.size());
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("the shortcuts give the bits of the plain functions", Real, float, double) {
+  using X = Value<Real>;
+  std::vector<Real> inputs = sample<Real>();
+  const auto check_same = [&](const auto& shortcut, const auto& plain) {
+    CHECK(first_difference(map_on<Real>(reference(), shortcut, inputs),
+                           map_on<Real>(reference(), plain, inputs)) == inputs.size());
+  };
+  check_same([](X x) { return sin_cos(x).sin; }, [](X x) { return sin(x); });
+  check_same([](X x) { return sin_cos(x).cos; }, [](X x) { return cos(x); });
+  std::erase_if(inputs, [](Real x) { return !std::isnormal(x) || x < 0; });
+  check_same([](X x) { return log_of_normal(x); }, [](X x) { return log(x); });
+}
+
+TEST_CASE_TEMPLATE("math is exact where the result is 0 or 1", Real, float, double) {
+  const auto at = [](Value<Real> (*function)(const Operand<Real>&), Real x) {
+    return map_on<Real>(reference(), function, std::vector{x})[0];
+  };
+  CHECK(at(log, 1) == 0);
+  CHECK(at(exp, 0) == 1);
+  CHECK(at(cos, 0) == 1);
+}
+
+TEST_CASE("f32 math needs no 64-bit type and no division") {
+  const Kernel kernel = kernel_of_all<float>(Math::exact);
+  REQUIRE(!kernel.program().functions.empty());
+  for (const ir::Function& function : kernel.program().functions) {
+    INFO(function.name);
+    for (const ir::Instruction& instruction : function.instructions) {
+      CHECK(bits_of(instruction.type.scalar) <= 32);
+      CHECK(instruction.op != ir::Op::div);
+    }
+  }
+}
+
+TEST_CASE("fast math may replace the f32 functions, and no f64 one") {
+  using Names = std::vector<std::string>;
+  const Kernel narrow = kernel_of_all<float>(Math::fast);
+  CHECK(functions_marked(narrow, Native::log) == Names{"log_f32", "log_of_normal_f32"});
+  CHECK(functions_marked(narrow, Native::exp) == Names{"exp_f32"});
+  CHECK(functions_marked(narrow, Native::sin) == Names{"sin_f32"});
+  CHECK(functions_marked(narrow, Native::cos) == Names{"cos_f32"});
+  CHECK(std::ranges::count(functions_marked(narrow, Native::none), "sin_cos_f32") == 0);
+
+  const Kernel wide = kernel_of_all<double>(Math::fast);
+  CHECK(functions_marked(wide, Native::none).size() == wide.program().functions.size());
+}
+
+TEST_SUITE("long" * doctest::skip()) {
+  TEST_CASE("f32 math is accurate on every input") {
+    sweep_f32(Device::open("cpu"), 1);
+  }
+
+  TEST_CASE("f64 math is accurate on a large sample") {
+    check_accuracy(Device::open("cpu"), sample<double>(1'000'000));
+  }
+}
+
+}  // namespace
+}  // namespace variate::test
