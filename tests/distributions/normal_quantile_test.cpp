@@ -55,6 +55,8 @@ std::vector<Word> sample(int draws = 3000) {
       add((leading << shift) - float_step);
     }
   }
+  // The words with the largest errors that searches have found.
+  add(width<Word> == 32 ? 0x9ff5 : 0x8172);
   std::mt19937_64 random(1);
   for (int i = 0; i < draws; ++i) {
     add(static_cast<Word>(random()));

@@ -54,10 +54,21 @@ std::vector<Real> edges() {
   return points;
 }
 
+/// The inputs with the largest errors that searches have found, for log, exp, sin and cos.
+template <class Real>
+std::vector<Real> hardest_known() {
+  if constexpr (std::same_as<Real, float>) {
+    return {0x1.4574e2p-1F, -0x1.765026p+2F, 0x1.01ac4p+52F, 0x1.83cf9ap+14F};
+  } else {
+    return {0x1.2c26fd461fbdep-6, -0x1.7179bfaea10e9p+7, 0x1.8181e32eb5c66p+26,
+            0x1.c33f31c38b121p+59};
+  }
+}
+
 template <class Real>
 std::vector<Real> sample(int draws = 2000) {
   const auto from_bits = ir::from_bits<Real>;
-  std::vector<Real> inputs;
+  std::vector<Real> inputs = hardest_known<Real>();
   const auto add = [&](Real x) { inputs.insert(inputs.end(), {x, -x}); };
   for (const Real edge : edges<Real>()) {
     for (int step = -2; step <= 2; ++step) {
