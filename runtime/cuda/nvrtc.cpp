@@ -1,0 +1,198 @@
+#include "variate/runtime/cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "variate/ir/error.hpp"
+#include "variate/runtime/shared_library.hpp"
+
+namespace variate::runtime::nvrtc {
+namespace {
+
+// The part of nvrtc.h that is used, so that building needs no toolkit.
+using Result = int;
+using Program = struct OpaqueProgram*;
+
+struct Output {
+  Result (*size)(Program, std::size_t*);
+  Result (*bytes)(Program, char*);
+};
+
+struct Api {
+  const char* (*error_string)(Result);
+  Result (*create_program)(Program*, const char* source, const char* name, int header_count,
+                           const char* const* headers, const char* const* header_names);
+  Result (*destroy_program)(Program*);
+  Result (*compile_program)(Program, int option_count, const char* const* options);
+  Output log;
+  Output ptx;
+  Output cubin;
+
+  Version version;
+  std::vector<int> capabilities;
+};
+
+constexpr const char* cure = "install the CUDA toolkit 12 or 13, or set CUDA_HOME to its folder";
+
+std::vector<std::string> candidates() {
+  std::vector<std::string> folders;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const char* root = std::getenv(variable);
+    if (root != nullptr && *root != '\0') {
+      folders.push_back(fmt::format("{}/lib64/", root));
+      folders.push_back(fmt::format("{}/lib/", root));
+    }
+  }
+  folders.emplace_back();  // The loader's own path.
+  folders.emplace_back("/usr/local/cuda/lib64/");
+
+  std::vector<std::string> files;
+  for (const std::string& folder : folders) {
+    files.push_back(folder + "libnvrtc.so.13");
+    files.push_back(folder + "libnvrtc.so.12");
+  }
+  return files;
+}
+
+/// NVRTC opens this library by its bare name at the first compile, which fails for a toolkit
+/// outside the loader's path unless it is loaded already.
+void load_builtins(const SharedLibrary& compiler, Version version) {
+  const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", version.major, version.minor);
+  const std::string beside = std::filesystem::path(compiler.path()).replace_filename(name);
+  const SharedLibrary builtins("NVRTC's builtins", {beside, name}, cure);
+}
+
+std::vector<int> read_capabilities(const SharedLibrary& library) {
+  int count = 0;
+  library.get<Result(int*)>("nvrtcGetNumSupportedArchs")(&count);
+  std::vector<int> known(count);
+  library.get<Result(int*)>("nvrtcGetSupportedArchs")(known.data());
+  return known;
+}
+
+Api load_api() {
+  const SharedLibrary library("NVRTC", candidates(), cure);
+  Api api{};
+  library.bind(api.error_string, "nvrtcGetErrorString");
+  library.bind(api.create_program, "nvrtcCreateProgram");
+  library.bind(api.destroy_program, "nvrtcDestroyProgram");
+  library.bind(api.compile_program, "nvrtcCompileProgram");
+  library.bind(api.log.size, "nvrtcGetProgramLogSize");
+  library.bind(api.log.bytes, "nvrtcGetProgramLog");
+  library.bind(api.ptx.size, "nvrtcGetPTXSize");
+  library.bind(api.ptx.bytes, "nvrtcGetPTX");
+  library.bind(api.cubin.size, "nvrtcGetCUBINSize");
+  library.bind(api.cubin.bytes, "nvrtcGetCUBIN");
+  library.get<Result(int*, int*)>("nvrtcVersion")(&api.version.major, &api.version.minor);
+  api.capabilities = read_capabilities(library);
+  load_builtins(library, api.version);
+  return api;
+}
+
+const Api& api() {
+  static const Api* const loaded = new Api(load_api());  // Outlives every static destructor.
+  return *loaded;
+}
+
+void check(Result result) {
+  if (result != 0) {
+    throw Error(fmt::format("NVRTC failed with {}", api().error_string(result)));
+  }
+}
+
+void check_architecture(const std::string& architecture) {
+  std::string known;
+  for (const int capability : capabilities()) {
+    const std::string name = fmt::format("sm_{}", capability);
+    if (name == architecture) {
+      return;
+    }
+    known += (known.empty() ? "" : ", ") + name;
+  }
+  throw InputError(fmt::format("NVRTC {}.{} does not know the architecture '{}'; choose from {}",
+                               version().major, version().minor, architecture, known));
+}
+
+bool version_at_least(int major, int minor) {
+  return std::pair(version().major, version().minor) >= std::pair(major, minor);
+}
+
+std::vector<std::string> options_for(const Job& job) {
+  check_architecture(job.architecture);
+  std::vector<std::string> options = {
+      "--gpu-architecture=" + job.architecture,
+      "--std=c++17",
+      "--ftz=false",
+      fmt::format("--fmad={}", job.fast_math),
+      fmt::format("--prec-div={}", !job.fast_math),
+      fmt::format("--prec-sqrt={}", !job.fast_math),
+  };
+  if (version_at_least(12, 4)) {
+    options.emplace_back("--minimal");  // Skips declarations that no kernel here uses.
+  }
+  if (version_at_least(12, 9)) {
+    options.emplace_back("--no-cache");  // Its own cache would only double ours.
+  }
+  return options;
+}
+
+std::string read(Program program, const Output& output) {
+  std::size_t size = 0;
+  check(output.size(program, &size));
+  std::string bytes(size, '\0');
+  check(output.bytes(program, bytes.data()));
+  return bytes;
+}
+
+std::string without_terminator(const std::string& text) {
+  return text.substr(0, text.find('\0'));
+}
+
+std::string compile(const Job& job, const std::vector<std::string>& options, const Output& output) {
+  Program program = nullptr;
+  const std::string source(job.source);
+  check(api().create_program(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<Program, Result (*)(Program*)> owner(&program, api().destroy_program);
+
+  std::vector<const char*> arguments(options.size());
+  std::ranges::transform(options, arguments.begin(), [](const auto& text) { return text.c_str(); });
+  const Result result =
+      api().compile_program(program, static_cast<int>(arguments.size()), arguments.data());
+  if (result != 0) {
+    throw Error(fmt::format(
+        "NVRTC cannot compile the kernel '{}' ({}); VARIATE_DUMP=FOLDER saves its source\n{}",
+        job.name, api().error_string(result), without_terminator(read(program, api().log))));
+  }
+  return read(program, output);
+}
+
+}  // namespace
+
+Version version() {
+  return api().version;
+}
+
+const std::vector<int>& capabilities() {
+  return api().capabilities;
+}
+
+Binary compile_to_cubin(const Job& job) {
+  const CompileRequest request{
+      .name = job.name,
+      .source = job.source,
+      .compiler = fmt::format("NVRTC {}.{}", version().major, version().minor),
+      .options = options_for(job),
+      .architecture = job.architecture,
+      .extension = "cu"};
+  return compile_cached(request, [&] { return compile(job, request.options, api().cubin); });
+}
+
+std::string compile_to_ptx(const Job& job) {
+  return without_terminator(compile(job, options_for(job), api().ptx));
+}
+
+}  // namespace variate::runtime::nvrtc

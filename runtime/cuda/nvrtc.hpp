@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "variate/runtime/cache/cache.hpp"
+
+/// NVIDIA's run-time compiler. It needs no GPU. Each function throws an Error that says what to
+/// install if the compiler is missing.
+namespace variate::runtime::nvrtc {
+
+struct Version {
+  int major = 0;
+  int minor = 0;
+};
+
+struct Job {
+  std::string_view name;
+  std::string_view source;
+  std::string architecture;  ///< "sm_90". An unknown one is an InputError.
+  bool fast_math = false;    ///< Allows contraction, and approximate division and square roots.
+};
+
+Version version();
+
+/// The compute capabilities that it can compile for, in rising order: 75, 80, ...
+const std::vector<int>& capabilities();
+
+/// Machine code, through the cache.
+Binary compile_to_cubin(const Job& job);
+
+/// PTX text, for reading.
+std::string compile_to_ptx(const Job& job);
+
+}  // namespace variate::runtime::nvrtc

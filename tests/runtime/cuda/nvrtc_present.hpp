@@ -1,0 +1,21 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "variate/ir/error.hpp"
+#include "variate/runtime/cuda/nvrtc.hpp"
+
+namespace variate::runtime {
+
+/// Says so, with the running test's name, if NVRTC is missing.
+inline bool nvrtc_present() {
+  try {
+    nvrtc::version();
+    return true;
+  } catch (const Error& error) {
+    MESSAGE("skipped: ", std::string(error.what()));
+    return false;
+  }
+}
+
+}  // namespace variate::runtime
