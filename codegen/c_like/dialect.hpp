@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "variate/codegen/c_like/definitions.hpp"
+#include "variate/codegen/c_like/expression.hpp"
+#include "variate/ir/program.hpp"
+
+namespace variate::codegen {
+
+enum class Radix : u8 { decimal, hex };
+
+/// One parameter of a generated kernel: a scalar, a buffer, or a buffer's size.
+struct Slot {
+  std::string name;
+  /// Which of the program's parameters.
+  std::size_t parameter = 0;
+  bool is_size = false;
+};
+
+/// How one C-like language spells things. The printer decides what is declared, under which name
+/// and in which order. Each operand is used once, so a spelling that needs one twice is a helper.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  /// Keywords, macros, and every name that the dialect's own text relies on.
+  virtual bool is_reserved(std::string_view name) const = 0;
+  /// Types and helpers. Only those that end up used are printed.
+  virtual std::span<const Definition> prelude() const = 0;
+
+  virtual Expression literal(DType dtype, u64 bits, Radix radix) const = 0;
+  /// Any instruction that needs no name but its operands': an index of the grid, a scalar
+  /// operation, a select, or a line made or taken apart. `operand` is the first operand's dtype.
+  virtual Expression operation(const ir::Instruction& instruction, DType operand,
+                               std::span<const Expression> operands) const = 0;
+  /// The device's own approximation of an f32 function, if it has one.
+  virtual std::optional<Expression> native(Native function, const Expression& x) const = 0;
+
+  virtual Expression lookup(const ir::Table& table, const std::string& name,
+                            const Expression& index) const = 0;
+  virtual Expression load(Type type, const std::string& buffer, const Expression& index) const = 0;
+
+  // Whole statements.
+  virtual std::string store(Type type, const std::string& buffer, const Expression& index,
+                            const Expression& value) const = 0;
+  virtual std::string declare_value(Type type, const std::string& name,
+                                    const Expression& value) const = 0;
+  virtual std::string declare_local(Type type, const std::string& name,
+                                    const Expression& value) const = 0;
+  virtual std::string break_if(const Expression& condition) const = 0;
+
+  // What stands before a function's opening brace.
+  virtual std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
+                                    Type result) const = 0;
+  virtual std::string kernel_head(const ir::Program& program, const std::string& name,
+                                  std::span<const Slot> slots) const = 0;
+
+  virtual std::string table(const ir::Table& table, const std::string& name) const = 0;
+  /// A sentence for the header on how to compile and launch.
+  virtual std::string usage(const ir::Program& program) const = 0;
+  /// Adds whatever must surround all the definitions.
+  virtual std::string enclose(const std::string& definitions) const = 0;
+};
+
+}  // namespace variate::codegen

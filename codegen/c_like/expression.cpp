@@ -1,0 +1,101 @@
+#include "variate/codegen/c_like/expression.hpp"
+
+#include <fmt/core.h>
+
+namespace variate::codegen {
+namespace {
+
+Form form_of(std::string_view symbol) {
+  if (symbol == "*" || symbol == "/" || symbol == "%") {
+    return Form::product;
+  }
+  if (symbol == "+" || symbol == "-") {
+    return Form::sum;
+  }
+  if (symbol == "<<" || symbol == ">>") {
+    return Form::shift;
+  }
+  if (symbol == "&" || symbol == "|" || symbol == "^") {
+    return Form::bitwise;
+  }
+  return symbol == "&&" || symbol == "||" ? Form::logical : Form::comparison;
+}
+
+/// The loosest form that may stand bare on either side of an operator.
+Form loosest_operand(Form form) {
+  switch (form) {
+    case Form::sum: return Form::product;
+    case Form::comparison: return Form::sum;
+    case Form::logical: return Form::comparison;
+    default: return Form::prefix;
+  }
+}
+
+/// Whether `left` continues a run such as `a + b - c` or `a ^ b ^ c`.
+bool chains(const Expression& left, std::string_view symbol) {
+  switch (form_of(symbol)) {
+    case Form::product:
+    case Form::sum: return left.form == form_of(symbol);
+    case Form::bitwise:
+    case Form::logical: return left.symbol == symbol;
+    default: return false;
+  }
+}
+
+std::string no_looser_than(Form loosest, const Expression& operand) {
+  return operand.form <= loosest ? operand.text : fmt::format("({})", operand.text);
+}
+
+}  // namespace
+
+Expression prefix(std::string_view symbol, const Expression& operand) {
+  return {fmt::format("{}{}", symbol, no_looser_than(Form::primary, operand)), Form::prefix};
+}
+
+Expression infix(const Expression& left, std::string_view symbol, const Expression& right) {
+  const Form form = form_of(symbol);
+  const Form loosest = loosest_operand(form);
+  const std::string first = chains(left, symbol) ? left.text : no_looser_than(loosest, left);
+  return {.text = fmt::format("{} {} {}", first, symbol, no_looser_than(loosest, right)),
+          .form = form,
+          .left = left.text,
+          .symbol = std::string(symbol),
+          .right = right.text};
+}
+
+Expression conditional(const Expression& condition, const Expression& if_true,
+                       const Expression& if_false) {
+  return {fmt::format("{} ? {} : {}", no_looser_than(Form::logical, condition),
+                      no_looser_than(Form::logical, if_true), if_false.text),
+          Form::conditional};
+}
+
+Expression subscript(const Expression& array, const Expression& index) {
+  return {fmt::format("{}[{}]", no_looser_than(Form::primary, array), index.text)};
+}
+
+Expression invoke(std::string_view function, std::span<const Expression> arguments) {
+  return {fmt::format("{}({})", function, comma_list(arguments))};
+}
+
+Expression invoke(std::string_view function, std::initializer_list<Expression> arguments) {
+  return invoke(function, std::span(arguments));
+}
+
+std::string comma_list(std::span<const Expression> items) {
+  std::string list;
+  for (const Expression& item : items) {
+    list += list.empty() ? "" : ", ";
+    list += item.text;
+  }
+  return list;
+}
+
+std::string assignment(const Expression& target, const Expression& value) {
+  if (value.form <= Form::bitwise && value.left == target.text) {
+    return fmt::format("{} {}= {};", target.text, value.symbol, value.right);
+  }
+  return fmt::format("{} = {};", target.text, value.text);
+}
+
+}  // namespace variate::codegen

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "variate/codegen/c_like/dialect.hpp"
+
+namespace variate::codegen {
+
+/// A source file, and how to call the kernel in it.
+struct KernelSource {
+  std::string text;
+  std::string entry_point;
+  /// The program's parameters in order, each buffer followed by its size if the kernel reads that.
+  std::vector<Slot> slots;
+};
+
+KernelSource print_c_like(const ir::Program& program, const Dialect& dialect);
+
+}  // namespace variate::codegen

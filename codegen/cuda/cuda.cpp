@@ -1,0 +1,171 @@
+#include "variate/codegen/cuda/cuda.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/c_like/writer.hpp"
+#include "variate/codegen/cuda/literals.hpp"
+#include "variate/codegen/cuda/operations.hpp"
+#include "variate/codegen/cuda/prelude.hpp"
+#include "variate/codegen/cuda/reserved.hpp"
+
+namespace variate::codegen {
+namespace {
+
+using cuda::type_name;
+
+/// Infinity and NaN have no literal that may start a global, so a table with one holds bits.
+Type stored_row(const ir::Table& table) {
+  const DType dtype = table.row.scalar;
+  const bool has_literals =
+      std::ranges::all_of(table.bits, [&](u64 bits) { return cuda::has_literal(dtype, bits); });
+  return {has_literals ? dtype : unsigned_like(dtype), table.row.width};
+}
+
+Expression element(const std::string& array, const Expression& index) {
+  const bool is_small = index.constant && *index.constant < 0x8000'0000;
+  return subscript({array}, is_small ? Expression{std::to_string(*index.constant)} : index);
+}
+
+std::string declare_slot(const ir::Program& program, const Slot& slot) {
+  const ir::Parameter& parameter = program.parameters[slot.parameter];
+  if (slot.is_size) {
+    return "u64 " + slot.name;
+  }
+  // Buffers may overlap, so no pointer is __restrict__.
+  return fmt::format("{}{}{} {}", parameter.access == Access::read ? "const " : "",
+                     type_name({parameter.dtype}), parameter.is_buffer() ? "*" : "", slot.name);
+}
+
+class CudaDialect final : public Dialect {
+ public:
+  bool is_reserved(std::string_view name) const override { return cuda::is_reserved(name); }
+  std::span<const Definition> prelude() const override { return cuda::prelude(); }
+
+  Expression literal(DType dtype, u64 bits, Radix radix) const override {
+    return cuda::literal(dtype, bits, radix);
+  }
+
+  Expression operation(const ir::Instruction& instruction, DType operand,
+                       std::span<const Expression> operands) const override {
+    return cuda::operation(instruction, operand, operands);
+  }
+
+  std::optional<Expression> native(Native function, const Expression& x) const override {
+    switch (function) {
+      case Native::log: return invoke("__logf", {x});
+      case Native::exp: return invoke("__expf", {x});
+      case Native::sin: return invoke("__sinf", {x});
+      case Native::cos: return invoke("__cosf", {x});
+      default: return std::nullopt;
+    }
+  }
+
+  Expression lookup(const ir::Table& table, const std::string& name,
+                    const Expression& index) const override {
+    const Expression last = literal(DType::u32, table.rows() - 1, Radix::decimal);
+    Expression row = subscript({name}, invoke("min", {index, last}));
+    if (stored_row(table) == table.row) {
+      return row;
+    }
+    return invoke(fmt::format("from_bits<{}>", type_name(table.row)), {row});
+  }
+
+  Expression load(Type type, const std::string& buffer, const Expression& index) const override {
+    if (!type.is_line()) {
+      return element(buffer, index);
+    }
+    return invoke(fmt::format("load_line<{}>", type.width), {prefix("&", element(buffer, index))});
+  }
+
+  std::string store(Type type, const std::string& buffer, const Expression& index,
+                    const Expression& value) const override {
+    if (!type.is_line()) {
+      return assignment(element(buffer, index), value);
+    }
+    return invoke("store_line", {prefix("&", element(buffer, index)), value}).text + ";";
+  }
+
+  std::string declare_value(Type type, const std::string& name,
+                            const Expression& value) const override {
+    return "const " + declare_local(type, name, value);
+  }
+
+  std::string declare_local(Type type, const std::string& name,
+                            const Expression& value) const override {
+    // A line that is made here need not say its type twice.
+    const std::string spelling = type_name(type);
+    const bool is_list = value.form == Form::primary && value.text.starts_with(spelling + "{");
+    return fmt::format("{} {} = {};", spelling, name,
+                       value.text.substr(is_list ? spelling.size() : 0));
+  }
+
+  std::string break_if(const Expression& condition) const override {
+    return fmt::format("if ({}) break;", condition.text);
+  }
+
+  std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
+                            Type result) const override {
+    std::vector<Expression> declarations;
+    for (const ir::Input& input : inputs) {
+      declarations.push_back({fmt::format("{} {}", type_name(input.type), input.name)});
+    }
+    return fmt::format("__device__ __forceinline__ {} {}({})", type_name(result), name,
+                       comma_list(declarations));
+  }
+
+  std::string kernel_head(const ir::Program& program, const std::string& name,
+                          std::span<const Slot> slots) const override {
+    std::vector<Expression> declarations;
+    for (const Slot& slot : slots) {
+      declarations.push_back({declare_slot(program, slot)});
+    }
+    return fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}({})",
+                       program.workgroup_size, name, comma_list(declarations));
+  }
+
+  /// Not __constant__: that memory serves a warp's different rows one after another. The alignment
+  /// puts a table on as few cache lines as can be.
+  std::string table(const ir::Table& table, const std::string& name) const override {
+    const Type row = stored_row(table);
+    const Radix radix = row == table.row ? Radix::decimal : Radix::hex;
+    std::vector<Expression> items;
+    items.reserve(table.bits.size());
+    for (const u64 bits : table.bits) {
+      items.push_back(literal(row.scalar, bits, radix));
+    }
+
+    Writer out;
+    out.open(fmt::format("alignas(128) __device__ const {} {}[{}] =", type_name(row), name,
+                         table.rows()));
+    const std::size_t per_line = row.is_line() ? row.width : 4;
+    for (std::size_t first = 0; first < items.size(); first += per_line) {
+      const std::size_t count = std::min(per_line, items.size() - first);
+      const std::string list = comma_list(std::span(items).subspan(first, count));
+      out.line(row.is_line() ? "{" + list + "}," : list + ",");
+    }
+    out.close(";");
+    return out.text();
+  }
+
+  std::string usage(const ir::Program& program) const override {
+    const bool is_exact = program.math == Math::exact;
+    return fmt::format("Launch in blocks of {} threads. {}", program.workgroup_size,
+                       is_exact ? "The math is exact: compile with --fmad=false."
+                                : "The math is fast: last bits differ between devices.");
+  }
+
+  /// In a namespace, a function may have the name of one of CUDA's.
+  std::string enclose(const std::string& definitions) const override {
+    return "namespace variate {\n\n" + definitions + "\n}  // namespace variate\n";
+  }
+};
+
+}  // namespace
+
+KernelSource print_cuda(const ir::Program& program) {
+  return print_c_like(program, CudaDialect());
+}
+
+}  // namespace variate::codegen

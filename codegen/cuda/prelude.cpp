@@ -1,0 +1,211 @@
+#include "variate/codegen/cuda/prelude.hpp"
+
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/cuda/literals.hpp"
+#include "variate/ir/bits.hpp"
+
+namespace variate::codegen::cuda {
+namespace {
+
+using Prelude = std::vector<Definition>;
+
+/// Drops the newline that opens a raw string.
+void add(Prelude& prelude, const char* name, std::string_view text) {
+  prelude.push_back({name, std::string(text.substr(1))});
+}
+
+void add_types(Prelude& prelude) {
+  const auto alias = [&](const char* name, const char* type) {
+    prelude.push_back({name, fmt::format("using {} = {};\n", name, type)});
+  };
+  alias("i8", "signed char");
+  alias("i16", "short");
+  alias("i32", "int");
+  alias("i64", "long long");
+  alias("u8", "unsigned char");
+  alias("u16", "unsigned short");
+  alias("u32", "unsigned int");
+  alias("u64", "unsigned long long");
+  alias("f16", "unsigned short");
+  alias("bf16", "unsigned short");
+}
+
+void add_lines(Prelude& prelude) {
+  add(prelude, "Line", R"(
+// Aligned for the widest access that divides it.
+template <class T, int N>
+struct alignas(sizeof(T) * N % 16 == 0 ? 16 : sizeof(T) * (N & -N)) Line {
+  T at[N];
+  __device__ T operator[](int k) const { return at[k]; }
+};
+)");
+  add(prelude, "load_line", R"(
+template <int N, class T>
+__device__ __forceinline__ Line<T, N> load_line(const T* from) {
+  if (u64(from) % alignof(Line<T, N>) == 0) return *reinterpret_cast<const Line<T, N>*>(from);
+  Line<T, N> line;
+  for (int k = 0; k < N; ++k) line.at[k] = from[k];
+  return line;
+}
+)");
+  add(prelude, "store_line", R"(
+template <class T, int N>
+__device__ __forceinline__ void store_line(T* to, Line<T, N> line) {
+  if (u64(to) % alignof(Line<T, N>) == 0) {
+    *reinterpret_cast<Line<T, N>*>(to) = line;
+  } else {
+    for (int k = 0; k < N; ++k) to[k] = line[k];
+  }
+}
+)");
+  add(prelude, "from_bits", R"(
+template <class T, class Bits>
+__device__ T from_bits(Bits bits) {
+  T value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+)");
+}
+
+void add_arithmetic(Prelude& prelude) {
+  const auto generic = [&](const char* name, const char* inputs, const char* result) {
+    prelude.push_back(
+        {name, fmt::format("template <class T> __device__ T {}({}) {{ return {}; }}\n", name,
+                           inputs, result)});
+  };
+  // These hide CUDA's own, which treat NaN and -0 differently.
+  generic("min", "T a, T b", "b < a ? b : a");
+  generic("max", "T a, T b", "a < b ? b : a");
+  generic("wrapping_add", "T a, T b", "T(u64(a) + u64(b))");
+  generic("wrapping_sub", "T a, T b", "T(u64(a) - u64(b))");
+  generic("wrapping_mul", "T a, T b", "T(u64(a) * u64(b))");
+  generic("wrapping_neg", "T a", "T(-u64(a))");
+  generic("wrapping_abs", "T a", "a < 0 ? wrapping_neg(a) : a");
+  add(prelude, "total_div", R"(
+template <class T>
+__device__ T total_div(T a, T b) {
+  if (T(-1) < T(1) && b == T(-1)) return wrapping_neg(a);
+  return b == 0 ? a : a / b;
+}
+)");
+  add(prelude, "total_rem", R"(
+template <class T>
+__device__ T total_rem(T a, T b) {
+  return b == 0 || (T(-1) < T(1) && b == T(-1)) ? 0 : a % b;
+}
+)");
+}
+
+std::string mul_hi(DType dtype) {
+  if (size_of(dtype) == 8) {
+    return is_signed(dtype) ? "__mul64hi(a, b)" : "__umul64hi(a, b)";
+  }
+  const char* wide = is_signed(dtype) ? "i64" : "u64";
+  return fmt::format("({}(a) * b) >> {}", wide, bits_of(dtype));
+}
+
+void add_bit_operations(Prelude& prelude, DType dtype) {
+  const std::string_view type = name_of(dtype);
+  const auto define = [&](const char* stem, int arity, const std::string& result) {
+    const std::string name = fmt::format("{}_{}", stem, type);
+    const std::string second = arity == 2 ? fmt::format(", {} b", type) : "";
+    prelude.push_back({name, fmt::format("__device__ inline {0} {1}({0} a{2}) {{ return {3}; }}\n",
+                                         type, name, second, result)});
+  };
+  const int width = bits_of(dtype);
+  const std::string bits =
+      is_signed(dtype) ? fmt::format("{}(a)", name_of(unsigned_like(dtype))) : "a";
+  const char* suffix = width == 64 ? "ll" : "";
+  const std::string spare = width < 32 ? fmt::format(" - {}", 32 - width) : "";
+  define("mul_hi", 2, mul_hi(dtype));
+  define("rotl", 2, fmt::format("({0} << (b & {1})) | ({0} >> (-u32(b) & {1}))", bits, width - 1));
+  define("leading_zeros", 1, fmt::format("__clz{}({}){}", suffix, bits, spare));
+  define("popcount", 1, fmt::format("__popc{}({})", suffix, bits));
+}
+
+/// A cast out of range is undefined, but PTX's conversion saturates. It maps NaN to 0 only from
+/// f32 to 32 bits.
+void add_saturating_conversion(Prelude& prelude, DType from, DType to) {
+  const std::string name = fmt::format("{}_to_{}", name_of(from), name_of(to));
+  const std::string head =
+      fmt::format("__device__ inline {} {}({} x)", name_of(to), name, type_name({from}));
+  if (size_of(to) < 4) {
+    const u64 highest = ir::all_ones(to) >> (is_signed(to) ? 1 : 0);
+    const i64 lowest = is_signed(to) ? -static_cast<i64>(highest) - 1 : 0;
+    prelude.push_back({name, fmt::format("{} {{ return min(max({}_to_i32(x), {}), {}); }}\n", head,
+                                         name_of(from), lowest, highest)});
+    return;
+  }
+  const bool nan_gives_zero = from == DType::f32 && size_of(to) == 4;
+  prelude.push_back(
+      {name, fmt::format(R"({} {{
+  {} y;
+  asm("cvt.rzi.{}{}.{} %0, %1;" : "={}"(y) : "{}"(x));
+  return {};
+}}
+)",
+                         head, name_of(to), is_signed(to) ? 's' : 'u', bits_of(to), name_of(from),
+                         size_of(to) == 4 ? 'r' : 'l', from == DType::f32 ? 'f' : 'd',
+                         nan_gives_zero ? "y" : "x == x ? y : 0")});
+}
+
+void add_half_conversions(Prelude& prelude) {
+  add(prelude, "f16_to_f32", R"(
+__device__ inline float f16_to_f32(f16 x) {
+  float y;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x));
+  return y;
+}
+)");
+  add(prelude, "f32_to_f16", R"(
+__device__ inline f16 f32_to_f16(float x) {
+  f16 y;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y) : "f"(x));
+  return y;
+}
+)");
+  add(prelude, "bf16_to_f32", R"(
+__device__ inline float bf16_to_f32(bf16 x) { return __uint_as_float(u32(x) << 16); }
+)");
+  add(prelude, "f32_to_bf16", R"(
+__device__ inline bf16 f32_to_bf16(float x) {
+#if __CUDA_ARCH__ >= 800
+  bf16 y;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(y) : "f"(x));
+  return y;
+#else
+  const u32 bits = __float_as_uint(x);
+  return x == x ? (bits + 0x7fff + ((bits >> 16) & 1)) >> 16 : 0x7fff;
+#endif
+}
+)");
+}
+
+Prelude make_prelude() {
+  Prelude prelude;
+  add_types(prelude);
+  add_lines(prelude);
+  add_arithmetic(prelude);
+  // The narrow conversions use the one to i32, so that comes first.
+  for (const DType integer : {DType::i32, DType::u32, DType::i64, DType::u64, DType::i8, DType::u8,
+                              DType::i16, DType::u16}) {
+    add_bit_operations(prelude, integer);
+    add_saturating_conversion(prelude, DType::f32, integer);
+    add_saturating_conversion(prelude, DType::f64, integer);
+  }
+  add_half_conversions(prelude);
+  return prelude;
+}
+
+}  // namespace
+
+std::span<const Definition> prelude() {
+  static const Prelude definitions = make_prelude();
+  return definitions;
+}
+
+}  // namespace variate::codegen::cuda

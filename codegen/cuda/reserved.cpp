@@ -1,0 +1,45 @@
+#include "variate/codegen/cuda/reserved.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/cuda/prelude.hpp"
+
+namespace variate::codegen::cuda {
+namespace {
+
+constexpr std::string_view words =
+    // Keywords.
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
+    " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
+    " constinit continue decltype default delete do double dynamic_cast else enum explicit export"
+    " extern false float for friend goto if inline int long mutable namespace new noexcept not"
+    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
+    " restrict return short signed sizeof static static_assert static_cast struct switch template"
+    " this thread_local throw true try typedef typeid typename typeof union unsigned using virtual"
+    " void volatile wchar_t while xor xor_eq"
+    // Built-in variables, and the functions that the dialect calls.
+    " blockDim blockIdx gridDim threadIdx warpSize"
+    " fabs fabsf floor floorf fma fmaf memcpy rint rintf sqrt sqrtf"
+    // Macros of NVRTC, and of the C headers that nvcc includes.
+    " alloca assert errno linux math_errhandling offsetof stderr stdin stdout unix"
+    " va_arg va_copy va_end va_start ";
+
+/// Any such name may be a macro in some release: NULL, NV_IS_HOST, cudaStreamDefault.
+bool looks_like_macro(std::string_view name) {
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const bool shouts =
+      name.size() > 2 && is_capital(name[0]) && (is_capital(name[1]) || name[1] == '_');
+  return shouts || name.starts_with("cuda");
+}
+
+}  // namespace
+
+bool is_reserved(std::string_view name) {
+  return looks_like_macro(name) ||
+         words.find(fmt::format(" {} ", name)) != std::string_view::npos ||
+         std::ranges::find(prelude(), name, &Definition::name) != prelude().end();
+}
+
+}  // namespace variate::codegen::cuda

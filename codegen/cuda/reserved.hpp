@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace variate::codegen::cuda {
+
+/// Whether generated CUDA must not declare this identifier. CUDA's other functions and types may be
+/// hidden freely, since all is declared inside a namespace.
+bool is_reserved(std::string_view name);
+
+}  // namespace variate::codegen::cuda

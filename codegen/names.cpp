@@ -1,0 +1,57 @@
+#include "variate/codegen/names.hpp"
+
+namespace variate::codegen {
+namespace {
+
+constexpr std::size_t max_length = 64;
+
+// Not those of <cctype>, whose answers depend on the locale.
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+}  // namespace
+
+std::string to_identifier(std::string_view name) {
+  std::string identifier;
+  for (const char c : name.substr(0, max_length)) {
+    if (is_letter(c) || is_digit(c)) {
+      identifier += c;
+    } else if (!identifier.empty() && identifier.back() != '_') {
+      identifier += '_';
+    }
+  }
+  if (identifier.empty()) {
+    return "unnamed";
+  }
+  if (identifier.back() == '_') {
+    identifier.pop_back();
+  }
+  return is_digit(identifier.front()) ? 'n' + identifier : identifier;
+}
+
+std::string Names::claim(std::string_view wish) {
+  const std::string identifier = to_identifier(wish);
+  const std::string stem = identifier + '_';
+  const std::string& first_choice = is_reserved_(identifier) ? stem : identifier;
+  if (taken_.insert(first_choice).second) {
+    return first_choice;
+  }
+  last_number_.try_emplace(stem, 1);
+  return claim_numbered(stem);
+}
+
+std::string Names::claim_numbered(const std::string& stem) {
+  int& number = last_number_[stem];
+  std::string name;
+  do {
+    name = stem + std::to_string(++number);
+  } while (!taken_.insert(name).second);
+  return name;
+}
+
+}  // namespace variate::codegen
