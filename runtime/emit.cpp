@@ -5,6 +5,7 @@
 
 #include "variate/ir/print.hpp"
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/cuda/cuda_targets.hpp"
 
 namespace variate {
 namespace {
@@ -21,6 +22,8 @@ std::string emit_ir(const ir::Program& program, std::string_view /*architecture*
 
 constexpr std::array targets = {
     TargetEntry{Target::ir, "ir", emit_ir},
+    TargetEntry{Target::cuda, "cuda", runtime::emit_cuda},
+    TargetEntry{Target::ptx, "ptx", runtime::emit_ptx},
 };
 
 }  // namespace

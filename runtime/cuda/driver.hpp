@@ -10,7 +10,6 @@ namespace variate::runtime::cuda {
 enum class Result : int { success = 0, out_of_memory = 2 };
 
 enum class Attribute : int {
-  max_grid_width = 5,
   multiprocessor_count = 16,
   capability_major = 75,
   capability_minor = 76,

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "variate/runtime/cuda/driver.hpp"
+#include "variate/runtime/device.hpp"
+
+namespace variate::runtime::cuda {
+
+/// At least one: throws an Error that says what is missing if there is none.
+int device_count();
+
+DeviceHandle device_at(int index);
+
+/// Opens no context. The problem is set if kernels cannot be compiled for the device.
+DeviceInfo describe_device(int index);
+
+/// The newest of the `known` architectures whose cubins run on a GPU of this compute capability,
+/// or an empty string. Capabilities are written as NVRTC writes them: 86 for 8.6.
+std::string choose_architecture(int capability, std::span<const int> known);
+
+}  // namespace variate::runtime::cuda
