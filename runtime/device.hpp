@@ -36,14 +36,21 @@ struct DeviceOptions {
 
 namespace runtime {
 
-/// The kernel arguments that one C++ argument stands for. Other types may add overloads.
 template <Scalar T>
-std::array<Argument, 1> kernel_arguments(T scalar) {
-  return {Argument::scalar(scalar)};
+Argument to_argument(T scalar) {
+  return Argument::scalar(scalar);
 }
 
-inline std::array<Argument, 1> kernel_arguments(const AnyBuffer& buffer) {
-  return {buffer.argument()};
+inline Argument to_argument(const AnyBuffer& buffer) {
+  return buffer.argument();
+}
+
+/// The scalars and buffers that one C++ argument stands for. A type that stands for several, as Key
+/// does, has an overload beside it that returns a tuple or an array.
+template <class T>
+  requires Scalar<T> || std::derived_from<T, AnyBuffer>
+std::tuple<const T&> kernel_arguments(const T& argument) {
+  return {argument};
 }
 
 }  // namespace runtime
@@ -83,7 +90,7 @@ class Device {
   void launch(const Kernel& kernel, u64 invocations, const Arguments&... arguments) const {
     using runtime::kernel_arguments;
     const auto flatten = [](const auto&... each) {
-      return std::array<runtime::Argument, sizeof...(each)>{each...};
+      return std::array<runtime::Argument, sizeof...(each)>{runtime::to_argument(each)...};
     };
     const auto all = std::apply(flatten, std::tuple_cat(kernel_arguments(arguments)...));
     launch_with(kernel, invocations, all);

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+
+#include "variate/distributions/words.hpp"
+
+namespace variate {
+
+/// The random words of one attempt at one element. They are addressed, not consumed: the same
+/// number always gives the same word.
+///
+/// The first few are the element's own part of the engine's sequence; its description says how
+/// many. All further ones, and all of a retry, come from the element's side sequence. Those are as
+/// good, but are made four at a time for one element, so they cost more.
+class AnyDraws {
+ public:
+  AnyDraws(DType dtype, bool is_retry, std::function<Value<u32>(int)> words)
+      : dtype_(dtype), is_retry_(is_retry), words_(std::move(words)) {}
+
+  /// The dtype that the value will be converted to.
+  DType dtype() const { return dtype_; }
+  /// Whether an earlier attempt at this element was rejected.
+  bool is_retry() const { return is_retry_; }
+
+  /// Where an element owns only 8 or 16 bits, word 0 has them at its top, over zeros.
+  Value<u32> word32(int number) const { return words_(number); }
+  /// Made of the 32-bit words 2 * number and, above it, 2 * number + 1.
+  Value<u64> word64(int number) const {
+    return join_halves(word32(2 * number), word32(2 * number + 1));
+  }
+
+ private:
+  DType dtype_;
+  bool is_retry_;
+  std::function<Value<u32>(int)> words_;
+};
+
+/// Draws for a sampler that computes in `Real`: double for a 64-bit dtype, float for all others.
+template <std::floating_point Real>
+class Draws : public AnyDraws {
+ public:
+  explicit Draws(AnyDraws draws) : AnyDraws(std::move(draws)) {}
+
+  /// A word as wide as `Real`.
+  Value<WordOf<Real>> operator[](int number) const {
+    if constexpr (sizeof(Real) == 4) {
+      return word32(number);
+    } else {
+      return word64(number);
+    }
+  }
+};
+
+/// What a rejection sampler returns. The sampler itself has no loop: where `accepted` is false, it
+/// is run again on fresh words until it is true. So it must accept often for all valid parameters.
+struct Attempt {
+  Attempt(const AnyOperand& result, const Operand<bool>& is_accepted = true)
+      : value(result.value), accepted(is_accepted) {}
+
+  AnyValue value;
+  Value<bool> accepted;
+};
+
+/// The type that samplers compute in for an output of this dtype.
+inline DType real_for(DType dtype) {
+  return size_of(dtype) == 8 ? DType::f64 : DType::f32;
+}
+
+}  // namespace variate

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "variate/distributions/distribution.hpp"
+#include "variate/distributions/engines/engine.hpp"
+
+namespace variate::sampling {
+
+/// A parameter in a form that the sampler reads.
+struct ParamUse {
+  std::size_t param;
+  ParamForm form;
+
+  auto operator<=>(const ParamUse&) const = default;
+};
+
+/// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both
+/// go through it, which is why they agree.
+class LineSampler {
+ public:
+  /// The value of each of `uses()`, for the element at that place in the line.
+  using Inputs = std::function<std::vector<AnyValue>(Value<u32> place)>;
+
+  /// Keeps the distribution's comptime parameters. All others arrive as Inputs.
+  LineSampler(const Distribution& distribution, DType dtype, const Engine& engine);
+
+  const std::vector<ParamUse>& uses() const { return uses_; }
+  std::string name_of_use(const ParamUse& use) const;
+  bool may_reject() const { return may_reject_; }
+  int own_bits() const { return own_bits_; }
+  DType dtype() const { return dtype_; }
+
+  /// The elements from `line * line_size` on.
+  AnyValue sample(const KeyArg& key, Value<u64> line, int line_size, const Inputs& inputs) const;
+
+ private:
+  using UseReader = std::function<AnyValue(const ParamUse&)>;
+
+  void find_uses();
+  Attempt attempt(const AnyDraws& draws, const UseReader& read) const;
+  Attempt attempt(const AnyDraws& draws, const std::vector<AnyValue>& inputs) const;
+
+  Distribution distribution_;
+  DType dtype_;
+  const Engine* engine_;
+  int own_bits_;
+  std::vector<ParamUse> uses_;
+  bool may_reject_ = false;
+};
+
+}  // namespace variate::sampling

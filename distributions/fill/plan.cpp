@@ -1,0 +1,119 @@
+#include "variate/distributions/fill/plan.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/skeleton.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// All that a fill's source depends on.
+struct PlanKey {
+  const Family* family;
+  const Engine* engine;
+  DType dtype;
+  DeviceKind device;
+  Math math;
+  Tuning tuning;
+  std::array<std::optional<Number>, max_params> comptime = {};
+
+  auto operator<=>(const PlanKey&) const = default;
+};
+
+/// Keeps the plans that were used last, so that ever new comptime numbers do not pile up kernels.
+class PlanCache {
+ public:
+  std::shared_ptr<const Plan> find(const PlanKey& key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) {
+      return nullptr;
+    }
+    found->second.last_use = ++clock_;
+    return found->second.plan;
+  }
+
+  /// Returns the plan of another thread that came first, so that both share one compile.
+  std::shared_ptr<const Plan> add(const PlanKey& key, std::shared_ptr<const Plan> plan) {
+    const std::scoped_lock lock(mutex_);
+    if (entries_.size() >= capacity) {
+      const auto last_use = [](const auto& item) { return item.second.last_use; };
+      entries_.erase(std::ranges::min_element(entries_, {}, last_use));
+    }
+    return entries_.try_emplace(key, Entry{std::move(plan), ++clock_}).first->second.plan;
+  }
+
+ private:
+  static constexpr std::size_t capacity = 256;
+
+  struct Entry {
+    std::shared_ptr<const Plan> plan;
+    u64 last_use;
+  };
+
+  std::mutex mutex_;
+  std::map<PlanKey, Entry> entries_;
+  u64 clock_ = 0;
+};
+
+std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
+  const Description& description = key.family->description;
+  std::vector<std::string> lines = {
+      fmt::format("Fills out with {} values of {}, from the index first on. Engine: {}.",
+                  name_of(key.dtype), description.name, key.engine->name),
+      fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
+                  tuning.values_per_thread, tuning.unroll),
+      fmt::format("Launch ceil((first % {} + size) / {}) workgroups.", tuning.line_size,
+                  tuning.workgroup_size * tuning.values_per_thread)};
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    if (key.comptime[k]) {
+      lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
+                                  static_cast<double>(*key.comptime[k])));
+    }
+  }
+  return lines;
+}
+
+std::shared_ptr<const Plan> make_plan(const Distribution& distribution, const PlanKey& key) {
+  const LineSampler sampler(distribution, key.dtype, *key.engine);
+  const Tuning tuning = complete_tuning(key.tuning, sampler, key.device);
+  const KernelHeader header{
+      .name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
+      .workgroup_size = tuning.workgroup_size,
+      .math = key.math,
+      .notes = notes(key, tuning)};
+  const Kernel kernel(header, [&] { fill_skeleton(sampler, tuning); });
+  return std::make_shared<const Plan>(Plan{kernel, tuning, sampler.uses()});
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
+                                      DeviceKind device, const FillOptions& options) {
+  distribution.check(dtype);
+  if (options.engine == nullptr) {
+    throw InputError("the engine is null; leave it out, or take one from find_engine");
+  }
+  PlanKey key{&distribution.family(), options.engine, dtype, device, options.math, options.tuning};
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const Param& param = distribution.params()[k];
+    if (!param.is_number()) {
+      throw InputError(fmt::format("fill needs a number for {}; inside a kernel, use draw",
+                                   key.family->description.params[k].name));
+    }
+    if (param.is_comptime()) {
+      key.comptime[k] = param.number();
+    }
+  }
+  // Never destroyed: at exit, a driver may already be gone.
+  static PlanCache& cache = *new PlanCache;
+  const std::shared_ptr<const Plan> known = cache.find(key);
+  return known ? known : cache.add(key, make_plan(distribution, key));
+}
+
+}  // namespace variate::sampling

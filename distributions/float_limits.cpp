@@ -1,0 +1,80 @@
+#include "variate/distributions/float_limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace variate {
+namespace {
+
+struct Format {
+  int digits;
+  /// Of the least normal number.
+  int min_exponent;
+};
+
+Format format_of(DType dtype) {
+  switch (dtype) {
+    case DType::f16: return {11, -14};
+    case DType::bf16: return {8, -126};
+    case DType::f32: return {24, -126};
+    default: return {53, -1022};
+  }
+}
+
+bool has_room(DType dtype, Number typical, Number extreme) {
+  const bool vanishes = is_float(dtype) && typical != 0 && typical < 16 * least_positive(dtype);
+  return !vanishes && extreme <= greatest(dtype);
+}
+
+std::string cure(DType dtype, Number typical, Number extreme) {
+  const auto wider =
+      is_float(dtype) ? std::array{DType::f32, DType::f64} : std::array{DType::i32, DType::i64};
+  for (const DType other : wider) {
+    if (has_room(other, typical, extreme)) {
+      return fmt::format("use the dtype {}", name_of(other));
+    }
+  }
+  return "no dtype can, so rescale the parameters";
+}
+
+}  // namespace
+
+Number least_positive(DType dtype) {
+  switch (dtype) {
+    // f16's subnormals are normal in f32, where they are computed.
+    case DType::f16: return 0x1p-24;
+    case DType::f64: return std::numeric_limits<double>::min();
+    default: return std::numeric_limits<float>::min();
+  }
+}
+
+Number greatest(DType dtype) {
+  switch (dtype) {
+    case DType::f16: return 0x1.ffcp15;
+    case DType::bf16: return 0x1.fep127;
+    case DType::f32: return std::numeric_limits<float>::max();
+    case DType::f64: return std::numeric_limits<double>::max();
+    default: return static_cast<Number>(ir::all_ones(dtype) >> (is_signed(dtype) ? 1 : 0));
+  }
+}
+
+Number ceiling_in(DType dtype, Number x) {
+  const Format format = format_of(dtype);
+  const int exponent = x == 0 ? 0 : std::max(std::ilogb(x), format.min_exponent);
+  const Number step = std::ldexp(Number{1}, exponent + 1 - format.digits);
+  return std::ceil(x / step) * step;
+}
+
+void require_room(DType dtype, Number typical, Number extreme) {
+  if (has_room(dtype, typical, extreme)) {
+    return;
+  }
+  const bool overflows = extreme > greatest(dtype);
+  throw InputError(fmt::format("{} cannot hold values {} {:.3g}; {}", name_of(dtype),
+                               overflows ? "that may reach" : "as small as",
+                               overflows ? extreme : typical, cure(dtype, typical, extreme)));
+}
+
+}  // namespace variate

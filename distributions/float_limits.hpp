@@ -1,0 +1,33 @@
+#pragma once
+
+#include <limits>
+
+#include "variate/distributions/param.hpp"
+
+namespace variate {
+
+// Some devices flush subnormals and others keep them. So samplers neither take nor give any.
+
+/// The least magnitude that a parameter keeps. Half of it is still normal.
+template <std::floating_point Real>
+inline constexpr Real least_kept = 2 * std::numeric_limits<Real>::min();
+
+/// x, or 0 where x may have been flushed. The least normal number goes too: devices disagree about
+/// a result that only rounds up to it.
+template <std::floating_point Real>
+Value<Real> flush_tiny(Value<Real> x) {
+  return select(abs(x) <= std::numeric_limits<Real>::min(), 0, x);
+}
+
+/// The least positive value that samplers give in a float dtype.
+Number least_positive(DType dtype);
+/// The greatest finite value of any dtype.
+Number greatest(DType dtype);
+/// The least value of a float dtype that is not below x.
+Number ceiling_in(DType dtype, Number x);
+
+/// Throws an InputError that names a dtype that would do, unless `dtype` can hold values that are
+/// usually of the magnitude `typical` and never beyond `extreme`.
+void require_room(DType dtype, Number typical, Number extreme);
+
+}  // namespace variate

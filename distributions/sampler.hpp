@@ -1,0 +1,10 @@
+#pragma once
+
+// All that a distribution is written with.
+
+#include "variate/distributions/distribution.hpp"
+#include "variate/distributions/float_limits.hpp"
+#include "variate/distributions/normal_quantile.hpp"
+#include "variate/distributions/unit_interval.hpp"
+#include "variate/ir/front.hpp"
+#include "variate/ir/math/math.hpp"

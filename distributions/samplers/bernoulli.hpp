@@ -1,0 +1,30 @@
+#pragma once
+
+#include "variate/distributions/sampler.hpp"
+
+namespace variate {
+
+struct Bernoulli {
+  Param p = 0.5;
+
+  static Description describe() {
+    return {.name = "bernoulli",
+            .params = {{"p", &Bernoulli::p, range::probability, "the probability of 1"}},
+            .summary = "a biased coin",
+            .support = "0 and 1",
+            .method = "16 bits are compared with p, and 47 more on a tie",
+            .output = Output::flag,
+            .own_bits = [](DType /*dtype*/) { return 16; }};
+  }
+
+  Attempt operator()(const AnyDraws& draws) const {
+    if (draws.is_retry()) {
+      return {draws.word64(0) < (p.fraction() << 17)};
+    }
+    const Value<u32> threshold = cast<u32>(p.fraction() >> 47).named("threshold");
+    const Value<u32> coin = draws.word32(0) >> 16;
+    return {coin < threshold, coin != threshold};
+  }
+};
+
+}  // namespace variate

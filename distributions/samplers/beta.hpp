@@ -1,0 +1,50 @@
+#pragma once
+
+#include "variate/distributions/samplers/gamma_core.hpp"
+
+namespace variate {
+
+struct Beta {
+  Param a;
+  Param b;
+
+  static Description describe() {
+    return {.name = "beta",
+            .params = {{"a", &Beta::a, range::positive, "the shape that pulls toward 1"},
+                       {"b", &Beta::b, range::positive, "the shape that pulls toward 0"}},
+            .summary = "proportions and probabilities",
+            .support = "[0, 1]; the ends only by rounding",
+            .method = "x / (x + y) of two gammas, with their ratio in logarithms for small shapes",
+            .own_bits = own_draws<4>};
+  }
+
+  void check(DType dtype) const {
+    require_shape(dtype, "a", a.number());
+    require_shape(dtype, "b", b.number());
+  }
+
+  template <class Real>
+  Attempt operator()(Draws<Real> draws) const {
+    const GammaAttempt<Real> first = attempt_gamma(a.as<Real>(), draws[0], draws[1]);
+    const GammaAttempt<Real> second = attempt_gamma(b.as<Real>(), draws[2], draws[3]);
+
+    // Each decay / shape may overflow, so their difference is taken at the smaller shape's scale.
+    const Value<Real> smaller = min(a.as<Real>(), b.as<Real>()).named("smaller");
+    const Value<Real> a_weight = flush_tiny(smaller / a.as<Real>()).named("a_weight");
+    const Value<Real> b_weight = flush_tiny(smaller / b.as<Real>()).named("b_weight");
+    const Value<Real> rate = (1 / smaller).named("rate");
+
+    Var<Real> x(first.value, "x");
+    Var<Real> y(second.value, "y");
+    if_(smaller < 1, [&] {
+      const Value<Real> gap = flush_tiny(first.decay * a_weight - second.decay * b_weight);
+      const Value<Real> factor = flush_tiny(exp(-abs(gap) * rate));
+      x = flush_tiny(x * select(gap > 0, factor, 1));
+      y = flush_tiny(y * select(gap > 0, 1, factor));
+    });
+    // The two are independent, so rejecting both when either fails keeps each one's distribution.
+    return {flush_tiny(x / (x + y)), first.accepted && second.accepted};
+  }
+};
+
+}  // namespace variate

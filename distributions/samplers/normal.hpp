@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "variate/distributions/sampler.hpp"
+
+namespace variate {
+
+/// How far `standard_normal` reaches for a dtype, rounded up.
+inline Number normal_reach(DType dtype) {
+  return real_for(dtype) == DType::f64 ? 9.1 : 6.25;
+}
+
+struct Normal {
+  Param loc = 0;
+  Param scale = 1;
+
+  static Description describe() {
+    return {.name = "normal",
+            .params = {{"loc", &Normal::loc, range::finite, "the mean"},
+                       {"scale", &Normal::scale, range::non_negative, "the standard deviation"}},
+            .summary = "the Gaussian bell",
+            .support = "within 6.23 deviations of the mean; 9.08 in f64",
+            .method = "the inverse CDF of one word"};
+  }
+
+  void check(DType dtype) const {
+    const Number distance = std::abs(loc.number());
+    require_room(dtype, std::max(distance, scale.number()),
+                 distance + normal_reach(dtype) * scale.number());
+  }
+
+  template <class Real>
+  Value<Real> operator()(Draws<Real> draws) const {
+    return flush_tiny(fma(standard_normal(draws[0]), scale.as<Real>(), loc.as<Real>()));
+  }
+};
+
+}  // namespace variate

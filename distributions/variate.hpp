@@ -1,0 +1,10 @@
+#pragma once
+
+// All of Variate, included as <variate/variate.hpp>.
+
+#include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/draw.hpp"
+#include "variate/distributions/fill.hpp"
+#include "variate/distributions/samplers.hpp"
+#include "variate/ir/half.hpp"
+#include "variate/runtime/emit.hpp"
