@@ -1,5 +1,6 @@
 #include "variate/runtime/backends.hpp"
 
+#include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
 #include "variate/runtime/reference/reference_backend.hpp"
 
@@ -8,6 +9,7 @@ namespace variate::runtime {
 std::span<const BackendEntry> backends() {
   static constexpr std::array table = {
       BackendEntry{"cuda", list_cuda, open_cuda},
+      BackendEntry{"cpu", list_cpu, open_cpu},
       BackendEntry{"reference", list_reference, open_reference},
   };
   return table;

@@ -5,6 +5,7 @@
 
 #include "variate/ir/print.hpp"
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 
 namespace variate {
@@ -24,6 +25,8 @@ constexpr std::array targets = {
     TargetEntry{Target::ir, "ir", emit_ir},
     TargetEntry{Target::cuda, "cuda", runtime::emit_cuda},
     TargetEntry{Target::ptx, "ptx", runtime::emit_ptx},
+    TargetEntry{Target::llvm, "llvm", runtime::emit_llvm},
+    TargetEntry{Target::assembly, "asm", runtime::emit_assembly},
 };
 
 }  // namespace

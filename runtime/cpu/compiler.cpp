@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
-#include "variate/runtime/cpu/float_mode.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cpu/llvm_api.hpp"
 
 namespace variate::runtime {
@@ -13,7 +13,7 @@ using llvm::Owned;
 
 // The source is vectorised, inlined and folded already. What is left is to put locals in registers
 // and to lift work out of loops. More would cost time, and instcombine undoes the chosen shuffles.
-constexpr const char* passes = "function(mem2reg,adce,loop-mssa(licm))";
+constexpr const char* passes = "function(mem2reg,early-cse,adce,loop-mssa(licm))";
 
 Owned<llvm::TargetMachine> target_machine(const CpuArchitecture& architecture) {
   const llvm::Api& llvm = llvm::api();
@@ -71,7 +71,7 @@ std::string generate(llvm::Module* module, llvm::TargetMachine* machine, llvm::F
 
 std::string run_llvm(std::string_view source, const CpuArchitecture& architecture,
                      llvm::FileType type) {
-  const DefaultFloatMode float_mode;  // LLVM folds some constants with the host's arithmetic.
+  const ir::DefaultFloatMode float_mode;  // LLVM folds some constants with the host's arithmetic.
   const llvm::Api& llvm = llvm::api();
   const Owned<llvm::TargetMachine> machine = target_machine(architecture);
   const Owned<llvm::DataLayout> layout(llvm.create_target_data_layout(machine.get()),

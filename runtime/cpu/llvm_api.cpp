@@ -14,16 +14,15 @@ namespace {
 constexpr const char* cure =
     "install LLVM 19's library (Debian: libllvm19), or set VARIATE_LLVM to the path of a libLLVM";
 
-// From here on, LLJIT links an object into one block of memory, which the small code model needs,
-// and finds the C library's functions unasked.
-constexpr unsigned oldest_version = 17;
+// The first that reads `splat` constants.
+constexpr unsigned oldest_version = 18;
 
 std::vector<std::string> candidates() {
   if (const char* chosen = std::getenv("VARIATE_LLVM"); chosen != nullptr && *chosen != '\0') {
     return {chosen};
   }
   std::vector<std::string> names;
-  for (int major : {19, 20, 21, 18, 17}) {
+  for (int major : {19, 20, 21, 18}) {
     names.push_back(fmt::format("libLLVM.so.{}.1", major));
     names.push_back(fmt::format("libLLVM-{}.so", major));
   }

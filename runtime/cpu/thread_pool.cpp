@@ -16,7 +16,7 @@
 #include <sched.h>
 
 #include "variate/ir/error.hpp"
-#include "variate/runtime/cpu/float_mode.hpp"
+#include "variate/ir/float_mode.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -38,7 +38,7 @@ struct Job {
   Job* next = nullptr;
 
   void run_chunks() {
-    const DefaultFloatMode float_mode;
+    const ir::DefaultFloatMode float_mode;
     for (std::uint64_t chunk = next_chunk++; chunk < chunks; chunk = next_chunk++) {
       const std::uint64_t begin = chunk * chunk_size;
       task.run(begin, begin + std::min(chunk_size, count - begin));

@@ -2,10 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/reference/reference_backend.hpp"
 
 namespace variate::test {
 namespace {
+
+/// With the host's own, these run code of every shape: without FMA, for AVX2, and for AVX-512.
+void add_cpu_variants(std::vector<Device>& devices) {
+  runtime::CpuArchitecture host = runtime::cpu_architecture();
+  if (host.triple.starts_with("x86_64")) {
+    devices.push_back(Device::open("cpu", {.architecture = "x86-64"}));
+  }
+  if (host.target.predicated) {
+    devices.push_back(Device::open("cpu", {.architecture = "x86-64-v3"}));
+    return;
+  }
+  // LLVM builds what is emitted for AVX-512 out of the instructions that this host has.
+  host.target.lanes = 16;
+  host.target.vector_bits = 512;
+  host.target.predicated = true;
+  devices.emplace_back(runtime::make_cpu(host));
+}
 
 std::vector<Device> open_compiled_devices() {
   std::vector<Device> devices;
@@ -17,6 +35,7 @@ std::vector<Device> open_compiled_devices() {
       devices.push_back(Device::open(device.name));
     }
   }
+  add_cpu_variants(devices);
   return devices;
 }
 
@@ -34,6 +53,11 @@ Device flushing_reference() {
 const std::vector<Device>& compiled_devices() {
   static const std::vector<Device> devices = open_compiled_devices();
   return devices;
+}
+
+std::string label(const Device& device) {
+  const DeviceInfo& info = device.info();
+  return fmt::format("{} ({}; {})", info.name, info.architecture, info.description);
 }
 
 }  // namespace variate::test

@@ -11,7 +11,11 @@ Device reference();
 /// The interpreter, taking subnormals as zero as some GPUs do.
 Device flushing_reference();
 
-/// Every usable device that compiles. One that is missing is named once, with the reason.
+/// Every usable device that compiles, then the CPU again with other instruction sets. One that is
+/// missing is named once, with the reason.
 const std::vector<Device>& compiled_devices();
+
+/// A name that tells those variants apart.
+std::string label(const Device& device);
 
 }  // namespace variate::test

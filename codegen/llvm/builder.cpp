@@ -1,0 +1,233 @@
+#include "variate/codegen/llvm/builder.hpp"
+
+#include <fmt/core.h>
+
+namespace variate::codegen::llvm {
+namespace {
+
+std::string joined(std::size_t count, const std::function<std::string(int)>& item) {
+  std::string text;
+  for (std::size_t i = 0; i < count; ++i) {
+    text += (i == 0 ? "" : ", ") + item(static_cast<int>(i));
+  }
+  return text;
+}
+
+Value vector_constant(Type type, const std::function<std::uint64_t(int)>& bits) {
+  const auto element = [&](int i) { return constant(type.element(), bits(i)).text(); };
+  return {type, "<" + joined(type.count, element) + ">"};
+}
+
+}  // namespace
+
+std::string Type::text() const {
+  if (is_vector()) {
+    return fmt::format("<{} x {}>", count, element().text());
+  }
+  if (kind == Kind::real) {
+    return bits == 16 ? "half" : bits == 32 ? "float" : "double";
+  }
+  return kind == Kind::pointer ? "ptr" : fmt::format("i{}", bits);
+}
+
+std::string Type::suffix() const {
+  if (is_vector()) {
+    return fmt::format("v{}{}", count, element().suffix());
+  }
+  return kind == Kind::pointer ? "p0" : fmt::format("{}{}", kind == Kind::real ? 'f' : 'i', bits);
+}
+
+Value constant(Type type, std::uint64_t bits) {
+  if (type.is_vector()) {
+    return {type, fmt::format("splat ({})", constant(type.element(), bits).text())};
+  }
+  if (type.kind == Type::Kind::real) {
+    // By its bits, so that no arithmetic of the host's comes between.
+    const Value word = constant(Type::integer(type.bits), bits);
+    return {type, fmt::format("bitcast ({} to {})", word.text(), type.text())};
+  }
+  return {type, std::to_string(bits & (~std::uint64_t{0} >> (64 - type.bits)))};
+}
+
+Value ramp(Type type, std::uint64_t step) {
+  return vector_constant(type, [&](int i) { return i * step; });
+}
+
+Value poison(Type type) {
+  return {type, "poison"};
+}
+
+Value Builder::binary(std::string_view op, const Value& a, const Value& b) {
+  return instruction(a.type, fmt::format("{} {}, {}", op, a.text(), b.name));
+}
+
+Value Builder::binary(std::string_view op, const Value& a, std::uint64_t bits) {
+  return binary(op, a, constant(a.type, bits));
+}
+
+Value Builder::compare(std::string_view predicate, const Value& a, const Value& b) {
+  const char* op = a.type.kind == Type::Kind::real ? "fcmp" : "icmp";
+  return instruction(a.type.of(int1), fmt::format("{} {} {}, {}", op, predicate, a.text(), b.name));
+}
+
+Value Builder::compare(std::string_view predicate, const Value& a, std::uint64_t bits) {
+  return compare(predicate, a, constant(a.type, bits));
+}
+
+Value Builder::select(const Value& condition, const Value& if_true, const Value& if_false) {
+  return instruction(if_true.type, fmt::format("select {}, {}, {}", condition.text(),
+                                               if_true.text(), if_false.text()));
+}
+
+Value Builder::negate_real(const Value& value) {
+  return instruction(value.type, "fneg " + value.text());
+}
+
+Value Builder::cast(std::string_view op, const Value& value, Type type) {
+  if (value.type == type) {
+    return value;
+  }
+  return instruction(type, fmt::format("{} {} to {}", op, value.text(), type.text()));
+}
+
+Value Builder::resize(const Value& value, int bits, bool is_signed) {
+  const char* extend = is_signed ? "sext" : "zext";
+  return cast(bits < value.type.bits ? "trunc" : extend, value, value.type.of(Type::integer(bits)));
+}
+
+std::string Builder::call(const std::string& name, const std::string& result,
+                          const std::vector<Value>& arguments) {
+  const auto type = [&](int i) { return arguments[i].type.text(); };
+  const auto argument = [&](int i) { return arguments[i].text(); };
+  declarations_.insert(
+      fmt::format("declare {} @llvm.{}({})\n", result, name, joined(arguments.size(), type)));
+  return fmt::format("call {} @llvm.{}({})", result, name, joined(arguments.size(), argument));
+}
+
+Value Builder::intrinsic(const std::string& name, Type result,
+                         const std::vector<Value>& arguments) {
+  return instruction(result, call(name, result.text(), arguments));
+}
+
+void Builder::void_intrinsic(const std::string& name, const std::vector<Value>& arguments) {
+  statement(call(name, "void", arguments));
+}
+
+Value Builder::elementwise(std::string_view name, const std::vector<Value>& arguments) {
+  const Type type = arguments.front().type;
+  return intrinsic(fmt::format("{}.{}", name, type.suffix()), type, arguments);
+}
+
+Value Builder::splat(const Value& scalar, int count) {
+  const Type type = scalar.type.times(count);
+  if (!scalar.name.starts_with('%')) {
+    return {type, fmt::format("splat ({})", scalar.text())};
+  }
+  const Value first = insert(poison(type), scalar, 0);
+  return instruction(type, fmt::format("shufflevector {}, {}, {} zeroinitializer", first.text(),
+                                       poison(type).text(), type.of(int32).text()));
+}
+
+Value Builder::extract(const Value& vector, int index) {
+  return instruction(vector.type.element(),
+                     fmt::format("extractelement {}, i32 {}", vector.text(), index));
+}
+
+Value Builder::insert(const Value& vector, const Value& element, int index) {
+  return instruction(vector.type, fmt::format("insertelement {}, {}, i32 {}", vector.text(),
+                                              element.text(), index));
+}
+
+Value Builder::shuffle(const Value& a, const Value& b, int count,
+                       const std::function<int(int)>& source) {
+  const Value indices = vector_constant(int32.times(count), source);
+  return instruction(a.type.times(count),
+                     fmt::format("shufflevector {}, {}, {}", a.text(), b.text(), indices.text()));
+}
+
+Value Builder::slot(Type type) {
+  Value address = fresh(Type::pointer());
+  slots_ += fmt::format("  {} = alloca {}, align 64\n", address.name, type.text());
+  return address;
+}
+
+Value Builder::offset(const Value& base, Type element, const Value& index) {
+  return instruction(
+      index.type.of(Type::pointer()),
+      fmt::format("getelementptr {}, {}, {}", element.text(), base.text(), index.text()));
+}
+
+Value Builder::load(Type type, const Value& address, bool is_volatile) {
+  return instruction(type, fmt::format("load {}{}, {}, align {}", is_volatile ? "volatile " : "",
+                                       type.text(), address.text(), (type.bits + 7) / 8));
+}
+
+void Builder::store(const Value& value, const Value& address, bool is_volatile) {
+  statement(fmt::format("store {}{}, {}, align {}", is_volatile ? "volatile " : "", value.text(),
+                        address.text(), (value.type.bits + 7) / 8));
+}
+
+std::string Builder::label(std::string_view purpose) {
+  return fmt::format("{}{}", purpose, next_name_++);
+}
+
+void Builder::begin(const std::string& label) {
+  jump(label);
+  code_ += label + ":\n";
+  has_ended_ = false;
+}
+
+void Builder::jump(const std::string& label) {
+  if (!has_ended_) {
+    statement("br label %" + label);
+    has_ended_ = true;
+  }
+}
+
+void Builder::branch(const Value& condition, const std::string& if_true,
+                     const std::string& if_false) {
+  statement(fmt::format("br {}, label %{}, label %{}", condition.text(), if_true, if_false));
+  has_ended_ = true;
+}
+
+void Builder::require(const Value& condition, const std::string& label) {
+  const std::string next = this->label("next");
+  branch(condition, next, label);
+  begin(next);
+}
+
+void Builder::if_else(const Value& condition, const std::function<void()>& if_true,
+                      const std::function<void()>& if_false) {
+  const std::string otherwise = label("else");
+  const std::string end = label("endif");
+  require(condition, otherwise);
+  if_true();
+  jump(end);
+  begin(otherwise);
+  if_false();
+  begin(end);
+}
+
+void Builder::statement(std::string_view text) {
+  code_ += fmt::format("  {}\n", text);
+}
+
+std::string Builder::declarations() const {
+  std::string text;
+  for (const std::string& declaration : declarations_) {
+    text += declaration;
+  }
+  return text;
+}
+
+Value Builder::fresh(Type type) {
+  return {type, fmt::format("%v{}", next_name_++)};
+}
+
+Value Builder::instruction(Type type, std::string_view text) {
+  Value result = fresh(type);
+  statement(fmt::format("{} = {}", result.name, text));
+  return result;
+}
+
+}  // namespace variate::codegen::llvm

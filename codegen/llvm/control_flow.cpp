@@ -1,0 +1,130 @@
+#include "variate/codegen/llvm/control_flow.hpp"
+
+#include <algorithm>
+
+namespace variate::codegen::llvm {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::ValueId;
+
+/// Up to this many instructions cost less to run for no lane than a branch does to mispredict.
+constexpr std::size_t longest_unguarded_region = 8;
+
+/// Where the code being emitted stands.
+struct Scope {
+  Mask mask;
+  /// Where to go when breaks have emptied the mask: past the innermost masked branch or loop.
+  std::string when_idle;
+  /// The label after the innermost loop.
+  std::string loop_exit;
+  /// The slot for the lanes that are still in that loop, if they can leave it apart.
+  Value looping;
+};
+
+class ControlFlow {
+ public:
+  ControlFlow(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
+              const Uniformity& uniformity)
+      : code_(code), values_(values), kernel_(kernel), uniformity_(uniformity) {}
+
+  void emit_region(const ir::Region& region, Scope scope) {
+    for (const ValueId id : region) {
+      switch (kernel_[id].op) {
+        case Op::if_:
+          emit_if(kernel_[id], scope);
+          if (uniformity_.drops_lanes[id]) {
+            drop_departed_lanes(scope);
+          }
+          break;
+        case Op::loop: emit_loop(id, scope); break;
+        case Op::break_: emit_break(id, scope); break;
+        default: values_.emit(id, scope.mask);
+      }
+    }
+  }
+
+ private:
+  void emit_if(const Instruction& branch, const Scope& scope) {
+    const Value condition = values_.natural(branch.operands[0]);
+    if (condition.type.is_vector()) {
+      emit_masked(branch.regions[0], condition, scope);
+      emit_masked(branch.regions[1], code_.invert(condition), scope);
+    } else {
+      code_.if_else(
+          condition, [&] { emit_region(branch.regions[0], scope); },
+          [&] { emit_region(branch.regions[1], scope); });
+    }
+  }
+
+  void emit_masked(const ir::Region& region, const Value& condition, Scope scope) {
+    scope.mask = code_.within(scope.mask, condition);
+    if (may_run_for_no_lane(region)) {
+      emit_region(region, scope);
+      return;
+    }
+    scope.when_idle = code_.label("endif");
+    code_.require(code_.any(*scope.mask), scope.when_idle);
+    emit_region(region, scope);
+    code_.begin(scope.when_idle);
+  }
+
+  bool may_run_for_no_lane(const ir::Region& region) const {
+    const auto is_harmless = [&](ValueId id) {
+      const Op op = kernel_[id].op;
+      return op != Op::load && op != Op::store && op != Op::lookup && kernel_[id].regions.empty();
+    };
+    return region.size() <= longest_unguarded_region && std::ranges::all_of(region, is_harmless);
+  }
+
+  void emit_loop(ValueId loop, Scope scope) {
+    const bool is_masked = uniformity_.drops_lanes[loop];
+    const std::string top = code_.label("loop");
+    scope.loop_exit = code_.label("endloop");
+    scope.when_idle = scope.loop_exit;
+    if (is_masked) {
+      scope.looping = code_.slot(mask_type());
+      code_.store(scope.mask.value_or(constant(mask_type(), ~u64{0})), scope.looping);
+    }
+    code_.begin(top);
+    if (is_masked) {
+      scope.mask = code_.load(mask_type(), scope.looping);
+    }
+    emit_region(kernel_[loop].regions[0], scope);
+    code_.jump(top);
+    code_.begin(scope.loop_exit);
+  }
+
+  void emit_break(ValueId id, const Scope& scope) {
+    if (!uniformity_.drops_lanes[id]) {
+      code_.jump(scope.loop_exit);
+      return;
+    }
+    const Value looping = code_.load(mask_type(), scope.looping);
+    code_.store(code_.binary("and", looping, code_.invert(*scope.mask)), scope.looping);
+  }
+
+  void drop_departed_lanes(Scope& scope) {
+    const Value looping = code_.load(mask_type(), scope.looping);
+    const bool has_all_looping_lanes = scope.when_idle == scope.loop_exit;
+    scope.mask = has_all_looping_lanes ? looping : code_.within(scope.mask, looping);
+    code_.require(code_.any(*scope.mask), scope.when_idle);
+  }
+
+  Type mask_type() const { return code_.register_type(DType::boolean, code_.lanes()); }
+
+  LaneBuilder& code_;
+  ValueEmitter& values_;
+  const ir::Function& kernel_;
+  const Uniformity& uniformity_;
+};
+
+}  // namespace
+
+void emit_body(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
+               const Uniformity& uniformity, const Mask& mask) {
+  ControlFlow(code, values, kernel, uniformity).emit_region(kernel.body, {.mask = mask});
+}
+
+}  // namespace variate::codegen::llvm

@@ -1,0 +1,254 @@
+#include "variate/codegen/llvm/values.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/llvm/emit.hpp"
+#include "variate/codegen/llvm/operations.hpp"
+
+namespace variate::codegen::llvm {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::ValueId;
+
+Value load_field(Builder& code, const Value& arguments, u64 parameter, std::size_t field,
+                 Type type) {
+  const Value bytes = constant(int64, parameter * sizeof(KernelArgument) + field);
+  return code.load(type, code.offset(arguments, int8, bytes));
+}
+
+Value table_address(u64 table) {
+  return {Type::pointer(), fmt::format("@table{}", table)};
+}
+
+std::pair<ValueId, ValueId> factors(const Instruction& product) {
+  return std::minmax(product.operands[0], product.operands[1]);
+}
+
+}  // namespace
+
+ValueEmitter::ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Program& program,
+                           const std::vector<Pattern>& patterns, const Value& arguments)
+    : code_(code),
+      memory_(memory),
+      program_(program),
+      kernel_(program.kernel),
+      patterns_(patterns),
+      values_(kernel_.instructions.size()),
+      buffers_(program.parameters.size()) {
+  for (std::size_t k = 0; k < buffers_.size(); ++k) {
+    buffers_[k] = load_field(code, arguments, k, offsetof(KernelArgument, data), Type::pointer());
+  }
+  for (ValueId id = 0; id < values_.size(); ++id) {
+    const Instruction& instruction = kernel_[id];
+    if (instruction.op == Op::constant) {
+      const Type type = code.register_type(instruction.type.scalar);
+      values_[id].columns = {constant(type, instruction.immediate)};
+    } else if (instruction.op == Op::argument || instruction.op == Op::buffer_size) {
+      values_[id].columns = {load_argument(arguments, instruction)};
+    } else if (instruction.op == Op::mul_hi) {
+      wide_products_.insert(factors(instruction));
+    }
+  }
+}
+
+Value ValueEmitter::load_argument(const Value& arguments, const Instruction& leaf) {
+  const DType dtype = leaf.type.scalar;
+  return code_.from_memory(
+      dtype, load_field(code_, arguments, leaf.immediate, offsetof(KernelArgument, bits),
+                        LaneBuilder::memory_type(dtype)));
+}
+
+void ValueEmitter::enter_batch(const Value& workgroup, const Value& first_lane) {
+  for (const ValueId id : kernel_.body) {
+    if (kernel_[id].op == Op::workgroup_index) {
+      values_[id].columns = {workgroup};
+    } else if (kernel_[id].op == Op::local_index) {
+      values_[id].columns = {first_lane};
+    }
+  }
+}
+
+void ValueEmitter::emit(ValueId id, const Mask& mask) {
+  const Instruction& instruction = kernel_[id];
+  const bool is_varying = patterns_[id].is_varying;
+  Emitted& result = values_[id];
+  if (instruction.op == Op::local) {
+    declare_local(id, mask);
+  } else if (instruction.op == Op::write) {
+    write_local(instruction.operands[0], instruction.operands[1], mask);
+  } else if (instruction.op == Op::store) {
+    store(instruction, mask);
+  } else if (ir::info(instruction.op).kind != ir::OpKind::leaf) {
+    result.split = is_varying ? compute_split(instruction) : std::nullopt;
+    result.columns = result.split ? Columns{unsplit(code_, *result.split)}
+                                  : compute(instruction, is_varying, mask);
+  }
+}
+
+Value ValueEmitter::natural(ValueId id) {
+  return columns(id, !patterns_[id].is_uniform()).front();
+}
+
+ValueEmitter::Columns ValueEmitter::columns(ValueId id, bool as_vectors) {
+  Columns result = values_[id].columns;
+  if (as_vectors && !patterns_[id].is_varying) {
+    for (Value& column : result) {
+      column = code_.spread(column, patterns_[id].stride);
+    }
+  }
+  return result;
+}
+
+/// An affine result's first lane comes from its operands' first lanes, like a uniform one.
+ValueEmitter::Columns ValueEmitter::compute(const Instruction& instruction, bool is_varying,
+                                            const Mask& mask) {
+  const DType dtype = instruction.type.scalar;
+  const ValueId first = instruction.operands[0];
+  switch (instruction.op) {
+    case Op::select: return select(instruction, is_varying);
+    case Op::extract: return {values_[first].columns[instruction.immediate]};
+    case Op::lookup: return look_up(instruction);
+    case Op::read: return read_local(first);
+    case Op::load:
+      return from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
+    default: break;
+  }
+  Columns operands;
+  for (const ValueId operand : instruction.operands) {
+    operands.push_back(columns(operand, is_varying).front());
+  }
+  if (instruction.op == Op::make_line) {
+    return operands;
+  }
+  return {scalar_operation(code_, instruction.op, dtype, kernel_[first].type.scalar, operands)};
+}
+
+ValueEmitter::Columns ValueEmitter::select(const Instruction& instruction, bool is_varying) {
+  const Value condition = code_.to_condition(columns(instruction.operands[0], is_varying).front());
+  Columns result = columns(instruction.operands[1], is_varying);
+  const Columns if_false = columns(instruction.operands[2], is_varying);
+  for (std::size_t k = 0; k < result.size(); ++k) {
+    result[k] = code_.select(condition, result[k], if_false[k]);
+  }
+  return result;
+}
+
+std::optional<Split> ValueEmitter::compute_split(const Instruction& instruction) {
+  const Op op = instruction.op;
+  if (instruction.type.scalar != DType::u32 || instruction.operands.size() != 2) {
+    return std::nullopt;
+  }
+  const ValueId a = instruction.operands[0];
+  const ValueId b = instruction.operands[1];
+  const auto with = [&](auto operation) {
+    const Split split_a = split_of(a);
+    return operation(code_, split_a, split_of(b));
+  };
+  if (op == Op::mul_hi) {
+    return with(split_multiply_high);
+  }
+  if (op == Op::mul && wide_products_.contains(factors(instruction))) {
+    return with(split_multiply_low);
+  }
+  if (op == Op::bit_xor && (values_[a].split || values_[b].split)) {
+    return with(split_xor);
+  }
+  return std::nullopt;
+}
+
+Split ValueEmitter::split_of(ValueId id) {
+  return values_[id].split ? *values_[id].split : split(code_, natural(id), code_.lanes());
+}
+
+void ValueEmitter::declare_local(ValueId local, const Mask& mask) {
+  values_[local].mask = mask;
+  for (const Value& column : columns(kernel_[local].operands[0], patterns_[local].is_varying)) {
+    values_[local].columns.push_back(code_.slot(column.type));
+    code_.store(column, values_[local].columns.back());
+  }
+}
+
+ValueEmitter::Columns ValueEmitter::read_local(ValueId local) {
+  const int count = patterns_[local].is_varying ? code_.lanes() : 0;
+  const Type type = code_.register_type(kernel_[local].type.scalar, count);
+  Columns result;
+  for (const Value& slot : values_[local].columns) {
+    result.push_back(code_.load(type, slot));
+  }
+  return result;
+}
+
+void ValueEmitter::write_local(ValueId local, ValueId value, const Mask& mask) {
+  const bool is_varying = patterns_[local].is_varying;
+  const bool has_idle_lanes = is_varying && mask != values_[local].mask;
+  const Columns written = columns(value, is_varying);
+  for (std::size_t k = 0; k < written.size(); ++k) {
+    const Value& slot = values_[local].columns[k];
+    Value column = written[k];
+    if (has_idle_lanes) {
+      const Value old = code_.load(column.type, slot);
+      column = code_.select(code_.to_condition(*mask), column, old);
+    }
+    code_.store(column, slot);
+  }
+}
+
+Place ValueEmitter::place(const Instruction& access, variate::Type type) const {
+  const ValueId index = access.operands[0];
+  return {.buffer = buffers_[access.immediate],
+          .element = LaneBuilder::memory_type(type.scalar),
+          .width = type.width,
+          .index = values_[index].columns.front(),
+          .pattern = patterns_[index]};
+}
+
+ValueEmitter::Columns ValueEmitter::look_up(const Instruction& instruction) {
+  const ir::Table& table = program_.tables[instruction.immediate];
+  const Type element = LaneBuilder::memory_type(table.row.scalar);
+  return from_memory(table.row.scalar,
+                     memory_.look_up(table_address(instruction.immediate), element, table.row.width,
+                                     natural(instruction.operands[0]), table.rows() - 1));
+}
+
+ValueEmitter::Columns ValueEmitter::from_memory(DType dtype, Columns loaded) {
+  for (Value& column : loaded) {
+    column = code_.from_memory(dtype, column);
+  }
+  return loaded;
+}
+
+void ValueEmitter::store(const Instruction& instruction, const Mask& mask) {
+  const ValueId value = instruction.operands[1];
+  const variate::Type type = kernel_[value].type;
+  const Place to = place(instruction, type);
+  Columns stored = columns(value, !to.pattern.is_uniform() || !patterns_[value].is_uniform());
+  for (Value& column : stored) {
+    column = code_.to_memory(type.scalar, column);
+  }
+  const bool is_write_only = program_.parameters[instruction.immediate].access == Access::write;
+  memory_.store(to, stored, mask, is_write_only);
+}
+
+std::string ValueEmitter::table_definitions() const {
+  std::string text;
+  for (std::size_t number = 0; number < program_.tables.size(); ++number) {
+    const ir::Table& table = program_.tables[number];
+    const Type word = Type::integer(8 * size_of(table.row.scalar));
+    text += fmt::format("{} = private unnamed_addr constant [{} x {}] [",
+                        table_address(number).name, table.bits.size(), word.text());
+    for (std::size_t k = 0; k < table.bits.size(); ++k) {
+      text += k == 0 ? "" : ",";
+      text += k % table.row.width == 0 ? "\n  " : " ";
+      text += constant(word, table.bits[k]).text();
+    }
+    text += "\n], align 64\n\n";
+  }
+  return text;
+}
+
+}  // namespace variate::codegen::llvm

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <set>
+#include <utility>
+
+#include "variate/codegen/llvm/memory.hpp"
+#include "variate/codegen/llvm/multiply.hpp"
+
+namespace variate::codegen::llvm {
+
+/// Emits every instruction but control flow, and remembers what each value became.
+class ValueEmitter {
+ public:
+  /// Loads the kernel's arguments, so it is made outside the loop over workgroups.
+  ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Program& program,
+               const std::vector<Pattern>& patterns, const Value& arguments);
+
+  /// Sets the workgroup's index, and the local index of its first lane.
+  void enter_batch(const Value& workgroup, const Value& first_lane);
+
+  void emit(ir::ValueId id, const Mask& mask);
+
+  /// A value that is not a line: a scalar if it is uniform, and otherwise a vector.
+  Value natural(ir::ValueId id);
+
+  /// The definitions of the tables that `emit` refers to.
+  std::string table_definitions() const;
+
+ private:
+  /// One value for each element of a line: vectors if it is varying, and otherwise scalars.
+  using Columns = std::vector<Value>;
+
+  struct Emitted {
+    /// For a local, the stack slots that hold them.
+    Columns columns;
+    /// The same value again, where that form came free. What nobody uses is dropped by LLVM.
+    std::optional<Split> split;
+    /// For a local, the lanes that can see it.
+    Mask mask;
+  };
+
+  Value load_argument(const Value& arguments, const ir::Instruction& leaf);
+  Columns columns(ir::ValueId id, bool as_vectors);
+  Columns compute(const ir::Instruction& instruction, bool is_varying, const Mask& mask);
+  Columns select(const ir::Instruction& instruction, bool is_varying);
+  std::optional<Split> compute_split(const ir::Instruction& instruction);
+  Split split_of(ir::ValueId id);
+
+  void declare_local(ir::ValueId local, const Mask& mask);
+  Columns read_local(ir::ValueId local);
+  void write_local(ir::ValueId local, ir::ValueId value, const Mask& mask);
+
+  Place place(const ir::Instruction& access, variate::Type type) const;
+  Columns look_up(const ir::Instruction& instruction);
+  Columns from_memory(DType dtype, Columns loaded);
+  void store(const ir::Instruction& instruction, const Mask& mask);
+
+  LaneBuilder& code_;
+  MemoryAccess& memory_;
+  const ir::Program& program_;
+  const ir::Function& kernel_;
+  const std::vector<Pattern>& patterns_;
+  std::vector<Emitted> values_;
+  std::vector<Value> buffers_;
+  /// The operands of each mul_hi. A mul of the same two shares its product.
+  std::set<std::pair<ir::ValueId, ir::ValueId>> wide_products_;
+};
+
+}  // namespace variate::codegen::llvm

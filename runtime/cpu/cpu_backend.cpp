@@ -1,0 +1,77 @@
+#include "variate/runtime/cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/codegen/llvm/emit.hpp"
+#include "variate/runtime/cpu/compiler.hpp"
+#include "variate/runtime/cpu/cpu_executable.hpp"
+#include "variate/runtime/cpu/thread_pool.hpp"
+#include "variate/runtime/host_memory.hpp"
+
+namespace variate::runtime {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const CpuArchitecture& architecture, int threads)
+      : architecture_(architecture),
+        threads_(threads),
+        info_{.name = "cpu",
+              .kind = DeviceKind::cpu,
+              .description =
+                  fmt::format("{} thread{} of {} lanes, {}", threads, threads == 1 ? "" : "s",
+                              architecture.target.lanes, llvm_version()),
+              .architecture = architecture.name} {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Memory> allocate(u64 bytes) override {
+    return std::make_unique<HostMemory>(bytes);
+  }
+
+  std::unique_ptr<Executable> load(const ir::Program& program) override {
+    const std::string source = codegen::llvm::emit(program, architecture_.target);
+    const Binary object = compile_to_object(program.name(), source, architecture_);
+    return std::make_unique<CpuExecutable>(program.parameters, *object, threads_);
+  }
+
+  void synchronize() override {}
+
+ private:
+  CpuArchitecture architecture_;
+  int threads_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_cpu() {
+  try {
+    return {open_cpu(0, {})->info()};
+  } catch (const Error& error) {
+    return {{.name = "cpu", .kind = DeviceKind::cpu, .problem = error.what()}};
+  }
+}
+
+std::shared_ptr<Backend> open_cpu(int index, const DeviceOptions& options) {
+  if (index != 0) {
+    throw InputError("all cores are one device; name it 'cpu', with no number");
+  }
+  return make_cpu(cpu_architecture(options.architecture), options.threads);
+}
+
+std::shared_ptr<Backend> make_cpu(const CpuArchitecture& architecture, int threads) {
+  require_host_support(architecture);
+  return std::make_shared<CpuBackend>(architecture, thread_count(threads));
+}
+
+std::string emit_llvm(const ir::Program& program, std::string_view architecture) {
+  return codegen::llvm::emit(program, cpu_architecture(architecture).target);
+}
+
+std::string emit_assembly(const ir::Program& program, std::string_view architecture) {
+  const std::string source = emit_llvm(program, architecture);
+  return *compile_to_assembly(program.name(), source, cpu_architecture(architecture));
+}
+
+}  // namespace variate::runtime

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "variate/runtime/backend.hpp"
+#include "variate/runtime/cpu/architecture.hpp"
+
+namespace variate::runtime {
+
+// The host's cores as a device. A launch has run by the time it returns.
+
+std::vector<DeviceInfo> list_cpu();
+std::shared_ptr<Backend> open_cpu(int index, const DeviceOptions& options);
+
+/// `threads` is as in DeviceOptions. Throws an InputError if the host cannot run `architecture`.
+std::shared_ptr<Backend> make_cpu(const CpuArchitecture& architecture, int threads = 0);
+
+/// The targets `llvm` and `asm`. Any architecture can be emitted on any host.
+std::string emit_llvm(const ir::Program& program, std::string_view architecture);
+std::string emit_assembly(const ir::Program& program, std::string_view architecture);
+
+}  // namespace variate::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+
+#include "variate/codegen/llvm/emit.hpp"
+#include "variate/runtime/backend.hpp"
+#include "variate/runtime/cpu/loaded_object.hpp"
+
+namespace variate::runtime {
+
+/// A kernel's machine code, and what shares its workgroups among threads.
+class CpuExecutable final : public Executable {
+ public:
+  CpuExecutable(std::vector<ir::Parameter> parameters, std::string_view object, int threads);
+
+  void launch(u64 workgroups, std::span<const Argument> arguments) const override;
+
+ private:
+  bool has_large_output(std::span<const Argument> arguments) const;
+
+  std::vector<ir::Parameter> parameters_;
+  LoadedObject object_;
+  codegen::llvm::KernelFunction* function_;
+  int threads_;
+  /// The fewest workgroups that are worth waking a thread for. Loops hide a kernel's cost from any
+  /// estimate, so each launch measures it for the next.
+  mutable std::atomic<u64> grain_ = 1;
+};
+
+}  // namespace variate::runtime
