@@ -1,0 +1,162 @@
+#include "tests/runtime/conformance/random_program.hpp"
+
+#include "tests/runtime/conformance/random_code.hpp"
+
+namespace variate::test {
+namespace {
+
+using Spread = RandomCode::Spread;
+
+constexpr int buffer_types = 3;
+constexpr int top_level_statements = 24;
+
+/// An input, an output and a scalar argument of one dtype.
+struct Port {
+  DType dtype;
+  AnyBufferParameter in;
+  AnyBufferParameter out;
+  AnyValue scalar;
+  bool can_read_out = false;
+  /// Each store has a stretch of the output to itself. This is where the last one ends.
+  u64 out_size = 0;
+};
+
+class Generator {
+ public:
+  explicit Generator(u64 seed)
+      : dice_(seed),
+        workgroup_size_(dice_.among(std::array{1, 5, 8, 16, 24, 32, 32, 64, 64, 100})),
+        invocations_(static_cast<u64>(workgroup_size_) * dice_.between(2, 5)),
+        in_size_((invocations_ + 256) * (max_line_size + 1)) {}
+
+  Experiment generate() {
+    Experiment experiment{
+        Kernel({.name = "random", .workgroup_size = workgroup_size_}, [this] { trace(); }),
+        invocations_,
+        {Bits(invocations_)}};
+    for (const Port& port : ports_) {
+      experiment.arguments.push_back(dice_.bits(port.dtype, in_size_));
+      experiment.arguments.push_back(dice_.bits(port.dtype, port.out_size));
+      experiment.arguments.push_back(dice_.bits(port.dtype, 1));
+    }
+    return experiment;
+  }
+
+ private:
+  void trace() {
+    const AnyBufferParameter checksums("checksums", DType::u32, Access::write);
+    std::vector<DType> dtypes = {DType::u32};
+    for (int k = 0; k < buffer_types; ++k) {
+      dtypes.push_back(dice_.among(all_dtypes));
+      declare_port(dtypes.back());
+    }
+    code_.emplace(dice_, dtypes, [this] { access_memory(); });
+    code_->offer(workgroup_index().any(), Spread::uniform);
+    code_->offer(ports_[0].in.size().any(), Spread::uniform);
+    code_->offer(local_index().any(), Spread::index);
+    code_->offer(global_index().any(), Spread::index);
+    for (const Port& port : ports_) {
+      code_->offer(port.scalar, Spread::uniform);
+      code_->offer(port.in.load(global_index()), Spread::any);
+    }
+    code_->statements(top_level_statements);
+    checksums.store(global_index(), code_->checksum().any());
+  }
+
+  void declare_port(DType dtype) {
+    const bool can_read = dice_.one_in(2);
+    ports_.push_back(
+        {dtype, AnyBufferParameter("in", dtype, Access::read),
+         AnyBufferParameter("out", dtype, can_read ? Access::read_write : Access::write),
+         ir::declare_argument("scalar", dtype), can_read});
+  }
+
+  void access_memory() {
+    Port& port = ports_[dice_.below(ports_.size())];
+    const Type type = code_->random_type(port.dtype);
+    switch (dice_.below(10)) {
+      case 0: load_behind_guard(port, type); break;
+      case 1: store_once_a_workgroup(port, type); break;
+      case 2: store_the_same_everywhere(port); break;
+      case 3:
+      case 4:
+      case 5: code_->offer(port.in.load(input_index(type.width), type.width), Spread::any); break;
+      default: store_apart(port, type);
+    }
+  }
+
+  /// A different place for each invocation's line, within `invocations_ * (width + 1)` elements.
+  Value<u64> own_index(int width) {
+    constexpr u64 large_prime = 7919;
+    const Value<u64> i = global_index();
+    switch (dice_.below(7)) {
+      case 0: return i * (width + 1);
+      case 1: return (invocations_ - 1 - i) * width;
+      case 2: return i * large_prime % invocations_ * width;
+      case 3: return cast<u64>(cast<u32>(i) * width);
+      default: return i * width;
+    }
+  }
+
+  Value<u64> input_index(int width) {
+    const int shift = dice_.between(0, 255);
+    switch (dice_.below(7)) {
+      // These wrap part of the way through a workgroup.
+      case 0: return cast<u64>(cast<u8>(global_index() + shift)) * width;
+      case 1: return (cast<u64>(cast<i8>(global_index() + shift)) + 128) * width;
+      case 2: return Value<u64>(code_->pick({DType::u64}, Spread::uniform)) % (in_size_ - width);
+      case 3: return Value<u64>(code_->pick({DType::u64})) % (in_size_ - width);
+      default: return own_index(width) + shift;
+    }
+  }
+
+  /// The invocations that fail the guard hold indices that would crash.
+  void load_behind_guard(const Port& port, Type type) {
+    const Value<u64> valid = input_index(type.width);
+    const Value<u64> index = select(code_->condition(), valid, valid + (u64{1} << 44));
+    code_->guarded(index < port.in.size(),
+                   [&] { code_->offer(port.in.load(index, type.width), Spread::any); });
+  }
+
+  /// Leaves a gap of any alignment before it.
+  u64 reserve(Port& port, u64 elements) {
+    const u64 first = port.out_size + dice_.below(3);
+    port.out_size = first + elements;
+    return first;
+  }
+
+  void store_apart(Port& port, Type type) {
+    const u64 first = reserve(port, invocations_ * (type.width + 1));
+    const Value<u64> index = own_index(type.width) + first;
+    if (port.can_read_out && dice_.one_in(2)) {
+      code_->offer(port.out.load(index, type.width), Spread::any);
+    }
+    port.out.store(index, code_->pick(type));
+  }
+
+  void store_once_a_workgroup(Port& port, Type type) {
+    const u64 first = reserve(port, invocations_ / workgroup_size_ * type.width);
+    const Value<u64> index = cast<u64>(workgroup_index()) * type.width + first;
+    const Spread spread = dice_.one_in(2) ? Spread::uniform : Spread::any;
+    code_->guarded(local_index() == dice_.below(workgroup_size_),
+                   [&] { port.out.store(index, code_->pick(type, spread)); });
+  }
+
+  /// It shows whether any invocation came this way.
+  void store_the_same_everywhere(Port& port) { port.out.store(reserve(port, 1), port.scalar); }
+
+  Dice dice_;
+  int workgroup_size_;
+  u64 invocations_;
+  u64 in_size_;
+  std::vector<Port> ports_;
+  std::optional<RandomCode> code_;
+};
+
+}  // namespace
+
+Experiment random_program(u64 seed) {
+  return Generator(seed).generate();
+}
+
+}  // namespace variate::test
