@@ -93,14 +93,19 @@ TEST_CASE("the child of a fork gets threads of its own") {
   CHECK(status == 0);
 }
 
+bool rounds_upward() {
+  const volatile float tiny = 1e-20F;
+  return 1 + tiny > 1;
+}
+
 TEST_CASE("tasks round to nearest, and the caller keeps its own mode") {
-  std::atomic<int> to_nearest = 0;
+  std::atomic<int> upward = 0;
   std::fesetround(FE_UPWARD);
-  on_each_thread(8, [&] { to_nearest += std::fegetround() == FE_TONEAREST ? 1 : 0; });
-  const int mode_after = std::fegetround();
+  on_each_thread(8, [&] { upward += rounds_upward() ? 1 : 0; });
+  const bool still_upward = rounds_upward();
   std::fesetround(FE_TONEAREST);
-  CHECK(to_nearest == 8);
-  CHECK(mode_after == FE_UPWARD);
+  CHECK(upward == 0);
+  CHECK(still_upward);
 }
 
 TEST_CASE("the thread count is the one asked for, else VARIATE_THREADS") {
