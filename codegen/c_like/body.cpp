@@ -1,6 +1,7 @@
 #include "variate/codegen/c_like/body.hpp"
 
-#include <algorithm>
+#include <array>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -40,6 +41,16 @@ std::optional<Op> opposite(Op op, DType dtype) {
   }
 }
 
+std::set<std::vector<ValueId>> operands_of_mul_hi(const ir::Function& function) {
+  std::set<std::vector<ValueId>> pairs;
+  for (const Instruction& instruction : function.instructions) {
+    if (instruction.op == Op::mul_hi) {
+      pairs.insert(instruction.operands);
+    }
+  }
+  return pairs;
+}
+
 class BodyWriter {
  public:
   BodyWriter(const ir::Program& program, const ir::Function& function, Scope scope,
@@ -50,7 +61,8 @@ class BodyWriter {
         out_(out),
         scope_(std::move(scope)),
         inlined_(choose_inlined(program, function)),
-        identifiers_(function.instructions.size()) {}
+        identifiers_(function.instructions.size()),
+        mul_hi_operands_(operands_of_mul_hi(function)) {}
 
   void write() {
     write_lines(lines_of(function_.body));
@@ -208,9 +220,21 @@ class BodyWriter {
       case Op::load: return dialect_.load(instruction.type, scope_.parameters[number], operands[0]);
       case Op::lookup:
         return dialect_.lookup(program_.tables[number], scope_.tables[number], operands[0]);
+      case Op::mul: return spell_mul(instruction, operands);
       case Op::call: return spell_call(number, operands);
       default: return dialect_.operation(instruction, operand_dtype(instruction), operands);
     }
+  }
+
+  Expression spell_mul(const Instruction& mul, std::span<const Expression> factors) const {
+    const DType dtype = mul.type.scalar;
+    std::optional<Expression> shared;
+    if (mul_hi_operands_.contains(mul.operands)) {
+      shared = dialect_.mul_beside_mul_hi(dtype, factors);
+    } else if (mul_hi_operands_.contains({mul.operands[1], mul.operands[0]})) {
+      shared = dialect_.mul_beside_mul_hi(dtype, std::array{factors[1], factors[0]});
+    }
+    return shared ? *shared : dialect_.operation(mul, dtype, factors);
   }
 
   Expression spell_call(u64 number, std::span<const Expression> arguments) const {
@@ -233,6 +257,7 @@ class BodyWriter {
   Scope scope_;
   std::vector<bool> inlined_;
   std::vector<std::string> identifiers_;
+  std::set<std::vector<ValueId>> mul_hi_operands_;
 };
 
 }  // namespace

@@ -37,6 +37,9 @@ class Dialect {
   /// operation, a select, or a line made or taken apart. `operand` is the first operand's dtype.
   virtual Expression operation(const ir::Instruction& instruction, DType operand,
                                std::span<const Expression> operands) const = 0;
+  /// A spelling of a * b that shares its work with mul_hi(a, b), if the plain one would not.
+  virtual std::optional<Expression> mul_beside_mul_hi(
+      DType dtype, std::span<const Expression> operands) const = 0;
   /// The device's own approximation of an f32 function, if it has one.
   virtual std::optional<Expression> native(Native function, const Expression& x) const = 0;
 

@@ -12,7 +12,7 @@ using ir::OpKind;
 using ir::ValueId;
 
 /// Widths are estimates, in characters.
-constexpr std::size_t max_width = 72;
+constexpr std::size_t max_width = 80;
 constexpr std::size_t name_width = 5;
 
 constexpr ValueId no_loop = ~ValueId{0};

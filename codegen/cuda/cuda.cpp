@@ -52,6 +52,11 @@ class CudaDialect final : public Dialect {
     return cuda::operation(instruction, operand, operands);
   }
 
+  std::optional<Expression> mul_beside_mul_hi(DType dtype,
+                                              std::span<const Expression> operands) const override {
+    return dtype == DType::u32 ? std::optional(invoke("mul_lo_u32", operands)) : std::nullopt;
+  }
+
   std::optional<Expression> native(Native function, const Expression& x) const override {
     switch (function) {
       case Native::log: return invoke("__logf", {x});

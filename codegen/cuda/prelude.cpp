@@ -100,7 +100,25 @@ __device__ T total_rem(T a, T b) {
 )");
 }
 
+/// Written in C++, the two halves of a product often become two multiplies, and a counter-based
+/// engine does little else. Two equal asm statements become one.
+void add_wide_product(Prelude& prelude) {
+  add(prelude, "mul_wide", R"(
+__device__ inline u64 mul_wide(u32 a, u32 b) {
+  u64 product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+}
+)");
+  add(prelude, "mul_lo_u32", R"(
+__device__ inline u32 mul_lo_u32(u32 a, u32 b) { return mul_wide(a, b); }
+)");
+}
+
 std::string mul_hi(DType dtype) {
+  if (dtype == DType::u32) {
+    return "mul_wide(a, b) >> 32";
+  }
   if (size_of(dtype) == 8) {
     return is_signed(dtype) ? "__mul64hi(a, b)" : "__umul64hi(a, b)";
   }
@@ -190,6 +208,7 @@ Prelude make_prelude() {
   add_types(prelude);
   add_lines(prelude);
   add_arithmetic(prelude);
+  add_wide_product(prelude);
   // The narrow conversions use the one to i32, so that comes first.
   for (const DType integer : {DType::i32, DType::u32, DType::i64, DType::u64, DType::i8, DType::u8,
                               DType::i16, DType::u16}) {

@@ -156,6 +156,15 @@ TEST_CASE("cuda: integers avoid what C++ leaves undefined") {
         "\n  out[0] = u16(wrapping_mul(n, n) + n);");
 }
 
+TEST_CASE("cuda: both halves of a product come from one wide multiply") {
+  CHECK(statements<u32>([](InOut<u32> out, Value<u32> n) {
+          const Value<u32> x = out[0];
+          out[0] = mul_hi(n, x) ^ (x * n) ^ (n * 3);
+        }) == R"(
+  const u32 t1 = out[0];
+  out[0] = mul_hi_u32(n, t1) ^ mul_lo_u32(n, t1) ^ (n * 3u);)");
+}
+
 TEST_CASE("cuda: literals") {
   const auto text = []<class T>(T value) {
     return cuda::literal(dtype_of<T>(), ir::to_bits(value), Radix::decimal).text;
