@@ -66,6 +66,12 @@ Split split(Builder& code, const Value& value, int lanes) {
   return {code.bitcast(value, int64.times(lanes / 2)), odd_words(code, value)};
 }
 
+Split split_upper_words(Builder& code, const Value& first, std::uint64_t stride, int lanes) {
+  const Value same = code.splat(first, lanes / 2);
+  const Value even = code.binary("add", same, ramp(same.type, 2 * stride));
+  return {odd_words(code, even), odd_words(code, code.binary("add", even, stride))};
+}
+
 Value unsplit(Builder& code, const Split& halves) {
   const int lanes = 2 * halves[0].type.count;
   const Value even = code.bitcast(halves[0], int32.times(lanes));

@@ -18,6 +18,8 @@ using Split = std::array<Value, 2>;
 
 /// Takes a vector, or a scalar that stands for every lane.
 Split split(Builder& code, const Value& value, int lanes);
+/// The upper words of the u64 values `first + k * stride`, such as a counter.
+Split split_upper_words(Builder& code, const Value& first, std::uint64_t stride, int lanes);
 Value unsplit(Builder& code, const Split& halves);
 
 Split split_multiply_low(Builder& code, const Split& a, const Split& b);

@@ -109,6 +109,17 @@ Value saturate(LaneBuilder& code, DType to, const Value& x) {
   return code.select(is_high, constant(type, ~u64{0} >> (64 - value_bits)), unless_high);
 }
 
+/// Before AVX-512, LLVM takes this conversion apart. Each half goes into the significand of a power
+/// of two, which is then subtracted exactly, so only the last addition rounds.
+Value i64_to_f64_by_halves(Builder& code, const Value& x) {
+  const Type type = x.type.of(Type::real(64));
+  const Value low = code.binary("or", code.binary("and", x, 0xffffffff), ir::to_bits(0x1p52));
+  const Value high = code.binary("xor", code.binary("lshr", x, 32), ir::to_bits(0x1p84 + 0x1p63));
+  const Value offsets = real_constant(type, 0x1p84 + 0x1p63 + 0x1p52);
+  const Value upper = code.binary("fsub", code.bitcast(high, type), offsets);
+  return code.binary("fadd", upper, code.bitcast(low, type));
+}
+
 /// bf16 is gone by now, and so is f16 where the CPU cannot convert it.
 Value convert(LaneBuilder& code, DType to, DType from, const Value& x) {
   const Type type = code.register_type(to, x.type.count);
@@ -125,6 +136,9 @@ Value convert(LaneBuilder& code, DType to, DType from, const Value& x) {
   if (is_float(from)) {
     return is_float(to) ? code.cast(to == DType::f64 ? "fpext" : "fptrunc", x, type)
                         : saturate(code, to, x);
+  }
+  if (from == DType::i64 && to == DType::f64 && type.is_vector() && !code.target().predicated) {
+    return i64_to_f64_by_halves(code, x);
   }
   const Value number = from == DType::boolean ? code.to_condition(x) : x;
   return is_float(to) ? code.cast(is_signed(from) ? "sitofp" : "uitofp", number, type)

@@ -84,9 +84,9 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
   } else if (instruction.op == Op::store) {
     store(instruction, mask);
   } else if (ir::info(instruction.op).kind != ir::OpKind::leaf) {
-    result.split = is_varying ? compute_split(instruction) : std::nullopt;
-    result.columns = result.split ? Columns{unsplit(code_, *result.split)}
-                                  : compute(instruction, is_varying, mask);
+    result.split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
+    result.columns = is_varying && result.split ? Columns{unsplit(code_, *result.split)}
+                                                : compute(instruction, is_varying, mask);
   }
 }
 
@@ -140,11 +140,16 @@ ValueEmitter::Columns ValueEmitter::select(const Instruction& instruction, bool 
 
 std::optional<Split> ValueEmitter::compute_split(const Instruction& instruction) {
   const Op op = instruction.op;
-  if (instruction.type.scalar != DType::u32 || instruction.operands.size() != 2) {
+  if (instruction.type.scalar != DType::u32) {
     return std::nullopt;
   }
-  const ValueId a = instruction.operands[0];
-  const ValueId b = instruction.operands[1];
+  const ValueId a = instruction.operands.front();
+  const ValueId b = instruction.operands.back();
+  if (op == Op::convert && is_upper_word_of_counter(a)) {
+    const ValueId counter = kernel_[a].operands[0];
+    return split_upper_words(code_, values_[counter].columns.front(), patterns_[counter].stride,
+                             code_.lanes());
+  }
   const auto with = [&](auto operation) {
     const Split split_a = split_of(a);
     return operation(code_, split_a, split_of(b));
@@ -159,6 +164,16 @@ std::optional<Split> ValueEmitter::compute_split(const Instruction& instruction)
     return with(split_xor);
   }
   return std::nullopt;
+}
+
+bool ValueEmitter::is_upper_word_of_counter(ValueId id) const {
+  const Instruction& shift = kernel_[id];
+  if (shift.op != Op::shr || shift.type.scalar != DType::u64) {
+    return false;
+  }
+  const Instruction& count = kernel_[shift.operands[1]];
+  return count.op == Op::constant && count.immediate == 32 &&
+         !patterns_[shift.operands[0]].is_varying;
 }
 
 Split ValueEmitter::split_of(ValueId id) {

@@ -44,6 +44,7 @@ class ValueEmitter {
   Columns compute(const ir::Instruction& instruction, bool is_varying, const Mask& mask);
   Columns select(const ir::Instruction& instruction, bool is_varying);
   std::optional<Split> compute_split(const ir::Instruction& instruction);
+  bool is_upper_word_of_counter(ir::ValueId id) const;
   Split split_of(ir::ValueId id);
 
   void declare_local(ir::ValueId local, const Mask& mask);

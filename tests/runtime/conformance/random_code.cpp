@@ -184,7 +184,11 @@ void RandomCode::index_arithmetic() {
 
 /// A round in the manner of Philox, which back ends give special care.
 void RandomCode::wide_multiply() {
-  const Value<u32> a(pick({DType::u32}));
+  // A counter that carries into its upper word between two lanes.
+  const Value<u64> index(pick({DType::u64}, Spread::index));
+  const Value<u64> counter = index + (0xffffffff - dice_.below(20));
+  const Value<u32> word = cast<u32>(dice_.one_in(2) ? counter : counter >> 32);
+  const Value<u32> a = dice_.one_in(2) ? word : Value<u32>(pick({DType::u32}));
   const Value<u32> b(pick({DType::u32}, random_spread()));
   const Value<u32> c(pick({DType::u32}, random_spread()));
   offer((a * b).any(), Spread::any);
