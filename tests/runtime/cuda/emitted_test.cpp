@@ -4,6 +4,7 @@
 #include <limits>
 #include <random>
 
+#include "tests/runtime/conformance/random_program.hpp"
 #include "tests/runtime/cuda/nvrtc_present.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/ir/front.hpp"
@@ -36,6 +37,26 @@ TEST_CASE("cuda source: every helper compiles for the oldest architecture and th
     const std::string ptx = nvrtc::compile_to_ptx(
         {.name = "prelude", .source = source, .architecture = "sm_" + std::to_string(capability)});
     CHECK(count(ptx, "cvt.rn.bf16.f32") == (capability >= 80 ? 1 : 0));
+  }
+}
+
+void compile_random_programs(u64 first_seed, u64 count) {
+  if (!nvrtc_present()) {
+    return;
+  }
+  for (u64 seed = first_seed; seed < first_seed + count; ++seed) {
+    CAPTURE(seed);
+    CHECK(emit(test::random_program(seed).kernel, Target::ptx).c_str() == Contains(".entry"));
+  }
+}
+
+TEST_CASE("cuda source: random programs compile") {
+  compile_random_programs(0, 4);
+}
+
+TEST_SUITE("long" * doctest::skip()) {
+  TEST_CASE("cuda source: many random programs compile") {
+    compile_random_programs(4, 100);
   }
 }
 
