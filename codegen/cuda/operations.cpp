@@ -25,9 +25,14 @@ Expression plain(Op op, Operands x) {
   return x.size() == 1 ? prefix(symbol, x[0]) : infix(x[0], symbol, x[1]);
 }
 
+/// The low bits of an integer of 32 or 64 bits.
+Expression narrowed(DType dtype, const Expression& x) {
+  return size_of(dtype) == 2 ? invoke(fmt::format("wrap_{}", name_of(dtype)), {x}) : cast(dtype, x);
+}
+
 /// Undoes the promotion to int.
 Expression unpromoted(DType dtype, const Expression& x) {
-  return is_narrow(dtype) ? cast(dtype, x) : x;
+  return is_narrow(dtype) ? narrowed(dtype, x) : x;
 }
 
 Expression bool_operation(Op op, Operands x) {
@@ -71,15 +76,25 @@ Expression shift(Op op, DType dtype, Operands x) {
   return unpromoted(dtype, infix(x[0], ir::info(op).symbol, count));
 }
 
-/// Whether C's operator is defined on all values of the type: 8 bits never overflow an int, and 16
-/// do so only in an unsigned product.
-bool cannot_overflow(Op op, DType dtype) {
-  return is_narrow(dtype) ? !(op == Op::mul && dtype == DType::u16) : is_unsigned(dtype);
-}
-
 bool is_safe_divisor(DType dtype, const Expression& divisor) {
   const std::optional<u64> bits = divisor.constant;
   return bits && *bits != 0 && !(is_signed(dtype) && *bits == ir::all_ones(dtype));
+}
+
+/// A helper, applied to narrow operands in 32 bits.
+Expression promoted_call(const std::string& helper, DType dtype, Operands x) {
+  return unpromoted(dtype, invoke(is_narrow(dtype) ? helper + "<int>" : helper, x));
+}
+
+Expression ring_operation(Op op, DType dtype, Operands x) {
+  // Of the operations on promoted values, only this one can overflow an int.
+  if (op == Op::mul && dtype == DType::u16) {
+    return narrowed(dtype, infix(cast(DType::u32, x[0]), "*", x[1]));
+  }
+  if (is_narrow(dtype) || is_unsigned(dtype)) {
+    return unpromoted(dtype, plain(op, x));
+  }
+  return invoke(fmt::format("wrapping_{}", ir::info(op).name), x);
 }
 
 Expression integer_operation(Op op, DType dtype, Operands x) {
@@ -88,14 +103,12 @@ Expression integer_operation(Op op, DType dtype, Operands x) {
     case Op::add:
     case Op::sub:
     case Op::mul:
-    case Op::neg:
-      return cannot_overflow(op, dtype) ? unpromoted(dtype, plain(op, x))
-                                        : invoke(fmt::format("wrapping_{}", name), x);
+    case Op::neg: return ring_operation(op, dtype, x);
     case Op::div:
     case Op::rem:
       return is_safe_divisor(dtype, x[1]) ? unpromoted(dtype, plain(op, x))
-                                          : invoke(fmt::format("total_{}", name), x);
-    case Op::abs: return is_signed(dtype) ? invoke("wrapping_abs", x) : x[0];
+                                          : promoted_call(fmt::format("total_{}", name), dtype, x);
+    case Op::abs: return is_signed(dtype) ? promoted_call("wrapping_abs", dtype, x) : x[0];
     case Op::shl:
     case Op::shr: return shift(op, dtype, x);
     case Op::min:
@@ -112,7 +125,7 @@ Expression convert(DType to, DType from, const Expression& x) {
   if (is_half(to) || is_half(from) || (is_float(from) && is_integer(to))) {
     return to == from ? x : invoke(fmt::format("{}_to_{}", name_of(from), name_of(to)), {x});
   }
-  return cast(to, x);
+  return is_integer(to) && !is_narrow(from) ? narrowed(to, x) : cast(to, x);
 }
 
 Expression bit_cast(DType to, DType from, const Expression& x) {

@@ -100,6 +100,19 @@ __device__ T total_rem(T a, T b) {
 )");
 }
 
+/// The assembler of CUDA 13.0 takes the result of neg.s16 and abs.s16 for sign-extended, which for
+/// -32768 it is not. Behind a plain cast the compiler would narrow 32-bit arithmetic to those.
+void add_wrap(Prelude& prelude, DType dtype) {
+  const std::string name = fmt::format("wrap_{}", name_of(dtype));
+  prelude.push_back({name, fmt::format(R"(__device__ inline {0} {1}(u32 x) {{
+  {0} y;
+  asm("cvt.u16.u32 %0, %1;" : "=h"(y) : "r"(x));
+  return y;
+}}
+)",
+                                       name_of(dtype), name)});
+}
+
 /// Written in C++, the two halves of a product often become two multiplies, and a counter-based
 /// engine does little else. Two equal asm statements become one.
 void add_wide_product(Prelude& prelude) {
@@ -208,6 +221,8 @@ Prelude make_prelude() {
   add_types(prelude);
   add_lines(prelude);
   add_arithmetic(prelude);
+  add_wrap(prelude, DType::i16);
+  add_wrap(prelude, DType::u16);
   add_wide_product(prelude);
   // The narrow conversions use the one to i32, so that comes first.
   for (const DType integer : {DType::i32, DType::u32, DType::i64, DType::u64, DType::i8, DType::u8,

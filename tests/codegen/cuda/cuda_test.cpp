@@ -153,7 +153,7 @@ TEST_CASE("cuda: integers avoid what C++ leaves undefined") {
   out[3] = (n / 3) ^ total_div(7, n);
   out[4] = f32_to_i32(float(n));)");
   CHECK(statements<u16>([](InOut<u16> out, Value<u16> n) { out[0] = n * n + n; }) ==
-        "\n  out[0] = u16(wrapping_mul(n, n) + n);");
+        "\n  out[0] = wrap_u16(wrap_u16(u32(n) * n) + n);");
 }
 
 TEST_CASE("cuda: both halves of a product come from one wide multiply") {

@@ -56,6 +56,22 @@ TEST_CASE("cuda device: scalars of every size and slices reach the kernel") {
   CHECK(out.read() == std::vector<double>{9, -3, 1, 60'000, 0.1, 2.5, 6, 9});
 }
 
+TEST_CASE("cuda device: the smallest i16 is still negative after abs or negation") {
+  const std::optional<Device> device = gpu();
+  if (!device) {
+    return;
+  }
+  const Kernel kernel("negate", [](In<i16> in, Out<i32> out) {
+    out[0] = cast<i32>(abs(in[0]));
+    out[1] = cast<i32>(-in[1]);
+    out[2] = cast<i32>(cast<i16>(-cast<i32>(in[2])));
+    out[3] = cast<i32>(bit_cast<i16>(-bit_cast<u16>(in[3])));
+  });
+  const Buffer<i32> out = device->empty<i32>(4);
+  device->launch(kernel, 1, device->upload(std::vector<i16>(4, -32768)), out);
+  CHECK(out.read() == std::vector<i32>(4, -32768));
+}
+
 TEST_CASE("cuda device: threads launch at once, and a new scalar compiles nothing") {
   const std::optional<Device> device = gpu();
   if (!device) {

@@ -144,6 +144,22 @@ TEST_CASE("cuda source: NVRTC reads literals back to the same bits") {
   check_literals<i64>({});
 }
 
+TEST_CASE("cuda source: nothing is negated in 16 bits, which the assembler gets wrong") {
+  if (!nvrtc_present()) {
+    return;
+  }
+  const Kernel kernel("negate", [](InOut<i16> x, InOut<u16> y, Value<i16> a, Value<u16> b) {
+    x[0] = abs(a);
+    x[1] = -a;
+    x[2] = a / x[3];
+    x[4] = cast<i16>(-cast<i32>(x[5]));
+    y[0] = b * 0xffff;
+    y[1] = ~y[2] + 1;
+  });
+  const std::string ptx = emit(kernel, Target::ptx);
+  CHECK(count(ptx, "neg.s16") + count(ptx, "abs.s16") == 0);
+}
+
 TEST_CASE("cuda source: lines move 16 bytes at a time") {
   if (!nvrtc_present()) {
     return;
