@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/c_like/writer.hpp"
+#include "variate/codegen/cuda/lines.hpp"
 #include "variate/codegen/cuda/literals.hpp"
 #include "variate/codegen/cuda/operations.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
@@ -74,14 +75,14 @@ class CudaDialect final : public Dialect {
     if (stored_row(table) == table.row) {
       return row;
     }
-    return invoke(fmt::format("from_bits<{}>", type_name(table.row)), {row});
+    return invoke(fmt::format("reinterpret<{}>", type_name(table.row)), {row});
   }
 
   Expression load(Type type, const std::string& buffer, const Expression& index) const override {
     if (!type.is_line()) {
       return element(buffer, index);
     }
-    return invoke(fmt::format("load_line<{}>", type.width), {prefix("&", element(buffer, index))});
+    return invoke(cuda::line_loader(type), {prefix("&", element(buffer, index))});
   }
 
   std::string store(Type type, const std::string& buffer, const Expression& index,
@@ -89,7 +90,7 @@ class CudaDialect final : public Dialect {
     if (!type.is_line()) {
       return assignment(element(buffer, index), value);
     }
-    return invoke("store_line", {prefix("&", element(buffer, index)), value}).text + ";";
+    return invoke(cuda::line_storer(type), {prefix("&", element(buffer, index)), value}).text + ";";
   }
 
   std::string declare_value(Type type, const std::string& name,

@@ -1,9 +1,12 @@
 #include "variate/codegen/cuda/prelude.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "variate/codegen/cuda/lines.hpp"
 #include "variate/codegen/cuda/literals.hpp"
 #include "variate/ir/bits.hpp"
 
@@ -31,44 +34,6 @@ void add_types(Prelude& prelude) {
   alias("u64", "unsigned long long");
   alias("f16", "unsigned short");
   alias("bf16", "unsigned short");
-}
-
-void add_lines(Prelude& prelude) {
-  add(prelude, "Line", R"(
-// Aligned for the widest access that divides it.
-template <class T, int N>
-struct alignas(sizeof(T) * N % 16 == 0 ? 16 : sizeof(T) * (N & -N)) Line {
-  T at[N];
-  __device__ T operator[](int k) const { return at[k]; }
-};
-)");
-  add(prelude, "load_line", R"(
-template <int N, class T>
-__device__ __forceinline__ Line<T, N> load_line(const T* from) {
-  if (u64(from) % alignof(Line<T, N>) == 0) return *reinterpret_cast<const Line<T, N>*>(from);
-  Line<T, N> line;
-  for (int k = 0; k < N; ++k) line.at[k] = from[k];
-  return line;
-}
-)");
-  add(prelude, "store_line", R"(
-template <class T, int N>
-__device__ __forceinline__ void store_line(T* to, Line<T, N> line) {
-  if (u64(to) % alignof(Line<T, N>) == 0) {
-    *reinterpret_cast<Line<T, N>*>(to) = line;
-  } else {
-    for (int k = 0; k < N; ++k) to[k] = line[k];
-  }
-}
-)");
-  add(prelude, "from_bits", R"(
-template <class T, class Bits>
-__device__ T from_bits(Bits bits) {
-  T value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-)");
 }
 
 void add_arithmetic(Prelude& prelude) {
@@ -219,7 +184,7 @@ __device__ inline bf16 f32_to_bf16(float x) {
 Prelude make_prelude() {
   Prelude prelude;
   add_types(prelude);
-  add_lines(prelude);
+  std::ranges::move(line_definitions(), std::back_inserter(prelude));
   add_arithmetic(prelude);
   add_wrap(prelude, DType::i16);
   add_wrap(prelude, DType::u16);

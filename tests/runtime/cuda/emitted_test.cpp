@@ -75,7 +75,7 @@ TEST_CASE("cuda source: any name is valid on anything that has one") {
                                           "sqrtf",      "NULL",
                                           "assert",     "gamma",
                                           "float4",     "cudaStreamDefault",
-                                          "variate",    "store_line",
+                                          "variate",    "store_by_8",
                                           "t1",         "x",
                                           "__global__", {"\0\xff", 2}};
   const std::vector<float> values = {1, 2, 3};
@@ -172,9 +172,20 @@ TEST_CASE("cuda source: lines move 16 bytes at a time") {
   });
   const std::string ptx = emit(copy, Target::ptx);
   constexpr int accesses = 1 + 2 + 4 + 8;
-  CHECK(count(ptx, "ld.global.v") == accesses);
-  CHECK(count(ptx, "st.global.v") == accesses);
+  CHECK(count(ptx, "ld.global.v4.b32") == accesses);
+  CHECK(count(ptx, "st.global.v4.b32") == accesses);
   CHECK(count(ptx, ".local") == 0);
+}
+
+TEST_CASE("cuda source: a line cut from words is still stored whole") {
+  if (!nvrtc_present()) {
+    return;
+  }
+  const Kernel kernel("halves", [](Out<u16> out, Value<u32> x) {
+    const auto half = [&](int k) { return cast<u16>((x * (k / 2 + 3)) >> (k % 2 * 16)); };
+    out.store_line(local_index(), Line<u16>::generate(8, half));
+  });
+  CHECK(count(emit(kernel, Target::ptx), "st.global.v4.b32") == 1);
 }
 
 TEST_CASE("cuda source: a table's row is one read-only load") {

@@ -1,0 +1,133 @@
+#include "variate/codegen/cuda/lines.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace variate::codegen::cuda {
+namespace {
+
+constexpr const char* line_type = R"(// Aligned for the widest access that divides it.
+template <class T, int N>
+struct alignas(sizeof(T) * N % 16 == 0 ? 16 : sizeof(T) * (N & -N)) Line {
+  T at[N];
+  __device__ T operator[](int k) const { return at[k]; }
+};
+)";
+
+constexpr const char* reinterpret = R"(template <class To, class From>
+__device__ To reinterpret(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+)";
+
+constexpr const char* load_elements = R"(template <int N, class T>
+__device__ Line<T, N> load_elements(const T* from) {
+  Line<T, N> line;
+  for (int k = 0; k < N; ++k) line.at[k] = from[k];
+  return line;
+}
+)";
+
+constexpr const char* store_elements = R"(template <class T, int N>
+__device__ void store_elements(T* to, Line<T, N> line) {
+  for (int k = 0; k < N; ++k) to[k] = line[k];
+}
+)";
+
+/// An access of some 32-bit words. It is written in PTX because the compiler takes a copy of a
+/// struct apart, and does not always join it again.
+struct WideAccess {
+  int bytes;
+  const char* type;
+  const char* registers;
+};
+
+constexpr std::array wide_accesses = {
+    WideAccess{16, "v4.b32", "{%0, %1, %2, %3}"},
+    WideAccess{8, "v2.b32", "{%0, %1}"},
+    WideAccess{4, "b32", "%0"},
+};
+
+std::string word_operands(const WideAccess& access, std::string_view constraint) {
+  std::string list;
+  for (int k = 0; k < access.bytes / 4; ++k) {
+    list += fmt::format(R"({}"{}"(w[{}]))", k == 0 ? "" : ", ", constraint, k);
+  }
+  return list;
+}
+
+Definition wide_load(const WideAccess& access) {
+  constexpr const char* text = R"(template <int N, class T>
+__device__ __forceinline__ Line<T, N> load_by_{bytes}(const T* from) {{
+  if (u64(from) % {bytes} != 0) return load_elements<N>(from);
+  Line<u32, sizeof(T) * N / 4> words;
+  for (int k = 0; k < sizeof words / {bytes}; ++k) {{
+    u32* w = &words.at[{words} * k];
+    asm volatile("ld.global.{type} {registers}, [%{words}];"
+        : {operands}
+        : "l"(__cvta_generic_to_global(from) + {bytes} * k) : "memory");
+  }}
+  return reinterpret<Line<T, N>>(words);
+}}
+)";
+  return {fmt::format("load_by_{}", access.bytes),
+          fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
+                      fmt::arg("type", access.type), fmt::arg("registers", access.registers),
+                      fmt::arg("operands", word_operands(access, "=r")))};
+}
+
+Definition wide_store(const WideAccess& access) {
+  constexpr const char* text = R"(template <class T, int N>
+__device__ __forceinline__ void store_by_{bytes}(T* to, Line<T, N> line) {{
+  if (u64(to) % {bytes} != 0) return store_elements(to, line);
+  const auto words = reinterpret<Line<u32, sizeof line / 4>>(line);
+  for (int k = 0; k < sizeof words / {bytes}; ++k) {{
+    const u32* w = &words.at[{words} * k];
+    asm volatile("st.global.{type} [%{words}], {registers};"
+        :: {operands},
+           "l"(__cvta_generic_to_global(to) + {bytes} * k) : "memory");
+  }}
+}}
+)";
+  return {fmt::format("store_by_{}", access.bytes),
+          fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
+                      fmt::arg("type", access.type), fmt::arg("registers", access.registers),
+                      fmt::arg("operands", word_operands(access, "r")))};
+}
+
+std::string helper_for(std::string_view verb, Type type) {
+  const int element = size_of(type.scalar);
+  const auto* widest = std::ranges::find_if(wide_accesses, [&](const WideAccess& access) {
+    return access.bytes > element && element * type.width % access.bytes == 0;
+  });
+  return widest == wide_accesses.end() ? fmt::format("{}_elements", verb)
+                                       : fmt::format("{}_by_{}", verb, widest->bytes);
+}
+
+}  // namespace
+
+std::vector<Definition> line_definitions() {
+  std::vector<Definition> definitions = {{"Line", line_type},
+                                         {"reinterpret", reinterpret},
+                                         {"load_elements", load_elements},
+                                         {"store_elements", store_elements}};
+  for (const WideAccess& access : wide_accesses) {
+    definitions.push_back(wide_load(access));
+    definitions.push_back(wide_store(access));
+  }
+  return definitions;
+}
+
+std::string line_loader(Type type) {
+  return fmt::format("{}<{}>", helper_for("load", type), type.width);
+}
+
+std::string line_storer(Type type) {
+  return helper_for("store", type);
+}
+
+}  // namespace variate::codegen::cuda

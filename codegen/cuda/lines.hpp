@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "variate/codegen/c_like/definitions.hpp"
+#include "variate/ir/type.hpp"
+
+namespace variate::codegen::cuda {
+
+/// The type Line, and the helpers that move one to and from a buffer.
+std::vector<Definition> line_definitions();
+
+/// The helpers with the widest accesses that divide a line of this type. At an address that is not
+/// aligned for them, they move one element at a time.
+std::string line_loader(Type type);
+std::string line_storer(Type type);
+
+}  // namespace variate::codegen::cuda
