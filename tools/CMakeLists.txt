@@ -1,1 +1,21 @@
-# Programs built on the library.
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The commands are a library, so that the benchmarks and the tests can use their parts.
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(variate_cli STATIC ${cli_sources})
+target_include_directories(variate_cli PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(variate_cli PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(variate_cli
+  PUBLIC variate::variate fmt::fmt
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+
+# Optimising these two would triple their build time and gain nothing.
+set_source_files_properties(cli/command_line.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# This one sees every value, and needs the vectoriser.
+set_source_files_properties(cli/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(variate cli/main.cpp)
+target_link_libraries(variate PRIVATE variate_cli)
+set_target_properties(variate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

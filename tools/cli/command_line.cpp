@@ -1,0 +1,220 @@
+// The only source that includes CLI11, which is slow to compile.
+#include "tools/cli/command_line.hpp"
+
+#include <array>
+
+#include <CLI/CLI.hpp>
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output_file.hpp"
+#include "variate/ir/error.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::cli {
+namespace {
+
+/// Values stay text here: CLI11's own conversions take 010 for 8, and wrap negative numbers.
+CLI::Option* add_text(CLI::App& app, const std::string& names, const std::string& value_name,
+                      Arguments::Text& text, const std::string& help) {
+  const auto keep = [&text, names](const CLI::results_t& values) {
+    if (values.size() > 1) {
+      throw InputError(names.substr(names.find("--")) + " is given more than once; keep one");
+    }
+    text = values.front();
+    return true;
+  };
+  return app.add_option(names, CLI::callback_t(keep), help)
+      ->option_text(value_name)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void add_fill_options(CLI::App& app, Arguments& to, const std::string& size_help) {
+  add_text(app, "-n,--size", "N|AxBxC", to.size, size_help);
+  add_text(app, "--seed", "S", to.seed, "Any 64-bit number, decimal or 0x (default: a fresh one)");
+  add_text(app, "--stream", "T", to.stream, "One of the seed's 2^64 streams (default: 0)");
+  add_text(app, "--first", "I", to.first, "Where to start along the first axis (default: 0)");
+  add_text(app, "--engine", "E", to.engine, "The source of random words; see 'variate list'");
+  add_text(app, "--dtype", "D", to.dtype, "The type of the values; see 'variate list DIST'");
+  add_text(app, "--device", "DEV", to.device, "See 'variate devices' (default: a GPU, else cpu)");
+  add_text(app, "--math", "exact|fast", to.math, "Equal bits on every device (default), or speed");
+
+  const std::string tuning = "Tuning, which changes speed and never a value";
+  for (CLI::Option* option : {
+           add_text(app, "--line-size", "L", to.line_size, "Values that are stored together"),
+           add_text(app, "--values-per-thread", "V", to.values_per_thread, "A multiple of L"),
+           add_text(app, "--unroll", "U", to.unroll, "Lines in each turn of a thread's loop"),
+           add_text(app, "--workgroup-size", "W", to.workgroup_size, "Invocations in a workgroup"),
+           add_text(app, "--threads", "N", to.threads, "Threads of the cpu device"),
+       }) {
+    option->group(tuning);
+  }
+}
+
+void add_sample_options(CLI::App& app, Arguments& to) {
+  add_fill_options(app, to, "How many values, as in 1000, 1e8 or 64x128 (default: 1)");
+  add_text(app, "-o,--output", "FILE", to.output, "A .npy, .csv, .txt or .bin; - for raw bytes");
+  app.add_flag("--digest", to.digest, "Print only a hash of the raw bytes");
+}
+
+void add_emit_options(CLI::App& app, Arguments& to) {
+  add_text(app, "--target", "T", to.target, "What to print, as in ir, cuda, ptx, llvm or asm");
+  add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
+  add_text(app, "-o,--output", "FILE", to.output, "Where to write (default: standard output)");
+  add_fill_options(app, to, "Like the seed, stream and first, it changes no source");
+}
+
+void add_json_option(CLI::App& app, Arguments& to) {
+  app.add_flag("--json", to.json, "Print JSON");
+}
+
+void add_bench_options(CLI::App& app, Arguments& to) {
+  add_fill_options(app, to, "Values a fill (default: 1 GiB on a GPU, 256 MiB on the CPU)");
+  add_json_option(app, to);
+}
+
+struct Command {
+  const char* name;
+  const char* operands;
+  std::size_t max_operands;
+  const char* summary;
+  const char* examples;
+  void (*add_options)(CLI::App& app, Arguments& to);
+  void (*run)(const Arguments& arguments);
+};
+
+constexpr std::size_t any_number = SIZE_MAX;
+
+constexpr std::array commands = {
+    Command{"sample", "DIST [NAME=VALUE]...", any_number, "Print random values, or fill a file",
+            "  variate sample normal loc=10 scale=2 -n 5\n"
+            "  variate sample normal -n 1e8 --seed 42 -o normal.npy\n"
+            "  variate sample gamma shape=2.5 -n 250x8 --first 750 --seed 42 -o shard3.csv\n"
+            "  variate sample uniform -n 1e9 --dtype bf16 --seed 42 --device cpu --digest",
+            add_sample_options, run_sample},
+    Command{"emit", "DIST [NAME=VALUE]... --target T", any_number,
+            "Print a distribution's kernel, with no need for its device",
+            "  variate emit normal --target cuda\n"
+            "  variate emit beta --dtype f64 --target ptx --arch sm_90 -o beta.ptx",
+            add_emit_options, run_emit},
+    Command{"bench", "DIST [NAME=VALUE]...", any_number,
+            "Time a fill, beside a plain fill of the same bytes",
+            "  variate bench normal\n"
+            "  variate bench gamma shape=0.3 --device cpu --threads 1 --line-size 4 --json",
+            add_bench_options, run_bench},
+    Command{"devices", "", 0, "List the devices, and what the missing ones lack",
+            "  variate devices\n"
+            "  variate devices --json",
+            add_json_option, run_devices},
+    Command{"list", "[DIST]", 1, "Describe the distributions and the engines",
+            "  variate list\n"
+            "  variate list gamma --json",
+            add_json_option, run_list},
+    Command{"cache", "path|stats|clear", 1, "Find, measure or empty the cache of compiled kernels",
+            "  variate cache stats\n"
+            "  VARIATE_CACHE_DIR=/scratch/kernels variate cache clear",
+            [](CLI::App& /*app*/, Arguments& /*to*/) {}, run_cache},
+};
+
+constexpr const char* overview_footer =
+    "Examples:\n"
+    "  variate sample normal -n 100000000 --seed 42 -o normal.npy\n"
+    "  variate list gamma\n"
+    "  variate sample --help\n\n"
+    "Exit status: 0 done, 2 bad input, 1 anything else.";
+
+/// Shows a command's operands in its usage line, as they are typed.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(std::string operands) : operands_(std::move(operands)) {}
+
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    const std::string operands = operands_.empty() ? "" : " " + operands_;
+    return "Usage: " + name + operands + " [OPTIONS]\n";
+  }
+
+ private:
+  std::string operands_;
+};
+
+[[noreturn]] void refuse_option(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) {
+    names.push_back(option->get_name());
+  }
+  const std::vector<std::string_view> known(names.begin(), names.end());
+  find_name("option", word.substr(0, word.find('=')), known);
+  throw InputError("the option " + in_quotes(word) + " is out of place; see --help");
+}
+
+/// Returns the words that are no options, or nothing if it printed help instead.
+std::optional<std::vector<std::string>> parse(CLI::App& app, int argc, const char* const* argv) {
+  app.allow_extras();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    print(app.help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion&) {
+    print(app.version() + "\n");
+    return std::nullopt;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string message = error.what();
+    throw InputError(message.substr(0, message.find(':')) + " needs a value; see --help");
+  } catch (const CLI::ParseError& error) {
+    throw InputError("cannot read the options: " + in_quotes(error.what()) + "; see --help");
+  }
+  std::vector<std::string> words = app.remaining();
+  std::erase(words, "--");
+  for (const std::string& word : words) {
+    if (word.starts_with('-')) {
+      refuse_option(app, word);
+    }
+  }
+  return words;
+}
+
+void run_command(const Command& command, int argc, const char* const* argv) {
+  CLI::App app(command.summary, std::string("variate ") + command.name);
+  app.formatter(std::make_shared<HelpFormatter>(command.operands));
+  app.footer(std::string("Examples:\n") + command.examples);
+  Arguments arguments;
+  command.add_options(app, arguments);
+  const auto words = parse(app, argc, argv);
+  if (!words) {
+    return;
+  }
+  if (words->size() > command.max_operands) {
+    throw InputError(in_quotes((*words)[command.max_operands]) + " is one word too many; see '" +
+                     app.get_name() + " --help'");
+  }
+  arguments.words = *words;
+  command.run(arguments);
+}
+
+void run_overview(int argc, const char* const* argv) {
+  CLI::App app("Random numbers at the speed of memory, with the same bits on every device",
+               "variate");
+  app.formatter(std::make_shared<HelpFormatter>("COMMAND"));
+  app.set_version_flag("--version", "variate " VARIATE_VERSION);
+  app.footer(overview_footer);
+  for (const Command& command : commands) {
+    app.add_subcommand(command.name, command.summary)->group("Commands");
+  }
+  if (parse(app, argc, argv)) {
+    throw InputError("name a command first, as in 'variate sample normal'; see 'variate --help'");
+  }
+}
+
+}  // namespace
+
+void run_command_line(int argc, const char* const* argv) {
+  if (argc < 2 || argv[1][0] == '-') {
+    run_overview(std::min(argc, 2), argv);
+    return;
+  }
+  std::array<std::string_view, commands.size()> names;
+  std::ranges::transform(commands, names.begin(), &Command::name);
+  run_command(commands[find_name("command", argv[1], names)], argc - 1, argv + 1);
+}
+
+}  // namespace variate::cli

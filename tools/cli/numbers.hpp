@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "variate/distributions/param.hpp"
+
+namespace variate::cli {
+
+// None of these depends on the locale. Each throws an InputError that starts with `name`.
+
+/// A whole number below 2^64: decimal, 0x, or like 1e8.
+u64 parse_whole(std::string_view name, std::string_view text);
+
+/// Decimal whole numbers with an x between them.
+std::vector<u64> parse_shape(std::string_view name, std::string_view text);
+
+/// Exact for a whole number whose magnitude is below 2^64, and otherwise the nearest double.
+Number parse_number(std::string_view name, std::string_view text);
+
+}  // namespace variate::cli

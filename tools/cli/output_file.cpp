@@ -1,0 +1,169 @@
+#include "tools/cli/output_file.hpp"
+
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "tools/cli/wording.hpp"
+#include "variate/ir/error.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Destination::Kind;
+
+[[noreturn]] void refuse(const std::string& path, std::string_view reason) {
+  throw InputError(fmt::format("cannot write {}: {}", in_quotes(path), reason));
+}
+
+/// Unlike fs::canonical, it also follows a link whose target does not exist yet.
+fs::path follow_links(fs::path path) {
+  std::error_code ignored;
+  while (fs::is_symlink(path, ignored)) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+std::string folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// As /dev/stdout is. Replacing the file behind it would undo a shell's `>>`.
+bool is_standard_output(const struct stat& file) {
+  struct stat output{};
+  return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
+         output.st_ino == file.st_ino;
+}
+
+Destination replaced_file(const std::string& path) {
+  const fs::path target = follow_links(path);
+  const std::string folder = folder_of(target);
+  if (access(folder.c_str(), W_OK | X_OK) != 0) {
+    const char* problem =
+        errno == ENOENT ? "does not exist; make it first" : "is not writable; choose another";
+    refuse(path, fmt::format("the folder {} {}", in_quotes(folder), problem));
+  }
+  return {Kind::replaced, in_quotes(path), target};
+}
+
+}  // namespace
+
+Destination find_destination(const std::string& path) {
+  if (path == "-") {
+    return {};
+  }
+  if (path.empty()) {
+    refuse(path, "name a file, or - for standard output");
+  }
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0) {
+    if (errno != ENOENT) {
+      refuse(path, std::strerror(errno));
+    }
+    return replaced_file(path);
+  }
+  if (S_ISDIR(file.st_mode)) {
+    refuse(path, "it is a folder; name a file in it");
+  }
+  if (access(path.c_str(), W_OK) != 0) {
+    refuse(path, "it is read-only; remove it first, or choose another name");
+  }
+  if (!S_ISREG(file.st_mode)) {
+    return {Kind::in_place, in_quotes(path), path};
+  }
+  return is_standard_output(file) ? Destination{} : replaced_file(path);
+}
+
+OutputFile::OutputFile(Destination destination) : destination_(std::move(destination)) {
+  switch (destination_.kind) {
+    case Kind::standard_output: descriptor_ = dup(STDOUT_FILENO); break;
+    case Kind::in_place: descriptor_ = open(destination_.path.c_str(), O_WRONLY); break;
+    case Kind::replaced: open_replacement(); break;
+  }
+  if (descriptor_ < 0) {
+    fail();
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+}
+
+void OutputFile::open_replacement() {
+  struct stat old{};
+  const bool has_old = stat(destination_.path.c_str(), &old) == 0;
+  temporary_.emplace(folder_of(destination_.path));
+  descriptor_ = open(temporary_->path(), O_WRONLY | O_CREAT | O_EXCL, has_old ? 0600 : 0666);
+  if (descriptor_ >= 0 && has_old) {
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    std::ignore = fchown(descriptor_, geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
+    std::ignore = fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  }
+}
+
+void OutputFile::require_room(std::uint64_t bytes) const {
+  struct statvfs disk{};
+  if (!temporary_ || fstatvfs(descriptor_, &disk) != 0 || disk.f_blocks == 0) {
+    return;
+  }
+  const double room = static_cast<double>(disk.f_bfree) * static_cast<double>(disk.f_frsize);
+  if (static_cast<double>(bytes) > room) {
+    throw Error(fmt::format("cannot write {}: it needs {} and the disk has {} free",
+                            destination_.label, bytes_text(static_cast<double>(bytes)),
+                            bytes_text(room)));
+  }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+      bytes_written_ += count;
+    } else if (errno != EINTR) {
+      fail();
+    }
+  }
+}
+
+void OutputFile::commit() {
+  // A network file system may report a full disk only here.
+  if (close(std::exchange(descriptor_, -1)) != 0) {
+    fail();
+  }
+  if (temporary_ && rename(temporary_->path(), destination_.path.c_str()) != 0) {
+    fail();
+  }
+  temporary_.reset();
+}
+
+void OutputFile::fail() const {
+  const int cause = errno;
+  if (cause == EPIPE) {
+    throw ClosedPipe();
+  }
+  throw Error(fmt::format("cannot write {}: {}", destination_.label, std::strerror(cause)));
+}
+
+void print(std::string_view text) {
+  OutputFile output({});
+  output.write(text);
+  output.commit();
+}
+
+void tell(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+}  // namespace variate::cli

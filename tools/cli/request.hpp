@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tools/cli/arguments.hpp"
+#include "variate/distributions/fill.hpp"
+
+namespace variate::cli {
+
+/// A fill as the command line asked for it, with everything checked that needs no device.
+struct Request {
+  Distribution distribution;
+  DType dtype;
+  Key key = {};
+  FillOptions options = {};
+  std::vector<u64> shape = {};
+  /// The product of the shape. Its bytes fit an i64.
+  u64 count = 0;
+  std::optional<std::string> device = {};
+  DeviceOptions device_options = {};
+
+  u64 size_bytes() const { return count * size_of(dtype); }
+};
+
+/// Without a seed among the arguments, it takes a fresh one.
+Request make_request(const Arguments& arguments);
+
+/// Sets the shape, and starts it at `first_row` along its first axis.
+void set_extent(Request& request, std::vector<u64> shape, u64 first_row);
+
+Device open_device(const Request& request);
+
+/// As in "normal(loc=0, scale=1)".
+std::string describe(const Distribution& distribution);
+
+std::string_view math_name(Math math);
+
+}  // namespace variate::cli
