@@ -14,15 +14,15 @@ namespace {
 constexpr const char* cure =
     "install LLVM 19's library (Debian: libllvm19), or set VARIATE_LLVM to the path of a libLLVM";
 
-// The first that reads `splat` constants.
-constexpr unsigned oldest_version = 18;
+// Before 18 there are no `splat` constants, and 18 leaks two pages for each object that it loads.
+constexpr unsigned oldest_version = 19;
 
 std::vector<std::string> candidates() {
   if (const char* chosen = std::getenv("VARIATE_LLVM"); chosen != nullptr && *chosen != '\0') {
     return {chosen};
   }
   std::vector<std::string> names;
-  for (int major : {19, 20, 21, 18}) {
+  for (int major : {19, 20, 21}) {
     names.push_back(fmt::format("libLLVM.so.{}.1", major));
     names.push_back(fmt::format("libLLVM-{}.so", major));
   }
