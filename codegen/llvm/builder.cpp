@@ -5,6 +5,8 @@
 namespace variate::codegen::llvm {
 namespace {
 
+constexpr int longest_block = 600;
+
 std::string joined(std::size_t count, const std::function<std::string(int)>& item) {
   std::string text;
   for (std::size_t i = 0; i < count; ++i) {
@@ -175,6 +177,7 @@ void Builder::begin(const std::string& label) {
   jump(label);
   code_ += label + ":\n";
   has_ended_ = false;
+  block_length_ = 0;
 }
 
 void Builder::jump(const std::string& label) {
@@ -208,7 +211,24 @@ void Builder::if_else(const Value& condition, const std::function<void()>& if_tr
   begin(end);
 }
 
+void Builder::limit_block_length() {
+  if (block_length_ < longest_block) {
+    return;
+  }
+  // LLVM would join the blocks again if it could tell that the branch is always taken.
+  const Value flag = slot(int8);
+  const std::string next = label("continued");
+  const std::string never = label("never");
+  store(constant(int8, 1), flag, true);
+  branch(compare("ne", load(int8, flag, true), 0), next, never);
+  begin(never);
+  statement("ret void");
+  has_ended_ = true;
+  begin(next);
+}
+
 void Builder::statement(std::string_view text) {
+  ++block_length_;
   code_ += fmt::format("  {}\n", text);
 }
 

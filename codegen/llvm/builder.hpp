@@ -105,7 +105,8 @@ class Builder {
   void require(const Value& condition, const std::string& label);
   void if_else(const Value& condition, const std::function<void()>& if_true,
                const std::function<void()>& if_false);
-  bool has_ended() const { return has_ended_; }
+  /// Starts a new block if this one is long. LLVM's scheduler takes cubic time in a block's stores.
+  void limit_block_length();
 
   /// Adds an instruction with no result.
   void statement(std::string_view text);
@@ -123,6 +124,7 @@ class Builder {
   std::string code_;
   std::set<std::string> declarations_;
   int next_name_ = 0;
+  int block_length_ = 0;
   bool has_ended_ = false;
 };
 

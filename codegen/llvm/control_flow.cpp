@@ -31,6 +31,7 @@ class ControlFlow {
 
   void emit_region(const ir::Region& region, Scope scope) {
     for (const ValueId id : region) {
+      code_.limit_block_length();
       switch (kernel_[id].op) {
         case Op::if_:
           emit_if(kernel_[id], scope);
