@@ -265,6 +265,11 @@ void RandomCode::write_local() {
 void RandomCode::branch() {
   const auto side = [&] {
     region(dice_.between(0, 4), [&] {
+      // Some lanes leave from inside a branch, and the rest must go on alone.
+      if (loop_depth_ > 0 && dice_.one_in(2)) {
+        break_if(condition());
+        mix_into_checksum(pick_any_type(Spread::any));
+      }
       if (loop_depth_ > 0 && dice_.one_in(4)) {
         break_();
       }
