@@ -32,18 +32,24 @@ struct Beta {
     const Value<Real> smaller = min(a.as<Real>(), b.as<Real>()).named("smaller");
     const Value<Real> a_weight = flush_tiny(smaller / a.as<Real>()).named("a_weight");
     const Value<Real> b_weight = flush_tiny(smaller / b.as<Real>()).named("b_weight");
-    const Value<Real> rate = (1 / smaller).named("rate");
+    const Value<Real> half_rate = (0.5 / smaller).named("half_rate");
+    // Lifted together, neither gamma underflows while its share of the sum is still a number.
+    const Value<Real> lift = (0x1p60 / (a.as<Real>() + b.as<Real>() + 1)).named("lift");
 
     Var<Real> x(first.value, "x");
     Var<Real> y(second.value, "y");
     if_(smaller < 1, [&] {
       const Value<Real> gap = flush_tiny(first.decay * a_weight - second.decay * b_weight);
-      const Value<Real> factor = flush_tiny(exp(-abs(gap) * rate));
-      x = flush_tiny(x * select(gap > 0, factor, 1));
-      y = flush_tiny(y * select(gap > 0, 1, factor));
+      const Value<Real> root = flush_tiny(exp(-abs(gap) * half_rate));
+      const Value<Real> x_root = select(gap > 0, root, 1);
+      const Value<Real> y_root = select(gap > 0, 1, root);
+      x = flush_tiny(x * lift * x_root * x_root);
+      y = flush_tiny(y * lift * y_root * y_root);
     });
+    // From the nearer end, so that values near 1 are rounded as well as those near 0.
+    const Value<Real> share = flush_tiny(min(x, y) / (x + y)).named("share");
     // The two are independent, so rejecting both when either fails keeps each one's distribution.
-    return {flush_tiny(x / (x + y)), first.accepted && second.accepted};
+    return {select(x < y, share, 1 - share), first.accepted && second.accepted};
   }
 };
 
