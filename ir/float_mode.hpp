@@ -5,7 +5,7 @@
 namespace variate::ir {
 
 /// While it lives, this thread rounds to the nearest, keeps subnormals and traps on nothing,
-/// whatever mode the caller had set. Then the caller's mode and flags come back.
+/// whatever mode the caller had set. Then the caller's mode comes back.
 class DefaultFloatMode {
  public:
   DefaultFloatMode();
@@ -16,6 +16,7 @@ class DefaultFloatMode {
  private:
 #ifdef __x86_64__
   unsigned saved_;
+  unsigned short saved_x87_ = 0;
 #else
   std::fenv_t saved_;
 #endif

@@ -34,7 +34,7 @@ AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> argu
 /// calls that trace to the same code share one function. It sees nothing else of the kernel.
 template <class Function, class... Arguments>
 auto call(const FunctionHeader& header, const Function& body, const Arguments&... arguments) {
-  const auto with_inputs = [&]<std::size_t... k>(std::span<const AnyValue> inputs,
+  const auto with_inputs = [&]<std::size_t... k>([[maybe_unused]] std::span<const AnyValue> inputs,
                                                  std::index_sequence<k...>) {
     return body(decltype(arguments.read(header.where))(inputs[k])...).read(header.where);
   };
