@@ -20,3 +20,15 @@ foreach(folder ir codegen runtime distributions tools)
       ENVIRONMENT VARIATE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
   endif()
 endforeach()
+
+# Statistics over millions of values are the exception.
+set_source_files_properties(support/goodness_of_fit.cpp support/samples.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
+
+# cuRAND's headers are an oracle, where they are installed.
+find_path(curand_include_dir curand_kernel.h
+  HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(curand_include_dir)
+  target_include_directories(test_distributions SYSTEM PRIVATE
+    ${curand_include_dir} ${curand_include_dir}/cccl)
+endif()

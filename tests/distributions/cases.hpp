@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "tests/support/goodness_of_fit.hpp"
+
+namespace variate::test {
+
+/// A distribution at chosen parameters, with its exact CDF from Boost.Math or a closed form.
+struct Case {
+  Distribution distribution;
+  Cdf cdf;
+  /// Empty for every float dtype, or for the default dtype of a distribution that is not real.
+  std::vector<DType> dtypes = {};
+};
+
+/// The table that drives the statistical and the invariance tests. The first row of each
+/// distribution is a typical one, and fits all its dtypes.
+const std::vector<Case>& cases();
+
+/// The first row of each distribution in the catalogue.
+std::vector<Distribution> typical_distributions();
+
+std::vector<DType> dtypes_of(const Case& row);
+
+}  // namespace variate::test

@@ -1,0 +1,91 @@
+#include <cmath>
+
+#include <boost/math/special_functions/gamma.hpp>
+#include <doctest/doctest.h>
+
+#include "tests/distributions/cases.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+void check_every_case(const test::FitOptions& options, bool only_f32) {
+  for (const test::Case& row : test::cases()) {
+    for (const DType dtype : test::dtypes_of(row)) {
+      if (dtype == DType::f32 || !only_f32) {
+        const test::Fit fit = test::measure_fit(row.distribution, dtype, row.cdf, options);
+        CHECK_MESSAGE(fit.passes(), test::label(row.distribution, dtype), ": ", fit.text());
+      }
+    }
+  }
+}
+
+TEST_CASE("each distribution fits its exact CDF") {
+  check_every_case({}, false);
+}
+
+TEST_CASE("each distribution fits its exact CDF in fast math") {
+  check_every_case({.fill = {.math = Math::fast}}, true);
+}
+
+TEST_CASE("each distribution fits its exact CDF over 2^26 values" * doctest::test_suite("long") *
+          doctest::skip()) {
+  check_every_case({.size = 1 << 26}, false);
+  check_every_case({.size = 1 << 26, .fill = {.math = Math::fast}}, true);
+}
+
+/// A normal that is cut off at `reach`, by rejection.
+struct CutNormal {
+  Param reach;
+
+  static Description describe() { return {"cut_normal", {{"reach", &CutNormal::reach}}}; }
+
+  template <class Real>
+  Attempt operator()(Draws<Real> draws) const {
+    const Value<Real> z = standard_normal(draws[0]);
+    return {z, abs(z) < reach.as<Real>()};
+  }
+};
+
+/// A gamma of shape 10 that skips its acceptance test, which turns down 0.3% of candidates.
+struct UntestedGamma {
+  static Description describe() { return {"untested_gamma"}; }
+
+  template <class Real>
+  Value<Real> operator()(Draws<Real> draws) const {
+    return attempt_gamma(Value<Real>(10), draws[0], draws[1]).value;
+  }
+};
+
+/// One word in 64 is the one before it again.
+Line<u32> stuttering_block(const KeyArg& key, Value<u64> index) {
+  const Line<u32> words = default_engine().block(key, index);
+  return {words[0], select(index % 16 == 0, words[0], words[1]), words[2], words[3]};
+}
+
+TEST_CASE("the fit test fails samplers that are slightly wrong") {
+  const auto normal_cdf = [](Number x) { return std::erfc(-x / std::sqrt(2.0L)) / 2; };
+  const auto passes_as_normal = [&](const Distribution& distribution,
+                                    const FillOptions& fill = {}) {
+    return test::measure_fit(distribution, DType::f32, normal_cdf, {.fill = fill}).passes();
+  };
+  CHECK(passes_as_normal(Normal{}));
+  CHECK(passes_as_normal(CutNormal{100}));
+  CHECK_FALSE(passes_as_normal(Normal{.loc = 0.008}));
+  CHECK_FALSE(passes_as_normal(Normal{.scale = 1.006}));
+  CHECK_FALSE(passes_as_normal(CutNormal{3.5}));
+
+  static const Engine stuttering{.name = "stuttering", .block_words = 4, .block = stuttering_block};
+  CHECK_FALSE(passes_as_normal(Normal{}, {.engine = &stuttering}));
+
+  const auto gamma_cdf = [](Number x) { return boost::math::gamma_p(10.0L, std::max(x, 0.0L)); };
+  CHECK_FALSE(
+      test::measure_fit(UntestedGamma{}, DType::f32, gamma_cdf, {.size = 1 << 22}).passes());
+
+  const auto coin_cdf = [](Number x) { return x < 1 ? 0.7L : 1; };
+  CHECK_FALSE(test::measure_fit(Bernoulli{0.304}, DType::boolean, coin_cdf).passes());
+}
+
+}  // namespace
+}  // namespace variate

@@ -1,0 +1,88 @@
+#include <doctest/doctest.h>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate {
+namespace {
+
+using Mistake = std::function<void(In<float>, Out<float>)>;
+
+/// The mistake must stand on the line of this call.
+void check_mistake(std::string_view words, const Mistake& body,
+                   SourceLine where = SourceLine::here()) {
+  const std::string message = test::input_error([&] { Kernel({"k", {"in", "out"}}, body); });
+  INFO(message);
+  CHECK(message.starts_with(std::string(where.file) + ":" + std::to_string(where.line) + ": "));
+  CHECK(message.find(words) != std::string::npos);
+}
+
+// clang-format off
+TEST_CASE("a mistake in a kernel names its C++ file and line") {
+  check_mistake("cannot apply '%' to (f32, f32)", [](auto in, auto) { in[0] % in[1]; });
+  check_mistake("needs floats", [](auto, auto) { sqrt(global_index()); });
+  check_mistake("same size", [](auto in, auto) { bit_cast<u64>(in[0]); });
+  check_mistake("300 does not fit in u8", [](auto in, auto) { cast<u8>(in[0]) + 300; });
+  check_mistake("-1 does not fit in u32", [](auto, auto) { local_index() & -1; });
+  check_mistake("must be an integer", [](auto in, auto out) { out[in[0]] = 1; });
+  check_mistake("'out' is an Out", [](auto, auto out) { out[0] += 1; });
+  check_mistake("'in' is an In", [](auto in, auto) { in.store_line(0, in.load_line(0, 2)); });
+  check_mistake("lines of 2 and 4", [](auto in, auto) { in.load_line(0, 2) + in.load_line(0, 4); });
+  check_mistake("no element 2", [](auto in, auto) { in.load_line(0, 2)[2]; });
+  check_mistake("1 to 16 values, not 17", [](auto in, auto) { in.load_line(0, 17); });
+  check_mistake("outside any loop", [](auto, auto) { break_(); });
+  check_mistake("never set", [](auto, auto out) { out[0] = Value<float>(); });
+  check_mistake("cannot unroll", [](auto, auto) { for_<u32>(0, 9, {1 << 20}, [](auto) {}); });
+  check_mistake("must be pure", [](auto in, auto) { call({"f"}, [&] { return in[0]; }); });
+  check_mistake("made outside 'f'", [](auto in, auto) { auto x = in[0]; call({"f"}, [&] { return x + 1; }); });
+  check_mistake("outside its branch", [](auto in, auto out) { Value<float> x; if_(in[0] > 0, [&] { x = in[1]; }); out[0] = x; });
+  check_mistake("unroll less", [](auto in, auto) { for (auto x = in[0];;) { x = x * x; } });
+}
+// clang-format on
+
+TEST_CASE("a value cannot outlive its kernel") {
+  Value<u32> stray;
+  const Kernel first("first", [&] { stray = local_index(); });
+  CHECK(test::input_error([&] { stray + stray; }).ends_with("move this into a kernel's body"));
+  const auto second = [&] { Kernel("second", [&](Out<u32> out) { out[0] = stray; }); };
+  CHECK(test::input_error(second).find("made outside 'second'") != std::string::npos);
+}
+
+Value<u32> endless(Value<u32> x) {
+  return call({"endless"}, endless, x);
+}
+
+TEST_CASE("endless recursion is refused") {
+  const auto trace = [] { Kernel("k", [] { endless(local_index()); }); };
+  CHECK(test::input_error(trace).find("nested more than 64 deep") != std::string::npos);
+}
+
+TEST_CASE("the interpreter reports an access outside a buffer with its line") {
+  const Kernel kernel({"unguarded", {"y"}}, [](Out<u32> y) { y[global_index()] = 1; });
+  const int line = __LINE__ - 1;
+  const Device device = test::reference();
+  const std::string message =
+      test::input_error([&] { device.launch(kernel, 3, device.empty<u32>(3)); });
+  CHECK(message.find(":" + std::to_string(line) +
+                     ": store of u32 at index 3 is outside the buffer 'y'") != std::string::npos);
+}
+
+TEST_CASE("a launch checks its arguments") {
+  const Kernel kernel({"scale", {"y", "factor"}}, [](Out<float> y, Value<float> f) { y[0] = f; });
+  const Device device = test::reference();
+  const Buffer<float> y = device.empty<float>(1);
+  const auto error = [&](const auto&... arguments) {
+    return test::input_error([&] { device.launch(kernel, 1, arguments...); });
+  };
+  CHECK(error(y) == "the kernel 'scale' takes 2 arguments, but was given 1");
+  CHECK(error(y, 2.0).ends_with("must be a scalar of f32, not a scalar of f64"));
+  CHECK(error(device.empty<i32>(1), 2.0F).ends_with("a buffer of f32, not a buffer of i32"));
+  CHECK(error(test::flushing_reference().empty<float>(1), 2.0F).find("another device") !=
+        std::string::npos);
+  CHECK_THROWS_AS(y.slice(1, 1), InputError);
+  CHECK_THROWS_AS(device.empty<double>(u64{1} << 61), InputError);
+}
+
+}  // namespace
+}  // namespace variate

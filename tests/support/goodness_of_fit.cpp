@@ -1,0 +1,193 @@
+#include "tests/support/goodness_of_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <fmt/core.h>
+
+#include "tests/support/samples.hpp"
+#include "variate/distributions/float_limits.hpp"
+#include "variate/runtime/hash.hpp"
+
+namespace variate::test {
+namespace {
+
+constexpr double least_expected_count = 100;
+
+/// The point between x and the dtype's next value at which rounding changes sides.
+Number rounding_boundary(DType dtype, bool is_count, Number x) {
+  if (is_count || !is_float(dtype)) {
+    return x + 0.5L;
+  }
+  if (x == 0 && dtype != DType::f16) {
+    return least_positive(dtype);
+  }
+  return (x + ceiling_in(dtype, std::nextafter(x, greatest(DType::f64)))) / 2;
+}
+
+/// Bin k holds the values above edge k - 1, up to edge k. The last has no upper edge.
+struct Bins {
+  std::vector<double> edges;
+  std::vector<double> probabilities;
+  /// The normal quantile of each bin's middle, brought to mean 0 and variance 1.
+  std::vector<double> scores;
+
+  std::size_t of(double x) const { return std::ranges::lower_bound(edges, x) - edges.begin(); }
+};
+
+/// Edges from a sample of its own, which suits every scale and dtype and leaves the test valid.
+std::vector<double> candidate_edges(std::vector<double> pilot) {
+  std::ranges::sort(pilot);
+  std::vector<double> edges;
+  for (std::size_t rank = 1; rank < pilot.size() / 100; rank *= 2) {
+    edges.insert(edges.end(), {pilot[rank], pilot[pilot.size() - 1 - rank]});
+  }
+  for (std::size_t k = 0; k < 100; ++k) {
+    edges.push_back(pilot[k * pilot.size() / 100]);
+  }
+  // A bound that is left out moves its share to the greatest value.
+  std::erase(edges, pilot.back());
+  std::ranges::sort(edges);
+  return edges;
+}
+
+double weighted_sum(const Bins& bins, int power) {
+  double sum = 0;
+  for (std::size_t k = 0; k < bins.scores.size(); ++k) {
+    sum += bins.probabilities[k] * std::pow(bins.scores[k], power);
+  }
+  return sum;
+}
+
+Bins make_bins(const std::vector<double>& candidates, const Cdf& share_up_to, double size) {
+  Bins bins;
+  long double below = 0;
+  const auto close_bin = [&](long double share) {
+    bins.probabilities.push_back(static_cast<double>(share - below));
+    bins.scores.push_back(boost::math::erf_inv(static_cast<double>(below + share - 1)));
+    below = share;
+  };
+  for (const double edge : candidates) {
+    const long double share = share_up_to(edge);
+    if (std::min(share - below, 1 - share) * size >= least_expected_count) {
+      bins.edges.push_back(edge);
+      close_bin(share);
+    }
+  }
+  close_bin(1);
+  const double mean = weighted_sum(bins, 1);
+  const double deviation = std::sqrt(weighted_sum(bins, 2) - mean * mean);
+  for (double& score : bins.scores) {
+    score = (score - mean) / deviation;
+  }
+  return bins;
+}
+
+/// The p-value of the most extreme of some standard normal statistics.
+double two_sided(const std::vector<double>& statistics) {
+  double least = 1;
+  for (const double z : statistics) {
+    least = std::isnan(z) ? 0 : std::min(least, std::erfc(std::abs(z) / std::numbers::sqrt2));
+  }
+  return std::min(1.0, least * static_cast<double>(statistics.size()));
+}
+
+void test_counts(const Bins& bins, const std::vector<double>& counts, double size, Fit& fit) {
+  double pearson = 0;
+  double gap = 0;
+  double largest_gap = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
+  for (std::size_t k = 0; k < counts.size(); ++k) {
+    const double expected = bins.probabilities[k] * size;
+    pearson += (counts[k] - expected) * (counts[k] - expected) / expected;
+    gap += (counts[k] - expected) / size;
+    largest_gap = std::max(largest_gap, std::abs(gap));
+    sum += counts[k] * bins.scores[k];
+    sum_of_squares += counts[k] * bins.scores[k] * bins.scores[k];
+  }
+  fit.chi_square = boost::math::gamma_q(static_cast<double>(counts.size() - 1) / 2, pearson / 2);
+  fit.largest_gap = std::min(1.0, 2 * std::exp(-2 * size * largest_gap * largest_gap));
+  std::vector<double> statistics = {sum / std::sqrt(size)};
+  // A fair coin's squared score never varies.
+  if (const double spread = weighted_sum(bins, 4) - 1; spread > 1e-6) {
+    statistics.push_back((sum_of_squares - size) / std::sqrt(spread * size));
+  }
+  fit.moments = two_sided(statistics);
+}
+
+double correlation(const std::vector<float>& a, const std::vector<float>& b, std::size_t lag) {
+  const std::size_t size = std::min(a.size(), b.size() - lag);
+  const auto end = a.begin() + static_cast<std::ptrdiff_t>(size);
+  const double sum = std::inner_product(a.begin(), end, &b[lag], 0.0);
+  return sum / std::sqrt(static_cast<double>(size));
+}
+
+u64 seed_for(const std::string& name) {
+  runtime::Hasher hasher;
+  hasher.add(name);
+  return hasher.digest().low;
+}
+
+}  // namespace
+
+double Fit::worst() const {
+  return std::min({chi_square, largest_gap, moments, correlation});
+}
+
+std::string Fit::text() const {
+  return fmt::format(
+      "p-values: chi-square {:.2g}, largest gap {:.2g}, moments {:.2g}, "
+      "correlation {:.2g}",
+      chi_square, largest_gap, moments, correlation);
+}
+
+Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
+                const FitOptions& options) {
+  static const Device device = Device::best();
+  const u64 seed = seed_for(label(distribution, dtype));
+  const auto sample = [&](Key key, u64 count) {
+    return numbers_of(filled(device, distribution, dtype, count, key, options.fill));
+  };
+  const bool is_count = distribution.family().description.output != Output::real;
+  const auto share_up_to = [&](Number x) { return cdf(rounding_boundary(dtype, is_count, x)); };
+  const auto size = static_cast<double>(options.size);
+  const Bins bins = make_bins(candidate_edges(sample({seed, 7}, 1 << 15)), share_up_to, size);
+  if (bins.edges.empty()) {
+    // All but a few values are alike, or the sampler is far from the CDF. Neither is a pass.
+    return {};
+  }
+
+  std::vector<double> counts(bins.scores.size());
+  const auto scores_of = [&](Key key, u64 count) {
+    std::vector<float> scores;
+    scores.reserve(count);
+    std::ranges::fill(counts, 0);
+    for (const double x : sample(key, count)) {
+      const std::size_t bin = bins.of(x);
+      // One NaN or infinity is enough to fail.
+      counts[bin] += std::isfinite(x) ? 1 : size;
+      scores.push_back(static_cast<float>(bins.scores[bin]));
+    }
+    return scores;
+  };
+  const std::vector<float> next_seed = scores_of({seed + 1, 0}, options.size / 8);
+  const std::vector<float> next_stream = scores_of({seed, 1}, options.size / 8);
+  const std::vector<float> scores = scores_of({seed, 0}, options.size);
+
+  Fit fit{};
+  test_counts(bins, counts, size, fit);
+  std::vector<double> statistics = {correlation(scores, next_seed, 0),
+                                    correlation(scores, next_stream, 0)};
+  for (const std::size_t lag : {1, 2, 3, 4, 16}) {
+    statistics.push_back(correlation(scores, scores, lag));
+  }
+  fit.correlation = two_sided(statistics);
+  return fit;
+}
+
+}  // namespace variate::test
