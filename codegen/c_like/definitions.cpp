@@ -1,6 +1,7 @@
 #include "variate/codegen/c_like/definitions.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 #include <vector>
 
@@ -30,10 +31,10 @@ std::string with_used_definitions(std::span<const Definition> definitions, std::
   std::unordered_set<std::string_view> words;
   add_words(root, words);
   std::vector<std::string_view> used = {root};
-  for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
-    if (words.contains(definition->name)) {
-      add_words(definition->text, words);
-      used.emplace_back(definition->text);
+  for (const Definition& definition : std::views::reverse(definitions)) {
+    if (words.contains(definition.name)) {
+      add_words(definition.text, words);
+      used.emplace_back(definition.text);
     }
   }
   std::ranges::reverse(used);

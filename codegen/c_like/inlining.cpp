@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <utility>
 
 namespace variate::codegen {
 namespace {
@@ -33,7 +35,9 @@ class Inliner {
       limit_width(id);
     }
     // Backwards, since a value is evaluated wherever its inlined users end up.
-    std::for_each(order_.rbegin(), order_.rend(), [&](ValueId id) { settle(id); });
+    for (const ValueId id : std::views::reverse(order_)) {
+      settle(id);
+    }
 
     std::vector<bool> inlined(values_.size());
     for (const ValueId id : order_) {
@@ -128,7 +132,8 @@ class Inliner {
         movable.push_back(operand);
       }
     }
-    std::ranges::stable_sort(movable, std::greater(), [&](ValueId x) { return values_[x].width; });
+    const auto width_then_id = [&](ValueId x) { return std::pair(values_[x].width, x); };
+    std::ranges::sort(movable, std::greater(), width_then_id);
     for (const ValueId operand : movable) {
       if (width > max_width) {
         width -= width_in_use(operand);

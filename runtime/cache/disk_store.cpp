@@ -81,7 +81,8 @@ void DiskStore::store(const Digest& key, std::string_view binary) {
   }
   const PrivateFolder folder = PrivateFolder::create(folder_);
   folder.write(entry_name(key), draft_name(key), entry);
-  if ((headroom_ -= std::ssize(entry)) < 0) {
+  headroom_ -= std::ssize(entry);
+  if (headroom_ < 0) {
     evict(folder);
   }
 }

@@ -137,7 +137,8 @@ TEST_CASE("cuda device: the thread's current context is left alone") {
   }
   const Buffer<u32> x = device->upload(std::vector<u32>{1});
   device->time([&] { device->launch(add_kernel(), 1, x, 1U); });
-  void* current = &current;
+  int not_a_context = 0;
+  void* current = &not_a_context;
   const SharedLibrary driver("the CUDA driver", {"libcuda.so.1"}, "install it");
   REQUIRE(driver.get<int(void**)>("cuCtxGetCurrent")(&current) == 0);
   CHECK(current == nullptr);

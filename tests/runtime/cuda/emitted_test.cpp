@@ -129,7 +129,9 @@ void check_literals(std::vector<T> values) {
       values.push_back(value);
     }
   }
-  CHECK(std::memcmp(compiled_table(values).data(), values.data(), values.size() * sizeof(T)) == 0);
+  std::vector<u8> bytes(values.size() * sizeof(T));
+  std::memcpy(bytes.data(), values.data(), bytes.size());
+  CHECK(compiled_table(values) == bytes);
 }
 
 TEST_CASE("cuda source: NVRTC reads literals back to the same bits") {
