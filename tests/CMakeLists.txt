@@ -32,3 +32,9 @@ if(curand_include_dir)
   target_include_directories(test_distributions SYSTEM PRIVATE
     ${curand_include_dir} ${curand_include_dir}/cccl)
 endif()
+
+# The tools' tests run the real program, and read the sources to check the include rule.
+add_dependencies(test_tools variate)
+target_link_libraries(test_tools PRIVATE variate_cli)
+target_compile_definitions(test_tools PRIVATE
+  VARIATE_PROGRAM="$<TARGET_FILE:variate>" VARIATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
