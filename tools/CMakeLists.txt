@@ -19,3 +19,5 @@ set_source_files_properties(cli/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
 add_executable(variate cli/main.cpp)
 target_link_libraries(variate PRIVATE variate_cli)
 set_target_properties(variate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(bench)
