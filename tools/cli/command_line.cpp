@@ -1,7 +1,9 @@
 // The only source that includes CLI11, which is slow to compile.
 #include "tools/cli/command_line.hpp"
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include <CLI/CLI.hpp>
 
@@ -148,6 +150,12 @@ class HelpFormatter : public CLI::Formatter {
 
 /// Returns the words that are no options, or nothing if it printed help instead.
 std::optional<std::vector<std::string>> parse(CLI::App& app, int argc, const char* const* argv) {
+  // CLI11 would take the word after `--seed=` for its value.
+  for (const std::string_view word : std::span(argv, argc)) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      throw InputError(in_quotes(word) + " needs a value; see --help");
+    }
+  }
   app.allow_extras();
   try {
     app.parse(argc, argv);

@@ -33,7 +33,8 @@ Bins count_bins(std::vector<Number> values) {
   // Every bin must cover equally many whole numbers, or the bars would form a comb.
   const Number most = std::clamp<Number>(std::ceil(std::sqrt(shown.size())), 2, max_columns);
   const Number width = is_whole ? std::ceil((span + 1) / max_columns) : span / most;
-  const auto count = static_cast<std::size_t>(is_whole ? span / width + 1 : most);
+  const Number whole_bins = std::min<Number>(span / width + 1, max_columns);
+  const auto count = static_cast<std::size_t>(is_whole ? whole_bins : most);
   Bins bins{low, shown.back(), std::vector<double>(count), is_whole && width == 1};
   for (const Number value : shown) {
     const auto bin = static_cast<std::size_t>(span == 0 ? 0 : (value - low) / width);
