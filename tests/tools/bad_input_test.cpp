@@ -51,6 +51,7 @@ TEST_CASE("wrong usage is refused") {
   check_refusals({{"", "name a command"},
                   {"sample", "name a distribution"},
                   {"sample normal --seed", "--seed needs a value"},
+                  {"sample normal --seed= 3", "'--seed=' needs a value"},
                   {"sample normal --seed 1 --seed 2", "--seed is given more than once"},
                   {"sample normal --digest -o old.npy", "leave out either"},
                   {"emit normal", "needs a target"},

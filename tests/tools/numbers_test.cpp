@@ -6,6 +6,7 @@
 
 #include "tests/tools/program.hpp"
 #include "tools/cli/half_text.hpp"
+#include "tools/cli/histogram.hpp"
 #include "tools/cli/plain_fill.hpp"
 #include "tools/cli/statistics.hpp"
 
@@ -81,6 +82,20 @@ TEST_CASE("moments hold for huge, tiny and crowded values") {
   check_moments<u64>(~u64{2}, ~u64{0});
   check_moments(std::numeric_limits<i64>::min(), std::numeric_limits<i64>::max());
   check_moments<i8>(-128, 127);
+}
+
+TEST_CASE("a histogram has bars at any magnitude") {
+  for (const Number step : {1e-320L, 0.25L, 1.0L, 1e19L, 1e305L}) {
+    std::vector<Number> values(1000);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      values[k] = step * k;
+    }
+    const std::string text = cli::histogram_text(values, "");
+    const std::size_t top_row = text.find('\n');
+    CHECK(top_row >= 30);
+    CHECK(top_row < text.size());
+  }
+  CHECK(cli::histogram_text({2.5, 2.5}, "").empty());
 }
 
 TEST_CASE("each plain fill writes the whole buffer") {
