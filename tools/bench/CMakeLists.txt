@@ -25,15 +25,13 @@ if(CURAND_INCLUDE AND CURAND_LIBRARY AND CUDART_LIBRARY)
   target_include_directories(bench_gpu SYSTEM PRIVATE ${CURAND_INCLUDE})
 endif()
 
-# Sequential, and static where it can be.
+# Static, because only that oneMKL can be made to run its fast code on every CPU.
 find_path(MKL_INCLUDE mkl_vsl.h HINTS ENV MKLROOT PATH_SUFFIXES include mkl)
 foreach(part intel_lp64 sequential core)
-  find_library(MKL_${part} NAMES libmkl_${part}.a mkl_${part} HINTS ENV MKLROOT PATH_SUFFIXES lib)
+  find_library(MKL_${part} libmkl_${part}.a HINTS ENV MKLROOT PATH_SUFFIXES lib)
 endforeach()
 if(MKL_INCLUDE AND MKL_intel_lp64 AND MKL_sequential AND MKL_core)
   add_benchmark(cpu "$<LINK_GROUP:RESCAN,${MKL_intel_lp64},${MKL_sequential},${MKL_core}>"
                 Threads::Threads ${CMAKE_DL_LIBS})
   target_include_directories(bench_cpu SYSTEM PRIVATE ${MKL_INCLUDE})
-  # Shared oneMKL must see the program's answer to which CPU this is.
-  target_link_options(bench_cpu PRIVATE "LINKER:--export-dynamic-symbol=mkl_serv_intel_cpu_true")
 endif()

@@ -1,15 +1,13 @@
 // Times fills on one core beside oneMKL's Philox and memset, in the cache and beyond it.
+#include <cstdlib>
 #include <cstring>
 
 #include <fmt/core.h>
+#include <mkl_version.h>
 #include <mkl_vsl.h>
 
 #include "tools/bench/comparison.hpp"
-
-/// oneMKL picks its code by the CPU's features only if this says yes. Its own answer is no on AMD.
-extern "C" int mkl_serv_intel_cpu_true() {
-  return 1;
-}
+#include "tools/cli/output_file.hpp"
 
 namespace variate::bench {
 namespace {
@@ -97,7 +95,21 @@ Field field_for(const Entry& entry, const AnyBuffer& out) {
   return field;
 }
 
+/// On a CPU that is not Intel's, oneMKL runs generic code that is six times slower, and overriding
+/// mkl_serv_intel_cpu_true no longer stops it. The static library heeds this variable instead. Its
+/// numbers are undocumented, and are those of oneMKL 2025.3.
+std::string_view choose_mkl_code() {
+  if (__builtin_cpu_is("intel") || !__builtin_cpu_supports("avx2")) {
+    return "the code of its own choice";
+  }
+  const bool has_avx512 = __builtin_cpu_supports("avx512vl");
+  setenv("MKL_VML_DEBUG_CPU_TYPE", has_avx512 ? "9" : "7", 1);
+  return has_avx512 ? "its AVX-512 code, forced" : "its AVX2 code, forced";
+}
+
 void benchmark(const Options& options) {
+  cli::print(fmt::format("oneMKL {}.{}, with {}\n", __INTEL_MKL__, __INTEL_MKL_UPDATE__,
+                         choose_mkl_code()));
   const Device device = Device::open("cpu", {.threads = 1});
   for (const int power : {16, 26}) {
     print_heading(device.info(), fmt::format("2^{} values", power), "oneMKL");
