@@ -16,7 +16,7 @@ u64 sign_bit(DType dtype) {
 }
 
 std::string predicate(Op op, DType dtype) {
-  const std::string name(ir::info(op).name);
+  std::string name(ir::info(op).name);
   if (is_float(dtype)) {
     return (op == Op::ne ? "u" : "o") + name;
   }

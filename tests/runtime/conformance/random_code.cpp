@@ -1,5 +1,7 @@
 #include "tests/runtime/conformance/random_code.hpp"
 
+#include <algorithm>
+
 namespace variate::test {
 namespace {
 
@@ -72,12 +74,10 @@ AnyValue RandomCode::scalar_from(AnyValue value) {
 }
 
 AnyValue RandomCode::pick_any_type(Spread most) {
-  for (auto known = known_.rbegin(); known != known_.rend(); ++known) {
-    if (known->spread <= most && dice_.one_in(known->spread == most ? 3 : 8)) {
-      return known->value;
-    }
-  }
-  return dice_.among(known_).value;
+  const auto latest = std::find_if(known_.rbegin(), known_.rend(), [&](const Known& known) {
+    return known.spread <= most && dice_.one_in(known.spread == most ? 3 : 8);
+  });
+  return latest != known_.rend() ? latest->value : dice_.among(known_).value;
 }
 
 AnyValue RandomCode::pick(Type type, Spread most) {
