@@ -1,6 +1,6 @@
 #include "tests/runtime/conformance/random_code.hpp"
 
-#include <algorithm>
+#include <ranges>
 
 namespace variate::test {
 namespace {
@@ -74,10 +74,12 @@ AnyValue RandomCode::scalar_from(AnyValue value) {
 }
 
 AnyValue RandomCode::pick_any_type(Spread most) {
-  const auto latest = std::find_if(known_.rbegin(), known_.rend(), [&](const Known& known) {
-    return known.spread <= most && dice_.one_in(known.spread == most ? 3 : 8);
-  });
-  return latest != known_.rend() ? latest->value : dice_.among(known_).value;
+  for (const Known& known : std::views::reverse(known_)) {
+    if (known.spread <= most && dice_.one_in(known.spread == most ? 3 : 8)) {
+      return known.value;
+    }
+  }
+  return dice_.among(known_).value;
 }
 
 AnyValue RandomCode::pick(Type type, Spread most) {
