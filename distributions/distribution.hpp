@@ -15,7 +15,7 @@ using Params = std::array<Param, max_params>;
 
 /// A distribution is a struct of Params with
 ///  - `static Description describe()`;
-///  - `template <class Real> ... operator()(Draws<Real>) const`, which returns a Value or an
+///  - `template <class Real> ... operator()(const Draws<Real>&) const`, which returns a Value or an
 ///  Attempt;
 ///  - if it likes, `void check(DType) const`, which throws an InputError for numbers that are each
 ///    in range but will not do together, or for this dtype.

@@ -8,3 +8,4 @@
 #include "variate/distributions/samplers.hpp"
 #include "variate/ir/half.hpp"
 #include "variate/runtime/emit.hpp"
+#include "variate/runtime/tensor.hpp"

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/barriers.hpp"
 #include "variate/ir/fold.hpp"
 #include "variate/ir/passes/canonical_order.hpp"
 #include "variate/ir/passes/dead_code.hpp"
@@ -55,7 +56,10 @@ Builder::Builder(const Program& header)
     : program_{.notes = header.notes,
                .parameters = header.parameters,
                .workgroup_size = header.workgroup_size,
-               .math = header.math},
+               .workgroup_shape = header.workgroup_shape,
+               .grid_parameter = header.grid_parameter,
+               .math = header.math,
+               .shared = header.shared},
       outer_(innermost) {
   open_frame(header.kernel);
   innermost = this;
@@ -75,6 +79,31 @@ Builder& Builder::current(SourceLine where) {
 u64 Builder::add_parameter(Parameter parameter) {
   program_.parameters.push_back(std::move(parameter));
   return program_.parameters.size() - 1;
+}
+
+u64 Builder::add_shared(SharedArray array, SourceLine where) {
+  program_.shared.push_back(std::move(array));
+  u64 bytes = 0;
+  for (const SharedArray& each : program_.shared) {
+    bytes += u64{each.size} * size_of(each.dtype);
+  }
+  if (bytes > max_shared_bytes) {
+    throw KernelError(where,
+                      fmt::format("this makes {} bytes of shared memory, and a workgroup has "
+                                  "at most {}; use smaller tiles",
+                                  bytes, max_shared_bytes));
+  }
+  return program_.shared.size() - 1;
+}
+
+u64 Builder::grid_parameter(Axis axis) {
+  if (!program_.grid_parameter) {
+    program_.grid_parameter = program_.parameters.size();
+    for (const char* name : {"workgroups_x", "workgroups_y", "workgroups_z"}) {
+      add_parameter({name, DType::u32});
+    }
+  }
+  return *program_.grid_parameter + static_cast<u64>(axis);
 }
 
 u64 Builder::add_table(const Table& table) {
@@ -152,6 +181,7 @@ Program Builder::finish() {
   program_.kernel = close_frame();
   order_definitions(program_);
   verify(program_);
+  check_barriers(program_);
   return std::move(program_);
 }
 

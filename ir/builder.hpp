@@ -37,6 +37,9 @@ class Builder {
   u64 identity() const { return frames_.front().owner; }
 
   u64 add_parameter(Parameter parameter);
+  u64 add_shared(SharedArray array, SourceLine where);
+  /// The number of the parameter that holds how many workgroups there are along `axis`.
+  u64 grid_parameter(Axis axis);
   /// Equal tables and equal functions share a number.
   u64 add_table(const Table& table);
   u64 add_function(const Function& header,

@@ -151,4 +151,18 @@ u64 evaluate(Op op, DType result, DType operand, const std::array<u64, 3>& opera
   return static_cast<u64>(wide) & all_ones(result);
 }
 
+u64 evaluate_atomic(Atomic atomic, DType dtype, u64 old, u64 value, u64 expected) {
+  const auto combine = [&](Op op) { return evaluate(op, dtype, dtype, {old, value}); };
+  switch (atomic) {
+    case Atomic::add: return combine(Op::add);
+    case Atomic::min: return combine(Op::min);
+    case Atomic::max: return combine(Op::max);
+    case Atomic::bit_and: return combine(Op::bit_and);
+    case Atomic::bit_or: return combine(Op::bit_or);
+    case Atomic::bit_xor: return combine(Op::bit_xor);
+    case Atomic::exchange: return value;
+    default: return old == expected ? value : old;
+  }
+}
+
 }  // namespace variate::ir

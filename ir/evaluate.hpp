@@ -3,6 +3,7 @@
 #include <array>
 
 #include "variate/ir/op.hpp"
+#include "variate/ir/options.hpp"
 
 namespace variate::ir {
 
@@ -15,5 +16,8 @@ namespace variate::ir {
 ///  - A float converts to an integer toward zero and saturates; NaN gives 0. Anything converts to
 ///    bool as `x != 0`.
 u64 evaluate(Op op, DType result, DType operand, const std::array<u64, 3>& operands);
+
+/// What an atomic leaves in place of `old`. Only compare_exchange looks at `expected`.
+u64 evaluate_atomic(Atomic atomic, DType dtype, u64 old, u64 value, u64 expected);
 
 }  // namespace variate::ir

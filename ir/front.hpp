@@ -8,5 +8,7 @@
 #include "variate/ir/front/grid.hpp"
 #include "variate/ir/front/line.hpp"
 #include "variate/ir/front/table.hpp"
+#include "variate/ir/front/tensor.hpp"
 #include "variate/ir/front/value.hpp"
 #include "variate/ir/front/var.hpp"
+#include "variate/ir/front/workgroup.hpp"

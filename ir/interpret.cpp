@@ -1,19 +1,14 @@
 #include "variate/ir/interpret.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
-#include <fmt/core.h>
-
+#include "variate/ir/barriers.hpp"
+#include "variate/ir/checked_memory.hpp"
 #include "variate/ir/evaluate.hpp"
 #include "variate/ir/float_mode.hpp"
-#include "variate/ir/suggest.hpp"
 
 namespace variate::ir {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "elements are copied as low bytes");
 
 u64 flush(DType dtype, u64 bits) {
   if (dtype == DType::f32 && (bits & 0x7f800000) == 0) {
@@ -53,21 +48,62 @@ class Interpreter {
  public:
   Interpreter(const Program& program, std::span<const Binding> bindings, Subnormals subnormals)
       : program_(program),
+        memory_(program, bindings),
         bindings_(bindings),
         subnormals_(subnormals),
-        kernel_(program.kernel),
-        frames_(program.functions.begin(), program.functions.end()) {}
+        meets_(find_barriers(program.kernel)),
+        frames_(program.functions.begin(), program.functions.end()) {
+    const bool has_barrier = std::ranges::count(meets_, true) > 0;
+    invocations_.assign(has_barrier ? program.workgroup_size : 1, Frame(program.kernel));
+  }
 
-  void run_invocation(u64 workgroup_index, u64 local_index) {
-    workgroup_index_ = workgroup_index;
-    local_index_ = local_index;
-    run(kernel_, program_.kernel.body);
+  void run_workgroup(u64 index) {
+    workgroup_index_ = index;
+    memory_.forget_shared();
+    run_together(program_.kernel.body);
   }
 
  private:
   enum class Flow { next, break_ };
 
-  Flow run(Frame& frame, const Region& region) {
+  /// Without barriers each invocation ends before the next starts, and one frame serves them all.
+  Frame& enter(int invocation) {
+    local_index_ = invocation;
+    return invocations_[invocation % invocations_.size()];
+  }
+
+  /// Each invocation in turn runs up to the next instruction that holds a barrier. All of them take
+  /// the same way around those, so any one of them can tell which.
+  Flow run_together(const Region& region) {
+    auto begin = region.begin();
+    while (true) {
+      const auto end = std::find_if(begin, region.end(), [&](ValueId id) { return meets_[id]; });
+      Flow flow = Flow::next;
+      for (int invocation = 0; invocation < program_.workgroup_size; ++invocation) {
+        flow = run(enter(invocation), {begin, end});
+      }
+      if (flow == Flow::break_ || end == region.end()) {
+        return flow;
+      }
+      if (meet(program_.kernel[*end]) == Flow::break_) {
+        return Flow::break_;
+      }
+      begin = end + 1;
+    }
+  }
+
+  Flow meet(const Instruction& instruction) {
+    if (instruction.op == Op::if_) {
+      const bool condition = *enter(0)[instruction.operands[0]] != 0;
+      return run_together(instruction.regions[condition ? 0 : 1]);
+    }
+    if (instruction.op == Op::loop) {
+      while (run_together(instruction.regions[0]) == Flow::next) {}
+    }
+    return Flow::next;
+  }
+
+  Flow run(Frame& frame, std::span<const ValueId> region) {
     for (const ValueId id : region) {
       const Instruction& instruction = frame.function()[id];
       if (instruction.op == Op::break_) {
@@ -112,9 +148,22 @@ class Interpreter {
       case Op::write:
         std::copy_n(operand(1), stored_type(frame, instruction).width, operand(0));
         break;
-      case Op::load: load(instruction, *operand(0), result); break;
+      case Op::load:
+      case Op::load_shared:
+        for (int k = 0; k < instruction.type.width; ++k) {
+          result[k] = memory_.load(instruction, *operand(0), k);
+        }
+        break;
       case Op::store:
-        store(instruction, stored_type(frame, instruction), *operand(0), operand(1));
+      case Op::store_shared:
+        for (int k = 0; k < stored_type(frame, instruction).width; ++k) {
+          memory_.store(instruction, *operand(0), k, operand(1)[k]);
+        }
+        break;
+      case Op::atomic:
+      case Op::atomic_shared:
+        *result = memory_.update(instruction, *operand(0), *operand(1),
+                                 *frame[instruction.operands.back()]);
         break;
       default: *result = compute(frame, instruction);
     }
@@ -151,42 +200,12 @@ class Interpreter {
     return callee[*callee.function().result];
   }
 
-  std::byte* address(const Instruction& instruction, Type type, u64 index) const {
-    const Binding& buffer = bindings_[instruction.immediate];
-    if (index >= buffer.size || buffer.size - index < static_cast<u64>(type.width)) {
-      throw KernelError(
-          instruction.where,
-          fmt::format("{} of {} at index {} is outside the buffer {} of {} elements; guard it with "
-                      "if_, as launches are rounded up to whole workgroups",
-                      info(instruction.op).name, name_of(type), index,
-                      in_quotes(program_.parameters[instruction.immediate].name), buffer.size));
-    }
-    return static_cast<std::byte*>(buffer.data) + index * size_of(type.scalar);
-  }
-
-  void load(const Instruction& instruction, u64 index, u64* result) const {
-    const Type type = instruction.type;
-    const std::size_t size = size_of(type.scalar);
-    const std::byte* from = address(instruction, type, index);
-    for (int k = 0; k < type.width; ++k) {
-      u64 bits = 0;
-      std::memcpy(&bits, from + k * size, size);
-      result[k] = type.scalar == DType::boolean ? u64{bits != 0} : bits;
-    }
-  }
-
-  void store(const Instruction& instruction, Type type, u64 index, const u64* values) const {
-    const std::size_t size = size_of(type.scalar);
-    std::byte* to = address(instruction, type, index);
-    for (int k = 0; k < type.width; ++k) {
-      std::memcpy(to + k * size, &values[k], size);
-    }
-  }
-
   const Program& program_;
+  CheckedMemory memory_;
   std::span<const Binding> bindings_;
   Subnormals subnormals_;
-  Frame kernel_;
+  std::vector<bool> meets_;
+  std::vector<Frame> invocations_;
   std::vector<Frame> frames_;
   u64 workgroup_index_ = 0;
   u64 local_index_ = 0;
@@ -202,9 +221,7 @@ void interpret(const Program& program, u64 workgroups, std::span<const Binding> 
   const DefaultFloatMode float_mode;
   Interpreter interpreter(program, bindings, subnormals);
   for (u64 workgroup = 0; workgroup < workgroups; ++workgroup) {
-    for (int local = 0; local < program.workgroup_size; ++local) {
-      interpreter.run_invocation(workgroup, local);
-    }
+    interpreter.run_workgroup(workgroup);
   }
 }
 

@@ -53,10 +53,15 @@ constexpr auto table = std::to_array<OpInfo>({
 
     {Op::read, "read", OpKind::read, 1},
     {Op::load, "load", OpKind::read, 1},
+    {Op::load_shared, "load_shared", OpKind::read, 1},
 
     {Op::local, "local", OpKind::statement, 1},
     {Op::write, "write", OpKind::statement, 2},
     {Op::store, "store", OpKind::statement, 2},
+    {Op::store_shared, "store_shared", OpKind::statement, 2},
+    {Op::atomic, "atomic", OpKind::statement, -1},
+    {Op::atomic_shared, "atomic_shared", OpKind::statement, -1},
+    {Op::barrier, "barrier", OpKind::statement, 0},
     {Op::if_, "if", OpKind::statement, 1},
     {Op::loop, "loop", OpKind::statement, 0},
     {Op::break_, "break", OpKind::statement, 0},
@@ -102,6 +107,14 @@ bool is_scalar_operation(Op op) {
 
 bool is_pure(Op op) {
   return info(op).kind != OpKind::read && info(op).kind != OpKind::statement;
+}
+
+bool has_side_effect(Op op) {
+  return op >= Op::store && op <= Op::barrier;
+}
+
+bool uses_shared_array(Op op) {
+  return op == Op::load_shared || op == Op::store_shared || op == Op::atomic_shared;
 }
 
 }  // namespace variate::ir

@@ -56,15 +56,20 @@ enum class Op : u8 {
   lookup,     // row (u32 index, clamped to the last) of table #
   call,       // function # of (arguments...)
 
-  read,  // the present value of (local)
-  load,  // a scalar or a line of buffer #, from element (u64 index) on; any alignment
+  read,         // the present value of (local)
+  load,         // a scalar or a line of buffer #, from element (u64 index) on; any alignment
+  load_shared,  // a scalar of shared array #, at (u32 index)
 
-  local,   // declares a local that starts at (value); used only as an operand of read and write
-  write,   // (local, value)
-  store,   // into buffer #, from element (u64 index) on, (a scalar or a line); any alignment
-  if_,     // (condition), with two regions: then and else
-  loop,    // repeats its one region until a break_
-  break_,  // leaves the innermost loop; always the last of its region
+  local,  // declares a local that starts at (value); used only as an operand of read and write
+  write,  // (local, value)
+  store,  // into buffer #, from element (u64 index) on, (a scalar or a line); any alignment
+  store_shared,  // into shared array #, at (u32 index), (a scalar)
+  atomic,  // on an i32 or u32 of buffer #, (u64 index, value[, expected]); yields the old value
+  atomic_shared,  // the same on shared array #, at a u32 index
+  barrier,        // the workgroup meets, and then sees all that it stored, in buffers too
+  if_,            // (condition), with two regions: then and else
+  loop,           // repeats its one region until a break_
+  break_,         // leaves the innermost loop; always the last of its region
 };
 
 enum class OpKind : u8 {
@@ -101,5 +106,10 @@ bool is_scalar_operation(Op op);
 
 /// Whether it may be merged with an equal instruction, or moved wherever its operands are known.
 bool is_pure(Op op);
+
+/// Whether other invocations or the host can tell that it ran.
+bool has_side_effect(Op op);
+
+bool uses_shared_array(Op op);
 
 }  // namespace variate::ir

@@ -17,6 +17,29 @@ enum class Access : u8 { scalar, read, write, read_write };
 /// Marks an f32 library function that fast math may replace with the device's own.
 enum class Native : u8 { none, log, exp, sin, cos };
 
+/// An indivisible change of one integer. It orders no other access.
+enum class Atomic : u8 { add, min, max, bit_and, bit_or, bit_xor, exchange, compare_exchange };
+
+enum class Axis : u8 { x, y, z };
+
+/// The size of a grid or a workgroup. x runs fastest.
+struct Extent {
+  Extent(u64 along_x, u64 along_y = 1, u64 along_z = 1) : x(along_x), y(along_y), z(along_z) {}
+
+  u64 along(Axis axis) const {
+    if (axis == Axis::x) {
+      return x;
+    }
+    return axis == Axis::y ? y : z;
+  }
+
+  u64 x;
+  u64 y;
+  u64 z;
+};
+
 inline constexpr int max_workgroup_size = 1024;
+/// No device is asked for more, and some have less.
+inline constexpr int max_shared_bytes = 48 << 10;
 
 }  // namespace variate

@@ -35,6 +35,12 @@ std::string_view access_word(Access access) {
   }
 }
 
+std::string atomic_word(const Instruction& instruction) {
+  constexpr std::array words = {"add ", "min ", "max ",      "and ",
+                                "or ",  "xor ", "exchange ", "compare_exchange "};
+  return words.at(static_cast<std::size_t>(instruction.atomic));
+}
+
 class Printer {
  public:
   explicit Printer(const Program& program) : program_(program) {}
@@ -99,6 +105,10 @@ class Printer {
     line(fmt::format("kernel {}({}) workgroup_size={} math={} {{", label(program_.name()),
                      fmt::join(parameters, ", "), program_.workgroup_size,
                      program_.math == Math::exact ? "exact" : "fast"));
+    for (std::size_t k = 0; k < program_.shared.size(); ++k) {
+      line(fmt::format("  shared {}: {}[{}]", label(program_.shared, k),
+                       name_of(program_.shared[k].dtype), program_.shared[k].size));
+    }
     print_region(program_.kernel, program_.kernel.body);
     line("}");
   }
@@ -149,6 +159,12 @@ class Printer {
       case Op::call: return label(program_.functions, instruction.immediate);
       case Op::load:
       case Op::store: return label(program_.parameters, instruction.immediate);
+      case Op::load_shared:
+      case Op::store_shared: return label(program_.shared, instruction.immediate);
+      case Op::atomic:
+        return atomic_word(instruction) + label(program_.parameters, instruction.immediate);
+      case Op::atomic_shared:
+        return atomic_word(instruction) + label(program_.shared, instruction.immediate);
       default: return "";
     }
   }

@@ -28,6 +28,8 @@ struct Instruction {
   /// The author's name for the value: any text, often empty, not unique.
   std::string name;
   SourceLine where;
+  /// For the two atomic operations.
+  Atomic atomic = Atomic::add;
 };
 
 struct Input {
@@ -70,14 +72,26 @@ struct Table {
   bool operator==(const Table&) const = default;
 };
 
+/// Memory that the invocations of one workgroup share. It starts with unspecified contents.
+struct SharedArray {
+  std::string name;
+  DType dtype = DType::f32;
+  u32 size = 0;
+};
+
 /// One kernel with all that it calls. In a finished program everything is used, and a function
 /// stands after those that it calls.
 struct Program {
   /// Lines of text for the head of the generated source.
   std::vector<std::string> notes;
   std::vector<Parameter> parameters;
+  /// A back end sees one dimension. The front end divides indices to make three of it.
   int workgroup_size = 256;
+  Extent workgroup_shape = 256;
+  /// The first of three u32 parameters that a launch sets itself: the workgroups along each axis.
+  std::optional<std::size_t> grid_parameter;
   Math math = Math::exact;
+  std::vector<SharedArray> shared;
   std::vector<Table> tables;
   std::vector<Function> functions;
   Function kernel;

@@ -37,12 +37,32 @@ bool fits_scalar_operation(const Instruction& instruction, const Types& operands
   return instruction.type == (op.kind == OpKind::comparison ? boolean : first);
 }
 
+bool fits_atomic(const Instruction& instruction, DType dtype, Type index, const Types& operands) {
+  Types expected(instruction.atomic == Atomic::compare_exchange ? 3 : 2, Type{dtype});
+  expected[0] = index;
+  return (dtype == DType::i32 || dtype == DType::u32) && instruction.type == Type{dtype} &&
+         operands == expected;
+}
+
+bool fits_shared_use(const SharedArray& array, const Instruction& instruction,
+                     const Types& operands) {
+  const Type element{array.dtype};
+  switch (instruction.op) {
+    case Op::load_shared: return operands[0] == index32 && instruction.type == element;
+    case Op::store_shared: return operands == Types{index32, element};
+    default: return fits_atomic(instruction, array.dtype, index32, operands);
+  }
+}
+
 bool fits_parameter_use(const Parameter& parameter, const Instruction& instruction,
                         const Types& operands) {
   const Type type = instruction.type;
   switch (instruction.op) {
     case Op::argument: return !parameter.is_buffer() && type == Type{parameter.dtype};
     case Op::buffer_size: return parameter.is_buffer() && type == index64;
+    case Op::atomic:
+      return parameter.access == Access::read_write &&
+             fits_atomic(instruction, parameter.dtype, index64, operands);
     case Op::load:
       return parameter.is_buffer() && parameter.access != Access::write && operands[0] == index64 &&
              type.scalar == parameter.dtype;
@@ -66,9 +86,15 @@ bool fits(const Program& program, const Function& function, const Instruction& i
     case Op::argument:
     case Op::buffer_size:
     case Op::load:
+    case Op::atomic:
     case Op::store:
       return number < program.parameters.size() &&
              fits_parameter_use(program.parameters[number], instruction, operands);
+    case Op::load_shared:
+    case Op::store_shared:
+    case Op::atomic_shared:
+      return number < program.shared.size() &&
+             fits_shared_use(program.shared[number], instruction, operands);
     case Op::input: return number < function.inputs.size() && type == function.inputs[number].type;
     case Op::workgroup_index:
     case Op::local_index: return type == index32;
@@ -87,6 +113,7 @@ bool fits(const Program& program, const Function& function, const Instruction& i
     case Op::local: return type == operands[0];
     case Op::write: return operands[0] == operands[1];
     case Op::if_: return operands[0] == boolean;
+    case Op::barrier:
     case Op::loop:
     case Op::break_: return true;
     default: return fits_scalar_operation(instruction, operands);
@@ -96,6 +123,9 @@ bool fits(const Program& program, const Function& function, const Instruction& i
 std::string_view advice(const OpInfo& op) {
   if (op.op == Op::bit_cast) {
     return "both types need the same size; use cast to convert a value";
+  }
+  if (op.op == Op::atomic || op.op == Op::atomic_shared) {
+    return "it needs an InOut or a Shared of i32 or u32, which every device has atomics for";
   }
   switch (op.domain) {
     case Domain::comparable: return "it needs operands of one type; cast one of them";
@@ -128,7 +158,8 @@ std::string type_error(const Program& program, const Function& function,
   if (op.arity >= 0 && instruction.operands.size() != static_cast<std::size_t>(op.arity)) {
     return fmt::format("'{}' takes {} operands", op.name, op.arity);
   }
-  const bool has_value = op.kind != OpKind::statement || op.op == Op::local;
+  const bool has_value = op.kind != OpKind::statement || op.op == Op::local ||
+                         op.op == Op::atomic || op.op == Op::atomic_shared;
   const int width = instruction.type.width;
   if (has_value ? width < 1 || width > max_line_size : width != 0) {
     return fmt::format("a line holds 1 to {} values, not {}", max_line_size, width);
@@ -146,7 +177,8 @@ std::string type_error(const Program& program, const Function& function,
 
 bool needs_kernel(Op op) {
   const bool is_leaf = info(op).kind == OpKind::leaf;
-  return op == Op::load || op == Op::store || (is_leaf && op != Op::constant && op != Op::input);
+  return op == Op::load || op == Op::load_shared || has_side_effect(op) ||
+         (is_leaf && op != Op::constant && op != Op::input);
 }
 
 }  // namespace variate::ir

@@ -4,6 +4,10 @@
 
 namespace variate::runtime {
 
+std::unique_ptr<Memory> Backend::borrow(void* /*handle*/, u64 /*bytes*/) {
+  throw InputError(info().name + " cannot borrow memory; make a buffer on it, and write to that");
+}
+
 double Backend::time(const std::function<void()>& work) {
   synchronize();
   const auto start = std::chrono::steady_clock::now();

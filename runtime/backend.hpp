@@ -44,6 +44,8 @@ class Backend {
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Memory> allocate(u64 bytes) = 0;
   virtual std::unique_ptr<Executable> load(const ir::Program& program) = 0;
+  /// Memory that stays the caller's. Throws an InputError if the device cannot use it.
+  virtual std::unique_ptr<Memory> borrow(void* handle, u64 bytes);
   virtual void synchronize() = 0;
   /// The seconds that the device spends on the launches that `work` makes. By default, by the
   /// host's clock.

@@ -5,10 +5,11 @@
 #include <fmt/core.h>
 
 #include "variate/runtime/backend.hpp"
+#include "variate/runtime/fill_constant.hpp"
 
 namespace variate {
 
-AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size)
+AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size, void* handle)
     : backend_(std::move(backend)), dtype_(dtype), size_(size) {
   if (size > static_cast<u64>(std::numeric_limits<i64>::max() / size_of(dtype))) {
     throw InputError(
@@ -16,9 +17,10 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
                     name_of(dtype)));
   }
   if (size > 0) {
+    auto memory = handle == nullptr ? backend_->allocate(size_bytes())
+                                    : backend_->borrow(handle, size_bytes());
     // The deleter holds the device, since assigning a buffer replaces its members in order.
-    memory_ = {backend_->allocate(size_bytes()).release(),
-               [device = backend_](const runtime::Memory* memory) { delete memory; }};
+    memory_ = {memory.release(), [device = backend_](const runtime::Memory* old) { delete old; }};
   }
 }
 
@@ -68,6 +70,10 @@ void AnyBuffer::expect_dtype(DType dtype) const {
   if (dtype != dtype_) {
     throw InputError(fmt::format("this buffer holds {}, not {}", name_of(dtype_), name_of(dtype)));
   }
+}
+
+void AnyBuffer::fill_with_bits(u64 bits) const {
+  runtime::fill_constant(*this, bits);
 }
 
 void AnyBuffer::expect_bytes(u64 bytes) const {

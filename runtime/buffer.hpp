@@ -34,10 +34,13 @@ class AnyBuffer {
  protected:
   /// Throws an InputError unless the elements are of that dtype.
   void expect_dtype(DType dtype) const;
+  void fill_with_bits(u64 bits) const;
 
  private:
   friend class Device;
-  AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size);
+  /// Allocates, unless there is a handle to borrow.
+  AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size,
+            void* handle = nullptr);
   void expect_bytes(u64 bytes) const;
 
   std::shared_ptr<runtime::Backend> backend_;
@@ -55,6 +58,8 @@ class Buffer : public AnyBuffer {
   Buffer slice(u64 first, u64 count) const { return Buffer(AnyBuffer::slice(first, count)); }
 
   void write(std::span<const T> values) const { write_bytes(std::as_bytes(values)); }
+
+  void fill(T value) const { fill_with_bits(ir::to_bits(value)); }
 
   std::vector<T> read() const {
     // A std::vector<bool> has no bytes to read into.

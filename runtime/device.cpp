@@ -80,6 +80,16 @@ const DeviceInfo& Device::info() const {
   return backend_->info();
 }
 
+AnyBuffer Device::borrow(void* handle, DType dtype, u64 size) const {
+  if (size > 0 &&
+      (handle == nullptr || reinterpret_cast<std::uintptr_t>(handle) % size_of(dtype) != 0)) {
+    throw InputError(
+        fmt::format("cannot borrow {} values at {}; give memory that is aligned to {} bytes",
+                    name_of(dtype), handle, size_of(dtype)));
+  }
+  return {backend_, dtype, size, handle};
+}
+
 void Device::synchronize() const {
   backend_->synchronize();
 }

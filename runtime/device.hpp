@@ -77,6 +77,15 @@ class Device {
     return Buffer<T>(empty(dtype_of<T>(), size));
   }
 
+  /// A buffer over memory that stays yours, and must outlive it and its launches: a host pointer on
+  /// the CPU and on Vulkan, a device pointer on CUDA and HIP, a WGPUBuffer on WebGPU.
+  AnyBuffer borrow(void* handle, DType dtype, u64 size) const;
+
+  template <Scalar T>
+  Buffer<T> borrow(std::span<T> elements) const {
+    return Buffer<T>(borrow(elements.data(), dtype_of<T>(), elements.size()));
+  }
+
   template <Scalar T>
   Buffer<T> upload(const std::vector<T>& values) const {
     Buffer<T> buffer = empty<T>(values.size());
@@ -84,10 +93,10 @@ class Device {
     return buffer;
   }
 
-  /// Runs at least `invocations` invocations: whole workgroups, so the kernel must guard its
+  /// Runs at least `invocations` along each axis: whole workgroups, so the kernel must guard its
   /// indices. Scalars must have exactly the parameters' types.
   template <class... Arguments>
-  void launch(const Kernel& kernel, u64 invocations, const Arguments&... arguments) const {
+  void launch(const Kernel& kernel, Extent invocations, const Arguments&... arguments) const {
     using runtime::kernel_arguments;
     const auto flatten = [](const auto&... each) {
       return std::array<runtime::Argument, sizeof...(each)>{runtime::to_argument(each)...};
@@ -97,7 +106,7 @@ class Device {
   }
 
   /// For arguments whose number and types are chosen at run time.
-  void launch_with(const Kernel& kernel, u64 invocations,
+  void launch_with(const Kernel& kernel, Extent invocations,
                    std::span<const runtime::Argument> arguments) const {
     kernel.launch(backend_, invocations, arguments);
   }

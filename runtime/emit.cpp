@@ -31,13 +31,17 @@ constexpr std::array targets = {
 
 }  // namespace
 
-Target parse_target(std::string_view name) {
+std::vector<std::string_view> target_names() {
   std::vector<std::string_view> names;
   names.reserve(targets.size());
   for (const TargetEntry& entry : targets) {
     names.push_back(entry.name);
   }
-  return targets[find_name("target", name, names)].target;
+  return names;
+}
+
+Target parse_target(std::string_view name) {
+  return targets[find_name("target", name, target_names())].target;
 }
 
 std::string emit(const Kernel& kernel, Target target, std::string_view architecture) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "variate/runtime/kernel.hpp"
 
@@ -9,7 +10,8 @@ namespace variate {
 
 enum class Target : u8 { ir, cuda, ptx, llvm, assembly };
 
-/// Takes "ir", "cuda", "ptx", "llvm" or "asm".
+std::vector<std::string_view> target_names();
+/// Throws an InputError that suggests the nearest name.
 Target parse_target(std::string_view name);
 
 /// A kernel's source for a target. No device is needed, though `ptx` and `assembly` need their

@@ -16,7 +16,8 @@ HostMemory::HostMemory(u64 bytes) {
   if (posix_memalign(&data, is_large ? huge_page : cache_line, bytes) != 0) {
     throw Error(fmt::format("out of host memory for {} bytes; work in smaller pieces", bytes));
   }
-  data_.reset(static_cast<std::byte*>(data));
+  data_ = static_cast<std::byte*>(data);
+  owned_.reset(data_);
 #ifdef MADV_HUGEPAGE
   if (is_large) {
     // With small pages, the faults of a first fill cost more than its arithmetic.
@@ -26,11 +27,11 @@ HostMemory::HostMemory(u64 bytes) {
 }
 
 void HostMemory::write(u64 offset, std::span<const std::byte> from) {
-  std::memcpy(data_.get() + offset, from.data(), from.size());
+  std::memcpy(data_ + offset, from.data(), from.size());
 }
 
 void HostMemory::read(u64 offset, std::span<std::byte> to) const {
-  std::memcpy(to.data(), data_.get() + offset, to.size());
+  std::memcpy(to.data(), data_ + offset, to.size());
 }
 
 void HostMemory::Free::operator()(std::byte* data) const {

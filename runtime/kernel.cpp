@@ -17,13 +17,33 @@ std::string describe(bool is_buffer, DType dtype) {
   return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", name_of(dtype));
 }
 
+/// The workgroups along each axis.
+Extent grid_for(const ir::Program& program, Extent invocations) {
+  if (invocations.x == 0 || invocations.y == 0 || invocations.z == 0) {
+    return 0;
+  }
+  const Extent shape = program.workgroup_shape;
+  const Extent grid((invocations.x - 1) / shape.x + 1, (invocations.y - 1) / shape.y + 1,
+                    (invocations.z - 1) / shape.z + 1);
+  if (grid.x > max_workgroups / grid.y / grid.z) {
+    throw InputError(
+        fmt::format("this launch of {} needs more than {} workgroups; give each "
+                    "invocation more work",
+                    in_quotes(program.name()), max_workgroups));
+  }
+  return grid;
+}
+
+void check_count(const ir::Program& program, std::size_t given) {
+  const std::size_t wanted = program.parameters.size() - (program.grid_parameter ? 3 : 0);
+  if (given != wanted) {
+    throw InputError(fmt::format("the kernel {} takes {} arguments, but was given {}",
+                                 in_quotes(program.name()), wanted, given));
+  }
+}
+
 void check_arguments(const ir::Program& program, const runtime::Backend& backend,
                      std::span<const runtime::Argument> arguments) {
-  if (arguments.size() != program.parameters.size()) {
-    throw InputError(fmt::format("the kernel {} takes {} arguments, but was given {}",
-                                 in_quotes(program.name()), program.parameters.size(),
-                                 arguments.size()));
-  }
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const ir::Parameter& parameter = program.parameters[k];
     const runtime::Argument& argument = arguments[k];
@@ -84,20 +104,25 @@ void Kernel::prepare(const std::shared_ptr<runtime::Backend>& backend) const {
   state_->load(backend);
 }
 
-void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, u64 invocations,
+void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent invocations,
                     std::span<const runtime::Argument> arguments) const {
+  check_count(program(), arguments.size());
+  const Extent grid = grid_for(program(), invocations);
+  if (const std::optional<std::size_t> place = program().grid_parameter) {
+    // Kept, so that a warm launch allocates nothing.
+    thread_local std::vector<runtime::Argument> all;
+    const auto count = [](u64 workgroups) {
+      return runtime::Argument::scalar(static_cast<u32>(workgroups));
+    };
+    all.assign(arguments.begin(), arguments.end());
+    all.insert(all.begin() + static_cast<std::ptrdiff_t>(*place),
+               {count(grid.x), count(grid.y), count(grid.z)});
+    arguments = all;
+  }
   check_arguments(program(), *backend, arguments);
-  if (invocations == 0) {
-    return;
+  if (const u64 workgroups = grid.x * grid.y * grid.z; workgroups > 0) {
+    state_->load(backend).launch(workgroups, arguments);
   }
-  const u64 workgroups = (invocations - 1) / program().workgroup_size + 1;
-  if (workgroups > max_workgroups) {
-    throw InputError(
-        fmt::format("{} invocations of {} need more than {} workgroups; give each "
-                    "invocation more work",
-                    invocations, in_quotes(program().name()), max_workgroups));
-  }
-  state_->load(backend).launch(workgroups, arguments);
 }
 
 }  // namespace variate

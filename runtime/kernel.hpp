@@ -48,7 +48,7 @@ class Kernel {
 
   static std::string parameter_name(const KernelHeader& header, std::size_t place);
   void prepare(const std::shared_ptr<runtime::Backend>& backend) const;
-  void launch(const std::shared_ptr<runtime::Backend>& backend, u64 invocations,
+  void launch(const std::shared_ptr<runtime::Backend>& backend, Extent invocations,
               std::span<const runtime::Argument> arguments) const;
 
   std::shared_ptr<State> state_;

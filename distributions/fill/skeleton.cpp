@@ -7,7 +7,7 @@ namespace {
 
 /// Stores the elements of a line that lie inside `out`. Before its start, `position` has wrapped
 /// round, so one comparison guards both ends.
-void store_clipped(const AnyBufferParameter& out, Value<u64> position, AnyValue line) {
+void store_clipped(const AnyArray& out, Value<u64> position, AnyValue line) {
   for_<u32>(0, line.type().width, [&](Value<u32> k) {
     const Value<u64> element = (position + cast<u64>(k)).named("element");
     if_(element < out.size(),
@@ -18,7 +18,7 @@ void store_clipped(const AnyBufferParameter& out, Value<u64> position, AnyValue 
 }  // namespace
 
 void fill_skeleton(const LineSampler& sampler, const Tuning& tuning) {
-  const AnyBufferParameter out("out", sampler.dtype(), Access::write);
+  const AnyArray out = AnyArray::buffer("out", sampler.dtype(), Access::write);
   const KeyArg key = KeyArg::declare("");
   const Value<u64> first = Value<u64>::declare("first");
   std::vector<AnyValue> params;

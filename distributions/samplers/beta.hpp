@@ -24,7 +24,7 @@ struct Beta {
   }
 
   template <class Real>
-  Attempt operator()(Draws<Real> draws) const {
+  Attempt operator()(const Draws<Real>& draws) const {
     const GammaAttempt<Real> first = attempt_gamma(a.as<Real>(), draws[0], draws[1]);
     const GammaAttempt<Real> second = attempt_gamma(b.as<Real>(), draws[2], draws[3]);
 

@@ -15,7 +15,7 @@ struct Bits {
   }
 
   template <class Real>
-  Value<WordOf<Real>> operator()(Draws<Real> draws) const {
+  Value<WordOf<Real>> operator()(const Draws<Real>& draws) const {
     return draws[0] >> (8 * sizeof(Real) - bits_of(draws.dtype()));
   }
 };

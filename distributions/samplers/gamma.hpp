@@ -26,7 +26,7 @@ struct Gamma {
   }
 
   template <class Real>
-  Attempt operator()(Draws<Real> draws) const {
+  Attempt operator()(const Draws<Real>& draws) const {
     const Value<Real> k = shape.as<Real>();
     const GammaAttempt<Real> attempt = attempt_gamma(k, draws[0], draws[1]);
     const Value<Real> half_rate = (-0.5 / k).named("half_rate");

@@ -32,7 +32,7 @@ struct Normal {
   }
 
   template <class Real>
-  Value<Real> operator()(Draws<Real> draws) const {
+  Value<Real> operator()(const Draws<Real>& draws) const {
     return flush_tiny(fma(standard_normal(draws[0]), scale.as<Real>(), loc.as<Real>()));
   }
 };

@@ -70,7 +70,7 @@ void Uniform::check(DType dtype) const {
 }
 
 template <class Real>
-Value<Real> Uniform::operator()(Draws<Real> draws) const {
+Value<Real> Uniform::operator()(const Draws<Real>& draws) const {
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
   const Value<Real> x = interpolate(start, end, draws[0]);
@@ -81,7 +81,7 @@ Value<Real> Uniform::operator()(Draws<Real> draws) const {
   return min(is_half(draws.dtype()) ? max(x, least.named("least")) : x, most);
 }
 
-template Value<float> Uniform::operator()(Draws<float>) const;
-template Value<double> Uniform::operator()(Draws<double>) const;
+template Value<float> Uniform::operator()(const Draws<float>&) const;
+template Value<double> Uniform::operator()(const Draws<double>&) const;
 
 }  // namespace variate

@@ -12,7 +12,7 @@ struct Uniform {
   void check(DType dtype) const;
 
   template <class Real>
-  Value<Real> operator()(Draws<Real> draws) const;
+  Value<Real> operator()(const Draws<Real>& draws) const;
 };
 
 }  // namespace variate

@@ -1,14 +1,27 @@
 #pragma once
 
 #include "variate/ir/front/value.hpp"
+#include "variate/ir/options.hpp"
 
 namespace variate {
 
+// Without an axis, each of these counts through all three, with x running fastest. For
+// global_index that is workgroup by workgroup.
+
 /// The invocation's place in the whole launch.
 Value<u64> global_index(SourceLine where = SourceLine::here());
+Value<u64> global_index(Axis axis, SourceLine where = SourceLine::here());
+
 Value<u32> workgroup_index(SourceLine where = SourceLine::here());
+Value<u32> workgroup_index(Axis axis, SourceLine where = SourceLine::here());
+
 /// The invocation's place in its workgroup.
 Value<u32> local_index(SourceLine where = SourceLine::here());
+Value<u32> local_index(Axis axis, SourceLine where = SourceLine::here());
+
+Value<u32> workgroup_count(Axis axis, SourceLine where = SourceLine::here());
+
 int workgroup_size(SourceLine where = SourceLine::here());
+int workgroup_size(Axis axis, SourceLine where = SourceLine::here());
 
 }  // namespace variate

@@ -39,6 +39,7 @@ class Line : public Operations<T, Line, LineOperand> {
   template <class Element>
   static Line generate(int size, const Element& element, SourceLine where = SourceLine::here()) {
     std::vector<Value<T>> elements;
+    elements.reserve(size > 0 ? size : 0);
     for (int k = 0; k < size; ++k) {
       elements.push_back(element(k));
     }

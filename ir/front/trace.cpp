@@ -1,5 +1,7 @@
 #include "variate/ir/front/trace.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/ir/builder.hpp"
@@ -8,13 +10,17 @@ namespace variate::ir {
 
 std::shared_ptr<const Program> trace(const KernelHeader& header,
                                      const std::function<void()>& body) {
-  if (header.workgroup_size < 1 || header.workgroup_size > max_workgroup_size) {
-    throw KernelError(header.where,
-                      fmt::format("a workgroup cannot have {} invocations; choose 1 to {}",
-                                  header.workgroup_size, max_workgroup_size));
+  const Extent shape = header.workgroup_size;
+  const u64 size = shape.x * shape.y * shape.z;
+  if (size < 1 || std::max({size, shape.x, shape.y, shape.z}) > max_workgroup_size) {
+    throw KernelError(
+        header.where,
+        fmt::format("a workgroup cannot have {} x {} x {} invocations; choose 1 to {} in all",
+                    shape.x, shape.y, shape.z, max_workgroup_size));
   }
   Builder builder({.notes = header.notes,
-                   .workgroup_size = header.workgroup_size,
+                   .workgroup_size = static_cast<int>(size),
+                   .workgroup_shape = shape,
                    .math = header.math,
                    .kernel = {.name = header.name}});
   body();

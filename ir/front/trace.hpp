@@ -15,7 +15,7 @@ struct KernelHeader {
   std::string name;
   /// Names for the parameters, as many as wanted.
   std::vector<std::string> parameters = {};
-  int workgroup_size = 256;
+  Extent workgroup_size = 256;
   Math math = Math::exact;
   /// Lines for the comment at the head of generated source.
   std::vector<std::string> notes = {};

@@ -97,46 +97,54 @@ class InstructionOrder {
   std::vector<Instruction> instructions_;
 };
 
+/// Empties a list, and puts its items back in the order in which they are asked for.
+template <class Item>
+class Refill {
+ public:
+  explicit Refill(std::vector<Item>& list) : list_(list), old_(std::exchange(list, {})) {}
+
+  /// The item that had this number, until it is kept.
+  Item* waiting(u64 old) { return numbers_.contains(old) ? nullptr : &old_[old]; }
+
+  u64 keep(u64 old) {
+    if (Item* item = waiting(old)) {
+      numbers_[old] = list_.size();
+      list_.push_back(std::move(*item));
+    }
+    return numbers_[old];
+  }
+
+ private:
+  std::vector<Item>& list_;
+  std::vector<Item> old_;
+  std::map<u64, u64> numbers_;
+};
+
 class DefinitionOrder {
  public:
   explicit DefinitionOrder(Program& program)
-      : program_(program),
-        old_functions_(std::exchange(program.functions, {})),
-        old_tables_(std::exchange(program.tables, {})) {}
+      : functions_(program.functions), tables_(program.tables), shared_(program.shared) {}
 
   void visit(Function& function) {
     for (Instruction& instruction : function.instructions) {
+      u64& number = instruction.immediate;
       if (instruction.op == Op::call) {
-        instruction.immediate = keep_function(instruction.immediate);
+        if (Function* callee = functions_.waiting(number)) {
+          visit(*callee);
+        }
+        number = functions_.keep(number);
       } else if (instruction.op == Op::lookup) {
-        instruction.immediate = keep_table(instruction.immediate);
+        number = tables_.keep(number);
+      } else if (uses_shared_array(instruction.op)) {
+        number = shared_.keep(number);
       }
     }
   }
 
  private:
-  u64 keep_function(u64 old) {
-    if (!function_numbers_.contains(old)) {
-      visit(old_functions_[old]);
-      function_numbers_[old] = program_.functions.size();
-      program_.functions.push_back(std::move(old_functions_[old]));
-    }
-    return function_numbers_[old];
-  }
-
-  u64 keep_table(u64 old) {
-    if (!table_numbers_.contains(old)) {
-      table_numbers_[old] = program_.tables.size();
-      program_.tables.push_back(std::move(old_tables_[old]));
-    }
-    return table_numbers_[old];
-  }
-
-  Program& program_;
-  std::vector<Function> old_functions_;
-  std::vector<Table> old_tables_;
-  std::map<u64, u64> function_numbers_;
-  std::map<u64, u64> table_numbers_;
+  Refill<Function> functions_;
+  Refill<Table> tables_;
+  Refill<SharedArray> shared_;
 };
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace variate::ir {
 /// all instructions in the order in which they stand. The function must have no dead code.
 void order_instructions(Function& function);
 
-/// Sorts functions and tables by their first use, callees first, and drops the unused ones.
+/// Sorts functions, tables and shared arrays by their first use, callees first, and drops the
+/// unused ones.
 void order_definitions(Program& program);
 
 }  // namespace variate::ir

@@ -36,7 +36,7 @@ class DeadCode {
       for (const Region& nested : instruction.regions) {
         survey(nested, id, instruction.op == Op::loop ? id : loop);
       }
-      if (instruction.op == Op::store) {
+      if (has_side_effect(instruction.op)) {
         pending_.push_back(id);
       } else if (instruction.op == Op::write) {
         needs_[instruction.operands[0]].push_back(id);

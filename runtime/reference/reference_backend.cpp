@@ -43,6 +43,10 @@ class ReferenceBackend final : public Backend {
     return std::make_unique<Interpreted>(program, subnormals_);
   }
 
+  std::unique_ptr<Memory> borrow(void* handle, u64 /*bytes*/) override {
+    return std::make_unique<HostMemory>(handle);
+  }
+
   void synchronize() override {}
 
  private:

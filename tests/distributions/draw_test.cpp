@@ -21,7 +21,7 @@ test::Bytes drawn(const Device& device, Distribution distribution, DType dtype, 
                   Passing passing) {
   std::vector<double> numbers = {0};
   const Kernel kernel({.name = "drawn", .workgroup_size = 32}, [&](In<double> params, KeyArg arg) {
-    const AnyBufferParameter out("out", dtype, Access::write);
+    const AnyArray out = AnyArray::buffer("out", dtype, Access::write);
     for (std::size_t k = 0; k < distribution.params().size(); ++k) {
       const std::string& name = distribution.family().description.params[k].name;
       const Number number = distribution.params()[k].number();

@@ -42,7 +42,7 @@ struct CutNormal {
   static Description describe() { return {"cut_normal", {{"reach", &CutNormal::reach}}}; }
 
   template <class Real>
-  Attempt operator()(Draws<Real> draws) const {
+  Attempt operator()(const Draws<Real>& draws) const {
     const Value<Real> z = standard_normal(draws[0]);
     return {z, abs(z) < reach.as<Real>()};
   }
@@ -53,7 +53,7 @@ struct UntestedGamma {
   static Description describe() { return {"untested_gamma"}; }
 
   template <class Real>
-  Value<Real> operator()(Draws<Real> draws) const {
+  Value<Real> operator()(const Draws<Real>& draws) const {
     return attempt_gamma(Value<Real>(10), draws[0], draws[1]).value;
   }
 };

@@ -39,7 +39,31 @@ TEST_CASE("a mistake in a kernel names its C++ file and line") {
   check_mistake("outside its branch", [](auto in, auto out) { Value<float> x; if_(in[0] > 0, [&] { x = in[1]; }); out[0] = x; });
   check_mistake("unroll less", [](auto in, auto) { for (auto x = in[0];;) { x = x * x; } });
 }
+
+TEST_CASE("a barrier that some invocations might miss is refused") {
+  const auto refused = "must reach a barrier";
+  check_mistake(refused, [](auto, auto) { if_(local_index() < 3, [] { barrier(); }); });
+  check_mistake(refused, [](auto in, auto) { loop([&] { barrier(); break_if(in[global_index()] > 0); }); });
+  check_mistake(refused, [](auto, auto) { Var<u32> n = 1; loop([&] { break_if(n == 0); barrier(); if_(local_index() == 0, [&] { n = 0; }); }); });
+}
+
+TEST_CASE("shared memory and atomics have limits") {
+  check_mistake("65536 bytes of shared memory", [](auto, auto) { Shared<double>("tile", 8192); });
+  check_mistake("i32 or u32", [](auto, auto) { Shared<u64>("sums", 1)[0].atomic(Atomic::add, 1); });
+}
 // clang-format on
+
+TEST_CASE("the interpreter reports a read of shared memory that nothing wrote") {
+  const Kernel kernel("early", [](Out<u32> out) {
+    const Shared<u32> cells("cells", 256);
+    cells[local_index()] = 1;
+    out[local_index()] = cells[255 - local_index()];
+  });
+  const Device device = test::reference();
+  const std::string message =
+      test::input_error([&] { device.launch(kernel, 1, device.empty<u32>(256)); });
+  CHECK(message.find("'cells' is read before it is written") != std::string::npos);
+}
 
 TEST_CASE("a value cannot outlive its kernel") {
   Value<u32> stray;
@@ -64,8 +88,8 @@ TEST_CASE("the interpreter reports an access outside a buffer with its line") {
   const Device device = test::reference();
   const std::string message =
       test::input_error([&] { device.launch(kernel, 3, device.empty<u32>(3)); });
-  CHECK(message.find(":" + std::to_string(line) +
-                     ": store of u32 at index 3 is outside the buffer 'y'") != std::string::npos);
+  CHECK(message.find(":" + std::to_string(line) + ": store at index 3 is outside the buffer 'y'") !=
+        std::string::npos);
 }
 
 TEST_CASE("a launch checks its arguments") {

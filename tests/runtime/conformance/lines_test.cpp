@@ -28,8 +28,8 @@ Experiment moving_lines(DType dtype, int width) {
   const Bits table = dice.bits(dtype, table_rows * width);
   const u64 stretch = invocations * width + 1;
   const Kernel kernel({.name = "lines", .workgroup_size = 64}, [&] {
-    const AnyBufferParameter in("in", dtype, Access::read);
-    const AnyBufferParameter out("out", dtype, Access::write);
+    const AnyArray in = AnyArray::buffer("in", dtype, Access::read);
+    const AnyArray out = AnyArray::buffer("out", dtype, Access::write);
     const Value<u64> adjacent = global_index() * width;
     const Value<u64> scattered = global_index() * 29 % invocations * width;
     const Value<u32> row = cast<u32>(global_index()) * 11 % (table_rows + 3);

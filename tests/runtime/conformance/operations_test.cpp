@@ -116,8 +116,8 @@ class Suite {
   int workgroup_size() const { return operands_ == Operands::per_workgroup ? 1 : batch_size; }
 
   void trace() {
-    const AnyBufferParameter in("in", dtype_, Access::read);
-    const AnyBufferParameter out("out", DType::u64, Access::write);
+    const AnyArray in = AnyArray::buffer("in", dtype_, Access::read);
+    const AnyArray out = AnyArray::buffer("out", DType::u64, Access::write);
     const Value<u64> i =
         operands_ == Operands::per_workgroup ? cast<u64>(workgroup_index()) : global_index();
     const AnyValue a = in.load(i);

@@ -13,8 +13,8 @@ constexpr int top_level_statements = 24;
 /// An input, an output and a scalar argument of one dtype.
 struct Port {
   DType dtype;
-  AnyBufferParameter in;
-  AnyBufferParameter out;
+  AnyArray in;
+  AnyArray out;
   AnyValue scalar;
   bool can_read_out = false;
   /// Each store has a stretch of the output to itself. This is where the last one ends.
@@ -44,7 +44,7 @@ class Generator {
 
  private:
   void trace() {
-    const AnyBufferParameter checksums("checksums", DType::u32, Access::write);
+    const AnyArray checksums = AnyArray::buffer("checksums", DType::u32, Access::write);
     std::vector<DType> dtypes = {DType::u32};
     for (int k = 0; k < buffer_types; ++k) {
       dtypes.push_back(dice_.among(all_dtypes));
@@ -65,10 +65,9 @@ class Generator {
 
   void declare_port(DType dtype) {
     const bool can_read = dice_.one_in(2);
-    ports_.push_back(
-        {dtype, AnyBufferParameter("in", dtype, Access::read),
-         AnyBufferParameter("out", dtype, can_read ? Access::read_write : Access::write),
-         ir::declare_argument("scalar", dtype), can_read});
+    ports_.push_back({dtype, AnyArray::buffer("in", dtype, Access::read),
+                      AnyArray::buffer("out", dtype, can_read ? Access::read_write : Access::write),
+                      ir::declare_argument("scalar", dtype), can_read});
   }
 
   void access_memory() {

@@ -168,7 +168,7 @@ TEST_CASE("cuda source: lines move 16 bytes at a time") {
   }
   const Kernel copy("copy", [] {
     for (const DType dtype : {DType::boolean, DType::bf16, DType::f32, DType::f64}) {
-      const AnyBufferParameter buffer("buffer", dtype, Access::read_write);
+      const AnyArray buffer = AnyArray::buffer("buffer", dtype, Access::read_write);
       buffer.store(local_index(), buffer.load(workgroup_index(), 16));
     }
   });

@@ -1,0 +1,87 @@
+#include "variate/ir/checked_memory.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "variate/ir/evaluate.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::ir {
+
+static_assert(std::endian::native == std::endian::little, "elements are copied as low bytes");
+
+CheckedMemory::CheckedMemory(const Program& program, std::span<const Binding> bindings)
+    : program_(program), bindings_(bindings) {
+  for (const SharedArray& array : program.shared) {
+    shared_.emplace_back(array.size);
+  }
+}
+
+void CheckedMemory::forget_shared() {
+  for (std::vector<std::optional<u64>>& array : shared_) {
+    std::ranges::fill(array, std::nullopt);
+  }
+}
+
+u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
+  if (uses_shared_array(access.op)) {
+    if (const std::optional<u64> bits = in_shared(access, index)) {
+      return *bits;
+    }
+    throw KernelError(access.where,
+                      fmt::format("element {} of the shared array {} is read before it is written; "
+                                  "write it, and call barrier() in between",
+                                  index, in_quotes(program_.shared[access.immediate].name)));
+  }
+  const std::span<std::byte> element = in_buffer(access, index, offset);
+  u64 bits = 0;
+  std::memcpy(&bits, element.data(), element.size());
+  return access.type.scalar == DType::boolean ? u64{bits != 0} : bits;
+}
+
+void CheckedMemory::store(const Instruction& access, u64 index, int offset, u64 bits) {
+  if (uses_shared_array(access.op)) {
+    in_shared(access, index) = bits;
+    return;
+  }
+  const std::span<std::byte> element = in_buffer(access, index, offset);
+  std::memcpy(element.data(), &bits, element.size());
+}
+
+u64 CheckedMemory::update(const Instruction& atomic, u64 index, u64 value, u64 expected) {
+  const u64 old = load(atomic, index, 0);
+  store(atomic, index, 0, evaluate_atomic(atomic.atomic, atomic.type.scalar, old, value, expected));
+  return old;
+}
+
+std::span<std::byte> CheckedMemory::in_buffer(const Instruction& access, u64 index,
+                                              int offset) const {
+  const Binding& buffer = bindings_[access.immediate];
+  const Parameter& parameter = program_.parameters[access.immediate];
+  if (index >= buffer.size || index + offset >= buffer.size) {
+    throw KernelError(
+        access.where,
+        fmt::format("{} at index {} is outside the buffer {} of {} elements; guard it "
+                    "with if_, as launches are rounded up to whole workgroups",
+                    info(access.op).name, index + offset, in_quotes(parameter.name), buffer.size));
+  }
+  const std::size_t size = size_of(parameter.dtype);
+  return {static_cast<std::byte*>(buffer.data) + (index + offset) * size, size};
+}
+
+std::optional<u64>& CheckedMemory::in_shared(const Instruction& access, u64 index) {
+  const SharedArray& array = program_.shared[access.immediate];
+  if (index >= array.size) {
+    throw KernelError(
+        access.where,
+        fmt::format("index {} is outside the shared array {} of {} elements; guard it "
+                    "with if_",
+                    index, in_quotes(array.name), array.size));
+  }
+  return shared_[access.immediate][index];
+}
+
+}  // namespace variate::ir

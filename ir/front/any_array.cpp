@@ -1,0 +1,101 @@
+#include "variate/ir/front/any_array.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/builder.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate {
+
+using ir::Builder;
+using ir::Op;
+
+AnyValue Index::widen(const Located& index) {
+  const Type type = index.value.type();
+  if (type != Type::none() && !is_integer(type.scalar)) {
+    throw KernelError(index.where,
+                      fmt::format("an index must be an integer, not {}; cast it", name_of(type)));
+  }
+  return cast(DType::u64, {index.value, index.where});
+}
+
+AnyArray::AnyArray(DType dtype, u64 number, bool is_shared, SourceLine where)
+    : dtype_(dtype),
+      number_(number),
+      is_shared_(is_shared),
+      owner_(Builder::current(where).identity()) {}
+
+AnyArray AnyArray::buffer(std::string_view name, DType dtype, Access access) {
+  const SourceLine here = SourceLine::here();
+  return {dtype, Builder::current(here).add_parameter({std::string(name), dtype, access}), false,
+          here};
+}
+
+AnyArray AnyArray::shared(std::string_view name, DType dtype, u32 size, SourceLine where) {
+  if (size == 0) {
+    throw KernelError(where, "a shared array cannot be empty; give it a size");
+  }
+  return {dtype, Builder::current(where).add_shared({std::string(name), dtype, size}, where), true,
+          where};
+}
+
+Value<u64> AnyArray::size(SourceLine where) const {
+  check_owner(where);
+  Builder& builder = Builder::current(where);
+  if (is_shared_) {
+    return builder.program().shared[number_].size;
+  }
+  return Value<u64>(builder.add(
+      {.op = Op::buffer_size, .type = {DType::u64}, .immediate = number_, .where = where}));
+}
+
+AnyValue AnyArray::load(const Index& index, int count) const {
+  refuse(Access::write, "an Out, which cannot be read", index.where);
+  const ir::Instruction load{.op = is_shared_ ? Op::load_shared : Op::load,
+                             .type = {dtype_, count},
+                             .immediate = number_,
+                             .where = index.where};
+  return Builder::current(index.where).add(load, std::array{place(index)});
+}
+
+void AnyArray::store(const Index& index, AnyValue value) const {
+  refuse(Access::read, "an In, which cannot be written", index.where);
+  ir::expect_type(value, {dtype_, value.type().width}, index.where);
+  const ir::Instruction store{
+      .op = is_shared_ ? Op::store_shared : Op::store, .immediate = number_, .where = index.where};
+  Builder::current(index.where).add(store, std::array{place(index), value});
+}
+
+AnyValue AnyArray::update(Atomic atomic, const Index& index,
+                          std::initializer_list<AnyValue> values) const {
+  check_owner(index.where);
+  std::vector<AnyValue> operands = {place(index)};
+  operands.insert(operands.end(), values);
+  const ir::Instruction update{.op = is_shared_ ? Op::atomic_shared : Op::atomic,
+                               .type = {dtype_},
+                               .immediate = number_,
+                               .where = index.where,
+                               .atomic = atomic};
+  return Builder::current(index.where).add(update, operands);
+}
+
+void AnyArray::check_owner(SourceLine where) const {
+  if (Builder::current(where).identity() != owner_) {
+    throw KernelError(where, "this array belongs to another kernel; give this kernel its own");
+  }
+}
+
+void AnyArray::refuse(Access access, std::string_view problem, SourceLine where) const {
+  check_owner(where);
+  const std::vector<ir::Parameter>& parameters = Builder::current(where).program().parameters;
+  if (!is_shared_ && parameters[number_].access == access) {
+    throw KernelError(where, fmt::format("the buffer {} is {}; declare it InOut",
+                                         in_quotes(parameters[number_].name), problem));
+  }
+}
+
+AnyValue AnyArray::place(const Index& index) const {
+  return is_shared_ ? cast(DType::u32, {index.value, index.where}) : index.value;
+}
+
+}  // namespace variate

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "variate/ir/front/any_array.hpp"
+#include "variate/ir/front/assignments.hpp"
+
+namespace variate {
+
+/// An element of an array that can be written. Naming it in an expression loads it at that point.
+template <class T>
+class Element : public Operations<T, Value, Operand>, public Assignments<Element<T>, Operand<T>> {
+ public:
+  Element(const AnyArray& array, const Index& index) : array_(array), index_(index) {}
+  Element(const Element&) = delete;
+  ~Element() = default;
+
+  Element& operator=(const Operand<T>& x) {
+    write(x.value, x.where);
+    return *this;
+  }
+  /// Copies the value, as for a C++ reference.
+  Element& operator=(const Element& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    *this = Operand<T>(other, index_.where);
+    return *this;
+  }
+
+  /// Combines it with x in one indivisible step, and returns what it was. For i32 and u32.
+  Value<T> atomic(Atomic operation, const Operand<T>& x) const {
+    return Value<T>(array_.update(operation, index_, {x.value}));
+  }
+  /// Makes it x if it is `expected`, in one indivisible step, and returns what it was.
+  Value<T> compare_exchange(const Operand<T>& expected, const Operand<T>& x) const {
+    return Value<T>(array_.update(Atomic::compare_exchange, index_, {x.value, expected.value}));
+  }
+
+  Value<T> read(SourceLine /*where*/) const { return Value<T>(array_.load(index_)); }
+  void write(AnyValue value, SourceLine /*where*/) const { array_.store(index_, value); }
+
+ private:
+  AnyArray array_;
+  Index index_;
+};
+
+}  // namespace variate
