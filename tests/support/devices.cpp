@@ -1,5 +1,8 @@
 #include "tests/support/devices.hpp"
 
+#include <cstdlib>
+#include <sstream>
+
 #include <fmt/core.h>
 
 #include "variate/runtime/cpu/cpu_backend.hpp"
@@ -7,6 +10,20 @@
 
 namespace variate::test {
 namespace {
+
+bool is_chosen(std::string_view name) {
+  const char* choice = std::getenv("VARIATE_TEST_DEVICES");
+  if (choice == nullptr || *choice == '\0') {
+    return true;
+  }
+  std::istringstream prefixes(choice);
+  for (std::string prefix; std::getline(prefixes, prefix, ',');) {
+    if (name.starts_with(prefix)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 /// With the host's own, these run code of every shape: without FMA, for AVX2, and for AVX-512.
 void add_cpu_variants(std::vector<Device>& devices) {
@@ -28,6 +45,9 @@ void add_cpu_variants(std::vector<Device>& devices) {
 std::vector<Device> open_compiled_devices() {
   std::vector<Device> devices;
   for (const DeviceInfo& device : Device::list()) {
+    if (!is_chosen(device.name)) {
+      continue;
+    }
     // A machine may lack a GPU, but a CPU that cannot be opened fails the test.
     if (device.kind == DeviceKind::gpu && !device.problem.empty()) {
       fmt::print("skipping {}: {}\n", device.name, device.problem);
@@ -35,7 +55,12 @@ std::vector<Device> open_compiled_devices() {
       devices.push_back(Device::open(device.name));
     }
   }
-  add_cpu_variants(devices);
+  if (is_chosen("cpu")) {
+    add_cpu_variants(devices);
+  }
+  if (devices.empty()) {
+    throw Error("VARIATE_TEST_DEVICES names no usable device; see `variate devices`");
+  }
   return devices;
 }
 

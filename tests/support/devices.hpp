@@ -12,7 +12,8 @@ Device reference();
 Device flushing_reference();
 
 /// Every usable device that compiles, then the CPU again with other instruction sets. One that is
-/// missing is named once, with the reason.
+/// missing is named once, with the reason. VARIATE_TEST_DEVICES, a comma list of the starts of
+/// names, chooses among them.
 const std::vector<Device>& compiled_devices();
 
 /// A name that tells those variants apart.
