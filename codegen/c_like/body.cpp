@@ -1,5 +1,6 @@
 #include "variate/codegen/c_like/body.hpp"
 
+#include <algorithm>
 #include <array>
 #include <set>
 #include <utility>
@@ -94,15 +95,32 @@ class BodyWriter {
         break;
       case Op::write: out_.line(assignment(operands[0], operands[1])); break;
       case Op::store:
-        out_.line(dialect_.store(function_[instruction.operands[1]].type,
-                                 scope_.parameters[instruction.immediate], operands[0],
-                                 operands[1]));
+      case Op::store_shared:
+        out_.line(dialect_.store(function_[instruction.operands[1]].type, array_of(instruction),
+                                 operands[0], operands[1]));
         break;
+      case Op::atomic:
+      case Op::atomic_shared: write_atomic(id, operands); break;
+      case Op::barrier: out_.line(dialect_.barrier()); break;
       case Op::if_: write_if(instruction); break;
       case Op::loop: write_loop(instruction); break;
       case Op::break_: out_.line("break;"); break;
       default: out_.line(dialect_.declare_value(instruction.type, name(id), spell(instruction)));
     }
+  }
+
+  const Array& array_of(const Instruction& access) const {
+    return (ir::uses_shared_array(access.op) ? scope_.shared : scope_.parameters)[access.immediate];
+  }
+
+  void write_atomic(ValueId id, std::span<const Expression> operands) {
+    const Instruction& atomic = function_[id];
+    const Expression old =
+        dialect_.atomic(atomic.atomic, atomic.type.scalar, array_of(atomic), operands);
+    const bool is_used = std::ranges::any_of(function_.instructions, [&](const Instruction& user) {
+      return std::ranges::count(user.operands, id) > 0;
+    });
+    out_.line(is_used ? dialect_.declare_value(atomic.type, name(id), old) : old.text + ";");
   }
 
   const std::string& name(ValueId id) {
@@ -213,11 +231,13 @@ class BodyWriter {
     const u64 number = instruction.immediate;
     switch (instruction.op) {
       case Op::constant: return literal(instruction, Op::constant);
-      case Op::argument: return {scope_.parameters[number]};
+      case Op::argument: return {scope_.parameters[number].name};
       case Op::buffer_size: return {scope_.buffer_sizes[number]};
       case Op::input: return {scope_.inputs[number]};
       case Op::read: return operands[0];
-      case Op::load: return dialect_.load(instruction.type, scope_.parameters[number], operands[0]);
+      case Op::load:
+      case Op::load_shared:
+        return dialect_.load(instruction.type, array_of(instruction), operands[0]);
       case Op::lookup:
         return dialect_.lookup(program_.tables[number], scope_.tables[number], operands[0]);
       case Op::mul: return spell_mul(instruction, operands);

@@ -15,7 +15,8 @@ struct Scope {
   std::vector<std::string> tables;
   std::vector<std::string> functions;
   std::vector<std::string> inputs;
-  std::vector<std::string> parameters;
+  std::vector<Array> parameters;  ///< A scalar has only its name.
+  std::vector<Array> shared;
   std::vector<std::string> buffer_sizes;
 };
 

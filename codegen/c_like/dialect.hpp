@@ -19,6 +19,17 @@ struct Slot {
   /// Which of the program's parameters.
   std::size_t parameter = 0;
   bool is_size = false;
+  /// Whether it is a buffer that any atomic touches.
+  bool is_atomic = false;
+};
+
+/// A buffer or a shared array.
+struct Array {
+  std::string name;
+  /// Its indices are then u32, not u64.
+  bool is_shared = false;
+  /// Whether any atomic touches it, which in some languages changes its type and every access.
+  bool is_atomic = false;
 };
 
 /// How one C-like language spells things. The printer decides what is declared, under which name
@@ -45,16 +56,20 @@ class Dialect {
 
   virtual Expression lookup(const ir::Table& table, const std::string& name,
                             const Expression& index) const = 0;
-  virtual Expression load(Type type, const std::string& buffer, const Expression& index) const = 0;
+  virtual Expression load(Type type, const Array& array, const Expression& index) const = 0;
+  /// Yields the old value. The operands are the index, the value, and perhaps the expected value.
+  virtual Expression atomic(Atomic operation, DType dtype, const Array& array,
+                            std::span<const Expression> operands) const = 0;
 
   // Whole statements.
-  virtual std::string store(Type type, const std::string& buffer, const Expression& index,
+  virtual std::string store(Type type, const Array& array, const Expression& index,
                             const Expression& value) const = 0;
   virtual std::string declare_value(Type type, const std::string& name,
                                     const Expression& value) const = 0;
   virtual std::string declare_local(Type type, const std::string& name,
                                     const Expression& value) const = 0;
   virtual std::string break_if(const Expression& condition) const = 0;
+  virtual std::string barrier() const = 0;
 
   // What stands before a function's opening brace.
   virtual std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
@@ -62,7 +77,10 @@ class Dialect {
   virtual std::string kernel_head(const ir::Program& program, const std::string& name,
                                   std::span<const Slot> slots) const = 0;
 
+  // Whole lines at the top level.
   virtual std::string table(const ir::Table& table, const std::string& name) const = 0;
+  virtual std::string shared_array(const Array& array, DType dtype, u32 size) const = 0;
+
   /// A sentence for the header on how to compile and launch.
   virtual std::string usage(const ir::Program& program) const = 0;
   /// Adds whatever must surround all the definitions.

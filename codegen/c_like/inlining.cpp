@@ -70,16 +70,36 @@ class Inliner {
         values_[operand].used_in_inner_loop |= values_[operand].loop != loop;
         values_[operand].taken_apart |= instruction.op == Op::extract;
       }
-      if (instruction.op == Op::write) {
-        writes_[instruction.operands[0]].push_back(order_.size());
-      } else if (instruction.op == Op::store) {
-        stores_.push_back(order_.size());
-      }
+      note_changes(instruction, order_.size());
       order_.push_back(id);
       for (const ir::Region& nested : instruction.regions) {
         survey(nested, instruction.op == Op::loop ? id : loop);
       }
       values_[id].end = order_.size();
+    }
+  }
+
+  /// A barrier stands for the stores of all the other invocations.
+  void note_changes(const Instruction& instruction, std::size_t place) {
+    const Op op = instruction.op;
+    if (op == Op::write) {
+      writes_[instruction.operands[0]].push_back(place);
+    }
+    if (op == Op::store || op == Op::atomic || op == Op::barrier) {
+      stores_.push_back(place);
+    }
+    if (op == Op::store_shared || op == Op::atomic_shared || op == Op::barrier) {
+      shared_stores_.push_back(place);
+    }
+  }
+
+  /// The places at which what it reads may change. Buffers may overlap, so any store may change any
+  /// load.
+  const std::vector<std::size_t>& changes_to(const Instruction& read) {
+    switch (read.op) {
+      case Op::load: return stores_;
+      case Op::load_shared: return shared_stores_;
+      default: return writes_[read.operands[0]];
     }
   }
 
@@ -143,15 +163,13 @@ class Inliner {
     }
   }
 
-  /// Whether what `id` reads may change between its own place and its last use. Buffers may
-  /// overlap, so any store may change any load.
+  /// Whether what `id` reads may change between its own place and its last use.
   bool goes_stale(ValueId id) {
     const Instruction& instruction = function_[id];
     if (ir::info(instruction.op).kind != OpKind::read) {
       return false;
     }
-    const std::vector<std::size_t>& changes =
-        instruction.op == Op::load ? stores_ : writes_[instruction.operands[0]];
+    const std::vector<std::size_t>& changes = changes_to(instruction);
     const auto next = std::ranges::upper_bound(changes, values_[id].place);
     return next != changes.end() && *next < values_[id].last_use;
   }
@@ -175,6 +193,7 @@ class Inliner {
   std::vector<ValueId> order_;
   std::map<ValueId, std::vector<std::size_t>> writes_;  ///< The places, for each local.
   std::vector<std::size_t> stores_;
+  std::vector<std::size_t> shared_stores_;
 };
 
 }  // namespace

@@ -21,22 +21,34 @@ std::string header(const ir::Program& program, const Dialect& dialect) {
   return out.text();
 }
 
-bool reads_size(const ir::Function& kernel, std::size_t parameter) {
-  return std::ranges::any_of(kernel.body, [&](ir::ValueId id) {
-    return kernel[id].op == ir::Op::buffer_size && kernel[id].immediate == parameter;
+bool holds(const ir::Function& kernel, ir::Op op, u64 immediate) {
+  return std::ranges::any_of(kernel.instructions, [&](const ir::Instruction& instruction) {
+    return instruction.op == op && instruction.immediate == immediate;
   });
 }
 
+Definition define_shared(const ir::Program& program, std::size_t number, Scope& scope,
+                         const Dialect& dialect) {
+  const ir::SharedArray& shared = program.shared[number];
+  const Array array{.name = scope.names.claim(shared.name),
+                    .is_shared = true,
+                    .is_atomic = holds(program.kernel, ir::Op::atomic_shared, number)};
+  scope.shared.push_back(array);
+  return {array.name, dialect.shared_array(array, shared.dtype, shared.size)};
+}
+
 std::vector<Slot> name_parameters(const ir::Program& program, Scope& scope) {
-  for (const ir::Parameter& parameter : program.parameters) {
-    scope.parameters.push_back(scope.names.claim(parameter.name));
+  for (std::size_t k = 0; k < program.parameters.size(); ++k) {
+    scope.parameters.push_back({.name = scope.names.claim(program.parameters[k].name),
+                                .is_atomic = holds(program.kernel, ir::Op::atomic, k)});
   }
   std::vector<Slot> slots;
   scope.buffer_sizes.resize(program.parameters.size());
   for (std::size_t k = 0; k < program.parameters.size(); ++k) {
-    slots.push_back({.name = scope.parameters[k], .parameter = k});
-    if (reads_size(program.kernel, k)) {
-      scope.buffer_sizes[k] = scope.names.claim(scope.parameters[k] + "_size");
+    const Array& parameter = scope.parameters[k];
+    slots.push_back({.name = parameter.name, .parameter = k, .is_atomic = parameter.is_atomic});
+    if (holds(program.kernel, ir::Op::buffer_size, k)) {
+      scope.buffer_sizes[k] = scope.names.claim(parameter.name + "_size");
       slots.push_back({.name = scope.buffer_sizes[k], .parameter = k, .is_size = true});
     }
   }
@@ -73,6 +85,9 @@ KernelSource print_c_like(const ir::Program& program, const Dialect& dialect) {
   for (const ir::Table& table : program.tables) {
     const std::string& name = scope.tables.emplace_back(scope.names.claim(table.name));
     definitions.push_back({name, dialect.table(table, name)});
+  }
+  for (std::size_t k = 0; k < program.shared.size(); ++k) {
+    definitions.push_back(define_shared(program, k, scope, dialect));
   }
   for (std::size_t k = 0; k < program.functions.size(); ++k) {
     definitions.push_back({scope.functions[k], print_function(program, k, scope, dialect)});

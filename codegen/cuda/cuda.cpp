@@ -24,9 +24,22 @@ Type stored_row(const ir::Table& table) {
   return {has_literals ? dtype : unsigned_like(dtype), table.row.width};
 }
 
-Expression element(const std::string& array, const Expression& index) {
+Expression element(const Array& array, const Expression& index) {
   const bool is_small = index.constant && *index.constant < 0x8000'0000;
-  return subscript({array}, is_small ? Expression{std::to_string(*index.constant)} : index);
+  return subscript({array.name}, is_small ? Expression{std::to_string(*index.constant)} : index);
+}
+
+std::string_view atomic_function(Atomic operation) {
+  switch (operation) {
+    case Atomic::add: return "atomicAdd";
+    case Atomic::min: return "atomicMin";
+    case Atomic::max: return "atomicMax";
+    case Atomic::bit_and: return "atomicAnd";
+    case Atomic::bit_or: return "atomicOr";
+    case Atomic::bit_xor: return "atomicXor";
+    case Atomic::exchange: return "atomicExch";
+    default: return "atomicCAS";
+  }
 }
 
 std::string declare_slot(const ir::Program& program, const Slot& slot) {
@@ -78,19 +91,28 @@ class CudaDialect final : public Dialect {
     return invoke(fmt::format("reinterpret<{}>", type_name(table.row)), {row});
   }
 
-  Expression load(Type type, const std::string& buffer, const Expression& index) const override {
+  Expression load(Type type, const Array& array, const Expression& index) const override {
     if (!type.is_line()) {
-      return element(buffer, index);
+      return element(array, index);
     }
-    return invoke(cuda::line_loader(type), {prefix("&", element(buffer, index))});
+    return invoke(cuda::line_loader(type), {prefix("&", element(array, index))});
   }
 
-  std::string store(Type type, const std::string& buffer, const Expression& index,
+  Expression atomic(Atomic operation, DType /*dtype*/, const Array& array,
+                    std::span<const Expression> operands) const override {
+    const Expression address = prefix("&", element(array, operands[0]));
+    if (operation == Atomic::compare_exchange) {
+      return invoke(atomic_function(operation), {address, operands[2], operands[1]});
+    }
+    return invoke(atomic_function(operation), {address, operands[1]});
+  }
+
+  std::string store(Type type, const Array& array, const Expression& index,
                     const Expression& value) const override {
     if (!type.is_line()) {
-      return assignment(element(buffer, index), value);
+      return assignment(element(array, index), value);
     }
-    return invoke(cuda::line_storer(type), {prefix("&", element(buffer, index)), value}).text + ";";
+    return invoke(cuda::line_storer(type), {prefix("&", element(array, index)), value}).text + ";";
   }
 
   std::string declare_value(Type type, const std::string& name,
@@ -110,6 +132,8 @@ class CudaDialect final : public Dialect {
   std::string break_if(const Expression& condition) const override {
     return fmt::format("if ({}) break;", condition.text);
   }
+
+  std::string barrier() const override { return "__syncthreads();"; }
 
   std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
                             Type result) const override {
@@ -153,6 +177,10 @@ class CudaDialect final : public Dialect {
     }
     out.close(";");
     return out.text();
+  }
+
+  std::string shared_array(const Array& array, DType dtype, u32 size) const override {
+    return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, size);
   }
 
   std::string usage(const ir::Program& program) const override {

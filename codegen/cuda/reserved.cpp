@@ -21,6 +21,7 @@ constexpr std::string_view words =
     " void volatile wchar_t while xor xor_eq"
     // Built-in variables, and the functions that the dialect calls.
     " blockDim blockIdx gridDim threadIdx warpSize"
+    " atomicAdd atomicAnd atomicCAS atomicExch atomicMax atomicMin atomicOr atomicXor"
     " fabs fabsf floor floorf fma fmaf memcpy rint rintf sqrt sqrtf"
     // Macros of NVRTC, and of the C headers that nvcc includes.
     " alloca assert errno linux math_errhandling offsetof stderr stdin stdout unix"

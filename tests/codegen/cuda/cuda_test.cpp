@@ -95,6 +95,33 @@ TEST_CASE("cuda: a load is not moved past a store") {
   out[1] = t1;)");
 }
 
+TEST_CASE("cuda: a load is not moved past a barrier, an atomic or a shared store") {
+  CHECK(statements<u32>([](InOut<u32> out, Value<u32> n) {
+          const Shared<u32> tile("tile", 4);
+          const Value<u32> before_barrier = out[0] + tile[0];
+          barrier();
+          out[1] = before_barrier;
+          const Value<u32> before_store = tile[1];
+          tile[n] = n;
+          out[2] = before_store;
+          const Value<u32> before_atomics = out[3] + tile[2];
+          out[n].atomic(Atomic::add, 1);
+          out[4] = tile[n].compare_exchange(5, 6) + before_atomics;
+        }) == R"(
+  const u32 t1 = out[0];
+  const u32 t2 = tile[0];
+  __syncthreads();
+  out[1] = t1 + t2;
+  const u32 t3 = tile[1];
+  tile[n] = n;
+  out[2] = t3;
+  const u32 t4 = out[3];
+  const u32 t5 = tile[2];
+  atomicAdd(&out[u64(n)], 1u);
+  const u32 t6 = atomicCAS(&tile[n], 5u, 6u);
+  out[4] = t6 + (t4 + t5);)");
+}
+
 TEST_CASE("cuda: neither work nor a stale read moves into a loop") {
   CHECK(statements<u32>([](InOut<u32> out, Value<u32> n) {
           Var<u32> x(n, "x");
