@@ -59,7 +59,7 @@ Device Device::best(const DeviceOptions& options) {
       break;
     }
     for (const DeviceInfo& device : entry.list()) {
-      if (device.kind == DeviceKind::gpu && device.problem.empty()) {
+      if (device.kind == DeviceKind::gpu && !device.is_software && device.problem.empty()) {
         return open(device.name);
       }
     }

@@ -23,6 +23,11 @@ struct DeviceInfo {
   std::string architecture;
   /// Why it cannot be used, and the cure. Empty if it can.
   std::string problem;
+  /// A GPU's driver that runs on the CPU. It is for testing, and is never the default.
+  bool is_software = false;
+  bool has_f64 = true;
+  /// Its arithmetic may take subnormal operands and results as zero. Known once it is open.
+  bool flushes_subnormals = false;
 };
 
 struct DeviceOptions {
@@ -61,7 +66,7 @@ class Device {
   /// "cpu", "cuda", "cuda:1" or "reference". Opening a device again with the same options gives the
   /// same device. Throws if it cannot be used, and says why.
   static Device open(std::string_view name, const DeviceOptions& options = {});
-  /// The first usable GPU, or else the CPU.
+  /// The first usable GPU that is not software, or else the CPU.
   static Device best(const DeviceOptions& options = {});
   /// Every device, and every back end that has none, with the reason.
   static std::vector<DeviceInfo> list();

@@ -10,7 +10,8 @@ std::string details(const DeviceInfo& device) {
   if (!device.problem.empty()) {
     return "unavailable: " + device.problem;
   }
-  return device.description + (device.architecture.empty() ? "" : ", " + device.architecture);
+  return device.description + (device.architecture.empty() ? "" : ", " + device.architecture) +
+         (device.is_software ? " (software)" : "");
 }
 
 }  // namespace

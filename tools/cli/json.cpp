@@ -91,6 +91,7 @@ std::string devices_json(std::span<const DeviceInfo> devices) {
                     {"kind", kind_name(device.kind)},
                     {"description", device.description},
                     {"architecture", device.architecture},
+                    {"software", device.is_software},
                     {"usable", device.problem.empty()},
                     {"problem", device.problem.empty() ? Json() : Json(device.problem)}});
   }

@@ -1,5 +1,7 @@
 // Every scalar operation on every type, at every pair of edge values, against the interpreter.
 
+#include <algorithm>
+
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -22,7 +24,16 @@ constexpr int batch_size = 64;
 struct Result {
   std::string name;
   AnyValue value;
+  /// How many of a case's operands it reads, and the bits of the one that is constant.
+  int variables = 1;
+  u64 constant = 0;
 };
+
+bool is_subnormal(DType dtype, u64 bits) {
+  const u64 magnitude = bits & (ir::all_ones(dtype) >> 1);
+  const u64 smallest_normal = u64{1} << (dtype == DType::f32 ? 23 : 52);
+  return ir::contains(ir::Domain::real, dtype) && magnitude != 0 && magnitude < smallest_normal;
+}
 
 /// Three operands for each case. The third is there for fma: an edge, or what leaves only the
 /// product's rounding error.
@@ -65,9 +76,9 @@ std::vector<Result> apply_every_operation(AnyValue a, AnyValue b, AnyValue c) {
     } else if (op.arity == 1) {
       results.push_back({std::string(op.name), ir::apply(op.op, {a}, {})});
     } else if (op.arity == 2) {
-      results.push_back({std::string(op.name), ir::apply(op.op, {a, b}, {})});
+      results.push_back({std::string(op.name), ir::apply(op.op, {a, b}, {}), 2});
     } else {
-      results.push_back({std::string(op.name), ir::apply(op.op, {a, b, c}, {})});
+      results.push_back({std::string(op.name), ir::apply(op.op, {a, b, c}, {}), 3});
     }
   }
   return results;
@@ -80,7 +91,7 @@ std::vector<Result> apply_with_every_constant(AnyValue a) {
     if (ir::is_scalar_operation(op.op) && op.arity == 2 && ir::contains(op.domain, dtype)) {
       for (const u64 bits : edge_values(dtype)) {
         results.push_back({fmt::format("{} with the constant {}", op.name, show(dtype, bits)),
-                           ir::apply(op.op, {a, ir::constant(dtype, bits, {})}, {})});
+                           ir::apply(op.op, {a, ir::constant(dtype, bits, {})}, {}), 1, bits});
       }
     }
   }
@@ -107,7 +118,7 @@ class Suite {
   void check(const Device& device) const {
     const Bits actual = experiment_.run(device).back();
     for (std::size_t row = 0; row < results_.size(); ++row) {
-      const std::string difference = first_difference(actual, row);
+      const std::string difference = first_difference(actual, row, device.info());
       CHECK_MESSAGE(difference.empty(), label(device), ": ", difference);
     }
   }
@@ -140,11 +151,24 @@ class Suite {
     return {in, Bits(results_.size() * cases_.size())};
   }
 
-  std::string first_difference(const Bits& actual, std::size_t row) const {
+  /// The smallest normal counts as a result, since a device may flush before it rounds.
+  bool meets_subnormal(std::size_t row, std::size_t k) const {
+    const Result& result = results_[row];
+    const DType to = result.value.type().scalar;
+    const u64 expected = expected_[row * cases_.size() + k];
+    const bool is_tiny = is_subnormal(to, expected) || is_subnormal(to, expected - 1);
+    return is_tiny || is_subnormal(dtype_, result.constant) ||
+           std::any_of(cases_[k].begin(), cases_[k].begin() + result.variables,
+                       [&](u64 bits) { return is_subnormal(dtype_, bits); });
+  }
+
+  std::string first_difference(const Bits& actual, std::size_t row,
+                               const DeviceInfo& device) const {
     const DType result = results_[row].value.type().scalar;
     for (std::size_t k = 0; k < cases_.size(); ++k) {
       const std::size_t at = row * cases_.size() + k;
-      if (!same_value(result, actual[at], expected_[at])) {
+      const bool may_flush = device.flushes_subnormals && meets_subnormal(row, k);
+      if (!may_flush && !same_value(result, actual[at], expected_[at])) {
         return fmt::format("{} {} on {}, {}, {} gives {}, not {}", name_of(dtype_),
                            results_[row].name, show(dtype_, cases_[k][0]),
                            show(dtype_, cases_[k][1]), show(dtype_, cases_[k][2]),
