@@ -131,8 +131,12 @@ Value Builder::splat(const Value& scalar, int count) {
 }
 
 Value Builder::extract(const Value& vector, int index) {
+  return extract(vector, constant(int32, index));
+}
+
+Value Builder::extract(const Value& vector, const Value& index) {
   return instruction(vector.type.element(),
-                     fmt::format("extractelement {}, i32 {}", vector.text(), index));
+                     fmt::format("extractelement {}, {}", vector.text(), index.text()));
 }
 
 Value Builder::insert(const Value& vector, const Value& element, int index) {
@@ -147,9 +151,10 @@ Value Builder::shuffle(const Value& a, const Value& b, int count,
                      fmt::format("shufflevector {}, {}, {}", a.text(), b.text(), indices.text()));
 }
 
-Value Builder::slot(Type type) {
+Value Builder::slot(Type type, int count) {
   Value address = fresh(Type::pointer());
-  slots_ += fmt::format("  {} = alloca {}, align 64\n", address.name, type.text());
+  const std::string several = count == 1 ? "" : fmt::format(", i32 {}", count);
+  slots_ += fmt::format("  {} = alloca {}{}, align 64\n", address.name, type.text(), several);
   return address;
 }
 
@@ -167,6 +172,18 @@ Value Builder::load(Type type, const Value& address, bool is_volatile) {
 void Builder::store(const Value& value, const Value& address, bool is_volatile) {
   statement(fmt::format("store {}{}, {}, align {}", is_volatile ? "volatile " : "", value.text(),
                         address.text(), (value.type.bits + 7) / 8));
+}
+
+Value Builder::atomic_update(std::string_view op, const Value& address, const Value& operand) {
+  return instruction(operand.type, fmt::format("atomicrmw {} {}, {} monotonic", op, address.text(),
+                                               operand.text()));
+}
+
+Value Builder::compare_exchange(const Value& address, const Value& expected, const Value& value) {
+  const Value pair = instruction({}, fmt::format("cmpxchg {}, {}, {} monotonic monotonic",
+                                                 address.text(), expected.text(), value.text()));
+  return instruction(value.type,
+                     fmt::format("extractvalue {{{}, i1}} {}, 0", value.type.text(), pair.name));
 }
 
 std::string Builder::label(std::string_view purpose) {
@@ -209,6 +226,19 @@ void Builder::if_else(const Value& condition, const std::function<void()>& if_tr
   begin(otherwise);
   if_false();
   begin(end);
+}
+
+void Builder::count(std::string_view purpose, const Value& begin, const Value& end, int step,
+                    const std::function<void(const Value&)>& body) {
+  const Value counter = slot(int32);
+  const std::string top = label(purpose);
+  store(begin, counter);
+  this->begin(top);
+  const Value index = load(int32, counter);
+  body(index);
+  const Value next = binary("add", index, step);
+  store(next, counter);
+  require(compare("uge", next, end), top);
 }
 
 void Builder::limit_block_length() {

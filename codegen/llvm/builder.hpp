@@ -82,17 +82,22 @@ class Builder {
 
   Value splat(const Value& scalar, int count);
   Value extract(const Value& vector, int index);
+  Value extract(const Value& vector, const Value& index);
   Value insert(const Value& vector, const Value& element, int index);
   /// A vector of `count` elements, of which the i-th is element `source(i)` of `a` followed by `b`.
   Value shuffle(const Value& a, const Value& b, int count, const std::function<int(int)>& source);
 
   /// Room on the stack, reserved once for the whole function.
-  Value slot(Type type);
+  Value slot(Type type, int count = 1);
   /// `base + index * sizeof(element)`, wrapping. A vector of indices gives a vector of pointers.
   Value offset(const Value& base, Type element, const Value& index);
   /// Accesses are aligned to one element, and no more.
   Value load(Type type, const Value& address, bool is_volatile = false);
   void store(const Value& value, const Value& address, bool is_volatile = false);
+
+  /// An indivisible change that orders nothing else. Both give the old value.
+  Value atomic_update(std::string_view op, const Value& address, const Value& operand);
+  Value compare_exchange(const Value& address, const Value& expected, const Value& value);
 
   /// A new label, to be placed with `begin`.
   std::string label(std::string_view purpose);
@@ -105,6 +110,9 @@ class Builder {
   void require(const Value& condition, const std::string& label);
   void if_else(const Value& condition, const std::function<void()>& if_true,
                const std::function<void()>& if_false);
+  /// Runs `body` for the i32 `begin`, then for each further step that is below `end`.
+  void count(std::string_view purpose, const Value& begin, const Value& end, int step,
+             const std::function<void(const Value&)>& body);
   /// Starts a new block if this one is long. LLVM's scheduler takes cubic time in a block's stores.
   void limit_block_length();
 

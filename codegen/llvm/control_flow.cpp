@@ -29,7 +29,7 @@ class ControlFlow {
               const Uniformity& uniformity)
       : code_(code), values_(values), kernel_(kernel), uniformity_(uniformity) {}
 
-  void emit_region(const ir::Region& region, Scope scope) {
+  void emit_region(std::span<const ValueId> region, Scope scope) {
     for (const ValueId id : region) {
       code_.limit_block_length();
       switch (kernel_[id].op) {
@@ -74,7 +74,8 @@ class ControlFlow {
   bool may_run_for_no_lane(const ir::Region& region) const {
     const auto is_harmless = [&](ValueId id) {
       const Op op = kernel_[id].op;
-      return op != Op::load && op != Op::store && op != Op::lookup && kernel_[id].regions.empty();
+      const bool loads = op == Op::load || op == Op::load_shared || op == Op::lookup;
+      return !loads && !ir::has_side_effect(op) && kernel_[id].regions.empty();
     };
     return region.size() <= longest_unguarded_region && std::ranges::all_of(region, is_harmless);
   }
@@ -123,9 +124,11 @@ class ControlFlow {
 
 }  // namespace
 
-void emit_body(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-               const Uniformity& uniformity, const Mask& mask) {
-  ControlFlow(code, values, kernel, uniformity).emit_region(kernel.body, {.mask = mask});
+void emit_lanes(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
+                const Uniformity& uniformity, std::span<const ValueId> instructions,
+                const Mask& mask, const std::string& on_break) {
+  ControlFlow(code, values, kernel, uniformity)
+      .emit_region(instructions, {.mask = mask, .loop_exit = on_break});
 }
 
 }  // namespace variate::codegen::llvm

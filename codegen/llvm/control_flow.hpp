@@ -1,12 +1,16 @@
 #pragma once
 
+#include <span>
+
 #include "variate/codegen/llvm/values.hpp"
 
 namespace variate::codegen::llvm {
 
-/// Emits the kernel's body for one batch of lanes. A uniform condition becomes a branch, and any
-/// other narrows the mask. Whatever touches memory or loops runs only while some lane does.
-void emit_body(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-               const Uniformity& uniformity, const Mask& mask);
+/// Emits instructions that hold no barrier, for one batch of lanes. A uniform condition becomes a
+/// branch, and any other narrows the mask. Whatever touches memory or loops runs only while some
+/// lane does. A break out of a loop around them all goes to the label `on_break`.
+void emit_lanes(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
+                const Uniformity& uniformity, std::span<const ir::ValueId> instructions,
+                const Mask& mask, const std::string& on_break);
 
 }  // namespace variate::codegen::llvm

@@ -105,6 +105,19 @@ void MemoryAccess::store(const Place& place, const std::vector<Value>& columns, 
   }
 }
 
+Value MemoryAccess::update(const Place& place, const Mask& mask,
+                           const std::function<Value(const Value&, const Value&)>& change) {
+  const Type column = place.element.times(code_.lanes());
+  code_.store(indices(place), spilled_indices_);
+  code_.store(constant(column, 0), spilled_rows_);  // What idle lanes get.
+  for_each_lane(mask, [&](const Value& lane) {
+    const Value index = code_.load(int64, code_.offset(spilled_indices_, int64, lane));
+    const Value old = change(code_.offset(place.buffer, place.element, index), lane);
+    code_.store(old, code_.offset(spilled_rows_, place.element, lane));
+  });
+  return code_.load(column, spilled_rows_);
+}
+
 void MemoryAccess::finish() {
   if (may_stream_) {
     code_.if_else(streaming_, [&] { code_.statement("fence seq_cst"); }, [] {});
@@ -202,22 +215,27 @@ void MemoryAccess::store_adjacent(const Place& place, const Value& rows, bool is
   may_stream_ = true;
 }
 
-/// A loop over the running lanes, each of which copies its row from the stack.
+/// Each running lane copies its row from the stack.
 void MemoryAccess::store_lane_by_lane(const Place& place, const Value& rows, const Mask& mask) {
-  const Type lane_bits = Type::integer(code_.lanes());
   code_.store(indices(place), spilled_indices_);
   code_.store(rows, spilled_rows_);
+  for_each_lane(mask, [&](const Value& lane) {
+    const Value index = code_.load(int64, code_.offset(spilled_indices_, int64, lane));
+    const Value start = code_.binary("mul", lane, place.width);
+    const Value row = code_.load(place.element.times(place.width > 1 ? place.width : 0),
+                                 code_.offset(spilled_rows_, place.element, start));
+    code_.store(row, code_.offset(place.buffer, place.element, index));
+  });
+}
+
+void MemoryAccess::for_each_lane(const Mask& mask, const std::function<void(const Value&)>& body) {
+  const Type lane_bits = Type::integer(code_.lanes());
   code_.store(mask ? code_.lane_bits(*mask) : constant(lane_bits, ~u64{0}), pending_lanes_);
 
   const std::string next_lane = code_.label("lane");
   code_.begin(next_lane);
   const Value pending = code_.load(lane_bits, pending_lanes_);
-  const Value lane = first_lane(pending);
-  const Value index = code_.load(int64, code_.offset(spilled_indices_, int64, lane));
-  const Value start = code_.binary("mul", lane, place.width);
-  const Value row = code_.load(place.element.times(place.width > 1 ? place.width : 0),
-                               code_.offset(spilled_rows_, place.element, start));
-  code_.store(row, code_.offset(place.buffer, place.element, index));
+  body(first_lane(pending));
   const Value left = code_.binary("and", pending, code_.binary("sub", pending, 1));
   code_.store(left, pending_lanes_);
   code_.require(code_.compare("eq", left, 0), next_lane);

@@ -5,7 +5,7 @@
 
 namespace variate::codegen::llvm {
 
-/// A scalar or a line in a buffer, for each lane.
+/// A scalar or a line in a buffer or a shared array, for each lane.
 struct Place {
   Value buffer;  ///< The address of its first element.
   Type element;
@@ -28,6 +28,10 @@ class MemoryAccess {
   void store(const Place& place, const std::vector<Value>& columns, const Mask& mask,
              bool is_write_only);
 
+  /// Has each running lane in turn `change` its scalar, and gives the vector of what that returns.
+  Value update(const Place& place, const Mask& mask,
+               const std::function<Value(const Value& address, const Value& lane)>& change);
+
   /// Like `load`, with a scalar or a vector of u32 that is clamped to `last_row`.
   std::vector<Value> look_up(const Value& table, Type element, int width, const Value& row,
                              u64 last_row);
@@ -46,6 +50,7 @@ class MemoryAccess {
 
   void store_adjacent(const Place& place, const Value& rows, bool is_write_only);
   void store_lane_by_lane(const Place& place, const Value& rows, const Mask& mask);
+  void for_each_lane(const Mask& mask, const std::function<void(const Value& lane)>& body);
 
   bool has_gather(Type element, int width) const;
   Value conditions(const Mask& mask);

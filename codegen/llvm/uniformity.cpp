@@ -69,7 +69,9 @@ class Analysis {
         case Op::local: visit_local(id); break;
         case Op::write: visit_write(instruction); break;
         case Op::break_: visit_break(id); break;
-        case Op::store: break;
+        case Op::store:
+        case Op::store_shared:
+        case Op::barrier: break;
         case Op::if_:
         case Op::loop:
           enclosing_.push_back(id);
@@ -153,6 +155,8 @@ class Analysis {
       case Op::constant: return affine(dtype, 0, std::countr_zero(instruction.immediate));
       case Op::local_index: return affine(dtype, 1, std::countr_zero(unsigned(lanes_)));
       case Op::read: return operand(instruction, 0);
+      case Op::atomic:
+      case Op::atomic_shared: return varying;
       default: break;
     }
     const auto any_operand = [&](auto has_property) {
@@ -182,13 +186,13 @@ class Analysis {
       case Op::sub: return affine(dtype, a.stride - b.stride, std::min(a.zeros, b.zeros));
       case Op::neg: return affine(dtype, -a.stride, a.zeros);
       case Op::mul: return product_pattern(instruction);
+      case Op::div:
+      case Op::rem: return division_pattern(instruction);
       case Op::shl:
       case Op::shr: return shift_pattern(instruction);
       case Op::convert:
       case Op::bit_cast: return conversion_pattern(instruction);
-      case Op::bit_and:
-        return a.is_uniform() && b.is_uniform() ? affine(dtype, 0, std::max(a.zeros, b.zeros))
-                                                : varying;
+      case Op::bit_and: return mask_pattern(instruction);
       default: return std::nullopt;
     }
   }
@@ -202,6 +206,29 @@ class Analysis {
     const u64 stride =
         a.stride * constant(product, 1).value_or(0) + b.stride * constant(product, 0).value_or(0);
     return affine(product.type.scalar, stride, a.zeros + b.zeros);
+  }
+
+  /// Lanes that lie between the same two multiples of the divisor share a quotient. This is what
+  /// makes the rows of a two-dimensional workgroup contiguous.
+  std::optional<Pattern> division_pattern(const Instruction& division) const {
+    const DType dtype = division.type.scalar;
+    const Pattern& a = operand(division, 0);
+    const u64 divisor = constant(division, 1).value_or(0);
+    const int twos = std::countr_zero(divisor);
+    if (a.is_uniform() || divisor == 0 || is_signed(dtype) || !differs_only_below(a, twos)) {
+      return std::nullopt;
+    }
+    return division.op == Op::div ? Pattern{} : affine(dtype, a.stride, std::min(a.zeros, twos));
+  }
+
+  /// A remainder by a power of two comes here, as a constant mask.
+  Pattern mask_pattern(const Instruction& mask) const {
+    const Pattern& a = operand(mask, 0);
+    const Pattern& b = operand(mask, 1);
+    const bool keeps_differences =
+        b.is_uniform() && differs_only_below(a, std::countr_one(constant(mask, 1).value_or(0)));
+    return keeps_differences ? affine(mask.type.scalar, a.stride, std::max(a.zeros, b.zeros))
+                             : varying;
   }
 
   std::optional<Pattern> shift_pattern(const Instruction& shift) const {
@@ -233,7 +260,7 @@ class Analysis {
 
   /// Whether all lanes agree in every bit from `bit` up.
   bool differs_only_below(const Pattern& pattern, int bit) const {
-    const u64 room = (u64{1} << std::min(pattern.zeros, bit)) - 1;
+    const u64 room = (u64{1} << std::min({pattern.zeros, bit, 63})) - 1;
     return pattern.stride <= room / (lanes_ - 1);
   }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/llvm/atomics.hpp"
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/codegen/llvm/operations.hpp"
 
@@ -43,6 +44,10 @@ ValueEmitter::ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Pr
   for (std::size_t k = 0; k < buffers_.size(); ++k) {
     buffers_[k] = load_field(code, arguments, k, offsetof(KernelArgument, data), Type::pointer());
   }
+  for (const ir::SharedArray& array : program.shared) {
+    const int size = static_cast<int>(array.size);
+    shared_arrays_.push_back(code.slot(LaneBuilder::memory_type(array.dtype), size));
+  }
   for (ValueId id = 0; id < values_.size(); ++id) {
     const Instruction& instruction = kernel_[id];
     if (instruction.op == Op::constant) {
@@ -73,6 +78,28 @@ void ValueEmitter::enter_batch(const Value& workgroup, const Value& first_lane) 
   }
 }
 
+void ValueEmitter::leave_batch() {
+  for (ValueId id = 0; id < values_.size(); ++id) {
+    if (kernel_[id].op != Op::local && ir::info(kernel_[id].op).kind != ir::OpKind::leaf) {
+      values_[id] = {};
+    }
+  }
+}
+
+std::vector<Value> ValueEmitter::contents(ValueId id) {
+  return kernel_[id].op == Op::local ? read_local(id) : values_[id].columns;
+}
+
+void ValueEmitter::set_contents(ValueId id, const std::vector<Value>& columns) {
+  if (kernel_[id].op != Op::local) {
+    values_[id].columns = columns;
+    return;
+  }
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    code_.store(columns[k], values_[id].columns[k]);
+  }
+}
+
 void ValueEmitter::emit(ValueId id, const Mask& mask) {
   const Instruction& instruction = kernel_[id];
   const bool is_varying = patterns_[id].is_varying;
@@ -81,8 +108,10 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
     declare_local(id, mask);
   } else if (instruction.op == Op::write) {
     write_local(instruction.operands[0], instruction.operands[1], mask);
-  } else if (instruction.op == Op::store) {
+  } else if (instruction.op == Op::store || instruction.op == Op::store_shared) {
     store(instruction, mask);
+  } else if (instruction.op == Op::atomic || instruction.op == Op::atomic_shared) {
+    result.columns = {update(instruction, mask)};
   } else if (ir::info(instruction.op).kind != ir::OpKind::leaf) {
     result.split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
     result.columns = is_varying && result.split ? Columns{unsplit(code_, *result.split)}
@@ -115,6 +144,7 @@ ValueEmitter::Columns ValueEmitter::compute(const Instruction& instruction, bool
     case Op::lookup: return look_up(instruction);
     case Op::read: return read_local(first);
     case Op::load:
+    case Op::load_shared:
       return from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
     default: break;
   }
@@ -172,8 +202,10 @@ bool ValueEmitter::is_upper_word_of_counter(ValueId id) const {
     return false;
   }
   const Instruction& count = kernel_[shift.operands[1]];
-  return count.op == Op::constant && count.immediate == 32 &&
-         !patterns_[shift.operands[0]].is_varying;
+  const ValueId counter = shift.operands[0];
+  const bool is_at_hand = !values_[counter].columns.empty();  // Not so from before a barrier.
+  return count.op == Op::constant && count.immediate == 32 && !patterns_[counter].is_varying &&
+         is_at_hand;
 }
 
 Split ValueEmitter::split_of(ValueId id) {
@@ -213,13 +245,24 @@ void ValueEmitter::write_local(ValueId local, ValueId value, const Mask& mask) {
   }
 }
 
-Place ValueEmitter::place(const Instruction& access, variate::Type type) const {
+Place ValueEmitter::place(const Instruction& access, variate::Type type) {
   const ValueId index = access.operands[0];
-  return {.buffer = buffers_[access.immediate],
-          .element = LaneBuilder::memory_type(type.scalar),
-          .width = type.width,
-          .index = values_[index].columns.front(),
-          .pattern = patterns_[index]};
+  const bool is_shared = ir::uses_shared_array(access.op);
+  Place result{.buffer = (is_shared ? shared_arrays_ : buffers_)[access.immediate],
+               .element = LaneBuilder::memory_type(type.scalar),
+               .width = type.width,
+               .index = values_[index].columns.front(),
+               .pattern = patterns_[index]};
+  if (is_shared) {
+    // The running lanes' u32 indices are small, so an idle first lane's is at most a little below
+    // 0.
+    if (result.pattern.stride > 1) {
+      result.index = natural(index);
+      result.pattern = {.is_varying = true};
+    }
+    result.index = code_.resize(result.index, 64, true);
+  }
+  return result;
 }
 
 ValueEmitter::Columns ValueEmitter::look_up(const Instruction& instruction) {
@@ -245,8 +288,19 @@ void ValueEmitter::store(const Instruction& instruction, const Mask& mask) {
   for (Value& column : stored) {
     column = code_.to_memory(type.scalar, column);
   }
-  const bool is_write_only = program_.parameters[instruction.immediate].access == Access::write;
+  const bool is_write_only = instruction.op == Op::store &&
+                             program_.parameters[instruction.immediate].access == Access::write;
   memory_.store(to, stored, mask, is_write_only);
+}
+
+Value ValueEmitter::update(const Instruction& atomic, const Mask& mask) {
+  const Place cells = place(atomic, atomic.type);
+  const Value operand = columns(atomic.operands[1], true).front();
+  const Value expected = columns(atomic.operands.back(), true).front();
+  return memory_.update(cells, mask, [&](const Value& address, const Value& lane) {
+    const Value own_operand = code_.extract(operand, lane);
+    return atomic_operation(code_, atomic, address, own_operand, code_.extract(expected, lane));
+  });
 }
 
 std::string ValueEmitter::table_definitions() const {

@@ -17,11 +17,17 @@ class ValueEmitter {
 
   /// Sets the workgroup's index, and the local index of its first lane.
   void enter_batch(const Value& workgroup, const Value& first_lane);
+  /// Forgets the batch's values, which no other loop over batches can see.
+  void leave_batch();
 
   void emit(ir::ValueId id, const Mask& mask);
 
   /// A value that is not a line: a scalar if it is uniform, and otherwise a vector.
   Value natural(ir::ValueId id);
+
+  /// What a value is or a local now holds, in its own form, and the way to bring that back.
+  std::vector<Value> contents(ir::ValueId id);
+  void set_contents(ir::ValueId id, const std::vector<Value>& columns);
 
   /// The definitions of the tables that `emit` refers to.
   std::string table_definitions() const;
@@ -51,10 +57,11 @@ class ValueEmitter {
   Columns read_local(ir::ValueId local);
   void write_local(ir::ValueId local, ir::ValueId value, const Mask& mask);
 
-  Place place(const ir::Instruction& access, variate::Type type) const;
+  Place place(const ir::Instruction& access, variate::Type type);
   Columns look_up(const ir::Instruction& instruction);
   Columns from_memory(DType dtype, Columns loaded);
   void store(const ir::Instruction& instruction, const Mask& mask);
+  Value update(const ir::Instruction& atomic, const Mask& mask);
 
   LaneBuilder& code_;
   MemoryAccess& memory_;
@@ -63,6 +70,7 @@ class ValueEmitter {
   const std::vector<Pattern>& patterns_;
   std::vector<Emitted> values_;
   std::vector<Value> buffers_;
+  std::vector<Value> shared_arrays_;
   /// The operands of each mul_hi. A mul of the same two shares its product.
   std::set<std::pair<ir::ValueId, ir::ValueId>> wide_products_;
 };

@@ -47,6 +47,15 @@ TEST_CASE("the upper bits of an aligned counter are uniform") {
   CHECK(pattern_of([](auto n) { return (global_index() + n * 4) >> 32; }) == "varying");
 }
 
+TEST_CASE("a row of a workgroup is contiguous where whole batches fit into it") {
+  CHECK(pattern_of([](auto) { return cast<u64>(local_index() % 16); }) == "stride 1");
+  CHECK(pattern_of([](auto) { return cast<u64>(local_index() / 16); }) == "stride 0");
+  CHECK(pattern_of([](auto) { return cast<u64>(local_index() % 24); }) == "stride 1");
+  CHECK(pattern_of([](auto) { return cast<u64>(local_index() % 12); }) == "varying");
+  CHECK(pattern_of([](auto) { return cast<u64>(local_index() / 4); }) == "varying");
+  CHECK(pattern_of([](auto) { return cast<u64>((local_index() + 1) % 16); }) == "varying");
+}
+
 TEST_CASE("a local is varying if only some lanes write it") {
   const auto after_write_if = [](const std::function<Value<bool>(Value<u64>)>& condition) {
     return pattern([&](Value<u64> n, const Probe& probe) {

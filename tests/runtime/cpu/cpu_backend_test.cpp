@@ -116,6 +116,45 @@ TEST_CASE("cpu: adjacent lines are stored as whole vectors, streamed and fenced"
   CHECK(occurrences(emit(counting(), Target::llvm, "x86-64-v4"), "fence") == 1);
 }
 
+TEST_CASE("cpu: a tiled kernel needs no gather or scatter") {
+  const auto body = [](In<float> in, Out<float> out, Value<u64> width) {
+    const Value<u32> x = local_index(Axis::x);
+    const Value<u32> y = local_index(Axis::y);
+    const Value<u64> place = global_index(Axis::y) * width + global_index(Axis::x);
+    const Shared<float> tile("tile", 256);
+    tile[y * 16 + x] = in[place];
+    barrier();
+    Var<float> sum(0);
+    for_<u32>(0, 16, [&](Value<u32> k) { sum += tile[y * 16 + k] * tile[k * 16 + x]; });
+    out[place] = sum;
+  };
+  const std::string text =
+      emit(Kernel({.name = "tiled", .workgroup_size = {16, 16}}, body), Target::llvm, "x86-64-v4");
+  CHECK(occurrences(text, "gather") == 0);
+  CHECK(occurrences(text, "scatter") == 0);
+}
+
+TEST_CASE("cpu: values that would overflow the stack at a barrier are refused") {
+  const auto holding = [](int at_once, int rounds) {
+    return Kernel({.name = "hoard", .workgroup_size = 1024}, [=](InOut<u64> x) {
+      for (int round = 0; round < rounds; ++round) {
+        std::vector<Value<u64>> held;
+        held.reserve(at_once);
+        for (int k = 0; k < at_once; ++k) {
+          held.emplace_back(x[global_index() + k]);
+        }
+        barrier();
+        for (const Value<u64>& value : held) {
+          x[global_index()] += value;
+        }
+      }
+    });
+  };
+  CHECK_THROWS_WITH_AS(emit(holding(200, 1), Target::llvm),
+                       doctest::Contains("make the workgroup smaller"), InputError);
+  CHECK_NOTHROW(emit(holding(20, 10), Target::llvm));
+}
+
 TEST_CASE("cpu: the high and the low word of a product share two multiplies") {
   constexpr int rounds = 5;
   const Kernel kernel("rounds", [](InOut<u32> words, Value<u32> key) {
