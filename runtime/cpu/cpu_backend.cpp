@@ -5,11 +5,37 @@
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/runtime/cpu/compiler.hpp"
 #include "variate/runtime/cpu/cpu_executable.hpp"
+#include "variate/runtime/cpu/queue.hpp"
 #include "variate/runtime/cpu/thread_pool.hpp"
 #include "variate/runtime/host_memory.hpp"
 
 namespace variate::runtime {
 namespace {
+
+/// Host memory that is read, written and let go in its turn with the launches.
+class CpuMemory final : public Memory {
+ public:
+  explicit CpuMemory(u64 bytes) : memory_(bytes) {}
+  explicit CpuMemory(void* borrowed) : memory_(borrowed) {}
+  CpuMemory(const CpuMemory&) = delete;
+  CpuMemory& operator=(const CpuMemory&) = delete;
+  ~CpuMemory() override { cpu_queue::drain(); }
+
+  void write(u64 offset, std::span<const std::byte> from) override {
+    const cpu_queue::Turn turn;
+    memory_.write(offset, from);
+  }
+
+  void read(u64 offset, std::span<std::byte> to) const override {
+    const cpu_queue::Turn turn;
+    memory_.read(offset, to);
+  }
+
+  std::byte* host_data() const override { return memory_.host_data(); }
+
+ private:
+  HostMemory memory_;
+};
 
 class CpuBackend final : public Backend {
  public:
@@ -26,7 +52,11 @@ class CpuBackend final : public Backend {
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Memory> allocate(u64 bytes) override {
-    return std::make_unique<HostMemory>(bytes);
+    return std::make_unique<CpuMemory>(bytes);
+  }
+
+  std::unique_ptr<Memory> borrow(void* handle, u64 /*bytes*/) override {
+    return std::make_unique<CpuMemory>(handle);
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
@@ -35,7 +65,7 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuExecutable>(program.parameters, *object, threads_);
   }
 
-  void synchronize() override {}
+  void synchronize() override { cpu_queue::drain(); }
 
  private:
   CpuArchitecture architecture_;

@@ -5,7 +5,8 @@
 
 namespace variate::runtime {
 
-// The host's cores as a device. A launch has run by the time it returns.
+// The host's cores as a device. A small launch with nothing before it runs on the caller's thread,
+// and any other is queued.
 
 std::vector<DeviceInfo> list_cpu();
 std::shared_ptr<Backend> open_cpu(int index, const DeviceOptions& options);

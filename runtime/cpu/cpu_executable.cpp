@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory_resource>
 
+#include "variate/runtime/cpu/queue.hpp"
 #include "variate/runtime/cpu/thread_pool.hpp"
 #include "variate/runtime/host_memory.hpp"
 
@@ -17,6 +18,9 @@ using Clock = std::chrono::steady_clock;
 
 /// A few times what it takes to wake a thread.
 constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(40);
+
+/// A launch of more than this many times that is worth handing over to the queue's thread.
+constexpr u64 grains_in_small_launch = 8;
 
 /// Output of this size would only push everything else out of the caches, and then leave too.
 constexpr u64 large_output_bytes = 16 << 20;
@@ -55,6 +59,10 @@ CpuExecutable::CpuExecutable(std::vector<ir::Parameter> parameters, std::string_
       function_(object_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
       threads_(threads) {}
 
+CpuExecutable::~CpuExecutable() {
+  cpu_queue::drain();
+}
+
 void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) const {
   alignas(KernelArgument) std::array<std::byte, arguments_on_stack * sizeof(KernelArgument)> stack;
   std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
@@ -64,7 +72,21 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
     packed[k] = {parameters_[k].is_buffer() ? argument.size : argument.bits,
                  host_address(argument)};
   }
-  Launch task(function_, packed.data(), has_large_output(arguments), grain_);
+  const bool streaming = has_large_output(arguments);
+  if (workgroups <= grains_in_small_launch * grain_.load(std::memory_order_relaxed)) {
+    if (const cpu_queue::Turn turn(cpu_queue::Turn::Wait::no); turn.is_taken()) {
+      run(workgroups, packed.data(), streaming);
+      return;
+    }
+  }
+  reserve_threads(static_cast<int>(std::min<u64>(threads_, workgroups)));
+  cpu_queue::post([this, workgroups, streaming, kept = std::vector(packed.begin(), packed.end())] {
+    run(workgroups, kept.data(), streaming);
+  });
+}
+
+void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming) const {
+  Launch task(function_, arguments, streaming, grain_);
   parallel_for(workgroups, grain_.load(std::memory_order_relaxed), threads_, task);
 }
 

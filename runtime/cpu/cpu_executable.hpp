@@ -12,10 +12,14 @@ namespace variate::runtime {
 class CpuExecutable final : public Executable {
  public:
   CpuExecutable(std::vector<ir::Parameter> parameters, std::string_view object, int threads);
+  CpuExecutable(const CpuExecutable&) = delete;
+  CpuExecutable& operator=(const CpuExecutable&) = delete;
+  ~CpuExecutable() override;
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override;
 
  private:
+  void run(u64 workgroups, const codegen::llvm::KernelArgument* arguments, bool streaming) const;
   bool has_large_output(std::span<const Argument> arguments) const;
 
   std::vector<ir::Parameter> parameters_;

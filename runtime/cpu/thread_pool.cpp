@@ -68,7 +68,16 @@ class BlockedSignals {
 
 class Pool {
  public:
+  void reserve(int helpers) {
+    const std::lock_guard lock(mutex_);
+    while (workers_ < helpers) {
+      start_thread([this] { work(); });
+      ++workers_;
+    }
+  }
+
   void run(Job& job, int helpers) {
+    reserve(helpers);
     post(job, helpers);
     job.run_chunks();
     withdraw(job);
@@ -78,9 +87,6 @@ class Pool {
   void post(Job& job, int helpers) {
     {
       const std::lock_guard lock(mutex_);
-      while (workers_ < helpers) {
-        start_worker();
-      }
       job.vacancies = helpers;
       job.next = jobs_;
       jobs_ = &job;
@@ -98,17 +104,6 @@ class Pool {
     }
     *link = job.next;
     helper_left_.wait(lock, [&] { return job.helpers == 0; });
-  }
-
-  void start_worker() {
-    const BlockedSignals blocked;
-    try {
-      std::thread([this] { work(); }).detach();
-    } catch (const std::system_error& error) {
-      throw Error(fmt::format("cannot start thread {} ({}): ask for fewer with VARIATE_THREADS",
-                              workers_ + 2, error.what()));
-    }
-    ++workers_;
   }
 
   Job* job_with_vacancy() const {
@@ -204,6 +199,20 @@ void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTa
     job.run_chunks();
   } else {
     pool().run(job, helpers);
+  }
+}
+
+void reserve_threads(int threads) {
+  pool().reserve(threads - 1);
+}
+
+void start_thread(std::function<void()> body) {
+  const BlockedSignals blocked;
+  try {
+    std::thread(std::move(body)).detach();
+  } catch (const std::system_error& error) {
+    throw Error(fmt::format("cannot start a thread ({}): ask for fewer with VARIATE_THREADS",
+                            error.what()));
   }
 }
 

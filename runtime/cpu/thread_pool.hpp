@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 namespace variate::runtime {
 
@@ -26,5 +27,12 @@ class RangeTask {
 ///
 /// Safe from many threads at once, and in the child of a fork. Allocates only to start threads.
 void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTask& task);
+
+/// Starts now all that a `parallel_for` on this many threads may need, so that it cannot fail.
+void reserve_threads(int threads);
+
+/// Runs `body` on a new thread, which leaves the process's signals to the others. Throws an Error
+/// if the system refuses one.
+void start_thread(std::function<void()> body);
 
 }  // namespace variate::runtime

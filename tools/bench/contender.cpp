@@ -55,6 +55,7 @@ Row beta_row(double a, double b, Math math) {
 Contender contender_on(const AnyBuffer& out, std::string name, const std::function<void()>& work) {
   const auto output = [=] {
     cli::plain_fills(out).front()();
+    out.device().synchronize();  // A peer's work is not on the device's queue.
     work();
     return moments_of(out);
   };

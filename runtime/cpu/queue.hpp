@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+/// The order of all work on the CPU: one piece at a time, as it was asked for. The process has one
+/// queue, since its CPU devices share the cores. A fork and an exit both wait for it.
+namespace variate::runtime::cpu_queue {
+
+/// A place in the queue for work on the caller's own thread. It allocates nothing.
+class Turn {
+ public:
+  enum class Wait : bool { no, yes };
+
+  /// Waits for all earlier work, or with Wait::no gives up if there is any.
+  explicit Turn(Wait wait = Wait::yes);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+  bool is_taken() const { return is_taken_; }
+
+ private:
+  bool is_taken_;
+};
+
+/// Has another thread do `work` in its turn. It must not throw. Waits only if the queue is full.
+void post(std::function<void()> work);
+
+/// Waits for all work so far.
+void drain();
+
+}  // namespace variate::runtime::cpu_queue

@@ -1,0 +1,124 @@
+#include "variate/runtime/cpu/queue.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <numeric>
+
+#include <doctest/doctest.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "variate/ir/front.hpp"
+#include "variate/runtime/device.hpp"
+
+namespace variate::runtime {
+namespace {
+
+constexpr u64 large = 1 << 22;
+
+/// Slow enough that work which is not waited for is seen to be missing.
+Kernel slow_add() {
+  return {"slow_add", [](InOut<u32> x) {
+            const Value<u64> i = global_index();
+            if_(i < x.size(), [&] { x[i].atomic(Atomic::add, 1); });
+          }};
+}
+
+/// The child's exit status.
+int in_child(const std::function<bool()>& body) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(body() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST_CASE("cpu queue: work keeps its order, even when there is more than fits") {
+  std::vector<int> order;
+  for (int k = 0; k < 5000; ++k) {
+    if (k % 2000 == 7) {
+      const cpu_queue::Turn turn;
+      order.push_back(k);
+    } else {
+      cpu_queue::post([&order, k] { order.push_back(k); });
+    }
+  }
+  cpu_queue::drain();
+  std::vector<int> expected(5000);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(order == expected);
+}
+
+TEST_CASE("cpu queue: a launch returns before it has run, unless it is small and first") {
+  const Device device = Device::open("cpu");
+  const Kernel kernel = slow_add();
+  std::vector<u32> values(large);
+  const Buffer<u32> x = device.borrow(std::span(values));
+  device.launch(kernel, 1, x);
+  CHECK(values[0] == 1);
+  {
+    const cpu_queue::Turn holds_up_the_queue;
+    device.launch(kernel, large, x);
+    device.launch(kernel, 1, x);
+    CHECK(values[0] == 1);
+  }
+  device.synchronize();
+  CHECK(values.front() == 3);
+  CHECK(values.back() == 1);
+}
+
+TEST_CASE("cpu queue: reads, writes and frees wait for the launches before them") {
+  const Device device = Device::open("cpu");
+  const Kernel kernel = slow_add();
+  const Buffer<u32> x = device.upload(std::vector<u32>(large));
+  const Buffer<u32> last = x.slice(large - 1, 1);
+  device.launch(kernel, large, x);
+  last.write(std::vector<u32>{10});
+  device.launch(kernel, large, x);
+  CHECK(last.read()[0] == 11);
+
+  device.launch(slow_add(), large, x);
+  device.launch(kernel, large, device.empty<u32>(large));
+  std::vector<u32> values(large);
+  device.launch(kernel, large, device.borrow(std::span(values)));
+  CHECK(values.back() == 1);
+  CHECK(last.read()[0] == 12);
+}
+
+TEST_CASE("cpu queue: the child of a fork sees the queued work done, and may queue more") {
+  const Device device = Device::open("cpu");
+  const Kernel kernel = slow_add();
+  const Buffer<u32> x = device.upload(std::vector<u32>(large));
+  const auto add_and_read = [&] {
+    device.launch(kernel, large, x);
+    return x.slice(large - 1, 1).read()[0];
+  };
+  device.launch(kernel, large, x);
+  CHECK(in_child([&] { return add_and_read() == 2; }) == 0);
+  CHECK(add_and_read() == 2);
+}
+
+TEST_CASE("cpu queue: an exit waits for the queued work") {
+  const Device device = Device::open("cpu");
+  const Kernel kernel = slow_add();
+  device.prepare(kernel);
+  void* pages = mmap(nullptr, 4 * large, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(pages != MAP_FAILED);
+  const std::span values(static_cast<u32*>(pages), large);
+  const auto launch_and_exit = [&]() -> bool {
+    const Buffer<u32> x = device.borrow(values);
+    device.launch(kernel, large, x);
+    std::exit(0);
+  };
+  CHECK(in_child(launch_and_exit) == 0);
+  CHECK(values.back() == 1);
+  munmap(pages, 4 * large);
+}
+
+}  // namespace
+}  // namespace variate::runtime
