@@ -155,6 +155,21 @@ void RandomCode::guarded(Value<bool> guard, const std::function<void()>& body) {
   if_(guard, [&] { region(dice_.between(0, 1), body); });
 }
 
+void RandomCode::together(Value<u32> word, const std::function<void()>& body) {
+  const auto inside = [&] { region(dice_.between(0, 2), body); };
+  if (dice_.one_in(2)) {
+    if_(word % 3 != 0, inside, inside);
+    return;
+  }
+  Var<u32> turn(0);
+  loop([&] {
+    inside();
+    break_if(turn >= word % 3);
+    region(dice_.between(0, 2));
+    turn += 1;
+  });
+}
+
 void RandomCode::operation() {
   ir::OpInfo op = dice_.among(ir::op_table());
   while (op.kind != ir::OpKind::arithmetic && op.kind != ir::OpKind::comparison) {
@@ -177,9 +192,12 @@ void RandomCode::index_arithmetic() {
   const auto integer_type = [&] { return all_dtypes[dice_.between(1, 8)]; };
   const DType dtype = integer_type();
   const AnyValue index = cast(dtype, scalar_from(pick_any_type(Spread::index)));
-  const Op op = dice_.among(std::array{Op::add, Op::sub, Op::mul, Op::shl, Op::shr, Op::bit_and});
-  const AnyValue other =
-      dice_.one_in(3) ? pick({dtype}, random_spread()) : constant(dtype, dice_.between(-4, 8));
+  const Op op = dice_.among(
+      std::array{Op::add, Op::sub, Op::mul, Op::shl, Op::shr, Op::bit_and, Op::div, Op::rem});
+  const int scale = op == Op::div || op == Op::rem ? 4 : 1;
+  const AnyValue other = dice_.one_in(3)
+                             ? pick({dtype}, random_spread())
+                             : constant(dtype, static_cast<i64>(scale) * dice_.between(-4, 8));
   const AnyValue result = dice_.one_in(5) ? apply(op, {other, index}) : apply(op, {index, other});
   offer(cast(integer_type(), result), Spread::index);
 }

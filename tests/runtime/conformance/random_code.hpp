@@ -7,7 +7,7 @@
 
 namespace variate::test {
 
-/// Traces random statements into a kernel or a function: all that the IR has but buffers.
+/// Traces random statements into a kernel or a function: all that the IR has but memory.
 class RandomCode {
  public:
   /// How much a value is likely to differ among invocations. Left to chance, nearly all would vary,
@@ -28,6 +28,10 @@ class RandomCode {
   void statements(int count);
   /// Traces `body` under a branch, with statements before it.
   void guarded(Value<bool> guard, const std::function<void()>& body);
+
+  /// Traces `body` where a whole workgroup goes alike: in a branch or a loop on `word`, which must
+  /// be the same for all of it.
+  void together(Value<u32> word, const std::function<void()>& body);
 
   /// Depends on about half of all that has been computed, which keeps it from being dead code.
   Value<u32> checksum() const;

@@ -9,6 +9,7 @@ using Spread = RandomCode::Spread;
 
 constexpr int buffer_types = 3;
 constexpr int top_level_statements = 24;
+constexpr int tallies = 4;
 
 /// An input, an output and a scalar argument of one dtype.
 struct Port {
@@ -33,7 +34,7 @@ class Generator {
     Experiment experiment{
         Kernel({.name = "random", .workgroup_size = workgroup_size_}, [this] { trace(); }),
         invocations_,
-        {Bits(invocations_)}};
+        {Bits(invocations_), Bits(tallies)}};
     for (const Port& port : ports_) {
       experiment.arguments.push_back(dice_.bits(port.dtype, in_size_));
       experiment.arguments.push_back(dice_.bits(port.dtype, port.out_size));
@@ -45,6 +46,7 @@ class Generator {
  private:
   void trace() {
     const AnyArray checksums = AnyArray::buffer("checksums", DType::u32, Access::write);
+    tallies_ = AnyArray::buffer("tallies", DType::u32, Access::read_write);
     std::vector<DType> dtypes = {DType::u32};
     for (int k = 0; k < buffer_types; ++k) {
       dtypes.push_back(dice_.among(all_dtypes));
@@ -59,7 +61,13 @@ class Generator {
       code_->offer(port.scalar, Spread::uniform);
       code_->offer(port.in.load(global_index()), Spread::any);
     }
-    code_->statements(top_level_statements);
+    // Kernels with no barrier take another way through some back ends.
+    const int meetings = dice_.one_in(2) ? 0 : dice_.between(1, 3);
+    for (int k = 0; k < meetings; ++k) {
+      code_->statements(top_level_statements / (meetings + 1));
+      meet();
+    }
+    code_->statements(top_level_statements / (meetings + 1));
     checksums.store(global_index(), code_->checksum().any());
   }
 
@@ -73,7 +81,8 @@ class Generator {
   void access_memory() {
     Port& port = ports_[dice_.below(ports_.size())];
     const Type type = code_->random_type(port.dtype);
-    switch (dice_.below(10)) {
+    switch (dice_.below(11)) {
+      case 10: tally(); break;
       case 0: load_behind_guard(port, type); break;
       case 1: store_once_a_workgroup(port, type); break;
       case 2: store_the_same_everywhere(port); break;
@@ -144,11 +153,74 @@ class Generator {
   /// It shows whether any invocation came this way.
   void store_the_same_everywhere(Port& port) { port.out.store(reserve(port, 1), port.scalar); }
 
+  /// Each cell has one operation, of those whose order does not matter.
+  void tally() {
+    constexpr std::array<Atomic, tallies> operations = {Atomic::add, Atomic::max, Atomic::bit_or,
+                                                        Atomic::bit_xor};
+    const u64 cell = dice_.below(tallies);
+    tallies_->update(operations[cell], cell, {code_->pick({DType::u32})});
+  }
+
+  void meet() {
+    switch (dice_.below(6)) {
+      case 0: count_in_shared(); break;
+      case 1:
+      case 2: code_->together(workgroup_index() + dice_.below(3), [this] { meet(); }); break;
+      default: exchange();
+    }
+  }
+
+  Value<u32> any_place() {
+    const Value<u32> place = local_index();
+    switch (dice_.below(5)) {
+      case 0: return workgroup_size_ - 1 - place;
+      case 1: return place / 8 * 8;
+      case 2: return place % 16;
+      case 3: return Value<u32>(code_->pick({DType::u32}, Spread::uniform)) % workgroup_size_;
+      default: return Value<u32>(code_->pick({DType::u32})) % workgroup_size_;
+    }
+  }
+
+  /// Each invocation shows a value, and looks at those of others.
+  void exchange() {
+    const DType dtype = dice_.among(ports_).dtype;
+    const AnyArray shown = AnyArray::shared("shown", dtype, workgroup_size_);
+    shown.store(local_index(), code_->pick({dtype}));
+    barrier();
+    code_->offer(shown.load(any_place()), Spread::any);
+    const Value<u32> left = local_index() - dice_.between(1, 3);
+    code_->guarded(left < workgroup_size_, [&] { code_->offer(shown.load(left), Spread::any); });
+    barrier();
+  }
+
+  void count_in_shared() {
+    const DType dtype = dice_.one_in(2) ? DType::i32 : DType::u32;
+    const AnyArray cells = AnyArray::shared("cells", dtype, workgroup_size_);
+    cells.store(local_index(), code_->pick({dtype}));
+    barrier();
+    const Atomic operation = dice_.among(std::array{
+        Atomic::add, Atomic::min, Atomic::max, Atomic::bit_and, Atomic::bit_or, Atomic::bit_xor});
+    code_->guarded(code_->condition(), [&] {
+      const Value<u32> place = any_place();
+      cells.update(operation, place, {code_->pick({dtype})});
+    });
+    barrier();
+    // In a cell of its own, an invocation may exchange too, and look at what it replaced.
+    const std::array values = {code_->pick({dtype}), cells.load(local_index())};
+    const AnyValue old = dice_.one_in(2)
+                             ? cells.update(Atomic::exchange, local_index(), {values[0]})
+                             : cells.update(Atomic::compare_exchange, local_index(),
+                                            {values[0], dice_.among(values)});
+    code_->offer(old, Spread::any);
+    code_->offer(cells.load(local_index()), Spread::any);
+  }
+
   Dice dice_;
   int workgroup_size_;
   u64 invocations_;
   u64 in_size_;
   std::vector<Port> ports_;
+  std::optional<AnyArray> tallies_;
   std::optional<RandomCode> code_;
 };
 

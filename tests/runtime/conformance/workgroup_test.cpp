@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 #include <doctest/doctest.h>
 
@@ -11,10 +12,10 @@ namespace variate {
 namespace {
 
 void on_every_device(const std::function<void(const Device&)>& test) {
-  std::vector<Device> devices;
+  std::vector<Device> devices = test::compiled_devices();
   devices.push_back(test::reference());
   for (const Device& device : devices) {
-    INFO(device.info().name, " ", device.info().architecture);
+    INFO(test::label(device));
     test(device);
   }
 }
@@ -75,6 +76,38 @@ TEST_CASE("values and locals live across barriers, in branches and loops") {
   on_every_device([&](const Device& device) {
     const Buffer<u64> out = device.empty<u64>(expected.size());
     device.launch(kernel, out.size(), device.upload(turns), out);
+    CHECK(out.read() == expected);
+  });
+}
+
+TEST_CASE("what is written before a break survives it, and a barrier shows a buffer's stores") {
+  constexpr u32 size = 37;
+  const Kernel kernel({.name = "relay", .workgroup_size = size}, [](InOut<u32> out, Value<u32> n) {
+    const Value<u32> place = local_index();
+    const Value<bool> is_odd = place % 2 == 1;
+    Var<u32> sum(0);
+    Var<u32> turn(0);
+    loop([&] {
+      out[place] = place + turn;
+      barrier();
+      sum += out[size - 1 - place];
+      turn += 1;
+      if_(turn == n, [&] {
+        barrier();
+        if_(is_odd, [&] { sum += 1000; });
+        break_();
+      });
+      barrier();
+    });
+    out[place] = sum;
+  });
+  std::vector<u32> expected(size);
+  for (u32 place = 0; place < size; ++place) {
+    expected[place] = 3 * (size - place) + place % 2 * 1000;
+  }
+  on_every_device([&](const Device& device) {
+    const Buffer<u32> out = device.empty<u32>(size);
+    device.launch(kernel, size, out, 3U);
     CHECK(out.read() == expected);
   });
 }
@@ -177,6 +210,54 @@ TEST_CASE("a slice is filled with a constant, and its neighbours are left alone"
     std::fill_n(expected.begin() + 3, 50, 7);
     CHECK(bytes.read() == expected);
   });
+}
+
+Kernel add_kernel() {
+  return {"add", [](InOut<u32> x, Value<u32> step) {
+            const Value<u64> i = global_index();
+            if_(i < x.size(), [&] { x[i] += step; });
+          }};
+}
+
+TEST_CASE("a device that works in host memory borrows it") {
+  const Kernel kernel = add_kernel();
+  on_every_device([&](const Device& device) {
+    std::vector<u32> values = counting<u32>(5000);
+    const std::span<u32> middle = std::span(values).subspan(1, 4998);
+    const std::string& name = device.info().name;
+    if (name.starts_with("cuda") || name.starts_with("hip")) {
+      CHECK_THROWS_AS(device.borrow(middle), InputError);
+    } else if (name == "cpu" || name == "reference") {
+      const Buffer<u32> borrowed = device.borrow(middle);
+      device.launch(kernel, borrowed.size(), borrowed, 7U);
+      device.synchronize();
+      std::vector<u32> expected = counting<u32>(5000, 7);
+      expected.front() = 0;
+      expected.back() = 4999;
+      CHECK(values == expected);
+    }
+  });
+}
+
+TEST_CASE("launches from many threads at once run one after another") {
+  const Kernel kernel = add_kernel();
+  for (const Device& device : test::compiled_devices()) {
+    INFO(test::label(device));
+    const Buffer<u32> x = device.upload(std::vector<u32>(1 << 20));
+    std::vector<std::jthread> threads(4);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (u32 step = 1; step <= 50; ++step) {
+          device.launch(kernel, step % 25 == 0 ? x.size() : 512, x, step);
+        }
+      });
+    }
+    threads.clear();
+    std::vector<u32> expected(x.size(), 4 * (25 + 50));
+    std::fill_n(expected.begin(), 512, 4 * 1275);
+    const bool lost_nothing = x.read() == expected;
+    CHECK(lost_nothing);
+  }
 }
 
 }  // namespace
