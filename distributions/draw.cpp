@@ -34,8 +34,8 @@ AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& 
   }
   const auto body = [&](std::span<const AnyValue> inputs) {
     const auto params = [&](Value<u32>) { return std::vector(inputs.begin() + 3, inputs.end()); };
-    return sampler.sample({Value<u64>(inputs[0]), Value<u64>(inputs[1])}, Value<u64>(inputs[2]),
-                          line_size, params);
+    return sampler.sample({Value<u64>(inputs[0]), Value<u64>(inputs[1])},
+                          {Value<u64>(inputs[2]), line_size}, params);
   };
   return sampling::mark_invalid(ir::trace_call(header, arguments, body), guarded.valid);
 }

@@ -19,6 +19,18 @@ Value<Real> flush_tiny(Value<Real> x) {
   return select(abs(x) <= std::numeric_limits<Real>::min(), 0, x);
 }
 
+/// loc + scale * z, never subnormal, for a z that is 0 or at least 2^-34 in magnitude. That takes
+/// one addition, where flush_tiny takes three operations.
+template <std::floating_point Real>
+Value<Real> shift_and_scale(Value<Real> z, Value<Real> loc, Value<Real> scale) {
+  // Only a tiny scale has bits that low, and adding the bias rounds them off.
+  constexpr Real needed =
+      std::numeric_limits<Real>::min() * 8 / std::numeric_limits<Real>::epsilon();
+  const Value<Real> bias =
+      select(scale > 0 && scale < 0x1p-40, Value<Real>(needed), 0).named("bias");
+  return fma(z, scale, loc + bias) - bias;
+}
+
 /// The least positive value that samplers give in a float dtype.
 Number least_positive(DType dtype);
 /// The greatest finite value of any dtype.

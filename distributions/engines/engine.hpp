@@ -16,7 +16,8 @@ struct Engine {
   DType word = DType::u32;
   /// How many 32-bit words a block has: a power of two.
   int block_words = 1;
-  Line<u32> (*block)(const KeyArg& key, Value<u64> index) = nullptr;
+  /// Takes the block's 64-bit index in halves, as the upper one is often known for a whole tile.
+  Line<u32> (*block)(const KeyArg& key, Value<u32> low, Value<u32> high) = nullptr;
 };
 
 /// The default first.

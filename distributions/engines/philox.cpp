@@ -23,10 +23,9 @@ Line<u32> all_rounds(Line<u32> counter, const Line<u32>& key) {
   return counter;
 }
 
-Line<u32> block(const KeyArg& key, Value<u64> index) {
-  return philox4x32_10(
-      {low_half(index), high_half(index), low_half(key.stream), high_half(key.stream)},
-      {low_half(key.seed), high_half(key.seed)});
+Line<u32> block(const KeyArg& key, Value<u32> low, Value<u32> high) {
+  return philox4x32_10({low, high, low_half(key.stream), high_half(key.stream)},
+                       {low_half(key.seed), high_half(key.seed)});
 }
 
 }  // namespace

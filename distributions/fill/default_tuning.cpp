@@ -29,6 +29,22 @@ int default_line_size(const LineSampler& sampler) {
   return std::max({for_words, for_store, for_retries});
 }
 
+struct Shape {
+  int lines;
+  int unroll;
+  int workgroup_size;
+};
+
+/// The best of `bench_gpu --sweep` and `bench_cpu --sweep`, more or less, with tiles kept small
+/// because ragged ones are slower. A retry loop gains nothing from being unrolled.
+Shape default_shape(const LineSampler& sampler, int line_size, DeviceKind device) {
+  switch (device) {
+    case DeviceKind::gpu: return sampler.may_reject() ? Shape{8, 1, 128} : Shape{4, 4, 128};
+    case DeviceKind::cpu: return {64 / line_size, 1, 32};
+    default: return {1, 1, 32};
+  }
+}
+
 }  // namespace
 
 Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind device) {
@@ -41,9 +57,9 @@ Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind devi
   if (tuning.line_size == 0) {
     tuning.line_size = std::gcd(default_line_size(sampler), asked.values_per_thread);
   }
+  const Shape shape = default_shape(sampler, tuning.line_size, device);
   if (tuning.values_per_thread == 0) {
-    const int lines = device == DeviceKind::interpreter ? 1 : 64 / tuning.line_size;
-    tuning.values_per_thread = lines * tuning.line_size;
+    tuning.values_per_thread = shape.lines * tuning.line_size;
   }
   if (tuning.values_per_thread % tuning.line_size != 0) {
     throw InputError(
@@ -52,9 +68,10 @@ Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind devi
                     tuning.line_size, tuning.values_per_thread));
   }
   if (tuning.workgroup_size == 0) {
-    tuning.workgroup_size = device == DeviceKind::gpu ? 256 : 64;
+    tuning.workgroup_size = shape.workgroup_size;
   }
-  tuning.unroll = std::clamp(tuning.unroll, 1, tuning.values_per_thread / tuning.line_size);
+  tuning.unroll = std::min(asked.unroll == 0 ? shape.unroll : asked.unroll,
+                           tuning.values_per_thread / tuning.line_size);
   if (tuning.unroll * tuning.line_size > max_unrolled_values) {
     throw InputError(
         fmt::format("unrolling {} lines of {} values makes too large a kernel; unroll "

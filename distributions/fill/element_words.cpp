@@ -1,5 +1,7 @@
 #include "variate/distributions/fill/element_words.hpp"
 
+#include <functional>
+
 #include "variate/distributions/engines/philox.hpp"
 #include "variate/distributions/key_mixing.hpp"
 #include "variate/distributions/words.hpp"
@@ -9,21 +11,39 @@ namespace {
 
 using Words = std::vector<Value<u32>>;
 
+struct Blocks {
+  int size;
+  std::function<Line<u32>(Value<u64>)> at;
+};
+
+Blocks blocks_for(const Engine& engine, const KeyArg& key, const LinePlace& line, int own_bits) {
+  const int block_bits = 32 * engine.block_words;
+  const auto block_of = [=](Value<u64> element) {
+    return own_bits < block_bits ? element / (block_bits / own_bits)
+                                 : element * (own_bits / block_bits);
+  };
+  const auto at = [&, block_of](Value<u64> index) {
+    const Value<u32> high = high_half(line.tile ? block_of(*line.tile) : index);
+    return engine.block(key, low_half(index), high).named("words");
+  };
+  return {engine.block_words, at};
+}
+
 /// The words from `run * count` on, where `count` is a power of two.
-Words run_of_words(const Engine& engine, const KeyArg& key, Value<u64> run, int count) {
+Words run_of_words(const Blocks& blocks, Value<u64> run, int count) {
   Words words;
-  if (count >= engine.block_words) {
-    const int blocks = count / engine.block_words;
-    for (int b = 0; b < blocks; ++b) {
-      const Line<u32> block = engine.block(key, run * blocks + b).named("words");
+  if (count >= blocks.size) {
+    const int blocks_per_run = count / blocks.size;
+    for (int b = 0; b < blocks_per_run; ++b) {
+      const Line<u32> block = blocks.at(run * blocks_per_run + b);
       for (int k = 0; k < block.size(); ++k) {
         words.push_back(block[k]);
       }
     }
     return words;
   }
-  const int runs_per_block = engine.block_words / count;
-  const Line<u32> block = engine.block(key, run / runs_per_block).named("words");
+  const int runs_per_block = blocks.size / count;
+  const Line<u32> block = blocks.at(run / runs_per_block);
   const Value<u32> place = cast<u32>(run) % runs_per_block;
   for (int k = 0; k < count; ++k) {
     const auto candidate = [&](int other) { return block[other * count + k]; };
@@ -34,12 +54,12 @@ Words run_of_words(const Engine& engine, const KeyArg& key, Value<u64> run, int 
 
 /// The bits from `run * count` on, where `count` is a power of two. Fewer than 32 are at the bottom
 /// of one word.
-Words run_of_bits(const Engine& engine, const KeyArg& key, Value<u64> run, int count) {
+Words run_of_bits(const Blocks& blocks, Value<u64> run, int count) {
   if (count >= 32) {
-    return run_of_words(engine, key, run, count / 32);
+    return run_of_words(blocks, run, count / 32);
   }
   const int runs_per_word = 32 / count;
-  const Value<u32> word = run_of_words(engine, key, run / runs_per_word, 1)[0];
+  const Value<u32> word = run_of_words(blocks, run / runs_per_word, 1)[0];
   return {word >> (cast<u32>(run) % runs_per_word * count)};
 }
 
@@ -53,14 +73,15 @@ Words cut_element(const Words& run, int element, int own_bits) {
 
 }  // namespace
 
-std::vector<Words> own_words(const Engine& engine, const KeyArg& key, Value<u64> line,
-                             int line_size, int own_bits) {
+std::vector<Words> own_words(const Engine& engine, const KeyArg& key, const LinePlace& line,
+                             int own_bits) {
+  const Blocks blocks = blocks_for(engine, key, line, own_bits);
   // Only runs of a power of two line up with blocks, so a line of 12 is three runs of 4.
-  const int run_size = line_size & -line_size;
-  const int runs = line_size / run_size;
+  const int run_size = line.size & -line.size;
+  const int runs = line.size / run_size;
   std::vector<Words> elements;
   for (int r = 0; r < runs; ++r) {
-    const Words run = run_of_bits(engine, key, line * runs + r, run_size * own_bits);
+    const Words run = run_of_bits(blocks, line.index * runs + r, run_size * own_bits);
     for (int element = 0; element < run_size; ++element) {
       elements.push_back(cut_element(run, element, own_bits));
     }

@@ -8,10 +8,19 @@ namespace variate::sampling {
 
 // Which random words belong to which element. With the samplers, this fixes every value.
 
+/// The elements from `index * size` on.
+struct LinePlace {
+  Value<u64> index;
+  int size = 1;
+  /// The first element of an aligned tile of at most 2^26, a power of two, that holds the line.
+  /// Knowing one lets the work on the counter's upper half be done once for the tile.
+  std::optional<Value<u64>> tile = std::nullopt;
+};
+
 /// The own words of each element of a line. Element i owns the bits from i * own_bits on of the
-/// engine's sequence, and line n has the elements from n * line_size on.
+/// engine's sequence.
 std::vector<std::vector<Value<u32>>> own_words(const Engine& engine, const KeyArg& key,
-                                               Value<u64> line, int line_size, int own_bits);
+                                               const LinePlace& line, int own_bits);
 
 /// Words for retries and extra bits, from Philox under a key that is derived from the element's.
 /// The counter holds the element's index, the attempt and the block, so no two elements share one.

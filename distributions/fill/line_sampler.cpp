@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/element_words.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/front/trace.hpp"
 
@@ -114,15 +113,13 @@ Attempt LineSampler::attempt(const AnyDraws& draws, const std::vector<AnyValue>&
   });
 }
 
-AnyValue LineSampler::sample(const KeyArg& key, Value<u64> line, int line_size,
-                             const Inputs& inputs) const {
-  const std::vector<std::vector<Value<u32>>> own =
-      own_words(*engine_, key, line, line_size, own_bits_);
+AnyValue LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
+  const std::vector<std::vector<Value<u32>>> own = own_words(*engine_, key, line, own_bits_);
   const SideSequence side(key);
-  const Value<u64> first_index = (line * line_size).named("first_index");
+  const Value<u64> first_index = (line.index * line.size).named("first_index");
 
   std::vector<Attempt> firsts;
-  for (int k = 0; k < line_size; ++k) {
+  for (int k = 0; k < line.size; ++k) {
     const auto word = [&](int number) {
       const int owned = static_cast<int>(own[k].size());
       return number < owned ? own[k][number] : side.word(first_index + k, 0, number - owned);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/distributions/distribution.hpp"
-#include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/fill/element_words.hpp"
 
 namespace variate::sampling {
 
@@ -29,8 +29,7 @@ class LineSampler {
   int own_bits() const { return own_bits_; }
   DType dtype() const { return dtype_; }
 
-  /// The elements from `line * line_size` on.
-  AnyValue sample(const KeyArg& key, Value<u64> line, int line_size, const Inputs& inputs) const;
+  AnyValue sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
 
  private:
   using UseReader = std::function<AnyValue(const ParamUse&)>;

@@ -68,7 +68,7 @@ std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
                   name_of(key.dtype), description.name, key.engine->name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
                   tuning.values_per_thread, tuning.unroll),
-      fmt::format("Launch ceil((first % {} + size) / {}) workgroups.", tuning.line_size,
+      fmt::format("Launch ceil((first % {0} + size) / {0}) workgroups.",
                   tuning.workgroup_size * tuning.values_per_thread)};
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {

@@ -8,9 +8,9 @@ namespace variate::sampling {
 /// The body of every fill kernel. It declares the parameters (out, seed, stream, first), and then
 /// one for each of the sampler's uses.
 ///
-/// Lines start at multiples of the line size in the whole array, wherever `first` is, so that they
-/// line up with the engine's blocks. A workgroup makes a tile of lines, a row in each turn, in
-/// which neighbouring invocations store neighbouring lines.
+/// A workgroup makes one tile of the whole array. Tiles start at multiples of their size wherever
+/// `first` is, so lines line up with the engine's blocks. Only the first and the last tile can be
+/// ragged, and all others run without a single guard.
 void fill_skeleton(const LineSampler& sampler, const Tuning& tuning);
 
 /// How many invocations fill `size` elements from `first` on.

@@ -33,7 +33,7 @@ struct Normal {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    return flush_tiny(fma(standard_normal(draws[0]), scale.as<Real>(), loc.as<Real>()));
+    return shift_and_scale(standard_normal(draws[0]), loc.as<Real>(), scale.as<Real>());
   }
 };
 

@@ -14,31 +14,36 @@ Value<Real> next_below(Value<Real> x) {
   return select(x == 0, -least_kept<Real>, bit_cast<Real>(select(x > 0, bits - 1, bits + 1)));
 }
 
-/// The greatest value of `dtype` that is not above x.
+/// The greatest value of f16 or bf16 that is not above x.
 template <class Real>
 Value<Real> floor_in(DType dtype, Value<Real> x) {
-  if (!is_half(dtype)) {
-    return x;
-  }
   const AnyValue nearest = cast(dtype, x);
   const Value<u16> bits = bit_cast<u16>(nearest);
   const Value<u16> below = select(x > 0, bits - 1, bits + 1);
   return cast<Real>(bit_cast(dtype, select(cast<Real>(nearest) > x, below, bits)));
 }
 
-/// A point of [start, end], in even steps.
+/// A point from `start` toward `end`, in even steps, that is not above `most`.
 template <class Real>
-Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<WordOf<Real>> word) {
+Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<Real> most,
+                        Value<WordOf<Real>> word) {
   constexpr int digits = std::numeric_limits<Real>::digits;
-  // Tiny bounds are scaled up so that the step is not subnormal, and all are halved so that their
-  // difference cannot overflow.
-  const Value<bool> is_tiny = max(abs(start), abs(end)) < 0x1p-40;
+  // Tiny bounds are scaled up, so that the step is not subnormal.
+  const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
   const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1);
-  const Value<Real> down = select(is_tiny, Value<Real>(std::ldexp(1.0, -3 * digits)), 1);
-  const Value<Real> step = (end * up * 0.5 - start * up * 0.5) * std::ldexp(1.0, 1 - digits);
+  const Value<Real> origin = (start * up).named("origin");
+  // Halved first, the bounds cannot overflow their difference.
+  const auto step_to = [&](Value<Real> bound) {
+    return (bound * up * 0.5 - origin * 0.5) * std::ldexp(1.0, 1 - digits);
+  };
+  // Where the last step would round up to `end`, shorter steps spare every value a clamp.
+  const Value<bool> overshoots = fma(std::ldexp(1.0, digits) - 1, step_to(end), origin) > most * up;
+  const Value<Real> step = select(overshoots, step_to(most), step_to(end)).named("step");
 
   const auto steps = cast<std::make_signed_t<WordOf<Real>>>(word >> (8 * sizeof(Real) - digits));
-  return flush_tiny(fma(cast<Real>(steps), step.named("step"), start * up) * down.named("down"));
+  Var<Real> x(fma(cast<Real>(steps), step, origin), "x");
+  if_(is_tiny, [&] { x = flush_tiny(x * std::ldexp(1.0, -3 * digits)); });
+  return x;
 }
 
 }  // namespace
@@ -73,12 +78,15 @@ template <class Real>
 Value<Real> Uniform::operator()(const Draws<Real>& draws) const {
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
-  const Value<Real> x = interpolate(start, end, draws[0]);
-
+  const Value<Real> below_end = max(next_below(end), start);
+  const Value<Real> x = interpolate(start, end, below_end, draws[0]);
+  if (!is_half(draws.dtype())) {
+    return x;
+  }
   // Clamped to values of the dtype, x cannot round its way out.
-  const Value<Real> least = is_half(draws.dtype()) ? 0 - floor_in(draws.dtype(), -start) : start;
-  const Value<Real> most = max(floor_in(draws.dtype(), next_below(end)), least).named("most");
-  return min(is_half(draws.dtype()) ? max(x, least.named("least")) : x, most);
+  const Value<Real> least = (0 - floor_in(draws.dtype(), -start)).named("least");
+  const Value<Real> most = max(floor_in(draws.dtype(), below_end), least).named("most");
+  return min(max(x, least), most);
 }
 
 template Value<float> Uniform::operator()(const Draws<float>&) const;

@@ -59,9 +59,9 @@ struct UntestedGamma {
 };
 
 /// One word in 64 is the one before it again.
-Line<u32> stuttering_block(const KeyArg& key, Value<u64> index) {
-  const Line<u32> words = default_engine().block(key, index);
-  return {words[0], select(index % 16 == 0, words[0], words[1]), words[2], words[3]};
+Line<u32> stuttering_block(const KeyArg& key, Value<u32> low, Value<u32> high) {
+  const Line<u32> words = default_engine().block(key, low, high);
+  return {words[0], select(low % 16 == 0, words[0], words[1]), words[2], words[3]};
 }
 
 TEST_CASE("the fit test fails samplers that are slightly wrong") {

@@ -36,7 +36,7 @@ void add_cpu_variants(std::vector<Device>& devices) {
     return;
   }
   // LLVM builds what is emitted for AVX-512 out of the instructions that this host has.
-  host.target.lanes = 16;
+  host.target.lanes = 32;
   host.target.vector_bits = 512;
   host.target.predicated = true;
   devices.emplace_back(runtime::make_cpu(host));

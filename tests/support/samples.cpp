@@ -47,7 +47,8 @@ std::string label(const Distribution& distribution, DType dtype) {
 }
 
 const Engine& constant_engine() {
-  static const Engine engine = {.name = "constant", .block = [](const KeyArg& key, Value<u64>) {
+  static const Engine engine = {.name = "constant",
+                                .block = [](const KeyArg& key, Value<u32>, Value<u32>) {
                                   return Line<u32>{low_half(key.seed)};
                                 }};
   return engine;

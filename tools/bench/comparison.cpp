@@ -53,9 +53,9 @@ std::string columns(const Results& results, double speed) {
 
 std::vector<Tuning> tuning_grid(DeviceKind kind) {
   const std::vector<int> workgroup_sizes =
-      kind == DeviceKind::gpu ? std::vector{128, 256} : std::vector{64};
+      kind == DeviceKind::gpu ? std::vector{128, 256} : std::vector{32};
   constexpr std::array<std::pair<int, int>, 6> lines_and_unrolls = {
-      {{1, 1}, {2, 2}, {4, 1}, {4, 2}, {16, 1}, {16, 2}}};
+      {{1, 1}, {2, 2}, {4, 1}, {4, 4}, {16, 1}, {16, 2}}};
   std::vector<Tuning> grid;
   for (const int workgroup_size : workgroup_sizes) {
     for (const int line_size : {2, 4, 8, 16}) {
