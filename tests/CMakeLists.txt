@@ -38,3 +38,14 @@ add_dependencies(test_tools variate)
 target_link_libraries(test_tools PRIVATE variate_cli)
 target_compile_definitions(test_tools PRIVATE
   VARIATE_PROGRAM="$<TARGET_FILE:variate>" VARIATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# They also run the examples, which see the library as a user does.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE variate::variate)
+  set_target_properties(example_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+  add_dependencies(test_tools example_${name})
+endforeach()

@@ -82,6 +82,12 @@ class LineOperand : public Located {
       : Located{source.read(line).any(), line} {}
 };
 
+/// A line of values whose dtype is chosen at run time.
+inline AnyValue make_line(const std::vector<AnyValue>& elements,
+                          SourceLine where = SourceLine::here()) {
+  return ir::make_line(elements, where);
+}
+
 template <Scalar To, class From>
 Line<To> cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
   return Line<To>(ir::change_type(ir::Op::convert, dtype_of<To>(), line.any(), where));

@@ -6,11 +6,13 @@
 #include <span>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/emit.hpp"
 
 namespace variate::cli {
 namespace {
@@ -59,7 +61,8 @@ void add_sample_options(CLI::App& app, Arguments& to) {
 }
 
 void add_emit_options(CLI::App& app, Arguments& to) {
-  add_text(app, "--target", "T", to.target, "What to print, as in ir, cuda, ptx, llvm or asm");
+  add_text(app, "--target", "T", to.target,
+           fmt::format("What to print: {}", fmt::join(target_names(), ", ")));
   add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
   add_text(app, "-o,--output", "FILE", to.output, "Where to write (default: standard output)");
   add_fill_options(app, to, "Like the seed, stream and first, it changes no source");

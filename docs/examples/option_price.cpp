@@ -1,0 +1,82 @@
+// The price of a European call by Monte Carlo. Each workgroup reduces its paths to one sum, in an
+// order that is fixed, so the price has the same bits on every device.
+
+#include <numbers>
+#include <numeric>
+
+#include "example.hpp"
+
+using namespace variate;
+
+namespace {
+
+struct Option {
+  double spot = 100;
+  double strike = 105;
+  double rate = 0.03;
+  double volatility = 0.2;
+  double years = 1;
+};
+
+constexpr int steps = 16;
+constexpr int steps_per_line = 4;
+constexpr u64 paths_per_workgroup = 128;
+
+/// The option is comptime: its numbers are folded into the kernel.
+Kernel payoff_kernel(const Option& option) {
+  const double step_years = option.years / steps;
+  const Normal log_return{
+      .loc = (option.rate - option.volatility * option.volatility / 2) * step_years,
+      .scale = option.volatility * std::sqrt(step_years)};
+
+  const auto body = [&](Out<float> sums, KeyArg key) {
+    // Step s of path p is element p * steps + s, so any one path can be replayed alone.
+    const Value<u64> first_line = global_index() * (steps / steps_per_line);
+    Var<float> growth(0, "growth");
+    for_<u64>(0, steps / steps_per_line, [&](Value<u64> line) {
+      const Line<float> returns =
+          draw_line<float>(log_return, key, first_line + line, steps_per_line);
+      for (int k = 0; k < steps_per_line; ++k) {
+        growth += returns[k];
+      }
+    });
+    const Value<float> payoff = max(option.spot * exp(growth) - option.strike, 0);
+    const Value<float> sum = workgroup_reduce(payoff, std::plus());
+    if_(local_index() == 0, [&] { sums[workgroup_index()] = sum; });
+  };
+  return {{"payoffs", {"sums", "key"}, paths_per_workgroup}, body};
+}
+
+double simulated_price(const Device& device, const Option& option, u64 workgroups) {
+  const u64 paths = workgroups * paths_per_workgroup;
+  const Buffer<float> sums = device.empty<float>(workgroups);
+  device.launch(payoff_kernel(option), paths, sums, Key{.seed = 2026});
+  const std::vector<float> parts = sums.read();
+  const double mean = std::accumulate(parts.begin(), parts.end(), 0.0) / static_cast<double>(paths);
+  return mean * std::exp(-option.rate * option.years);
+}
+
+double black_scholes_price(const Option& option) {
+  const auto cdf = [](double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; };
+  const double spread = option.volatility * std::sqrt(option.years);
+  const double discounted_strike = option.strike * std::exp(-option.rate * option.years);
+  const double d = std::log(option.spot / discounted_strike) / spread + spread / 2;
+  return option.spot * cdf(d) - discounted_strike * cdf(d - spread);
+}
+
+void example(const Device& device) {
+  const Option option;
+  const double price = simulated_price(device, option, 2048);
+  // A payoff's deviation is 12.5, so the standard error of 2^18 paths is 0.025.
+  expect(std::abs(price - black_scholes_price(option)) < 5 * 0.025,
+         "the price " + std::to_string(price) + " agrees with Black and Scholes");
+  expect(
+      simulated_price(device, option, 4) == simulated_price(Device::open("reference"), option, 4),
+      "the interpreter gives the same bits");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return run_example(argc, argv, example);
+}
