@@ -249,6 +249,10 @@ void Builder::check(const Instruction& instruction) const {
   if (instruction.op == Op::break_ && !frame.scopes.back().in_loop) {
     throw KernelError(instruction.where, "break_ is outside any loop; put it in one, or use if_");
   }
+  if (instruction.type.width > longest_line_) {
+    throw KernelError(instruction.where, fmt::format("a line holds 1 to {} values, not {}",
+                                                     max_line_size, instruction.type.width));
+  }
   if (const std::string problem = type_error(program_, frame.function, instruction);
       !problem.empty()) {
     throw KernelError(instruction.where, problem);

@@ -36,6 +36,9 @@ class Builder {
   /// Tells this trace from all others.
   u64 identity() const { return frames_.front().owner; }
 
+  /// For passes: a line may be twice as long, so that it can hold the halves of wider values.
+  void allow_long_lines() { longest_line_ = 2 * max_line_size; }
+
   u64 add_parameter(Parameter parameter);
   u64 add_shared(SharedArray array, SourceLine where);
   /// The number of the parameter that holds how many workgroups there are along `axis`.
@@ -88,6 +91,7 @@ class Builder {
   Program program_;
   std::vector<Frame> frames_;
   Builder* outer_;
+  int longest_line_ = max_line_size;
   /// Folding and comptime arithmetic must not depend on the caller's rounding.
   DefaultFloatMode float_mode_;
 };

@@ -9,8 +9,15 @@ enum class Calls { keep, inline_ };
 
 class Rewriter {
  public:
-  Rewriter(const Program& program, Rule rule, Calls calls)
-      : old_(program), rule_(std::move(rule)), calls_(calls), builder_(program) {}
+  Rewriter(const Program& program, const Program& header, TypeMap map, RetypingRule rule,
+           Calls calls)
+      : old_(program),
+        map_(std::move(map)),
+        rule_(std::move(rule)),
+        calls_(calls),
+        builder_(header) {
+    builder_.allow_long_lines();
+  }
 
   Program run() {
     for (const Table& table : old_.tables) {
@@ -21,7 +28,7 @@ class Rewriter {
         const auto body = [&](std::span<const AnyValue> inputs) {
           return replay(function, inputs);
         };
-        functions_.push_back(builder_.add_function(function, body, {}));
+        functions_.push_back(builder_.add_function(header_of(function), body, {}));
       }
     }
     replay(old_.kernel, {});
@@ -35,6 +42,14 @@ class Rewriter {
     std::span<const AnyValue> inputs;
     std::vector<AnyValue> values;
   };
+
+  Function header_of(const Function& function) const {
+    Function header{.name = function.name, .inputs = function.inputs, .native = function.native};
+    for (Input& input : header.inputs) {
+      input.type = map_(input.type);
+    }
+    return header;
+  }
 
   AnyValue replay(const Function& function, std::span<const AnyValue> inputs) {
     Walk walk{function, inputs, std::vector<AnyValue>(function.instructions.size())};
@@ -59,14 +74,15 @@ class Rewriter {
       } else if (instruction.op == Op::input) {
         walk.values[id] = walk.inputs[instruction.immediate];
       } else {
-        walk.values[id] = replace(instruction, operands);
+        const ValueId first_operand = operands.empty() ? id : instruction.operands[0];
+        walk.values[id] = replace(instruction, walk.function[first_operand].type.scalar, operands);
       }
     }
   }
 
-  AnyValue replace(Instruction instruction, std::span<const AnyValue> operands) {
+  AnyValue replace(Instruction instruction, DType operand, std::span<const AnyValue> operands) {
     if (const std::optional<AnyValue> replaced =
-            rule_ ? rule_(instruction, operands) : std::nullopt) {
+            rule_ ? rule_(instruction, operand, operands) : std::nullopt) {
       if (replaced->type() != Type::none()) {
         builder_.name(*replaced, instruction.name, instruction.where);
       }
@@ -80,11 +96,13 @@ class Rewriter {
     } else if (instruction.op == Op::lookup) {
       instruction.immediate = tables_[instruction.immediate];
     }
+    instruction.type = map_(instruction.type);
     return builder_.add(std::move(instruction), operands);
   }
 
   const Program& old_;
-  Rule rule_;
+  TypeMap map_;
+  RetypingRule rule_;
   Calls calls_;
   Builder builder_;
   std::vector<u64> tables_;
@@ -94,11 +112,23 @@ class Rewriter {
 }  // namespace
 
 Program rewrite(const Program& program, const Rule& rule) {
-  return Rewriter(program, rule, Calls::keep).run();
+  return rewrite(program, program, rule);
+}
+
+Program rewrite(const Program& program, const Program& header, const Rule& rule) {
+  const auto apply = [&](const Instruction& instruction, DType /*operand*/,
+                         std::span<const AnyValue> operands) {
+    return rule ? rule(instruction, operands) : std::nullopt;
+  };
+  return Rewriter(program, header, std::identity(), apply, Calls::keep).run();
+}
+
+Program retype(const Program& program, const TypeMap& map, const RetypingRule& rule) {
+  return Rewriter(program, program, map, rule, Calls::keep).run();
 }
 
 Program inline_functions(const Program& program) {
-  return Rewriter(program, nullptr, Calls::inline_).run();
+  return Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run();
 }
 
 }  // namespace variate::ir

@@ -161,7 +161,7 @@ std::string type_error(const Program& program, const Function& function,
   const bool has_value = op.kind != OpKind::statement || op.op == Op::local ||
                          op.op == Op::atomic || op.op == Op::atomic_shared;
   const int width = instruction.type.width;
-  if (has_value ? width < 1 || width > max_line_size : width != 0) {
+  if (has_value ? width < 1 || width > 2 * max_line_size : width != 0) {
     return fmt::format("a line holds 1 to {} values, not {}", max_line_size, width);
   }
   Types operands;
