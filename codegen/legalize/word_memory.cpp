@@ -1,0 +1,159 @@
+#include "variate/codegen/legalize/word_memory.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "variate/codegen/legalize/word_array.hpp"
+#include "variate/ir/builder.hpp"
+#include "variate/ir/front/table.hpp"
+#include "variate/ir/rewrite.hpp"
+
+namespace variate::codegen {
+namespace {
+
+using ir::Op;
+using Part = WordSource::Part;
+
+int words_in(DType dtype) {
+  return size_of(dtype) == 8 ? 2 : 1;
+}
+
+AnyValue look_up(const ir::Table& table, AnyValue index) {
+  const DType dtype = table.row.scalar;
+  const int words_each = words_in(dtype);
+  std::vector<u64> bits;
+  for (const u64 value : table.bits) {
+    for (int part = 0; part < words_each; ++part) {
+      bits.push_back(static_cast<u32>(value >> (32 * part)));
+    }
+  }
+  const Type type{word_type(dtype), table.row.width * words_each};
+  const AnyValue row = ir::lookup(table.name, type, bits, index, {});
+  std::vector<AnyValue> elements(table.row.width);
+  for (int k = 0; k < table.row.width; ++k) {
+    const std::array words = {ir::extract(row, k * words_each, {}),
+                              ir::extract(row, (k + 1) * words_each - 1, {})};
+    elements[k] = from_words(dtype, words);
+  }
+  return ir::make_line(elements, {});
+}
+
+/// A load from a shared array, or a store to one.
+AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const AnyValue> x) {
+  ir::Builder& builder = ir::Builder::current(old.where);
+  ir::Instruction access = old;
+  access.name.clear();
+  const Value<u32> first = Value<u32>(x[0]) * words_in(dtype);
+  if (old.op == Op::store_shared) {
+    int part = 0;
+    for (const AnyValue word : to_words(x[1])) {
+      builder.add(access, std::array{(first + part++).any(), word});
+    }
+    return {};
+  }
+  access.type = {word_type(dtype)};
+  std::vector<AnyValue> words(words_in(dtype));
+  for (std::size_t part = 0; part < words.size(); ++part) {
+    words[part] = builder.add(access, std::array{(first + part).any()});
+  }
+  return from_words(dtype, words);
+}
+
+class WordAddresser {
+ public:
+  WordAddresser(const ir::Program& program, Placement placement)
+      : old_(program), placement_(std::move(placement)) {}
+
+  WordProgram run() {
+    ir::Program header = old_;
+    header.parameters.clear();
+    header.grid_parameter.reset();
+    for (ir::SharedArray& array : header.shared) {
+      array = {array.name, word_type(array.dtype), array.size * words_in(array.dtype)};
+    }
+    const auto rule = [&](const ir::Instruction& instruction, std::span<const AnyValue> operands) {
+      return replace(instruction, operands);
+    };
+    ir::Program program = ir::rewrite(old_, header, rule);
+    return {std::move(program), std::move(sources_)};
+  }
+
+ private:
+  std::optional<AnyValue> replace(const ir::Instruction& old, std::span<const AnyValue> x) {
+    const u64 number = old.immediate;
+    switch (old.op) {
+      case Op::argument: return declare(number, Part::value, old.type.scalar, "");
+      case Op::buffer_size: return declare(number, Part::size, DType::u64, "_size");
+      case Op::lookup: return look_up(old_.tables[number], x[0]);
+      case Op::load: return array(number).load(Value<u64>(x[0]), old.type.width);
+      case Op::store: array(number).store(Value<u64>(x[0]), x[1]); return AnyValue();
+      case Op::atomic: return array(number).update(old.atomic, Value<u64>(x[0]), x.subspan(1));
+      case Op::load_shared:
+      case Op::store_shared: return access_shared(old, old_.shared[number].dtype, x);
+      default: return std::nullopt;
+    }
+  }
+
+  /// A scalar, from a new parameter for each of its words.
+  AnyValue declare(std::size_t parameter, Part part, DType dtype, const std::string& suffix) {
+    const std::string name = old_.parameters[parameter].name + suffix;
+    std::vector<std::string> names = {name};
+    if (words_in(dtype) == 2) {
+      names = {name + "_low", name + "_high"};
+    }
+    std::vector<AnyValue> words;
+    for (const std::string& each : names) {
+      sources_.push_back({parameter, part, static_cast<u32>(words.size())});
+      words.push_back(ir::declare_argument(each, word_type(dtype)));
+    }
+    const AnyValue value = from_words(dtype, words);
+    ir::set_name(value, name, {});
+    return value;
+  }
+
+  const WordArray& array(std::size_t parameter) {
+    if (!arrays_.contains(parameter)) {
+      declare_region(region_of(parameter));
+    }
+    return arrays_.at(parameter);
+  }
+
+  Placement::Region region_of(std::size_t parameter) const {
+    for (const Placement::Region& region : placement_.regions) {
+      if (std::ranges::count(region.parameters, parameter) > 0) {
+        return region;
+      }
+    }
+    return {.parameters = {parameter}};
+  }
+
+  void declare_region(const Placement::Region& region) {
+    const ir::Parameter& first = old_.parameters[region.parameters[0]];
+    const bool is_read_only = std::ranges::all_of(region.parameters, [&](std::size_t parameter) {
+      return old_.parameters[parameter].access == Access::read;
+    });
+    std::vector<AnyArray> pages;
+    for (u32 page = 0; page < region.pages; ++page) {
+      sources_.push_back({region.parameters[0], Part::page, page});
+      pages.push_back(AnyArray::buffer(first.name, word_type(first.dtype),
+                                       is_read_only ? Access::read : Access::read_write));
+    }
+    for (const std::size_t parameter : region.parameters) {
+      const Value<u32> offset(declare(parameter, Part::offset, DType::u32, "_offset"));
+      arrays_.try_emplace(parameter, first.dtype, pages, placement_.page_bytes / 4, offset);
+    }
+  }
+
+  const ir::Program& old_;
+  Placement placement_;
+  std::vector<WordSource> sources_;
+  std::map<std::size_t, WordArray> arrays_;
+};
+
+}  // namespace
+
+WordProgram address_by_words(const ir::Program& program, Placement placement) {
+  return WordAddresser(program, std::move(placement)).run();
+}
+
+}  // namespace variate::codegen
