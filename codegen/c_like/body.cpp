@@ -231,7 +231,7 @@ class BodyWriter {
     const u64 number = instruction.immediate;
     switch (instruction.op) {
       case Op::constant: return literal(instruction, Op::constant);
-      case Op::argument: return {scope_.parameters[number].name};
+      case Op::argument: return dialect_.argument(scope_.parameters[number].name);
       case Op::buffer_size: return {scope_.buffer_sizes[number]};
       case Op::input: return {scope_.inputs[number]};
       case Op::read: return operands[0];

@@ -30,7 +30,11 @@ struct Array {
   bool is_shared = false;
   /// Whether any atomic touches it, which in some languages changes its type and every access.
   bool is_atomic = false;
+  /// The elements of a shared array.
+  u32 size = 0;
 };
+
+struct Scope;
 
 /// How one C-like language spells things. The printer decides what is declared, under which name
 /// and in which order. Each operand is used once, so a spelling that needs one twice is a helper.
@@ -54,6 +58,7 @@ class Dialect {
   /// The device's own approximation of an f32 function, if it has one.
   virtual std::optional<Expression> native(Native function, const Expression& x) const = 0;
 
+  virtual Expression argument(const std::string& name) const { return {name}; }
   virtual Expression lookup(const ir::Table& table, const std::string& name,
                             const Expression& index) const = 0;
   virtual Expression load(Type type, const Array& array, const Expression& index) const = 0;
@@ -76,8 +81,14 @@ class Dialect {
                                     Type result) const = 0;
   virtual std::string kernel_head(const ir::Program& program, const std::string& name,
                                   std::span<const Slot> slots) const = 0;
+  /// The statements that a kernel starts with.
+  virtual std::vector<std::string> kernel_prologue() const { return {}; }
 
   // Whole lines at the top level.
+  /// Stands just before the kernel, for a language in which parameters are globals.
+  virtual std::string interface(const ir::Program& /*program*/, const Scope& /*scope*/) const {
+    return "";
+  }
   virtual std::string table(const ir::Table& table, const std::string& name) const = 0;
   virtual std::string shared_array(const Array& array, DType dtype, u32 size) const = 0;
 

@@ -86,7 +86,9 @@ std::string comma_list(std::span<const Expression> items) {
   std::string list;
   for (const Expression& item : items) {
     list += list.empty() ? "" : ", ";
-    list += item.text;
+    // WGSL would read `a < b, c > d` as a template's arguments.
+    const bool may_open_template = item.symbol == "<" && &item != &items.back();
+    list += may_open_template ? fmt::format("({})", item.text) : item.text;
   }
   return list;
 }

@@ -32,7 +32,8 @@ Definition define_shared(const ir::Program& program, std::size_t number, Scope& 
   const ir::SharedArray& shared = program.shared[number];
   const Array array{.name = scope.names.claim(shared.name),
                     .is_shared = true,
-                    .is_atomic = holds(program.kernel, ir::Op::atomic_shared, number)};
+                    .is_atomic = holds(program.kernel, ir::Op::atomic_shared, number),
+                    .size = shared.size};
   scope.shared.push_back(array);
   return {array.name, dialect.shared_array(array, shared.dtype, shared.size)};
 }
@@ -84,7 +85,9 @@ KernelSource print_c_like(const ir::Program& program, const Dialect& dialect) {
   std::vector<Definition> definitions(dialect.prelude().begin(), dialect.prelude().end());
   for (const ir::Table& table : program.tables) {
     const std::string& name = scope.tables.emplace_back(scope.names.claim(table.name));
-    definitions.push_back({name, dialect.table(table, name)});
+    if (std::string text = dialect.table(table, name); !text.empty()) {
+      definitions.push_back({name, std::move(text)});
+    }
   }
   for (std::size_t k = 0; k < program.shared.size(); ++k) {
     definitions.push_back(define_shared(program, k, scope, dialect));
@@ -94,13 +97,17 @@ KernelSource print_c_like(const ir::Program& program, const Dialect& dialect) {
   }
 
   source.slots = name_parameters(program, scope);
+  const std::string interface = dialect.interface(program, scope);
   Writer kernel;
   kernel.open(dialect.kernel_head(program, source.entry_point, source.slots));
+  for (const std::string& statement : dialect.kernel_prologue()) {
+    kernel.line(statement);
+  }
   write_body(program, program.kernel, std::move(scope), dialect, kernel);
   kernel.close();
 
-  source.text =
-      header(program, dialect) + dialect.enclose(with_used_definitions(definitions, kernel.text()));
+  source.text = header(program, dialect) +
+                dialect.enclose(with_used_definitions(definitions, interface + kernel.text()));
   return source;
 }
 

@@ -1,0 +1,64 @@
+#include "variate/codegen/wgsl/reserved.hpp"
+
+#include <set>
+#include <sstream>
+#include <string>
+
+#include "variate/codegen/wgsl/operations.hpp"
+
+namespace variate::codegen::wgsl {
+namespace {
+
+constexpr std::string_view keywords =
+    "alias break case const const_assert continue continuing default diagnostic discard else "
+    "enable false fn for if let loop override requires return struct switch true var while";
+
+constexpr std::string_view reserved_words =
+    "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
+    "become binding_array cast catch class co_await co_return co_yield coherent column_major "
+    "common compile compile_fragment concept const_cast consteval constexpr constinit crate "
+    "debugger decltype delete demote demote_to_helper do dynamic_cast enum explicit export extends "
+    "extern external fallthrough filter final finally friend from fxgroup get goto groupshared "
+    "highp impl implements import inline instanceof interface layout lowp macro macro_rules match "
+    "mediump meta mod module move mut mutable namespace new nil noexcept noinline nointerpolation "
+    "non_coherent noncoherent noperspective null nullptr of operator package packoffset partition "
+    "pass patch pixelfragment precise precision premerge priv protected pub public readonly ref "
+    "regardless register reinterpret_cast require resource restrict self set shared sizeof smooth "
+    "snorm static static_assert static_cast std subroutine super target template this thread_local "
+    "throw trait try type typedef typeid typename typeof union unless unorm unsafe unsized use "
+    "using varying virtual volatile wgsl where with writeonly yield";
+
+/// A program may hide what is predeclared, and would then lose it.
+constexpr std::string_view predeclared =
+    "array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler vec2 vec3 vec4 "
+    "function private read read_write storage uniform workgroup write "
+    "abs cos countLeadingZeros countOneBits exp floor fma log max min round select sin sqrt "
+    "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
+    "atomicOr atomicStore atomicXor storageBarrier workgroupBarrier";
+
+constexpr std::string_view own_names =
+    "Arguments Tables arguments tables launched grid_place grid_size local_index workgroup_index "
+    "barrier cas_at cas_new cas_expected cas_found";
+
+std::set<std::string, std::less<>> collect() {
+  std::set<std::string, std::less<>> words;
+  for (const std::string_view list : {keywords, reserved_words, predeclared, own_names}) {
+    std::istringstream stream{std::string(list)};
+    for (std::string word; stream >> word;) {
+      words.insert(word);
+    }
+  }
+  for (const Definition& helper : prelude()) {
+    words.insert(helper.name);
+  }
+  return words;
+}
+
+}  // namespace
+
+bool is_reserved(std::string_view name) {
+  static const auto words = collect();
+  return words.contains(name);
+}
+
+}  // namespace variate::codegen::wgsl
