@@ -6,6 +6,7 @@
 #include "variate/distributions/fill/skeleton.hpp"
 #include "variate/distributions/param_forms.hpp"
 #include "variate/ir/float_mode.hpp"
+#include "variate/runtime/parts.hpp"
 
 namespace variate {
 
@@ -30,9 +31,13 @@ void fill(const AnyBuffer& out, const Distribution& distribution, Key key,
     const Number number = distribution.params()[use.param].number();
     arguments.at(count++) = {.dtype = use.form.dtype, .bits = number_in_form(number, use.form)};
   }
-  device.launch_with(plan->kernel,
-                     sampling::fill_invocations(plan->tuning, options.first, out.size()),
-                     std::span(arguments).first(count));
+  runtime::for_each_part(out.argument(), [&](const Argument& part, u64 skipped) {
+    const u64 first = options.first + skipped;
+    arguments[0] = part;
+    arguments[3] = Argument::scalar(first);
+    device.launch_with(plan->kernel, sampling::fill_invocations(plan->tuning, first, part.size),
+                       std::span(arguments).first(count));
+  });
 }
 
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,

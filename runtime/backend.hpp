@@ -24,6 +24,8 @@ class Memory {
   virtual void read(u64 offset, std::span<std::byte> to) const = 0;
   /// The first byte, where the host can address it.
   virtual std::byte* host_data() const { return nullptr; }
+  /// How many bytes from `offset` on a launch can reach at full speed.
+  virtual u64 reach(u64 /*offset*/) const { return ~u64{0}; }
 };
 
 /// A kernel that is compiled and loaded. It is unloaded only after its launches have run.

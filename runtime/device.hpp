@@ -83,7 +83,8 @@ class Device {
   }
 
   /// A buffer over memory that stays yours, and must outlive it and its launches: a host pointer on
-  /// the CPU and on Vulkan, a device pointer on CUDA and HIP, a WGPUBuffer on WebGPU.
+  /// the CPU and on Vulkan, a device pointer on CUDA and HIP. WebGPU refuses, since a buffer
+  /// there serves only the WGPUDevice that made it.
   AnyBuffer borrow(void* handle, DType dtype, u64 size) const;
 
   template <Scalar T>

@@ -2,6 +2,7 @@
 
 #include "variate/ir/front.hpp"
 #include "variate/runtime/device.hpp"
+#include "variate/runtime/parts.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -37,9 +38,11 @@ void fill_constant(const AnyBuffer& buffer, u64 bits) {
   // Never destroyed: at exit, a driver may already be gone.
   static const auto& kernels = *new std::vector<Kernel>(trace_kernels());
   const DType dtype = buffer.dtype();
-  const u64 lines = (buffer.size() + line_size_for(dtype) - 1) / line_size_for(dtype);
-  const std::array arguments = {buffer.argument(), Argument{.dtype = dtype, .bits = bits}};
-  buffer.device().launch_with(kernels[static_cast<std::size_t>(dtype)], lines, arguments);
+  for_each_part(buffer.argument(), [&](const Argument& part, u64 /*first*/) {
+    const u64 lines = (part.size + line_size_for(dtype) - 1) / line_size_for(dtype);
+    const std::array arguments = {part, Argument{.dtype = dtype, .bits = bits}};
+    buffer.device().launch_with(kernels[static_cast<std::size_t>(dtype)], lines, arguments);
+  });
 }
 
 }  // namespace variate::runtime
