@@ -25,6 +25,9 @@ endforeach()
 set_source_files_properties(support/goodness_of_fit.cpp support/samples.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
+set_source_files_properties(runtime/webgpu/wgsl_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  VARIATE_TINT_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/runtime/webgpu/tint.mjs")
+
 # cuRAND's headers are an oracle, where they are installed.
 find_path(curand_include_dir curand_kernel.h
   HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES include)

@@ -35,6 +35,10 @@ class Expected {
   /// Fills a slice of a larger buffer, whose other bytes must stay as they were.
   void check_part(const Device& device, const Tuning& tuning, u64 skip, u64 size,
                   u64 margin) const {
+    if (dtype_ == DType::f64 && !device.info().has_f64) {
+      CHECK_THROWS_AS(fill(device.empty(dtype_, 1), distribution_, key), InputError);
+      return;
+    }
     const AnyBuffer whole = device.empty(dtype_, size + 2 * margin);
     test::Bytes wanted(whole.size_bytes(), std::byte{0xa5});
     whole.write_bytes(wanted);

@@ -153,6 +153,9 @@ TEST_CASE_TEMPLATE("the normal quantile gives the same bits everywhere", Word, u
   const std::vector<Word> words = sample<Word>();
   const auto expected = map_on<RealOf<Word>>(reference(), quantile, words);
   for (const Device& device : other_devices()) {
+    if (std::same_as<Word, u64> && !device.info().has_f64) {
+      continue;
+    }
     INFO(device.info().name);
     const auto results = map_on<RealOf<Word>>(device, quantile, words);
     CHECK(first_difference(results, expected) == words.size());

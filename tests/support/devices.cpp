@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/word_device.hpp"
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/reference/reference_backend.hpp"
 
@@ -77,6 +78,17 @@ Device flushing_reference() {
 
 const std::vector<Device>& compiled_devices() {
   static const std::vector<Device> devices = open_compiled_devices();
+  return devices;
+}
+
+const std::vector<Device>& conforming_devices() {
+  static const std::vector<Device> devices = [] {
+    std::vector<Device> all = compiled_devices();
+    if (is_chosen("words")) {
+      all.push_back(lowered_to_words(runtime::make_reference(ir::Subnormals::keep), 1 << 15));
+    }
+    return all;
+  }();
   return devices;
 }
 

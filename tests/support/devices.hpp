@@ -16,6 +16,9 @@ Device flushing_reference();
 /// names, chooses among them.
 const std::vector<Device>& compiled_devices();
 
+/// Those, and the interpreter given kernels that are lowered to 32-bit words. Its name is "words".
+const std::vector<Device>& conforming_devices();
+
 /// A name that tells those variants apart.
 std::string label(const Device& device);
 

@@ -101,7 +101,9 @@ TEST_CASE("an fma through f64 rounds once") {
   const auto fused = [](const Line<float>& x) { return fma(x[0], x[1], x[2]); };
   for (const Device& device : test::compiled_devices()) {
     INFO(test::label(device));
-    CHECK(changed_results<float, float>(operands, 3, {.f32_fma = true}, device, fused) == 0);
+    if (device.info().has_f64) {
+      CHECK(changed_results<float, float>(operands, 3, {.f32_fma = true}, device, fused) == 0);
+    }
   }
 }
 

@@ -154,6 +154,9 @@ TEST_CASE_TEMPLATE("math gives the same bits everywhere", Real, float, double) {
   for (const Subject<Real>& subject : subjects<Real>()) {
     const auto expected = map_on<Real>(reference(), subject.function, inputs);
     for (const Device& device : other_devices()) {
+      if (std::same_as<Real, double> && !device.info().has_f64) {
+        continue;
+      }
       INFO(subject.name, " on ", device.info().name);
       const auto results = map_on<Real>(device, subject.function, inputs);
       CHECK(first_difference(results, expected) == inputs.size());

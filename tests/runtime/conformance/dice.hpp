@@ -8,11 +8,13 @@
 
 namespace variate::test {
 
+enum class Reals : u8 { all, no_f64 };
+
 /// Random choices that are the same with every standard library. Make one in each statement:
 /// compilers differ on the order of a call's arguments.
 class Dice {
  public:
-  explicit Dice(u64 seed) : engine_(seed) {}
+  explicit Dice(u64 seed, Reals reals = Reals::all) : engine_(seed), reals_(reals) {}
 
   u64 below(u64 end) { return engine_() % end; }
   int between(int low, int high) { return low + static_cast<int>(below(high - low + 1)); }
@@ -21,6 +23,11 @@ class Dice {
   template <class Items>
   auto among(const Items& items) {
     return items[below(items.size())];
+  }
+
+  DType dtype() {
+    const DType drawn = among(all_dtypes);
+    return drawn == DType::f64 && reals_ == Reals::no_f64 ? DType::i64 : drawn;
   }
 
   /// An edge, any bits at all, or a small number, which keeps arithmetic away from NaN and zero.
@@ -45,6 +52,7 @@ class Dice {
 
  private:
   std::mt19937_64 engine_;
+  Reals reals_;
 };
 
 }  // namespace variate::test

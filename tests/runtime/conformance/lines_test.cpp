@@ -44,7 +44,7 @@ Experiment moving_lines(DType dtype, int width) {
 void check_lines(DType dtype, int width) {
   const Experiment experiment = moving_lines(dtype, width);
   const std::vector<Bits> expected = experiment.run(reference());
-  for (const Device& device : compiled_devices()) {
+  for (const Device& device : conforming_devices()) {
     const bool same = experiment.run(device) == expected;
     CHECK_MESSAGE(same, name_of(Type{dtype, width}), " on ", label(device));
   }

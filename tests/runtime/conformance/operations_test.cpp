@@ -1,6 +1,7 @@
 // Every scalar operation on every type, at every pair of edge values, against the interpreter.
 
 #include <algorithm>
+#include <map>
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
@@ -53,9 +54,12 @@ std::vector<std::array<u64, 3>> cases_of(DType dtype, Operands operands) {
   return cases;
 }
 
-void add_conversions(std::vector<Result>& results, Op op, AnyValue x) {
+void add_conversions(std::vector<Result>& results, Op op, AnyValue x, bool has_f64) {
   const DType from = x.type().scalar;
   for (const DType to : all_dtypes) {
+    if (to == DType::f64 && !has_f64) {
+      continue;
+    }
     const bool is_direct =
         !(is_half(to) || is_half(from)) || to == DType::f32 || from == DType::f32;
     if (op == Op::bit_cast ? bits_of(to) == bits_of(from) : is_direct) {
@@ -65,14 +69,14 @@ void add_conversions(std::vector<Result>& results, Op op, AnyValue x) {
   }
 }
 
-std::vector<Result> apply_every_operation(AnyValue a, AnyValue b, AnyValue c) {
+std::vector<Result> apply_every_operation(AnyValue a, AnyValue b, AnyValue c, bool has_f64) {
   std::vector<Result> results;
   for (const ir::OpInfo& op : ir::op_table()) {
     if (!ir::is_scalar_operation(op.op) || !ir::contains(op.domain, a.type().scalar)) {
       continue;
     }
     if (op.kind == ir::OpKind::conversion) {
-      add_conversions(results, op.op, a);
+      add_conversions(results, op.op, a, has_f64);
     } else if (op.arity == 1) {
       results.push_back({std::string(op.name), ir::apply(op.op, {a}, {})});
     } else if (op.arity == 2) {
@@ -106,9 +110,10 @@ AnyValue as_u64(AnyValue value) {
 /// One kernel applies all operations, as each compile costs. Each gets a row of the output.
 class Suite {
  public:
-  Suite(DType dtype, Operands operands)
+  Suite(DType dtype, Operands operands, bool has_f64)
       : dtype_(dtype),
         operands_(operands),
+        has_f64_(has_f64),
         cases_(cases_of(dtype, operands)),
         experiment_{
             Kernel({.name = "operations", .workgroup_size = workgroup_size()}, [this] { trace(); }),
@@ -135,7 +140,7 @@ class Suite {
     const AnyValue b = in.load(i + cases_.size());
     const AnyValue c = in.load(i + 2 * cases_.size());
     results_ = operands_ == Operands::last_is_constant ? apply_with_every_constant(a)
-                                                       : apply_every_operation(a, b, c);
+                                                       : apply_every_operation(a, b, c, has_f64_);
     for (std::size_t row = 0; row < results_.size(); ++row) {
       out.store(i + row * cases_.size(), as_u64(results_[row].value));
     }
@@ -180,6 +185,7 @@ class Suite {
 
   DType dtype_;
   Operands operands_;
+  bool has_f64_;
   std::vector<std::array<u64, 3>> cases_;
   std::vector<Result> results_;
   Experiment experiment_;
@@ -188,9 +194,11 @@ class Suite {
 
 void check_every_type(Operands operands) {
   for (const DType dtype : all_dtypes) {
-    const Suite suite(dtype, operands);
-    for (const Device& device : compiled_devices()) {
-      suite.check(device);
+    std::map<bool, Suite> suites;
+    for (const Device& device : conforming_devices()) {
+      if (const bool has_f64 = device.info().has_f64; has_f64 || dtype != DType::f64) {
+        suites.try_emplace(has_f64, dtype, operands, has_f64).first->second.check(device);
+      }
     }
   }
 }

@@ -177,7 +177,7 @@ void RandomCode::operation() {
   }
   DType dtype = dice_.among(dtypes_);
   while (!ir::contains(op.domain, is_half(dtype) ? DType::f32 : dtype)) {
-    dtype = dice_.among(all_dtypes);
+    dtype = dice_.dtype();
   }
   const Spread spread = random_spread();
   const std::array x = {pick({dtype}, spread), pick({dtype}, spread), pick({dtype}, spread)};
@@ -218,7 +218,7 @@ void RandomCode::wide_multiply() {
 void RandomCode::conversion() {
   const Spread spread = random_spread();
   const AnyValue x = scalar_from(pick_any_type(spread));
-  const DType to = dice_.among(all_dtypes);
+  const DType to = dice_.dtype();
   const bool as_bits = bits_of(to) == bits_of(x.type().scalar) && dice_.one_in(2);
   offer(as_bits ? bit_cast(to, without_nan(x)) : cast(to, x), spread);
 }

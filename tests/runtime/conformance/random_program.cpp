@@ -24,8 +24,8 @@ struct Port {
 
 class Generator {
  public:
-  explicit Generator(u64 seed)
-      : dice_(seed),
+  Generator(u64 seed, Reals reals)
+      : dice_(seed, reals),
         workgroup_size_(dice_.among(std::array{1, 5, 8, 16, 24, 32, 32, 64, 64, 100})),
         invocations_(static_cast<u64>(workgroup_size_) * dice_.between(2, 5)),
         in_size_((invocations_ + 256) * (max_line_size + 1)) {}
@@ -49,7 +49,7 @@ class Generator {
     tallies_ = AnyArray::buffer("tallies", DType::u32, Access::read_write);
     std::vector<DType> dtypes = {DType::u32};
     for (int k = 0; k < buffer_types; ++k) {
-      dtypes.push_back(dice_.among(all_dtypes));
+      dtypes.push_back(dice_.dtype());
       declare_port(dtypes.back());
     }
     code_.emplace(dice_, dtypes, [this] { access_memory(); });
@@ -226,8 +226,8 @@ class Generator {
 
 }  // namespace
 
-Experiment random_program(u64 seed) {
-  return Generator(seed).generate();
+Experiment random_program(u64 seed, Reals reals) {
+  return Generator(seed, reals).generate();
 }
 
 }  // namespace variate::test

@@ -12,7 +12,7 @@ namespace variate {
 namespace {
 
 void on_every_device(const std::function<void(const Device&)>& test) {
-  std::vector<Device> devices = test::compiled_devices();
+  std::vector<Device> devices = test::conforming_devices();
   devices.push_back(test::reference());
   for (const Device& device : devices) {
     INFO(test::label(device));
