@@ -8,36 +8,6 @@
 namespace variate::codegen::cuda {
 namespace {
 
-constexpr const char* line_type = R"(// Aligned for the widest access that divides it.
-template <class T, int N>
-struct alignas(sizeof(T) * N % 16 == 0 ? 16 : sizeof(T) * (N & -N)) Line {
-  T at[N];
-  __device__ T operator[](int k) const { return at[k]; }
-};
-)";
-
-constexpr const char* reinterpret = R"(template <class To, class From>
-__device__ To reinterpret(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
-)";
-
-constexpr const char* load_elements = R"(template <int N, class T>
-__device__ Line<T, N> load_elements(const T* from) {
-  Line<T, N> line;
-  for (int k = 0; k < N; ++k) line.at[k] = from[k];
-  return line;
-}
-)";
-
-constexpr const char* store_elements = R"(template <class T, int N>
-__device__ void store_elements(T* to, Line<T, N> line) {
-  for (int k = 0; k < N; ++k) to[k] = line[k];
-}
-)";
-
 /// An access of some 32-bit words. It is written in PTX because the compiler takes a copy of a
 /// struct apart, and does not always join it again.
 struct WideAccess {
@@ -110,11 +80,8 @@ std::string helper_for(std::string_view verb, Type type) {
 
 }  // namespace
 
-std::vector<Definition> line_definitions() {
-  std::vector<Definition> definitions = {{"Line", line_type},
-                                         {"reinterpret", reinterpret},
-                                         {"load_elements", load_elements},
-                                         {"store_elements", store_elements}};
+std::vector<Definition> wide_access_definitions() {
+  std::vector<Definition> definitions;
   for (const WideAccess& access : wide_accesses) {
     definitions.push_back(wide_load(access));
     definitions.push_back(wide_store(access));

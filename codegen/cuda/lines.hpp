@@ -8,8 +8,8 @@
 
 namespace variate::codegen::cuda {
 
-/// The type Line, and the helpers that move one to and from a buffer.
-std::vector<Definition> line_definitions();
+/// The helpers that move a line to and from a buffer several words at a time.
+std::vector<Definition> wide_access_definitions();
 
 /// The helpers with the widest accesses that divide a line of this type. At an address that is not
 /// aligned for them, they move one element at a time.

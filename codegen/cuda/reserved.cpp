@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/cuda/prelude.hpp"
-
 namespace variate::codegen::cuda {
 namespace {
 
@@ -37,10 +35,10 @@ bool looks_like_macro(std::string_view name) {
 
 }  // namespace
 
-bool is_reserved(std::string_view name) {
+bool is_reserved(std::string_view name, std::span<const Definition> prelude) {
   return looks_like_macro(name) ||
          words.find(fmt::format(" {} ", name)) != std::string_view::npos ||
-         std::ranges::find(prelude(), name, &Definition::name) != prelude().end();
+         std::ranges::find(prelude, name, &Definition::name) != prelude.end();
 }
 
 }  // namespace variate::codegen::cuda

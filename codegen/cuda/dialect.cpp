@@ -1,0 +1,205 @@
+#include "variate/codegen/cuda/dialect.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/c_like/writer.hpp"
+#include "variate/codegen/cuda/lines.hpp"
+#include "variate/codegen/cuda/literals.hpp"
+#include "variate/codegen/cuda/operations.hpp"
+#include "variate/codegen/cuda/prelude.hpp"
+#include "variate/codegen/cuda/reserved.hpp"
+
+namespace variate::codegen {
+namespace {
+
+using cuda::type_name;
+
+/// Infinity and NaN have no literal that may start a global, so a table with one holds bits.
+Type stored_row(const ir::Table& table) {
+  const DType dtype = table.row.scalar;
+  const bool has_literals =
+      std::ranges::all_of(table.bits, [&](u64 bits) { return cuda::has_literal(dtype, bits); });
+  return {has_literals ? dtype : unsigned_like(dtype), table.row.width};
+}
+
+Expression element(const Array& array, const Expression& index) {
+  const bool is_small = index.constant && *index.constant < 0x8000'0000;
+  return subscript({array.name}, is_small ? Expression{std::to_string(*index.constant)} : index);
+}
+
+std::string_view atomic_function(Atomic operation) {
+  switch (operation) {
+    case Atomic::add: return "atomicAdd";
+    case Atomic::min: return "atomicMin";
+    case Atomic::max: return "atomicMax";
+    case Atomic::bit_and: return "atomicAnd";
+    case Atomic::bit_or: return "atomicOr";
+    case Atomic::bit_xor: return "atomicXor";
+    case Atomic::exchange: return "atomicExch";
+    default: return "atomicCAS";
+  }
+}
+
+std::string declare_slot(const ir::Program& program, const Slot& slot) {
+  const ir::Parameter& parameter = program.parameters[slot.parameter];
+  if (slot.is_size) {
+    return "u64 " + slot.name;
+  }
+  // Buffers may overlap, so no pointer is __restrict__.
+  return fmt::format("{}{}{} {}", parameter.access == Access::read ? "const " : "",
+                     type_name({parameter.dtype}), parameter.is_buffer() ? "*" : "", slot.name);
+}
+
+}  // namespace
+
+bool CudaDialect::is_reserved(std::string_view name) const {
+  return cuda::is_reserved(name, prelude());
+}
+
+std::span<const Definition> CudaDialect::prelude() const {
+  return cuda::prelude();
+}
+
+Expression CudaDialect::literal(DType dtype, u64 bits, Radix radix) const {
+  return cuda::literal(dtype, bits, radix);
+}
+
+Expression CudaDialect::operation(const ir::Instruction& instruction, DType operand,
+                                  std::span<const Expression> operands) const {
+  return cuda::operation(instruction, operand, operands);
+}
+
+std::optional<Expression> CudaDialect::mul_beside_mul_hi(
+    DType dtype, std::span<const Expression> operands) const {
+  return dtype == DType::u32 ? std::optional(invoke("mul_lo_u32", operands)) : std::nullopt;
+}
+
+std::optional<Expression> CudaDialect::native(Native function, const Expression& x) const {
+  switch (function) {
+    case Native::log: return invoke("__logf", {x});
+    case Native::exp: return invoke("__expf", {x});
+    case Native::sin: return invoke("__sinf", {x});
+    case Native::cos: return invoke("__cosf", {x});
+    default: return std::nullopt;
+  }
+}
+
+Expression CudaDialect::lookup(const ir::Table& table, const std::string& name,
+                               const Expression& index) const {
+  const Expression last = literal(DType::u32, table.rows() - 1, Radix::decimal);
+  Expression row = subscript({name}, invoke("min", {index, last}));
+  if (stored_row(table) == table.row) {
+    return row;
+  }
+  return invoke(fmt::format("reinterpret<{}>", type_name(table.row)), {row});
+}
+
+Expression CudaDialect::load(Type type, const Array& array, const Expression& index) const {
+  if (!type.is_line()) {
+    return element(array, index);
+  }
+  return invoke(cuda::line_loader(type), {prefix("&", element(array, index))});
+}
+
+Expression CudaDialect::atomic(Atomic operation, DType /*dtype*/, const Array& array,
+                               std::span<const Expression> operands) const {
+  const Expression address = prefix("&", element(array, operands[0]));
+  if (operation == Atomic::compare_exchange) {
+    return invoke(atomic_function(operation), {address, operands[2], operands[1]});
+  }
+  return invoke(atomic_function(operation), {address, operands[1]});
+}
+
+std::string CudaDialect::store(Type type, const Array& array, const Expression& index,
+                               const Expression& value) const {
+  if (!type.is_line()) {
+    return assignment(element(array, index), value);
+  }
+  return invoke(cuda::line_storer(type), {prefix("&", element(array, index)), value}).text + ";";
+}
+
+std::string CudaDialect::declare_value(Type type, const std::string& name,
+                                       const Expression& value) const {
+  return "const " + declare_local(type, name, value);
+}
+
+std::string CudaDialect::declare_local(Type type, const std::string& name,
+                                       const Expression& value) const {
+  // A line that is made here need not say its type twice.
+  const std::string spelling = type_name(type);
+  const bool is_list = value.form == Form::primary && value.text.starts_with(spelling + "{");
+  return fmt::format("{} {} = {};", spelling, name,
+                     value.text.substr(is_list ? spelling.size() : 0));
+}
+
+std::string CudaDialect::break_if(const Expression& condition) const {
+  return fmt::format("if ({}) break;", condition.text);
+}
+
+std::string CudaDialect::barrier() const {
+  return "__syncthreads();";
+}
+
+std::string CudaDialect::function_head(const std::string& name, std::span<const ir::Input> inputs,
+                                       Type result) const {
+  std::vector<Expression> declarations;
+  for (const ir::Input& input : inputs) {
+    declarations.push_back({fmt::format("{} {}", type_name(input.type), input.name)});
+  }
+  return fmt::format("__device__ __forceinline__ {} {}({})", type_name(result), name,
+                     comma_list(declarations));
+}
+
+std::string CudaDialect::kernel_head(const ir::Program& program, const std::string& name,
+                                     std::span<const Slot> slots) const {
+  std::vector<Expression> declarations;
+  for (const Slot& slot : slots) {
+    declarations.push_back({declare_slot(program, slot)});
+  }
+  return fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}({})",
+                     program.workgroup_size, name, comma_list(declarations));
+}
+
+/// Not __constant__: that memory serves a warp's different rows one after another. The alignment
+/// puts a table on as few cache lines as can be.
+std::string CudaDialect::table(const ir::Table& table, const std::string& name) const {
+  const Type row = stored_row(table);
+  const Radix radix = row == table.row ? Radix::decimal : Radix::hex;
+  std::vector<Expression> items;
+  items.reserve(table.bits.size());
+  for (const u64 bits : table.bits) {
+    items.push_back(literal(row.scalar, bits, radix));
+  }
+
+  Writer out;
+  out.open(
+      fmt::format("alignas(128) __device__ const {} {}[{}] =", type_name(row), name, table.rows()));
+  const std::size_t per_line = row.is_line() ? row.width : 4;
+  for (std::size_t first = 0; first < items.size(); first += per_line) {
+    const std::size_t count = std::min(per_line, items.size() - first);
+    const std::string list = comma_list(std::span(items).subspan(first, count));
+    out.line(row.is_line() ? "{" + list + "}," : list + ",");
+  }
+  out.close(";");
+  return out.text();
+}
+
+std::string CudaDialect::shared_array(const Array& array, DType dtype, u32 size) const {
+  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, size);
+}
+
+std::string CudaDialect::usage(const ir::Program& program) const {
+  const bool is_exact = program.math == Math::exact;
+  return fmt::format("Launch in blocks of {} threads. {}", program.workgroup_size,
+                     is_exact ? "The math is exact: compile with --fmad=false."
+                              : "The math is fast: last bits differ between devices.");
+}
+
+/// In a namespace, a function may have the name of one of CUDA's.
+std::string CudaDialect::enclose(const std::string& definitions) const {
+  return "namespace variate {\n\n" + definitions + "\n}  // namespace variate\n";
+}
+
+}  // namespace variate::codegen

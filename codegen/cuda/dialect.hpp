@@ -1,0 +1,41 @@
+#pragma once
+
+#include "variate/codegen/c_like/dialect.hpp"
+
+namespace variate::codegen {
+
+/// CUDA C++. All that is NVIDIA's alone is in the prelude, so HIP changes little else.
+class CudaDialect : public Dialect {
+ public:
+  bool is_reserved(std::string_view name) const override;
+  std::span<const Definition> prelude() const override;
+  Expression literal(DType dtype, u64 bits, Radix radix) const override;
+  Expression operation(const ir::Instruction& instruction, DType operand,
+                       std::span<const Expression> operands) const override;
+  std::optional<Expression> mul_beside_mul_hi(DType dtype,
+                                              std::span<const Expression> operands) const override;
+  std::optional<Expression> native(Native function, const Expression& x) const override;
+  Expression lookup(const ir::Table& table, const std::string& name,
+                    const Expression& index) const override;
+  Expression load(Type type, const Array& array, const Expression& index) const override;
+  Expression atomic(Atomic operation, DType dtype, const Array& array,
+                    std::span<const Expression> operands) const override;
+  std::string store(Type type, const Array& array, const Expression& index,
+                    const Expression& value) const override;
+  std::string declare_value(Type type, const std::string& name,
+                            const Expression& value) const override;
+  std::string declare_local(Type type, const std::string& name,
+                            const Expression& value) const override;
+  std::string break_if(const Expression& condition) const override;
+  std::string barrier() const override;
+  std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
+                            Type result) const override;
+  std::string kernel_head(const ir::Program& program, const std::string& name,
+                          std::span<const Slot> slots) const override;
+  std::string table(const ir::Table& table, const std::string& name) const override;
+  std::string shared_array(const Array& array, DType dtype, u32 size) const override;
+  std::string usage(const ir::Program& program) const override;
+  std::string enclose(const std::string& definitions) const override;
+};
+
+}  // namespace variate::codegen

@@ -1,0 +1,74 @@
+#include "variate/codegen/hip/hip.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/codegen/cuda/dialect.hpp"
+#include "variate/codegen/hip/prelude.hpp"
+#include "variate/codegen/legalize/legalize.hpp"
+
+namespace variate::codegen {
+namespace {
+
+constexpr const char* first_workgroup = "first_workgroup";
+
+constexpr const char* attributes =
+    R"(#ifndef __global__  // HIP's headers would take most of the time to compile.
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __shared__ __attribute__((shared))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __launch_bounds__(size) __attribute__((amdgpu_flat_work_group_size(1, size)))
+#endif
+
+)";
+
+class HipDialect final : public CudaDialect {
+ public:
+  bool is_reserved(std::string_view name) const override {
+    return name == first_workgroup || name.starts_with("hip") || CudaDialect::is_reserved(name);
+  }
+
+  std::span<const Definition> prelude() const override { return hip::prelude(); }
+
+  Expression operation(const ir::Instruction& instruction, DType operand,
+                       std::span<const Expression> operands) const override {
+    switch (instruction.op) {
+      case ir::Op::workgroup_index:
+        return infix({first_workgroup}, "+", {"__builtin_amdgcn_workgroup_id_x()"});
+      case ir::Op::local_index: return {"__builtin_amdgcn_workitem_id_x()"};
+      default: return CudaDialect::operation(instruction, operand, operands);
+    }
+  }
+
+  std::string kernel_head(const ir::Program& program, const std::string& name,
+                          std::span<const Slot> slots) const override {
+    std::string head = CudaDialect::kernel_head(program, name, slots);
+    head.insert(head.size() - 1,
+                fmt::format("{}u32 {}", slots.empty() ? "" : ", ", first_workgroup));
+    return head;
+  }
+
+  std::string usage(const ir::Program& program) const override {
+    const bool is_exact = program.math == Math::exact;
+    return fmt::format(
+        "Launch in blocks of {} threads. {} is 0 unless a launch is made in parts. {}",
+        program.workgroup_size, first_workgroup,
+        is_exact ? "The math is exact: compile with -ffp-contract=off."
+                 : "The math is fast: last bits differ between devices.");
+  }
+
+  std::string enclose(const std::string& definitions) const override {
+    return attributes + CudaDialect::enclose(definitions);
+  }
+};
+
+}  // namespace
+
+KernelSource print_hip(const ir::Program& program) {
+  // Halves are rounded by integers, since the compiler may merge a conversion with the arithmetic
+  // beside it, whatever it is told about contraction.
+  return print_c_like(legalize(program, {.f16_conversion = true, .bf16_conversion = true}),
+                      HipDialect());
+}
+
+}  // namespace variate::codegen
