@@ -1,7 +1,6 @@
 #include "variate/runtime/cuda/devices.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
@@ -10,22 +9,14 @@
 namespace variate::runtime::cuda {
 namespace {
 
-int attribute(DeviceHandle device, Attribute which) {
-  int value = 0;
-  check(driver().device_get_attribute(&value, which, device), "describe the device");
-  return value;
-}
-
-std::string model_name(DeviceHandle device) {
-  std::array<char, 256> name{};
-  check(driver().device_get_name(name.data(), name.size() - 1, device), "name the device");
-  return name.data();
+int attribute(int index, int which) {
+  return stream_gpu::device_attribute(driver(), index, which);
 }
 
 /// A driver loads cubins from any toolkit of its own major version or an older one.
 void check_driver_version() {
   int version = 0;
-  check(driver().get_version(&version), "tell its version");
+  driver().check(driver().get_version(&version), "tell its version");
   if (version / 1000 < nvrtc::version().major) {
     throw Error(
         fmt::format("the driver is for CUDA {0} but NVRTC is from CUDA {1}; update the driver, or "
@@ -34,9 +25,9 @@ void check_driver_version() {
   }
 }
 
-std::string architecture_of(DeviceHandle device) {
-  const int major = attribute(device, Attribute::capability_major);
-  const int minor = attribute(device, Attribute::capability_minor);
+std::string architecture_of(int index) {
+  const int major = attribute(index, capability_major_attribute);
+  const int minor = attribute(index, capability_minor_attribute);
   std::string architecture = choose_architecture(10 * major + minor, nvrtc::capabilities());
   if (architecture.empty()) {
     throw Error(
@@ -51,31 +42,18 @@ std::string architecture_of(DeviceHandle device) {
 
 int device_count() {
   int count = 0;
-  check(driver().device_get_count(&count), "count its devices");
+  driver().check(driver().device_get_count(&count), "count its devices");
   if (count == 0) {
     throw Error("the CUDA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
   }
   return count;
 }
 
-DeviceHandle device_at(int index) {
-  DeviceHandle device = 0;
-  check(driver().device_get(&device, index), "find the device");
-  return device;
-}
-
-DeviceInfo describe_device(int index) {
-  DeviceInfo info{.name = fmt::format("cuda:{}", index), .kind = DeviceKind::gpu};
-  try {
-    const DeviceHandle device = device_at(index);
-    info.description = fmt::format("{}, {} multiprocessors", model_name(device),
-                                   attribute(device, Attribute::multiprocessor_count));
-    check_driver_version();
-    info.architecture = architecture_of(device);
-  } catch (const Error& error) {
-    info.problem = error.what();
-  }
-  return info;
+void describe_device(int index, DeviceInfo& info) {
+  info.description = fmt::format("{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
+                                 attribute(index, multiprocessor_count_attribute));
+  check_driver_version();
+  info.architecture = architecture_of(index);
 }
 
 std::string choose_architecture(int capability, std::span<const int> known) {

@@ -11,10 +11,8 @@ namespace variate::runtime::cuda {
 /// At least one: throws an Error that says what is missing if there is none.
 int device_count();
 
-DeviceHandle device_at(int index);
-
-/// Opens no context. The problem is set if kernels cannot be compiled for the device.
-DeviceInfo describe_device(int index);
+/// Opens no context. Throws an Error if kernels cannot be compiled for the device.
+void describe_device(int index, DeviceInfo& info);
 
 /// The newest of the `known` architectures whose cubins run on a GPU of this compute capability,
 /// or an empty string. Capabilities are written as NVRTC writes them: 86 for 8.6.

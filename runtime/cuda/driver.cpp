@@ -23,6 +23,8 @@ std::string describe(const Driver& api, Result result) {
 /// Where cuda.h maps a name to its _v2, the plain symbol is an older function with other types.
 Driver bind_functions(const SharedLibrary& library) {
   Driver api{};
+  api.name = "CUDA";
+  api.describe = [](Result result) { return describe(driver(), result); };
   library.bind(api.get_error_name, "cuGetErrorName");
   library.bind(api.get_error_string, "cuGetErrorString");
   library.bind(api.get_version, "cuDriverGetVersion");
@@ -33,6 +35,7 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.primary_context_retain, "cuDevicePrimaryCtxRetain");
   library.bind(api.context_push, "cuCtxPushCurrent_v2");
   library.bind(api.context_pop, "cuCtxPopCurrent_v2");
+  library.bind(api.pointer_get_attribute, "cuPointerGetAttribute");
   library.bind(api.memory_get_info, "cuMemGetInfo_v2");
   library.bind(api.memory_allocate, "cuMemAlloc_v2");
   library.bind(api.memory_free, "cuMemFree_v2");
@@ -70,12 +73,6 @@ Driver load_driver() {
 const Driver& driver() {
   static const Driver loaded = load_driver();
   return loaded;
-}
-
-void check(Result result, std::string_view action) {
-  if (result != Result::success) {
-    throw Error(fmt::format("CUDA cannot {}: {}", action, describe(driver(), result)));
-  }
 }
 
 }  // namespace variate::runtime::cuda

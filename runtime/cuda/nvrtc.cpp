@@ -1,37 +1,20 @@
 #include "variate/runtime/cuda/nvrtc.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
-#include "variate/runtime/shared_library.hpp"
+#include "variate/runtime/stream_gpu/rtc.hpp"
 
 namespace variate::runtime::nvrtc {
 namespace {
 
-// The part of nvrtc.h that is used, so that building needs no toolkit.
 using Result = int;
-using Program = struct OpaqueProgram*;
-
-struct Output {
-  Result (*size)(Program, std::size_t*);
-  Result (*bytes)(Program, char*);
-};
 
 struct Api {
-  const char* (*error_string)(Result);
-  Result (*create_program)(Program*, const char* source, const char* name, int header_count,
-                           const char* const* headers, const char* const* header_names);
-  Result (*destroy_program)(Program*);
-  Result (*compile_program)(Program, int option_count, const char* const* options);
-  Output log;
-  Output ptx;
-  Output cubin;
-
+  stream_gpu::Rtc compiler;
   Version version;
   std::vector<int> capabilities;
 };
@@ -76,17 +59,7 @@ std::vector<int> read_capabilities(const SharedLibrary& library) {
 
 Api load_api() {
   const SharedLibrary library("NVRTC", candidates(), cure);
-  Api api{};
-  library.bind(api.error_string, "nvrtcGetErrorString");
-  library.bind(api.create_program, "nvrtcCreateProgram");
-  library.bind(api.destroy_program, "nvrtcDestroyProgram");
-  library.bind(api.compile_program, "nvrtcCompileProgram");
-  library.bind(api.log.size, "nvrtcGetProgramLogSize");
-  library.bind(api.log.bytes, "nvrtcGetProgramLog");
-  library.bind(api.ptx.size, "nvrtcGetPTXSize");
-  library.bind(api.ptx.bytes, "nvrtcGetPTX");
-  library.bind(api.cubin.size, "nvrtcGetCUBINSize");
-  library.bind(api.cubin.bytes, "nvrtcGetCUBIN");
+  Api api{stream_gpu::Rtc(library, "NVRTC", "nvrtc")};
   library.get<Result(int*, int*)>("nvrtcVersion")(&api.version.major, &api.version.minor);
   api.capabilities = read_capabilities(library);
   load_builtins(library, api.version);
@@ -96,12 +69,6 @@ Api load_api() {
 const Api& api() {
   static const Api* const loaded = new Api(load_api());  // Outlives every static destructor.
   return *loaded;
-}
-
-void check(Result result) {
-  if (result != 0) {
-    throw Error(fmt::format("NVRTC failed with {}", api().error_string(result)));
-  }
 }
 
 void check_architecture(const std::string& architecture) {
@@ -140,34 +107,8 @@ std::vector<std::string> options_for(const Job& job) {
   return options;
 }
 
-std::string read(Program program, const Output& output) {
-  std::size_t size = 0;
-  check(output.size(program, &size));
-  std::string bytes(size, '\0');
-  check(output.bytes(program, bytes.data()));
-  return bytes;
-}
-
-std::string without_terminator(const std::string& text) {
-  return text.substr(0, text.find('\0'));
-}
-
-std::string compile(const Job& job, const std::vector<std::string>& options, const Output& output) {
-  Program program = nullptr;
-  const std::string source(job.source);
-  check(api().create_program(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<Program, Result (*)(Program*)> owner(&program, api().destroy_program);
-
-  std::vector<const char*> arguments(options.size());
-  std::ranges::transform(options, arguments.begin(), [](const auto& text) { return text.c_str(); });
-  const Result result =
-      api().compile_program(program, static_cast<int>(arguments.size()), arguments.data());
-  if (result != 0) {
-    throw Error(fmt::format(
-        "NVRTC cannot compile the kernel '{}' ({}); VARIATE_DUMP=FOLDER saves its source\n{}",
-        job.name, api().error_string(result), without_terminator(read(program, api().log))));
-  }
-  return read(program, output);
+std::string compile(const Job& job, const std::vector<std::string>& options, const char* output) {
+  return api().compiler.compile(job.name, job.source, "kernel.cu", options, output);
 }
 
 }  // namespace
@@ -188,11 +129,11 @@ Binary compile_to_cubin(const Job& job) {
       .options = options_for(job),
       .architecture = job.architecture,
       .extension = "cu"};
-  return compile_cached(request, [&] { return compile(job, request.options, api().cubin); });
+  return compile_cached(request, [&] { return compile(job, request.options, "CUBIN"); });
 }
 
 std::string compile_to_ptx(const Job& job) {
-  return without_terminator(compile(job, options_for(job), api().ptx));
+  return stream_gpu::without_terminator(compile(job, options_for(job), "PTX"));
 }
 
 }  // namespace variate::runtime::nvrtc

@@ -1,5 +1,6 @@
 // The CUDA runtime, on a GPU. What kernels compute is tested for all devices alike, elsewhere.
 
+#include <bit>
 #include <optional>
 #include <thread>
 
@@ -9,6 +10,7 @@
 #include "variate/runtime/cache/cache.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
 #include "variate/runtime/shared_library.hpp"
+#include "variate/runtime/stream_gpu/memory.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -128,6 +130,24 @@ TEST_CASE("cuda device: running out of memory is an error that leaves it usable"
   CHECK_THROWS_WITH_AS(device->empty<u8>(u64{1} << 42), Contains("out of memory: 4194304 MiB"),
                        Error);
   CHECK(device->upload(std::vector<u32>{7}).read()[0] == 7);
+}
+
+TEST_CASE("cuda device: only its own memory is borrowed, and that stays the caller's") {
+  const std::optional<Device> device = gpu();
+  if (!device) {
+    return;
+  }
+  const Buffer<u32> owner = device->upload(std::vector<u32>(10, 1));
+  const auto* memory = static_cast<const stream_gpu::DeviceMemory*>(owner.argument().memory);
+  const std::span whole(std::bit_cast<u32*>(memory->address()), 10);
+  device->launch(add_kernel(), 2, device->borrow(whole.last(2)), 4U);
+  CHECK(owner.slice(7, 3).read() == std::vector<u32>{1, 5, 5});
+
+  std::vector<u32> on_host(4);
+  CHECK_THROWS_WITH_AS(device->borrow(std::span(on_host)), Contains("CUDA did not allocate it"),
+                       InputError);
+  CHECK_THROWS_WITH_AS(device->borrow(whole.data(), DType::u32, u64{1} << 40),
+                       Contains("its allocation ends after"), InputError);
 }
 
 TEST_CASE("cuda device: the thread's current context is left alone") {

@@ -50,6 +50,26 @@ void compile_random_programs(u64 first_seed, u64 count) {
   }
 }
 
+TEST_CASE("cuda source: shared arrays, barriers and every atomic compile") {
+  if (!nvrtc_present()) {
+    return;
+  }
+  const Kernel kernel("atomics", [](InOut<i32> cells) {
+    const Shared<u32> tile("atomicAdd", 8);
+    for (const Atomic operation : {Atomic::add, Atomic::min, Atomic::max, Atomic::bit_and,
+                                   Atomic::bit_or, Atomic::bit_xor, Atomic::exchange}) {
+      const Value<u32> old = tile[local_index()].atomic(operation, local_index());
+      cells[local_index()].atomic(operation, cast<i32>(old));
+    }
+    barrier();
+    cells[0] = cells[1].compare_exchange(2, cast<i32>(tile[0].compare_exchange(3, 4)));
+  });
+  const std::string ptx = emit(kernel, Target::ptx);
+  CHECK(count(ptx, "atom.shared") == 8);
+  CHECK(count(ptx, "atom.global") == 8);
+  CHECK(count(ptx, "bar.sync") == 1);
+}
+
 TEST_CASE("cuda source: random programs compile") {
   compile_random_programs(0, 4);
 }

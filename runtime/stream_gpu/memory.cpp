@@ -1,0 +1,84 @@
+#include "variate/runtime/stream_gpu/memory.hpp"
+
+#include <fmt/core.h>
+
+namespace variate::runtime::stream_gpu {
+namespace {
+
+[[noreturn]] void throw_out_of_memory(const Api& api, u64 bytes) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  api.check(api.memory_get_info(&free, &total), "allocate memory");
+  throw Error(
+      fmt::format("the GPU is out of memory: {} MiB are wanted and {} of {} MiB are free; "
+                  "drop some buffers, or work in smaller parts",
+                  ((bytes - 1) >> 20) + 1, free >> 20, total >> 20));
+}
+
+/// Why it cannot be borrowed, and the cure. Empty if it can.
+std::string problem_with(const Gpu& gpu, int ordinal, Address address, u64 bytes) {
+  const Api& api = gpu.api();
+  int owner = 0;
+  const Result result = api.pointer_get_attribute(&owner, device_ordinal_attribute, address);
+  if (result != Result::invalid_value) {
+    api.check(result, "look up a pointer");
+  }
+  const std::optional<Allocation> whole =
+      result == Result::success ? gpu.allocation_at(address) : std::nullopt;
+  if (!whole) {
+    gpu.forget_failure();
+    return fmt::format("{} did not allocate it; give a device pointer, or upload the values",
+                       api.name);
+  }
+  if (owner != ordinal) {
+    return fmt::format("it is on GPU {}, not {}; borrow it there", owner, ordinal);
+  }
+  if (const u64 room = whole->start + whole->bytes - address; bytes > room) {
+    return fmt::format("its allocation ends after {} bytes; borrow fewer", room);
+  }
+  return "";
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(const Stream& stream, u64 bytes)
+    : stream_(stream), owned_(stream, stream.api().memory_free) {
+  const Api& api = stream.api();
+  const Stream::Current current(stream);
+  const Result result = api.memory_allocate(&owned_.handle, bytes);
+  if (result == Result::out_of_memory) {
+    stream.gpu().forget_failure();
+    throw_out_of_memory(api, bytes);
+  }
+  api.check(result, "allocate memory");
+  address_ = owned_.handle;
+}
+
+DeviceMemory::DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u64 bytes)
+    : stream_(stream),
+      owned_(stream, stream.api().memory_free),
+      address_(reinterpret_cast<Address>(borrowed)) {
+  const Stream::Current current(stream);
+  const std::string problem = problem_with(stream.gpu(), ordinal, address_, bytes);
+  if (!problem.empty()) {
+    throw InputError(fmt::format("cannot borrow {} bytes at {}: {}", bytes, borrowed, problem));
+  }
+}
+
+void DeviceMemory::write(u64 offset, std::span<const std::byte> from) {
+  const Api& api = stream_.api();
+  const Stream::Current current(stream_);
+  api.check(api.copy_to_device(address_ + offset, from.data(), from.size(), stream_.handle()),
+            "copy to the device");
+  stream_.synchronize();
+}
+
+void DeviceMemory::read(u64 offset, std::span<std::byte> to) const {
+  const Api& api = stream_.api();
+  const Stream::Current current(stream_);
+  api.check(api.copy_to_host(to.data(), address_ + offset, to.size(), stream_.handle()),
+            "copy from the device");
+  stream_.synchronize();
+}
+
+}  // namespace variate::runtime::stream_gpu
