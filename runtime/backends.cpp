@@ -2,6 +2,7 @@
 
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
+#include "variate/runtime/hip/hip_backend.hpp"
 #include "variate/runtime/reference/reference_backend.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
@@ -10,6 +11,7 @@ namespace variate::runtime {
 std::span<const BackendEntry> backends() {
   static constexpr std::array table = {
       BackendEntry{"cuda", list_cuda, open_cuda},
+      BackendEntry{"hip", list_hip, open_hip},
       BackendEntry{"webgpu", list_webgpu, open_webgpu},
       BackendEntry{"cpu", list_cpu, open_cpu},
       BackendEntry{"reference", list_reference, open_reference},

@@ -7,6 +7,7 @@
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
+#include "variate/runtime/hip/hip_backend.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
 namespace variate {
@@ -26,6 +27,8 @@ constexpr std::array targets = {
     TargetEntry{Target::ir, "ir", emit_ir},
     TargetEntry{Target::cuda, "cuda", runtime::emit_cuda},
     TargetEntry{Target::ptx, "ptx", runtime::emit_ptx},
+    TargetEntry{Target::hip, "hip", runtime::emit_hip},
+    TargetEntry{Target::amdgcn, "amdgcn", runtime::emit_amdgcn},
     TargetEntry{Target::wgsl, "wgsl", runtime::emit_wgsl},
     TargetEntry{Target::llvm, "llvm", runtime::emit_llvm},
     TargetEntry{Target::assembly, "asm", runtime::emit_assembly},

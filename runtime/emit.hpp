@@ -8,14 +8,14 @@
 
 namespace variate {
 
-enum class Target : u8 { ir, cuda, ptx, wgsl, llvm, assembly };
+enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, llvm, assembly };
 
 std::vector<std::string_view> target_names();
 /// Throws an InputError that suggests the nearest name.
 Target parse_target(std::string_view name);
 
-/// A kernel's source for a target. No device is needed, though `ptx` and `assembly` need their
-/// compilers. An empty `architecture` means the host's CPU, or a common GPU.
+/// A kernel's source for a target. No device is needed, though `ptx`, `amdgcn` and `assembly` need
+/// their compilers. An empty `architecture` means the host's CPU, or a common GPU.
 std::string emit(const Kernel& kernel, Target target, std::string_view architecture = {});
 
 }  // namespace variate

@@ -52,3 +52,5 @@ foreach(source IN LISTS examples)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
   add_dependencies(test_tools example_${name})
 endforeach()
+
+add_subdirectory(stand_in_hip)

@@ -5,6 +5,7 @@
 #include "variate/ir/error.hpp"
 #include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cpu/llvm_api.hpp"
+#include "variate/runtime/llvm_lock.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -72,6 +73,7 @@ std::string generate(llvm::Module* module, llvm::TargetMachine* machine, llvm::F
 std::string run_llvm(std::string_view source, const CpuArchitecture& architecture,
                      llvm::FileType type) {
   const ir::DefaultFloatMode float_mode;  // LLVM folds some constants with the host's arithmetic.
+  const std::shared_lock lock(llvm_lock());
   const llvm::Api& llvm = llvm::api();
   const Owned<llvm::TargetMachine> machine = target_machine(architecture);
   const Owned<llvm::DataLayout> layout(llvm.create_target_data_layout(machine.get()),

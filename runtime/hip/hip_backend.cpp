@@ -1,0 +1,116 @@
+#include "variate/runtime/hip/hip_backend.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/codegen/hip/hip.hpp"
+#include "variate/runtime/hip/disassemble.hpp"
+#include "variate/runtime/hip/driver.hpp"
+#include "variate/runtime/hip/hiprtc.hpp"
+#include "variate/runtime/stream_gpu/gpu.hpp"
+
+namespace variate::runtime {
+namespace {
+
+using hip::driver;
+using stream_gpu::Result;
+
+Binary code_object(const ir::Program& program, const std::string& source,
+                   const std::string& architecture) {
+  return hiprtc::compile({.name = program.name(),
+                          .source = source,
+                          .architecture = architecture,
+                          .fast_math = program.math == Math::fast});
+}
+
+class HipGpu final : public stream_gpu::Gpu {
+ public:
+  explicit HipGpu(int ordinal) : ordinal_(ordinal) {}
+
+  const stream_gpu::Api& api() const override { return driver(); }
+
+  // HIP's contexts are deprecated, so the thread's device is set and set back.
+  Result enter(int& previous) const noexcept override {
+    const Result result = driver().get_device(&previous);
+    return result == Result::success && previous != ordinal_ ? driver().set_device(ordinal_)
+                                                             : result;
+  }
+
+  void leave(int previous) const noexcept override {
+    if (previous != ordinal_) {
+      driver().set_device(previous);
+    }
+  }
+
+  void forget_failure() const noexcept override { driver().take_last_error(); }
+
+  /// Not by the pointer's attributes, as in CUDA: HIP cuts that size to 32 bits.
+  std::optional<stream_gpu::Allocation> allocation_at(stream_gpu::Address address) const override {
+    stream_gpu::Allocation whole;
+    const Result result = driver().get_address_range(&whole.start, &whole.bytes, address);
+    return result == Result::success ? std::optional(whole) : std::nullopt;
+  }
+
+  codegen::KernelSource print(const ir::Program& program) const override {
+    return codegen::print_hip(program);
+  }
+
+  Binary compile(const ir::Program& program, const std::string& source,
+                 const std::string& architecture) const override {
+    return code_object(program, source, architecture);
+  }
+
+  u64 max_workgroups(int workgroup_size) const override { return 0xffffffff / workgroup_size; }
+
+ private:
+  int ordinal_;
+};
+
+int device_count() {
+  int count = 0;
+  driver().check(driver().device_get_count(&count), "count its devices");
+  return count;
+}
+
+/// Without the features after the colon: code that names none runs whatever they are.
+std::string architecture_of(int index) {
+  hip::DeviceProperties properties{};
+  driver().check(driver().get_device_properties(&properties, index), "describe the device");
+  properties.architecture.back() = '\0';
+  const std::string full_name = properties.architecture.data();
+  return full_name.substr(0, full_name.find(':'));
+}
+
+void describe_device(int index, DeviceInfo& info) {
+  info.description = fmt::format(
+      "{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
+      stream_gpu::device_attribute(driver(), index, hip::multiprocessor_count_attribute));
+  info.architecture = architecture_of(index);
+  hiprtc::check_architecture(info.architecture);
+}
+
+std::unique_ptr<stream_gpu::Gpu> open_gpu(int index) {
+  return std::make_unique<HipGpu>(index);
+}
+
+constexpr stream_gpu::Vendor amd{"hip", device_count, describe_device, open_gpu};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_hip() {
+  return stream_gpu::list_devices(amd);
+}
+
+std::shared_ptr<Backend> open_hip(int index, const DeviceOptions& /*options*/) {
+  return stream_gpu::open_device(amd, index);
+}
+
+std::string emit_hip(const ir::Program& program, std::string_view /*architecture*/) {
+  return codegen::print_hip(program).text;
+}
+
+std::string emit_amdgcn(const ir::Program& program, std::string_view architecture) {
+  const std::string name(architecture.empty() ? "gfx90a" : architecture);
+  return hip::disassemble(*code_object(program, codegen::print_hip(program).text, name), name);
+}
+
+}  // namespace variate::runtime
