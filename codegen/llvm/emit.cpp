@@ -26,9 +26,21 @@ ir::Program lowered(const ir::Program& program, const Target& target) {
                                                  .f32_fma = !target.has_fma}));
 }
 
+/// A batch that spans two rows of a workgroup would gather and scatter, which costs more than a
+/// second register of lanes gains.
+Target fitted_to_rows(Target target, const ir::Program& program) {
+  const int row = static_cast<int>(program.workgroup_shape.x);
+  const int one_register = target.vector_bits / 32;
+  if (row < program.workgroup_size && row % target.lanes != 0 && row % one_register == 0) {
+    target.lanes = one_register;
+  }
+  return target;
+}
+
 }  // namespace
 
-std::string emit(const ir::Program& source, const Target& target) {
+std::string emit(const ir::Program& source, const Target& cpu) {
+  const Target target = fitted_to_rows(cpu, source);
   const ir::Program program = lowered(source, target);
   const Uniformity uniformity = analyse_uniformity(program.kernel, target.lanes);
   LaneBuilder code(target);

@@ -21,6 +21,6 @@ inline constexpr const char* kernel_symbol = "variate_kernel";
 
 /// The text of an LLVM module that defines one KernelFunction, in which each invocation is a lane
 /// of a vector. It is for a 64-bit little-endian CPU, and LLVM 18 or newer.
-std::string emit(const ir::Program& source, const Target& target);
+std::string emit(const ir::Program& source, const Target& cpu);
 
 }  // namespace variate::codegen::llvm

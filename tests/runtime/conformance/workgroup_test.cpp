@@ -143,6 +143,27 @@ TEST_CASE("reduce and scan keep their operands in order, at any workgroup size")
   }
 }
 
+TEST_CASE("a tile is turned over in shared memory") {
+  const auto body = [](In<u32> in, Out<u32> out) {
+    const Value<u32> x = local_index(Axis::x);
+    const Value<u32> y = local_index(Axis::y);
+    const Shared<u32> tile("tile", 256);
+    tile[y * 16 + x] = in[global_index(Axis::y) * 16 + cast<u64>(x)];
+    barrier();
+    out[global_index(Axis::y) * 16 + cast<u64>(x)] = tile[x * 16 + y];
+  };
+  const Kernel kernel({.name = "transpose", .workgroup_size = {16, 16}}, body);
+  std::vector<u32> expected = counting<u32>(512);
+  for (u32& k : expected) {
+    k = k / 256 * 256 + k % 16 * 16 + k / 16 % 16;
+  }
+  on_every_device([&](const Device& device) {
+    const Buffer<u32> out = device.empty<u32>(512);
+    device.launch(kernel, {16, 32}, device.upload(counting<u32>(512)), out);
+    CHECK(out.read() == expected);
+  });
+}
+
 TEST_CASE("atomics lose no update") {
   const Kernel kernel("tally", [](InOut<i32> cells, InOut<u32> counts, Out<i32> replaced) {
     const Value<i32> i = cast<i32>(global_index());

@@ -111,7 +111,7 @@ TEST_CASE("cpu: adjacent lines are stored as whole vectors, streamed and fenced"
   CHECK(occurrences(avx2, "vmovnt") == 4);
   CHECK(occurrences(avx2, "zmm") == 0);
   const std::string avx512 = emit(counting(), Target::assembly, "x86-64-v4");
-  CHECK(occurrences(avx512, "vmovnt") == 4);
+  CHECK(occurrences(avx512, "vmovnt") == 8);
   CHECK(occurrences(avx512, "scatter") == 0);
   CHECK(occurrences(emit(counting(), Target::llvm, "x86-64-v4"), "fence") == 1);
 }
@@ -164,9 +164,9 @@ TEST_CASE("cpu: the high and the low word of a product share two multiplies") {
     }
     words[global_index()] = x;
   });
-  for (const char* architecture : {"x86-64-v3", "x86-64-v4"}) {
+  for (const auto& [architecture, registers] : {std::pair{"x86-64-v3", 1}, {"x86-64-v4", 2}}) {
     const std::string assembly = emit(kernel, Target::assembly, architecture);
-    CHECK(occurrences(assembly, "vpmuludq") == 2 * rounds);
+    CHECK(occurrences(assembly, "vpmuludq") == 2 * rounds * registers);
     CHECK(occurrences(assembly, "vpmulld") == 0);
   }
 }
