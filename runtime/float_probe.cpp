@@ -17,8 +17,21 @@ constexpr int workgroup_size = 64;
 constexpr int case_count = 8192;
 
 /// What each case yields, in this order.
-enum class Column : u8 { sum, product, fma, quotient, root, from_unsigned, from_signed, from_u64 };
+enum class Column : u8 {
+  sum,
+  product,
+  larger,
+  fma,
+  quotient,
+  root,
+  from_unsigned,
+  from_signed,
+  from_u64
+};
 constexpr int column_count = static_cast<int>(Column::from_u64) + 1;
+
+/// A case is tiny if an operand or the result is subnormal.
+enum class Size : u8 { normal, tiny };
 
 template <class Real>
 class Probe {
@@ -26,12 +39,21 @@ class Probe {
   explicit Probe(Backend& backend) : cases_(make_cases()), results_(run(backend)) {}
 
   FloatBehaviour behaviour() const {
-    const bool flushes = differs(Column::sum, Op::add) || differs(Column::product, Op::mul);
-    return {.inexact = {.fma = differs(Column::fma, Op::fma, flushes),
-                        .divide = differs(Column::quotient, Op::div, flushes),
-                        .sqrt = differs(Column::root, Op::sqrt, flushes),
-                        .from_integer = conversions_differ()},
-            .flushes_subnormals = flushes};
+    FloatBehaviour found;
+    // Each operation may have its own mind about subnormals: NVIDIA's fma flushes, and its add not.
+    const auto is_inexact = [&](Column column, Op op) {
+      const bool inexact = differs(column, op, Size::normal);
+      found.flushes_subnormals |= !inexact && differs(column, op, Size::tiny);
+      return inexact;
+    };
+    found.inexact = {.fma = is_inexact(Column::fma, Op::fma),
+                     .divide = is_inexact(Column::quotient, Op::div),
+                     .sqrt = is_inexact(Column::root, Op::sqrt),
+                     .from_integer = conversions_differ()};
+    found.flushes_subnormals |= differs(Column::sum, Op::add, Size::tiny) ||
+                                differs(Column::product, Op::mul, Size::tiny) ||
+                                differs(Column::larger, Op::max, Size::tiny);
+    return found;
   }
 
  private:
@@ -90,6 +112,7 @@ class Probe {
     const Value<u64> long_word = (cast<u64>(word) << 32) | 1;
     const std::array<Value<Real>, column_count> results = {a + b,
                                                            product,
+                                                           max(a, b),
                                                            fma(a, b, c),
                                                            a / b,
                                                            sqrt(a),
@@ -131,14 +154,14 @@ class Probe {
 
   Bits result(std::size_t k, Column column) const { return results_[k][static_cast<int>(column)]; }
 
-  bool differs(Column column, Op op, bool forgives_flushing = false) const {
+  bool differs(Column column, Op op, Size size) const {
     for (std::size_t k = 0; k < cases_.size(); ++k) {
       const Case x = column == Column::product ? Case{cases_[k][0], cases_[k][2]} : cases_[k];
       const Bits expected = evaluate(op, x);
       const Bits actual = result(k, column);
-      const bool is_forgiven =
-          forgives_flushing && (is_tiny(expected) || std::ranges::any_of(x, is_tiny));
-      if (actual != expected && !(is_nan(actual) && is_nan(expected)) && !is_forgiven) {
+      const bool is_small = is_tiny(expected) || std::ranges::any_of(x, is_tiny);
+      const bool is_right = actual == expected || (is_nan(actual) && is_nan(expected));
+      if (!is_right && is_small == (size == Size::tiny)) {
         return true;
       }
     }
