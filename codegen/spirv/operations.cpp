@@ -1,0 +1,129 @@
+#include "variate/codegen/spirv/operations.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace variate::codegen::spirv {
+namespace {
+
+using ir::Op;
+
+/// An operation's instruction for each kind of operand. One that does not start with "Op" is from
+/// GLSL.std.450.
+struct Opcodes {
+  Op op;
+  std::string_view for_unsigned;
+  std::string_view for_signed;
+  std::string_view for_float = {};
+  std::string_view for_bool = {};
+};
+
+constexpr auto opcodes = std::to_array<Opcodes>({
+    {Op::add, "OpIAdd", "OpIAdd", "OpFAdd"},
+    {Op::sub, "OpISub", "OpISub", "OpFSub"},
+    {Op::mul, "OpIMul", "OpIMul", "OpFMul"},
+    {Op::div, "OpUDiv", "OpSDiv", "OpFDiv"},
+    {Op::rem, "OpUMod", {}},
+    {Op::mul_hi, "OpUMulExtended", "OpSMulExtended"},
+    {Op::min, "UMin", "SMin"},
+    {Op::max, "UMax", "SMax"},
+    {Op::neg, "OpSNegate", "OpSNegate", "OpFNegate"},
+    {Op::abs, {}, {}, "FAbs"},
+    {Op::fma, {}, {}, "Fma"},
+    {Op::sqrt, {}, {}, "Sqrt"},
+    {Op::floor, {}, {}, "Floor"},
+    {Op::round, {}, {}, "RoundEven"},
+    {Op::bit_and, "OpBitwiseAnd", "OpBitwiseAnd", {}, "OpLogicalAnd"},
+    {Op::bit_or, "OpBitwiseOr", "OpBitwiseOr", {}, "OpLogicalOr"},
+    {Op::bit_xor, "OpBitwiseXor", "OpBitwiseXor", {}, "OpLogicalNotEqual"},
+    {Op::bit_not, "OpNot", "OpNot", {}, "OpLogicalNot"},
+    {Op::shl, "OpShiftLeftLogical", "OpShiftLeftLogical"},
+    {Op::shr, "OpShiftRightLogical", "OpShiftRightArithmetic"},
+    {Op::leading_zeros, "FindUMsb", {}},
+    {Op::popcount, "OpBitCount", {}},
+    {Op::eq, "OpIEqual", "OpIEqual", "OpFOrdEqual", "OpLogicalEqual"},
+    {Op::ne, "OpINotEqual", "OpINotEqual", "OpFUnordNotEqual", "OpLogicalNotEqual"},
+    {Op::lt, "OpULessThan", "OpSLessThan", "OpFOrdLessThan"},
+    {Op::le, "OpULessThanEqual", "OpSLessThanEqual", "OpFOrdLessThanEqual"},
+    {Op::gt, "OpUGreaterThan", "OpSGreaterThan", "OpFOrdGreaterThan"},
+    {Op::ge, "OpUGreaterThanEqual", "OpSGreaterThanEqual", "OpFOrdGreaterThanEqual"},
+});
+
+std::string_view opcode_for(Op op, DType dtype) {
+  const auto* row = std::ranges::find(opcodes, op, &Opcodes::op);
+  if (row == opcodes.end()) {
+    throw InternalError("an operation was not lowered for SPIR-V");
+  }
+  if (is_integer(dtype)) {
+    return is_signed(dtype) ? row->for_signed : row->for_unsigned;
+  }
+  return is_float(dtype) ? row->for_float : row->for_bool;
+}
+
+std::string_view conversion_opcode(DType to, DType from) {
+  if (is_float(from) && is_float(to)) {
+    return "OpFConvert";
+  }
+  if (is_float(from)) {
+    return is_signed(to) ? "OpConvertFToS" : "OpConvertFToU";
+  }
+  if (is_float(to)) {
+    return is_signed(from) ? "OpConvertSToF" : "OpConvertUToF";
+  }
+  return is_signed(from) ? "OpSConvert" : "OpUConvert";
+}
+
+Id print(Code& code, std::string_view opcode, const Id& type, Words operands,
+         std::string_view name = {}) {
+  if (opcode.starts_with("Op")) {
+    return code.value(opcode, type, operands, name);
+  }
+  operands.insert(operands.begin(), {"%glsl", std::string(opcode)});
+  return code.value("OpExtInst", type, operands, name);
+}
+
+Id print_plainly(Code& code, const ir::Instruction& instruction, DType from,
+                 const Words& operands) {
+  Module& module = code.module();
+  const Op op = instruction.op;
+  const DType to = instruction.type.scalar;
+  const Id type = module.type(to);
+  if (ir::info(op).kind == ir::OpKind::conversion) {
+    const std::string_view opcode = op == Op::convert ? conversion_opcode(to, from) : "OpBitcast";
+    return type == module.type(from) ? operands[0]
+                                     : code.value(opcode, type, operands, instruction.name);
+  }
+  const std::string_view opcode = opcode_for(op, from);
+  if (op == Op::mul_hi) {
+    const Id pair = module.declare(type + "_pair", "OpTypeStruct " + type + " " + type);
+    return code.value("OpCompositeExtract", type, {code.value(opcode, pair, operands), "1"},
+                      instruction.name);
+  }
+  if (op == Op::leading_zeros) {
+    // The top bit of 0 is at -1.
+    const Id top = print(code, opcode, type, operands);
+    return code.value("OpISub", type, {module.constant(to, 31), top}, instruction.name);
+  }
+  return print(code, opcode, type, operands, instruction.name);
+}
+
+}  // namespace
+
+Id print_operation(Code& code, const ir::Instruction& instruction, DType from,
+                   const Words& operands, Math math) {
+  Id result = print_plainly(code, instruction, from, operands);
+  // On conversions too, or Mesa takes an integer to a float and back for the same integer.
+  const bool meets_float = is_float(from) || is_float(instruction.type.scalar);
+  if (meets_float && instruction.op != Op::bit_cast && math == Math::exact) {
+    code.module().decorate("OpDecorate " + result + " NoContraction");
+  }
+  return result;
+}
+
+Id print_native(Code& code, Native native, const Id& x) {
+  constexpr std::array names = {"", "Log", "Exp", "Sin", "Cos"};
+  return print(code, names.at(static_cast<std::size_t>(native)), code.module().type(DType::f32),
+               {x});
+}
+
+}  // namespace variate::codegen::spirv

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "variate/codegen/spirv/code.hpp"
+#include "variate/ir/program.hpp"
+
+namespace variate::codegen::spirv {
+
+/// A scalar operation of a lowered program, on operands of the type `from`.
+Id print_operation(Code& code, const ir::Instruction& instruction, DType from,
+                   const Words& operands, Math math);
+
+/// The device's own approximation of a library function.
+Id print_native(Code& code, Native native, const Id& x);
+
+}  // namespace variate::codegen::spirv
