@@ -12,6 +12,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(fmt REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
@@ -38,7 +39,7 @@ add_library(variate::variate ALIAS variate_library)
 set_target_properties(variate_library PROPERTIES OUTPUT_NAME variate POSITION_INDEPENDENT_CODE ON)
 target_compile_features(variate_library PUBLIC cxx_std_20)
 target_include_directories(variate_library PUBLIC $<BUILD_INTERFACE:${include_root}>)
-target_link_libraries(variate_library PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(variate_library PRIVATE fmt::fmt SPIRV-Tools-opt Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(tools)
 if(VARIATE_TESTS)

@@ -4,6 +4,7 @@
 #include "variate/runtime/cuda/cuda_backend.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
 #include "variate/runtime/reference/reference_backend.hpp"
+#include "variate/runtime/vulkan/vulkan_backend.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
 namespace variate::runtime {
@@ -12,6 +13,7 @@ std::span<const BackendEntry> backends() {
   static constexpr std::array table = {
       BackendEntry{"cuda", list_cuda, open_cuda},
       BackendEntry{"hip", list_hip, open_hip},
+      BackendEntry{"vulkan", list_vulkan, open_vulkan},
       BackendEntry{"webgpu", list_webgpu, open_webgpu},
       BackendEntry{"cpu", list_cpu, open_cpu},
       BackendEntry{"reference", list_reference, open_reference},

@@ -8,6 +8,7 @@
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
+#include "variate/runtime/vulkan/spirv_tools.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
 namespace variate {
@@ -30,6 +31,8 @@ constexpr std::array targets = {
     TargetEntry{Target::hip, "hip", runtime::emit_hip},
     TargetEntry{Target::amdgcn, "amdgcn", runtime::emit_amdgcn},
     TargetEntry{Target::wgsl, "wgsl", runtime::emit_wgsl},
+    TargetEntry{Target::spirv, "spirv", runtime::emit_spirv},
+    TargetEntry{Target::spirv_assembly, "spirv-asm", runtime::emit_spirv_assembly},
     TargetEntry{Target::llvm, "llvm", runtime::emit_llvm},
     TargetEntry{Target::assembly, "asm", runtime::emit_assembly},
 };

@@ -8,7 +8,7 @@
 
 namespace variate {
 
-enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, llvm, assembly };
+enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, spirv, spirv_assembly, llvm, assembly };
 
 std::vector<std::string_view> target_names();
 /// Throws an InputError that suggests the nearest name.

@@ -51,6 +51,9 @@ std::vector<Device> open_compiled_devices() {
     }
     // A machine may lack a GPU, but a CPU that cannot be opened fails the test.
     if (device.kind == DeviceKind::gpu && !device.problem.empty()) {
+      if (is_ci() && device.name == "vulkan") {
+        throw Error("CI must not skip vulkan: " + device.problem);
+      }
       fmt::print("skipping {}: {}\n", device.name, device.problem);
     } else if (device.kind != DeviceKind::interpreter) {
       devices.push_back(Device::open(device.name));
@@ -66,6 +69,11 @@ std::vector<Device> open_compiled_devices() {
 }
 
 }  // namespace
+
+bool is_ci() {
+  const char* ci = std::getenv("CI");
+  return ci != nullptr && std::string_view(ci) == "true";
+}
 
 Device reference() {
   return Device::open("reference");

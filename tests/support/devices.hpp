@@ -6,6 +6,9 @@
 
 namespace variate::test {
 
+/// Whether CI=true, under which a back end that needs no hardware must not be skipped.
+bool is_ci();
+
 Device reference();
 
 /// The interpreter, taking subnormals as zero as some GPUs do.

@@ -1,0 +1,151 @@
+#include "variate/runtime/vulkan/context.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <limits>
+
+#include <unistd.h>
+
+namespace variate::runtime::vulkan {
+namespace {
+
+std::atomic<bool> exiting = false;
+
+struct OpenContexts {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Context>> contexts;
+  /// A forked child has none of the driver's threads, and would wait for ever.
+  pid_t process = getpid();
+};
+
+OpenContexts& open_contexts() {
+  // Never destroyed, since an exit handler reads it.
+  static auto& open = *new OpenContexts;
+  return open;
+}
+
+void finish_all_work() {
+  OpenContexts& open = open_contexts();
+  if (open.process == getpid()) {
+    const std::scoped_lock lock(open.mutex);
+    for (const std::weak_ptr<Context>& each : open.contexts) {
+      if (const std::shared_ptr<Context> context = each.lock()) {
+        context->wait_quietly();
+      }
+    }
+  }
+  exiting = true;
+}
+
+void destroy_device(VkDevice device) {
+  if (!exiting) {
+    api().destroy_device(device, nullptr);
+  }
+}
+
+}  // namespace
+
+bool is_exiting() {
+  return exiting;
+}
+
+Context::Context(Adapter adapter)
+    : adapter_(std::move(adapter)),
+      device_(create_device(adapter_), destroy_device),
+      pool_(device(), api().destroy_command_pool) {
+  api().get_device_queue(device(), adapter_.queue_family, 0, &queue_);
+  const VkCommandPoolCreateInfo request{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                        .queueFamilyIndex = adapter_.queue_family};
+  check(api().create_command_pool(device(), &request, nullptr, &pool_.handle), "open the device");
+}
+
+Context::~Context() {
+  wait_quietly();
+  if (!exiting) {
+    for (const Turn& turn : turns_) {
+      api().destroy_fence(device(), turn.fence, nullptr);
+    }
+  }
+}
+
+void Context::submit(const std::function<void(VkCommandBuffer)>& record) {
+  const std::scoped_lock lock(mutex_);
+  Turn& turn = turns_.at(next_);
+  prepare(turn);
+  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(api().begin_command_buffer(turn.commands, &begin), "record commands");
+  record(turn.commands);
+  record_barrier(turn.commands);
+  check(api().end_command_buffer(turn.commands), "record commands");
+
+  const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = 1,
+                           .pCommandBuffers = &turn.commands};
+  check(api().queue_submit(queue_, 1, &batch, turn.fence), "start its work");
+  turn.is_running = true;
+  next_ = (next_ + 1) % turns_.size();
+}
+
+void Context::wait() {
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t k = 0; k < turns_.size(); ++k) {
+    finish(turns_.at((next_ + k) % turns_.size()));
+  }
+}
+
+void Context::wait_quietly() noexcept {
+  try {
+    if (!exiting) {
+      wait();
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call that can throw will
+  }
+}
+
+void Context::wait_at_exit(const std::shared_ptr<Context>& context) {
+  OpenContexts& open = open_contexts();
+  const std::scoped_lock lock(open.mutex);
+  open.contexts.push_back(context);
+  if (std::atexit(finish_all_work) != 0) {
+    check(VK_ERROR_OUT_OF_HOST_MEMORY, "open the device");
+  }
+}
+
+void Context::prepare(Turn& turn) {
+  finish(turn);
+  if (turn.fence == VK_NULL_HANDLE) {
+    const VkCommandBufferAllocateInfo commands{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = pool_.handle,
+        .commandBufferCount = 1};
+    check(api().allocate_command_buffers(device(), &commands, &turn.commands), "record commands");
+    const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    check(api().create_fence(device(), &fence, nullptr, &turn.fence), "record commands");
+  }
+}
+
+void Context::finish(Turn& turn) {
+  if (turn.is_running) {
+    check(api().wait_for_fences(device(), 1, &turn.fence, VK_TRUE, std::numeric_limits<u64>::max()),
+          "finish its work");
+    check(api().reset_fences(device(), 1, &turn.fence), "finish its work");
+    turn.is_running = false;
+  }
+}
+
+void record_barrier(VkCommandBuffer commands) {
+  constexpr VkPipelineStageFlags stages =
+      VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+  constexpr VkAccessFlags writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+  constexpr VkAccessFlags reads =
+      VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_HOST_READ_BIT;
+  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                .srcAccessMask = writes,
+                                .dstAccessMask = writes | reads};
+  api().cmd_pipeline_barrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier,
+                             0, nullptr, 0, nullptr);
+}
+
+}  // namespace variate::runtime::vulkan

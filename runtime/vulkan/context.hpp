@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "variate/runtime/vulkan/adapter.hpp"
+
+namespace variate::runtime::vulkan {
+
+/// Whether the process is exiting, and drivers must be left alone.
+bool is_exiting();
+
+/// An object of a device, destroyed with this.
+template <class Handle>
+class Owned {
+ public:
+  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  Owned(VkDevice device, Destroy destroy) : device_(device), destroy_(destroy) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle != VK_NULL_HANDLE && !is_exiting()) {
+      destroy_(device_, handle, nullptr);
+    }
+  }
+
+  Handle handle = VK_NULL_HANDLE;
+
+ private:
+  VkDevice device_;
+  Destroy destroy_;
+};
+
+/// An open device and its one queue. Safe on any thread.
+class Context {
+ public:
+  explicit Context(Adapter adapter);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  const Adapter& adapter() const { return adapter_; }
+  VkDevice device() const { return device_.get(); }
+
+  /// Starts the commands that `record` gives. They see all earlier work, and the host sees them
+  /// after `wait`. It blocks only while too many are under way.
+  void submit(const std::function<void(VkCommandBuffer)>& record);
+  void wait();
+  /// For destructors. A device that cannot be waited for is lost, and runs nothing any more.
+  void wait_quietly() noexcept;
+
+  /// Lets queued work end before the process does, as a driver may crash if it is torn down under
+  /// it. Exit handlers run last first, so call this once the driver has run a kernel.
+  static void wait_at_exit(const std::shared_ptr<Context>& context);
+
+ private:
+  /// One submission. They are used in turn, which keeps memory flat.
+  struct Turn {
+    VkCommandBuffer commands = nullptr;
+    VkFence fence = VK_NULL_HANDLE;
+    bool is_running = false;
+  };
+
+  void prepare(Turn& turn);
+  void finish(Turn& turn);
+
+  Adapter adapter_;
+  std::unique_ptr<VkDevice_T, void (*)(VkDevice)> device_;
+  Owned<VkCommandPool> pool_;
+  VkQueue queue_ = nullptr;
+  std::mutex mutex_;
+  std::array<Turn, 32> turns_;
+  std::size_t next_ = 0;
+};
+
+/// Makes all that kernels and copies have written visible to later ones, and to the host.
+void record_barrier(VkCommandBuffer commands);
+
+}  // namespace variate::runtime::vulkan

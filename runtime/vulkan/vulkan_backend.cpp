@@ -1,0 +1,240 @@
+#include "variate/runtime/vulkan/vulkan_backend.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/suggest.hpp"
+#include "variate/runtime/float_probe.hpp"
+#include "variate/runtime/vulkan/allocation.hpp"
+#include "variate/runtime/vulkan/pipeline.hpp"
+#include "variate/runtime/vulkan/spirv_tools.hpp"
+
+namespace variate::runtime {
+namespace {
+
+using codegen::spirv::Shader;
+using codegen::spirv::Slot;
+using vulkan::Allocation;
+using vulkan::api;
+using vulkan::check;
+using vulkan::Context;
+using vulkan::Staging;
+
+/// vkCmdUpdateBuffer writes at most 64 KiB.
+constexpr std::size_t max_slots = 8192;
+
+class VulkanMemory final : public Memory {
+ public:
+  VulkanMemory(Context& context, Staging& staging, u64 bytes)
+      : staging_(staging), allocation_(context, bytes) {}
+
+  /// The borrowed bytes begin `start` bytes into the pages.
+  VulkanMemory(Context& context, Staging& staging, std::span<std::byte> pages, u64 start)
+      : staging_(staging), allocation_(context, pages), start_(start) {}
+
+  void write(u64 offset, std::span<const std::byte> from) override {
+    staging_.write(allocation_, start_ + offset, from);
+  }
+
+  void read(u64 offset, std::span<std::byte> to) const override {
+    staging_.read(allocation_, start_ + offset, to);
+  }
+
+  u64 address() const { return allocation_.address() + start_; }
+
+ private:
+  Staging& staging_;
+  Allocation allocation_;
+  u64 start_ = 0;
+};
+
+class VulkanExecutable final : public Executable {
+ public:
+  VulkanExecutable(Context& context, Staging& staging, std::string_view name, const Shader& shader)
+      : context_(context),
+        slots_(shader.slots),
+        pipeline_(context, name, *assemble_spirv(name, shader.text)) {
+    if (!shader.tables.empty()) {
+      tables_ = std::make_unique<Allocation>(context, shader.tables.size());
+      staging.write(*tables_, 0, shader.tables);
+    }
+    if (slots_.size() > codegen::spirv::max_pushed_slots) {
+      spilled_ = std::make_unique<Allocation>(context, slots_.size() * sizeof(u64));
+    }
+  }
+
+  void launch(u64 workgroups, std::span<const Argument> arguments) const override {
+    // Kept, so that a warm launch allocates nothing for them.
+    thread_local std::vector<u64> values;
+    values.clear();
+    for (const Slot& slot : slots_) {
+      values.push_back(value_of(slot, arguments));
+    }
+    context_.submit([&](VkCommandBuffer commands) {
+      if (spilled_) {
+        api().cmd_update_buffer(commands, spilled_->buffer(), 0, values.size() * sizeof(u64),
+                                values.data());
+        vulkan::record_barrier(commands);
+        values = {0, spilled_->address()};
+      }
+      pipeline_.record(commands, workgroups, values);
+    });
+  }
+
+ private:
+  u64 value_of(const Slot& slot, std::span<const Argument> arguments) const {
+    switch (slot.kind) {
+      case Slot::Kind::first_workgroup: return 0;
+      case Slot::Kind::tables: return tables_->address();
+      case Slot::Kind::scalar: return arguments[slot.parameter].bits;
+      case Slot::Kind::size: return arguments[slot.parameter].size;
+      default: break;
+    }
+    const Argument& buffer = arguments[slot.parameter];
+    const auto* memory = static_cast<const VulkanMemory*>(buffer.memory);
+    return memory == nullptr ? 0 : memory->address() + buffer.offset;
+  }
+
+  Context& context_;
+  std::vector<Slot> slots_;
+  vulkan::Pipeline pipeline_;
+  std::unique_ptr<Allocation> tables_;
+  /// For slots that are too many to push. Launches run in turn, so they can share it.
+  std::unique_ptr<Allocation> spilled_;
+};
+
+class VulkanBackend final : public Backend {
+ public:
+  VulkanBackend(const vulkan::Adapter& adapter, bool portable_shaders)
+      : info_(adapter.info),
+        context_(std::make_shared<Context>(adapter)),
+        staging_(*context_),
+        target_{.inexact_f32 = {},
+                .inexact_f64 = {},
+                .has_f64 = info_.has_f64,
+                .controls_f32 = adapter.controls_f32,
+                .controls_f64 = adapter.controls_f64,
+                .tables_in_buffer = true} {
+    const FloatBehaviour f32 = probe_floats(*this, DType::f32);
+    const FloatBehaviour f64 = info_.has_f64 ? probe_floats(*this, DType::f64) : FloatBehaviour{};
+    info_.flushes_subnormals = f32.flushes_subnormals || f64.flushes_subnormals;
+    info_.architecture += f32.inexact.fma || f64.inexact.fma ? " with emulated fma" : "";
+    target_.inexact_f32 = f32.inexact;
+    target_.inexact_f64 = f64.inexact;
+    if (portable_shaders) {
+      target_ = {};
+    }
+    Context::wait_at_exit(context_);
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Memory> allocate(u64 bytes) override {
+    return std::make_unique<VulkanMemory>(*context_, staging_, bytes);
+  }
+
+  /// A driver takes whole pages. Those at the ends are mapped anyway, and kernels stay within.
+  std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override {
+    const u64 page = context_->adapter().import_alignment;
+    if (page == 0) {
+      return Backend::borrow(handle, bytes);
+    }
+    const u64 start = reinterpret_cast<std::uintptr_t>(handle) % page;
+    const std::span pages(static_cast<std::byte*>(handle) - start,
+                          (start + bytes + page - 1) / page * page);
+    return std::make_unique<VulkanMemory>(*context_, staging_, pages, start);
+  }
+
+  std::unique_ptr<Executable> load(const ir::Program& program) override {
+    const Shader shader = codegen::spirv::print_shader(program, target_);
+    vulkan::check_support(context_->adapter(), program, shader);
+    if (shader.slots.size() > max_slots) {
+      throw InputError(fmt::format(
+          "the kernel {} takes {} scalars, buffers and sizes, and Vulkan allows {}; pass the "
+          "scalars in a buffer",
+          in_quotes(program.name()), shader.slots.size(), max_slots));
+    }
+    return std::make_unique<VulkanExecutable>(*context_, staging_, program.name(), shader);
+  }
+
+  void synchronize() override { context_->wait(); }
+
+  double time(const std::function<void()>& work) override {
+    const vulkan::Adapter& adapter = context_->adapter();
+    if (adapter.timestamp_bits == 0) {
+      return Backend::time(work);
+    }
+    vulkan::Owned clock(context_->device(), api().destroy_query_pool);
+    const VkQueryPoolCreateInfo request{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                        .queryCount = 2};
+    check(api().create_query_pool(context_->device(), &request, nullptr, &clock.handle),
+          "read its clock");
+    try {
+      stamp(clock.handle, 0);
+      work();
+      stamp(clock.handle, 1);
+    } catch (...) {
+      context_->wait_quietly();  // The clock must outlive its use.
+      throw;
+    }
+    context_->wait();
+
+    std::array<u64, 2> ticks{};
+    check(api().get_query_pool_results(context_->device(), clock.handle, 0, 2, sizeof ticks,
+                                       ticks.data(), sizeof(u64),
+                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+          "read its clock");
+    const u64 elapsed = (ticks[1] - ticks[0]) & (~u64{0} >> (64 - adapter.timestamp_bits));
+    return static_cast<double>(elapsed) * adapter.properties.limits.timestampPeriod * 1e-9;
+  }
+
+ private:
+  void stamp(VkQueryPool clock, u32 query) {
+    context_->submit([&](VkCommandBuffer commands) {
+      api().cmd_reset_query_pool(commands, clock, query, 1);
+      api().cmd_write_timestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, clock, query);
+    });
+  }
+
+  DeviceInfo info_;
+  std::shared_ptr<Context> context_;
+  Staging staging_;
+  codegen::spirv::Target target_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_vulkan() {
+  try {
+    std::vector<DeviceInfo> devices;
+    for (const vulkan::Adapter& adapter : vulkan::find_adapters()) {
+      devices.push_back(adapter.info);
+    }
+    return devices;
+  } catch (const Error& error) {
+    return {{.name = "vulkan", .kind = DeviceKind::gpu, .problem = error.what()}};
+  }
+}
+
+std::shared_ptr<Backend> open_vulkan(int index, const DeviceOptions& /*options*/) {
+  return make_vulkan(index);
+}
+
+std::shared_ptr<Backend> make_vulkan(int index, const VulkanHandicap& handicap) {
+  std::vector<vulkan::Adapter> adapters = vulkan::find_adapters();
+  if (index >= std::ssize(adapters)) {
+    throw InputError(fmt::format("there is no device vulkan:{}; the last is {}", index,
+                                 adapters.back().info.name));
+  }
+  vulkan::Adapter& adapter = adapters[index];
+  if (!adapter.info.problem.empty()) {
+    throw Error(adapter.info.problem);
+  }
+  for (const std::string& capability : handicap.lacking) {
+    adapter.capabilities.erase(capability);
+  }
+  adapter.info.has_f64 = adapter.capabilities.contains("Float64");
+  return std::make_shared<VulkanBackend>(adapter, handicap.portable_shaders);
+}
+
+}  // namespace variate::runtime
