@@ -9,17 +9,34 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(test_support PUBLIC variate::variate fmt::fmt doctest::doctest)
 
+# Where Vulkan's validation layer is on, any message from it fails the suite.
+function(add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "COMMAND;ENVIRONMENT")
+  list(APPEND suite_ENVIRONMENT VARIATE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  add_test(NAME ${name} COMMAND ${suite_COMMAND})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${suite_ENVIRONMENT}"
+    FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance Warning)")
+endfunction()
+
 # One program for each folder. Cases in the suite "long" are skipped unless given --no-skip.
 foreach(folder ir codegen runtime distributions tools)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(test_sources)
     add_executable(test_${folder} ${test_sources})
     target_link_libraries(test_${folder} PRIVATE test_support)
-    add_test(NAME ${folder} COMMAND test_${folder})
-    set_tests_properties(${folder} PROPERTIES
-      ENVIRONMENT VARIATE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    add_suite(${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+# Drivers differ in what they fuse and flush, so the tests that run on every device run once more.
+set(VARIATE_SECOND_VULKAN_DRIVER "" CACHE FILEPATH "The manifest of another driver to test on")
+if(VARIATE_SECOND_VULKAN_DRIVER)
+  set(files */conformance/*,*/vulkan/*,*/webgpu/device_test*,*/math/*,*/invariance*,*/draw_test*)
+  foreach(folder ir runtime distributions)
+    add_suite(${folder}_second_driver COMMAND test_${folder} --source-file=${files} ENVIRONMENT
+      VK_ICD_FILENAMES=${VARIATE_SECOND_VULKAN_DRIVER} VARIATE_TEST_DEVICES=vulkan,webgpu)
+  endforeach()
+endif()
 
 # Statistics over millions of values are the exception.
 set_source_files_properties(support/goodness_of_fit.cpp support/samples.cpp
