@@ -110,17 +110,18 @@ class WgslDialect final : public Dialect {
     return fmt::format("fn {}({}) -> {}", name, comma_list(declarations), type_name(result));
   }
 
-  std::string kernel_head(const ir::Program& program, const std::string& name,
+  std::string kernel_head(const ir::Program& /*program*/, const std::string& name,
                           std::span<const Slot> /*slots*/) const override {
     return fmt::format(
-        "@compute @workgroup_size({}) fn {}(@builtin(workgroup_id) grid_place: vec3<u32>, "
+        "fn {}(@builtin(workgroup_id) grid_place: vec3<u32>, "
         "@builtin(num_workgroups) grid_size: vec3<u32>, "
         "@builtin(local_invocation_index) local_index: u32)",
-        program.workgroup_size, name);
+        name);
   }
 
   std::string interface(const ir::Program& program, const Scope& scope) const override {
-    return declare_interface(program, scope);
+    return declare_interface(program, scope) +
+           fmt::format("@compute @workgroup_size({})\n", program.workgroup_size);
   }
 
   std::vector<std::string> kernel_prologue() const override {

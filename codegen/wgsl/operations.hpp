@@ -10,7 +10,7 @@ std::string type_name(Type type);
 
 Expression literal(DType dtype, u64 bits, Radix radix);
 Expression operation(const ir::Instruction& instruction, DType operand,
-                     std::span<const Expression> operands);
+                     std::span<const Expression> x);
 
 /// The functions that those rely on.
 std::span<const Definition> prelude();

@@ -17,6 +17,10 @@ Binary compile_cached(const CompileRequest& request, const std::function<std::st
   return shared_cache().get(request, compile);
 }
 
+void dump_uncached(const CompileRequest& request) {
+  shared_cache().dump_uncached(request);
+}
+
 CacheCounters cache_counters() {
   return shared_cache().counters();
 }

@@ -26,6 +26,9 @@ using Binary = std::shared_ptr<const std::string>;
 /// through. Safe on any thread; threads that ask for the same binary share one compile.
 Binary compile_cached(const CompileRequest& request, const std::function<std::string()>& compile);
 
+/// Writes the source where VARIATE_DUMP asks, for a compiler that yields nothing to cache.
+void dump_uncached(const CompileRequest& request);
+
 /// How the requests so far were served.
 struct CacheCounters {
   std::uint64_t compiles = 0;

@@ -58,6 +58,12 @@ TieredCache::TieredCache(CacheSettings settings)
       disk_(settings_.folder, settings_.max_disk_bytes),
       memory_(settings_.max_memory_bytes) {}
 
+void TieredCache::dump_uncached(const CompileRequest& request) const {
+  if (!settings_.dump_folder.empty()) {
+    dump(request, key_of(request), settings_.dump_folder);
+  }
+}
+
 Binary TieredCache::get(const CompileRequest& request, const Compile& compile) {
   const Digest key = key_of(request);
   Binary binary = load_or_claim(key);

@@ -20,6 +20,7 @@ class TieredCache {
   explicit TieredCache(CacheSettings settings);
 
   Binary get(const CompileRequest& request, const Compile& compile);
+  void dump_uncached(const CompileRequest& request) const;
 
   CacheCounters counters() const;
   const std::string& folder() const { return settings_.folder; }

@@ -31,9 +31,11 @@ std::vector<Adapter> find_adapters() {
   std::vector<Handle> handles(api().enumerate_adapters(instance, nullptr, nullptr));
   api().enumerate_adapters(instance, nullptr, handles.data());
 
-  std::vector<Adapter> found(handles.size());
-  std::ranges::transform(handles, found.begin(), describe);
-  std::ranges::stable_sort(found, {}, &Adapter::type);
+  std::vector<Adapter> found;
+  for (Handle handle : handles) {
+    const Adapter adapter = describe(handle);
+    found.insert(std::ranges::upper_bound(found, adapter.type, {}, &Adapter::type), adapter);
+  }
   return found;
 }
 

@@ -30,6 +30,12 @@ struct Answer {
   std::string message;
 };
 
+/// wgpu-native reports a buffer that it cannot allocate as invalid.
+bool is_out_of_memory(ErrorType type, StringView message) {
+  return type == ErrorType::out_of_memory ||
+         to_line(message).find("Not enough memory") != std::string::npos;
+}
+
 }  // namespace
 
 Context& Context::open(const Adapter& adapter) {
@@ -51,7 +57,7 @@ Context::Context(const Adapter& adapter) {
   const auto on_error = [](const Handle*, ErrorType type, StringView message, void* context,
                            void*) {
     std::optional<Failure>& failure = static_cast<Context*>(context)->failure_;
-    failure = failure.value_or(Failure{type == ErrorType::out_of_memory, to_line(message)});
+    failure = failure.value_or(Failure{is_out_of_memory(type, message), to_line(message)});
   };
   const auto on_device = [](u32 status, Handle device, StringView message, void* answer, void*) {
     *static_cast<Answer*>(answer) = {status, device, to_line(message)};

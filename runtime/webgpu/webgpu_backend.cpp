@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/cache/cache.hpp"
 #include "variate/runtime/float_probe.hpp"
 #include "variate/runtime/webgpu/pipeline.hpp"
 
@@ -66,6 +67,7 @@ class WebGpuExecutable final : public Executable {
     }
     codegen::WgslModule source =
         codegen::print_wgsl(program_, {kernel_limits(limits_), inexact_, placement});
+    dump_uncached({.name = program_.name(), .source = source.text, .extension = "wgsl"});
     const auto lock = context_.lock();
     variants_.push_back({placement, Pipeline(context_, std::move(source))});
     return variants_.back().pipeline;
@@ -88,6 +90,7 @@ class WebGpuBackend final : public Backend {
     const FloatBehaviour found = probe_floats(*this, DType::f32);
     inexact_ = found.inexact;
     info_.flushes_subnormals = found.flushes_subnormals;
+    info_.architecture += inexact_.fma ? " with emulated fma" : "";
   }
 
   /// Bytes of a binding and of a buffer.
