@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/output_file.hpp"
@@ -12,9 +13,19 @@ int fail(const std::exception& error, int status) {
   return status;
 }
 
+/// Without a desktop, Mesa's layer that orders GPUs prints errors as wgpu starts. The library
+/// cannot prevent that, since only a program knows when it is safe to change the environment.
+void quieten_mesa() {
+  if (std::getenv("XDG_RUNTIME_DIR") == nullptr &&
+      std::getenv("MESA_VK_DEVICE_SELECT") == nullptr) {
+    setenv("NODEVICE_SELECT", "1", 0);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  quieten_mesa();
   // Ignored, these become errors of write(), and destructors get to tidy up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
