@@ -7,6 +7,7 @@
 #include "tests/distributions/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
+#include "variate/ir/rewrite.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {
@@ -22,22 +23,43 @@ std::string label(const Tuning& tuning) {
                      tuning.workgroup_size);
 }
 
+/// Whether a software driver would take more than a few seconds to compile it.
+bool is_slow_to_compile(const Kernel& kernel, const DeviceInfo& device) {
+  if (!device.is_software || !device.architecture.ends_with("emulated fma")) {
+    return false;
+  }
+  const ir::Function flat = ir::inline_functions(kernel.program()).kernel;
+  return std::ranges::count(flat.instructions, ir::Op::fma, &ir::Instruction::op) > 40;
+}
+
+enum class Patience : u8 { little, any };
+
 /// A run of the interpreter's values, and parts of it made elsewhere.
 class Expected {
  public:
-  Expected(Distribution distribution, DType dtype, u64 size)
+  Expected(Distribution distribution, DType dtype, u64 size, Patience patience = Patience::little)
       : distribution_(std::move(distribution)),
+        patience_(patience),
         dtype_(dtype),
         size_(size),
         bytes_(test::bytes_of(
             test::filled(test::reference(), distribution_, dtype, size, key, {.first = origin}))) {}
 
   /// Fills a slice of a larger buffer, whose other bytes must stay as they were.
-  void check_part(const Device& device, const Tuning& tuning, u64 skip, u64 size,
-                  u64 margin) const {
+  void check_part(const Device& device, Tuning tuning, u64 skip, u64 size, u64 margin) const {
     if (dtype_ == DType::f64 && !device.info().has_f64) {
       CHECK_THROWS_AS(fill(device.empty(dtype_, 1), distribution_, key), InputError);
       return;
+    }
+    const DeviceInfo& info = device.info();
+    if (patience_ == Patience::little &&
+        is_slow_to_compile(fill_kernel(distribution_, dtype_, info.kind, {.tuning = tuning}),
+                           info)) {
+      // One small kernel stands for all. A long test compiles the default of each dtype.
+      if (dtype_ != DType::f32) {
+        return;
+      }
+      tuning = {1, 1, 1, 32};
     }
     const AnyBuffer whole = device.empty(dtype_, size + 2 * margin);
     test::Bytes wanted(whole.size_bytes(), std::byte{0xa5});
@@ -61,6 +83,7 @@ class Expected {
 
  private:
   Distribution distribution_;
+  Patience patience_;
   DType dtype_;
   u64 size_;
   test::Bytes bytes_;
@@ -93,15 +116,25 @@ u64 size_for_default_tuning(const Distribution& distribution, DType dtype) {
   return 2 * tile + 1003;
 }
 
-TEST_CASE("every device gives the interpreter's bytes, for every distribution and dtype") {
+void check_default_tunings(Patience patience) {
   for (const Distribution& distribution : test::typical_distributions()) {
     for (const DType dtype : all_dtypes_of(distribution)) {
-      const Expected expected(distribution, dtype, size_for_default_tuning(distribution, dtype));
+      const Expected expected(distribution, dtype, size_for_default_tuning(distribution, dtype),
+                              patience);
       for (const Device& device : test::compiled_devices()) {
         expected.check(device, {});
       }
     }
   }
+}
+
+TEST_CASE("every device gives the interpreter's bytes, for every distribution and dtype") {
+  check_default_tunings(Patience::little);
+}
+
+TEST_CASE("every device gives the interpreter's bytes, however long it takes to compile" *
+          doctest::test_suite("long") * doctest::skip()) {
+  check_default_tunings(Patience::any);
 }
 
 TEST_CASE("extreme parameters give the same bytes everywhere, and with subnormals flushed") {

@@ -51,8 +51,8 @@ std::vector<Device> open_compiled_devices() {
     }
     // A machine may lack a GPU, but a CPU that cannot be opened fails the test.
     if (device.kind == DeviceKind::gpu && !device.problem.empty()) {
-      if (is_ci() && device.name == "vulkan") {
-        throw Error("CI must not skip vulkan: " + device.problem);
+      if (is_ci() && (device.name == "vulkan" || device.name == "webgpu")) {
+        throw Error(fmt::format("CI must not skip {}: {}", device.name, device.problem));
       }
       fmt::print("skipping {}: {}\n", device.name, device.problem);
     } else if (device.kind != DeviceKind::interpreter) {

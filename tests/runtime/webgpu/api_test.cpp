@@ -32,10 +32,10 @@ class Claims {
   template <class Ours, class Field>
   void field(std::string_view name, Field Ours::* member) {
     const Ours ours{};
-    const auto address = [](const void* at) { return static_cast<const char*>(at); };
+    const auto bytes = std::as_bytes(std::span(&(ours.*member), 1));
     value(fmt::format("offsetof({}, {})", structure_, name),
-          address(&(ours.*member)) - address(&ours));
-    value(fmt::format("sizeof((({}*)0)->{})", structure_, name), sizeof(Field));
+          bytes.data() - std::as_bytes(std::span(&ours, 1)).data());
+    value(fmt::format("sizeof((({}*)0)->{})", structure_, name), bytes.size());
   }
 
   const std::string& text() const { return text_; }

@@ -6,14 +6,13 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "tests/support/devices.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
 namespace variate::test {
 
 void report_missing(const std::string& what, const std::string& cure) {
-  const char* ci = std::getenv("CI");
-  const bool may_skip = ci == nullptr || std::string_view(ci) != "true";
-  CHECK_MESSAGE(may_skip, "CI must not skip ", what, ": ", cure);
+  CHECK_MESSAGE(!is_ci(), "CI must not skip ", what, ": ", cure);
   fmt::print("skipping {}: {}\n", what, cure);
 }
 
