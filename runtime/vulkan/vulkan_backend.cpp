@@ -1,5 +1,7 @@
 #include "variate/runtime/vulkan/vulkan_backend.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/ir/suggest.hpp"
@@ -7,6 +9,7 @@
 #include "variate/runtime/vulkan/allocation.hpp"
 #include "variate/runtime/vulkan/pipeline.hpp"
 #include "variate/runtime/vulkan/spirv_tools.hpp"
+#include "variate/runtime/vulkan/word_kernel.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -22,10 +25,22 @@ using vulkan::Staging;
 /// vkCmdUpdateBuffer writes at most 64 KiB.
 constexpr std::size_t max_slots = 8192;
 
+constexpr std::array narrow_capabilities = {"Int8", "Int16", "StorageBuffer8BitAccess",
+                                            "StorageBuffer16BitAccess"};
+
+std::ptrdiff_t count_narrow(const std::set<std::string>& capabilities) {
+  return std::ranges::count_if(narrow_capabilities,
+                               [&](const char* name) { return capabilities.contains(name); });
+}
+
+u64 round_up(u64 bytes, u64 unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
 class VulkanMemory final : public Memory {
  public:
   VulkanMemory(Context& context, Staging& staging, u64 bytes)
-      : staging_(staging), allocation_(context, bytes) {}
+      : staging_(staging), allocation_(context, round_up(bytes, sizeof(u32))) {}
 
   /// The borrowed bytes begin `start` bytes into the pages.
   VulkanMemory(Context& context, Staging& staging, std::span<std::byte> pages, u64 start)
@@ -139,21 +154,21 @@ class VulkanBackend final : public Backend {
       return Backend::borrow(handle, bytes);
     }
     const u64 start = reinterpret_cast<std::uintptr_t>(handle) % page;
-    const std::span pages(static_cast<std::byte*>(handle) - start,
-                          (start + bytes + page - 1) / page * page);
+    if (start % sizeof(u32) != 0 && !has_narrow_types()) {
+      throw InputError(info_.name + " reaches memory by words; borrow from a multiple of 4 bytes");
+    }
+    const std::span pages(static_cast<std::byte*>(handle) - start, round_up(start + bytes, page));
     return std::make_unique<VulkanMemory>(*context_, staging_, pages, start);
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
     const Shader shader = codegen::spirv::print_shader(program, target_);
-    vulkan::check_support(context_->adapter(), program, shader);
-    if (shader.slots.size() > max_slots) {
-      throw InputError(fmt::format(
-          "the kernel {} takes {} scalars, buffers and sizes, and Vulkan allows {}; pass the "
-          "scalars in a buffer",
-          in_quotes(program.name()), shader.slots.size(), max_slots));
+    if (has_narrow_types() || count_narrow(shader.capabilities) == 0) {
+      return load_shader(program, shader);
     }
-    return std::make_unique<VulkanExecutable>(*context_, staging_, program.name(), shader);
+    return vulkan::load_in_words(program, [&](const ir::Program& words) {
+      return load_shader(words, codegen::spirv::print_shader(words, target_));
+    });
   }
 
   void synchronize() override { context_->wait(); }
@@ -189,6 +204,21 @@ class VulkanBackend final : public Backend {
   }
 
  private:
+  bool has_narrow_types() const {
+    return count_narrow(context_->adapter().capabilities) == std::ssize(narrow_capabilities);
+  }
+
+  std::unique_ptr<Executable> load_shader(const ir::Program& program, const Shader& shader) {
+    vulkan::check_support(context_->adapter(), program, shader);
+    if (shader.slots.size() > max_slots) {
+      throw InputError(fmt::format(
+          "the kernel {} takes {} scalars, buffers and sizes, and Vulkan allows {}; pass the "
+          "scalars in a buffer",
+          in_quotes(program.name()), shader.slots.size(), max_slots));
+    }
+    return std::make_unique<VulkanExecutable>(*context_, staging_, program.name(), shader);
+  }
+
   void stamp(VkQueryPool clock, u32 query) {
     context_->submit([&](VkCommandBuffer commands) {
       api().cmd_reset_query_pool(commands, clock, query, 1);

@@ -89,12 +89,10 @@ TEST_CASE("vulkan: host memory is borrowed at any address") {
 
 TEST_CASE("vulkan: what a device lacks is refused by name, and it works afterwards") {
   on_vulkan([](const Device& device) {
-    const Device poor(runtime::make_vulkan(0, {.lacking = {"Float64", "StorageBuffer8BitAccess"}}));
+    const Device poor(runtime::make_vulkan(0, {.lacking = {"Float64"}}));
     CHECK_FALSE(poor.info().has_f64);
     const Kernel doubles("doubles", [](InOut<double> x) { x[0] *= 3; });
-    const Kernel bytes("bytes", [](Out<u8> x) { x[0] = 3; });
     CHECK(has(input_error([&] { poor.prepare(doubles); }), "needs f64"));
-    CHECK(has(input_error([&] { poor.prepare(bytes); }), "needs buffers of 8-bit values"));
     CHECK(has(input_error([&] { Device::open("vulkan:99"); }), "there is no device vulkan:99"));
     CHECK_THROWS_WITH_AS(poor.empty<u8>(u64{1} << 50), doctest::Contains("out of memory"), Error);
     if (device.info().is_software) {

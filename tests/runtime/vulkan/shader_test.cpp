@@ -133,6 +133,30 @@ TEST_CASE_TEMPLATE("vulkan: shaders as they are emitted give the interpreter's b
   CHECK(std::ranges::equal(experiment.run(portable)[1], experiment.run(reference())[1], same));
 }
 
+TEST_CASE("vulkan: narrow types work on a device without them") {
+  if (!vulkan_device()) {
+    return;
+  }
+  const Device poor(runtime::make_vulkan(
+      0, {.lacking = {"Int8", "Int16", "StorageBuffer8BitAccess", "StorageBuffer16BitAccess"}}));
+  const auto check = [&](const Distribution& distribution, DType dtype) {
+    const auto on = [&](const Device& device) {
+      const AnyBuffer whole = filled(device, distribution, dtype, 301, {}, {.tuning = {2, 2}});
+      fill(whole.slice(3, 294), distribution, Key{.seed = 3}, {.tuning = {2, 2}});
+      return bytes_of(whole);
+    };
+    CHECK(on(poor) == on(reference()));
+  };
+  check(Normal{}, DType::f16);
+  check(Bernoulli{}, DType::boolean);
+
+  const Kernel mixed({.name = "mixed", .workgroup_size = 1}, [](InOut<i8> x, Value<double> y) {
+    x[global_index()] = cast<i8>(cast<double>(x[global_index()] * 3) * y) >> 1;
+  });
+  const Experiment experiment{mixed, 5, {Bits{0, 7, 50, 128, 255}, Bits{ir::to_bits(-1.75)}}};
+  CHECK(experiment.run(poor) == experiment.run(reference()));
+}
+
 TEST_CASE("vulkan: fast math stays close to exact math") {
   const std::optional<Device> device = vulkan_device();
   if (!device) {
