@@ -139,12 +139,13 @@ std::vector<Adapter> find_adapters() {
   std::vector<Adapter> adapters;
   for (VkPhysicalDevice handle :
        enumerate<VkPhysicalDevice>(api().enumerate_physical_devices, api().instance)) {
-    adapters.push_back(describe(handle));
+    Adapter adapter = describe(handle);
+    const auto place = std::ranges::upper_bound(adapters, rank(adapter), {}, rank);
+    adapters.insert(place, std::move(adapter));
   }
   if (adapters.empty()) {
     throw Error("no Vulkan driver sees a device; install your GPU's (Debian: mesa-vulkan-drivers)");
   }
-  std::ranges::stable_sort(adapters, {}, rank);
   for (std::size_t k = 0; k < adapters.size(); ++k) {
     adapters[k].info.name = fmt::format("vulkan:{}", k);
   }

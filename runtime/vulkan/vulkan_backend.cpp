@@ -25,13 +25,7 @@ using vulkan::Staging;
 /// vkCmdUpdateBuffer writes at most 64 KiB.
 constexpr std::size_t max_slots = 8192;
 
-constexpr std::array narrow_capabilities = {"Int8", "Int16", "StorageBuffer8BitAccess",
-                                            "StorageBuffer16BitAccess"};
-
-std::ptrdiff_t count_narrow(const std::set<std::string>& capabilities) {
-  return std::ranges::count_if(narrow_capabilities,
-                               [&](const char* name) { return capabilities.contains(name); });
-}
+constexpr u32 nvidia = 0x10de;
 
 u64 round_up(u64 bytes, u64 unit) {
   return (bytes + unit - 1) / unit * unit;
@@ -61,6 +55,12 @@ class VulkanMemory final : public Memory {
   Allocation allocation_;
   u64 start_ = 0;
 };
+
+/// 0 for a scalar or an empty buffer.
+u64 address_of(const Argument& buffer) {
+  const auto* memory = static_cast<const VulkanMemory*>(buffer.memory);
+  return memory == nullptr ? 0 : memory->address() + buffer.offset;
+}
 
 class VulkanExecutable final : public Executable {
  public:
@@ -102,11 +102,8 @@ class VulkanExecutable final : public Executable {
       case Slot::Kind::tables: return tables_->address();
       case Slot::Kind::scalar: return arguments[slot.parameter].bits;
       case Slot::Kind::size: return arguments[slot.parameter].size;
-      default: break;
+      default: return address_of(arguments[slot.parameter]);
     }
-    const Argument& buffer = arguments[slot.parameter];
-    const auto* memory = static_cast<const VulkanMemory*>(buffer.memory);
-    return memory == nullptr ? 0 : memory->address() + buffer.offset;
   }
 
   Context& context_;
@@ -154,21 +151,19 @@ class VulkanBackend final : public Backend {
       return Backend::borrow(handle, bytes);
     }
     const u64 start = reinterpret_cast<std::uintptr_t>(handle) % page;
-    if (start % sizeof(u32) != 0 && !has_narrow_types()) {
-      throw InputError(info_.name + " reaches memory by words; borrow from a multiple of 4 bytes");
-    }
     const std::span pages(static_cast<std::byte*>(handle) - start, round_up(start + bytes, page));
     return std::make_unique<VulkanMemory>(*context_, staging_, pages, start);
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
     const Shader shader = codegen::spirv::print_shader(program, target_);
-    if (has_narrow_types() || count_narrow(shader.capabilities) == 0) {
+    if (!needs_words(program, shader)) {
       return load_shader(program, shader);
     }
-    return vulkan::load_in_words(program, [&](const ir::Program& words) {
+    const auto load_words = [&](const ir::Program& words) {
       return load_shader(words, codegen::spirv::print_shader(words, target_));
-    });
+    };
+    return vulkan::load_in_words(program, load_words, address_of);
   }
 
   void synchronize() override { context_->wait(); }
@@ -204,8 +199,18 @@ class VulkanBackend final : public Backend {
   }
 
  private:
-  bool has_narrow_types() const {
-    return count_narrow(context_->adapter().capabilities) == std::ssize(narrow_capabilities);
+  bool needs_words(const ir::Program& program, const Shader& shader) const {
+    const vulkan::Adapter& adapter = context_->adapter();
+    // NVIDIA's driver 580 has these types, but computes wrongly with them in about one random
+    // program in a hundred.
+    if (adapter.properties.vendorID == nvidia && vulkan::computes_with_narrow_types(program)) {
+      return true;
+    }
+    const std::array narrow = {"Int8", "Int16", "StorageBuffer8BitAccess",
+                               "StorageBuffer16BitAccess"};
+    return std::ranges::any_of(narrow, [&](const char* name) {
+      return shader.capabilities.contains(name) && !adapter.capabilities.contains(name);
+    });
   }
 
   std::unique_ptr<Executable> load_shader(const ir::Program& program, const Shader& shader) {

@@ -53,7 +53,7 @@ bool has(const std::string& text, std::string_view part) {
 
 TEST_CASE("vulkan: more workgroups than one dispatch takes") {
   on_vulkan([](const Device& device) {
-    const Buffer<u32> out = device.empty<u32>(2 * (2 * 65535 + 7));
+    const Buffer<u32> out = device.empty<u32>(u64{2} * (2 * 65535 + 7));
     device.launch(counting(2), out.size(), out, 5U);
     CHECK((out.read() == count_from(5, out.size())));
   });

@@ -13,6 +13,7 @@
 #include "variate/runtime/emit.hpp"
 #include "variate/runtime/vulkan/spirv_tools.hpp"
 #include "variate/runtime/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/vulkan/word_kernel.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -23,7 +24,13 @@ using Word = Value<u32>;
 void check_conforms(const Experiment& experiment) {
   CHECK(emit(experiment.kernel, Target::spirv).starts_with("\x03\x02\x23\x07"));
   if (const std::optional<Device> device = vulkan_device()) {
-    CHECK(experiment.run(*device) == experiment.run(reference()));
+    const std::vector<Bits> actual = experiment.run(*device);
+    const std::vector<Bits> expected = experiment.run(reference());
+    for (std::size_t k = 0; k < expected.size(); ++k) {
+      const DType dtype = experiment.kernel.program().parameters[k].dtype;
+      const auto same = [&](u64 a, u64 b) { return same_value(dtype, a, b); };
+      CHECK(std::ranges::equal(actual[k], expected[k], same));
+    }
   }
 }
 
@@ -155,6 +162,15 @@ TEST_CASE("vulkan: narrow types work on a device without them") {
   });
   const Experiment experiment{mixed, 5, {Bits{0, 7, 50, 128, 255}, Bits{ir::to_bits(-1.75)}}};
   CHECK(experiment.run(poor) == experiment.run(reference()));
+  CHECK(runtime::vulkan::computes_with_narrow_types(mixed.program()));
+  const Kernel halves = fill_kernel(Normal{}, DType::f16, DeviceKind::gpu);
+  CHECK_FALSE(runtime::vulkan::computes_with_narrow_types(halves.program()));
+
+  std::vector<i8> host = {9, 2, 4, 9};
+  const Buffer<i8> borrowed = poor.borrow(std::span(host).subspan(1, 2));
+  poor.launch(mixed, 2, borrowed, 2.0);
+  poor.synchronize();
+  CHECK(host == std::vector<i8>{9, 6, 12, 9});
 }
 
 TEST_CASE("vulkan: fast math stays close to exact math") {
