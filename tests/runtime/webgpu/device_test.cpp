@@ -157,6 +157,7 @@ TEST_CASE("webgpu: threads launch, read and compile at once") {
     std::array<u32, 4> totals = {};
     {
       std::vector<std::jthread> threads;
+      threads.reserve(totals.size());
       for (u32& total : totals) {
         threads.emplace_back([&] {
           const Kernel add({.name = "add", .workgroup_size = 1},
