@@ -6,6 +6,7 @@
 
 #include "variate/codegen/spirv/memory.hpp"
 #include "variate/codegen/spirv/operations.hpp"
+#include "variate/ir/bits.hpp"
 
 namespace variate::codegen::spirv {
 namespace {
@@ -125,7 +126,7 @@ class FunctionPrinter {
     const std::string& name = instruction.name;
     const Id type = module_.type(instruction.type);
     switch (instruction.op) {
-      case Op::constant: return module_.constant(instruction.type.scalar, number);
+      case Op::constant: return print_constant(instruction.type.scalar, number);
       case Op::argument: return resources_.argument(code_, number);
       case Op::buffer_size: return resources_.read(code_, Slot::Kind::size, number);
       case Op::input: return inputs_[number];
@@ -149,6 +150,23 @@ class FunctionPrinter {
         return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands,
                                context_.program.math);
     }
+  }
+
+  /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told, so a float zero is made from
+  /// the top half of the first workgroup's index, which it cannot know.
+  Id print_constant(DType dtype, u64 bits) {
+    const bool is_zero = (bits & (ir::all_ones(dtype) >> 1)) == 0;
+    if (!is_zero || !ir::contains(ir::Domain::real, dtype) || context_.program.math == Math::fast) {
+      return module_.constant(dtype, bits);
+    }
+    const Id wide = module_.type(DType::u64);
+    const Id first = resources_.read(code_, Slot::Kind::first_workgroup);
+    const Id top = code_.value("OpShiftRightLogical", wide, {first, word(32)});
+    Id hidden = code_.value("OpBitwiseOr", wide, {top, module_.constant(DType::u64, bits)});
+    if (dtype == DType::f32) {
+      hidden = code_.value("OpUConvert", module_.type(DType::u32), {hidden});
+    }
+    return code_.value("OpBitcast", module_.type(dtype), {hidden}, "zero");
   }
 
   /// By elements: drivers have had little practice at selecting an array.

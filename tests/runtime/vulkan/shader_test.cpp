@@ -108,6 +108,15 @@ TEST_CASE("vulkan: no rounding is lost where operations seem to undo each other"
   check_conforms({kernel, edges.size(), {edges, Bits(7 * edges.size())}});
 }
 
+TEST_CASE_TEMPLATE("vulkan: a constant zero is not folded away", Real, float, double) {
+  const Kernel kernel({.name = "zeros", .workgroup_size = 1}, [](In<Real> in, Out<Real> out) {
+    const Value<Real> x = in[global_index()];
+    out.store_line(global_index() * 5, {x + 0, x - -0.0, x * 0, x / 0, 0 / x});
+  });
+  const Bits in = {0, ir::to_bits(Real{-0.0}), ir::to_bits(Real{-3})};
+  check_conforms({kernel, in.size(), {in, Bits(5 * in.size())}});
+}
+
 TEST_CASE("vulkan: a loop or a branch that never reaches its end is valid") {
   const Kernel kernel({.name = "breaks", .workgroup_size = 4}, [](InOut<u32> out) {
     loop([&] {
