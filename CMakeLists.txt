@@ -41,6 +41,11 @@ target_compile_features(variate_library PUBLIC cxx_std_20)
 target_include_directories(variate_library PUBLIC $<BUILD_INTERFACE:${include_root}>)
 target_link_libraries(variate_library PRIVATE fmt::fmt SPIRV-Tools-opt Threads::Threads ${CMAKE_DL_LIBS})
 
+set(engine_data ${PROJECT_SOURCE_DIR}/distributions/engines/data)
+set_source_files_properties(${engine_data}/data.cpp PROPERTIES
+  COMPILE_DEFINITIONS VARIATE_ENGINE_DATA="${engine_data}"
+  OBJECT_DEPENDS "${engine_data}/joe_kuo.bin;${engine_data}/mtgp32.bin")
+
 add_subdirectory(tools)
 if(VARIATE_TESTS)
   enable_testing()

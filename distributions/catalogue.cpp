@@ -14,6 +14,7 @@ std::span<const Family* const> catalogue() {
       &family_of<Gamma>(),
       &family_of<Beta>(),
       &family_of<Bernoulli>(),
+      &family_of<Discrete>(),
   };
   // clang-format on
   return families;

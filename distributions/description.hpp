@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,15 +9,20 @@
 
 namespace variate {
 
-/// The numbers that a parameter may be. NaN is never one.
+/// What a parameter may be. NaN is never in range.
 struct Range {
+  enum class Kind : u8 { real, whole, choice, weights };
+
   /// Completes "must be ...".
   std::string_view text;
   double low;
   double high;
   bool excludes_low = false;
+  Kind kind = Kind::real;
+  /// A choice is the comptime place of its name here, or -1 for the default.
+  std::span<const std::string_view> choices = {};
 
-  bool contains(Number x) const { return (excludes_low ? x > low : x >= low) && x <= high; }
+  bool contains(Number x) const;
 };
 
 namespace range {
@@ -26,6 +32,15 @@ inline constexpr Range finite{"finite", -largest, largest};
 inline constexpr Range non_negative{"finite and 0 or more", 0, largest};
 inline constexpr Range positive{"finite and above 0", 0, largest, true};
 inline constexpr Range probability{"from 0 to 1", 0, 1};
+inline constexpr Range whole{"a whole number of at most 64 bits", -0x1p63, 0x1p64, false,
+                             Range::Kind::whole};
+inline constexpr Range weights{"a list of numbers, each finite and 0 or more", 0, largest, false,
+                               Range::Kind::weights};
+
+constexpr Range one_of(std::span<const std::string_view> names) {
+  return {"one of its choices", -1,   static_cast<double>(names.size()) - 1, false,
+          Range::Kind::choice,  names};
+}
 
 }  // namespace range
 

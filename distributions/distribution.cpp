@@ -1,6 +1,7 @@
 #include "variate/distributions/distribution.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -30,6 +31,10 @@ void check_param(const Family& family, const ParamInfo& info, const Param& param
     throw InputError(fmt::format("{} needs the parameter {}, which must be {}", family.name(),
                                  info.name, info.range.text));
   }
+  if (param.has_weights() != (info.range.kind == Range::Kind::weights) ||
+      (info.range.kind == Range::Kind::choice && !param.is_comptime())) {
+    throw InputError(fmt::format("{}: {} must be {}", family.name(), info.name, info.range.text));
+  }
   if (param.is_number() && !info.range.contains(param.number())) {
     throw InputError(fmt::format("{}: {} must be {}, not {}", family.name(), info.name,
                                  info.range.text, static_cast<double>(param.number())));
@@ -37,6 +42,11 @@ void check_param(const Family& family, const ParamInfo& info, const Param& param
 }
 
 }  // namespace
+
+bool Range::contains(Number x) const {
+  return (excludes_low ? x > low : x >= low) && x <= high &&
+         (kind == Kind::real || x == std::floor(x));
+}
 
 bool Family::yields(DType dtype) const {
   switch (description.output) {
@@ -56,12 +66,17 @@ DType Family::default_dtype(const Engine& engine) const {
   }
 }
 
-void Distribution::set(std::string_view name, Param value) {
+std::size_t Family::find_param(std::string_view param_name) const {
   std::vector<std::string_view> names;
-  for (const ParamInfo& info : family_->description.params) {
+  names.reserve(description.params.size());
+  for (const ParamInfo& info : description.params) {
     names.emplace_back(info.name);
   }
-  params_[find_name(family_->name() + " parameter", name, names)] = std::move(value);
+  return find_name(name() + " parameter", param_name, names);
+}
+
+void Distribution::set(std::string_view name, Param value) {
+  params_[family_->find_param(name)] = std::move(value);
 }
 
 void Distribution::check(DType dtype) const {
@@ -70,7 +85,7 @@ void Distribution::check(DType dtype) const {
   for (std::size_t k = 0; k < params().size(); ++k) {
     check_param(*family_, family_->description.params[k], params_[k]);
   }
-  if (!std::ranges::all_of(params(), &Param::is_number)) {
+  if (!std::ranges::all_of(params(), &Param::is_on_host)) {
     return;
   }
   try {

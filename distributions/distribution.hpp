@@ -8,8 +8,6 @@
 
 namespace variate {
 
-struct Engine;
-
 inline constexpr std::size_t max_params = 6;
 using Params = std::array<Param, max_params>;
 
@@ -32,6 +30,8 @@ struct Family {
   void (*check)(const Params& params, DType dtype);
 
   const std::string& name() const { return description.name; }
+  /// Its place in the description. Throws an InputError that suggests the nearest name.
+  std::size_t find_param(std::string_view param_name) const;
   bool yields(DType dtype) const;
   DType default_dtype(const Engine& engine) const;
 };

@@ -6,6 +6,8 @@
 
 namespace variate {
 
+struct Engine;
+
 /// The random words of one attempt at one element. They are addressed, not consumed: the same
 /// number always gives the same word.
 ///
@@ -14,23 +16,27 @@ namespace variate {
 /// good, but are made four at a time for one element, so they cost more.
 class AnyDraws {
  public:
-  AnyDraws(DType dtype, bool is_retry, std::function<Value<u32>(int)> words)
-      : dtype_(dtype), is_retry_(is_retry), words_(std::move(words)) {}
+  AnyDraws(DType dtype, const Engine& engine, bool is_retry, std::function<Value<u32>(int)> words)
+      : dtype_(dtype), engine_(&engine), is_retry_(is_retry), words_(std::move(words)) {}
 
   /// The dtype that the value will be converted to.
   DType dtype() const { return dtype_; }
+  const Engine& engine() const { return *engine_; }
   /// Whether an earlier attempt at this element was rejected.
   bool is_retry() const { return is_retry_; }
+  /// Then there is only word 0, in either width, and the value should rise or fall with it.
+  bool is_quasi() const;
 
   /// Where an element owns only 8 or 16 bits, word 0 has them at its top, over zeros.
-  Value<u32> word32(int number) const { return words_(number); }
+  Value<u32> word32(int number) const;
   /// Made of the 32-bit words 2 * number and, above it, 2 * number + 1.
-  Value<u64> word64(int number) const {
-    return join_halves(word32(2 * number), word32(2 * number + 1));
-  }
+  Value<u64> word64(int number) const;
 
  private:
+  void check(int number) const;
+
   DType dtype_;
+  const Engine* engine_;
   bool is_retry_;
   std::function<Value<u32>(int)> words_;
 };
@@ -60,6 +66,9 @@ struct Attempt {
   AnyValue value;
   Value<bool> accepted;
 };
+
+/// Throws the InputError for a sampler that a quasi-random engine cannot feed.
+[[noreturn]] void refuse_quasi(const Engine& engine);
 
 /// The type that samplers compute in for an output of this dtype.
 inline DType real_for(DType dtype) {

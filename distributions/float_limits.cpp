@@ -67,6 +67,13 @@ Number ceiling_in(DType dtype, Number x) {
   return std::ceil(x / step) * step;
 }
 
+bool holds_whole_number(DType dtype, Number x) {
+  if (is_float(dtype)) {
+    return std::abs(x) <= std::ldexp(Number{1}, format_of(dtype).digits);
+  }
+  return x <= greatest(dtype) && x >= (is_signed(dtype) ? -greatest(dtype) - 1 : 0);
+}
+
 void require_room(DType dtype, Number typical, Number extreme) {
   if (has_room(dtype, typical, extreme)) {
     return;

@@ -38,6 +38,9 @@ Number greatest(DType dtype);
 /// The least value of a float dtype that is not below x.
 Number ceiling_in(DType dtype, Number x);
 
+/// Whether the dtype holds this whole number, and all that are nearer to 0.
+bool holds_whole_number(DType dtype, Number x);
+
 /// Throws an InputError that names a dtype that would do, unless `dtype` can hold values that are
 /// usually of the magnitude `typical` and never beyond `extreme`.
 void require_room(DType dtype, Number typical, Number extreme);

@@ -6,10 +6,11 @@
 /// that both derive the same keys.
 namespace variate::mixing {
 
-/// What a key is derived for. The numbers are the fractional bits of sqrt(2), sqrt(3) and sqrt(5).
+/// What a key is derived for. The numbers are the fractional bits of the roots of 2, 3, 5 and 7.
 inline constexpr u64 for_fold_in = 0x6a09e667f3bcc908;
 inline constexpr u64 for_split = 0xbb67ae8584caa73b;
 inline constexpr u64 for_side_sequence = 0x3c6ef372fe94f82b;
+inline constexpr u64 for_seeding = 0xa54ff53a5f1d36f1;
 
 /// A bijection in which each input bit reaches every output bit: Stafford's Mix13, which also ends
 /// SplitMix64.

@@ -57,6 +57,11 @@ u64 number_in_form(Number number, ParamForm form) {
   if (form.kind == Kind::fraction) {
     return static_cast<u64>(std::clamp<Number>(number, 0, 1) * two_to_63);
   }
+  if (is_integer(form.dtype)) {
+    const u64 bits =
+        number < 0 ? static_cast<u64>(static_cast<i64>(number)) : static_cast<u64>(number);
+    return bits & ir::all_ones(form.dtype);
+  }
   return form.dtype == DType::f32 ? ir::to_bits(real_of_number<float>(number, form.kind))
                                   : ir::to_bits(real_of_number<double>(number, form.kind));
 }
@@ -65,6 +70,9 @@ AnyValue value_in_form(AnyValue value, ParamForm form) {
   if (form.kind == Kind::fraction) {
     const bool is_wide = value.type().scalar == DType::f64;
     return (is_wide ? fraction_of_value<double>(value) : fraction_of_value<float>(value)).any();
+  }
+  if (is_integer(form.dtype)) {
+    return cast(form.dtype, value);
   }
   return form.dtype == DType::f32 ? real_of_value<float>(value, form.kind).any()
                                   : real_of_value<double>(value, form.kind).any();

@@ -4,8 +4,11 @@
 
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/draw.hpp"
+#include "variate/distributions/engines/mtgp32.hpp"
+#include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill.hpp"
 #include "variate/distributions/samplers.hpp"
+#include "variate/distributions/weights.hpp"
 #include "variate/ir/half.hpp"
 #include "variate/runtime/emit.hpp"
 #include "variate/runtime/tensor.hpp"

@@ -1,12 +1,38 @@
 #include "variate/distributions/engines/engine.hpp"
 
+#include "variate/distributions/engines/mrg.hpp"
+#include "variate/distributions/engines/mtgp32.hpp"
+#include "variate/distributions/engines/pcg_hash.hpp"
 #include "variate/distributions/engines/philox.hpp"
+#include "variate/distributions/engines/sobol.hpp"
+#include "variate/distributions/engines/tausworthe.hpp"
+#include "variate/distributions/engines/threefry.hpp"
+#include "variate/distributions/engines/xorwow.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate {
 
 std::span<const Engine* const> engines() {
-  static constexpr std::array table = {&philox_engine};
+  static constexpr std::array table = {
+      &philox_engine,
+      &threefry2x32_engine,
+      &threefry4x32_engine,
+      &threefry2x64_engine,
+      &threefry4x64_engine,
+      &threefry4x32_random123_engine, &threefry2x64_random123_engine, &threefry4x64_random123_engine, &pcg_hash_engine,
+      &xorwow_engine,
+      &xorwow_curand_engine,
+      &mrg31k3p_engine,
+      &mrg32k3a_engine,
+      &mrg32k3a_curand_engine,
+      &lfsr113_engine,
+      &taus_lcg_engine,
+      &mtgp32_engine,
+      &sobol32_engine,
+      &sobol64_engine,
+      &scrambled_sobol32_engine,
+      &scrambled_sobol64_engine,
+  };
   return table;
 }
 

@@ -37,6 +37,7 @@ Line<u32> philox4x32_10(const Line<u32>& counter, const Line<u32>& key) {
 const Engine philox_engine = {
     .name = "philox4x32_10",
     .summary = "counter-based; the same words as cuRAND, rocRAND and Random123",
+    .prefers_alias = true,
     .block_words = 4,
     .block = block,
 };

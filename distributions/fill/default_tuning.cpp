@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/front/control.hpp"
+#include "variate/ir/options.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -20,34 +21,9 @@ void require_between(std::string_view name, int value, int most) {
   }
 }
 
-/// A line should use up a whole block of words, and fill a 16-byte store. A sampler that rejects
-/// gains from a longer one, whose values share a retry loop.
-int default_line_size(const LineSampler& sampler) {
-  const int for_words = 128 / sampler.own_bits();
-  const int for_store = 16 / size_of(sampler.dtype());
-  const int for_retries = sampler.may_reject() ? 32 / std::max(4, size_of(sampler.dtype())) : 1;
-  return std::max({for_words, for_store, for_retries});
-}
-
-struct Shape {
-  int lines;
-  int unroll;
-  int workgroup_size;
-};
-
-/// The best of `bench_gpu --sweep` and `bench_cpu --sweep`, more or less, with tiles kept small
-/// because ragged ones are slower. A retry loop gains nothing from being unrolled.
-Shape default_shape(const LineSampler& sampler, int line_size, DeviceKind device) {
-  switch (device) {
-    case DeviceKind::gpu: return sampler.may_reject() ? Shape{8, 1, 128} : Shape{4, 4, 128};
-    case DeviceKind::cpu: return {64 / line_size, 1, 32};
-    default: return {1, 1, 32};
-  }
-}
-
 }  // namespace
 
-Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+Tuning complete_tuning(Tuning asked, Tuning usual) {
   require_between("line size", asked.line_size, max_line_size);
   require_between("number of values per thread", asked.values_per_thread, max_values_per_thread);
   require_between("unroll", asked.unroll, max_unroll);
@@ -55,11 +31,11 @@ Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind devi
 
   Tuning tuning = asked;
   if (tuning.line_size == 0) {
-    tuning.line_size = std::gcd(default_line_size(sampler), asked.values_per_thread);
+    tuning.line_size = std::gcd(usual.line_size, asked.values_per_thread);
   }
-  const Shape shape = default_shape(sampler, tuning.line_size, device);
   if (tuning.values_per_thread == 0) {
-    tuning.values_per_thread = shape.lines * tuning.line_size;
+    tuning.values_per_thread =
+        std::max(1, usual.values_per_thread / tuning.line_size) * tuning.line_size;
   }
   if (tuning.values_per_thread % tuning.line_size != 0) {
     throw InputError(
@@ -68,9 +44,9 @@ Tuning complete_tuning(Tuning asked, const LineSampler& sampler, DeviceKind devi
                     tuning.line_size, tuning.values_per_thread));
   }
   if (tuning.workgroup_size == 0) {
-    tuning.workgroup_size = shape.workgroup_size;
+    tuning.workgroup_size = usual.workgroup_size;
   }
-  tuning.unroll = std::min(asked.unroll == 0 ? shape.unroll : asked.unroll,
+  tuning.unroll = std::min(asked.unroll == 0 ? usual.unroll : asked.unroll,
                            tuning.values_per_thread / tuning.line_size);
   if (tuning.unroll * tuning.line_size > max_unrolled_values) {
     throw InputError(

@@ -1,8 +1,7 @@
 #include "variate/distributions/fill/element_words.hpp"
 
-#include <functional>
-
 #include "variate/distributions/engines/philox.hpp"
+#include "variate/distributions/engines/recurrence.hpp"
 #include "variate/distributions/key_mixing.hpp"
 #include "variate/distributions/words.hpp"
 
@@ -54,12 +53,12 @@ Words run_of_words(const Blocks& blocks, Value<u64> run, int count) {
 
 /// The bits from `run * count` on, where `count` is a power of two. Fewer than 32 are at the bottom
 /// of one word.
-Words run_of_bits(const Blocks& blocks, Value<u64> run, int count) {
+Words run_of_bits(const WordRuns& words, Value<u64> run, int count) {
   if (count >= 32) {
-    return run_of_words(blocks, run, count / 32);
+    return words(run, count / 32);
   }
   const int runs_per_word = 32 / count;
-  const Value<u32> word = run_of_words(blocks, run / runs_per_word, 1)[0];
+  const Value<u32> word = words(run / runs_per_word, 1)[0];
   return {word >> (cast<u32>(run) % runs_per_word * count)};
 }
 
@@ -73,15 +72,47 @@ Words cut_element(const Words& run, int element, int own_bits) {
 
 }  // namespace
 
-std::vector<Words> own_words(const Engine& engine, const KeyArg& key, const LinePlace& line,
-                             int own_bits) {
-  const Blocks blocks = blocks_for(engine, key, line, own_bits);
+int StateReader::steps_per_word() const {
+  const bool is_reshaped = wants_fair_ && engine_.kind == Engine::Kind::sequential;
+  return is_reshaped ? engine_.recurrence().outputs_per_fair_word() : 1;
+}
+
+EngineState StateReader::seek(const KeyArg& key, Value<u64> word) const {
+  return engine_.start(key, word * steps_per_word());
+}
+
+Words StateReader::take(EngineState& state, int count) const {
+  const Recurrence& recurrence = engine_.recurrence();
+  Words words(count);
+  for (Value<u32>& word : words) {
+    Words outputs(steps_per_word());
+    for (Value<u32>& output : outputs) {
+      state = recurrence.step(state);
+      output = recurrence.output(state);
+    }
+    word = wants_fair_ ? recurrence.fair_word(outputs) : outputs[0];
+  }
+  return words;
+}
+
+WordRuns random_access(const Engine& engine, const StateReader& reader, const KeyArg& key,
+                       const LinePlace& line, int own_bits) {
+  if (engine.kind == Engine::Kind::counter) {
+    return std::bind_front(run_of_words, blocks_for(engine, key, line, own_bits));
+  }
+  return [reader, key](Value<u64> run, int count) {
+    EngineState state = reader.seek(key, run * count);
+    return reader.take(state, count);
+  };
+}
+
+std::vector<Words> own_words(const WordRuns& runs, const LinePlace& line, int own_bits) {
   // Only runs of a power of two line up with blocks, so a line of 12 is three runs of 4.
   const int run_size = line.size & -line.size;
-  const int runs = line.size / run_size;
+  const int run_count = line.size / run_size;
   std::vector<Words> elements;
-  for (int r = 0; r < runs; ++r) {
-    const Words run = run_of_bits(blocks, line.index * runs + r, run_size * own_bits);
+  for (int r = 0; r < run_count; ++r) {
+    const Words run = run_of_bits(runs, line.index * run_count + r, run_size * own_bits);
     for (int element = 0; element < run_size; ++element) {
       elements.push_back(cut_element(run, element, own_bits));
     }

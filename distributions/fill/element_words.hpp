@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "variate/distributions/engines/engine.hpp"
@@ -8,6 +9,24 @@ namespace variate::sampling {
 
 // Which random words belong to which element. With the samplers, this fixes every value.
 
+/// The `count` words from `run * count` on, where `count` is a power of two.
+using WordRuns = std::function<std::vector<Value<u32>>(Value<u64> run, int count)>;
+
+/// Reads a sequential engine as 32-bit words: its own, or for distributions fair ones.
+class StateReader {
+ public:
+  StateReader(const Engine& engine, bool wants_fair) : engine_(engine), wants_fair_(wants_fair) {}
+
+  int steps_per_word() const;
+  EngineState seek(const KeyArg& key, Value<u64> word) const;
+  /// Moves `state` past the words.
+  std::vector<Value<u32>> take(EngineState& state, int count) const;
+
+ private:
+  const Engine& engine_;
+  bool wants_fair_;
+};
+
 /// The elements from `index * size` on.
 struct LinePlace {
   Value<u64> index;
@@ -15,12 +34,17 @@ struct LinePlace {
   /// The first element of an aligned tile of at most 2^26, a power of two, that holds the line.
   /// Knowing one lets the work on the counter's upper half be done once for the tile.
   std::optional<Value<u64>> tile = std::nullopt;
+  /// For a walk that has the line's words at hand. It is asked for them in their order.
+  WordRuns words = {};
 };
 
-/// The own words of each element of a line. Element i owns the bits from i * own_bits on of the
-/// engine's sequence.
-std::vector<std::vector<Value<u32>>> own_words(const Engine& engine, const KeyArg& key,
-                                               const LinePlace& line, int own_bits);
+/// Any of the words of a counter-based or a sequential engine, for that line.
+WordRuns random_access(const Engine& engine, const StateReader& reader, const KeyArg& key,
+                       const LinePlace& line, int own_bits);
+
+/// The own words of each element of a line. Element i owns the bits from i * own_bits on.
+std::vector<std::vector<Value<u32>>> own_words(const WordRuns& runs, const LinePlace& line,
+                                               int own_bits);
 
 /// Words for retries and extra bits, from Philox under a key that is derived from the element's.
 /// The counter holds the element's index, the attempt and the block, so no two elements share one.

@@ -74,21 +74,19 @@ void LineSampler::find_uses() {
   std::set<ParamUse> uses;
   const auto read = [&](const ParamUse& use) {
     uses.insert(use);
-    return ir::declare_argument("", use.form.dtype);
+    return declare_input("", use.form);
   };
-  const auto word = [&](int number) {
-    if (number < 0) {
-      throw InputError(fmt::format("{} asks for the draw {}; count draws from 0",
-                                   distribution_.family().name(), number));
-    }
-    return Value<u32>::declare("");
-  };
+  const auto word = [](int /*number*/) { return Value<u32>::declare(""); };
   ir::trace({distribution_.family().name()}, [&] {
-    may_reject_ = attempt(AnyDraws(dtype_, false, word), read).accepted.comptime() != true;
+    may_reject_ =
+        attempt(AnyDraws(dtype_, *engine_, false, word), read).accepted.comptime() != true;
     if (may_reject_) {
-      attempt(AnyDraws(dtype_, true, word), read);
+      attempt(AnyDraws(dtype_, *engine_, true, word), read);
     }
   });
+  if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
+    refuse_quasi(*engine_);
+  }
   uses_.assign(uses.begin(), uses.end());
 }
 
@@ -107,14 +105,16 @@ Attempt LineSampler::attempt(const AnyDraws& draws, const UseReader& read) const
   return distribution_.family().trace(params, draws);
 }
 
-Attempt LineSampler::attempt(const AnyDraws& draws, const std::vector<AnyValue>& inputs) const {
+Attempt LineSampler::attempt(const AnyDraws& draws, const std::vector<ParamInput>& inputs) const {
   return attempt(draws, [&](const ParamUse& use) {
     return inputs.at(std::ranges::find(uses_, use) - uses_.begin());
   });
 }
 
 AnyValue LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
-  const std::vector<std::vector<Value<u32>>> own = own_words(*engine_, key, line, own_bits_);
+  const WordRuns runs =
+      line.words ? line.words : random_access(*engine_, reader(), key, line, own_bits_);
+  const std::vector<std::vector<Value<u32>>> own = own_words(runs, line, own_bits_);
   const SideSequence side(key);
   const Value<u64> first_index = (line.index * line.size).named("first_index");
 
@@ -124,15 +124,22 @@ AnyValue LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inp
       const int owned = static_cast<int>(own[k].size());
       return number < owned ? own[k][number] : side.word(first_index + k, 0, number - owned);
     };
-    firsts.push_back(attempt(AnyDraws(dtype_, false, word), inputs(k)));
+    firsts.push_back(attempt(AnyDraws(dtype_, *engine_, false, word), inputs(k)));
   }
   const auto retry = [&](Value<u32> place, Value<u32> count) {
     const auto word = [&](int number) {
       return side.word(first_index + cast<u64>(place), count, number);
     };
-    return attempt(AnyDraws(dtype_, true, word), inputs(place));
+    return attempt(AnyDraws(dtype_, *engine_, true, word), inputs(place));
   };
   return cast(dtype_, may_reject_ ? retry_rejected(firsts, retry) : first_values(firsts));
+}
+
+AnyValue LineSampler::sample_at(Value<u64> fraction, const std::vector<ParamInput>& inputs) const {
+  const auto half = [&](int number) {
+    return number == 0 ? low_half(fraction) : high_half(fraction);
+  };
+  return cast(dtype_, attempt(AnyDraws(dtype_, *engine_, false, half), inputs).value);
 }
 
 }  // namespace variate::sampling

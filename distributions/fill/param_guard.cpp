@@ -39,16 +39,19 @@ GuardedInputs guard_inputs(const LineSampler& sampler, const Distribution& distr
   GuardedInputs guarded{.valid = true};
   for (const ParamUse& use : sampler.uses()) {
     const Param& param = distribution.params()[use.param];
-    if (param.is_number()) {
+    const Range& range = infos[use.param].range;
+    if (param.is_number() || range.kind != Range::Kind::real) {
       guarded.inputs.push_back(param.read(use.form));
       continue;
     }
-    const Range& range = infos[use.param].range;
     const Value<bool> valid = real_for(sampler.dtype()) == DType::f64
                                   ? in_range<double>(param, range)
                                   : in_range<float>(param, range);
     const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
-    guarded.inputs.push_back(choose(valid, param.read(use.form), harmless.read(use.form)));
+    const auto in_form = [&](const Param& source) {
+      return std::get<AnyValue>(source.read(use.form));
+    };
+    guarded.inputs.emplace_back(choose(valid, in_form(param), in_form(harmless)));
     guarded.valid = guarded.valid && valid;
   }
   return guarded;

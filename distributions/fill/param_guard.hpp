@@ -7,7 +7,7 @@ namespace variate::sampling {
 /// A sampler's inputs from parameters that the host could not check.
 struct GuardedInputs {
   /// A parameter out of its range is replaced with a harmless one, so that no retry loop can spin.
-  std::vector<AnyValue> inputs;
+  std::vector<ParamInput> inputs;
   Value<bool> valid;
 };
 

@@ -6,8 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/default_tuning.hpp"
-#include "variate/distributions/fill/skeleton.hpp"
+#include "variate/distributions/fill/walk.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -68,8 +67,7 @@ std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
                   name_of(key.dtype), description.name, key.engine->name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
                   tuning.values_per_thread, tuning.unroll),
-      fmt::format("Launch ceil((first % {0} + size) / {0}) workgroups.",
-                  tuning.workgroup_size * tuning.values_per_thread)};
+      walk_for(*key.engine).launch_rule(tuning)};
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {
       lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
@@ -81,14 +79,15 @@ std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
 
 std::shared_ptr<const Plan> make_plan(const Distribution& distribution, const PlanKey& key) {
   const LineSampler sampler(distribution, key.dtype, *key.engine);
-  const Tuning tuning = complete_tuning(key.tuning, sampler, key.device);
+  const Walk& walk = walk_for(*key.engine);
+  const Tuning tuning = walk.complete(key.tuning, sampler, key.device);
   const KernelHeader header{
       .name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
       .workgroup_size = tuning.workgroup_size,
       .math = key.math,
       .notes = notes(key, tuning)};
-  const Kernel kernel(header, [&] { fill_skeleton(sampler, tuning); });
-  return std::make_shared<const Plan>(Plan{kernel, tuning, sampler.uses()});
+  const Kernel kernel(header, [&] { walk.trace(Skeleton(sampler, tuning)); });
+  return std::make_shared<const Plan>(Plan{kernel, tuning, sampler.uses(), sampler.element_bits()});
 }
 
 }  // namespace
@@ -102,9 +101,10 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   PlanKey key{&distribution.family(), options.engine, dtype, device, options.math, options.tuning};
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const Param& param = distribution.params()[k];
-    if (!param.is_number()) {
-      throw InputError(fmt::format("fill needs a number for {}; inside a kernel, use draw",
-                                   key.family->description.params[k].name));
+    if (!param.is_on_host()) {
+      throw InputError(
+          fmt::format("fill needs a number or Weights for {}; inside a kernel, use draw",
+                      key.family->description.params[k].name));
     }
     if (param.is_comptime()) {
       key.comptime[k] = param.number();

@@ -5,14 +5,13 @@
 
 namespace variate::sampling {
 
-/// The skeleton's own, and each parameter in every form.
-inline constexpr std::size_t max_fill_arguments = 4 + 5 * max_params;
-
 /// A fill kernel, and what it takes to launch it.
 struct Plan {
   Kernel kernel;
   Tuning tuning;
   std::vector<ParamUse> uses;
+  /// How much of the engine's sequence an element takes.
+  int element_bits;
 };
 
 /// Checks the distribution, and traces its kernel unless a recent call did.

@@ -5,15 +5,38 @@
 
 namespace variate::sampling {
 
-/// The body of every fill kernel. It declares the parameters (out, seed, stream, first), and then
-/// one for each of the sampler's uses.
+/// What every fill kernel is made of: its parameters (out, seed, stream, first, and one for each of
+/// the sampler's uses), its sampler and its stores. A walk adds the order in which a kind of engine
+/// is best gone through, and may declare more parameters.
 ///
-/// A workgroup makes one tile of the whole array. Tiles start at multiples of their size wherever
-/// `first` is, so lines line up with the engine's blocks. Only the first and the last tile can be
-/// ragged, and all others run without a single guard.
-void fill_skeleton(const LineSampler& sampler, const Tuning& tuning);
+/// An index counts through the whole array, and a position from the output's first element.
+class Skeleton {
+ public:
+  Skeleton(const LineSampler& sampler, const Tuning& tuning);
 
-/// How many invocations fill `size` elements from `first` on.
-u64 fill_invocations(const Tuning& tuning, u64 first, u64 size);
+  const LineSampler& sampler() const { return sampler_; }
+  const Tuning& tuning() const { return tuning_; }
+  const KeyArg& key() const { return key_; }
+  Value<u64> first() const { return first_; }
+  Value<u64> size() const { return out_.size(); }
+
+  AnyValue sample(const LinePlace& line) const;
+  /// For a quasi-random engine.
+  AnyValue sample_at(Value<u64> fraction) const;
+
+  /// All of the line must lie inside the output.
+  void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }
+  /// Stores what lies inside. A position before the output's start has wrapped round.
+  void store_clipped(Value<u64> position, AnyValue line) const;
+
+ private:
+  const LineSampler& sampler_;
+  Tuning tuning_;
+  // In the order of the kernel's parameters.
+  AnyArray out_;
+  KeyArg key_;
+  Value<u64> first_;
+  std::vector<ParamInput> params_;
+};
 
 }  // namespace variate::sampling

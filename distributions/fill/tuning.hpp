@@ -5,7 +5,7 @@
 namespace variate {
 
 /// How a fill is laid over a device. It changes speed, and never a value. 0 means the default for
-/// the device and the distribution.
+/// the device and the distribution. An engine that is not counter-based may round it.
 struct Tuning {
   /// Values that an invocation makes and stores together: 1 to 16.
   int line_size = 0;

@@ -18,6 +18,9 @@ struct Bernoulli {
   }
 
   Attempt operator()(const AnyDraws& draws) const {
+    if (draws.is_quasi()) {
+      return {(draws.word64(0) >> 1) < p.fraction()};
+    }
     if (draws.is_retry()) {
       return {draws.word64(0) < (p.fraction() << 17)};
     }

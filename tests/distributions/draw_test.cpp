@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <doctest/doctest.h>
@@ -43,6 +44,10 @@ test::Bytes drawn(const Device& device, Distribution distribution, DType dtype, 
 TEST_CASE("a draw in a user's kernel equals the fill, however its parameters are passed") {
   const Device device = test::reference();
   for (const test::Case& row : test::cases()) {
+    // Tables reach a kernel in a way of their own, and have their own test.
+    if (std::ranges::any_of(row.distribution.params(), &Param::has_weights)) {
+      continue;
+    }
     for (const DType dtype : test::dtypes_of(row)) {
       INFO(test::label(row.distribution, dtype));
       const test::Bytes expected =

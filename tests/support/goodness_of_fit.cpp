@@ -156,7 +156,7 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
   const bool is_count = distribution.family().description.output != Output::real;
   const auto share_up_to = [&](Number x) { return cdf(rounding_boundary(dtype, is_count, x)); };
   const auto size = static_cast<double>(options.size);
-  const Bins bins = make_bins(candidate_edges(sample({seed, 7}, 1 << 15)), share_up_to, size);
+  const Bins bins = make_bins(candidate_edges(sample({seed - options.seed_step, 0}, 1 << 15)), share_up_to, size);
   if (bins.edges.empty()) {
     // All but a few values are alike, or the sampler is far from the CDF. Neither is a pass.
     return {};
@@ -175,8 +175,10 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
     }
     return scores;
   };
-  const std::vector<float> next_seed = scores_of({seed + 1, 0}, options.size / 8);
-  const std::vector<float> next_stream = scores_of({seed, 1}, options.size / 8);
+  const bool has_streams = options.fill.engine->stream_bits > 0;
+  const std::vector<float> next_seed = scores_of({seed + options.seed_step, 0}, options.size / 8);
+  const std::vector<float> next_stream =
+      scores_of(has_streams ? Key{seed, 1} : Key{seed + 2, 0}, options.size / 8);
   const std::vector<float> scores = scores_of({seed, 0}, options.size);
 
   Fit fit{};

@@ -31,6 +31,8 @@ struct Fit {
 struct FitOptions {
   u64 size = 1 << 20;
   FillOptions fill = {};
+  /// How far off the next seed is.
+  u64 seed_step = 1;
 };
 
 /// Samples on the best device, with a seed that is fixed by the case's own label.

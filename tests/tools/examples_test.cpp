@@ -18,7 +18,8 @@ TEST_CASE("every example passes its own checks, and says the same on every devic
   const fs::path programs = fs::path(VARIATE_PROGRAM).parent_path() / "examples";
   test::Sandbox sandbox;
   int count = 0;
-  for (const fs::path source : fs::directory_iterator(VARIATE_SOURCE_DIR "/docs/examples")) {
+  for (const auto& entry : fs::directory_iterator(VARIATE_SOURCE_DIR "/docs/examples")) {
+    const fs::path& source = entry.path();
     if (source.extension() != ".cpp") {
       continue;
     }

@@ -1,12 +1,14 @@
 #include "tools/bench/contender.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "tools/cli/plain_fill.hpp"
 #include "tools/cli/request.hpp"
 #include "variate/distributions/samplers.hpp"
+#include "variate/distributions/weights.hpp"
 
 namespace variate::bench {
 namespace {
@@ -27,6 +29,9 @@ cli::Moments moments_of(const AnyBuffer& buffer) {
 }  // namespace
 
 std::string Row::name() const {
+  if (engine != &default_engine()) {
+    return fmt::format("{} {} {}", distribution.family().name(), name_of(dtype), engine->name);
+  }
   return fmt::format("{} {}{}", cli::describe(distribution), name_of(dtype),
                      math == Math::fast ? " fast" : "");
 }
@@ -41,6 +46,13 @@ Row normal_row(DType dtype, Math math) {
 
 Row bernoulli_row(double p, DType dtype) {
   return {Bernoulli{.p = p}, dtype, p, std::sqrt(p * (1 - p))};
+}
+
+Row discrete_row(int count) {
+  std::vector<double> weights(count);
+  std::iota(weights.begin(), weights.end(), 1);
+  const double n = count;
+  return {Discrete{Weights(weights)}, DType::i32, 2 * (n - 1) / 3, std::sqrt((n - 1) * (n + 2) / 18)};
 }
 
 Row gamma_row(double shape, Math math) {
@@ -63,7 +75,7 @@ Contender contender_on(const AnyBuffer& out, std::string name, const std::functi
 }
 
 Contender variate_contender(const Row& row, const AnyBuffer& out, Tuning tuning) {
-  const FillOptions options{.math = row.math, .tuning = tuning};
+  const FillOptions options{.engine = row.engine, .math = row.math, .tuning = tuning};
   const Tuning used = fill_tuning(row.distribution, row.dtype, out.device().info().kind, options);
   const std::string name = fmt::format("L{} V{} U{} W{}", used.line_size, used.values_per_thread,
                                        used.unroll, used.workgroup_size);

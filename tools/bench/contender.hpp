@@ -13,6 +13,7 @@ struct Row {
   double mean;
   double deviation;
   Math math = Math::exact;
+  const Engine* engine = &default_engine();
 
   std::string name() const;
 };
@@ -20,6 +21,8 @@ struct Row {
 Row uniform_row(DType dtype);
 Row normal_row(DType dtype, Math math = Math::exact);
 Row bernoulli_row(double p, DType dtype);
+/// With the weights 1, 2, 3 and so on.
+Row discrete_row(int count);
 Row gamma_row(double shape, Math math = Math::exact);
 Row beta_row(double a, double b, Math math = Math::exact);
 

@@ -1,4 +1,4 @@
-// Times 1 GiB fills on a CUDA device beside cuRAND's Philox and a plain fill.
+// Times 1 GiB fills on a CUDA device beside cuRAND and a plain fill.
 #include <cuda_runtime_api.h>
 #include <curand.h>
 #include <fmt/core.h>
@@ -32,7 +32,17 @@ curandStatus_t normal_f64(curandGenerator_t generator, void* out, std::size_t si
 struct Entry {
   Row row;
   CurandCall curand = nullptr;
+  /// With any other generator than Philox, cuRAND is timed in its default order alone.
+  curandRngType_t generator = CURAND_RNG_PSEUDO_PHILOX4_32_10;
 };
+
+Entry engine_entry(std::string_view engine, curandRngType_t generator) {
+  const bool is_wide = find_engine(engine).word == DType::u64;
+  Row row = uniform_row(is_wide ? DType::f64 : DType::f32);
+  row.engine = &find_engine(engine);
+  // cuRAND makes only doubles of 64-bit words.
+  return {row, is_wide ? uniform_f64 : uniform_f32, generator};
+}
 
 std::vector<Entry> entries() {
   return {
@@ -52,6 +62,14 @@ std::vector<Entry> entries() {
       {gamma_row(0.3, Math::fast)},
       {beta_row(2, 5)},
       {beta_row(2, 5, Math::fast)},
+      {discrete_row(1000)},
+      engine_entry("xorwow_curand", CURAND_RNG_PSEUDO_XORWOW),
+      engine_entry("mrg32k3a_curand", CURAND_RNG_PSEUDO_MRG32K3A),
+      engine_entry("mtgp32", CURAND_RNG_PSEUDO_MTGP32),
+      engine_entry("sobol32", CURAND_RNG_QUASI_SOBOL32),
+      engine_entry("scrambled_sobol32", CURAND_RNG_QUASI_SCRAMBLED_SOBOL32),
+      engine_entry("sobol64", CURAND_RNG_QUASI_SOBOL64),
+      engine_entry("scrambled_sobol64", CURAND_RNG_QUASI_SCRAMBLED_SOBOL64),
   };
 }
 
@@ -80,9 +98,9 @@ std::shared_ptr<CUevent_st> record_event() {
   return {event, cudaEventDestroy};
 }
 
-std::shared_ptr<curandGenerator_st> make_philox(curandOrdering_t ordering) {
+std::shared_ptr<curandGenerator_st> make_generator(curandRngType_t type, curandOrdering_t ordering) {
   curandGenerator_t generator = nullptr;
-  check(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+  check(curandCreateGenerator(&generator, type));
   check(curandSetGeneratorOrdering(generator, ordering));
   return {generator, curandDestroyGenerator};
 }
@@ -106,7 +124,7 @@ Contender curand_contender(const Entry& entry, const char* name, curandOrdering_
                            void* memory) {
   const DType dtype = entry.row.dtype;
   const u64 size = fill_bytes / size_of(dtype);
-  const auto work = [=, call = entry.curand, generator = make_philox(ordering)] {
+  const auto work = [=, call = entry.curand, generator = make_generator(entry.generator, ordering)] {
     check(call(generator.get(), memory, size));
   };
   const auto output = [=] {
@@ -123,7 +141,11 @@ Contender curand_contender(const Entry& entry, const char* name, curandOrdering_
 
 Field field_for(const Entry& entry, const AnyBuffer& out, void* memory) {
   Field field;
-  if (entry.curand != nullptr) {
+  if (entry.row.engine != &default_engine()) {
+    const bool is_quasi = entry.row.engine->kind == Engine::Kind::quasi;
+    const curandOrdering_t order = is_quasi ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT;
+    field.peers = {curand_contender(entry, "default order", order, memory)};
+  } else if (entry.curand != nullptr) {
     field.peers = {
         curand_contender(entry, "default order", CURAND_ORDERING_PSEUDO_DEFAULT, memory),
         curand_contender(entry, "dynamic order", CURAND_ORDERING_PSEUDO_DYNAMIC, memory)};

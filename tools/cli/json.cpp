@@ -15,7 +15,10 @@ std::string text_of(const Json& json) {
 }
 
 /// A whole number keeps all its digits.
-Json param_value(const Param& param) {
+Json param_value(const ParamInfo& info, const Param& param) {
+  if (info.range.kind == Range::Kind::choice) {
+    return param.number() < 0 ? Json() : Json(param_text(info, param));
+  }
   if (!param.is_number() || !std::isfinite(param.number())) {
     return nullptr;
   }
@@ -36,9 +39,12 @@ Json family_json(const Family& family) {
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     const ParamInfo& info = description.params[k];
     params.push_back({{"name", info.name},
-                      {"default", param_value(family.defaults[k])},
+                      {"default", param_value(info, family.defaults[k])},
                       {"range", info.range.text},
                       {"meaning", info.meaning}});
+    for (const std::string_view choice : info.range.choices) {
+      params.back()["choices"].push_back(choice);
+    }
   }
   Json dtypes = Json::array();
   for (const DType dtype : all_dtypes) {
@@ -62,7 +68,8 @@ std::string bench_json(const Measurement& result) {
   const Description& description = request.distribution.family().description;
   Json params = Json::object();
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    params[description.params[k].name] = param_value(request.distribution.params()[k]);
+    params[description.params[k].name] =
+        param_value(description.params[k], request.distribution.params()[k]);
   }
   return text_of({{"distribution", description.name},
                   {"parameters", params},

@@ -3,6 +3,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/json.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/cli/request.hpp"
 #include "tools/cli/wording.hpp"
 #include "variate/distributions/catalogue.hpp"
 
@@ -26,7 +27,7 @@ std::string family_text(const Family& family) {
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     const ParamInfo& info = description.params[k];
     const Param& preset = family.defaults[k];
-    table.push_back({info.name + "=" + (preset.is_number() ? exact_text(preset.number()) : "..."),
+    table.push_back({info.name + "=" + param_text(info, preset),
                      fmt::format("{}; {}{}", info.meaning, info.range.text,
                                  preset.is_given() ? "" : "; required")});
   }

@@ -9,6 +9,7 @@
 #include "tools/cli/numbers.hpp"
 #include "tools/cli/wording.hpp"
 #include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/weights.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate::cli {
@@ -18,13 +19,32 @@ constexpr std::array<std::string_view, 2> math_names = {"exact", "fast"};
 /// As many as every version of NumPy loads.
 constexpr std::size_t max_axes = 32;
 
-void set_param(Distribution& distribution, std::string_view name, std::string_view value) {
-  distribution.set(name, {});  // A wrong name is the first thing to hear of.
-  if (value.starts_with('@') || value.find(',') != std::string_view::npos) {
-    throw InputError(fmt::format("{} takes one number, as in {}=0.5, not a list or a file like {}",
-                                 name, name, in_quotes(value)));
+Weights parse_weights(std::string_view name, std::string_view list) {
+  std::vector<double> weights;
+  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    const std::string entry = fmt::format("{}[{}]", name, weights.size());
+    weights.push_back(static_cast<double>(parse_number(entry, list.substr(start, end - start))));
+    start = end + 1;
   }
-  distribution.set(name, parse_number(name, value));
+  return Weights(std::move(weights));
+}
+
+Param parse_param(const ParamInfo& info, std::string_view text) {
+  const std::string& name = info.name;
+  if (info.range.kind == Range::Kind::choice) {
+    return Param::comptime(find_name(name, text, info.range.choices));
+  }
+  if (info.range.kind == Range::Kind::weights && !text.starts_with('@')) {
+    return parse_weights(name, text);
+  }
+  if (text.starts_with('@') || text.find(',') != std::string_view::npos) {
+    const bool is_list = info.range.kind == Range::Kind::weights;
+    throw InputError(fmt::format("{} takes {}, as in {}={}, not {}", name,
+                                 is_list ? "a list of numbers" : "one number", name,
+                                 is_list ? "1,2,5" : "0.5", in_quotes(text)));
+  }
+  return parse_number(name, text);
 }
 
 Distribution parse_distribution(std::span<const std::string> words) {
@@ -40,7 +60,9 @@ Distribution parse_distribution(std::span<const std::string> words) {
                                    in_quotes(word), words.front()));
     }
     const std::string_view name = word.substr(0, equals);
-    set_param(distribution, name, word.substr(equals + 1));
+    const Family& family = distribution.family();
+    distribution.set(name, parse_param(family.description.params[family.find_param(name)],
+                                       word.substr(equals + 1)));
     if (!given.insert(name).second) {
       throw InputError(fmt::format("the parameter {} is given more than once; keep one", name));
     }
@@ -112,8 +134,6 @@ Request make_request(const Arguments& arguments) {
       .device_options = {.threads = parse_setting("--threads", arguments.threads)}};
   set_extent(request, parse_shape("--size", arguments.size.value_or("1")),
              parse_whole("--first", arguments.first.value_or("0")));
-  // Checks the parameters and the tuning. What the interpreter refuses, every device refuses.
-  fill_tuning(request.distribution, request.dtype, DeviceKind::interpreter, request.options);
   return request;
 }
 
@@ -133,6 +153,8 @@ void set_extent(Request& request, std::vector<u64> shape, u64 first_row) {
   request.shape = std::move(shape);
   request.count = count;
   request.options.first = first;
+  request.options.dimensions = std::max<u64>(row_length, 1);
+  check_fill(request.distribution, request.dtype, count, request.key, request.options);
 }
 
 Device open_device(const Request& request) {
@@ -140,13 +162,27 @@ Device open_device(const Request& request) {
                         : Device::best(request.device_options);
 }
 
+std::string param_text(const ParamInfo& info, const Param& param) {
+  if (param.has_weights()) {
+    return fmt::format("[{} numbers]", param.weight_count());
+  }
+  if (!param.is_number()) {
+    return "...";
+  }
+  if (info.range.kind != Range::Kind::choice) {
+    return exact_text(param.number());
+  }
+  const std::span<const std::string_view> choices = info.range.choices;
+  return param.number() < 0 ? fmt::to_string(fmt::join(choices, "|"))
+                            : std::string(choices[static_cast<std::size_t>(param.number())]);
+}
+
 std::string describe(const Distribution& distribution) {
   const Description& description = distribution.family().description;
   std::vector<std::string> params;
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    const Param& param = distribution.params()[k];
-    const std::string value = param.is_number() ? "=" + exact_text(param.number()) : "";
-    params.push_back(description.params[k].name + value);
+    params.push_back(description.params[k].name + "=" +
+                     param_text(description.params[k], distribution.params()[k]));
   }
   return params.empty() ? description.name
                         : fmt::format("{}({})", description.name, fmt::join(params, ", "));

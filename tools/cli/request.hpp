@@ -33,4 +33,7 @@ std::string describe(const Distribution& distribution);
 
 std::string_view math_name(Math math);
 
+/// A number, a choice's name, or a stand-in for what has neither.
+std::string param_text(const ParamInfo& info, const Param& param);
+
 }  // namespace variate::cli

@@ -1,0 +1,66 @@
+#include "variate/distributions/discrete_pick.hpp"
+
+#include "variate/distributions/words.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate {
+
+Value<u32> DiscreteTable::pick(Value<u64> word) const {
+  return from_halves(high_half(word), low_half(word)).entry;
+}
+
+Value<u32> DiscreteTable::pick(Value<u32> word) const {
+  return from_halves(word, 0).entry;
+}
+
+Value<u32> DiscreteTable::pick(Value<u32> high, const std::function<Value<u32>()>& low) const {
+  const Pick rough = from_halves(high, 0);
+  Var<u32> entry(rough.entry, "entry");
+  if_(!rough.is_settled, [&] { entry = from_halves(high, low()).entry; });
+  return entry;
+}
+
+DiscreteTable::Pick DiscreteTable::from_halves(Value<u32> high, Value<u32> low) const {
+  return method_ == DiscreteMethod::alias ? by_alias(high, low) : by_search(high, low);
+}
+
+/// The word times the size is a column and a height in it. A row holds the height below which the
+/// column's own entry is picked, and the entry that is picked above that.
+DiscreteTable::Pick DiscreteTable::by_alias(Value<u32> high, Value<u32> low) const {
+  const Value<u64> scaled = cast<u64>(high) * cast<u64>(size()) + cast<u64>(mul_hi(low, size()));
+  const Value<u32> column = high_half(scaled).named("column");
+  const Value<u32> height = low_half(scaled).named("height");
+  const Line<u32> cell = row(column);
+  // A low half adds less than the size to the height. Differences wrap, so what is behind is far.
+  const Value<u32> room = min(cell[0] - height - 1, ~height);
+  return {select(height < cell[0], column, cell[1]), room >= size()};
+}
+
+/// The first entry whose running sum is above half the word. All invocations take as many turns.
+DiscreteTable::Pick DiscreteTable::by_search(Value<u32> high, Value<u32> low) const {
+  const auto sum_at = [&](Value<u32> entry) {
+    const Line<u32> halves = row(entry);
+    return join_halves(halves[0], halves[1]);
+  };
+  const Value<u64> target = (join_halves(low, high) >> 1).named("target");
+  Var<u32> first(0, "first");
+  Var<u32> count(size(), "count");
+  loop([&] {
+    break_if(count <= 1);
+    const Value<u32> half = (count / 2).named("half");
+    first = select(sum_at(first + half - 1) <= target, first + half, first);
+    count -= half;
+  });
+  const Value<u32> entry = first;
+  return {entry, sum_at(entry) > (target | 0x7fffffff)};
+}
+
+Value<u32> DiscreteTable::size() const {
+  return cast<u32>(table_.size() / 2).named("entries");
+}
+
+Line<u32> DiscreteTable::row(Value<u32> entry) const {
+  return table_.load_line(2 * cast<u64>(entry), 2);
+}
+
+}  // namespace variate

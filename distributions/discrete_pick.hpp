@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "variate/ir/front/buffer_parameter.hpp"
+
+namespace variate {
+
+enum class DiscreteMethod : u8 {
+  /// Walker's: one load, whatever the size.
+  alias,
+  /// A binary search. Its pick rises with the word, which quasi-random engines need.
+  cdf,
+};
+
+/// A table of Weights inside a kernel, made for the same method. A pick is an entry's number.
+/// Everything is in integers, so every device picks the same.
+class DiscreteTable {
+ public:
+  DiscreteTable(const In<u32>& table, DiscreteMethod method) : table_(table), method_(method) {}
+
+  DiscreteMethod method() const { return method_; }
+
+  Value<u32> pick(Value<u64> word) const;
+  /// As from a 64-bit word with this one at its top, so shares are right to within 2^-32.
+  Value<u32> pick(Value<u32> word) const;
+  /// As from a 64-bit word of these two halves. The low one is asked for in a branch, which is
+  /// taken only where the high one leaves the pick open.
+  Value<u32> pick(Value<u32> high, const std::function<Value<u32>()>& low) const;
+
+  template <class Word>
+  Line<u32> pick(const Line<Word>& words) const {
+    return Line<u32>::generate(words.size(), [&](int k) { return pick(words[k]); });
+  }
+
+ private:
+  struct Pick {
+    Value<u32> entry;
+    /// Whether every word with the same high half gives it.
+    Value<bool> is_settled;
+  };
+
+  Pick from_halves(Value<u32> high, Value<u32> low) const;
+  Pick by_alias(Value<u32> high, Value<u32> low) const;
+  Pick by_search(Value<u32> high, Value<u32> low) const;
+  Value<u32> size() const;
+  Line<u32> row(Value<u32> entry) const;
+
+  In<u32> table_;
+  DiscreteMethod method_;
+};
+
+}  // namespace variate

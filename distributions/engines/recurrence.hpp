@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "variate/distributions/engines/engine.hpp"
+#include "variate/ir/front/table.hpp"
+
+namespace variate {
+
+/// What a sequential engine is made of.
+class Recurrence {
+ public:
+  virtual ~Recurrence() = default;
+
+  /// The state before the first word of the key's stream.
+  virtual EngineState start(const KeyArg& key) const = 0;
+  virtual EngineState step(const EngineState& state) const = 0;
+  virtual EngineState skip(const EngineState& state, Value<u64> count) const = 0;
+  /// The word of the step that led to `state`.
+  virtual Value<u32> output(const EngineState& state) const = 0;
+
+  /// Distributions need every bit of a word to be fair. Where the engine's own words are not like
+  /// that, these say how many of them make one that is, and how.
+  virtual int outputs_per_fair_word() const { return 1; }
+  virtual Value<u32> fair_word(const std::vector<Value<u32>>& outputs) const { return outputs[0]; }
+
+  /// Whether a seed leaves part of the state at zero for ever.
+  virtual bool is_dead_seed(u64 /*seed*/) const { return false; }
+};
+
+/// Jumps for a linear recurrence. n steps are the polynomial x^n modulo the recurrence's own, taken
+/// at the step. One is computed here for each hexadecimal digit that a count can have.
+class Jumps {
+ public:
+  /// As words, in whatever way `Multiply` and `Apply` agree on.
+  using Polynomial = std::vector<u32>;
+  using Multiply = std::function<Polynomial(const Polynomial&, const Polynomial&)>;
+  using Apply = std::function<EngineState(const EngineState&, const Line<u32>& polynomial)>;
+
+  /// A stream is 2^stream_power steps.
+  Jumps(std::string name, const Polynomial& x, const Multiply& multiply, int stream_power,
+        Apply apply);
+
+  EngineState skip_steps(const EngineState& state, Value<u64> count) const;
+  EngineState skip_streams(const EngineState& state, Value<u64> count) const;
+
+ private:
+  EngineState skip(const EngineState& state, Value<u64> count, Value<u32> first_row) const;
+
+  std::string name_;
+  Table<u32> table_;
+  Apply apply_;
+};
+
+}  // namespace variate

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "variate/distributions/engines/engine.hpp"
+
+namespace variate {
+
+// Threefry with 20 rounds, from the same paper as Philox. Keys and counters are laid out as in
+// rocRAND.
+
+/// rocRAND's and the paper's alike.
+extern const Engine threefry2x32_engine;
+
+// rocRAND 6.2 departs from the paper in these three. Of four words, it changes partners only every
+// second round, and its 64-bit rotation keeps only six of the bits that wrap round.
+extern const Engine threefry4x32_engine;
+extern const Engine threefry2x64_engine;
+extern const Engine threefry4x64_engine;
+
+// As in the paper, and in its authors' Random123.
+extern const Engine threefry4x32_random123_engine;
+extern const Engine threefry2x64_random123_engine;
+extern const Engine threefry4x64_random123_engine;
+
+}  // namespace variate

@@ -1,0 +1,67 @@
+#include "variate/distributions/fill/engine_limits.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/engines/recurrence.hpp"
+#include "variate/distributions/engines/sobol.hpp"
+
+namespace variate::sampling {
+namespace {
+
+void check_key(const Engine& engine, Key key) {
+  if (engine.stream_bits < 64 && key.stream >> engine.stream_bits != 0) {
+    throw InputError(fmt::format(
+        "{} has no stream {}: its last is {}; use another seed instead, or the default engine",
+        engine.name, key.stream, (u64{1} << engine.stream_bits) - 1));
+  }
+  if (engine.kind == Engine::Kind::sequential && engine.recurrence().is_dead_seed(key.seed)) {
+    throw InputError(
+        fmt::format("the seed {} leaves half of {}'s state at zero for ever; use another", key.seed,
+                    engine.name));
+  }
+}
+
+void check_points(u64 last, const FillOptions& options) {
+  const Engine& engine = *options.engine;
+  if (options.directions == nullptr || options.dimensions == 0) {
+    SobolDirections::standard(engine.word, options.dimensions);
+  }
+  if (engine.length_bits < 64 && (last / options.dimensions) >> engine.length_bits != 0) {
+    throw InputError(
+        fmt::format("{} has 2^{} points, and this reaches point {}; use the 64-bit engine",
+                    engine.name, engine.length_bits, last / options.dimensions));
+  }
+}
+
+}  // namespace
+
+void check_engine_limits(Key key, u64 size, int element_bits, const FillOptions& options) {
+  const Engine& engine = *options.engine;
+  check_key(engine, key);
+  if (size == 0) {
+    return;
+  }
+  if (size - 1 > ~options.first) {
+    throw InputError(
+        fmt::format("{} elements from the index {} on run past 2^64; start earlier, or "
+                    "go on in another stream",
+                    size, options.first));
+  }
+  const u64 last = options.first + size - 1;
+  if (engine.kind == Engine::Kind::quasi) {
+    check_points(last, options);
+    return;
+  }
+  const int index_bits =
+      engine.length_bits + std::ilogb(bits_of(engine.word)) - std::ilogb(element_bits);
+  if (index_bits < 64 && last >> index_bits != 0) {
+    throw InputError(
+        fmt::format("a stream of {} has 2^{} words, which end before the index {}; go on in "
+                    "another stream, or use the default engine",
+                    engine.name, engine.length_bits, last));
+  }
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/walk.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+u64 tile_size(const Tuning& tuning) {
+  return static_cast<u64>(tuning.workgroup_size) * tuning.values_per_thread;
+}
+
+/// A line should use up a whole block of words, and fill a 16-byte store. A sampler that rejects
+/// gains from a longer one, whose values share a retry loop.
+int usual_line_size(const LineSampler& sampler) {
+  const int for_words = 32 * sampler.engine().block_words / sampler.own_bits();
+  const int for_store = 16 / size_of(sampler.dtype());
+  const int for_retries = sampler.may_reject() ? 32 / std::max(4, size_of(sampler.dtype())) : 1;
+  return std::min(std::max({for_words, for_store, for_retries}), max_line_size);
+}
+
+/// The best of `bench_gpu --sweep` and `bench_cpu --sweep`, more or less, with tiles kept small
+/// because ragged ones are slower. A retry loop gains nothing from being unrolled.
+Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+  const int line = usual_line_size(sampler);
+  switch (device) {
+    case DeviceKind::gpu:
+      return complete_tuning(asked, sampler.may_reject() ? Tuning{line, 8 * line, 1, 128}
+                                                         : Tuning{line, 4 * line, 4, 128});
+    case DeviceKind::cpu: return complete_tuning(asked, {line, 64, 1, 32});
+    default: return complete_tuning(asked, {line, line, 1, 32});
+  }
+}
+
+/// In each turn, neighbouring invocations store neighbouring lines.
+void fill_whole(const Skeleton& skeleton, Value<u64> begin) {
+  const Tuning& tuning = skeleton.tuning();
+  const int line_size = tuning.line_size;
+  const Value<u64> tile = (skeleton.first() + begin).named("tile");
+  const Value<u64> own_line = (tile / line_size + cast<u64>(local_index())).named("own_line");
+  const Value<u64> own_position =
+      (begin + cast<u64>(local_index()) * line_size).named("own_position");
+  LinePlace line{.size = line_size};
+  if (std::has_single_bit(tile_size(tuning))) {
+    line.tile = tile;
+  }
+  for_<u32>(0, tuning.values_per_thread / line_size, Unroll{tuning.unroll}, [&](Value<u32> turn) {
+    const Value<u64> lines_done = cast<u64>(turn) * tuning.workgroup_size;
+    line.index = own_line + lines_done;
+    skeleton.store(own_position + lines_done * line_size, skeleton.sample(line));
+  });
+}
+
+/// A value at a time, which is slower and adds little code.
+void fill_ragged(const Skeleton& skeleton, Value<u64> begin, Value<u64> end) {
+  Var<u64> row(begin, "row");
+  loop([&] {
+    break_if(row >= end);
+    const Value<u64> position = (row + cast<u64>(local_index())).named("position");
+    const AnyValue value = skeleton.sample({skeleton.first() + position});
+    if_(position < end, [&] { skeleton.store(position, value); });
+    row += skeleton.tuning().workgroup_size;
+  });
+}
+
+/// In positions, which cannot overflow as indices could.
+void trace(const Skeleton& skeleton) {
+  const u64 size = tile_size(skeleton.tuning());
+  const Value<u64> tile_end =
+      cast<u64>(workgroup_index()) * size + (size - skeleton.first() % size);
+  const Value<u64> begin = (max(tile_end, size) - size).named("begin");
+  const Value<u64> end = min(tile_end.named("tile_end"), skeleton.size()).named("end");
+  if_(
+      end - begin == size, [&] { fill_whole(skeleton, begin); },
+      [&] { fill_ragged(skeleton, begin, end); });
+}
+
+void launch(FillLaunch& fill, const Tuning& tuning, int /*own_bits*/) {
+  const u64 tile = tile_size(tuning);
+  fill.run((fill.options().first % tile + fill.size() + tile - 1) / tile * tuning.workgroup_size);
+}
+
+std::string launch_rule(const Tuning& tuning) {
+  return fmt::format("Launch ceil((first % {0} + size) / {0}) workgroups.", tile_size(tuning));
+}
+
+}  // namespace
+
+const Walk tile_walk = {complete, trace, launch, launch_rule};
+
+}  // namespace variate::sampling

@@ -1,0 +1,56 @@
+#include "variate/distributions/samplers/discrete.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/engines/engine.hpp"
+
+namespace variate {
+
+Description Discrete::describe() {
+  // In the order of DiscreteMethod.
+  static constexpr std::array<std::string_view, 2> methods = {"alias", "cdf"};
+  return {
+      .name = "discrete",
+      .params = {{"weights", &Discrete::weights, range::weights, "one for each value, in any unit"},
+                 {"offset", &Discrete::offset, range::whole, "the value of the first weight"},
+                 {"method", &Discrete::method, range::one_of(methods),
+                  "by default, rocRAND's for the engine"}},
+      .summary = "whole numbers with the given weights",
+      .support = "offset + k, for each weight k that is above 0",
+      .method =
+          "Walker's alias table, or a binary search of the CDF, on 32 bits and 32 more if needed",
+      .output = Output::count,
+      .own_bits = [](DType /*dtype*/) { return 32; }};
+}
+
+void Discrete::check(DType dtype) const {
+  const u64 last = weights.weight_count() - 1;
+  for (const u64 entry : {u64{0}, last}) {
+    const Number value = offset.number() + entry;
+    if (!holds_whole_number(dtype, value)) {
+      throw InputError(
+          fmt::format("weights[{}] stands for {:.0f}, which {} cannot hold; use a wider dtype "
+                      "or another offset",
+                      entry, value, name_of(dtype)));
+    }
+  }
+}
+
+Value<u32> Discrete::entry(const AnyDraws& draws) const {
+  const DiscreteMethod usual =
+      draws.engine().prefers_alias ? DiscreteMethod::alias : DiscreteMethod::cdf;
+  const DiscreteTable table =
+      weights.table(method.number() < 0 ? usual : static_cast<DiscreteMethod>(method.number()));
+  if (!draws.is_quasi()) {
+    return table.pick(draws.word32(0), [&] { return draws.word32(1); });
+  }
+  if (table.method() == DiscreteMethod::alias) {
+    throw InputError(
+        "the alias method would undo the evenness of quasi-random points; use method=cdf");
+  }
+  return table.pick(draws.word64(0));
+}
+
+}  // namespace variate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "variate/distributions/sampler.hpp"
+
+namespace variate {
+
+struct Discrete {
+  /// Weights for a fill. Inside a kernel, a DiscreteTable, whose method then counts.
+  Param weights;
+  Param offset = 0;
+  /// A DiscreteMethod. By default, the one that rocRAND uses with the engine.
+  Param method = Param::comptime(-1);
+
+  static Description describe();
+  void check(DType dtype) const;
+
+  template <class Real>
+  AnyValue operator()(const Draws<Real>& draws) const {
+    using Integer = std::make_signed_t<WordOf<Real>>;
+    return (cast<Integer>(entry(draws)) + offset.as<Integer>()).any();
+  }
+
+ private:
+  Value<u32> entry(const AnyDraws& draws) const;
+};
+
+}  // namespace variate

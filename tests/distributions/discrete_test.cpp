@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+constexpr std::array methods = {DiscreteMethod::alias, DiscreteMethod::cdf};
+
+/// The probability that a table gives each entry, read off its integers.
+std::vector<long double> shares_in(const Weights& weights, DiscreteMethod method) {
+  const std::vector<u32> table = weights.table(method, test::reference()).read();
+  std::vector<long double> shares(weights.size());
+  u64 sum = 0;
+  for (std::size_t k = 0; k < shares.size(); ++k) {
+    if (method == DiscreteMethod::alias) {
+      const long double own = table[2 * k] * 0x1p-32L;
+      shares[k] += own / shares.size();
+      shares[table[2 * k + 1]] += (1 - own) / shares.size();
+    } else {
+      const u64 next = table[2 * k] | (u64{table[2 * k + 1]} << 32);
+      shares[k] = (next - sum) * 0x1p-63L;
+      sum = next;
+    }
+  }
+  return shares;
+}
+
+void check_shares(const std::vector<double>& given) {
+  long double total = 0;
+  for (const double weight : given) {
+    total += weight;
+  }
+  const Weights weights(given);
+  for (const DiscreteMethod method : methods) {
+    const std::vector<long double> shares = shares_in(weights, method);
+    long double distance = 0;
+    bool zeros_stay_zero = true;
+    for (std::size_t k = 0; k < given.size(); ++k) {
+      distance += std::abs(shares[k] - given[k] / total);
+      zeros_stay_zero = zeros_stay_zero && (given[k] > 0 || shares[k] == 0);
+    }
+    CHECK(zeros_stay_zero);
+    CHECK(distance < 0x1.01p-32L);
+  }
+}
+
+std::vector<double> random_weights(std::mt19937& random, std::size_t count) {
+  std::vector<double> weights(count);
+  for (double& weight : weights) {
+    weight = std::ldexp(random() % 4, static_cast<int>(random() % 12));
+  }
+  weights[random() % count] = 3;
+  return weights;
+}
+
+TEST_CASE("tables keep the shares, and give a weight of zero nothing") {
+  for (const std::vector<double>& weights :
+       std::vector<std::vector<double>>{{5},
+                                        {1, 1, 1},
+                                        {0, 0, 1},
+                                        {1, 0, 0},
+                                        {1e308, 0, 1.7e308, 1e308},
+                                        {5e-324, 1e-323},
+                                        {1, 1e-30, 0, 1}}) {
+    check_shares(weights);
+  }
+  std::mt19937 random(4);
+  for (std::size_t count = 1; count < 200; ++count) {
+    check_shares(random_weights(random, count));
+  }
+  check_shares(random_weights(random, 1 << 18));
+}
+
+TEST_CASE("a table of 2^25 weights keeps the shares" * doctest::test_suite("long") *
+          doctest::skip()) {
+  std::mt19937 random(5);
+  check_shares(random_weights(random, 1 << 25));
+}
+
+/// The picks of some 64-bit words: whole, from their upper halves alone, and from both halves.
+std::array<std::vector<u32>, 3> picks(const Device& device, const Weights& weights,
+                                      DiscreteMethod method, const std::vector<u64>& words) {
+  const Kernel kernel("picks",
+                      [&](In<u32> rows, In<u64> in, Out<u32> whole, Out<u32> rough, Out<u32> lazy) {
+                        const DiscreteTable table(rows, method);
+                        const Value<u64> i = global_index();
+                        if_(i < in.size(), [&] {
+                          whole[i] = table.pick(in[i]);
+                          rough[i] = table.pick(Line<u32>{high_half(in[i]), 0})[0];
+                          lazy[i] = table.pick(high_half(in[i]), [&] { return low_half(in[i]); });
+                        });
+                      });
+  const std::array out = {device.empty<u32>(words.size()), device.empty<u32>(words.size()),
+                          device.empty<u32>(words.size())};
+  device.launch(kernel, words.size(), weights.table(method, device), device.upload(words), out[0],
+                out[1], out[2]);
+  return {out[0].read(), out[1].read(), out[2].read()};
+}
+
+TEST_CASE("the least and the greatest word pick an entry that has weight") {
+  for (const DiscreteMethod method : methods) {
+    for (const std::vector<u32>& entries :
+         picks(test::reference(), Weights({0, 0, 2, 0}), method, {0, ~u64{0}})) {
+      CHECK(entries == std::vector<u32>{2, 2});
+    }
+    CHECK(picks(test::reference(), Weights({1e-9}), method, {0, ~u64{0}})[0] ==
+          std::vector<u32>{0, 0});
+  }
+}
+
+TEST_CASE("the low half of a word is looked at wherever it matters") {
+  // With equal weights, both methods change their pick at multiples of 1/7. With these, the alias
+  // table also has a threshold at 1/3.
+  std::vector<u64> words;
+  for (const u64 boundary : {~u64{0} / 7, ~u64{0} / 7 * 5, ~u64{0} / 3}) {
+    for (i64 step = -20; step <= 20; ++step) {
+      words.push_back(boundary + step * 0x1fffffff);
+    }
+  }
+  for (const DiscreteMethod method : methods) {
+    for (const Weights& weights : {Weights(std::vector(7, 1.0)), Weights({1, 2})}) {
+      const auto [whole, rough, lazy] = picks(test::reference(), weights, method, words);
+      CHECK(lazy == whole);
+      CHECK(rough != whole);
+      CHECK(picks(Device::best(), weights, method, words)[2] == whole);
+    }
+  }
+}
+
+TEST_CASE("a draw from a table in a user's kernel equals the fill, whose method suits the engine") {
+  const Device device = test::reference();
+  const Weights weights({4, 0, 1, 2, 9});
+  for (const auto& choice : {std::pair("philox4x32_10", DiscreteMethod::alias),
+                             std::pair("threefry4x32_20", DiscreteMethod::cdf)}) {
+    const Engine& engine = find_engine(choice.first);
+    const Kernel kernel({.name = "drawn", .workgroup_size = 8}, [&](In<u32> rows, Out<i64> out,
+                                                                    KeyArg key) {
+      const Discrete discrete{.weights = DiscreteTable(rows, choice.second),
+                              .offset = -5'000'000'000};
+      out.store_line(4 * global_index(), draw_line<i64>(discrete, key, global_index(), 4, engine));
+    });
+    const Buffer<i64> drawn = device.empty<i64>(64);
+    device.launch(kernel, 16, weights.table(choice.second, device), drawn, Key{3});
+    const Buffer<i64> filled = device.empty<i64>(64);
+    fill(filled, Discrete{weights, -5'000'000'000}, Key{3}, {.engine = &engine});
+    CHECK(drawn.read() == filled.read());
+    CHECK(std::ranges::min(filled.read()) == -5'000'000'000);
+  }
+  CHECK(weights.table(DiscreteMethod::alias, device).host_data() ==
+        Weights(weights).table(DiscreteMethod::alias, device).host_data());
+}
+
+TEST_CASE("bad weights and offsets are refused by their entry") {
+  const auto refusal = [](const std::vector<double>& weights, Param offset = 0,
+                          DType dtype = DType::i32) {
+    return test::input_error(
+        [&] { Distribution(Discrete{Weights(weights), offset}).check(dtype); });
+  };
+  CHECK(refusal({}).starts_with("there are 0 weights"));
+  CHECK(refusal({1, -2}) == "weights[1] must be finite and 0 or more, not -2");
+  CHECK(refusal({1, 2, NAN}).starts_with("weights[2] must be finite"));
+  CHECK(refusal({0, 0}).starts_with("weights[0] to weights[1] are all 0"));
+  CHECK(refusal({1, 1}, 126, DType::i8) == "nothing was thrown");
+  CHECK(refusal({1, 1, 1}, 126, DType::i8)
+            .starts_with("discrete: weights[2] stands for 128, which i8"));
+  CHECK(refusal({1, 1}, -1, DType::u32).starts_with("discrete: weights[0] stands for -1"));
+  CHECK(refusal({1, 1}, ~u64{0}, DType::u64).starts_with("discrete: weights[1] stands for"));
+  CHECK(refusal({1, 1}, 256, DType::bf16).starts_with("discrete: weights[1] stands for 257"));
+  CHECK(refusal({1}, 0.5).find("offset must be a whole number") != std::string::npos);
+  CHECK(test::input_error([] {
+          Distribution(Discrete{3}).check(DType::i32);
+        }).find("must be a list") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace variate
