@@ -34,31 +34,36 @@ AnyValue sample_in_function(const sampling::LineSampler& sampler, const std::str
   return ir::trace_call(header, arguments, body);
 }
 
+AnyValue sample(DType dtype, const Distribution& distribution, const KeyArg& key, const Index& line,
+                int line_size, const Engine& engine) {
+  if (line_size < 1 || line_size > max_line_size) {
+    throw InputError(fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
+  }
+  distribution.check(dtype);
+  const sampling::LineSampler sampler(distribution, dtype, engine);
+  const sampling::GuardedInputs guarded = sampling::guard_inputs(sampler, distribution);
+  const auto is_table = [](const ParamInput& input) {
+    return std::holds_alternative<DiscreteTable>(input);
+  };
+  const auto inputs = [&](Value<u32> /*place*/) { return guarded.inputs; };
+  const AnyValue values = std::ranges::any_of(guarded.inputs, is_table)
+                              ? sampler.sample(key, {Value<u64>(line.value), line_size}, inputs)
+                              : sample_in_function(sampler, distribution.family().name(), key, line,
+                                                   line_size, guarded.inputs);
+  return sampling::mark_invalid(values, guarded.valid);
+}
+
 }  // namespace
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
                    const Index& line, int line_size, const Engine& engine) {
-  if (line_size < 1 || line_size > max_line_size) {
-    throw KernelError(line.where,
-                      fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
-  }
   try {
-    distribution.check(dtype);
+    return sample(dtype, distribution, key, line, line_size, engine);
+  } catch (const KernelError&) {
+    throw;
   } catch (const InputError& error) {
     throw KernelError(line.where, error.what());
   }
-  const sampling::LineSampler sampler(distribution, dtype, engine);
-  const sampling::GuardedInputs guarded = sampling::guard_inputs(sampler, distribution);
-
-  const auto is_table = [](const ParamInput& input) {
-    return std::holds_alternative<DiscreteTable>(input);
-  };
-  const AnyValue values = std::ranges::any_of(guarded.inputs, is_table)
-                              ? sampler.sample(key, {Value<u64>(line.value), line_size},
-                                               [&](Value<u32>) { return guarded.inputs; })
-                              : sample_in_function(sampler, distribution.family().name(), key, line,
-                                                   line_size, guarded.inputs);
-  return sampling::mark_invalid(values, guarded.valid);
 }
 
 }  // namespace variate

@@ -24,7 +24,7 @@ Format format_of(DType dtype) {
 }
 
 bool has_room(DType dtype, Number typical, Number extreme) {
-  const bool vanishes = is_float(dtype) && typical != 0 && typical < 16 * least_positive(dtype);
+  const bool vanishes = is_float(dtype) && typical != 0 && typical < least_typical(dtype);
   return !vanishes && extreme <= greatest(dtype);
 }
 
@@ -48,6 +48,10 @@ Number least_positive(DType dtype) {
     case DType::f64: return std::numeric_limits<double>::min();
     default: return std::numeric_limits<float>::min();
   }
+}
+
+Number least_typical(DType dtype) {
+  return least_positive(dtype) * (dtype == DType::f16 ? 0x1p4 : 0x1p16);
 }
 
 Number greatest(DType dtype) {

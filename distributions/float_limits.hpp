@@ -33,6 +33,8 @@ Value<Real> shift_and_scale(Value<Real> z, Value<Real> loc, Value<Real> scale) {
 
 /// The least positive value that samplers give in a float dtype.
 Number least_positive(DType dtype);
+/// The least usual magnitude that leaves samplers enough distinct values below it.
+Number least_typical(DType dtype);
 /// The greatest finite value of any dtype.
 Number greatest(DType dtype);
 /// The least value of a float dtype that is not below x.

@@ -77,6 +77,7 @@ class Param {
   /// The nearest float or double, where below twice the least normal number is 0. Or, for an
   /// integer type, a whole number's low bits.
   template <Scalar T>
+    requires(is_integer(dtype_of<T>()) || std::floating_point<T>)
   Value<T> as() const {
     return Value<T>(read_value({ParamForm::Kind::nearest, dtype_of<T>()}));
   }

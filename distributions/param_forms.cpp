@@ -58,8 +58,9 @@ u64 number_in_form(Number number, ParamForm form) {
     return static_cast<u64>(std::clamp<Number>(number, 0, 1) * two_to_63);
   }
   if (is_integer(form.dtype)) {
+    const Number whole = std::clamp<Number>(number, -two_to_63, greatest(DType::u64));
     const u64 bits =
-        number < 0 ? static_cast<u64>(static_cast<i64>(number)) : static_cast<u64>(number);
+        whole < 0 ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
     return bits & ir::all_ones(form.dtype);
   }
   return form.dtype == DType::f32 ? ir::to_bits(real_of_number<float>(number, form.kind))

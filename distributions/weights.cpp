@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,38 +13,35 @@ namespace {
 
 constexpr u64 max_weights = u64{1} << 30;
 
-/// Weights as whole numbers with an exact sum. Tables made from these have no rounding of their
-/// own, so an entry that gets nothing here can never be picked.
+/// Goes through the weights as whole numbers with an exact sum. Each is the step between two
+/// rounded running sums, so it is within 1 of its share, and a weight of 0 gets nothing.
 class Shares {
  public:
-  Shares(std::span<const double> weights, u64 total)
-      : weights_(weights), heaviest_(std::ranges::max_element(weights) - weights.begin()) {
-    // Relative to the heaviest, the sum cannot overflow. Kahan's method keeps it to the last digit.
-    long double sum = 0;
-    long double lost = 0;
+  Shares(std::span<const double> weights, u64 total) : weights_(weights), total_(total) {
+    heaviest_ = std::ranges::max(weights);
     for (const double weight : weights) {
-      const long double term = weight / static_cast<long double>(weights[heaviest_]) - lost;
-      lost = (sum + term) - sum - term;
-      sum += term;
-    }
-    scale_ = static_cast<long double>(total) / sum;
-    heaviest_share_ = total;
-    for (std::size_t k = 0; k < weights.size(); ++k) {
-      heaviest_share_ -= k == heaviest_ ? 0 : (*this)[k];
+      sum_ += weight / heaviest_;
     }
   }
 
-  /// The heaviest takes up what rounding leaves over.
-  u64 operator[](std::size_t k) const {
-    const long double share = weights_[k] / static_cast<long double>(weights_[heaviest_]) * scale_;
-    return k == heaviest_ ? heaviest_share_ : static_cast<u64>(share + 0.5L);
+  /// The entry that `next` gave last.
+  std::size_t entry() const { return count_ - 1; }
+
+  u64 next() {
+    sum_so_far_ += weights_[count_++] / heaviest_;
+    const u64 before = std::exchange(given_, static_cast<u64>(sum_so_far_ / sum_ * total_));
+    return given_ - before;
   }
 
  private:
   std::span<const double> weights_;
-  std::size_t heaviest_;
-  long double scale_ = 0;
-  u64 heaviest_share_ = 0;
+  long double total_;
+  /// Relative to this, the sum cannot overflow.
+  long double heaviest_ = 0;
+  long double sum_ = 0;
+  long double sum_so_far_ = 0;
+  std::size_t count_ = 0;
+  u64 given_ = 0;
 };
 
 /// Walker's alias method, built in one sweep of two cursors, which needs no work lists: each light
@@ -51,35 +49,37 @@ class Shares {
 std::vector<u32> alias_table(std::span<const double> weights) {
   constexpr u64 column = u64{1} << 32;
   const std::size_t size = weights.size();
-  const Shares shares(weights, size * column);
   std::vector<u32> table(2 * size);
   const auto set = [&](std::size_t k, u64 own, std::size_t alias) {
     table[2 * k] = static_cast<u32>(own);
     table[2 * k + 1] = static_cast<u32>(alias);
   };
-  const auto next_heavy = [&](std::size_t k) {
-    while (k < size && shares[k] < column) {
-      ++k;
-    }
-    return k;
-  };
   for (std::size_t k = 0; k < size; ++k) {
     set(k, 0, k);
   }
-  std::size_t heavy = next_heavy(0);
-  u64 left = shares[heavy];
+  Shares lights(weights, size * column);
+  Shares heavies = lights;
+  // The sum is exact, so there is a next heavy entry whenever one is needed.
+  const auto next_heavy = [&] {
+    u64 share = heavies.next();
+    while (share < column) {
+      share = heavies.next();
+    }
+    return share;
+  };
+  u64 left = next_heavy();
   for (std::size_t light = 0; light < size; ++light) {
-    const u64 share = shares[light];
+    const u64 share = lights.next();
     if (share >= column) {
       continue;
     }
-    set(light, share, heavy);
+    set(light, share, heavies.entry());
     left -= column - share;
     while (left < column) {
-      const std::size_t next = next_heavy(heavy + 1);
-      set(heavy, left, next);
-      left = shares[next] - (column - left);
-      heavy = next;
+      const std::size_t spent = heavies.entry();
+      const u64 fresh = next_heavy();
+      set(spent, left, heavies.entry());
+      left = fresh - (column - left);
     }
   }
   return table;
@@ -87,12 +87,12 @@ std::vector<u32> alias_table(std::span<const double> weights) {
 
 /// The running sums, out of 2^63, as low and high words.
 std::vector<u32> cdf_table(std::span<const double> weights) {
-  const Shares shares(weights, u64{1} << 63);
+  Shares shares(weights, u64{1} << 63);
   std::vector<u32> table;
   table.reserve(2 * weights.size());
   u64 sum = 0;
   for (std::size_t k = 0; k < weights.size(); ++k) {
-    sum += shares[k];
+    sum += shares.next();
     table.insert(table.end(), {static_cast<u32>(sum), static_cast<u32>(sum >> 32)});
   }
   return table;

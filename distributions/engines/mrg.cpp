@@ -152,17 +152,24 @@ class Mrg final : public Recurrence {
 
   bool is_dead_seed(u64 seed) const override {
     const auto is_dead = [&](const Component& component) {
-      const u32 m = component.modulus();
       const u64 masked = seed ^ seed_masks;
-      const bool halves_vanish = (masked & 0xffffffff) % m == 0 && (masked >> 32) % m == 0;
-      const bool seed_vanishes = seed != 0 && seed >> 32 == 0 && seed % m == 0;
-      return halves_vanish || (seed_vanishes && seeding_ != Seeding::curand);
+      return vanishes(component.modulus(), masked & 0xffffffff, seed) &&
+             vanishes(component.modulus(), masked >> 32, seed);
     };
-    return is_dead(design_.components[0]) || is_dead(design_.components[1]);
+    return seed != 0 && (is_dead(design_.components[0]) || is_dead(design_.components[1]));
   }
 
  private:
   static constexpr u64 seed_masks = 0xaaaaaaaa55555555;
+
+  /// Whether `seed_word` is 0 for that masked half.
+  bool vanishes(u64 m, u64 x, u64 seed) const {
+    switch (seeding_) {
+      case Seeding::curand: return x % m == 0;
+      case Seeding::rocrand_31: return x * seed % m == 0;
+      default: return ((((x >> 17) * seed % m) << 17) + (x & 0x1ffff) * seed % m) % m == 0;
+    }
+  }
 
   Value<u32> seed_word(const Component& component, Value<u64> given, int half) const {
     const Value<u64> seed = select(given == 0, default_seed, given);

@@ -114,7 +114,7 @@ const Recurrence& the() {
 
 const Engine lfsr113_engine = {
     .name = "lfsr113",
-    .summary = "sequential, as in rocRAND; weak: linear, and near seeds give related words",
+    .summary = "sequential, as in rocRAND; weak: linear; seeds 2k and 2k + 1 are the same",
     .kind = Engine::Kind::sequential,
     .stream_bits = 57,
     .length_bits = 55,

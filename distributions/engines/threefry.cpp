@@ -80,18 +80,23 @@ template <class Word>
 Line<Word> threefry(const Line<Word>& counter, Value<u64> seed, Variant variant) {
   const int size = counter.size();
   const auto key_word = [&](int k) { return cast<Word>(seed >> (k * 64 / size)); };
-  const auto body = [&](const Line<Word>& x, const Line<Word>& key) { return all_rounds(x, key, variant); };
+  const auto body = [&](const Line<Word>& x, const Line<Word>& key) {
+    return all_rounds(x, key, variant);
+  };
   return call({fmt::format("threefry{}x{}_20", size, 8 * sizeof(Word)), {"counter", "key"}}, body,
               counter, Line<Word>::generate(size, key_word));
 }
 
 Line<u32> halves(const Line<u64>& words) {
-  const auto half = [&](int k) { return k % 2 == 0 ? low_half(words[k / 2]) : high_half(words[k / 2]); };
+  const auto half = [&](int k) {
+    return k % 2 == 0 ? low_half(words[k / 2]) : high_half(words[k / 2]);
+  };
   return Line<u32>::generate(2 * words.size(), half);
 }
 
 Line<u32> block_2x32(const KeyArg& key, Value<u32> low, Value<u32> high) {
-  return threefry<u32>({low, high + low_half(key.stream)}, key.seed, {rotations_2x32, Source::paper});
+  return threefry<u32>({low, high + low_half(key.stream)}, key.seed,
+                       {rotations_2x32, Source::paper});
 }
 
 template <Source source>
@@ -136,6 +141,7 @@ const Engine threefry2x64_engine = {
     .word = DType::u64,
     .block_words = 4,
     .block = block_2x64<Source::rocrand>,
+    .has_biased_words = true,
 };
 
 const Engine threefry4x64_engine = {
@@ -144,6 +150,7 @@ const Engine threefry4x64_engine = {
     .word = DType::u64,
     .block_words = 8,
     .block = block_4x64<Source::rocrand>,
+    .has_biased_words = true,
 };
 
 const Engine threefry4x32_random123_engine = {

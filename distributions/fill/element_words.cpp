@@ -15,15 +15,24 @@ struct Blocks {
   std::function<Line<u32>(Value<u64>)> at;
 };
 
-Blocks blocks_for(const Engine& engine, const KeyArg& key, const LinePlace& line, int own_bits) {
+Line<u32> mixed(const Line<u32>& block) {
+  return Line<u32>::generate(block.size(), [&](int k) {
+    const Value<u64> word = mixing::mix(join_halves(block[k & ~1], block[k | 1]));
+    return k % 2 == 0 ? low_half(word) : high_half(word);
+  });
+}
+
+Blocks blocks_for(const Engine& engine, const KeyArg& key, const LinePlace& line, int own_bits,
+                  bool wants_fair) {
   const int block_bits = 32 * engine.block_words;
   const auto block_of = [=](Value<u64> element) {
     return own_bits < block_bits ? element / (block_bits / own_bits)
                                  : element * (own_bits / block_bits);
   };
-  const auto at = [&, block_of](Value<u64> index) {
+  const auto at = [&, block_of, wants_fair](Value<u64> index) {
     const Value<u32> high = high_half(line.tile ? block_of(*line.tile) : index);
-    return engine.block(key, low_half(index), high).named("words");
+    const Line<u32> block = engine.block(key, low_half(index), high).named("words");
+    return wants_fair && engine.has_biased_words ? mixed(block) : block;
   };
   return {engine.block_words, at};
 }
@@ -98,7 +107,8 @@ Words StateReader::take(EngineState& state, int count) const {
 WordRuns random_access(const Engine& engine, const StateReader& reader, const KeyArg& key,
                        const LinePlace& line, int own_bits) {
   if (engine.kind == Engine::Kind::counter) {
-    return std::bind_front(run_of_words, blocks_for(engine, key, line, own_bits));
+    return std::bind_front(run_of_words,
+                           blocks_for(engine, key, line, own_bits, reader.wants_fair()));
   }
   return [reader, key](Value<u64> run, int count) {
     EngineState state = reader.seek(key, run * count);

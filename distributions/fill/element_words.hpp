@@ -17,6 +17,7 @@ class StateReader {
  public:
   StateReader(const Engine& engine, bool wants_fair) : engine_(engine), wants_fair_(wants_fair) {}
 
+  bool wants_fair() const { return wants_fair_; }
   int steps_per_word() const;
   EngineState seek(const KeyArg& key, Value<u64> word) const;
   /// Moves `state` past the words.

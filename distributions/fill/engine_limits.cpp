@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/recurrence.hpp"
-#include "variate/distributions/engines/sobol.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -25,9 +24,7 @@ void check_key(const Engine& engine, Key key) {
 
 void check_points(u64 last, const FillOptions& options) {
   const Engine& engine = *options.engine;
-  if (options.directions == nullptr || options.dimensions == 0) {
-    SobolDirections::standard(engine.word, options.dimensions);
-  }
+  directions_for(options);
   if (engine.length_bits < 64 && (last / options.dimensions) >> engine.length_bits != 0) {
     throw InputError(
         fmt::format("{} has 2^{} points, and this reaches point {}; use the 64-bit engine",
@@ -36,6 +33,20 @@ void check_points(u64 last, const FillOptions& options) {
 }
 
 }  // namespace
+
+SobolDirections directions_for(const FillOptions& options) {
+  const Engine& engine = *options.engine;
+  if (options.directions == nullptr || options.dimensions == 0) {
+    return SobolDirections::standard(engine.word, options.dimensions);
+  }
+  const SobolDirections& own = *options.directions;
+  if (own.word() != engine.word || own.dimensions() < options.dimensions) {
+    throw InputError(fmt::format(
+        "{} needs {} direction vectors for {} dimensions, but these are {} for {}", engine.name,
+        name_of(engine.word), options.dimensions, name_of(own.word()), own.dimensions()));
+  }
+  return own;
+}
 
 void check_engine_limits(Key key, u64 size, int element_bits, const FillOptions& options) {
   const Engine& engine = *options.engine;

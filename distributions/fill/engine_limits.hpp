@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill.hpp"
 
 namespace variate::sampling {
@@ -7,5 +8,8 @@ namespace variate::sampling {
 /// Throws an InputError unless the engine can give `size` elements from `options.first` on under
 /// this key without repeating words. Each element takes `element_bits` of its sequence.
 void check_engine_limits(Key key, u64 size, int element_bits, const FillOptions& options);
+
+/// Those of a quasi-random fill. Throws an InputError unless they suit its engine and dimensions.
+SobolDirections directions_for(const FillOptions& options);
 
 }  // namespace variate::sampling

@@ -11,10 +11,18 @@
 namespace variate::sampling {
 namespace {
 
+/// All that shapes an engine's code. Its address would not do: a copy may lie where another did.
+auto identity_of(const Engine& engine) {
+  return std::tuple(engine.kind, engine.word, engine.block_words, engine.prefers_alias,
+                    engine.is_scrambled, engine.has_biased_words,
+                    reinterpret_cast<std::uintptr_t>(engine.block),
+                    reinterpret_cast<std::uintptr_t>(engine.recurrence));
+}
+
 /// All that a fill's source depends on.
 struct PlanKey {
   const Family* family;
-  const Engine* engine;
+  decltype(identity_of(Engine())) engine;
   DType dtype;
   DeviceKind device;
   Math math;
@@ -60,14 +68,14 @@ class PlanCache {
   u64 clock_ = 0;
 };
 
-std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
+std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
   const Description& description = key.family->description;
   std::vector<std::string> lines = {
       fmt::format("Fills out with {} values of {}, from the index first on. Engine: {}.",
-                  name_of(key.dtype), description.name, key.engine->name),
+                  name_of(key.dtype), description.name, engine.name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
                   tuning.values_per_thread, tuning.unroll),
-      walk_for(*key.engine).launch_rule(tuning)};
+      walk_for(engine).launch_rule(tuning)};
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {
       lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
@@ -77,15 +85,16 @@ std::vector<std::string> notes(const PlanKey& key, const Tuning& tuning) {
   return lines;
 }
 
-std::shared_ptr<const Plan> make_plan(const Distribution& distribution, const PlanKey& key) {
-  const LineSampler sampler(distribution, key.dtype, *key.engine);
-  const Walk& walk = walk_for(*key.engine);
+std::shared_ptr<const Plan> make_plan(const Distribution& distribution, const Engine& engine,
+                                      const PlanKey& key) {
+  const LineSampler sampler(distribution, key.dtype, engine);
+  const Walk& walk = walk_for(engine);
   const Tuning tuning = walk.complete(key.tuning, sampler, key.device);
   const KernelHeader header{
       .name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
       .workgroup_size = tuning.workgroup_size,
       .math = key.math,
-      .notes = notes(key, tuning)};
+      .notes = notes(key, engine, tuning)};
   const Kernel kernel(header, [&] { walk.trace(Skeleton(sampler, tuning)); });
   return std::make_shared<const Plan>(Plan{kernel, tuning, sampler.uses(), sampler.element_bits()});
 }
@@ -98,7 +107,8 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   if (options.engine == nullptr) {
     throw InputError("the engine is null; leave it out, or take one from find_engine");
   }
-  PlanKey key{&distribution.family(), options.engine, dtype, device, options.math, options.tuning};
+  PlanKey key{&distribution.family(), identity_of(*options.engine), dtype, device, options.math,
+              options.tuning};
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const Param& param = distribution.params()[k];
     if (!param.is_on_host()) {
@@ -113,7 +123,7 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   // Never destroyed: at exit, a driver may already be gone.
   static PlanCache& cache = *new PlanCache;
   const std::shared_ptr<const Plan> known = cache.find(key);
-  return known ? known : cache.add(key, make_plan(distribution, key));
+  return known ? known : cache.add(key, make_plan(distribution, *options.engine, key));
 }
 
 }  // namespace variate::sampling

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include <fmt/core.h>
+
 #include "variate/distributions/engines/mtgp32.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/walk.hpp"
@@ -11,6 +13,9 @@ namespace {
 constexpr u64 bits_per_step = 32 * u64{Mtgp32State::workgroup_size};
 /// In a round, each generator takes one step.
 constexpr u64 bits_per_round = bits_per_step * Mtgp32State::generators;
+
+/// Seconds on a CPU.
+constexpr u32 most_rounds_skipped = 1 << 16;
 
 /// The engine settles the whole layout.
 Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind /*device*/) {
@@ -96,8 +101,15 @@ void launch(FillLaunch& fill, const Tuning& /*tuning*/, int own_bits) {
   const std::scoped_lock lock(mutex);
   Bookmark& bookmark = bookmark_on(fill.device());
   const bool resumes = bookmark.seed == fill.key().seed && bookmark.round <= round_of(first);
+  const u32 saved_round = resumes ? bookmark.round : 0;
+  if (round_of(first) - saved_round > most_rounds_skipped) {
+    throw InputError(
+        fmt::format("mtgp32 cannot jump, and the index {} is more than 2^33 words ahead; fill the "
+                    "array from its start, or use an engine that can",
+                    first));
+  }
   fill.add(bookmark.states.argument());
-  fill.add(runtime::Argument::scalar(resumes ? bookmark.round : 0));
+  fill.add(runtime::Argument::scalar(saved_round));
   fill.add(runtime::Argument::scalar(last_round));
   // A launch that fails leaves nothing to resume.
   bookmark.round = 0;

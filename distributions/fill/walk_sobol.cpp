@@ -5,6 +5,7 @@
 
 #include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/engine_limits.hpp"
 #include "variate/distributions/fill/walk.hpp"
 #include "variate/ir/front.hpp"
 
@@ -63,20 +64,6 @@ void trace(const Skeleton& skeleton) {
   } else {
     trace_with<u64>(skeleton);
   }
-}
-
-SobolDirections directions_for(const FillOptions& options) {
-  const Engine& engine = *options.engine;
-  if (options.directions == nullptr) {
-    return SobolDirections::standard(engine.word, options.dimensions);
-  }
-  const SobolDirections& own = *options.directions;
-  if (own.word() != engine.word || own.dimensions() < options.dimensions) {
-    throw InputError(fmt::format(
-        "{} needs {} direction vectors for {} dimensions, but these are {} for {}", engine.name,
-        name_of(engine.word), options.dimensions, name_of(own.word()), own.dimensions()));
-  }
-  return own;
 }
 
 void launch(FillLaunch& fill, const Tuning& tuning, int /*own_bits*/) {

@@ -11,7 +11,8 @@ namespace {
 template <class Real>
 Value<Real> next_below(Value<Real> x) {
   const auto bits = bit_cast<WordOf<Real>>(x);
-  return select(x == 0, -least_kept<Real>, bit_cast<Real>(select(x > 0, bits - 1, bits + 1)));
+  const Value<Real> below = bit_cast<Real>(select(x > 0, bits - 1, bits + 1));
+  return select(x == 0, -least_kept<Real>, select(x == least_kept<Real>, 0, below));
 }
 
 /// The greatest value of f16 or bf16 that is not above x.
@@ -79,7 +80,10 @@ Value<Real> Uniform::operator()(const Draws<Real>& draws) const {
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
   const Value<Real> below_end = max(next_below(end), start);
-  const Value<Real> x = interpolate(start, end, below_end, draws[0]);
+  // Just short of the middle of its step, a point of 16 bits is never a tie, which would favour
+  // even values.
+  const bool is_short = is_half(draws.dtype()) && !draws.is_quasi();
+  const Value<Real> x = interpolate(start, end, below_end, draws[0] | (is_short ? 0x7f00 : 0));
   if (!is_half(draws.dtype())) {
     return x;
   }

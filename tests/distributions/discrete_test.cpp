@@ -41,12 +41,15 @@ void check_shares(const std::vector<double>& given) {
   for (const DiscreteMethod method : methods) {
     const std::vector<long double> shares = shares_in(weights, method);
     long double distance = 0;
+    long double largest_error = 0;
     bool zeros_stay_zero = true;
     for (std::size_t k = 0; k < given.size(); ++k) {
       distance += std::abs(shares[k] - given[k] / total);
+      largest_error = std::max(largest_error, std::abs(shares[k] - given[k] / total));
       zeros_stay_zero = zeros_stay_zero && (given[k] > 0 || shares[k] == 0);
     }
     CHECK(zeros_stay_zero);
+    CHECK(largest_error * given.size() < 0x1.1p-32L);
     CHECK(distance < 0x1.01p-32L);
   }
 }
@@ -116,16 +119,16 @@ TEST_CASE("the least and the greatest word pick an entry that has weight") {
 }
 
 TEST_CASE("the low half of a word is looked at wherever it matters") {
-  // With equal weights, both methods change their pick at multiples of 1/7. With these, the alias
-  // table also has a threshold at 1/3.
+  // Both methods change their pick at multiples of 1/7 with equal weights, and at 1/9 with the
+  // others.
   std::vector<u64> words;
-  for (const u64 boundary : {~u64{0} / 7, ~u64{0} / 7 * 5, ~u64{0} / 3}) {
+  for (const u64 boundary : {~u64{0} / 7, ~u64{0} / 7 * 5, ~u64{0} / 9}) {
     for (i64 step = -20; step <= 20; ++step) {
       words.push_back(boundary + step * 0x1fffffff);
     }
   }
   for (const DiscreteMethod method : methods) {
-    for (const Weights& weights : {Weights(std::vector(7, 1.0)), Weights({1, 2})}) {
+    for (const Weights& weights : {Weights(std::vector(7, 1.0)), Weights({1, 3, 5})}) {
       const auto [whole, rough, lazy] = picks(test::reference(), weights, method, words);
       CHECK(lazy == whole);
       CHECK(rough != whole);

@@ -60,7 +60,7 @@ TEST_CASE("a draw in a user's kernel equals the fill, however its parameters are
 }
 
 TEST_CASE("a bound that f32 cannot hold is the same as a number and as a Value") {
-  for (const Uniform& uniform : {Uniform{0.7, 0.9}, Uniform{-0.1, 1e-50}, Uniform{1e-40, 1e-36}}) {
+  for (const Uniform& uniform : {Uniform{0.7, 0.9}, Uniform{-0.1, 1e-50}, Uniform{1e-40, 1e-33}}) {
     const test::Bytes expected =
         test::bytes_of(test::filled(test::reference(), uniform, DType::f32, size, key));
     CHECK(drawn(test::reference(), uniform, DType::f32, 1, Passing::value) == expected);
@@ -99,6 +99,13 @@ TEST_CASE("a bad number in a draw names the line") {
   });
   CHECK(message.find("draw_test.cpp:" + std::to_string(__LINE__ - 2)) != std::string::npos);
   CHECK(message.ends_with("normal: scale must be finite and 0 or more, not -1"));
+}
+
+TEST_CASE("a draw from an engine that has no random access names the line") {
+  const auto body = [](Out<float> out, KeyArg arg) {
+    out[0] = draw<float>(Normal{}, arg, 0, mtgp32_engine);
+  };
+  CHECK_THROWS_AS(Kernel("bad", body), KernelError);
 }
 
 TEST_CASE("two draws give the same source in either order of evaluation") {

@@ -76,13 +76,13 @@ TEST_CASE("uniform never gives high, nor less than low, whatever the rounding") 
       {1e-40, 1},      {-1, -1e-50},    {1, 1.00001},      {-0.3, -0.1},
       {-65504, 65504}, {1000.1, 1009},  {0, 1e-4},         {-3e38, 3e38},
       {0, 1e-35},      {-1e-33, 1e-33}, {1e-30, 1.01e-30}, {-1.7e308, 1.7e308},
-      {0, 1e-300}};
+      {0, 1e-300},     {-1e-33, 1e-40}};
   for (const auto& [low, high] : intervals) {
     for (const DType dtype : float_dtypes) {
       const Distribution uniform = Uniform{low, high};
       INFO(test::label(uniform, dtype));
       const double magnitude = std::max(-low, high);
-      if (magnitude > greatest(dtype) || magnitude < 16 * least_positive(dtype)) {
+      if (magnitude > greatest(dtype) || magnitude < least_typical(dtype)) {
         CHECK_THROWS_AS(uniform.check(dtype), InputError);
         continue;
       }
@@ -94,6 +94,13 @@ TEST_CASE("uniform never gives high, nor less than low, whatever the rounding") 
       }
     }
   }
+}
+
+TEST_CASE("uniform in f16 favours neither even nor odd values") {
+  const Buffer<f16> out(test::filled(Device::best(), Uniform{}, DType::f16, 1 << 18, {1}));
+  const auto odd = std::ranges::count_if(out.read(), [](f16 x) { return x.bits % 2 == 1; });
+  // The deviation is 256. The 2^-6 of values that are finer than 16 bits may all be of one kind.
+  CHECK(std::abs(odd - (1 << 17)) < 5 * 256 + (1 << 11));
 }
 
 TEST_CASE("parameters with no spread give their one value") {

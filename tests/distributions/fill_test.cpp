@@ -36,6 +36,7 @@ TEST_CASE("a dtype that cannot hold the values is refused, and one that can is n
   CHECK(refusal(Normal{}, DType::i32).ends_with("choose from f16, bf16, f32, f64"));
   CHECK(refusal(Normal{.scale = 2e4}, DType::f16).ends_with("use the dtype f32"));
   CHECK(refusal(Normal{.scale = 1e38}).ends_with("use the dtype f64"));
+  CHECK(refusal(Normal{.scale = 2e-37}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 1e-40}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 1e308}, DType::f64).ends_with("rescale the parameters"));
   CHECK(refusal(Gamma{.shape = 1e5}, DType::f16).ends_with("use the dtype f32"));
@@ -68,6 +69,17 @@ TEST_CASE("a tuning that is partly given is completed to fit") {
   CHECK(completed({.values_per_thread = 6}).line_size == 2);
   CHECK(completed({.line_size = 7}).values_per_thread % 7 == 0);
   CHECK(completed({4, 8, 100}).unroll == 2);
+}
+
+TEST_CASE("a copy of an engine is not taken for another that lay at its address") {
+  for (const char* name : {"philox4x32_10", "threefry4x32_20"}) {
+    const Engine copy = find_engine(name);
+    const auto words = [](const Engine& engine) {
+      return test::bytes_of(
+          test::filled(test::reference(), Bits{}, DType::u32, 4, {}, {.engine = &engine}));
+    };
+    CHECK(words(copy) == words(find_engine(name)));
+  }
 }
 
 u64 cache_requests() {

@@ -106,7 +106,8 @@ TEST_CASE("every engine gives the interpreter's bytes on every device") {
   std::size_t turn = 0;
   for (const Engine* engine : engines()) {
     const std::vector<Sample> samples = samples_for(*engine);
-    const Expected expected(*engine, samples[turn++ % samples.size()]);
+    // Those with no floats, as emulating an fma is slow to compile and tells nothing of an engine.
+    const Expected expected(*engine, samples[1 + turn++ % 4]);
     for (const Device& device : test::compiled_devices()) {
       expected.check(device,
                      {.line_size = 2, .values_per_thread = 64, .unroll = 1, .workgroup_size = 32});
@@ -131,7 +132,8 @@ TEST_CASE("every pseudo-random engine feeds distributions soundly") {
   const auto gamma_cdf = [](Number x) { return boost::math::gamma_p(2.0L, x); };
   const auto coin_cdf = [](Number x) { return x < 1 ? 0.7L : 1; };
   for (const Engine* engine : engines_of({Kind::counter, Kind::sequential, Kind::workgroup})) {
-    test::FitOptions options{.size = 1 << 19, .fill = {.engine = engine, .tuning = {.line_size = 2}}};
+    test::FitOptions options{.size = 1 << 19,
+                             .fill = {.engine = engine, .tuning = {.line_size = 2}}};
     // lfsr113 takes its seed as its state, so seeds must differ in all four words, as the docs say.
     options.seed_step = engine->name == "lfsr113" ? 0x9e3779b97f4a7c15 : 1;
     const test::Fit gamma = test::measure_fit(Gamma{2}, DType::f32, gamma_cdf, options);
@@ -248,6 +250,11 @@ TEST_CASE("a fill that would repeat an engine's words is refused") {
   CHECK(refusal("xorwow", {}, u64{1} << 63, DType::u64).starts_with("a stream of"));
   CHECK(refusal("mtgp32", {0, 1}, 0).starts_with("mtgp32 has no stream 1"));
   CHECK(refusal("mrg32k3a", {4294967087}, 0).find("at zero for ever") != std::string::npos);
+  CHECK(refusal("mrg32k3a", {4294967087000}, 0).ends_with("at zero for ever; use another"));
+  CHECK(refusal("mrg31k3p", {6442450941}, 0).ends_with("at zero for ever; use another"));
+  CHECK(test::input_error([] {
+          test::engine_words("mtgp32", {}, u64{1} << 39, 1);
+        }).starts_with("mtgp32 cannot jump"));
   CHECK(refusal("mrg32k3a_curand", {0xaaaaaaaa55555555}, 0).find("at zero for ever") !=
         std::string::npos);
   CHECK(refusal("philox4x32_10", {~u64{0}, ~u64{0}}, ~u64{1}, DType::u64) == "nothing was thrown");
