@@ -30,37 +30,29 @@ DiscreteTable::Pick DiscreteTable::by_alias(Value<u32> high, Value<u32> low) con
   const Value<u64> scaled = cast<u64>(high) * cast<u64>(size()) + cast<u64>(mul_hi(low, size()));
   const Value<u32> column = high_half(scaled).named("column");
   const Value<u32> height = low_half(scaled).named("height");
-  const Line<u32> cell = row(column);
+  const Value<u64> row = table_[column].named("row");
   // A low half adds less than the size to the height. Differences wrap, so what is behind is far.
-  const Value<u32> room = min(cell[0] - height - 1, ~height);
-  return {select(height < cell[0], column, cell[1]), room >= size()};
+  const Value<u32> room = min(low_half(row) - height - 1, ~height);
+  return {select(height < low_half(row), column, high_half(row)), room >= size()};
 }
 
 /// The first entry whose running sum is above half the word. All invocations take as many turns.
 DiscreteTable::Pick DiscreteTable::by_search(Value<u32> high, Value<u32> low) const {
-  const auto sum_at = [&](Value<u32> entry) {
-    const Line<u32> halves = row(entry);
-    return join_halves(halves[0], halves[1]);
-  };
   const Value<u64> target = (join_halves(low, high) >> 1).named("target");
   Var<u32> first(0, "first");
   Var<u32> count(size(), "count");
   loop([&] {
     break_if(count <= 1);
     const Value<u32> half = (count / 2).named("half");
-    first = select(sum_at(first + half - 1) <= target, first + half, first);
+    first = select(table_[first + half - 1] <= target, first + half, first);
     count -= half;
   });
   const Value<u32> entry = first;
-  return {entry, sum_at(entry) > (target | 0x7fffffff)};
+  return {entry, table_[entry] > (target | 0x7fffffff)};
 }
 
 Value<u32> DiscreteTable::size() const {
-  return cast<u32>(table_.size() / 2).named("entries");
-}
-
-Line<u32> DiscreteTable::row(Value<u32> entry) const {
-  return table_.load_line(2 * cast<u64>(entry), 2);
+  return cast<u32>(table_.size()).named("entries");
 }
 
 }  // namespace variate

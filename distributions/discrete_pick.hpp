@@ -17,7 +17,7 @@ enum class DiscreteMethod : u8 {
 /// Everything is in integers, so every device picks the same.
 class DiscreteTable {
  public:
-  DiscreteTable(const In<u32>& table, DiscreteMethod method) : table_(table), method_(method) {}
+  DiscreteTable(const In<u64>& table, DiscreteMethod method) : table_(table), method_(method) {}
 
   DiscreteMethod method() const { return method_; }
 
@@ -44,9 +44,8 @@ class DiscreteTable {
   Pick by_alias(Value<u32> high, Value<u32> low) const;
   Pick by_search(Value<u32> high, Value<u32> low) const;
   Value<u32> size() const;
-  Line<u32> row(Value<u32> entry) const;
 
-  In<u32> table_;
+  In<u64> table_;
   DiscreteMethod method_;
 };
 

@@ -7,7 +7,7 @@ namespace variate {
 
 ParamInput declare_input(std::string_view name, ParamForm form) {
   if (form.kind == ParamForm::Kind::table) {
-    return DiscreteTable(In<u32>::declare(name), form.method);
+    return DiscreteTable(In<u64>::declare(name), form.method);
   }
   return ir::declare_argument(name, form.dtype);
 }

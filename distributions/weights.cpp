@@ -46,13 +46,12 @@ class Shares {
 
 /// Walker's alias method, built in one sweep of two cursors, which needs no work lists: each light
 /// entry is topped up by the present heavy one, which when it turns light is topped up by the next.
-std::vector<u32> alias_table(std::span<const double> weights) {
+std::vector<u64> alias_table(std::span<const double> weights) {
   constexpr u64 column = u64{1} << 32;
   const std::size_t size = weights.size();
-  std::vector<u32> table(2 * size);
+  std::vector<u64> table(size);
   const auto set = [&](std::size_t k, u64 own, std::size_t alias) {
-    table[2 * k] = static_cast<u32>(own);
-    table[2 * k + 1] = static_cast<u32>(alias);
+    table[k] = own | (u64{alias} << 32);
   };
   for (std::size_t k = 0; k < size; ++k) {
     set(k, 0, k);
@@ -85,15 +84,15 @@ std::vector<u32> alias_table(std::span<const double> weights) {
   return table;
 }
 
-/// The running sums, out of 2^63, as low and high words.
-std::vector<u32> cdf_table(std::span<const double> weights) {
+/// The running sums, out of 2^63.
+std::vector<u64> cdf_table(std::span<const double> weights) {
   Shares shares(weights, u64{1} << 63);
-  std::vector<u32> table;
-  table.reserve(2 * weights.size());
+  std::vector<u64> table;
+  table.reserve(weights.size());
   u64 sum = 0;
   for (std::size_t k = 0; k < weights.size(); ++k) {
     sum += shares.next();
-    table.insert(table.end(), {static_cast<u32>(sum), static_cast<u32>(sum >> 32)});
+    table.push_back(sum);
   }
   return table;
 }
@@ -121,8 +120,8 @@ struct Weights::Tables {
   explicit Tables(std::vector<double> given) : weights(std::move(given)) {}
 
   std::vector<double> weights;
-  DeviceTable alias{[this] { return alias_table(weights); }};
-  DeviceTable cdf{[this] { return cdf_table(weights); }};
+  DeviceTable<u64> alias{[this] { return alias_table(weights); }};
+  DeviceTable<u64> cdf{[this] { return cdf_table(weights); }};
 };
 
 Weights::Weights(std::vector<double> weights) : size_(weights.size()) {
@@ -130,7 +129,7 @@ Weights::Weights(std::vector<double> weights) : size_(weights.size()) {
   tables_ = std::make_shared<const Tables>(std::move(weights));
 }
 
-Buffer<u32> Weights::table(DiscreteMethod method, const Device& device) const {
+Buffer<u64> Weights::table(DiscreteMethod method, const Device& device) const {
   return (method == DiscreteMethod::alias ? tables_->alias : tables_->cdf).on(device);
 }
 

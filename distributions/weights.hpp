@@ -20,7 +20,7 @@ class Weights {
   u64 size() const { return size_; }
 
   /// What a kernel's DiscreteTable takes.
-  Buffer<u32> table(DiscreteMethod method, const Device& device) const;
+  Buffer<u64> table(DiscreteMethod method, const Device& device) const;
 
  private:
   struct Tables;

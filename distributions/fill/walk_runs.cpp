@@ -27,32 +27,87 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
   return tuning;
 }
 
+/// Stores the lines of one turn, in which each invocation's line lies a run after its neighbour's.
+///
+/// A GPU takes as long over a lone 16-byte store as over several that adjoin. So a workgroup of a
+/// GPU's size passes its lines through shared memory, and neighbours store the pieces of one line.
+class TurnStore {
+ public:
+  explicit TurnStore(const Skeleton& skeleton) : skeleton_(skeleton) {
+    const Tuning& tuning = skeleton.tuning();
+    const DType dtype = skeleton.sampler().dtype();
+    const int line_bytes = tuning.line_size * size_of(dtype);
+    const bool has_pieces =
+        size_of(dtype) >= 4 && line_bytes > piece_bytes && line_bytes % piece_bytes == 0;
+    if (has_pieces && tuning.workgroup_size >= 64 && tuning.workgroup_size * line_bytes <= 8192) {
+      staged_ = AnyArray::shared("staged", dtype, tuning.workgroup_size * pitch());
+    }
+  }
+
+  /// `position` is that of the first invocation's line.
+  void operator()(Value<u64> position, AnyValue line) const {
+    const Tuning& tuning = skeleton_.tuning();
+    if (!staged_) {
+      skeleton_.store_clipped(position + cast<u64>(local_index()) * tuning.values_per_thread, line);
+      return;
+    }
+    for (int k = 0; k < tuning.line_size; ++k) {
+      staged_->store(local_index() * pitch() + k, ir::extract(line, k, SourceLine::here()));
+    }
+    barrier();
+    const int piece_size = piece_bytes / size_of(line.type().scalar);
+    const int pieces = tuning.line_size / piece_size;
+    for (int round = 0; round < pieces; ++round) {
+      const Value<u32> piece = local_index() + round * tuning.workgroup_size;
+      const Value<u32> owner = piece / pieces;
+      const Value<u32> start = piece % pieces * piece_size;
+      std::vector<AnyValue> values(piece_size);
+      for (int k = 0; k < piece_size; ++k) {
+        values[k] = staged_->load(owner * pitch() + start + k);
+      }
+      skeleton_.store_clipped(position + cast<u64>(owner * tuning.values_per_thread + start),
+                              make_line(values));
+    }
+    barrier();
+  }
+
+ private:
+  static constexpr int piece_bytes = 16;
+
+  /// One more than a line, so that neighbours fall on different banks.
+  int pitch() const { return skeleton_.tuning().line_size + 1; }
+
+  const Skeleton& skeleton_;
+  std::optional<AnyArray> staged_;
+};
+
 void trace(const Skeleton& skeleton) {
   const LineSampler& sampler = skeleton.sampler();
   const int line_size = skeleton.tuning().line_size;
   const int turns = skeleton.tuning().values_per_thread / line_size;
   const Value<u64> skew = (skeleton.first() % line_size).named("skew");
   const Value<u64> end = (skew + skeleton.size()).named("end");
-  const Value<u64> own_line = (global_index() * turns).named("own_line");
+  const Value<u64> own_line =
+      (skeleton.first() / line_size + global_index() * turns).named("own_line");
+  const Value<u64> workgroup_start =
+      cast<u64>(workgroup_index()) * (workgroup_size() * turns * line_size);
 
-  if_(own_line * line_size < end, [&] {
-    const Value<u64> first_line = (skeleton.first() / line_size + own_line).named("first_line");
-    const StateReader reader = sampler.reader();
-    Var<EngineState> state(
-        reader.seek(skeleton.key(), first_line * (line_size * sampler.own_bits() / 32)), "state");
-    LinePlace line{.size = line_size};
-    line.words = [&](Value<u64> /*run*/, int count) {
-      EngineState next = state;
-      std::vector<Value<u32>> words = reader.take(next, count);
-      state = next;
-      return words;
-    };
-    for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
-      const Value<u64> start = ((own_line + cast<u64>(turn)) * line_size).named("start");
-      break_if(start >= end);
-      line.index = first_line + cast<u64>(turn);
-      skeleton.store_clipped(start - skew, skeleton.sample(line));
-    });
+  const StateReader reader = sampler.reader();
+  Var<EngineState> state(
+      reader.seek(skeleton.key(), own_line * (line_size * sampler.own_bits() / 32)), "state");
+  LinePlace line{.size = line_size};
+  line.words = [&](Value<u64> /*run*/, int count) {
+    EngineState next = state;
+    std::vector<Value<u32>> words = reader.take(next, count);
+    state = next;
+    return words;
+  };
+  const TurnStore store(skeleton);
+  for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
+    const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
+    break_if(start >= end);
+    line.index = own_line + cast<u64>(turn);
+    store(start - skew, skeleton.sample(line));
   });
 }
 

@@ -15,16 +15,16 @@ constexpr std::array methods = {DiscreteMethod::alias, DiscreteMethod::cdf};
 
 /// The probability that a table gives each entry, read off its integers.
 std::vector<long double> shares_in(const Weights& weights, DiscreteMethod method) {
-  const std::vector<u32> table = weights.table(method, test::reference()).read();
+  const std::vector<u64> table = weights.table(method, test::reference()).read();
   std::vector<long double> shares(weights.size());
   u64 sum = 0;
   for (std::size_t k = 0; k < shares.size(); ++k) {
     if (method == DiscreteMethod::alias) {
-      const long double own = table[2 * k] * 0x1p-32L;
+      const long double own = (table[k] & 0xffffffff) * 0x1p-32L;
       shares[k] += own / shares.size();
-      shares[table[2 * k + 1]] += (1 - own) / shares.size();
+      shares[table[k] >> 32] += (1 - own) / shares.size();
     } else {
-      const u64 next = table[2 * k] | (u64{table[2 * k + 1]} << 32);
+      const u64 next = table[k];
       shares[k] = (next - sum) * 0x1p-63L;
       sum = next;
     }
@@ -91,7 +91,7 @@ TEST_CASE("a table of 2^25 weights keeps the shares" * doctest::test_suite("long
 std::array<std::vector<u32>, 3> picks(const Device& device, const Weights& weights,
                                       DiscreteMethod method, const std::vector<u64>& words) {
   const Kernel kernel("picks",
-                      [&](In<u32> rows, In<u64> in, Out<u32> whole, Out<u32> rough, Out<u32> lazy) {
+                      [&](In<u64> rows, In<u64> in, Out<u32> whole, Out<u32> rough, Out<u32> lazy) {
                         const DiscreteTable table(rows, method);
                         const Value<u64> i = global_index();
                         if_(i < in.size(), [&] {
@@ -143,7 +143,7 @@ TEST_CASE("a draw from a table in a user's kernel equals the fill, whose method 
   for (const auto& choice : {std::pair("philox4x32_10", DiscreteMethod::alias),
                              std::pair("threefry4x32_20", DiscreteMethod::cdf)}) {
     const Engine& engine = find_engine(choice.first);
-    const Kernel kernel({.name = "drawn", .workgroup_size = 8}, [&](In<u32> rows, Out<i64> out,
+    const Kernel kernel({.name = "drawn", .workgroup_size = 8}, [&](In<u64> rows, Out<i64> out,
                                                                     KeyArg key) {
       const Discrete discrete{.weights = DiscreteTable(rows, choice.second),
                               .offset = -5'000'000'000};

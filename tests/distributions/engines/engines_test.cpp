@@ -128,6 +128,15 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("lines that pass through shared memory on their way out keep their values") {
+  const Expected words(find_engine("xorwow"), {Bits{}, DType::u32});
+  const Expected long_words(find_engine("lfsr113"), {Bits{}, DType::u64});
+  long_words.check(test::reference(), {6, 24, 1, 70});
+  for (const Device& device : test::compiled_devices()) {
+    words.check(device, {16, 32, 1, 64});
+  }
+}
+
 TEST_CASE("every pseudo-random engine feeds distributions soundly") {
   const auto gamma_cdf = [](Number x) { return boost::math::gamma_p(2.0L, x); };
   const auto coin_cdf = [](Number x) { return x < 1 ? 0.7L : 1; };

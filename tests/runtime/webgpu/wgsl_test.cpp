@@ -22,9 +22,10 @@ namespace {
 using Modules = std::map<std::string, std::string>;
 
 void add_distributions(Modules& modules) {
-  const std::vector<Distribution> distributions = {variate::Bits{}, Uniform{-1, 3}, Normal{},
-                                                   Gamma{2.5},      Gamma{0.3},     Beta{2, 5},
-                                                   Beta{0.5, 0.5},  Bernoulli{0.3}};
+  const std::vector<Distribution> distributions = {
+      variate::Bits{}, Uniform{-1, 3}, Normal{},
+      Gamma{2.5},      Gamma{0.3},     Beta{2, 5},
+      Beta{0.5, 0.5},  Bernoulli{0.3}, Discrete{Weights({1, 2})}};
   for (const Family* family : catalogue()) {
     const auto is_its_own = [&](const Distribution& each) { return &each.family() == family; };
     CHECK_MESSAGE(std::ranges::any_of(distributions, is_its_own), family->name());
