@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/runtime/backend.hpp"
+#include "variate/runtime/exit.hpp"
 #include "variate/runtime/fill_constant.hpp"
 
 namespace variate {
@@ -20,7 +21,9 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
     auto memory = handle == nullptr ? backend_->allocate(size_bytes())
                                     : backend_->borrow(handle, size_bytes());
     // The deleter holds the device, since assigning a buffer replaces its members in order.
-    memory_ = {memory.release(), [device = backend_](const runtime::Memory* old) { delete old; }};
+    memory_ = {memory.release(), [device = backend_](const runtime::Memory* old) {
+                 runtime::DeleteUnlessExiting()(old);
+               }};
   }
 }
 

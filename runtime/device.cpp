@@ -1,13 +1,16 @@
 #include "variate/runtime/device.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <mutex>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backends.hpp"
+#include "variate/runtime/exit.hpp"
 
 namespace variate {
 namespace {
@@ -18,6 +21,13 @@ const runtime::BackendEntry& find_backend(std::string_view name) {
     names.push_back(entry.name);
   }
   return runtime::backends()[find_name("device", name, names)];
+}
+
+/// Listing Vulkan's devices starts every driver, software ones too. That takes time and memory, and
+/// leaves threads on which a forked child crashes as it exits. So it is not done on speculation.
+bool may_have_gpu() {
+  const std::array nodes = {"/dev/nvidiactl", "/dev/kfd", "/dev/dri", "/dev/dxg", "/dev/mali0"};
+  return std::ranges::any_of(nodes, [](const char* node) { return access(node, F_OK) == 0; });
 }
 
 int parse_index(std::string_view name, std::size_t colon) {
@@ -49,13 +59,14 @@ Device Device::open(std::string_view name, const DeviceOptions& options) {
   std::shared_ptr<runtime::Backend>& backend = opened[{entry.name, index, options}];
   if (!backend) {
     backend = entry.open(index, options);
+    runtime::watch_for_exit();
   }
   return Device(backend);
 }
 
 Device Device::best(const DeviceOptions& options) {
   for (const runtime::BackendEntry& entry : runtime::backends()) {
-    if (entry.name == "cpu") {
+    if (entry.name == "cpu" || (entry.name == "vulkan" && !may_have_gpu())) {
       break;
     }
     for (const DeviceInfo& device : entry.list()) {

@@ -7,6 +7,7 @@
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backend.hpp"
+#include "variate/runtime/exit.hpp"
 
 namespace variate {
 namespace {
@@ -71,14 +72,16 @@ void check_arguments(const ir::Program& program, const runtime::Backend& backend
 struct Kernel::State {
   struct Loaded {
     std::shared_ptr<runtime::Backend> backend;
-    std::unique_ptr<runtime::Executable> executable;
+    std::unique_ptr<runtime::Executable, runtime::DeleteUnlessExiting> executable;
   };
 
   const runtime::Executable& load(const std::shared_ptr<runtime::Backend>& backend) {
     const std::scoped_lock lock(mutex);
     auto found = loaded.find(backend.get());
     if (found == loaded.end()) {
-      found = loaded.emplace(backend.get(), Loaded{backend, backend->load(*program)}).first;
+      Loaded fresh{backend};
+      fresh.executable.reset(backend->load(*program).release());
+      found = loaded.emplace(backend.get(), std::move(fresh)).first;
     }
     return *found->second.executable;
   }

@@ -28,6 +28,8 @@ foreach(folder ir codegen runtime distributions tools)
   endif()
 endforeach()
 
+add_suite(runtime_alone COMMAND test_runtime --test-suite=alone --no-skip)
+
 # Drivers differ in what they fuse and flush, so the tests that run on every device run once more.
 set(VARIATE_SECOND_VULKAN_DRIVER "" CACHE FILEPATH "The manifest of another driver to test on")
 if(VARIATE_SECOND_VULKAN_DRIVER)

@@ -12,10 +12,11 @@ namespace {
 
 constexpr spv_target_env environment = SPV_ENV_VULKAN_1_2;
 
-/// The IR is already folded, and every driver inlines for itself. These turn locals into values and
-/// tidy up, and do no arithmetic that could differ from a device's.
+/// The IR is already folded, and every driver inlines and promotes locals for itself. These only
+/// tidy up. With --ssa-rewrite and --merge-blocks too, NVIDIA's driver 580 crashes on some
+/// barriers.
 std::vector<std::string> passes() {
-  return {"--ssa-rewrite", "--eliminate-dead-code-aggressive", "--merge-blocks", "--compact-ids"};
+  return {"--eliminate-dead-code-aggressive", "--compact-ids"};
 }
 
 std::string assemble(std::string_view name, std::string_view text) {

@@ -31,7 +31,7 @@ TEST_CASE("discrete takes a list of weights, an offset and a method") {
   CHECK(sandbox.output("sample discrete weights=0,2.5,0 offset=-8 -n 1x3 --seed 1") ==
         "-7 -7 -7\n");
   CHECK(sandbox.output("sample discrete weights=4 -n 2 --seed 1") == "0\n0\n");
-  const std::string usual = "sample discrete weights=1,2,3 -n 99 --seed 1";
+  const std::string usual = "sample discrete weights=3,1,2 -n 99 --seed 1";
   CHECK(sandbox.output(usual) == sandbox.output(usual + " method=alias"));
   CHECK(sandbox.output(usual) != sandbox.output(usual + " method=cdf"));
 }

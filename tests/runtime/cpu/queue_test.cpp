@@ -103,7 +103,10 @@ TEST_CASE("cpu queue: the child of a fork sees the queued work done, and may que
   CHECK(add_and_read() == 2);
 }
 
-TEST_CASE("cpu queue: an exit waits for the queued work") {
+// It needs a process of its own: once lavapipe is loaded, its exit handler crashes any forked
+// child.
+TEST_CASE("cpu queue: an exit waits for the queued work" * doctest::test_suite("alone") *
+          doctest::skip()) {
   const Device device = Device::open("cpu");
   const Kernel kernel = slow_add();
   device.prepare(kernel);
