@@ -156,7 +156,8 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
   const bool is_count = distribution.family().description.output != Output::real;
   const auto share_up_to = [&](Number x) { return cdf(rounding_boundary(dtype, is_count, x)); };
   const auto size = static_cast<double>(options.size);
-  const Bins bins = make_bins(candidate_edges(sample({seed - options.seed_step, 0}, 1 << 15)), share_up_to, size);
+  const Bins bins =
+      make_bins(candidate_edges(sample({seed - options.seed_step, 0}, 1 << 15)), share_up_to, size);
   if (bins.edges.empty()) {
     // All but a few values are alike, or the sampler is far from the CDF. Neither is a pass.
     return {};

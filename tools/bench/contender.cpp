@@ -52,7 +52,8 @@ Row discrete_row(int count) {
   std::vector<double> weights(count);
   std::iota(weights.begin(), weights.end(), 1);
   const double n = count;
-  return {Discrete{Weights(weights)}, DType::i32, 2 * (n - 1) / 3, std::sqrt((n - 1) * (n + 2) / 18)};
+  return {Discrete{Weights(weights)}, DType::i32, 2 * (n - 1) / 3,
+          std::sqrt((n - 1) * (n + 2) / 18)};
 }
 
 Row gamma_row(double shape, Math math) {

@@ -98,7 +98,8 @@ std::shared_ptr<CUevent_st> record_event() {
   return {event, cudaEventDestroy};
 }
 
-std::shared_ptr<curandGenerator_st> make_generator(curandRngType_t type, curandOrdering_t ordering) {
+std::shared_ptr<curandGenerator_st> make_generator(curandRngType_t type,
+                                                   curandOrdering_t ordering) {
   curandGenerator_t generator = nullptr;
   check(curandCreateGenerator(&generator, type));
   check(curandSetGeneratorOrdering(generator, ordering));
@@ -124,7 +125,8 @@ Contender curand_contender(const Entry& entry, const char* name, curandOrdering_
                            void* memory) {
   const DType dtype = entry.row.dtype;
   const u64 size = fill_bytes / size_of(dtype);
-  const auto work = [=, call = entry.curand, generator = make_generator(entry.generator, ordering)] {
+  const auto work = [=, call = entry.curand,
+                     generator = make_generator(entry.generator, ordering)] {
     check(call(generator.get(), memory, size));
   };
   const auto output = [=] {
@@ -143,7 +145,8 @@ Field field_for(const Entry& entry, const AnyBuffer& out, void* memory) {
   Field field;
   if (entry.row.engine != &default_engine()) {
     const bool is_quasi = entry.row.engine->kind == Engine::Kind::quasi;
-    const curandOrdering_t order = is_quasi ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT;
+    const curandOrdering_t order =
+        is_quasi ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT;
     field.peers = {curand_contender(entry, "default order", order, memory)};
   } else if (entry.curand != nullptr) {
     field.peers = {

@@ -22,7 +22,9 @@ def pack_joe_kuo() -> bytes:
         bits.extend((value >> k) & 1 for k in range(count))
 
     archive = np.load(JOE_KUO)
-    for polynomial, numbers in zip(archive["poly"].tolist(), archive["vinit"].tolist()):
+    for polynomial, numbers in zip(
+        archive["poly"].tolist(), archive["vinit"].tolist(), strict=True
+    ):
         degree = polynomial.bit_length() - 1
         put(degree, 5)
         put(polynomial >> 1, degree - 1)
