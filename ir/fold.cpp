@@ -37,8 +37,8 @@ bool fold_constants(const Function& function, Instruction& instruction) {
 }
 
 bool commutes(Op op) {
-  return op == Op::add || op == Op::mul || op == Op::bit_and || op == Op::bit_or ||
-         op == Op::bit_xor;
+  return op == Op::add || op == Op::mul || op == Op::mul_hi || op == Op::bit_and ||
+         op == Op::bit_or || op == Op::bit_xor;
 }
 
 /// Whether `x op bits` is x.
@@ -60,7 +60,7 @@ bool is_identity(Op op, DType dtype, u64 bits) {
 
 /// Whether `x op bits` is bits.
 bool absorbs(Op op, DType dtype, u64 bits) {
-  if (op == Op::mul || op == Op::bit_and) {
+  if (op == Op::mul || op == Op::mul_hi || op == Op::bit_and) {
     return bits == 0;
   }
   return op == Op::bit_or && bits == all_ones(dtype);

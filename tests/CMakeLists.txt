@@ -41,7 +41,7 @@ if(VARIATE_SECOND_VULKAN_DRIVER)
 endif()
 
 # Statistics over millions of values are the exception.
-set_source_files_properties(support/goodness_of_fit.cpp support/samples.cpp
+set_source_files_properties(support/accuracy.cpp support/goodness_of_fit.cpp support/samples.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 set_source_files_properties(runtime/webgpu/wgsl_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -1,5 +1,7 @@
 // Fused dropout. No mask is stored: the backward pass is the same kernel with the same key.
 
+#include <numbers>
+
 #include "example.hpp"
 
 using namespace variate;
@@ -40,7 +42,7 @@ void example(const Device& device) {
     expected.push_back(kept ? 4 : 0);
   }
   expect(y.read() == expected, "the kernel's coins are those of a fill with the same key");
-  expect(has_moments(expected, {3, std::sqrt(3.0)}), "dropout keeps the mean");
+  expect(has_moments(expected, {3, std::numbers::sqrt3}), "dropout keeps the mean");
 }
 
 }  // namespace

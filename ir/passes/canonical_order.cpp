@@ -22,9 +22,10 @@ class InstructionOrder {
       rank(*old_.result);
     }
     // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
-    Region body = old_.body;
-    std::ranges::stable_partition(
-        body, [&](ValueId id) { return info(old_[id].op).kind == OpKind::leaf; });
+    const auto is_leaf = [&](ValueId id) { return info(old_[id].op).kind == OpKind::leaf; };
+    Region body;
+    std::ranges::copy_if(old_.body, std::back_inserter(body), is_leaf);
+    std::ranges::remove_copy_if(old_.body, std::back_inserter(body), is_leaf);
     function.body = copy_region(body);
     if (old_.result) {
       function.result = ids_[*old_.result];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include <boost/math/special_functions/beta.hpp>
@@ -24,7 +25,9 @@ Case uniform(double low, double high, Dtypes dtypes = {}) {
 }
 
 Case normal(double loc, double scale, Dtypes dtypes = {}) {
-  const auto cdf = [=](Number x) { return std::erfc((loc - x) / scale / std::sqrt(2.0L)) / 2; };
+  const auto cdf = [=](Number x) {
+    return std::erfc((loc - x) / scale / std::numbers::sqrt2_v<Number>) / 2;
+  };
   return {Normal{loc, scale}, cdf, std::move(dtypes)};
 }
 

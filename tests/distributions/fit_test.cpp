@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include <boost/math/special_functions/gamma.hpp>
 #include <doctest/doctest.h>
@@ -65,7 +66,9 @@ Line<u32> stuttering_block(const KeyArg& key, Value<u32> low, Value<u32> high) {
 }
 
 TEST_CASE("the fit test fails samplers that are slightly wrong") {
-  const auto normal_cdf = [](Number x) { return std::erfc(-x / std::sqrt(2.0L)) / 2; };
+  const auto normal_cdf = [](Number x) {
+    return std::erfc(-x / std::numbers::sqrt2_v<Number>) / 2;
+  };
   const auto passes_as_normal = [&](const Distribution& distribution,
                                     const FillOptions& fill = {}) {
     return test::measure_fit(distribution, DType::f32, normal_cdf, {.fill = fill}).passes();

@@ -154,7 +154,8 @@ TEST_CASE("no tuning changes a value") {
   const std::vector<Distribution> distributions = test::typical_distributions();
   const std::vector<Device>& devices = test::compiled_devices();
   // Compiles are the cost, so the line sizes, dtypes and devices take turns.
-  const std::size_t rounds = std::max<std::size_t>(3 * max_line_size, 2 * distributions.size());
+  const std::size_t rounds =
+      std::max<std::size_t>(std::size_t{3} * max_line_size, 2 * distributions.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const Distribution& distribution = distributions[round * distributions.size() / rounds];
     const std::vector<DType> dtypes = all_dtypes_of(distribution);
@@ -188,7 +189,7 @@ TEST_CASE("no tuning changes a value, at every line size and dtype on every devi
 }
 
 TEST_CASE("a kernel that is unrolled all the way gives the same values") {
-  const Expected expected(Normal{}, DType::f32, 3 * 8 * 128);
+  const Expected expected(Normal{}, DType::f32, u64{3} * 8 * 128);
   for (const Tuning& tuning : {Tuning{1, 1, 1, 8}, Tuning{16, 128, 8, 8}, Tuning{4, 32, 1000, 8}}) {
     for (const Device& device : test::compiled_devices()) {
       expected.check(device, tuning);

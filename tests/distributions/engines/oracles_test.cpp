@@ -37,6 +37,7 @@ TEST_CASE("bits equals Random123's Philox") {
     for (const u64 first : {u64{0}, u64{5}, (u64{1} << 32) - 7, (u64{1} << 34) - 9, ~u64{0} - 36}) {
       const Key key{random(), random()};
       std::vector<u32> expected;
+      expected.reserve(37);
       for (u64 k = 0; k < 37; ++k) {
         expected.push_back(random123_word(key, first + k));
       }
