@@ -203,25 +203,15 @@ const Recurrence& the_mrg() {
   return recurrence;
 }
 
-constexpr Engine described(std::string_view name, std::string_view summary,
-                           const Recurrence& (*recurrence)()) {
-  return {.name = name,
-          .summary = summary,
-          .kind = Engine::Kind::sequential,
-          .length_bits = 64,
-          .prefers_alias = true,
-          .recurrence = recurrence};
-}
-
 }  // namespace
 
 const Engine mrg31k3p_engine =
-    described("mrg31k3p", "sequential, as in rocRAND; words from 1 to 2^31 - 1",
-              the_mrg<mrg31k3p, Seeding::rocrand_31>);
+    sequential_engine("mrg31k3p", "sequential, as in rocRAND; words from 1 to 2^31 - 1",
+                      the_mrg<mrg31k3p, Seeding::rocrand_31>);
 const Engine mrg32k3a_engine =
-    described("mrg32k3a", "sequential, as in rocRAND; words from 1 to 2^32 - 209",
-              the_mrg<mrg32k3a, Seeding::rocrand_32>);
-const Engine mrg32k3a_curand_engine = described("mrg32k3a_curand", "mrg32k3a, seeded as in cuRAND",
-                                                the_mrg<mrg32k3a, Seeding::curand>);
+    sequential_engine("mrg32k3a", "sequential, as in rocRAND; words from 1 to 2^32 - 209",
+                      the_mrg<mrg32k3a, Seeding::rocrand_32>);
+const Engine mrg32k3a_curand_engine = sequential_engine(
+    "mrg32k3a_curand", "mrg32k3a, seeded as in cuRAND", the_mrg<mrg32k3a, Seeding::curand>);
 
 }  // namespace variate

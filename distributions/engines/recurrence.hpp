@@ -28,6 +28,17 @@ class Recurrence {
   virtual bool is_dead_seed(u64 /*seed*/) const { return false; }
 };
 
+/// An engine with room for every key and index, as XORWOW and the MRGs have.
+constexpr Engine sequential_engine(std::string_view name, std::string_view summary,
+                                   const Recurrence& (*recurrence)()) {
+  return {.name = name,
+          .summary = summary,
+          .kind = Engine::Kind::sequential,
+          .length_bits = 64,
+          .prefers_alias = true,
+          .recurrence = recurrence};
+}
+
 /// Jumps for a linear recurrence. n steps are the polynomial x^n modulo the recurrence's own, taken
 /// at the step. One is computed here for each hexadecimal digit that a count can have.
 class Jumps {

@@ -69,21 +69,11 @@ const Recurrence& as_in_curand() {
   return recurrence;
 }
 
-constexpr Engine described(std::string_view name, std::string_view summary,
-                           const Recurrence& (*recurrence)()) {
-  return {.name = name,
-          .summary = summary,
-          .kind = Engine::Kind::sequential,
-          .length_bits = 64,
-          .prefers_alias = true,
-          .recurrence = recurrence};
-}
-
 }  // namespace
 
 const Engine xorwow_engine =
-    described("xorwow", "sequential, as in rocRAND; weak: linear", as_in_rocrand);
+    sequential_engine("xorwow", "sequential, as in rocRAND; weak: linear", as_in_rocrand);
 const Engine xorwow_curand_engine =
-    described("xorwow_curand", "xorwow, seeded as in cuRAND", as_in_curand);
+    sequential_engine("xorwow_curand", "xorwow, seeded as in cuRAND", as_in_curand);
 
 }  // namespace variate
