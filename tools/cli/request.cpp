@@ -180,6 +180,7 @@ std::string param_text(const ParamInfo& info, const Param& param) {
 std::string describe(const Distribution& distribution) {
   const Description& description = distribution.family().description;
   std::vector<std::string> params;
+  params.reserve(description.params.size());
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     params.push_back(description.params[k].name + "=" +
                      param_text(description.params[k], distribution.params()[k]));
