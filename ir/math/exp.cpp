@@ -2,10 +2,12 @@
 
 #include "variate/ir/front.hpp"
 #include "variate/ir/math/coefficients.hpp"
+#include "variate/ir/math/extended.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"
 #include "variate/ir/math/polynomial.hpp"
+#include "variate/ir/math/special_coefficients.hpp"
 
 namespace variate::ir {
 namespace {
@@ -19,17 +21,27 @@ constexpr Real normal_limit = std::same_as<Real, float> ? 87 : 708;
 template <class Real>
 constexpr Real reduction_limit = FloatFormat<Real>::bias + 1;
 
-/// The bits of exp(x) = 2^k exp(r), with an exponent field that may have run out of its range.
+/// x as k log(2) + r.
 template <class Real>
-Value<BitsOf<Real>> unbounded_exp(Value<Real> x) {
+struct Reduced {
+  /// Added to the bits of a normal number, this multiplies it by 2^k.
+  Value<BitsOf<Real>> step;
+  Value<Real> r;
+};
+
+template <class Real>
+Reduced<Real> reduce(Value<Real> x) {
   using Format = FloatFormat<Real>;
   using Constants = Coefficients<Real>;
-  using Bits = BitsOf<Real>;
   const auto rounded = fma(x, std::numbers::log2e_v<Real>, Format::rounder).named("rounded");
   const auto k = (rounded - Format::rounder).named("k");
   const auto r = fma(k, -Constants::ln2[1], fma(k, -Constants::ln2[0], x)).named("r");
-  const auto exp_r = fma(fma(polynomial(Constants::exp, r), r, 1), r, 1).named("exp_r");
-  return bit_cast<Bits>(exp_r) + (bit_cast<Bits>(rounded) << Format::mantissa_width);
+  return {bit_cast<BitsOf<Real>>(rounded) << Format::mantissa_width, r};
+}
+
+template <class Real>
+Value<Real> exp_near_zero(Value<Real> r) {
+  return fma(fma(polynomial(Coefficients<Real>::exp, r), r, 1), r, 1).named("exp_r");
 }
 
 /// Rounds to a subnormal where the exponent is too low. The bits of a subnormal are a count of
@@ -45,25 +57,63 @@ Value<BitsOf<Real>> underflow(Value<BitsOf<Real>> unbounded) {
   return select(is_normal, unbounded, subnormal.named("subnormal"));
 }
 
+/// Brings into range the bits of a result whose exponent field may have run out of it.
+template <class Real>
+Value<BitsOf<Real>> bounded(Value<BitsOf<Real>> unbounded, Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  const auto bits = bit_cast<BitsOf<Real>>(x);
+  const auto magnitude = bits & ~Format::sign;
+  const auto was_reduced = magnitude < Format::encode(reduction_limit<Real>);
+  const auto large = select(was_reduced, min(unbounded, Format::infinity), Format::infinity);
+  const auto tiny = select(was_reduced, underflow<Real>(unbounded), 0);
+  const auto of_number = select(bits < Format::sign, large, tiny);
+  return select(magnitude > Format::infinity, Format::quiet_nan, of_number);
+}
+
 template <class Real>
 Value<Real> exp_body(Value<Real> x) {
   using Format = FloatFormat<Real>;
   using Bits = BitsOf<Real>;
+  const auto magnitude = (bit_cast<Bits>(x) & ~Format::sign).named("magnitude");
+  const Reduced<Real> reduced = reduce(x);
+  const auto exp_r = exp_near_zero(reduced.r);
+  const auto unbounded = (bit_cast<Bits>(exp_r) + reduced.step).named("unbounded");
+  Var<Bits> result(unbounded, "result");
+  if_(magnitude > Format::encode(normal_limit<Real>), [&] { result = bounded(unbounded, x); });
+  return bit_cast<Real>(result);
+}
+
+/// 2^k expm1(r) + (2^k - 1).
+template <class Real>
+Value<Real> expm1_body(Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  using Bits = BitsOf<Real>;
   const auto bits = bit_cast<Bits>(x).named("bits");
   const auto magnitude = (bits & ~Format::sign).named("magnitude");
-  const auto unbounded = unbounded_exp(x).named("unbounded");
-  Var<Bits> result(unbounded, "result");
+  const auto [step, r] = reduce(x);
+  const auto expm1_r = fma(polynomial(SpecialCoefficients<Real>::expm1, r) * r, r, r);
+  const auto power = bit_cast<Real>(step + Format::encode(1)).named("power");
+  const auto usual = bit_cast<Bits>(fma(power, expm1_r.named("expm1_r"), power - 1));
+  Var<Bits> result(select(magnitude <= Format::min_normal, bits, usual), "result");
   if_(magnitude > Format::encode(normal_limit<Real>), [&] {
-    const auto was_reduced = magnitude < Format::encode(reduction_limit<Real>);
-    const auto large = select(was_reduced, min(unbounded, Format::infinity), Format::infinity);
-    const auto tiny = select(was_reduced, underflow<Real>(unbounded), 0);
-    const auto of_number = select(bits < Format::sign, large, tiny);
-    result = select(magnitude > Format::infinity, Format::quiet_nan, of_number);
+    const auto is_negative = bits >= Format::sign && magnitude <= Format::infinity;
+    result = select(is_negative, Format::encode(-1), bit_cast<Bits>(variate::exp(x)));
   });
   return bit_cast<Real>(result);
 }
 
 }  // namespace
+
+template <class Real>
+Value<BitsOf<Real>> scaled_exp(const Sum<Real>& x, Value<Real> factor) {
+  const Reduced<Real> reduced = reduce(x.head);
+  const auto product = exp_near_zero(reduced.r + x.tail) * factor;
+  return bounded(bit_cast<BitsOf<Real>>(product) + reduced.step, x.head);
+}
+
+template Value<u32> scaled_exp(const Sum<float>& x, Value<float> factor);
+template Value<u64> scaled_exp(const Sum<double>& x, Value<double> factor);
+
 }  // namespace variate::ir
 
 namespace variate {
@@ -74,6 +124,14 @@ Value<float> exp(const Operand<float>& x) {
 
 Value<double> exp(const Operand<double>& x) {
   return ir::library_call("exp", Native::exp, ir::exp_body<double>, x);
+}
+
+Value<float> expm1(const Operand<float>& x) {
+  return ir::library_call("expm1", Native::none, ir::expm1_body<float>, x);
+}
+
+Value<double> expm1(const Operand<double>& x) {
+  return ir::library_call("expm1", Native::none, ir::expm1_body<double>, x);
 }
 
 }  // namespace variate

@@ -1,5 +1,6 @@
 #include "variate/ir/front.hpp"
 #include "variate/ir/math/coefficients.hpp"
+#include "variate/ir/math/extended.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"
@@ -58,14 +59,6 @@ Value<Real> log_of_normal_body(Value<Real> x) {
   return log_core(bit_cast<BitsOf<Real>>(x));
 }
 
-/// The bits that a positive subnormal would have if the exponent could go below its range.
-template <class Real>
-Value<BitsOf<Real>> normalised(Value<BitsOf<Real>> bits) {
-  using Format = FloatFormat<Real>;
-  const auto fraction = bit_cast<Real>(bits | Format::encode(1)) - 1;
-  return bit_cast<BitsOf<Real>>(fraction) - Format::exponent_step(Format::bias - 1);
-}
-
 template <class Real>
 Value<Real> log_body(Value<Real> x) {
   using Format = FloatFormat<Real>;
@@ -79,6 +72,23 @@ Value<Real> log_body(Value<Real> x) {
     result = select((bits & ~Format::sign) == 0, Format::sign | Format::infinity, of_nonzero);
   });
   return bit_cast<Real>(result);
+}
+
+/// log(u) + (1 + x - u) / u, where u is 1 + x as rounded. A device's own log is never used, since
+/// it has no relative precision near 1.
+template <class Real>
+Value<Real> log1p_body(Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  using Bits = BitsOf<Real>;
+  constexpr Bits minus_one = Format::encode(-1);
+  const auto bits = bit_cast<Bits>(x).named("bits");
+  const auto u = (1 + x).named("u");
+  const auto usual = (log_core(bit_cast<Bits>(u)) + (x - (u - 1)) / u).named("usual");
+  const auto is_itself = (bits & ~Format::sign) <= Format::min_normal || bits == Format::infinity;
+  const auto is_inside = bits < Format::infinity || (bits >= Format::sign && bits < minus_one);
+  const auto outside =
+      select(bits == minus_one, Value<Bits>(Format::sign | Format::infinity), Format::quiet_nan);
+  return bit_cast<Real>(select(is_itself, bits, select(is_inside, bit_cast<Bits>(usual), outside)));
 }
 
 }  // namespace
@@ -100,6 +110,14 @@ Value<float> log_of_normal(const Operand<float>& x) {
 
 Value<double> log_of_normal(const Operand<double>& x) {
   return ir::library_call("log_of_normal", Native::log, ir::log_of_normal_body<double>, x);
+}
+
+Value<float> log1p(const Operand<float>& x) {
+  return ir::library_call("log1p", Native::none, ir::log1p_body<float>, x);
+}
+
+Value<double> log1p(const Operand<double>& x) {
+  return ir::library_call("log1p", Native::none, ir::log1p_body<double>, x);
 }
 
 }  // namespace variate

@@ -55,6 +55,21 @@ Value<Real> cos_body(Value<Real> x) {
 }
 
 template <class Real>
+Value<Real> tan_body(Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  using Bits = BitsOf<Real>;
+  const auto bits = bit_cast<Bits>(x).named("bits");
+  const auto magnitude = (bits & ~Format::sign).named("magnitude");
+  const ReducedAngle<Real> angle = reduce_angle(x);
+  const SinCos<Real> of_rest = near_zero(angle.rest);
+  const auto is_even = (angle.quadrant & 1) == 0;
+  const auto above = select(is_even, of_rest.sin, -of_rest.cos);
+  const auto ratio = bit_cast<Bits>(above / select(is_even, of_rest.cos, of_rest.sin));
+  const auto of_finite = select(magnitude <= Format::min_normal, bits, ratio);
+  return bit_cast<Real>(select(magnitude < Format::infinity, of_finite, Format::quiet_nan));
+}
+
+template <class Real>
 SinCos<Real> call_sin_cos(const Operand<Real>& x) {
   const auto body = [](Value<Real> angle) {
     const SinCos<Real> result = both(angle);
@@ -83,6 +98,14 @@ Value<float> cos(const Operand<float>& x) {
 
 Value<double> cos(const Operand<double>& x) {
   return ir::library_call("cos", Native::cos, ir::cos_body<double>, x);
+}
+
+Value<float> tan(const Operand<float>& x) {
+  return ir::library_call("tan", Native::none, ir::tan_body<float>, x);
+}
+
+Value<double> tan(const Operand<double>& x) {
+  return ir::library_call("tan", Native::none, ir::tan_body<double>, x);
 }
 
 SinCos<float> sin_cos(const Operand<float>& x) {

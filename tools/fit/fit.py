@@ -7,10 +7,12 @@ from pathlib import Path
 
 import elementary
 import normal
+import special
 
 ROOT = Path(__file__).resolve().parents[2]
 GENERATORS = {
     "ir/math/coefficients.hpp": elementary.header,
+    "ir/math/special_coefficients.hpp": special.header,
     "distributions/normal_table.hpp": normal.header,
     "distributions/normal_table.cpp": normal.source,
 }

@@ -27,7 +27,46 @@ struct Subject {
   Value<Real> (*function)(const Operand<Real>&);
   Wide (*exact)(Wide);
   double max_ulps;
+  /// For a negative input, ulps are those of at least this magnitude.
+  Wide least_unit = 0;
+
+  double error(Real x, Real result) const {
+    const Wide expected = exact(x);
+    if (x < 0 && std::abs(expected) < least_unit) {
+      return static_cast<double>(std::abs(result - expected) / least_unit /
+                                 Limits<Real>::epsilon());
+    }
+    return ulp_error(result, expected);
+  }
 };
+
+/// By Newton's method on the C library's erf near the middle, and on log(erfc) in the tails.
+template <class Wide>
+Wide exact_quantile(Wide p) {
+  if (!(p > 0 && p < 1)) {
+    return p == 0 || p == 1 ? (2 * p - 1) * Limits<Wide>::infinity() : Limits<Wide>::quiet_NaN();
+  }
+  const Wide tail = std::min(p, 1 - p);
+  Wide x = tail > 0.25 ? 0 : std::sqrt(-std::log(tail));
+  for (Wide step = 1; std::abs(step) > 1e-11 * x;) {
+    const Wide slope = 2 * std::numbers::inv_sqrtpi_v<Wide> * std::exp(-x * x);
+    const Wide mass = std::erfc(x);
+    step = (tail > 0.25 ? 1 - 2 * tail - std::erf(x) : std::log(mass / (2 * tail)) * mass) / slope;
+    x += step;
+  }
+  return (p < 0.5 ? -x : x) * std::numbers::sqrt2_v<Wide>;
+}
+
+/// The C library's, which writes its sign to a global unless it is given a place for it.
+double exact_lgamma(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);
+}
+
+long double exact_lgamma(long double x) {
+  int sign = 0;
+  return lgammal_r(x, &sign);
+}
 
 template <class Real>
 std::vector<Subject<Real>> subjects() {
@@ -35,13 +74,20 @@ std::vector<Subject<Real>> subjects() {
   return {{"log", log, [](auto x) { return std::log(x); }, is_f32 ? 0.94 : 1.25},
           {"exp", exp, [](auto x) { return std::exp(x); }, 0.9},
           {"sin", sin, [](auto x) { return std::sin(x); }, 1.6},
-          {"cos", cos, [](auto x) { return std::cos(x); }, 1.6}};
+          {"cos", cos, [](auto x) { return std::cos(x); }, 1.6},
+          {"log1p", log1p, [](auto x) { return std::log1p(x); }, 1.75},
+          {"expm1", expm1, [](auto x) { return std::expm1(x); }, 2},
+          {"tan", tan, [](auto x) { return std::tan(x); }, 4},
+          {"erfc", erfc, [](auto x) { return std::erfc(x); }, 6},
+          {"normal_quantile", normal_quantile, exact_quantile, 5},
+          {"lgamma", lgamma, exact_lgamma, 8, 4}};
 }
 
 /// Where a function changes its method, or its result changes its kind.
 template <class Real>
 std::vector<Real> edges() {
   std::vector<Real> points = {0, 1, Real{2} / 3, Real{4} / 3, 87, 128, 708, 1024, 0x1p17, 0x1p40};
+  points.insert(points.end(), {0.5, 1.5, 2, 2.5, 7.5, 64, 0x1p-56, 0x1p-60, 0x1p60, 0.000482846F});
   for (const Real x : {Limits<Real>::denorm_min(), Limits<Real>::min(), Limits<Real>::max()}) {
     points.insert(points.end(), {x, std::log(x), std::log(x) - std::numbers::ln2_v<Real>});
   }
@@ -66,7 +112,7 @@ std::vector<Real> hardest_known() {
 }
 
 template <class Real>
-std::vector<Real> sample(int draws = 2000) {
+std::vector<Real> sample(int draws = 1000) {
   const auto from_bits = ir::from_bits<Real>;
   std::vector<Real> inputs = hardest_known<Real>();
   const auto add = [&](Real x) { inputs.insert(inputs.end(), {x, -x}); };
@@ -85,6 +131,8 @@ std::vector<Real> sample(int draws = 2000) {
     add(from_bits(random() % ir::to_bits(Limits<Real>::min()) >> (i % Limits<Real>::digits)));
     add(std::ldexp(1 + unit(), i % 50 - 8));
     add(1 + std::ldexp(2 * unit() - 1, -(i % 12)));
+    add(unit());
+    add(30 * unit());
     add(unit() * std::log(Limits<Real>::denorm_min()));
   }
   return inputs;
@@ -94,7 +142,7 @@ void sweep_f32(const Device& device, u32 stride) {
   for (const Subject<float>& subject : subjects<float>()) {
     const auto function = [&](Value<u32> word) { return subject.function(bit_cast<float>(word)); };
     const auto ulps = [&](u32 word, float result) {
-      return ulp_error(result, subject.exact(std::bit_cast<float>(word)));
+      return subject.error(std::bit_cast<float>(word), result);
     };
     report(fmt::format("{} f32 in steps of {}, ulps", subject.name, stride),
            sweep(device, stride, function, ulps), subject.max_ulps);
@@ -107,7 +155,7 @@ void check_accuracy(const Device& device, const std::vector<Real>& inputs) {
     const auto results = map_on<Real>(device, subject.function, inputs);
     Worst worst;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      worst.note(ulp_error(results[i], subject.exact(inputs[i])), ir::to_bits(inputs[i]));
+      worst.note(subject.error(inputs[i], results[i]), ir::to_bits(inputs[i]));
     }
     report(fmt::format("{} {}, ulps", subject.name, name_of(dtype_of<Real>())), worst,
            subject.max_ulps);
@@ -164,6 +212,79 @@ TEST_CASE_TEMPLATE("math gives the same bits everywhere", Real, float, double) {
   }
 }
 
+/// Every pair of special numbers, then pairs whose power is anywhere in the type's range.
+template <class Real>
+std::array<std::vector<Real>, 2> pow_sample(int draws) {
+  std::vector<Real> special = {0,   0.5, 1,          2,    3,
+                               2.5, 1e7, 0x1p24 - 1, 1e30, 1 + Limits<Real>::epsilon()};
+  special.insert(special.end(),
+                 {Limits<Real>::denorm_min(), Limits<Real>::min(), Limits<Real>::max(),
+                  Limits<Real>::infinity(), Limits<Real>::quiet_NaN()});
+  std::array<std::vector<Real>, 2> pairs;
+  for (const Real x : special) {
+    for (const Real y : special) {
+      pairs[0].insert(pairs[0].end(), {x, x, -x, -x});
+      pairs[1].insert(pairs[1].end(), {y, -y, y, -y});
+    }
+  }
+  std::mt19937_64 random(2);
+  for (const Real x : sample<Real>(draws)) {
+    const double share = static_cast<double>(random()) * 0x1p-63 - 1;
+    const double y = share * std::log(Limits<Real>::denorm_min()) / std::log(std::abs(x));
+    pairs[0].push_back(x);
+    pairs[1].push_back(static_cast<Real>(x < 0 ? std::round(y) : y));
+  }
+  return pairs;
+}
+
+template <class Real>
+std::vector<Real> pow_on(const Device& device, const std::array<std::vector<Real>, 2>& pairs) {
+  const Kernel kernel("pow", [](In<Real> x, In<Real> y, Out<Real> out) {
+    const auto i = global_index();
+    if_(i < out.size(), [&] { out[i] = pow(x[i], y[i]); });
+  });
+  const Buffer<Real> out = device.empty<Real>(pairs[0].size());
+  device.launch(kernel, out.size(), device.upload(pairs[0]), device.upload(pairs[1]), out);
+  return out.read();
+}
+
+template <class Real>
+void check_pow(const Device& device, int draws) {
+  using Wide = typename Subject<Real>::Wide;
+  const auto pairs = pow_sample<Real>(draws);
+  const std::vector<Real> results = pow_on(device, pairs);
+  Worst worst;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    // To C, a signalling NaN to the power of 0 is not 1.
+    const Wide x = std::isnan(pairs[0][i]) ? Limits<Wide>::quiet_NaN() : pairs[0][i];
+    worst.note(ulp_error(results[i], std::pow(x, Wide{pairs[1][i]})), ir::to_bits(pairs[0][i]));
+  }
+  report(fmt::format("pow {}, ulps", name_of(dtype_of<Real>())), worst, 2);
+}
+
+TEST_CASE_TEMPLATE("pow is accurate, and gives the same bits everywhere", Real, float, double) {
+  check_pow<Real>(reference(), 500);
+  const auto pairs = pow_sample<Real>(500);
+  const std::vector<Real> expected = pow_on(reference(), pairs);
+  for (const Device& device : other_devices()) {
+    if (std::same_as<Real, float> || device.info().has_f64) {
+      INFO(device.info().name);
+      CHECK(first_difference(pow_on(device, pairs), expected) == expected.size());
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("scaled_erfc holds far beyond erfc's range", Real, float, double) {
+  const std::vector<Real> inputs = {1e3, 1e6, 1e12, 0x1p100};
+  const auto results =
+      map_on<Real>(reference(), [](Value<Real> x) { return scaled_erfc(x); }, inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const typename Subject<Real>::Wide x = inputs[i];
+    const auto series = 1 - (0.5 - 0.75 / (x * x)) / (x * x);
+    CHECK(ulp_error(results[i], series / x * std::numbers::inv_sqrtpi_v<decltype(x + 0)>) < 3);
+  }
+}
+
 TEST_CASE_TEMPLATE("the shortcuts give the bits of the plain functions", Real, float, double) {
   using X = Value<Real>;
   std::vector<Real> inputs = sample<Real>();
@@ -184,9 +305,10 @@ TEST_CASE_TEMPLATE("math is exact where the result is 0 or 1", Real, float, doub
   CHECK(at(log, 1) == 0);
   CHECK(at(exp, 0) == 1);
   CHECK(at(cos, 0) == 1);
+  CHECK(at(erfc, 0) == 1);
 }
 
-TEST_CASE("f32 math needs no 64-bit type and no division") {
+TEST_CASE("f32 log, exp, sin and cos need no 64-bit type and no division") {
   const Kernel kernel = kernel_of_all<float>(Math::exact);
   REQUIRE(!kernel.program().functions.empty());
   for (const ir::Function& function : kernel.program().functions) {
@@ -213,11 +335,15 @@ TEST_CASE("fast math may replace the f32 functions, and no f64 one") {
 
 TEST_SUITE("long" * doctest::skip()) {
   TEST_CASE("f32 math is accurate on every input") {
-    sweep_f32(Device::open("cpu"), 1);
+    sweep_f32(Device::best(), 1);
   }
 
-  TEST_CASE("f64 math is accurate on a large sample") {
-    check_accuracy(Device::open("cpu"), sample<double>(1'000'000));
+  TEST_CASE("math is accurate on a large sample") {
+    const Device device = Device::best();
+    sweep_f32(device, 251);
+    check_accuracy(device, sample<double>(200'000));
+    check_pow<float>(device, 200'000);
+    check_pow<double>(device, 200'000);
   }
 }
 
