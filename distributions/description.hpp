@@ -28,11 +28,15 @@ struct Range {
 namespace range {
 
 inline constexpr double largest = std::numeric_limits<double>::max();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr Range extended{"a number or an infinity", -infinity, infinity};
 inline constexpr Range finite{"finite", -largest, largest};
 inline constexpr Range non_negative{"finite and 0 or more", 0, largest};
 inline constexpr Range positive{"finite and above 0", 0, largest, true};
 inline constexpr Range probability{"from 0 to 1", 0, 1};
 inline constexpr Range whole{"a whole number of at most 64 bits", -0x1p63, 0x1p64, false,
+                             Range::Kind::whole};
+inline constexpr Range count{"a whole number from 0, of at most 64 bits", 0, 0x1p64, false,
                              Range::Kind::whole};
 inline constexpr Range weights{"a list of numbers, each finite and 0 or more", 0, largest, false,
                                Range::Kind::weights};
@@ -42,21 +46,28 @@ constexpr Range one_of(std::span<const std::string_view> names) {
           Range::Kind::choice,  names};
 }
 
+inline constexpr std::array<std::string_view, 2> truth_values = {"false", "true"};
+/// Given as a C++ bool, it is comptime like any choice.
+inline constexpr Range boolean = one_of(truth_values);
+
 }  // namespace range
 
 /// One Param of a distribution's struct. Its default is the member's own.
 struct ParamInfo {
   template <class Distribution>
   ParamInfo(std::string param_name, Param Distribution::* member, Range allowed = range::finite,
-            std::string param_meaning = {})
+            std::string param_meaning = {}, int own_axes = 0)
       : name(std::move(param_name)),
         range(allowed),
         meaning(std::move(param_meaning)),
+        rank(allowed.kind == Range::Kind::weights ? 1 : own_axes),
         locate([member](void* object) { return &(static_cast<Distribution*>(object)->*member); }) {}
 
   std::string name;
   Range range;
   std::string meaning;
+  /// 1 for a vector and 2 for a matrix. Only the axes before those broadcast.
+  int rank;
   /// Finds the member in an object of the distribution's struct.
   std::function<Param*(void*)> locate;
 };
@@ -67,6 +78,14 @@ enum class Output : u8 {
   count,  // any integer or float; i32 by default
   flag,   // any dtype; bool by default
   word,   // any integer; the engine's word by default
+};
+
+/// What one sample is. All but a scalar come from parameters that are vectors.
+enum class Sample : u8 {
+  scalar,
+  vector,    // the output's last axis, as long as the parameters' own
+  pick,      // one value
+  ordering,  // the output's last axis: the numbers of the entries that score highest, in order
 };
 
 /// How many bits of the engine's sequence each element owns: a power of two from 8 to 128.
@@ -86,8 +105,17 @@ struct Description {
   std::string summary = {};
   std::string support = {};
   std::string method = {};
+  std::string limits = {};
   Output output = Output::real;
+  /// For vectors: the most that is drawn for each entry.
   OwnBits own_bits = own_draws<1>;
+  Sample sample = Sample::scalar;
+  /// Vectors of this length or more are shared by a workgroup.
+  u64 shared_from = ~u64{0};
+  /// A parameter that is the length of an output whose size is not given.
+  std::string length_param = {};
+  /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters.
+  bool yields_infinity = false;
 };
 
 }  // namespace variate

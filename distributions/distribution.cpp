@@ -3,49 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/recently_used.hpp"
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate {
-namespace {
-
-void check_dtype(const Family& family, DType dtype) {
-  if (family.yields(dtype)) {
-    return;
-  }
-  std::vector<std::string_view> names;
-  for (const DType other : all_dtypes) {
-    if (family.yields(other)) {
-      names.push_back(name_of(other));
-    }
-  }
-  throw InputError(fmt::format("{} cannot be sampled as {}; choose from {}", family.name(),
-                               name_of(dtype), fmt::join(names, ", ")));
-}
-
-void check_param(const Family& family, const ParamInfo& info, const Param& param) {
-  if (!param.is_given()) {
-    throw InputError(fmt::format("{} needs the parameter {}, which must be {}", family.name(),
-                                 info.name, info.range.text));
-  }
-  if (param.has_weights() != (info.range.kind == Range::Kind::weights) ||
-      (info.range.kind == Range::Kind::choice && !param.is_comptime())) {
-    throw InputError(fmt::format("{}: {} must be {}", family.name(), info.name, info.range.text));
-  }
-  if (param.is_number() && !info.range.contains(param.number())) {
-    throw InputError(fmt::format("{}: {} must be {}, not {}", family.name(), info.name,
-                                 info.range.text, static_cast<double>(param.number())));
-  }
-}
-
-}  // namespace
 
 bool Range::contains(Number x) const {
   return (excludes_low ? x > low : x >= low) && x <= high &&
-         (kind == Kind::real || x == std::floor(x));
+         (kind == Kind::real || kind == Kind::weights || x == std::floor(x));
 }
 
 bool Family::yields(DType dtype) const {
@@ -55,6 +24,16 @@ bool Family::yields(DType dtype) const {
     case Output::word: return is_integer(dtype);
     default: return true;
   }
+}
+
+std::vector<DType> Family::dtypes() const {
+  std::vector<DType> dtypes;
+  for (const DType dtype : all_dtypes) {
+    if (yields(dtype)) {
+      dtypes.push_back(dtype);
+    }
+  }
+  return dtypes;
 }
 
 DType Family::default_dtype(const Engine& engine) const {
@@ -76,23 +55,47 @@ std::size_t Family::find_param(std::string_view param_name) const {
 }
 
 void Distribution::set(std::string_view name, Param value) {
-  params_[family_->find_param(name)] = std::move(value);
+  set(family_->find_param(name), std::move(value));
 }
 
-void Distribution::check(DType dtype) const {
-  const ir::DefaultFloatMode float_mode;
-  check_dtype(*family_, dtype);
+void Distribution::set(std::size_t place, Param value) {
+  if (place >= params().size()) {
+    throw InputError(fmt::format("{} has {} parameters, so none has the number {}", family_->name(),
+                                 params().size(), place));
+  }
+  params_[place] = std::move(value);
+  passed_.bits = 0;
+  make_choices_comptime();
+}
+
+void Distribution::make_choices_comptime() {
   for (std::size_t k = 0; k < params().size(); ++k) {
-    check_param(*family_, family_->description.params[k], params_[k]);
+    const bool is_choice = family_->description.params[k].range.kind == Range::Kind::choice;
+    if (is_choice && params_[k].is_number() && !params_[k].is_comptime()) {
+      params_[k] = Param::comptime(params_[k].number());
+    }
   }
-  if (!std::ranges::all_of(params(), &Param::is_on_host)) {
-    return;
+}
+
+std::optional<Distribution> Distribution::resolved() const {
+  if (family_->resolve == nullptr) {
+    return std::nullopt;
   }
-  try {
-    family_->check(params_, dtype);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", family_->name(), error.what()));
+  const ir::DefaultFloatMode float_mode;
+  using Name = std::pair<const Family*, std::array<Number, max_params>>;
+  Name name{family_, {}};
+  for (std::size_t k = 0; k < params().size(); ++k) {
+    if (!params_[k].is_number() || std::isnan(params_[k].number())) {
+      return family_->resolve(params_);
+    }
+    name.second[k] = params_[k].number();
   }
+  static RecentlyUsed<Name, Distribution> recent(32);
+  if (std::optional<Distribution> known = recent.find(name)) {
+    return known;
+  }
+  const std::optional<Distribution> other = family_->resolve(params_);
+  return other ? std::optional(recent.add(name, *other)) : std::nullopt;
 }
 
 namespace erasure {

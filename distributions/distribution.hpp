@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <span>
 
 #include "variate/distributions/description.hpp"
@@ -8,31 +9,43 @@
 
 namespace variate {
 
+class Distribution;
+class Row;
+
 inline constexpr std::size_t max_params = 6;
 using Params = std::array<Param, max_params>;
 
 /// A distribution is a struct of Params with
 ///  - `static Description describe()`;
 ///  - `template <class Real> ... operator()(const Draws<Real>&) const`, which returns a Value or an
-///  Attempt;
-///  - if it likes, `void check(DType) const`, which throws an InputError for numbers that are each
-///    in range but will not do together, or for this dtype.
+///    Attempt; or, if its parameters are vectors, `template <class Real> void fill_row(const
+///    Row&)`.
+/// If it likes, it also has
+///  - `void check(DType) const`, which throws an InputError for numbers that are each in range but
+///    will not do together, or for this dtype;
+///  - `template <class Real> Value<bool> is_valid(DType) const`, which says the same in a kernel,
+///    and is asked only if the host could not see all parameters;
+///  - `std::optional<Distribution> resolve() const`, which hands a fill to another distribution.
 template <class Struct>
 concept DistributionStruct = requires {
   { Struct::describe() } -> std::same_as<Description>;
 };
 
-/// A distribution's struct with its type erased.
+/// A distribution's struct with its type erased. What the struct lacks is null.
 struct Family {
   Description description;
   Params defaults;
-  Attempt (*trace)(const Params& params, const AnyDraws& draws);
-  void (*check)(const Params& params, DType dtype);
+  Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
+  void (*trace_row)(const Params& params, const Row& row, DType dtype) = nullptr;
+  void (*check)(const Params& params, DType dtype) = nullptr;
+  Value<bool> (*is_valid)(const Params& params, DType dtype) = nullptr;
+  std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
 
   const std::string& name() const { return description.name; }
   /// Its place in the description. Throws an InputError that suggests the nearest name.
   std::size_t find_param(std::string_view param_name) const;
   bool yields(DType dtype) const;
+  std::vector<DType> dtypes() const;
   DType default_dtype(const Engine& engine) const;
 };
 
@@ -53,13 +66,35 @@ class Distribution {
 
   /// Throws an InputError that suggests the nearest name.
   void set(std::string_view name, Param value);
+  void set(std::size_t place, Param value);
 
-  /// Throws an InputError that names the cause, unless it can be sampled as `dtype`.
+  /// Throws an InputError that names the cause, unless it can be sampled as `dtype`. It cannot see
+  /// what is in a tensor or a Value.
   void check(DType dtype) const;
 
+  /// The distribution that a fill runs in this one's place, if there is one: for `method=table` a
+  /// Discrete. Recent ones are kept, with their tables.
+  std::optional<Distribution> resolved() const;
+
  private:
+  /// The dtypes that have passed `check`, which for arrays takes time.
+  struct Passed {
+    Passed() = default;
+    Passed(const Passed& other) : bits(other.bits.load()) {}
+    ~Passed() = default;
+    Passed& operator=(const Passed& other) {
+      bits = other.bits.load();
+      return *this;
+    }
+
+    std::atomic<u32> bits = 0;
+  };
+
+  void make_choices_comptime();
+
   const Family* family_;
   Params params_;
+  mutable Passed passed_;
 };
 
 namespace erasure {
@@ -73,33 +108,77 @@ void write_params(const Description& description, const Params& params, void* ob
 }  // namespace erasure
 
 template <DistributionStruct Struct>
+const Family& family_of();
+
+namespace erasure {
+
+template <class Struct>
+Struct with(const Params& params) {
+  Struct object;
+  write_params(family_of<Struct>().description, params, &object);
+  return object;
+}
+
+template <class Struct>
+Attempt trace(const Params& params, const AnyDraws& draws) {
+  if (real_for(draws.dtype()) == DType::f64) {
+    return Attempt(with<Struct>(params)(Draws<double>(draws)));
+  }
+  return Attempt(with<Struct>(params)(Draws<float>(draws)));
+}
+
+template <class Struct>
+void trace_row(const Params& params, const Row& row, DType dtype) {
+  if (real_for(dtype) == DType::f64) {
+    with<Struct>(params).template fill_row<double>(row);
+  } else {
+    with<Struct>(params).template fill_row<float>(row);
+  }
+}
+
+template <class Struct>
+Value<bool> is_valid(const Params& params, DType dtype) {
+  if (real_for(dtype) == DType::f64) {
+    return with<Struct>(params).template is_valid<double>(dtype);
+  }
+  return with<Struct>(params).template is_valid<float>(dtype);
+}
+
+template <class Struct>
+Family make_family() {
+  Family family{.description = checked(Struct::describe(), sizeof(Struct))};
+  Struct defaults;
+  family.defaults = read_params(family.description, &defaults);
+  if constexpr (requires { &Struct::template fill_row<float>; }) {
+    family.trace_row = trace_row<Struct>;
+  } else {
+    family.trace = trace<Struct>;
+  }
+  if constexpr (requires { &Struct::check; }) {
+    family.check = [](const Params& params, DType dtype) { with<Struct>(params).check(dtype); };
+  }
+  if constexpr (requires { &Struct::template is_valid<float>; }) {
+    family.is_valid = is_valid<Struct>;
+  }
+  if constexpr (requires { &Struct::resolve; }) {
+    family.resolve = [](const Params& params) { return with<Struct>(params).resolve(); };
+  }
+  return family;
+}
+
+}  // namespace erasure
+
+template <DistributionStruct Struct>
 const Family& family_of() {
-  static const Description description = erasure::checked(Struct::describe(), sizeof(Struct));
-  static constexpr auto with = [](const Params& params) {
-    Struct object;
-    erasure::write_params(description, params, &object);
-    return object;
-  };
-  const auto trace = [](const Params& params, const AnyDraws& draws) {
-    if (real_for(draws.dtype()) == DType::f64) {
-      return Attempt(with(params)(Draws<double>(draws)));
-    }
-    return Attempt(with(params)(Draws<float>(draws)));
-  };
-  const auto check = []([[maybe_unused]] const Params& params, [[maybe_unused]] DType dtype) {
-    if constexpr (requires { &Struct::check; }) {
-      with(params).check(dtype);
-    }
-  };
-  static Struct defaults;
-  static const Family family{description, erasure::read_params(description, &defaults), trace,
-                             check};
+  static const Family family = erasure::make_family<Struct>();
   return family;
 }
 
 template <DistributionStruct Struct>
 Distribution::Distribution(Struct distribution)
     : family_(&family_of<Struct>()),
-      params_(erasure::read_params(family_->description, &distribution)) {}
+      params_(erasure::read_params(family_->description, &distribution)) {
+  make_choices_comptime();
+}
 
 }  // namespace variate

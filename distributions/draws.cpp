@@ -30,6 +30,13 @@ void AnyDraws::check(int number) const {
   }
 }
 
+const AnyDraws::Owner& AnyDraws::owner() const {
+  if (!owner_) {
+    refuse_quasi(*engine_);
+  }
+  return *owner_;
+}
+
 void refuse_quasi(const Engine& engine) {
   throw InputError(
       fmt::format("{} gives each value one coordinate, so it feeds inverse CDFs alone: a sampler "

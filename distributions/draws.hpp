@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "variate/distributions/key_arg.hpp"
 #include "variate/distributions/words.hpp"
 
 namespace variate {
@@ -16,8 +17,19 @@ struct Engine;
 /// good, but are made four at a time for one element, so they cost more.
 class AnyDraws {
  public:
-  AnyDraws(DType dtype, const Engine& engine, bool is_retry, std::function<Value<u32>(int)> words)
-      : dtype_(dtype), engine_(&engine), is_retry_(is_retry), words_(std::move(words)) {}
+  /// The element that is being sampled.
+  struct Owner {
+    KeyArg key;
+    Value<u64> index;
+  };
+
+  AnyDraws(DType dtype, const Engine& engine, bool is_retry, std::function<Value<u32>(int)> words,
+           std::optional<Owner> owner = std::nullopt)
+      : dtype_(dtype),
+        engine_(&engine),
+        is_retry_(is_retry),
+        words_(std::move(words)),
+        owner_(owner) {}
 
   /// The dtype that the value will be converted to.
   DType dtype() const { return dtype_; }
@@ -32,13 +44,20 @@ class AnyDraws {
   /// Made of the 32-bit words 2 * number and, above it, 2 * number + 1.
   Value<u64> word64(int number) const;
 
+  /// For a sampler whose elements depend on each other, as those of a permutation do. No
+  /// quasi-random engine can feed one.
+  const KeyArg& key() const { return owner().key; }
+  Value<u64> index() const { return owner().index; }
+
  private:
   void check(int number) const;
+  const Owner& owner() const;
 
   DType dtype_;
   const Engine* engine_;
   bool is_retry_;
   std::function<Value<u32>(int)> words_;
+  std::optional<Owner> owner_;
 };
 
 /// Draws for a sampler that computes in `Real`: double for a 64-bit dtype, float for all others.

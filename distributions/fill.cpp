@@ -1,57 +1,206 @@
 #include "variate/distributions/fill.hpp"
 
+#include <fmt/core.h>
+
+#include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/fill/array_forms.hpp"
 #include "variate/distributions/fill/engine_limits.hpp"
-#include "variate/distributions/fill/plan.hpp"
-#include "variate/distributions/fill/walk.hpp"
-#include "variate/distributions/param_forms.hpp"
-#include "variate/distributions/weights.hpp"
-#include "variate/ir/float_mode.hpp"
-#include "variate/runtime/parts.hpp"
+#include "variate/distributions/fill/launch.hpp"
+#include "variate/distributions/fill/param_guard.hpp"
 
 namespace variate {
 namespace {
 
-/// A table's buffer lives as long as the parameter's weights.
-runtime::Argument argument_for(const Param& param, ParamForm form, const Device& device) {
-  if (form.kind == ParamForm::Kind::table) {
-    return param.weights().table(form.method, device).argument();
+using sampling::Layout;
+using sampling::Plan;
+
+/// The distribution whose kernel runs, once it has passed its checks.
+class Checked {
+ public:
+  Checked(const Distribution& distribution, DType dtype, const FillOptions& options)
+      : given_(distribution) {
+    if (options.engine == nullptr) {
+      throw InputError("the engine is null; leave it out, or take one from find_engine");
+    }
+    distribution.check(dtype);
+    if (distribution.family().resolve != nullptr) {
+      resolved_ = distribution.resolved();
+    }
+    if (resolved_) {
+      resolved_->check(dtype);
+    }
   }
-  return {.dtype = form.dtype, .bits = number_in_form(param.number(), form)};
+
+  const Distribution& operator*() const { return resolved_ ? *resolved_ : given_; }
+
+ private:
+  const Distribution& given_;
+  std::optional<Distribution> resolved_;
+};
+
+void check_device(std::string_view what, const AnyBuffer& buffer, const Device& device) {
+  if (buffer.device() != device) {
+    throw InputError(fmt::format("{} is on {}, but the output on {}; put both on one device", what,
+                                 buffer.device().info().name, device.info().name));
+  }
+}
+
+void check_devices(const Device& device, const Distribution& distribution, const DeviceKeys* keys,
+                   const FillOptions& options) {
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    if (const Param& param = distribution.params()[k]; param.is_tensor()) {
+      check_device(distribution.family().description.params[k].name, param.tensor().buffer(),
+                   device);
+    }
+  }
+  if (keys != nullptr) {
+    check_device("the key", keys->words(), device);
+  }
+  if (options.status) {
+    check_device("the status", *options.status, device);
+  }
+}
+
+Layout layout_of(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
+                 const FillOptions& options) {
+  return sampling::make_layout({out.shape(), out.strides(), out.origin()}, distribution,
+                               keys == nullptr ? nullptr : &keys->shape(), options);
+}
+
+void run(const Plan& plan, Layout& layout, const sampling::FillCall& call) {
+  sampling::check_engine_limits(call.keys == nullptr ? &call.key : nullptr, layout,
+                                plan.element_bits, call.options);
+  sampling::launch(plan, layout, call);
+}
+
+void fill_with(const AnyTensor& out, const Distribution& given, Key key, const DeviceKeys* keys,
+               const FillOptions& options) {
+  const Checked distribution(given, out.dtype(), options);
+  const Device device = out.buffer().device();
+  check_devices(device, *distribution, keys, options);
+  Layout layout = layout_of(out, *distribution, keys, options);
+  const auto plan =
+      sampling::find_plan(*distribution, out.dtype(), device.info().kind, layout, options);
+  run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options});
+}
+
+std::shared_ptr<const Plan> usual_plan(const Distribution& given, DType dtype, DeviceKind device,
+                                       const FillOptions& options) {
+  const Checked distribution(given, dtype, options);
+  Shape size = batch_shape(*distribution);
+  if (size.empty()) {
+    size.push_back(1);
+  }
+  const bool is_ordering = given.family().description.sample == Sample::ordering;
+  const Shape shape = output_shape(*distribution, is_ordering ? std::nullopt : std::optional(size));
+  const FillOptions whole{.engine = options.engine, .math = options.math, .tuning = options.tuning};
+  const Layout layout =
+      sampling::make_layout({shape, row_major(shape)}, *distribution, nullptr, whole);
+  return sampling::find_plan(*distribution, dtype, device, layout, whole);
 }
 
 }  // namespace
 
-void fill(const AnyBuffer& out, const Distribution& distribution, Key key,
+void fill(const AnyTensor& out, const Distribution& distribution, Key key,
           const FillOptions& options) {
-  const ir::DefaultFloatMode float_mode;
-  const Device device = out.device();
-  const auto plan = sampling::find_plan(distribution, out.dtype(), device.info().kind, options);
-  sampling::check_engine_limits(key, out.size(), plan->element_bits, options);
-  runtime::for_each_part(out.argument(), [&](const runtime::Argument& part, u64 done) {
-    FillOptions part_options = options;
-    part_options.first += done;
-    sampling::FillLaunch launch(plan->kernel, device, part, key, part_options);
-    for (const sampling::ParamUse& use : plan->uses) {
-      launch.add(argument_for(distribution.params()[use.param], use.form, device));
-    }
-    sampling::walk_for(*options.engine).launch(launch, plan->tuning, plan->element_bits);
-  });
+  fill_with(out, distribution, key, nullptr, options);
 }
 
-void check_fill(const Distribution& distribution, DType dtype, u64 size, Key key,
+void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
+          const FillOptions& options) {
+  fill_with(out, distribution, {}, &keys, options);
+}
+
+void check_status(const Buffer<u32>& status, const Distribution& distribution) {
+  const Buffer<u32> word = status.slice(0, 1);
+  if (const u32 problems = word.read().front(); problems != 0) {
+    word.fill(0);
+    throw InputError(sampling::describe_problems(problems, distribution.family()));
+  }
+}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const FillOptions& options)
+    : PreparedFill(out, distribution, nullptr, options) {}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const DeviceKeys& keys, const FillOptions& options)
+    : PreparedFill(out, distribution, &keys, options) {}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const DeviceKeys* keys, const FillOptions& options)
+    : distribution_(*Checked(distribution, out.dtype(), options)),
+      options_(options),
+      device_(out.buffer().device()),
+      dtype_(out.dtype()),
+      shape_(out.shape()),
+      strides_(out.strides()),
+      keys_shape_(keys == nullptr ? std::nullopt : std::optional(keys->shape())) {
+  check_devices(device_, distribution_, keys, options);
+  const Layout layout = layout_of(out, distribution_, keys, options);
+  plan_ = sampling::find_plan(distribution_, dtype_, device_.info().kind, layout, options);
+  device_.prepare(plan_->kernel);
+  for (const sampling::ParamUse& use : plan_->uses) {
+    if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
+      sampling::array_in_form(param.array(), use.form, device_);
+    }
+  }
+  if (options.engine->kind == Engine::Kind::quasi) {
+    sampling::directions_for(options).on(device_);
+  }
+  if (keys != nullptr) {
+    keys->advance(0);
+  }
+}
+
+void PreparedFill::launch(const AnyTensor& out, Key key) const {
+  check_match(out, nullptr);
+  Layout layout = layout_of(out, distribution_, nullptr, options_);
+  run(*plan_, layout, {device_, out.buffer(), distribution_, key, nullptr, options_});
+}
+
+void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
+  check_match(out, &keys);
+  check_device("the key", keys.words(), device_);
+  Layout layout = layout_of(out, distribution_, &keys, options_);
+  run(*plan_, layout, {device_, out.buffer(), distribution_, {}, &keys, options_});
+}
+
+const Kernel& PreparedFill::kernel() const {
+  return plan_->kernel;
+}
+
+void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
+  if (out.buffer().device() != device_ || out.dtype() != dtype_ || out.shape() != shape_ ||
+      out.strides() != strides_) {
+    throw InputError(
+        fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
+                    shape_text(shape_), name_of(dtype_), device_.info().name));
+  }
+  if (keys == nullptr ? keys_shape_.has_value() : keys_shape_ != keys->shape()) {
+    throw InputError(fmt::format(
+        "this fill was prepared for {}; prepare another",
+        keys_shape_ ? "device keys of shape " + shape_text(*keys_shape_) : "a key from the host"));
+  }
+}
+
+void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options) {
-  const auto plan = sampling::find_plan(distribution, dtype, DeviceKind::interpreter, options);
-  sampling::check_engine_limits(key, size, plan->element_bits, options);
+  const Checked checked(distribution, dtype, options);
+  const Layout layout =
+      sampling::make_layout({shape, row_major(shape)}, *checked, nullptr, options);
+  const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);
+  sampling::check_engine_limits(&key, layout, plan->element_bits, options);
 }
 
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options) {
-  return sampling::find_plan(distribution, dtype, device, options)->kernel;
+  return usual_plan(distribution, dtype, device, options)->kernel;
 }
 
 Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options) {
-  return sampling::find_plan(distribution, dtype, device, options)->tuning;
+  return usual_plan(distribution, dtype, device, options)->tuning;
 }
 
 }  // namespace variate

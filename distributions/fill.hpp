@@ -1,17 +1,30 @@
 #pragma once
 
+#include "variate/distributions/device_keys.hpp"
 #include "variate/distributions/distribution.hpp"
 #include "variate/distributions/engines/engine.hpp"
 #include "variate/distributions/fill/tuning.hpp"
-#include "variate/runtime/device.hpp"
 
 namespace variate {
 
 class SobolDirections;
 
+namespace sampling {
+struct Plan;
+}
+
+/// Where an output lies in a larger array, of which it gets exactly its slice.
+struct Shard {
+  /// Of the whole array. With no axis, the output is all of it.
+  Shape shape = {};
+  /// The coordinates there of the output's first element.
+  Shape origin = {};
+};
+
 struct FillOptions {
-  /// The index of the output's first element in the whole array.
+  /// The index of the array's first element.
   u64 first = 0;
+  Shard shard = {};
   const Engine* engine = &default_engine();
   Math math = Math::exact;
   Tuning tuning = {};
@@ -20,19 +33,64 @@ struct FillOptions {
   u64 dimensions = 1;
   /// For a quasi-random engine: others than Joe and Kuo's.
   const SobolDirections* directions = nullptr;
+  /// One word, in which a fill sets bits if a tensor holds a bad parameter. See `check_status`.
+  std::optional<Buffer<u32>> status = std::nullopt;
 };
 
-/// Fills `out`, on its device and in its dtype. The kernel is compiled on first use and kept; a new
-/// key, size, `first` or parameter compiles nothing. Bad input throws an InputError before anything
-/// is written.
-void fill(const AnyBuffer& out, const Distribution& distribution, Key key,
+/// Fills `out`, on its device and in its dtype. Arrays and tensors among the parameters broadcast
+/// to it, or to the whole array of a shard.
+///
+/// The kernel is compiled on first use and kept; a new key, size, `first` or parameter compiles
+/// nothing. Bad input throws an InputError before anything is written. What is in a tensor is seen
+/// only by the kernel, which answers a bad parameter with a marker: NaN, the least signed integer,
+/// the greatest unsigned one, or false.
+void fill(const AnyTensor& out, const Distribution& distribution, Key key,
+          const FillOptions& options = {});
+/// Each key fills the part of `out` under its own leading coordinates, as if that were all.
+void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
           const FillOptions& options = {});
 
+/// Waits for the fills so far. If any set a bit of `status`, clears it and throws an InputError
+/// that names the parameter and its range.
+void check_status(const Buffer<u32>& status, const Distribution& distribution);
+
+/// A fill that is checked and compiled, and whose tables are on the device. Its launches neither
+/// compile nor allocate, so a CUDA graph can capture them.
+class PreparedFill {
+ public:
+  PreparedFill(const AnyTensor& out, const Distribution& distribution,
+               const FillOptions& options = {});
+  PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
+               const FillOptions& options = {});
+
+  /// `out` must have the device, dtype, shape and strides that were prepared for, and the keys
+  /// their kind and shape.
+  void launch(const AnyTensor& out, Key key) const;
+  void launch(const AnyTensor& out, const DeviceKeys& keys) const;
+
+  const Kernel& kernel() const;
+
+ private:
+  PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
+               const FillOptions& options);
+  void check_match(const AnyTensor& out, const DeviceKeys* keys) const;
+
+  Distribution distribution_;
+  FillOptions options_;
+  Device device_;
+  DType dtype_;
+  Shape shape_;
+  Strides strides_;
+  std::optional<Shape> keys_shape_;
+  std::shared_ptr<const sampling::Plan> plan_;
+};
+
 /// Throws the InputError that such a fill would, for a caller that makes an array in parts.
-void check_fill(const Distribution& distribution, DType dtype, u64 size, Key key,
+void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options = {});
 
-/// The kernel that `fill` runs on that kind of device, for `emit` or `Device::prepare`.
+/// The kernel that `fill` runs on that kind of device, for `emit` or `Device::prepare`. Where the
+/// parameters have axes, it is the one for a contiguous output of their own shape.
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 

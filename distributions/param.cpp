@@ -1,7 +1,7 @@
 #include "variate/distributions/param.hpp"
 
 #include "variate/distributions/param_forms.hpp"
-#include "variate/distributions/weights.hpp"
+#include "variate/runtime/tensor.hpp"
 
 namespace variate {
 
@@ -12,7 +12,9 @@ ParamInput declare_input(std::string_view name, ParamForm form) {
   return ir::declare_argument(name, form.dtype);
 }
 
-Param::Param(const Weights& weights) : weights_(std::make_shared<const Weights>(weights)) {}
+Param::Param(const AnyTensor& tensor) : tensor_(std::make_shared<const AnyTensor>(tensor)) {}
+
+Param::Param(const AnyBuffer& buffer) : Param(AnyTensor(buffer)) {}
 
 Param Param::comptime(Number number) {
   Param param(number);
@@ -35,12 +37,21 @@ Number Param::number(SourceLine where) const {
   return *number_;
 }
 
-bool Param::has_weights() const {
-  return weights_ || (value_ && std::holds_alternative<DiscreteTable>(*value_));
+const Shape& Param::shape() const {
+  static const Shape none;
+  if (array_) {
+    return array_->shape();
+  }
+  return tensor_ ? tensor_->shape() : none;
 }
 
-u64 Param::weight_count() const {
-  return weights_->size();
+Param Param::operator[](Value<u32> entry) const {
+  if (!reader_) {
+    throw InputError("only a sampler of vectors can take entries of its parameters");
+  }
+  return read_by([reader = reader_, entry](ParamForm form, std::optional<Value<u32>> /*none*/) {
+    return reader(form, entry);
+  });
 }
 
 DiscreteTable Param::table(DiscreteMethod method) const {
@@ -49,15 +60,15 @@ DiscreteTable Param::table(DiscreteMethod method) const {
 
 ParamInput Param::read(ParamForm form) const {
   if (reader_) {
-    return reader_(form);
+    return reader_(form, std::nullopt);
   }
   if (value_) {
-    return has_weights() ? *value_ : value_in_form(std::get<AnyValue>(*value_), form);
+    return is_table() ? *value_ : value_in_form(value(), form);
   }
-  if (weights_) {
+  if (array_ || tensor_) {
     throw InputError(
-        "a kernel cannot see Weights on the host; pass it their table, and make a "
-        "DiscreteTable of that");
+        "a kernel cannot see an Array or a tensor that it was not passed; give the draw one "
+        "element as a Value, or for Weights a DiscreteTable made of their table");
   }
   return ir::constant(form.dtype, number_in_form(number(), form), SourceLine::here());
 }

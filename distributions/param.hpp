@@ -5,19 +5,18 @@
 #include <optional>
 #include <variant>
 
+#include "variate/distributions/array.hpp"
 #include "variate/distributions/discrete_pick.hpp"
 
 namespace variate {
 
-class Weights;
-
-/// A number on the host. It holds every f64, i64 and u64 exactly.
-using Number = long double;
+class AnyBuffer;
+class AnyTensor;
 
 /// A way in which a sampler reads a parameter. Numbers are put in these forms on the host, so that
 /// a kernel needs no f64 to honour an f64 parameter.
 struct ParamForm {
-  enum class Kind : u8 { nearest, ceiling, fraction, table };
+  enum class Kind : u8 { nearest, rest, ceiling, fraction, magnitude, table, factor };
 
   Kind kind;
   DType dtype;
@@ -33,11 +32,13 @@ using ParamInput = std::variant<AnyValue, DiscreteTable>;
 /// A new parameter of the kernel being traced.
 ParamInput declare_input(std::string_view name, ParamForm form);
 
-/// A parameter of a distribution: a number, a comptime number, or inside a kernel a Value. Which of
-/// these it is changes what is compiled, and never a value.
+/// A parameter of a distribution: a number, a comptime number, an Array on the host, a tensor on
+/// the output's device, or inside a kernel a Value. Which of these it is changes what is compiled,
+/// and never a value.
 class Param {
  public:
-  using Reader = std::function<ParamInput(ParamForm)>;
+  /// The entry is that of a vector.
+  using Reader = std::function<ParamInput(ParamForm, std::optional<Value<u32>> entry)>;
 
   /// Not given.
   Param() = default;
@@ -55,7 +56,9 @@ class Param {
     requires std::is_enum_v<Enum>
   Param(Enum choice) : number_(static_cast<int>(choice)), is_comptime_(true) {}
 
-  Param(const Weights& weights);
+  Param(const Array& array) : array_(array) {}
+  Param(const AnyTensor& tensor);
+  Param(const AnyBuffer& buffer);
   Param(const DiscreteTable& table) : value_(table) {}
 
   /// A number that is compiled into the kernel, so each new one compiles a new kernel.
@@ -63,16 +66,27 @@ class Param {
   /// What a sampler is given while it is traced.
   static Param read_by(Reader reader);
 
-  bool is_given() const { return is_on_host() || value_ || reader_; }
-  bool is_on_host() const { return number_ || weights_; }
-  bool has_weights() const;
+  bool is_given() const { return is_on_host() || tensor_ || value_ || reader_; }
+  bool is_on_host() const { return number_ || array_; }
+  bool is_array() const { return array_.has_value(); }
+  bool is_tensor() const { return tensor_ != nullptr; }
+  bool is_value() const { return value_ && std::holds_alternative<AnyValue>(*value_); }
+  bool is_table() const { return value_ && !is_value(); }
   bool is_number() const { return number_.has_value(); }
   bool is_comptime() const { return is_comptime_; }
   /// While a sampler is traced, only comptime parameters have one.
   Number number(SourceLine where = SourceLine::here()) const;
 
-  const Weights& weights() const { return *weights_; }
-  u64 weight_count() const;
+  // Each of these three needs a parameter of its kind.
+  const Array& array() const { return array_.value(); }
+  const AnyTensor& tensor() const { return *tensor_; }
+  AnyValue value() const { return std::get<AnyValue>(value_.value()); }
+
+  /// That of an Array or a tensor, and otherwise no axis.
+  const Shape& shape() const;
+
+  /// One entry of a parameter that is a vector.
+  Param operator[](Value<u32> entry) const;
 
   /// The nearest float or double, where below twice the least normal number is 0. Or, for an
   /// integer type, a whole number's low bits.
@@ -80,6 +94,12 @@ class Param {
     requires(is_integer(dtype_of<T>()) || std::floating_point<T>)
   Value<T> as() const {
     return Value<T>(read_value({ParamForm::Kind::nearest, dtype_of<T>()}));
+  }
+
+  /// What `as<Real>()` leaves off, for arithmetic in twice the precision.
+  template <std::floating_point Real>
+  Value<Real> rest() const {
+    return Value<Real>(read_value({ParamForm::Kind::rest, dtype_of<Real>()}));
   }
 
   /// The least such Real that is not below the parameter, for bounds.
@@ -93,6 +113,17 @@ class Param {
     return Value<u64>(read_value({ParamForm::Kind::fraction, DType::u64}));
   }
 
+  /// The bits of an f32 that has f64's exponent, with no sign: for weights of any size.
+  Value<u64> magnitude() const {
+    return Value<u64>(read_value({ParamForm::Kind::magnitude, DType::u64}));
+  }
+
+  /// For an entry of a covariance matrix: that entry of its `covariance_factor`.
+  template <std::floating_point Real>
+  Value<Real> factor() const {
+    return Value<Real>(read_value({ParamForm::Kind::factor, dtype_of<Real>()}));
+  }
+
   /// Weights, as a table for that method. A table that was given as such keeps its own.
   DiscreteTable table(DiscreteMethod method) const;
 
@@ -102,7 +133,8 @@ class Param {
   AnyValue read_value(ParamForm form) const { return std::get<AnyValue>(read(form)); }
 
   std::optional<Number> number_;
-  std::shared_ptr<const Weights> weights_;
+  std::optional<Array> array_;
+  std::shared_ptr<const AnyTensor> tensor_;
   std::optional<ParamInput> value_;
   Reader reader_;
   bool is_comptime_ = false;

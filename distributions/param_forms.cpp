@@ -15,9 +15,61 @@ using Kind = ParamForm::Kind;
 
 constexpr double two_to_63 = 0x1p63;
 
+/// Below this, the subtraction that makes a rest might have met a subnormal.
+template <class Real>
+constexpr Real least_rest = least_kept<Real> * 0x1p56;
+
+/// From an f32's exponent to an f64's.
+constexpr u64 rebias = u64{1023 - 127} << 23;
+
+u64 magnitude_of_number(Number number) {
+  if (std::abs(number) < std::numeric_limits<double>::min()) {
+    return 0;
+  }
+  int exponent = 0;
+  const auto significand = static_cast<float>(std::frexp(std::abs(number), &exponent));
+  return ir::to_bits(significand) + rebias + (static_cast<u64>(exponent) << 23);
+}
+
+Value<u64> magnitude_of_value(AnyValue value) {
+  if (value.type().scalar == DType::f64) {
+    const Value<u64> bits = bit_cast<u64>(value) & (~u64{0} >> 1);
+    const Value<u64> rounded = (bits + ((1U << 28) - 1) + ((bits >> 29) & 1)) >> 29;
+    return select(bits >> 52 == 0, 0, rounded);
+  }
+  const Value<u32> bits = bit_cast<u32>(cast<float>(value)) & (~0U >> 1);
+  // A subnormal is its bits times 2^-149.
+  const Value<u64> subnormal = cast<u64>(bit_cast<u32>(cast<float>(bits))) - (u64{149} << 23);
+  return select(bits == 0, 0, select(bits >> 23 == 0, subnormal, cast<u64>(bits)) + rebias);
+}
+
+template <class Real>
+Value<Real> rest_of_value(AnyValue value) {
+  const DType from = value.type().scalar;
+  if (bits_of(from) <= (is_float(from) ? 8 * static_cast<int>(sizeof(Real)) : 16)) {
+    return 0;
+  }
+  const Value<Real> nearest = cast<Real>(value);
+  if (is_float(from)) {
+    const Value<Real> rest = cast<Real>(cast<double>(value) - cast<double>(nearest));
+    using Format = ir::FloatFormat<Real>;
+    const auto size = bit_cast<ir::BitsOf<Real>>(rest) & (Format::sign - 1);
+    return select(size >= Format::encode(least_rest<Real>) && size < Format::infinity, rest, 0);
+  }
+  // Rounded up, it may pass the integer's greatest value. Half of it cannot, and where it is odd
+  // nothing was rounded off.
+  const Value<u64> doubled = cast<u64>(cast(from, nearest * 0.5)) * 2;
+  const Value<Real> rest = cast<Real>(bit_cast<i64>(cast<u64>(value) - doubled));
+  return select(abs(nearest) < std::ldexp(1.0, std::numeric_limits<Real>::digits), 0, rest);
+}
+
 template <class Real>
 Real real_of_number(Number number, Kind kind) {
   auto x = static_cast<Real>(number);
+  if (kind == Kind::rest) {
+    x = std::isfinite(x) ? static_cast<Real>(number - x) : 0;
+    return std::abs(x) >= least_rest<Real> ? x : 0;
+  }
   if (kind == Kind::ceiling && x < number) {
     x = std::nextafter(x, std::numeric_limits<Real>::infinity());
   }
@@ -31,6 +83,9 @@ template <class Real>
 Value<Real> real_of_value(AnyValue value, Kind kind) {
   using Format = ir::FloatFormat<Real>;
   using Bits = ir::BitsOf<Real>;
+  if (kind == Kind::rest) {
+    return rest_of_value<Real>(value);
+  }
   const Value<Real> nearest = cast<Real>(value);
   Value<Bits> bits = bit_cast<Bits>(nearest);
   const DType from = value.type().scalar;
@@ -54,6 +109,9 @@ Value<u64> fraction_of_value(AnyValue value) {
 }  // namespace
 
 u64 number_in_form(Number number, ParamForm form) {
+  if (form.kind == Kind::magnitude) {
+    return magnitude_of_number(number);
+  }
   if (form.kind == Kind::fraction) {
     return static_cast<u64>(std::clamp<Number>(number, 0, 1) * two_to_63);
   }
@@ -68,6 +126,9 @@ u64 number_in_form(Number number, ParamForm form) {
 }
 
 AnyValue value_in_form(AnyValue value, ParamForm form) {
+  if (form.kind == Kind::magnitude) {
+    return magnitude_of_value(value).any();
+  }
   if (form.kind == Kind::fraction) {
     const bool is_wide = value.type().scalar == DType::f64;
     return (is_wide ? fraction_of_value<double>(value) : fraction_of_value<float>(value)).any();

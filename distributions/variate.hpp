@@ -2,6 +2,7 @@
 
 // All of Variate, included as <variate/variate.hpp>.
 
+#include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/draw.hpp"
 #include "variate/distributions/engines/mtgp32.hpp"

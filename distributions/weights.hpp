@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <span>
-#include <vector>
-
+#include "variate/distributions/array.hpp"
 #include "variate/distributions/discrete_pick.hpp"
 #include "variate/runtime/device.hpp"
 
@@ -11,22 +8,19 @@ namespace variate {
 
 /// The weights of a discrete distribution. Each method's table is built once, in linear time, when
 /// a device first needs it, and stays there. Copies share all of that.
-class Weights {
+class Weights : public Array {
  public:
   /// Throws an InputError that names the entry, unless all are finite and 0 or more, and one is
   /// above 0. They need not sum to 1.
   explicit Weights(std::vector<double> weights);
-
-  u64 size() const { return size_; }
+  static Weights of(const Array& array);
 
   /// What a kernel's DiscreteTable takes.
   Buffer<u64> table(DiscreteMethod method, const Device& device) const;
 
  private:
-  struct Tables;
-
-  u64 size_;
-  std::shared_ptr<const Tables> tables_;
+  struct Unchecked {};
+  Weights(Unchecked /*tag*/, const Array& array) : Array(array) {}
 };
 
 }  // namespace variate

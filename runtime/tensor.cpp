@@ -6,10 +6,10 @@
 
 #include "variate/ir/error.hpp"
 
-namespace variate::runtime {
+namespace variate {
 namespace {
 
-bool fits(u64 size, u64 origin, std::span<const u64> shape, std::span<const i64> strides) {
+bool fits(u64 size, u64 origin, const Shape& shape, const Strides& strides) {
   if (origin >= size) {
     return false;
   }
@@ -29,14 +29,24 @@ bool fits(u64 size, u64 origin, std::span<const u64> shape, std::span<const i64>
 
 }  // namespace
 
-void check_tensor(u64 size, u64 origin, std::span<const u64> shape, std::span<const i64> strides) {
-  const bool is_empty = std::ranges::count(shape, 0U) > 0;
-  if (!is_empty && !fits(size, origin, shape, strides)) {
+AnyTensor::AnyTensor(AnyBuffer buffer, const Shape& shape, const Strides& strides, u64 origin)
+    : buffer_(std::move(buffer)), shape_(shape), strides_(strides), origin_(origin) {
+  if (strides.size() != shape.size()) {
+    throw InputError(fmt::format("a tensor of shape {} needs {} strides, not {}", shape_text(shape),
+                                 shape.size(), strides.size()));
+  }
+  if (element_count(shape) > 0 && !fits(buffer_.size(), origin, shape, strides)) {
     throw InputError(
         fmt::format("a tensor of shape {} with strides ({}) from element {} reaches "
                     "outside its buffer of {} elements",
-                    fmt::join(shape, "x"), fmt::join(strides, ", "), origin, size));
+                    shape_text(shape), fmt::join(strides, ", "), origin, buffer_.size()));
   }
 }
 
-}  // namespace variate::runtime
+AnyTensor::AnyTensor(AnyBuffer buffer, const Shape& shape)
+    : AnyTensor(std::move(buffer), shape, row_major(shape)) {}
+
+AnyTensor::AnyTensor(const AnyBuffer& buffer)
+    : buffer_(buffer), shape_{buffer.size()}, strides_{1}, origin_(0) {}
+
+}  // namespace variate

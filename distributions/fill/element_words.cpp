@@ -104,6 +104,15 @@ Words StateReader::take(EngineState& state, int count) const {
   return words;
 }
 
+WordRuns words_from(const StateReader& reader, Var<EngineState>& state) {
+  return [&](Value<u64> /*run*/, int count) {
+    EngineState next = state;
+    Words words = reader.take(next, count);
+    state = next;
+    return words;
+  };
+}
+
 WordRuns random_access(const Engine& engine, const StateReader& reader, const KeyArg& key,
                        const LinePlace& line, int own_bits) {
   if (engine.kind == Engine::Kind::counter) {

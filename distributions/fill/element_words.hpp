@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/ir/front/var.hpp"
 
 namespace variate::sampling {
 
@@ -27,6 +28,9 @@ class StateReader {
   const Engine& engine_;
   bool wants_fair_;
 };
+
+/// The next words of a state that a walk keeps. Both must outlive it.
+WordRuns words_from(const StateReader& reader, Var<EngineState>& state);
 
 /// The elements from `index * size` on.
 struct LinePlace {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/recurrence.hpp"
+#include "variate/distributions/fill/walk_vectors.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -20,6 +21,17 @@ void check_key(const Engine& engine, Key key) {
         fmt::format("the seed {} leaves half of {}'s state at zero for ever; use another", key.seed,
                     engine.name));
   }
+}
+
+/// The index of the last entry that is drawn for, with room for a few draws each.
+u64 last_entry(const Layout& layout) {
+  if (layout.last_index() >= (u64{1} << 60) / padded_entries(layout)) {
+    throw InputError(
+        fmt::format("the sample number {}, at {} entries each, is past 2^60 entries; start "
+                    "earlier, or go on in another stream",
+                    layout.last_index(), layout.entries));
+  }
+  return (layout.last_index() + 1) * padded_entries(layout) - 1;
 }
 
 void check_points(u64 last, const FillOptions& options) {
@@ -48,19 +60,21 @@ SobolDirections directions_for(const FillOptions& options) {
   return own;
 }
 
-void check_engine_limits(Key key, u64 size, int element_bits, const FillOptions& options) {
+void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
+                         const FillOptions& options) {
   const Engine& engine = *options.engine;
-  check_key(engine, key);
-  if (size == 0) {
+  if (key != nullptr) {
+    check_key(engine, *key);
+  } else if (engine.stream_bits < 64 || engine.kind == Engine::Kind::sequential) {
+    throw InputError(fmt::format(
+        "{} does not take every key, and the host cannot check keys on a device; use the default "
+        "engine",
+        engine.name));
+  }
+  if (layout.count() == 0) {
     return;
   }
-  if (size - 1 > ~options.first) {
-    throw InputError(
-        fmt::format("{} elements from the index {} on run past 2^64; start earlier, or "
-                    "go on in another stream",
-                    size, options.first));
-  }
-  const u64 last = options.first + size - 1;
+  const u64 last = layout.entries == 0 ? layout.last_index() : last_entry(layout);
   if (engine.kind == Engine::Kind::quasi) {
     check_points(last, options);
     return;

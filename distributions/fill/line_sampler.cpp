@@ -12,47 +12,48 @@
 namespace variate::sampling {
 namespace {
 
-/// Runs `retry(place, attempt)` on each element that was not accepted, until all are.
+/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
+/// so far once in 10^71 elements, so it is only for one that never accepts.
+constexpr u32 most_attempts = 1U << 14;
+
+/// Runs `retry(place, attempt)` on each element whose bit is set in `rejected`, until all are
+/// accepted. Returns whether it gave up on one.
 ///
 /// A line shares one loop. Rejections are rare, so the lanes of a warp or a vector then go round
 /// once or twice a line, where a loop for each element would make them go round for most elements.
-AnyValue retry_rejected(const std::vector<Attempt>& firsts,
-                        const std::function<Attempt(Value<u32>, Value<u32>)>& retry) {
+Value<bool> retry_rejected(std::vector<AnyValue>& values, Value<u32> rejected,
+                           const std::function<Attempt(Value<u32>, Value<u32>)>& retry) {
   const SourceLine here = SourceLine::here();
-  std::vector<AnyValue> values;
-  Value<u32> rejected = 0;
-  for (std::size_t k = 0; k < firsts.size(); ++k) {
-    values.push_back(ir::declare_local(firsts[k].value, "value", here));
-    rejected = rejected | select(firsts[k].accepted, Value<u32>(0), 1U << k);
+  for (AnyValue& value : values) {
+    value = ir::declare_local(value, "value", here);
   }
   Var<u32> pending(rejected, "pending");
   Var<u32> attempt(1, "attempt");
+  Var<bool> gave_up(false, "gave_up");
   loop([&] {
     break_if(pending == 0);
     const Value<u32> lowest = (pending & -pending).named("lowest");
-    const Value<u32> place = firsts.size() == 1 ? 0 : popcount(lowest - 1).named("place");
+    const Value<u32> place = values.size() == 1 ? 0 : popcount(lowest - 1).named("place");
     const Attempt again = retry(place, attempt);
+    const AnyValue value = mark_if(!again.accepted, again.value);
     for (std::size_t k = 0; k < values.size(); ++k) {
       const AnyValue old = ir::read_local(values[k], here);
-      ir::write_local(
-          values[k], ir::apply(ir::Op::select, {(place == k).any(), again.value, old}, here), here);
+      ir::write_local(values[k], ir::apply(ir::Op::select, {(place == k).any(), value, old}, here),
+                      here);
     }
-    pending = select(again.accepted, pending ^ lowest, pending);
-    attempt = select(again.accepted, 1, attempt + 1);
+    const Value<bool> is_done = (again.accepted || attempt == most_attempts).named("is_done");
+    gave_up = gave_up || (is_done && !again.accepted);
+    pending = select(is_done, pending ^ lowest, pending);
+    attempt = select(is_done, 1, attempt + 1);
   });
   for (AnyValue& value : values) {
     value = ir::read_local(value, here);
   }
-  return ir::make_line(values, here);
+  return gave_up;
 }
 
-AnyValue first_values(const std::vector<Attempt>& firsts) {
-  std::vector<AnyValue> values;
-  values.reserve(firsts.size());
-  for (const Attempt& first : firsts) {
-    values.push_back(first.value);
-  }
-  return ir::make_line(values, SourceLine::here());
+bool is_unchecked(const Param& param) {
+  return param.is_value() || param.is_tensor();
 }
 
 }  // namespace
@@ -61,27 +62,40 @@ LineSampler::LineSampler(const Distribution& distribution, DType dtype, const En
     : distribution_(distribution),
       dtype_(dtype),
       engine_(&engine),
-      own_bits_(distribution.family().description.own_bits(dtype)) {
+      own_bits_(description().own_bits(dtype)),
+      is_guarded_(std::ranges::any_of(distribution.params(), is_unchecked)) {
+  if (description().sample != Sample::scalar) {
+    throw InputError(
+        fmt::format("{} is sampled a whole vector at a time; use fill for it", description().name));
+  }
   if (own_bits_ < 8 || own_bits_ > 128 || !std::has_single_bit(static_cast<u32>(own_bits_))) {
     throw InputError(fmt::format("{} cannot own {} bits an element; choose 8, 16, 32, 64 or 128",
-                                 distribution.family().name(), own_bits_));
+                                 description().name, own_bits_));
   }
   find_uses();
 }
 
 /// Traces one attempt and one retry into a kernel that is thrown away, and sees what they read.
 void LineSampler::find_uses() {
+  const Family& family = distribution_.family();
   std::set<ParamUse> uses;
-  const auto read = [&](const ParamUse& use) {
+  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto /*entry*/) {
     uses.insert(use);
     return declare_input("", use.form);
-  };
+  });
   const auto word = [](int /*number*/) { return Value<u32>::declare(""); };
-  ir::trace({distribution_.family().name()}, [&] {
-    may_reject_ =
-        attempt(AnyDraws(dtype_, *engine_, false, word), read).accepted.comptime() != true;
+  ir::trace({family.name()}, [&] {
+    std::optional<AnyDraws::Owner> owner;
+    if (engine_->kind != Engine::Kind::quasi) {
+      owner = {KeyArg::declare(""), Value<u64>::declare("")};
+    }
+    const Attempt first = family.trace(params, AnyDraws(dtype_, *engine_, false, word, owner));
+    may_reject_ = first.accepted.comptime() != true;
     if (may_reject_) {
-      attempt(AnyDraws(dtype_, *engine_, true, word), read);
+      family.trace(params, AnyDraws(dtype_, *engine_, true, word, owner));
+    }
+    if (is_guarded_ && family.is_valid != nullptr) {
+      family.is_valid(params, dtype_);
     }
   });
   if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
@@ -90,56 +104,77 @@ void LineSampler::find_uses() {
   uses_.assign(uses.begin(), uses.end());
 }
 
-std::string LineSampler::name_of_use(const ParamUse& use) const {
-  const std::string& name = distribution_.family().description.params[use.param].name;
-  return use.form.kind == ParamForm::Kind::fraction ? name + "_times_2_to_63" : name;
-}
-
-Attempt LineSampler::attempt(const AnyDraws& draws, const UseReader& read) const {
-  Params params;
-  for (std::size_t k = 0; k < distribution_.params().size(); ++k) {
-    const Param& given = distribution_.params()[k];
-    const auto reader = [&read, k](ParamForm form) { return read({k, form}); };
-    params[k] = given.is_comptime() ? given : Param::read_by(reader);
+ElementInputs LineSampler::inputs_of(Params params) const {
+  ElementInputs inputs;
+  if (is_guarded_) {
+    inputs.problems = guard_params(params, distribution_.family(), dtype_);
   }
-  return distribution_.family().trace(params, draws);
+  for (const ParamUse& use : uses_) {
+    inputs.params.push_back(params[use.param].read(use.form));
+  }
+  return inputs;
 }
 
-Attempt LineSampler::attempt(const AnyDraws& draws, const std::vector<ParamInput>& inputs) const {
-  return attempt(draws, [&](const ParamUse& use) {
-    return inputs.at(std::ranges::find(uses_, use) - uses_.begin());
+Attempt LineSampler::attempt(const AnyDraws& draws, const ElementInputs& inputs) const {
+  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto /*entry*/) {
+    return inputs.params.at(std::ranges::find(uses_, use) - uses_.begin());
   });
+  const Attempt raw = distribution_.family().trace(params, draws);
+  return {cast(dtype_, raw.value), raw.accepted};
 }
 
-AnyValue LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
+Sampled LineSampler::marked(std::vector<AnyValue> values,
+                            const std::vector<Value<u32>>& problems) const {
+  Value<u32> all = 0;
+  for (std::size_t k = 0; is_guarded_ && k < values.size(); ++k) {
+    Value<u32> own = problems[k];
+    if (!description().yields_infinity) {
+      own = own | problems_of_result(values[k]);
+    }
+    values[k] = mark_if(own != 0, values[k]);
+    all = all | own;
+  }
+  return {make_line(values), all};
+}
+
+Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
   const WordRuns runs =
       line.words ? line.words : random_access(*engine_, reader(), key, line, own_bits_);
   const std::vector<std::vector<Value<u32>>> own = own_words(runs, line, own_bits_);
   const SideSequence side(key);
   const Value<u64> first_index = (line.index * line.size).named("first_index");
 
-  std::vector<Attempt> firsts;
+  std::vector<AnyValue> values;
+  std::vector<Value<u32>> problems;
+  Value<u32> rejected = 0;
   for (int k = 0; k < line.size; ++k) {
     const auto word = [&](int number) {
       const int owned = static_cast<int>(own[k].size());
       return number < owned ? own[k][number] : side.word(first_index + k, 0, number - owned);
     };
-    firsts.push_back(attempt(AnyDraws(dtype_, *engine_, false, word), inputs(k)));
+    const ElementInputs element = inputs(k);
+    const Attempt first =
+        attempt(AnyDraws(dtype_, *engine_, false, word, {{key, first_index + k}}), element);
+    values.push_back(first.value);
+    problems.push_back(element.problems);
+    rejected = rejected | select(first.accepted || element.problems != 0, Value<u32>(0), 1U << k);
   }
   const auto retry = [&](Value<u32> place, Value<u32> count) {
-    const auto word = [&](int number) {
-      return side.word(first_index + cast<u64>(place), count, number);
-    };
-    return attempt(AnyDraws(dtype_, *engine_, true, word), inputs(place));
+    const Value<u64> index = first_index + cast<u64>(place);
+    const auto word = [&](int number) { return side.word(index, count, number); };
+    return attempt(AnyDraws(dtype_, *engine_, true, word, {{key, index}}), inputs(place));
   };
-  return cast(dtype_, may_reject_ ? retry_rejected(firsts, retry) : first_values(firsts));
+  const Value<bool> gave_up = may_reject_ ? retry_rejected(values, rejected, retry) : false;
+  const Sampled sampled = marked(values, problems);
+  return {sampled.line, sampled.problems | select(gave_up, Value<u32>(unsuited), 0)};
 }
 
-AnyValue LineSampler::sample_at(Value<u64> fraction, const std::vector<ParamInput>& inputs) const {
+Sampled LineSampler::sample_at(Value<u64> fraction, const ElementInputs& inputs) const {
   const auto half = [&](int number) {
     return number == 0 ? low_half(fraction) : high_half(fraction);
   };
-  return cast(dtype_, attempt(AnyDraws(dtype_, *engine_, false, half), inputs).value);
+  return marked({attempt(AnyDraws(dtype_, *engine_, false, half), inputs).value},
+                {inputs.problems});
 }
 
 }  // namespace variate::sampling

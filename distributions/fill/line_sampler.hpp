@@ -1,56 +1,68 @@
 #pragma once
 
-#include "variate/distributions/distribution.hpp"
 #include "variate/distributions/fill/element_words.hpp"
+#include "variate/distributions/fill/param_guard.hpp"
+#include "variate/distributions/fill/param_use.hpp"
 
 namespace variate::sampling {
 
-/// A parameter in a form that the sampler reads.
-struct ParamUse {
-  std::size_t param;
-  ParamForm form;
+/// The parameters of one element.
+struct ElementInputs {
+  /// For each of the sampler's uses.
+  std::vector<ParamInput> params;
+  /// Where it is not 0, the element gets a marker.
+  Value<u32> problems = 0;
+};
 
-  auto operator<=>(const ParamUse&) const = default;
+struct Sampled {
+  AnyValue line;
+  /// Of all its elements.
+  Value<u32> problems;
 };
 
 /// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both
 /// go through it, which is why they agree.
 class LineSampler {
  public:
-  /// The value of each of `uses()`, for the element at that place in the line.
-  using Inputs = std::function<std::vector<ParamInput>(Value<u32> place)>;
+  /// For the element at that place in the line.
+  using Inputs = std::function<ElementInputs(Value<u32> place)>;
 
   /// Keeps the distribution's comptime parameters. All others arrive as Inputs.
   LineSampler(const Distribution& distribution, DType dtype, const Engine& engine);
 
+  const Distribution& distribution() const { return distribution_; }
+  const Description& description() const { return distribution_.family().description; }
+  /// Sorted.
   const std::vector<ParamUse>& uses() const { return uses_; }
-  std::string name_of_use(const ParamUse& use) const;
   bool may_reject() const { return may_reject_; }
+  /// Whether some parameter is a Value or a tensor, which the host could not check.
+  bool is_guarded() const { return is_guarded_; }
   int own_bits() const { return own_bits_; }
   /// How much of the engine's sequence an element takes.
   int element_bits() const { return own_bits_ * reader().steps_per_word(); }
   DType dtype() const { return dtype_; }
   const Engine& engine() const { return *engine_; }
   /// Only `bits` sees an engine's words as they are.
-  StateReader reader() const {
-    return {*engine_, distribution_.family().description.output != Output::word};
-  }
+  StateReader reader() const { return {*engine_, description().output != Output::word}; }
 
-  AnyValue sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  /// Checks those of the parameters that are Values.
+  ElementInputs inputs_of(Params params) const;
+
+  Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   /// The value at a quasi-random coordinate, which is `fraction` / 2^64.
-  AnyValue sample_at(Value<u64> fraction, const std::vector<ParamInput>& inputs) const;
+  Sampled sample_at(Value<u64> fraction, const ElementInputs& inputs) const;
 
  private:
-  using UseReader = std::function<ParamInput(const ParamUse&)>;
-
   void find_uses();
-  Attempt attempt(const AnyDraws& draws, const UseReader& read) const;
-  Attempt attempt(const AnyDraws& draws, const std::vector<ParamInput>& inputs) const;
+  /// In the output's dtype.
+  Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
+  Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;
 
   Distribution distribution_;
   DType dtype_;
   const Engine* engine_;
   int own_bits_;
+  bool is_guarded_;
   std::vector<ParamUse> uses_;
   bool may_reject_ = false;
 };

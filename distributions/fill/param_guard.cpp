@@ -1,20 +1,35 @@
 #include "variate/distributions/fill/param_guard.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include <fmt/core.h>
+
+#include "variate/ir/front.hpp"
 #include "variate/ir/math/float_format.hpp"
 
 namespace variate::sampling {
 namespace {
 
 template <class Real>
+Value<bool> is_finite(Value<Real> x) {
+  using Format = ir::FloatFormat<Real>;
+  return (bit_cast<ir::BitsOf<Real>>(x) & (Format::sign - 1)) < Format::infinity;
+}
+
+template <class Real>
 Value<bool> in_range(const Param& param, const Range& range) {
   using Format = ir::FloatFormat<Real>;
+  constexpr double largest = std::numeric_limits<Real>::max();
+  const auto bound = [&](double x) { return std::isinf(x) ? x : std::clamp(x, -largest, largest); };
   const Value<Real> x = param.as<Real>();
-  const auto magnitude = bit_cast<ir::BitsOf<Real>>(x) & (Format::sign - 1);
-  const bool allows_infinity = range.high > range::largest;
-  const Value<bool> is_number = magnitude < Format::infinity + (allows_infinity ? 1 : 0);
-  return is_number && (range.excludes_low ? x > range.low : x >= range.low) && x <= range.high;
+  const Value<bool> is_number =
+      (bit_cast<ir::BitsOf<Real>>(x) & (Format::sign - 1)) <= Format::infinity;
+  const Value<bool> is_above = range.excludes_low ? x > bound(range.low) : x >= bound(range.low);
+  const bool may_have_fraction =
+      range.kind == Range::Kind::whole && is_float(param.value().type().scalar);
+  const Value<bool> is_whole = may_have_fraction ? floor(x) == x : Value<bool>(true);
+  return is_number && is_above && x <= bound(range.high) && is_whole;
 }
 
 AnyValue choose(Value<bool> condition, AnyValue if_true, AnyValue if_false) {
@@ -34,32 +49,75 @@ u64 marker_bits(DType dtype) {
 
 }  // namespace
 
-GuardedInputs guard_inputs(const LineSampler& sampler, const Distribution& distribution) {
-  const std::vector<ParamInfo>& infos = distribution.family().description.params;
-  GuardedInputs guarded{.valid = true};
-  for (const ParamUse& use : sampler.uses()) {
-    const Param& param = distribution.params()[use.param];
-    const Range& range = infos[use.param].range;
-    if (param.is_number() || range.kind != Range::Kind::real) {
-      guarded.inputs.push_back(param.read(use.form));
-      continue;
-    }
-    const Value<bool> valid = real_for(sampler.dtype()) == DType::f64
-                                  ? in_range<double>(param, range)
-                                  : in_range<float>(param, range);
-    const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
-    const auto in_form = [&](const Param& source) {
-      return std::get<AnyValue>(source.read(use.form));
-    };
-    guarded.inputs.emplace_back(choose(valid, in_form(param), in_form(harmless)));
-    guarded.valid = guarded.valid && valid;
+GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place, DType dtype) {
+  const Range& range = family.description.params[place].range;
+  const Param given(value);
+  const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
+  const bool is_wide = value.type().scalar == DType::f64;
+  const Value<bool> is_good =
+      is_wide ? in_range<double>(given, range) : in_range<float>(given, range);
+  const auto read = [=](ParamForm form, std::optional<Value<u32>> /*entry*/) -> ParamInput {
+    return choose(is_good, std::get<AnyValue>(given.read(form)),
+                  std::get<AnyValue>(harmless.read(form)));
+  };
+  Value<u32> problems = select(is_good, Value<u32>(0), 1U << place);
+  // An f64 in range may leave it as an f32.
+  if (is_wide && real_for(dtype) == DType::f32 && family.description.sample == Sample::scalar) {
+    problems =
+        problems | select(!is_good || in_range<float>(given, range), Value<u32>(0), unsuited);
   }
-  return guarded;
+  return {Param::read_by(read), problems};
 }
 
-AnyValue mark_invalid(AnyValue values, Value<bool> valid) {
-  const DType dtype = values.type().scalar;
-  return choose(valid, values, ir::constant(dtype, marker_bits(dtype), SourceLine::here()));
+Value<u32> guard_params(Params& params, const Family& family, DType dtype) {
+  Value<u32> problems = 0;
+  for (std::size_t k = 0; k < family.description.params.size(); ++k) {
+    if (params[k].is_value()) {
+      const GuardedParam guarded = guard_param(params[k].value(), family, k, dtype);
+      params[k] = guarded.param;
+      problems = problems | guarded.problems;
+    }
+  }
+  if (family.is_valid != nullptr) {
+    problems = select(problems == 0 && !family.is_valid(params, dtype), unsuited, problems);
+  }
+  return problems.named("problems");
+}
+
+Value<u32> problems_of_result(AnyValue value) {
+  const DType dtype = value.type().scalar;
+  if (!is_float(dtype)) {
+    return 0;
+  }
+  const Value<bool> is_good =
+      dtype == DType::f64 ? is_finite(Value<double>(value)) : is_finite(cast<float>(value));
+  return select(is_good, Value<u32>(0), unsuited);
+}
+
+AnyValue marker(DType dtype) {
+  return ir::constant(dtype, marker_bits(dtype), SourceLine::here());
+}
+
+AnyValue mark_if(Value<bool> is_bad, AnyValue value) {
+  return choose(is_bad, marker(value.type().scalar), value);
+}
+
+void report_problems(const InOut<u32>& status, Value<u32> problems) {
+  if_(problems != 0 && status.size() > 0, [&] { status[0].atomic(Atomic::bit_or, problems); });
+}
+
+std::string describe_problems(u32 problems, const Family& family) {
+  const std::vector<ParamInfo>& infos = family.description.params;
+  for (std::size_t k = 0; k < infos.size(); ++k) {
+    if ((problems >> k & 1U) != 0) {
+      return fmt::format("{}: {} must be {}, and an element of its tensor is not", family.name(),
+                         infos[k].name, infos[k].range.text);
+    }
+  }
+  return fmt::format(
+      "{}: some elements' parameters do not suit each other or the dtype; give them as numbers or "
+      "an Array to be told which",
+      family.name());
 }
 
 }  // namespace variate::sampling

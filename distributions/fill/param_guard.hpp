@@ -1,20 +1,37 @@
 #pragma once
 
-#include "variate/distributions/fill/line_sampler.hpp"
+#include "variate/distributions/distribution.hpp"
 
 namespace variate::sampling {
 
-/// A sampler's inputs from parameters that the host could not check.
-struct GuardedInputs {
-  /// A parameter out of its range is replaced with a harmless one, so that no retry loop can spin.
-  std::vector<ParamInput> inputs;
-  Value<bool> valid;
+// What a kernel does about parameters that the host could not check. Problems are bits: bit k says
+// that parameter k is out of its range.
+
+/// The parameters are each in range, but do not suit each other or the dtype.
+inline constexpr u32 unsuited = 1U << 8;
+
+struct GuardedParam {
+  /// A harmless number stands in for one that is out of range.
+  Param param;
+  Value<u32> problems;
 };
 
-GuardedInputs guard_inputs(const LineSampler& sampler, const Distribution& distribution);
+/// For parameter number `place`, in a sampler of that dtype.
+GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place, DType dtype);
 
-/// `values` where `valid`, and otherwise the dtype's marker: NaN, the least signed integer, the
-/// greatest unsigned one, or false.
-AnyValue mark_invalid(AnyValue values, Value<bool> valid);
+/// Replaces each parameter that is a Value with its guarded one, and returns their problems.
+Value<u32> guard_params(Params& params, const Family& family, DType dtype);
+
+/// `unsuited` for a float that is not finite.
+Value<u32> problems_of_result(AnyValue value);
+
+/// NaN, the least signed integer, the greatest unsigned one, or false.
+AnyValue marker(DType dtype);
+AnyValue mark_if(Value<bool> is_bad, AnyValue value);
+
+/// Sets those bits in the first word of `status`, if it has one.
+void report_problems(const InOut<u32>& status, Value<u32> problems);
+
+std::string describe_problems(u32 problems, const Family& family);
 
 }  // namespace variate::sampling

@@ -1,12 +1,12 @@
 #include "variate/distributions/fill/plan.hpp"
 
-#include <algorithm>
-#include <map>
-#include <mutex>
-
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/strided_walks.hpp"
 #include "variate/distributions/fill/walk.hpp"
+#include "variate/distributions/fill/walk_vectors.hpp"
+#include "variate/distributions/recently_used.hpp"
+#include "variate/ir/float_mode.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -27,45 +27,10 @@ struct PlanKey {
   DeviceKind device;
   Math math;
   Tuning tuning;
+  Signature signature;
   std::array<std::optional<Number>, max_params> comptime = {};
 
   auto operator<=>(const PlanKey&) const = default;
-};
-
-/// Keeps the plans that were used last, so that ever new comptime numbers do not pile up kernels.
-class PlanCache {
- public:
-  std::shared_ptr<const Plan> find(const PlanKey& key) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = entries_.find(key);
-    if (found == entries_.end()) {
-      return nullptr;
-    }
-    found->second.last_use = ++clock_;
-    return found->second.plan;
-  }
-
-  /// Returns the plan of another thread that came first, so that both share one compile.
-  std::shared_ptr<const Plan> add(const PlanKey& key, std::shared_ptr<const Plan> plan) {
-    const std::scoped_lock lock(mutex_);
-    if (entries_.size() >= capacity) {
-      const auto last_use = [](const auto& item) { return item.second.last_use; };
-      entries_.erase(std::ranges::min_element(entries_, {}, last_use));
-    }
-    return entries_.try_emplace(key, Entry{std::move(plan), ++clock_}).first->second.plan;
-  }
-
- private:
-  static constexpr std::size_t capacity = 256;
-
-  struct Entry {
-    std::shared_ptr<const Plan> plan;
-    u64 last_use;
-  };
-
-  std::mutex mutex_;
-  std::map<PlanKey, Entry> entries_;
-  u64 clock_ = 0;
 };
 
 std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
@@ -74,8 +39,10 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
       fmt::format("Fills out with {} values of {}, from the index first on. Engine: {}.",
                   name_of(key.dtype), description.name, engine.name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
-                  tuning.values_per_thread, tuning.unroll),
-      walk_for(engine).launch_rule(tuning)};
+                  tuning.values_per_thread, tuning.unroll)};
+  if (key.signature.pattern == Pattern::flat) {
+    lines.push_back(walk_for(engine).launch_rule(tuning));
+  }
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {
       lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
@@ -85,45 +52,76 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
   return lines;
 }
 
-std::shared_ptr<const Plan> make_plan(const Distribution& distribution, const Engine& engine,
-                                      const PlanKey& key) {
+KernelHeader header_for(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
+  return {.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
+          .workgroup_size = tuning.workgroup_size,
+          .math = key.math,
+          .notes = notes(key, engine, tuning)};
+}
+
+Plan plan_scalars(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
   const LineSampler sampler(distribution, key.dtype, engine);
+  const Pattern pattern = key.signature.pattern;
   const Walk& walk = walk_for(engine);
-  const Tuning tuning = walk.complete(key.tuning, sampler, key.device);
-  const KernelHeader header{
-      .name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
-      .workgroup_size = tuning.workgroup_size,
-      .math = key.math,
-      .notes = notes(key, engine, tuning)};
-  const Kernel kernel(header, [&] { walk.trace(Skeleton(sampler, tuning)); });
-  return std::make_shared<const Plan>(Plan{kernel, tuning, sampler.uses(), sampler.element_bits()});
+  const Tuning tuning = pattern == Pattern::scattered
+                            ? complete_scattered(key.tuning, key.device)
+                            : walk.complete(key.tuning, sampler, key.device);
+  const Kernel kernel(header_for(key, engine, tuning), [&] {
+    if (pattern == Pattern::flat) {
+      walk.trace(Skeleton(sampler, tuning));
+      return;
+    }
+    const Operands operands(key.signature, distribution, key.dtype, sampler.uses());
+    if (pattern == Pattern::rows) {
+      trace_rows(sampler, operands, tuning);
+    } else {
+      trace_scattered(sampler, operands, tuning);
+    }
+  });
+  return {kernel, key.signature, tuning, sampler.uses(), sampler.element_bits()};
+}
+
+Plan plan_vectors(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
+  const Description& description = key.family->description;
+  const Tuning tuning = complete_vectors(key.tuning, key.signature, description.sample, key.device);
+  std::optional<std::vector<ParamUse>> uses;
+  const auto trace = [&] {
+    uses = trace_vectors(distribution, key.dtype, engine, key.signature, uses);
+  };
+  const KernelHeader header = header_for(key, engine, tuning);
+  ir::trace(header, trace);
+  const Kernel kernel(header, trace);
+  return {kernel, key.signature, tuning, uses.value_or(std::vector<ParamUse>()),
+          description.own_bits(key.dtype) * StateReader(engine, true).steps_per_word()};
 }
 
 }  // namespace
 
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
-                                      DeviceKind device, const FillOptions& options) {
-  distribution.check(dtype);
-  if (options.engine == nullptr) {
-    throw InputError("the engine is null; leave it out, or take one from find_engine");
-  }
-  PlanKey key{&distribution.family(), identity_of(*options.engine), dtype, device, options.math,
-              options.tuning};
+                                      DeviceKind device, const Layout& layout,
+                                      const FillOptions& options) {
+  const Engine& engine = *options.engine;
+  PlanKey key{.family = &distribution.family(),
+              .engine = identity_of(engine),
+              .dtype = dtype,
+              .device = device,
+              .math = options.math,
+              .tuning = options.tuning,
+              .signature = signature_of(layout, distribution, engine, device)};
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
-    const Param& param = distribution.params()[k];
-    if (!param.is_on_host()) {
-      throw InputError(
-          fmt::format("fill needs a number or Weights for {}; inside a kernel, use draw",
-                      key.family->description.params[k].name));
-    }
-    if (param.is_comptime()) {
+    if (const Param& param = distribution.params()[k]; param.is_comptime()) {
       key.comptime[k] = param.number();
     }
   }
-  // Never destroyed: at exit, a driver may already be gone.
-  static PlanCache& cache = *new PlanCache;
-  const std::shared_ptr<const Plan> known = cache.find(key);
-  return known ? known : cache.add(key, make_plan(distribution, *options.engine, key));
+  // Bounded, so that ever new comptime numbers do not pile up kernels. Never destroyed: at exit, a
+  // driver may already be gone.
+  static auto& plans = *new RecentlyUsed<PlanKey, std::shared_ptr<const Plan>>(256);
+  if (const auto known = plans.find(key)) {
+    return *known;
+  }
+  const ir::DefaultFloatMode float_mode;
+  const auto make = key.signature.pattern == Pattern::vectors ? plan_vectors : plan_scalars;
+  return plans.add(key, std::make_shared<const Plan>(make(distribution, engine, key)));
 }
 
 }  // namespace variate::sampling

@@ -1,21 +1,23 @@
 #pragma once
 
-#include "variate/distributions/fill.hpp"
-#include "variate/distributions/fill/line_sampler.hpp"
+#include "variate/distributions/fill/param_use.hpp"
+#include "variate/distributions/fill/signature.hpp"
 
 namespace variate::sampling {
 
 /// A fill kernel, and what it takes to launch it.
 struct Plan {
   Kernel kernel;
+  Signature signature;
   Tuning tuning;
   std::vector<ParamUse> uses;
-  /// How much of the engine's sequence an element takes.
+  /// How much of the engine's sequence an element takes, or an entry of a vector.
   int element_bits;
 };
 
-/// Checks the distribution, and traces its kernel unless a recent call did.
+/// Traces the kernel for a distribution that has been checked, unless a recent call did.
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
-                                      DeviceKind device, const FillOptions& options);
+                                      DeviceKind device, const Layout& layout,
+                                      const FillOptions& options);
 
 }  // namespace variate::sampling

@@ -11,16 +11,16 @@ Skeleton::Skeleton(const LineSampler& sampler, const Tuning& tuning)
       key_(KeyArg::declare("")),
       first_(Value<u64>::declare("first")) {
   for (const ParamUse& use : sampler.uses()) {
-    params_.push_back(declare_input(sampler.name_of_use(use), use.form));
+    inputs_.params.push_back(declare_input(name_of_use(sampler.description(), use), use.form));
   }
 }
 
 AnyValue Skeleton::sample(const LinePlace& line) const {
-  return sampler_.sample(key_, line, [&](Value<u32> /*place*/) { return params_; });
+  return sampler_.sample(key_, line, [&](Value<u32> /*place*/) { return inputs_; }).line;
 }
 
 AnyValue Skeleton::sample_at(Value<u64> fraction) const {
-  return sampler_.sample_at(fraction, params_);
+  return sampler_.sample_at(fraction, inputs_).line;
 }
 
 void Skeleton::store_clipped(Value<u64> position, AnyValue line) const {

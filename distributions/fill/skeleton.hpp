@@ -5,9 +5,9 @@
 
 namespace variate::sampling {
 
-/// What every fill kernel is made of: its parameters (out, seed, stream, first, and one for each of
-/// the sampler's uses), its sampler and its stores. A walk adds the order in which a kind of engine
-/// is best gone through, and may declare more parameters.
+/// What every flat fill kernel is made of: its parameters (out, seed, stream, first, and one for
+/// each of the sampler's uses), its sampler and its stores. A walk adds the order in which a kind
+/// of engine is best gone through, and may declare more parameters.
 ///
 /// An index counts through the whole array, and a position from the output's first element.
 class Skeleton {
@@ -36,7 +36,7 @@ class Skeleton {
   AnyArray out_;
   KeyArg key_;
   Value<u64> first_;
-  std::vector<ParamInput> params_;
+  ElementInputs inputs_;
 };
 
 }  // namespace variate::sampling

@@ -4,17 +4,19 @@ namespace variate::sampling {
 
 using runtime::Argument;
 
-FillLaunch::FillLaunch(const Kernel& kernel, const Device& device, const Argument& out, Key key,
-                       const FillOptions& options)
-    : kernel_(kernel), device_(device), key_(key), options_(options) {
+FillLaunch::FillLaunch(const Plan& plan, const FillCall& call, const Argument& out, u64 first)
+    : plan_(plan), call_(call), first_(first) {
   add(out);
-  add(Argument::scalar(key.seed));
-  add(Argument::scalar(key.stream));
-  add(Argument::scalar(options.first));
+  add(Argument::scalar(call.key.seed));
+  add(Argument::scalar(call.key.stream));
+  add(Argument::scalar(first));
+  for (const ParamUse& use : plan.uses) {
+    add(argument_for(call.distribution.params()[use.param], use.form, call.device));
+  }
 }
 
 void FillLaunch::run(u64 invocations) const {
-  device_.launch_with(kernel_, invocations, std::span(arguments_).first(count_));
+  call_.device.launch_with(plan_.kernel, invocations, arguments_);
 }
 
 const Walk& walk_for(const Engine& engine) {

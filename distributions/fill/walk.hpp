@@ -1,42 +1,39 @@
 #pragma once
 
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill_call.hpp"
+#include "variate/distributions/fill/plan.hpp"
 #include "variate/distributions/fill/skeleton.hpp"
 
 namespace variate::sampling {
 
-/// One launch of a fill kernel. The skeleton's arguments are there already.
+/// One launch of a flat fill's kernel. The skeleton's arguments are there already.
 class FillLaunch {
  public:
-  FillLaunch(const Kernel& kernel, const Device& device, const runtime::Argument& out, Key key,
-             const FillOptions& options);
+  FillLaunch(const Plan& plan, const FillCall& call, const runtime::Argument& out, u64 first);
 
-  const Device& device() const { return device_; }
-  Key key() const { return key_; }
-  const FillOptions& options() const { return options_; }
+  const Plan& plan() const { return plan_; }
+  const FillCall& call() const { return call_; }
+  u64 first() const { return first_; }
   /// Never 0.
   u64 size() const { return arguments_[0].size; }
 
   /// A buffer must live until `run` has returned.
-  void add(const runtime::Argument& argument) { arguments_.at(count_++) = argument; }
+  void add(const runtime::Argument& argument) { arguments_.push_back(argument); }
   void run(u64 invocations) const;
 
  private:
-  const Kernel& kernel_;
-  const Device& device_;
-  Key key_;
-  const FillOptions& options_;
-  /// Room for the skeleton's own and a walk's, and for each parameter in many forms.
-  std::array<runtime::Argument, 8 + 6 * max_params> arguments_;
-  std::size_t count_ = 0;
+  const Plan& plan_;
+  const FillCall& call_;
+  u64 first_;
+  Arguments& arguments_ = fresh_arguments();
 };
 
-/// How a fill goes through one kind of engine. It changes no value.
+/// How a flat fill goes through one kind of engine. It changes no value.
 struct Walk {
   /// Fills in the tuning's zeros, and bends it to what the walk can do.
   Tuning (*complete)(Tuning asked, const LineSampler& sampler, DeviceKind device);
   void (*trace)(const Skeleton& skeleton);
-  void (*launch)(FillLaunch& launch, const Tuning& tuning, int own_bits);
+  void (*launch)(FillLaunch& launch);
   /// How many invocations to launch, for the head of generated source.
   std::string (*launch_rule)(const Tuning& tuning);
 };

@@ -90,17 +90,17 @@ Bookmark& bookmark_on(const Device& device) {
   return bookmarks.back();
 }
 
-void launch(FillLaunch& fill, const Tuning& /*tuning*/, int own_bits) {
+void launch(FillLaunch& fill) {
   const auto round_of = [&](u64 index) {
-    return static_cast<u32>(index / (bits_per_round / own_bits));
+    return static_cast<u32>(index / (bits_per_round / fill.plan().element_bits));
   };
-  const u64 first = fill.options().first;
+  const u64 first = fill.first();
   const u32 last_round = round_of(first + fill.size() - 1);
 
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  Bookmark& bookmark = bookmark_on(fill.device());
-  const bool resumes = bookmark.seed == fill.key().seed && bookmark.round <= round_of(first);
+  Bookmark& bookmark = bookmark_on(fill.call().device);
+  const bool resumes = bookmark.seed == fill.call().key.seed && bookmark.round <= round_of(first);
   const u32 saved_round = resumes ? bookmark.round : 0;
   if (round_of(first) - saved_round > most_rounds_skipped) {
     throw InputError(
@@ -114,7 +114,7 @@ void launch(FillLaunch& fill, const Tuning& /*tuning*/, int own_bits) {
   // A launch that fails leaves nothing to resume.
   bookmark.round = 0;
   fill.run(u64{Mtgp32State::generators} * Mtgp32State::workgroup_size);
-  bookmark.seed = fill.key().seed;
+  bookmark.seed = fill.call().key.seed;
   bookmark.round = last_round;
 }
 

@@ -96,12 +96,7 @@ void trace(const Skeleton& skeleton) {
   Var<EngineState> state(
       reader.seek(skeleton.key(), own_line * (line_size * sampler.own_bits() / 32)), "state");
   LinePlace line{.size = line_size};
-  line.words = [&](Value<u64> /*run*/, int count) {
-    EngineState next = state;
-    std::vector<Value<u32>> words = reader.take(next, count);
-    state = next;
-    return words;
-  };
+  line.words = words_from(reader, state);
   const TurnStore store(skeleton);
   for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
     const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
@@ -111,8 +106,9 @@ void trace(const Skeleton& skeleton) {
   });
 }
 
-void launch(FillLaunch& fill, const Tuning& tuning, int /*own_bits*/) {
-  const u64 span = fill.options().first % tuning.line_size + fill.size();
+void launch(FillLaunch& fill) {
+  const Tuning& tuning = fill.plan().tuning;
+  const u64 span = fill.first() % tuning.line_size + fill.size();
   fill.run((span + tuning.values_per_thread - 1) / tuning.values_per_thread);
 }
 

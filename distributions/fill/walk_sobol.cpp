@@ -66,14 +66,15 @@ void trace(const Skeleton& skeleton) {
   }
 }
 
-void launch(FillLaunch& fill, const Tuning& tuning, int /*own_bits*/) {
-  const Buffer<u32> directions = directions_for(fill.options()).on(fill.device());
-  const u64 dimensions = fill.options().dimensions;
+void launch(FillLaunch& fill) {
+  const Tuning& tuning = fill.plan().tuning;
+  const Buffer<u32> directions = directions_for(fill.call().options).on(fill.call().device);
+  const u64 dimensions = fill.call().options.dimensions;
   const u32 row_power = std::max<u32>(1, std::bit_width(1023 / dimensions));
   const u64 row_size = dimensions << row_power;
   const u64 band_size = row_size * tuning.values_per_thread;
-  const u64 first_band = fill.options().first / band_size;
-  const u64 bands = (fill.options().first + fill.size() - 1) / band_size - first_band + 1;
+  const u64 first_band = fill.first() / band_size;
+  const u64 bands = (fill.first() + fill.size() - 1) / band_size - first_band + 1;
   fill.add(directions.argument());
   fill.add(runtime::Argument::scalar(static_cast<u32>(dimensions)));
   fill.add(runtime::Argument::scalar(row_power));

@@ -79,9 +79,10 @@ void trace(const Skeleton& skeleton) {
       [&] { fill_ragged(skeleton, begin, end); });
 }
 
-void launch(FillLaunch& fill, const Tuning& tuning, int /*own_bits*/) {
+void launch(FillLaunch& fill) {
+  const Tuning& tuning = fill.plan().tuning;
   const u64 tile = tile_size(tuning);
-  fill.run((fill.options().first % tile + fill.size() + tile - 1) / tile * tuning.workgroup_size);
+  fill.run((fill.first() % tile + fill.size() + tile - 1) / tile * tuning.workgroup_size);
 }
 
 std::string launch_rule(const Tuning& tuning) {

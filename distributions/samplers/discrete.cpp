@@ -26,7 +26,7 @@ Description Discrete::describe() {
 }
 
 void Discrete::check(DType dtype) const {
-  const u64 last = weights.weight_count() - 1;
+  const u64 last = weights.array().size() - 1;
   for (const u64 entry : {u64{0}, last}) {
     const Number value = offset.number() + entry;
     if (!holds_whole_number(dtype, value)) {

@@ -5,7 +5,7 @@
 namespace variate {
 
 struct Discrete {
-  /// Weights for a fill. Inside a kernel, a DiscreteTable, whose method then counts.
+  /// Weights or an Array for a fill. Inside a kernel, a DiscreteTable, whose method then counts.
   Param weights;
   Param offset = 0;
   /// A DiscreteMethod. By default, the one that rocRAND uses with the engine.

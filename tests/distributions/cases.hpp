@@ -14,11 +14,15 @@ struct Case {
   std::vector<DType> dtypes = {};
 };
 
+std::vector<Case> real_cases();
+std::vector<Case> count_cases();
+
 /// The table that drives the statistical and the invariance tests. The first row of each
-/// distribution is a typical one, and fits all its dtypes.
+/// distribution is a typical one, and fits all its dtypes. VARIATE_TEST_DISTRIBUTIONS, a list
+/// with commas, keeps only those it names.
 const std::vector<Case>& cases();
 
-/// The first row of each distribution in the catalogue.
+/// The first row of each distribution of scalars in the catalogue.
 std::vector<Distribution> typical_distributions();
 
 std::vector<DType> dtypes_of(const Case& row);

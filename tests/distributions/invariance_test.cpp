@@ -89,13 +89,6 @@ class Expected {
   test::Bytes bytes_;
 };
 
-std::vector<DType> all_dtypes_of(const Distribution& distribution) {
-  std::vector<DType> dtypes;
-  std::ranges::copy_if(all_dtypes, std::back_inserter(dtypes),
-                       [&](DType dtype) { return distribution.family().yields(dtype); });
-  return dtypes;
-}
-
 Tuning random_tuning(std::mt19937& random, int line_size, int most_unrolled_values) {
   const auto from_1_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
   const int lines = from_1_to(128 / line_size);
@@ -118,7 +111,7 @@ u64 size_for_default_tuning(const Distribution& distribution, DType dtype) {
 
 void check_default_tunings(Patience patience) {
   for (const Distribution& distribution : test::typical_distributions()) {
-    for (const DType dtype : all_dtypes_of(distribution)) {
+    for (const DType dtype : distribution.family().dtypes()) {
       const Expected expected(distribution, dtype, size_for_default_tuning(distribution, dtype),
                               patience);
       for (const Device& device : test::compiled_devices()) {
@@ -158,7 +151,7 @@ TEST_CASE("no tuning changes a value") {
       std::max<std::size_t>(std::size_t{3} * max_line_size, 2 * distributions.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const Distribution& distribution = distributions[round * distributions.size() / rounds];
-    const std::vector<DType> dtypes = all_dtypes_of(distribution);
+    const std::vector<DType> dtypes = distribution.family().dtypes();
     const Tuning tuning =
         random_tuning(random, 1 + static_cast<int>(round * 7 % max_line_size), 12);
     const u64 tile = static_cast<u64>(tuning.workgroup_size) * tuning.values_per_thread;
@@ -173,7 +166,7 @@ TEST_CASE("no tuning changes a value, at every line size and dtype on every devi
   std::mt19937 random(2);
   const std::vector<Device> devices = {Device::best(), Device::open("cpu")};
   for (const Distribution& distribution : test::typical_distributions()) {
-    for (const DType dtype : all_dtypes_of(distribution)) {
+    for (const DType dtype : distribution.family().dtypes()) {
       const Expected expected(distribution, dtype, 2 * 64 * 128 + 1003);
       std::vector<Tuning> tunings = {{1, 1, 1}, {1, 128, 16}, {16, 128, 2}};
       for (int line_size = 1; line_size <= max_line_size; ++line_size) {

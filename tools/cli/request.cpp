@@ -154,7 +154,7 @@ void set_extent(Request& request, std::vector<u64> shape, u64 first_row) {
   request.count = count;
   request.options.first = first;
   request.options.dimensions = std::max<u64>(row_length, 1);
-  check_fill(request.distribution, request.dtype, count, request.key, request.options);
+  check_fill(request.distribution, request.dtype, {count}, request.key, request.options);
 }
 
 Device open_device(const Request& request) {
@@ -163,8 +163,8 @@ Device open_device(const Request& request) {
 }
 
 std::string param_text(const ParamInfo& info, const Param& param) {
-  if (param.has_weights()) {
-    return fmt::format("[{} numbers]", param.weight_count());
+  if (param.is_array()) {
+    return fmt::format("[{} numbers]", param.array().size());
   }
   if (!param.is_number()) {
     return "...";

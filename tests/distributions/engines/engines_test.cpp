@@ -246,7 +246,7 @@ TEST_CASE("a draw in a user's kernel equals the fill, with any engine that can j
 TEST_CASE("a fill that would repeat an engine's words is refused") {
   const auto refusal = [](std::string_view engine, Key asked, u64 first, DType dtype = DType::u32) {
     const FillOptions options{.first = first, .engine = &find_engine(engine)};
-    return test::input_error([&] { check_fill(Bits{}, dtype, 2, asked, options); });
+    return test::input_error([&] { check_fill(Bits{}, dtype, {2}, asked, options); });
   };
   const u64 end = u64{1} << 33;
   CHECK(refusal("threefry2x32_20", {}, end - 2) == "nothing was thrown");

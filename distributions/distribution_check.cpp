@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/weight_tables.hpp"
+#include "variate/ir/float_mode.hpp"
+
+namespace variate {
+namespace {
+
+void check_dtype(const Family& family, DType dtype) {
+  if (family.yields(dtype)) {
+    return;
+  }
+  std::vector<std::string_view> names;
+  for (const DType other : family.dtypes()) {
+    names.push_back(name_of(other));
+  }
+  throw InputError(fmt::format("{} cannot be sampled as {}; choose from {}", family.name(),
+                               name_of(dtype), fmt::join(names, ", ")));
+}
+
+void check_number(const ParamInfo& info, Number number, std::string_view subscript = {}) {
+  if (!info.range.contains(number)) {
+    throw InputError(fmt::format("{}{} must be {}, not {}", info.name, subscript, info.range.text,
+                                 static_cast<double>(number)));
+  }
+}
+
+void check_array(const ParamInfo& info, const Array& array) {
+  const Range& range = info.range;
+  if (range.contains(array.least()) && range.contains(array.greatest()) &&
+      (range.kind != Range::Kind::whole || array.is_whole())) {
+    return;
+  }
+  for (u64 place = 0; place < array.size(); ++place) {
+    if (!range.contains(array[place])) {
+      check_number(info, array[place], subscript_text(array.shape(), place));
+    }
+  }
+}
+
+void check_kind(const ParamInfo& info, const Param& param) {
+  const bool is_weights = info.range.kind == Range::Kind::weights;
+  if ((is_weights || info.rank == 2) && param.is_tensor()) {
+    throw InputError(
+        fmt::format("{} is prepared on the host; give it as an Array, not a tensor", info.name));
+  }
+  if ((is_weights ? !param.is_table() && param.shape().size() != 1 : param.is_table()) ||
+      (info.range.kind == Range::Kind::choice && !param.is_comptime())) {
+    throw InputError(fmt::format("{} must be {}", info.name, info.range.text));
+  }
+  if (!is_weights && param.shape().size() < static_cast<std::size_t>(info.rank)) {
+    throw InputError(fmt::format("{} must be a {} of numbers, each {}", info.name,
+                                 info.rank == 1 ? "list" : "square matrix", info.range.text));
+  }
+}
+
+void check_param(const ParamInfo& info, const Param& param) {
+  check_kind(info, param);
+  if (param.is_number()) {
+    check_number(info, param.number());
+  } else if (param.is_array() && info.range.kind == Range::Kind::weights) {
+    check_weights(param.array());
+  } else if (param.is_array()) {
+    check_array(info, param.array());
+  }
+}
+
+/// The row-major place, in an array of shape `own`, that `place` in `whole` is broadcast from.
+u64 source_of(u64 place, const Shape& whole, const Shape& own) {
+  u64 source = 0;
+  u64 stride = 1;
+  for (std::size_t back = 1; back <= own.size(); ++back) {
+    const u64 length = own[own.size() - back];
+    source += (length == 1 ? 0 : place % length) * stride;
+    stride *= length;
+    place /= whole[whole.size() - back];
+  }
+  return source;
+}
+
+/// A sampler of scalars sees numbers alone, one set at a time.
+void check_each_set(const Family& family, const Params& params, const Shape& shape, DType dtype) {
+  Params numbers = params;
+  const u64 count = element_count(shape);
+  for (u64 place = 0; place < count; ++place) {
+    for (std::size_t k = 0; k < family.description.params.size(); ++k) {
+      if (params[k].is_array() && family.description.params[k].rank == 0) {
+        numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
+      }
+    }
+    try {
+      family.check(numbers, dtype);
+    } catch (const InputError& error) {
+      const std::string subscript = subscript_text(shape, place);
+      throw InputError(shape.empty() ? error.what()
+                                     : fmt::format("at {}, {}", subscript, error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+void Distribution::check(DType dtype) const {
+  const u32 dtype_bit = 1U << static_cast<u32>(dtype);
+  if ((passed_.bits.load(std::memory_order_relaxed) & dtype_bit) != 0) {
+    return;
+  }
+  const ir::DefaultFloatMode float_mode;
+  const Description& description = family_->description;
+  check_dtype(*family_, dtype);
+  for (std::size_t k = 0; k < params().size(); ++k) {
+    if (!params_[k].is_given()) {
+      throw InputError(fmt::format("{} needs the parameter {}, which must be {}", family_->name(),
+                                   description.params[k].name, description.params[k].range.text));
+    }
+  }
+  const auto has_axes = [](const Param& param) { return !param.shape().empty(); };
+  const Shape shape = std::ranges::any_of(params(), has_axes) ? batch_shape(*this) : Shape();
+  if (description.sample != Sample::scalar) {
+    vector_length(*this);
+  }
+  try {
+    for (std::size_t k = 0; k < params().size(); ++k) {
+      check_param(description.params[k], params_[k]);
+    }
+    if (family_->check != nullptr && description.sample != Sample::scalar) {
+      family_->check(params_, dtype);
+    } else if (family_->check != nullptr && std::ranges::all_of(params(), &Param::is_on_host)) {
+      check_each_set(*family_, params_, shape, dtype);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", family_->name(), error.what()));
+  }
+  passed_.bits |= dtype_bit;
+}
+
+}  // namespace variate

@@ -1,0 +1,49 @@
+#include "variate/distributions/fill/array_forms.hpp"
+
+#include <cstring>
+
+#include "variate/distributions/covariance.hpp"
+#include "variate/distributions/param_forms.hpp"
+#include "variate/distributions/weight_tables.hpp"
+#include "variate/ir/float_mode.hpp"
+
+namespace variate::sampling {
+namespace {
+
+AnyBuffer upload_each(const Array& array, ParamForm form, const Device& device) {
+  const std::size_t width = size_of(form.dtype);
+  std::vector<std::byte> bytes(array.size() * width);
+  for (u64 place = 0; place < array.size(); ++place) {
+    const u64 bits = number_in_form(array[place], form);
+    std::memcpy(&bytes[place * width], &bits, width);
+  }
+  AnyBuffer buffer = device.empty(form.dtype, array.size());
+  buffer.write_bytes(bytes);
+  return buffer;
+}
+
+AnyBuffer upload(const Array& array, ParamForm form, const Device& device) {
+  const ir::DefaultFloatMode float_mode;
+  switch (form.kind) {
+    case ParamForm::Kind::table: return device.upload(weight_table(array, form.method));
+    case ParamForm::Kind::factor:
+      return upload_each(covariance_factor(array), {ParamForm::Kind::nearest, form.dtype}, device);
+    default: return upload_each(array, form, device);
+  }
+}
+
+}  // namespace
+
+AnyBuffer array_in_form(const Array& array, ParamForm form, const Device& device) {
+  ArrayForms& forms = array.forms();
+  const std::scoped_lock lock(forms.mutex_);
+  for (const ArrayForms::Entry& entry : forms.entries_) {
+    if (entry.form == form && entry.buffer.device() == device) {
+      return entry.buffer;
+    }
+  }
+  forms.entries_.push_back({form, upload(array, form, device)});
+  return forms.entries_.back().buffer;
+}
+
+}  // namespace variate::sampling

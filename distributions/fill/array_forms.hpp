@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "variate/distributions/param.hpp"
+#include "variate/runtime/device.hpp"
+
+namespace variate::sampling {
+
+/// The buffers that have been made of one Array.
+class ArrayForms {
+ private:
+  friend AnyBuffer array_in_form(const Array& array, ParamForm form, const Device& device);
+
+  struct Entry {
+    ParamForm form;
+    AnyBuffer buffer;
+  };
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+/// The array as a sampler reads it. It is made on first use, and lives as long as the array.
+AnyBuffer array_in_form(const Array& array, ParamForm form, const Device& device);
+
+}  // namespace variate::sampling

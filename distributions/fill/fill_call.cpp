@@ -1,0 +1,29 @@
+#include "variate/distributions/fill/fill_call.hpp"
+
+#include "variate/distributions/fill/array_forms.hpp"
+#include "variate/distributions/param_forms.hpp"
+
+namespace variate::sampling {
+
+Arguments& fresh_arguments() {
+  thread_local Arguments arguments;
+  arguments.clear();
+  arguments.reserve(256);
+  return arguments;
+}
+
+runtime::Argument argument_for(const Param& param, ParamForm form, const Device& device) {
+  if (param.is_array()) {
+    return array_in_form(param.array(), form, device).argument();
+  }
+  return {.dtype = form.dtype, .bits = number_in_form(param.number(), form)};
+}
+
+runtime::Argument status_argument(const FillCall& call) {
+  if (call.options.status) {
+    return call.options.status->argument();
+  }
+  return {.dtype = DType::u32, .owner = call.out.argument().owner};
+}
+
+}  // namespace variate::sampling

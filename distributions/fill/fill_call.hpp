@@ -1,0 +1,29 @@
+#pragma once
+
+#include "variate/distributions/fill.hpp"
+
+namespace variate::sampling {
+
+/// What one fill was given, all checked.
+struct FillCall {
+  const Device& device;
+  const AnyBuffer& out;
+  const Distribution& distribution;
+  Key key;
+  /// Null for a key from the host.
+  const DeviceKeys* keys;
+  const FillOptions& options;
+};
+
+using Arguments = std::vector<runtime::Argument>;
+
+/// An empty list that this thread keeps, so that a warm fill allocates nothing.
+Arguments& fresh_arguments();
+
+/// A buffer lives as long as the parameter's Array.
+runtime::Argument argument_for(const Param& param, ParamForm form, const Device& device);
+
+/// Empty if the caller gave no status.
+runtime::Argument status_argument(const FillCall& call);
+
+}  // namespace variate::sampling

@@ -1,0 +1,121 @@
+#include "variate/distributions/fill/ordering.hpp"
+
+#include <bit>
+
+#include "variate/distributions/fill/param_guard.hpp"
+#include "variate/distributions/fill/places.hpp"
+#include "variate/distributions/recently_used.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+using runtime::Argument;
+
+void trace_numbering() {
+  const auto numbers = Out<u32>::declare("numbers");
+  const Divisor entries("entries");
+  const Value<u64> item = global_index();
+  if_(item < numbers.size(), [&] { numbers[item] = entries.divide(cast<u32>(item)).remainder; });
+}
+
+/// One step of Batcher's bitonic sort, in the form whose comparisons all point one way, so that a
+/// row's length need not be a power of two.
+void trace_sort_step() {
+  const auto scores = InOut<u64>::declare("scores");
+  const auto numbers = InOut<u32>::declare("numbers");
+  const Divisor entries("entries");
+  const auto flip = Value<u32>::declare("flip");
+  const Value<u32> item = cast<u32>(global_index());
+  const Value<u32> place = entries.divide(item).remainder.named("place");
+  const Value<u32> partner = (place ^ flip).named("partner");
+  if_(global_index() < scores.size() && partner > place && partner < entries.number(), [&] {
+    const Value<u32> other = item + (partner - place);
+    const Value<u64> own_score = scores[item];
+    const Value<u64> other_score = scores[other];
+    if_(other_score > own_score, [&] {
+      const Value<u32> own_number = numbers[item];
+      const Value<u32> other_number = numbers[other];
+      scores[item] = other_score;
+      scores[other] = own_score;
+      numbers[item] = other_number;
+      numbers[other] = own_number;
+    });
+  });
+}
+
+void trace_gather(DType dtype, const Signature& signature) {
+  const AnyArray out = AnyArray::buffer("out", dtype, Access::write);
+  const auto scores = In<u64>::declare("scores");
+  const auto numbers = In<u32>::declare("numbers");
+  const auto status = InOut<u32>::declare("status");
+  const Places places(signature, {});
+  const Divisor window("window_size");
+  const auto window_start = Value<u32>::declare("window_start");
+  const auto taken = Value<u32>::declare("taken");
+  const auto entries = Value<u32>::declare("entries");
+  const auto count = Value<u32>::declare("count");
+  const auto step = Value<u64>::declare("out_entry_step");
+
+  const Value<u32> item = cast<u32>(global_index());
+  if_(item < count, [&] {
+    const auto [sample, position] = window.divide(item);
+    const Value<u32> row = sample * entries;
+    // The marker of a bad parameter is the highest score.
+    const Value<bool> is_marked = scores[row] == ~u64{0};
+    const Value<bool> is_short = scores[row + taken - 1] == 0;
+    out.store(places.locate(sample)[out_mover] + cast<u64>(position) * step,
+              mark_if(is_marked || is_short, cast(dtype, numbers[row + window_start + position])));
+    report_problems(status, select(is_short, Value<u32>(unsuited), 0));
+  });
+}
+
+Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& device) {
+  static const Kernel numbering("number_entries", [] { trace_numbering(); });
+  static const Kernel sort_step("sort_step", [] { trace_sort_step(); });
+  Buffer<u32> numbers = device.empty<u32>(scores.size());
+  Arguments arguments = {numbers.argument()};
+  Divisor::add_arguments(arguments, entries);
+  device.launch_with(numbering, scores.size(), arguments);
+
+  arguments.insert(arguments.begin(), scores.argument());
+  arguments.emplace_back();
+  const auto step = [&](u64 flip) {
+    arguments.back() = Argument::scalar(static_cast<u32>(flip));
+    device.launch_with(sort_step, scores.size(), arguments);
+  };
+  for (u64 block = 2; block <= std::bit_ceil(entries); block *= 2) {
+    step(block - 1);
+    for (u64 distance = block / 4; distance > 0; distance /= 2) {
+      step(distance);
+    }
+  }
+  return numbers;
+}
+
+Kernel gather_kernel(DType dtype, const Signature& signature) {
+  static RecentlyUsed<std::pair<DType, std::size_t>, Kernel> kernels(32);
+  const std::pair name(dtype, signature.rank);
+  const std::optional<Kernel> known = kernels.find(name);
+  return known ? *known
+               : kernels.add(name, Kernel("take_highest", [&] { trace_gather(dtype, signature); }));
+}
+
+}  // namespace
+
+void write_ordering(const Buffer<u64>& scores, const Layout& box, const FillCall& call) {
+  const Buffer<u32> numbers = sort_rows(scores, box.entries, call.device);
+  const Signature signature{.rank = box.axes.size()};
+  const u64 count = box.count() * box.window_size;
+  Arguments arguments = {call.out.argument(), scores.argument(), numbers.argument(),
+                         status_argument(call)};
+  Places::add_arguments(arguments, signature, box);
+  Divisor::add_arguments(arguments, box.window_size);
+  for (const u64 number : {box.window_start, box.sample_size, box.entries, count}) {
+    arguments.push_back(Argument::scalar(static_cast<u32>(number)));
+  }
+  arguments.push_back(Argument::scalar(box.entry_steps[out_mover]));
+  call.device.launch_with(gather_kernel(call.out.dtype(), signature), count, arguments);
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "variate/distributions/fill/fill_call.hpp"
+#include "variate/distributions/fill/layout.hpp"
+
+namespace variate::sampling {
+
+/// For each sample of the box, writes to the output the numbers of the entries that score highest,
+/// in order. `scores` holds a row for each sample, and is sorted in place. A sample with a bad
+/// parameter, or with too few entries that may be taken, gets markers.
+void write_ordering(const Buffer<u64>& scores, const Layout& box, const FillCall& call);
+
+}  // namespace variate::sampling

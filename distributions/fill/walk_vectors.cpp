@@ -1,0 +1,181 @@
+#include "variate/distributions/fill/walk_vectors.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/draw.hpp"
+#include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/row.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// The order in which a team adds up floats depends on its size, so this is part of the values.
+constexpr int team_for_sums = 64;
+
+/// The kernel's parameters after the Operands'.
+struct Extents {
+  explicit Extents(const Signature& signature) {
+    for (std::size_t mover = out_mover; mover < mover_count; ++mover) {
+      if (mover != key_mover && signature.moves(mover)) {
+        entry_steps[mover] = Value<u64>::declare("entry_step");
+      }
+    }
+  }
+
+  Value<u32> samples = Value<u32>::declare("samples");
+  Value<u32> entries = Value<u32>::declare("entries");
+  Value<u32> window_start = Value<u32>::declare("window_start");
+  Value<u32> window_size = Value<u32>::declare("window_size");
+  Place entry_steps;
+};
+
+class KernelRow : public Row {
+ public:
+  KernelRow(const Description& description, DType dtype, const Engine& engine,
+            const Operands& operands, const Extents& extents, Value<u32> sample)
+      : description_(description),
+        dtype_(dtype),
+        engine_(engine),
+        operands_(operands),
+        extents_(extents),
+        has_team_(operands.signature().has_team),
+        place_(operands.locate(sample)),
+        key_(operands.key(place_)) {}
+
+  DType dtype() const override { return dtype_; }
+  Value<u32> size() const override { return extents_.entries; }
+
+  void for_each(Value<u32> count, const std::function<void(Value<u32>)>& body) const override {
+    Var<u32> next(has_team_ ? local_index() : 0, "next");
+    loop([&] {
+      const Value<u32> number = next;
+      break_if(number >= count);
+      body(number);
+      next = number + (has_team_ ? workgroup_size() : 1);
+    });
+  }
+
+  AnyValue draw_line(DType dtype, const Distribution& distribution, Value<u32> line,
+                     int line_size) const override {
+    const int slots_per_entry =
+        description_.own_bits(dtype_) / distribution.family().description.own_bits(dtype);
+    if (slots_per_entry == 0) {
+      throw InputError(fmt::format("{} owns too few bits an entry to draw from {}; raise own_bits",
+                                   description_.name, distribution.family().name()));
+    }
+    const Value<u64> lines = cast<u64>((size() + 3) / 4) * (4 * slots_per_entry / line_size);
+    return variate::draw_line(dtype, distribution, key_,
+                              place_[index_mover] * lines + cast<u64>(line), line_size, engine_);
+  }
+
+  void require(Value<bool> condition) const override {
+    problems_ |= select(condition, Value<u32>(0), unsuited);
+  }
+
+  void store(Value<u32> entry, const AnyOperand& value) const override {
+    const DType stored = description_.sample == Sample::ordering ? DType::u64 : dtype_;
+    const AnyValue converted = cast(stored, value);
+    const Value<u32> problems = problems_ | problems_of_result(converted);
+    const Value<u32> position = entry - extents_.window_start;
+    const bool is_shared = has_team_ && description_.sample == Sample::pick;
+    if_(is_shared ? local_index() == 0 : position < extents_.window_size, [&] {
+      operands_.out().store(
+          place_[out_mover] + cast<u64>(position) * extents_.entry_steps[out_mover],
+          mark_if(problems != 0, converted));
+      operands_.report(problems);
+    });
+  }
+
+  ParamInput read(const Family& family, const ParamUse& use,
+                  std::optional<Value<u32>> entry) const {
+    const ParamSource::Kind kind = operands_.signature().params[use.param].kind;
+    const Value<u64> offset =
+        entry && kind != ParamSource::Kind::argument
+            ? cast<u64>(*entry) * extents_.entry_steps[first_param_mover + use.param]
+            : 0;
+    const ParamInput loaded = operands_.load(use, place_, offset);
+    if (kind != ParamSource::Kind::tensor) {
+      return loaded;
+    }
+    const GuardedParam guarded = guard_param(std::get<AnyValue>(loaded), family, use.param, dtype_);
+    problems_ |= guarded.problems;
+    return guarded.param.read(use.form);
+  }
+
+ private:
+  AnyValue reduce_any(AnyValue value, const ir::Combine& combine) const override {
+    if (!has_team_) {
+      return value;
+    }
+    if (operands_.signature().has_tensor()) {
+      problems_ = workgroup_reduce(problems_.read(), std::bit_or());
+    }
+    return ir::reduce_workgroup({value, SourceLine::here()}, combine);
+  }
+
+  const Description& description_;
+  DType dtype_;
+  const Engine& engine_;
+  const Operands& operands_;
+  const Extents& extents_;
+  bool has_team_;
+  Place place_;
+  KeyArg key_;
+  mutable Var<u32> problems_{0, "problems"};
+};
+
+}  // namespace
+
+Tuning complete_vectors(Tuning asked, const Signature& signature, Sample sample,
+                        DeviceKind device) {
+  const int usual = device == DeviceKind::gpu ? (signature.has_team ? 256 : 128) : 32;
+  const int size = complete_tuning(asked, {1, 1, 1, usual}).workgroup_size;
+  return {1, 1, 1, signature.has_team && sample == Sample::vector ? team_for_sums : size};
+}
+
+std::vector<ParamUse> trace_vectors(const Distribution& distribution, DType dtype,
+                                    const Engine& engine, const Signature& signature,
+                                    const std::optional<std::vector<ParamUse>>& uses) {
+  const Family& family = distribution.family();
+  if (engine.kind != Engine::Kind::counter && engine.kind != Engine::Kind::sequential) {
+    throw InputError(fmt::format("{} cannot feed {}, whose samples are vectors; use another engine",
+                                 engine.name, family.name()));
+  }
+  const DType stored = family.description.sample == Sample::ordering ? DType::u64 : dtype;
+  const Operands operands(signature, distribution, stored, uses.value_or(std::vector<ParamUse>()));
+  const Extents extents(signature);
+  std::set<ParamUse> found;
+  const auto fill_sample = [&](Value<u32> sample) {
+    const KernelRow row(family.description, dtype, engine, operands, extents, sample);
+    const auto read = [&](const ParamUse& use, std::optional<Value<u32>> entry) {
+      found.insert(use);
+      return uses ? row.read(family, use, entry) : declare_input("", use.form);
+    };
+    family.trace_row(params_reading(distribution, read), row, dtype);
+  };
+  if (signature.has_team) {
+    fill_sample(workgroup_index());
+  } else {
+    const Value<u32> sample = cast<u32>(global_index()).named("sample");
+    if_(sample < extents.samples, [&] { fill_sample(sample); });
+  }
+  return {found.begin(), found.end()};
+}
+
+u64 launch_vectors(Arguments& arguments, const Layout& box, const Signature& signature,
+                   const Tuning& tuning) {
+  for (const u64 number : {box.count(), box.entries, box.window_start, box.window_size}) {
+    arguments.push_back(runtime::Argument::scalar(static_cast<u32>(number)));
+  }
+  for (std::size_t mover = out_mover; mover < mover_count; ++mover) {
+    if (mover != key_mover && signature.moves(mover)) {
+      arguments.push_back(runtime::Argument::scalar(box.entry_steps[mover]));
+    }
+  }
+  return box.count() * (signature.has_team ? tuning.workgroup_size : 1);
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,200 @@
+#include "variate/distributions/fill/layout.hpp"
+
+#include <cstring>
+#include <numeric>
+
+#include <doctest/doctest.h>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+using doctest::Contains;
+
+constexpr Key key{0x0123456789abcdef, 0};
+/// So that every array here crosses the index 2^32.
+constexpr u64 first = (u64{1} << 32) - 301;
+
+std::vector<Device> all_devices() {
+  std::vector<Device> devices = test::compiled_devices();
+  devices.push_back(test::reference());
+  return devices;
+}
+
+/// A part of an array, and how it lies in memory.
+struct View {
+  Shape shape;
+  Strides strides;
+  u64 origin = 0;
+  Shard shard = {};
+};
+
+/// The view must get its slice of the plain fill, and nothing around it may change.
+void check_view(const Device& device, const Distribution& distribution, DType dtype,
+                const View& view, FillOptions options = {.first = first}) {
+  const bool is_shard = !view.shard.shape.empty();
+  const Shape& whole = is_shard ? view.shard.shape : view.shape;
+  const test::Bytes plain = test::bytes_of(
+      test::filled(Device::open("cpu"), distribution, dtype, element_count(whole), key, options));
+
+  const u64 width = size_of(dtype);
+  const AnyBuffer buffer = device.empty(dtype, 30'000);
+  test::Bytes wanted(buffer.size_bytes(), std::byte{1});
+  buffer.write_bytes(wanted);
+  for (u64 element = 0; element < element_count(view.shape); ++element) {
+    u64 place = view.origin;
+    u64 index = 0;
+    u64 rest = element;
+    for (std::size_t axis = whole.size(); axis-- > 0; rest /= view.shape[axis]) {
+      const u64 coordinate = rest % view.shape[axis];
+      place += coordinate * view.strides[axis];
+      index += (coordinate + (is_shard ? view.shard.origin[axis] : 0)) * row_major(whole)[axis];
+    }
+    std::memcpy(&wanted[place * width], &plain[index * width], width);
+  }
+  options.shard = view.shard;
+  fill(AnyTensor(buffer, view.shape, view.strides, view.origin), distribution, key, options);
+  const bool same = test::bytes_of(buffer) == wanted;
+  CHECK_MESSAGE(same, test::label(distribution, dtype), " on ", device.info().name, ", shape ",
+                shape_text(view.shape), ", engine ", options.engine->name);
+}
+
+const View padded_rows{{5, 1003}, {1010, 1}, 3};
+const View column_shard{{3, 4999}, {4999, 1}, 0, {{7, 9001}, {2, 13}}};
+const View transposed{{37, 53}, {1, 37}};
+
+TEST_CASE("a strided output or a shard gets its slice of the plain fill, and no other byte") {
+  const std::vector<View> views = {
+      padded_rows,
+      column_shard,
+      transposed,
+      {{300}, {-1}, 400},
+      {{6, 200}, {-201, 1}, 2000},
+      {{4, 30}, {30, 1}, 5, {{9, 30}, {3, 0}}},
+      {{40, 1}, {1, 1}, 0, {{50, 7}, {9, 6}}},
+      {{3, 0}, {0, 1}},
+      {{}, {}, 9},
+  };
+  for (const Device& device : all_devices()) {
+    for (const View& view : views) {
+      check_view(device, Bits{}, DType::u8, view);
+    }
+    check_view(device, Bernoulli{0.3}, DType::boolean, column_shard);
+  }
+  for (const Device& device : {Device::best(), test::reference()}) {
+    for (const View& view : views) {
+      check_view(device, Gamma{0.7}, DType::f32, view);
+    }
+    check_view(device, Normal{}, DType::f64,
+               {{2, 3, 4, 5}, {1, 40, 2, 8}, 1, {{3, 5, 4, 9}, {1, 2, 0, 3}}});
+    check_view(device, Normal{}, DType::bf16, column_shard,
+               {.first = first, .tuning = {3, 15, 2, 7}});
+  }
+}
+
+TEST_CASE("every kind of engine fills strided outputs and shards, but for mtgp32") {
+  for (const char* name :
+       {"xorwow", "mrg32k3a", "threefry4x64_20", "scrambled_sobol32", "sobol64"}) {
+    for (const View& view : {column_shard, transposed}) {
+      check_view(Device::best(), Uniform{}, DType::f16, view,
+                 {.first = 1001, .engine = &find_engine(name), .dimensions = 53});
+    }
+  }
+  const FillOptions options{.engine = &find_engine("mtgp32")};
+  check_view(Device::best(), Bits{}, DType::u32, {{4, 30}, {30, 1}, 5, {{9, 30}, {3, 0}}}, options);
+  CHECK(test::input_error([&] {
+          check_view(Device::best(), Bits{}, DType::u32, transposed, options);
+        }).c_str() == Contains("mtgp32 cannot jump"));
+}
+
+TEST_CASE("a shard of a vast array makes only its own part") {
+  const u64 side = u64{1} << 31;
+  const Buffer<float> out = Device::best().empty<float>(400);
+  fill(AnyTensor(out, {2, 200}), Normal{}, key, {.shard = {{side, side}, {side - 2, 77}}});
+  const AnyBuffer row = test::filled(Device::best(), Normal{}, DType::f32, 200, key,
+                                     {.first = (side - 1) * side + 77});
+  CHECK(test::bytes_of(out.slice(200, 200)) == test::bytes_of(row));
+}
+
+TEST_CASE("a layout that is cut into boxes keeps each element once") {
+  const Shape shape = {5, 7, 3};
+  const Strides strides = {-1, 15, 5};
+  const sampling::Layout layout = sampling::make_layout({shape, strides, 4}, Bits{}, nullptr, {});
+  std::vector<u64> indices;
+  sampling::for_each_box(layout, 1, [&](const sampling::Layout& box) {
+    const u64 index = box.starts[sampling::index_mover];
+    CHECK(box.starts[sampling::out_mover] == 4 - index / 21 + index % 21 * 5);
+    indices.push_back(index);
+  });
+  std::vector<u64> wanted(element_count(shape));
+  std::iota(wanted.begin(), wanted.end(), 0);
+  CHECK(indices == wanted);
+}
+
+TEST_CASE("with a key for each row, a row's values do not depend on its place") {
+  const std::vector<Key> keys = {{1, 2}, {3, ~u64{0}}, {1, 2}};
+  for (const Device& device : all_devices()) {
+    for (const u64 length : {u64{5}, u64{600}}) {
+      const AnyBuffer out = device.empty(DType::u16, 3 * length);
+      fill(AnyTensor(out, {3, length}), Bits{}, DeviceKeys(device, keys));
+      for (u64 row = 0; row < keys.size(); ++row) {
+        CHECK(
+            test::bytes_of(out.slice(row * length, length)) ==
+            test::bytes_of(test::filled(test::reference(), Bits{}, DType::u16, length, keys[row])));
+      }
+    }
+  }
+}
+
+TEST_CASE("a key that advances on the device gives what a Generator does") {
+  for (const Device& device : all_devices()) {
+    Generator generator(key);
+    const DeviceKeys on_device(device, key);
+    const AnyBuffer out = device.empty(DType::u32, 1001);
+    const PreparedFill prepared(out, Bits{}, on_device);
+    for (int call = 0; call < 3; ++call) {
+      prepared.launch(out, on_device);
+      on_device.advance();
+      CHECK(test::bytes_of(out) ==
+            test::bytes_of(
+                test::filled(test::reference(), Bits{}, DType::u32, 1001, generator.next())));
+    }
+    CHECK(on_device.read() == std::vector{generator.state()});
+    CHECK_THROWS_AS(prepared.launch(out, key), InputError);
+    CHECK_THROWS_AS(prepared.launch(out.slice(0, 5), on_device), InputError);
+  }
+}
+
+TEST_CASE("a bad layout is refused, and the output is left as it was") {
+  const Device device = Device::open("cpu");
+  const Buffer<float> out = device.upload(std::vector<float>(24, 7));
+  const AnyTensor matrix(out, {4, 6});
+  const auto error = [&](const AnyTensor& target, const Distribution& distribution,
+                         const FillOptions& options = {}) {
+    return doctest::String(
+        test::input_error([&] { fill(target, distribution, key, options); }).c_str());
+  };
+  CHECK(error(AnyTensor(out, {4, 6}, {0, 1}), Normal{}) == Contains("overlaps itself"));
+  CHECK(error(AnyTensor(out, {4, 6}, {5, 1}), Normal{}) == Contains("overlaps itself"));
+  CHECK(error(AnyTensor(out, {4}, {0}), Normal{}) == Contains("overlaps itself"));
+  CHECK(error(matrix, Normal{}, {.shard = {{4, 8}, {0, 3}}}) == Contains("outside its array"));
+  CHECK(error(matrix, Normal{}, {.shard = {{4, 8}, {0, ~u64{0}}}}) ==
+        Contains("outside its array"));
+  CHECK(error(matrix, Normal{}, {.shard = {{32}, {0}}}) == Contains("as many axes"));
+  CHECK(error(matrix, Normal{}, {.shard = {{u64{1} << 40, u64{1} << 40}, {0, 0}}}) ==
+        Contains("overflows"));
+  CHECK(error(matrix, Normal{.loc = Array(std::vector<double>(4))}) ==
+        Contains("loc of shape 4 does not broadcast to an output of shape 4x6"));
+  CHECK(error(matrix, Normal{.loc = test::reference().empty<float>(6)}) ==
+        Contains("loc is on reference, but the output on cpu"));
+  CHECK(test::input_error([&] {
+          fill(matrix, Normal{}, DeviceKeys(device, split(key, 3)));
+        }).c_str() == Contains("keys of shape 3 do not match"));
+  CHECK(out.read() == std::vector<float>(24, 7));
+}
+
+}  // namespace
+}  // namespace variate

@@ -1,0 +1,179 @@
+#include <cmath>
+#include <cstring>
+
+#include <doctest/doctest.h>
+
+#include "tests/distributions/cases.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+using doctest::Contains;
+
+constexpr Key key{5, 6};
+constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// The number as the only element of a tensor that holds it exactly.
+AnyBuffer tensor_of(Number number, const Device& device) {
+  if (static_cast<float>(number) == number) {
+    return device.upload(std::vector{static_cast<float>(number)});
+  }
+  if (static_cast<double>(number) == number) {
+    return device.upload(std::vector{static_cast<double>(number)});
+  }
+  if (number < 0) {
+    return device.upload(std::vector{static_cast<i64>(number)});
+  }
+  return device.upload(std::vector{static_cast<u64>(number)});
+}
+
+Distribution with_each_number(Distribution distribution, const std::function<Param(Number)>& make) {
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    if (const Param param = distribution.params()[k]; param.is_number() && !param.is_comptime()) {
+      distribution.set(k, make(param.number()));
+    }
+  }
+  return distribution;
+}
+
+TEST_CASE("a parameter gives the same values as a number, comptime and a tensor") {
+  const Device& device = test::reference();
+  const Buffer<u32> status = device.upload(std::vector<u32>{0});
+  for (const test::Case& row : test::cases()) {
+    if (row.distribution.resolved()) {
+      continue;
+    }
+    for (const DType dtype : test::dtypes_of(row)) {
+      const auto bytes = [&](const Distribution& distribution) {
+        return test::bytes_of(test::filled(device, distribution, dtype, 100, key,
+                                           {.tuning = {1, 1, 1, 32}, .status = status}));
+      };
+      const auto as_tensor = [&](Number number) { return Param(tensor_of(number, device)); };
+      const test::Bytes wanted = bytes(row.distribution);
+      INFO(test::label(row.distribution, dtype));
+      CHECK((bytes(with_each_number(row.distribution, Param::comptime)) == wanted));
+      CHECK((bytes(with_each_number(row.distribution, as_tensor)) == wanted));
+      CHECK_NOTHROW(check_status(status, row.distribution));
+    }
+  }
+}
+
+/// Element i of the fill must be element i of a fill with its own parameters as numbers.
+void check_broadcast(const Device& device, u64 length, bool on_host) {
+  const std::vector<float> shapes = {0.25F, 3, 40};
+  const std::vector<i16> scales = {1, 2};
+  std::vector<i16> long_scales(length);
+  for (u64 k = 0; k < length; ++k) {
+    long_scales[k] = scales[k * k % 5 % 2];
+  }
+  const Gamma gamma{
+      .shape = on_host ? Param(Array(shapes, {3, 1})) : AnyTensor(device.upload(shapes), {3, 1}),
+      .scale = on_host ? Param(Array(long_scales)) : device.upload(long_scales)};
+  const Buffer<float> out = device.empty<float>(3 * length);
+  fill(AnyTensor(out, {3, length}), gamma, key, {.first = 3, .tuning = {.line_size = 2}});
+
+  std::vector<float> wanted(out.size());
+  for (u64 row = 0; row < 3; ++row) {
+    for (const i16 scale : scales) {
+      const std::vector<double> plain =
+          test::numbers_of(test::filled(Device::open("cpu"), Gamma{shapes[row], scale}, DType::f32,
+                                        length, key, {.first = 3 + row * length}));
+      for (u64 k = 0; k < length; ++k) {
+        if (long_scales[k] == scale) {
+          wanted[row * length + k] = static_cast<float>(plain[k]);
+        }
+      }
+    }
+  }
+  CHECK_MESSAGE((out.read() == wanted), device.info().name, ", rows of ", length);
+}
+
+TEST_CASE("arrays and tensors broadcast, along long rows and short ones") {
+  for (const u64 length : {u64{7}, u64{1501}}) {
+    for (const Device& device : test::compiled_devices()) {
+      check_broadcast(device, length, false);
+    }
+    check_broadcast(test::reference(), length, false);
+    check_broadcast(test::reference(), length, true);
+    check_broadcast(Device::best(), length, true);
+  }
+}
+
+TEST_CASE("a shard takes parameters of its own shape or of the whole array's") {
+  const Device device = Device::best();
+  const auto means = [&](const Param& loc) {
+    const Buffer<float> out = device.empty<float>(4);
+    fill(AnyTensor(out, {2, 2}), Normal{loc, 0}, key, {.shard = {{2, 5}, {0, 3}}});
+    return out.read();
+  };
+  const std::vector<float> wanted = {4, 5, 4, 5};
+  const Buffer<float> all = device.upload(std::vector<float>{1, 2, 3, 4, 5});
+  CHECK(means(all) == wanted);
+  CHECK(means(all.slice(3, 2)) == wanted);
+  CHECK(means(AnyTensor(device.upload(std::vector<float>{5, 0, 4}), {2}, {-2}, 2)) == wanted);
+}
+
+TEST_CASE("a bad element of an Array is named") {
+  const auto error = [](const Distribution& distribution) {
+    return test::input_error([&] { distribution.check(DType::f32); });
+  };
+  const auto array = [](std::vector<double> values, const Shape& shape) {
+    return Array(std::move(values), shape);
+  };
+  CHECK(error(Normal{.scale = array({1, 2, -3, 4}, {2, 2})}) ==
+        "normal: scale[1, 0] must be finite and 0 or more, not -3");
+  CHECK(error(Normal{.loc = array({1, nan}, {2})}) == "normal: loc[1] must be finite, not nan");
+  CHECK(error(Uniform{array({0, 5}, {2, 1}), array({7, 6, 4}, {3})}) ==
+        "uniform: at [1, 2], high (4) is below low (5); swap them");
+  CHECK(error(Uniform{array({0, 5}, {2}), array({7, 6, 4}, {3})}).c_str() ==
+        Contains("high of shape 3 does not broadcast"));
+}
+
+TEST_CASE("a bad element of a tensor gets a marker and sets the status") {
+  for (const Device& device : test::compiled_devices()) {
+    const Buffer<u32> status = device.upload(std::vector<u32>{0});
+    const Buffer<float> out = device.empty<float>(5);
+    const auto marks = [&](const std::vector<float>& scales) {
+      fill(out, Normal{.scale = device.upload(scales)}, {1, 2}, {.status = status});
+      std::string text;
+      for (const float value : out.read()) {
+        text += std::isnan(value) ? 'x' : '.';
+      }
+      return text + " " + test::input_error([&] { check_status(status, Normal{}); });
+    };
+    CHECK(marks({1, -1, nan, infinity, 0}) ==
+          ".xxx. normal: scale must be finite and 0 or more, and an element of its tensor is not");
+    CHECK(marks({1, 1, 1, 1, 1}) == "..... nothing was thrown");
+  }
+}
+
+/// A sampler that accepts nothing unless its parameter is above 0.
+struct Picky {
+  Param share;
+
+  static Description describe() { return {"picky", {{"share", &Picky::share}}}; }
+
+  template <class Real>
+  Attempt operator()(const Draws<Real>& draws) const {
+    return {unit(draws[0]), unit(draws[0]) < share.as<Real>()};
+  }
+};
+
+TEST_CASE("a sampler that never accepts ends with a marker") {
+  const Device device = Device::best();
+  const Buffer<u32> status = device.upload(std::vector<u32>{0});
+  const Buffer<float> out = device.empty<float>(2);
+  fill(out, Picky{0}, key);
+  CHECK(std::isnan(out.read()[1]));
+  fill(out, Picky{device.upload(std::vector{0.01F, -1.0F})}, key, {.status = status});
+  CHECK(out.read()[0] < 0.01F);
+  CHECK(std::isnan(out.read()[1]));
+  CHECK_THROWS_AS(check_status(status, Picky{}), InputError);
+}
+
+}  // namespace
+}  // namespace variate
