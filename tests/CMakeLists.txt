@@ -42,7 +42,7 @@ endif()
 
 # Statistics over millions of values are the exception.
 set_source_files_properties(support/accuracy.cpp support/goodness_of_fit.cpp support/samples.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
+  support/cdf_error.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 set_source_files_properties(runtime/webgpu/wgsl_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VARIATE_TINT_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/runtime/webgpu/tint.mjs")

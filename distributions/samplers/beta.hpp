@@ -24,6 +24,11 @@ struct Beta {
   }
 
   template <class Real>
+  Value<bool> is_valid(DType /*dtype*/) const {
+    return is_shape(a.as<Real>()) && is_shape(b.as<Real>());
+  }
+
+  template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
     const GammaAttempt<Real> first = attempt_gamma(a.as<Real>(), draws[0], draws[1]);
     const GammaAttempt<Real> second = attempt_gamma(b.as<Real>(), draws[2], draws[3]);

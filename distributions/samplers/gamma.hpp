@@ -1,45 +1,21 @@
 #pragma once
 
-#include "variate/distributions/samplers/gamma_core.hpp"
+#include "variate/distributions/sampler.hpp"
 
 namespace variate {
 
+/// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
 struct Gamma {
   Param shape;
   Param scale = 1;
 
-  static Description describe() {
-    return {.name = "gamma",
-            .params = {{"shape", &Gamma::shape, range::non_negative, "often called k or alpha"},
-                       {"scale", &Gamma::scale, range::non_negative, "1 / rate"}},
-            .summary = "waiting times, and sums of exponentials",
-            .support = "above 0, unless a parameter is 0",
-            .method = "Marsaglia and Tsang (2000)",
-            .own_bits = own_draws<2>};
-  }
-
-  void check(DType dtype) const {
-    require_shape(dtype, "shape", shape.number());
-    require_shape(dtype, "scale", scale.number());
-    const Number typical = (shape.number() + 1) * scale.number();
-    require_room(dtype, typical, gamma_reach(dtype, shape.number()) * scale.number());
-  }
+  static Description describe();
+  void check(DType dtype) const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
 
   template <class Real>
-  Attempt operator()(const Draws<Real>& draws) const {
-    const Value<Real> k = shape.as<Real>();
-    const GammaAttempt<Real> attempt = attempt_gamma(k, draws[0], draws[1]);
-    const Value<Real> half_rate = (-0.5 / k).named("half_rate");
-    Var<Real> x(attempt.value * scale.as<Real>(), "x");
-    if_(k < 1, [&] {
-      // In two factors, since a large scale may make up for one that would underflow.
-      const Value<Real> root = flush_tiny(exp(attempt.decay * half_rate));
-      x = x * root * root;
-    });
-    const Value<Real> least = least_positive(draws.dtype());
-    const Value<bool> is_degenerate = k == 0 || scale.as<Real>() == 0;
-    return {max(x, select(is_degenerate, 0, least).named("least")), attempt.accepted};
-  }
+  Attempt operator()(const Draws<Real>& draws) const;
 };
 
 }  // namespace variate

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "variate/distributions/samplers/normal.hpp"
 #include "variate/ir/math/library_call.hpp"
 
@@ -70,15 +68,6 @@ Number gamma_reach(DType dtype, Number shape) {
   const Number root = 1 + normal_reach(dtype) / (3 * std::sqrt(d));
   // The last factor leaves room for rounding.
   return d * root * root * root * 1.000001L;
-}
-
-void require_shape(DType dtype, std::string_view name, Number shape) {
-  const DType real = real_for(dtype);
-  if (shape != 0 && (shape < 2 * least_positive(real) || shape > greatest(real) / 4)) {
-    throw InputError(fmt::format(
-        "{} = {:.3g} is beyond what {} can compute with; {}", name, shape, name_of(real),
-        real == DType::f32 ? "use the dtype f64" : "bring it nearer to 1"));
-  }
 }
 
 }  // namespace variate

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/distributions/sampler.hpp"
+#include "variate/distributions/samplers/bounds.hpp"
 
 namespace variate {
 
@@ -24,8 +24,5 @@ GammaAttempt<Real> attempt_gamma(Value<Real> shape, Value<WordOf<Real>> normal_w
 
 /// A bound on the standard gamma variates of that shape, as they are sampled for `dtype`.
 Number gamma_reach(DType dtype, Number shape);
-
-/// Throws an InputError if a shape is too small or too large for the Real of `dtype`.
-void require_shape(DType dtype, std::string_view name, Number shape);
 
 }  // namespace variate

@@ -5,24 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/samplers/bounds.hpp"
+
 namespace variate {
 namespace {
 
-template <class Real>
-Value<Real> next_below(Value<Real> x) {
-  const auto bits = bit_cast<WordOf<Real>>(x);
-  const Value<Real> below = bit_cast<Real>(select(x > 0, bits - 1, bits + 1));
-  return select(x == 0, -least_kept<Real>, select(x == least_kept<Real>, 0, below));
-}
-
-/// The greatest value of f16 or bf16 that is not above x.
-template <class Real>
-Value<Real> floor_in(DType dtype, Value<Real> x) {
-  const AnyValue nearest = cast(dtype, x);
-  const Value<u16> bits = bit_cast<u16>(nearest);
-  const Value<u16> below = select(x > 0, bits - 1, bits + 1);
-  return cast<Real>(bit_cast(dtype, select(cast<Real>(nearest) > x, below, bits)));
-}
+/// Across this, no bit of a step is subnormal.
+constexpr double least_half_width = 0x1p-86;
 
 /// A point from `start` toward `end`, in even steps, that is not above `most`.
 template <class Real>
@@ -47,53 +36,78 @@ Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<Real> most,
   return x;
 }
 
+/// One of 2^16 even steps, rounded down to f16 or bf16. So each value has the share of the interval
+/// up to the next, and none needs a clamp.
+AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word) {
+  const Value<float> least = bounds_in(dtype, start, end).least;
+  // The short way down to a bf16 takes a negative one for a number just below it.
+  const Value<float> origin = select(least < 0, 0 - next_below(-least), least).named("origin");
+  const Value<float> most = max(next_below(end), origin);
+  const auto step_between = [](Value<float> from, Value<float> to) {
+    return flush_tiny((to * 0.5 - from * 0.5) * 0x1p-15);
+  };
+  const Value<float> even = step_between(least, end);
+  const Value<bool> fits = end > origin && fma(0x1p16 - 1, even, origin) <= most;
+  const Value<float> step = select(fits, even, step_between(origin, most)).named("step");
+
+  const Value<float> x = fma(cast<float>(bit_cast<i32>(word >> 16)), step, origin).named("x");
+  if (dtype == DType::f16) {
+    return round_down(dtype, x);
+  }
+  const Value<u32> bits = bit_cast<u32>(x);
+  return bit_cast(dtype, cast<u16>((bits >> 16) + (bits >> 31)));
+}
+
 }  // namespace
 
 Description Uniform::describe() {
-  return {.name = "uniform",
-          .params = {{"low", &Uniform::low, range::finite, "the least value"},
-                     {"high", &Uniform::high, range::finite, "the end, which is left out"}},
-          .summary = "every part of an interval alike",
-          .support = "[low, high), also after rounding to the dtype",
-          .method = "2^16 even steps for f16 and bf16, 2^24 for f32 and 2^53 for f64",
-          .own_bits = bits_of};
+  return {
+      .name = "uniform",
+      .params = {{"low", &Uniform::low, range::finite, "the least value"},
+                 {"high", &Uniform::high, range::finite, "the end, which is left out"}},
+      .summary = "every part of an interval alike",
+      .support = "[low, high), also after rounding to the dtype",
+      .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
+      .limits = "in bf16, high - low is 0 or at least 2^-86",
+      .own_bits = bits_of};
 }
 
 void Uniform::check(DType dtype) const {
   const Number start = low.number();
   const Number end = high.number();
-  const auto shown = [](Number x) { return static_cast<double>(x); };
-  if (end < start) {
-    throw InputError(
-        fmt::format("high ({}) is below low ({}); swap them", shown(end), shown(start)));
-  }
   const Number magnitude = std::max(std::abs(start), std::abs(end));
   require_room(dtype, magnitude, magnitude);
-  if (start < end && ceiling_in(dtype, start) >= end) {
-    throw InputError(fmt::format("no {} lies in [{}, {}); widen the interval, or use a finer dtype",
-                                 name_of(dtype), shown(start), shown(end)));
+  require_interval(dtype, "low", start, "high", end);
+  if (is_half(dtype) && start < end && end - start < least_half_width) {
+    throw InputError(fmt::format("{} cannot step through a width of {:.3g}; use the dtype f32",
+                                 name_of(dtype), end - start));
   }
 }
 
 template <class Real>
-Value<Real> Uniform::operator()(const Draws<Real>& draws) const {
+Value<bool> Uniform::is_valid(DType dtype) const {
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
-  const Value<Real> below_end = max(next_below(end), start);
-  // Just short of the middle of its step, a point of 16 bits is never a tie, which would favour
-  // even values.
-  const bool is_short = is_half(draws.dtype()) && !draws.is_quasi();
-  const Value<Real> x = interpolate(start, end, below_end, draws[0] | (is_short ? 0x7f00 : 0));
-  if (!is_half(draws.dtype())) {
-    return x;
-  }
-  // Clamped to values of the dtype, x cannot round its way out.
-  const Value<Real> least = (0 - floor_in(draws.dtype(), -start)).named("least");
-  const Value<Real> most = max(floor_in(draws.dtype(), below_end), least).named("most");
-  return min(max(x, least), most);
+  const Value<bool> has_value = bounds_in(dtype, start, end).least < end &&
+                                end - start >= (is_half(dtype) ? least_half_width : 0);
+  return max(abs(start), abs(end)) <= greatest(dtype) && (has_value || start == end);
 }
 
-template Value<float> Uniform::operator()(const Draws<float>&) const;
-template Value<double> Uniform::operator()(const Draws<double>&) const;
+template <class Real>
+Attempt Uniform::operator()(const Draws<Real>& draws) const {
+  const Value<Real> start = low.ceiling<Real>();
+  const Value<Real> end = high.ceiling<Real>();
+  if constexpr (std::same_as<Real, float>) {
+    if (is_half(draws.dtype())) {
+      return {step_down(draws.dtype(), start, end, draws[0])};
+    }
+  }
+  return {interpolate(start, end, max(next_below(end), start), draws[0])};
+}
+
+template Value<bool> Uniform::is_valid<float>(DType) const;
+template Value<bool> Uniform::is_valid<double>(DType) const;
+template Attempt Uniform::operator()(const Draws<float>&) const;
+template Attempt Uniform::operator()(const Draws<double>&) const;
 
 }  // namespace variate

@@ -4,15 +4,18 @@
 
 namespace variate {
 
+/// Even steps from `low` toward `high`.
 struct Uniform {
   Param low = 0;
   Param high = 1;
 
   static Description describe();
   void check(DType dtype) const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
 
   template <class Real>
-  Value<Real> operator()(const Draws<Real>& draws) const;
+  Attempt operator()(const Draws<Real>& draws) const;
 };
 
 }  // namespace variate

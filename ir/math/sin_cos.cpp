@@ -1,22 +1,12 @@
 #include "variate/ir/builder.hpp"
 #include "variate/ir/front.hpp"
-#include "variate/ir/math/coefficients.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"
-#include "variate/ir/math/polynomial.hpp"
+#include "variate/ir/math/near_zero.hpp"
 #include "variate/ir/math/reduce_angle.hpp"
 
 namespace variate::ir {
 namespace {
-
-/// The sine and the cosine of an angle within about pi / 4 of zero.
-template <class Real>
-SinCos<Real> near_zero(Value<Real> r) {
-  using Constants = Coefficients<Real>;
-  const auto square = (r * r).named("square");
-  return {fma(polynomial(Constants::sin, square), r * square, r).named("sin_rest"),
-          fma(polynomial(Constants::cos, square), square, 1).named("cos_rest")};
-}
 
 /// The bits of sin(quadrant * pi / 2 + rest). Neighbouring lanes fall in different quadrants, so
 /// computing both polynomials is cheaper than branching.
@@ -34,7 +24,7 @@ SinCos<Real> both(Value<Real> x) {
   const auto bits = bit_cast<BitsOf<Real>>(x).named("bits");
   const auto magnitude = (bits & ~Format::sign).named("magnitude");
   const ReducedAngle<Real> angle = reduce_angle(x);
-  const SinCos<Real> of_rest = near_zero(angle.rest);
+  const SinCos<Real> of_rest = sin_cos_near_zero(angle.rest);
 
   // The polynomial would lose the sign of -0, and on some devices a subnormal.
   const auto sine = select(magnitude < Format::min_normal, bits, sine_in(angle.quadrant, of_rest));
@@ -61,7 +51,7 @@ Value<Real> tan_body(Value<Real> x) {
   const auto bits = bit_cast<Bits>(x).named("bits");
   const auto magnitude = (bits & ~Format::sign).named("magnitude");
   const ReducedAngle<Real> angle = reduce_angle(x);
-  const SinCos<Real> of_rest = near_zero(angle.rest);
+  const SinCos<Real> of_rest = sin_cos_near_zero(angle.rest);
   const auto is_even = (angle.quadrant & 1) == 0;
   const auto above = select(is_even, of_rest.sin, -of_rest.cos);
   const auto ratio = bit_cast<Bits>(above / select(is_even, of_rest.cos, of_rest.sin));

@@ -59,6 +59,11 @@ struct SpecialCoefficients<float> {
       1.3924901F, -0.2598498F, -0.34038198F, 1.8404167F, -3.7876887F, 7.0700126F, 11.540806F,
       -111.99634F,
   };
+  /// log(1 + r) = r + r^2 P(r), with a relative error of 0.44 * 2^-24.
+  static constexpr std::array<float, 8> short_log = {
+      -0.49999937F, 0.333332F, -0.25007743F, 0.20011055F, -0.16417171F, 0.1399758F, -0.15382785F,
+      0.14017999F,
+  };
 };
 
 template <>

@@ -76,13 +76,14 @@ TEST_CASE("uniform never gives high, nor less than low, whatever the rounding") 
       {1e-40, 1},      {-1, -1e-50},    {1, 1.00001},      {-0.3, -0.1},
       {-65504, 65504}, {1000.1, 1009},  {0, 1e-4},         {-3e38, 3e38},
       {0, 1e-35},      {-1e-33, 1e-33}, {1e-30, 1.01e-30}, {-1.7e308, 1.7e308},
-      {0, 1e-300},     {-1e-33, 1e-40}};
+      {0, 1e-300},     {-1e-33, 1e-40}, {-1e-26, 1e-26},   {-2e-26, 0}};
   for (const auto& [low, high] : intervals) {
     for (const DType dtype : float_dtypes) {
       const Distribution uniform = Uniform{low, high};
       INFO(test::label(uniform, dtype));
       const double magnitude = std::max(-low, high);
-      if (magnitude > greatest(dtype) || magnitude < least_typical(dtype)) {
+      const bool is_too_narrow = is_half(dtype) && high - low < 0x1p-86;
+      if (magnitude > greatest(dtype) || magnitude < least_typical(dtype) || is_too_narrow) {
         CHECK_THROWS_AS(uniform.check(dtype), InputError);
         continue;
       }

@@ -1,8 +1,10 @@
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <boost/math/special_functions/gamma.hpp>
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "tests/distributions/cases.hpp"
 #include "tests/support/samples.hpp"
@@ -22,6 +24,11 @@ void check_every_case(const test::FitOptions& options, bool only_f32) {
   }
 }
 
+DType counted_dtype(const Family& family) {
+  return family.description.output == Output::flag ? DType::i32
+                                                   : family.default_dtype(default_engine());
+}
+
 TEST_CASE("each distribution fits its exact CDF") {
   check_every_case({}, false);
 }
@@ -34,6 +41,28 @@ TEST_CASE("each distribution fits its exact CDF over 2^26 values" * doctest::tes
           doctest::skip()) {
   check_every_case({.size = 1 << 26}, false);
   check_every_case({.size = 1 << 26, .fill = {.math = Math::fast}}, true);
+}
+
+TEST_CASE("each distribution fits its exact CDF over 10^10 values" * doctest::test_suite("long") *
+          doctest::skip()) {
+  const u64 size = test::long_size(10'000'000'000);
+  fmt::print("{} values each, on {}\n\n", size, Device::best().info().description);
+  fmt::print(
+      "| distribution | chi-square | largest gap | moments | tails |\n|---|---|---|---|---|\n");
+  const Family* previous = nullptr;
+  for (const test::Case& row : test::cases()) {
+    const Family& family = row.distribution.family();
+    if (std::exchange(previous, &family) == &family) {
+      continue;
+    }
+    const DType dtype = counted_dtype(family);
+    const test::Fit fit =
+        test::measure_fit_on_device(row.distribution, dtype, row.cdf, {.size = size});
+    const std::string label = test::label(row.distribution, dtype);
+    fmt::print("| `{}` | {:.2g} | {:.2g} | {:.2g} | {:.2g} |\n", label, fit.chi_square,
+               fit.largest_gap, fit.moments, fit.tails);
+    CHECK_MESSAGE(fit.passes(), label, ": ", fit.text());
+  }
 }
 
 /// A normal that is cut off at `reach`, by rejection.
@@ -56,6 +85,16 @@ struct UntestedGamma {
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
     return attempt_gamma(Value<Real>(10), draws[0], draws[1]).value;
+  }
+};
+
+/// An exponential that is -1 about once in 2^18 values.
+struct LeakyExponential {
+  static Description describe() { return {"leaky_exponential"}; }
+
+  template <class Real>
+  Value<Real> operator()(const Draws<Real>& draws) const {
+    return select(draws[0] % (1 << 18) == 1, -1, Exponential{}(draws));
   }
 };
 
@@ -88,6 +127,20 @@ TEST_CASE("the fit test fails samplers that are slightly wrong") {
 
   const auto coin_cdf = [](Number x) { return x < 1 ? 0.7L : 1; };
   CHECK_FALSE(test::measure_fit(Bernoulli{0.304}, DType::boolean, coin_cdf).passes());
+}
+
+TEST_CASE("the fit test names a cut tail and a leak from the support, also on the device") {
+  const auto normal_cdf = [](Number x) {
+    return std::erfc(-x / std::numbers::sqrt2_v<Number>) / 2;
+  };
+  const auto exponential_cdf = [](Number x) { return -std::expm1(-std::max(x, 0.0L)); };
+  for (const auto measure : {test::measure_fit, test::measure_fit_on_device}) {
+    const test::FitOptions options{.size = 2'000'003};
+    CHECK(measure(Normal{}, DType::f32, normal_cdf, options).passes());
+    CHECK(measure(Exponential{}, DType::f32, exponential_cdf, options).passes());
+    CHECK(measure(CutNormal{3.5}, DType::f32, normal_cdf, options).tails < test::false_alarm_rate);
+    CHECK(measure(LeakyExponential{}, DType::f32, exponential_cdf, options).support == 0);
+  }
 }
 
 }  // namespace

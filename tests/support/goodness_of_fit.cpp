@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 #include <numeric>
 
@@ -9,6 +10,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <fmt/core.h>
 
+#include "tests/support/device_histogram.hpp"
 #include "tests/support/samples.hpp"
 #include "variate/distributions/float_limits.hpp"
 #include "variate/runtime/hash.hpp"
@@ -18,6 +20,10 @@ namespace {
 
 constexpr double least_expected_count = 100;
 
+Number next_above(DType dtype, Number x) {
+  return ceiling_in(dtype, std::nextafter(x, std::numeric_limits<Number>::infinity()));
+}
+
 /// The point between x and the dtype's next value at which rounding changes sides.
 Number rounding_boundary(DType dtype, bool is_count, Number x) {
   if (is_count || !is_float(dtype)) {
@@ -26,8 +32,37 @@ Number rounding_boundary(DType dtype, bool is_count, Number x) {
   if (x == 0 && dtype != DType::f16) {
     return least_positive(dtype);
   }
-  return (x + ceiling_in(dtype, std::nextafter(x, greatest(DType::f64)))) / 2;
+  return (x + next_above(dtype, x)) / 2;
 }
+
+/// The exact shares of a dtype's values.
+class Shares {
+ public:
+  Shares(const Distribution& distribution, DType dtype, Cdf cdf)
+      : cdf_(std::move(cdf)),
+        dtype_(dtype),
+        is_count_(distribution.family().description.output != Output::real),
+        is_stepped_(is_half(dtype) && distribution.family().name() == "uniform") {}
+
+  Number up_to(Number x) const {
+    if (is_stepped_) {
+      // It has 2^16 steps, and rounds down.
+      return std::ceil(cdf_(next_above(dtype_, x)) * 0x1p16L) * 0x1p-16L;
+    }
+    return cdf_(rounding_boundary(dtype_, is_count_, x));
+  }
+
+  bool allows(Number least, Number greatest) const {
+    const Number before = is_count_ ? greatest - 1 : -next_above(dtype_, -greatest);
+    return std::isfinite(least + greatest) && up_to(least) > 0 && up_to(before) < 1;
+  }
+
+ private:
+  Cdf cdf_;
+  DType dtype_;
+  bool is_count_;
+  bool is_stepped_;
+};
 
 /// Bin k holds the values above edge k - 1, up to edge k. The last has no upper edge.
 struct Bins {
@@ -63,7 +98,7 @@ double weighted_sum(const Bins& bins, int power) {
   return sum;
 }
 
-Bins make_bins(const std::vector<double>& candidates, const Cdf& share_up_to, double size) {
+Bins make_bins(const std::vector<double>& candidates, const Shares& shares, double size) {
   Bins bins;
   long double below = 0;
   const auto close_bin = [&](long double share) {
@@ -72,7 +107,7 @@ Bins make_bins(const std::vector<double>& candidates, const Cdf& share_up_to, do
     below = share;
   };
   for (const double edge : candidates) {
-    const long double share = share_up_to(edge);
+    const long double share = shares.up_to(edge);
     if (std::min(share - below, 1 - share) * size >= least_expected_count) {
       bins.edges.push_back(edge);
       close_bin(share);
@@ -94,6 +129,26 @@ double two_sided(const std::vector<double>& statistics) {
     least = std::isnan(z) ? 0 : std::min(least, std::erfc(std::abs(z) / std::numbers::sqrt2));
   }
   return std::min(1.0, least * static_cast<double>(statistics.size()));
+}
+
+/// The p-value of the most extreme count in the tails. The binomial law is narrower than Poisson's.
+double test_tails(const Bins& bins, const std::vector<double>& counts, double size) {
+  constexpr std::size_t depth = 4;
+  double least = 1;
+  for (const bool is_upper : {false, true}) {
+    double count = 0;
+    double expected = 0;
+    for (std::size_t k = 0; k < std::min(depth, counts.size()); ++k) {
+      const std::size_t bin = is_upper ? counts.size() - 1 - k : k;
+      count += counts[bin];
+      expected += bins.probabilities[bin] * size;
+      if (expected < 1e6) {
+        const double at_least = count == 0 ? 1 : boost::math::gamma_p(count, expected);
+        least = std::min({least, at_least, boost::math::gamma_q(count + 1, expected)});
+      }
+    }
+  }
+  return std::min(1.0, least * 4 * depth);
 }
 
 void test_counts(const Bins& bins, const std::vector<double>& counts, double size, Fit& fit) {
@@ -118,6 +173,7 @@ void test_counts(const Bins& bins, const std::vector<double>& counts, double siz
     statistics.push_back((sum_of_squares - size) / std::sqrt(spread * size));
   }
   fit.moments = two_sided(statistics);
+  fit.tails = test_tails(bins, counts, size);
 }
 
 double correlation(const std::vector<float>& a, const std::vector<float>& b, std::size_t lag) {
@@ -133,17 +189,39 @@ u64 seed_for(const std::string& name) {
   return hasher.digest().low;
 }
 
+/// Adds edges in both tails, out to the extremes of a larger sample.
+std::vector<double> deep_edges(std::vector<double> pilot) {
+  constexpr std::ptrdiff_t usual = 1 << 15;
+  constexpr std::ptrdiff_t deepest = 512;
+  std::vector<double> edges = candidate_edges({pilot.begin(), pilot.begin() + usual});
+  const auto add_tail = [&](const auto& order) {
+    std::ranges::partial_sort(pilot, pilot.begin() + deepest, order);
+    for (std::ptrdiff_t rank = 1; rank <= deepest; rank *= 2) {
+      edges.push_back(pilot[rank - 1]);
+    }
+  };
+  add_tail(std::less());
+  add_tail(std::greater());
+  std::ranges::sort(edges);
+  return edges;
+}
+
 }  // namespace
 
 double Fit::worst() const {
-  return std::min({chi_square, largest_gap, moments, correlation});
+  return std::min({chi_square, largest_gap, moments, tails, support, correlation});
 }
 
 std::string Fit::text() const {
   return fmt::format(
       "p-values: chi-square {:.2g}, largest gap {:.2g}, moments {:.2g}, "
-      "correlation {:.2g}",
-      chi_square, largest_gap, moments, correlation);
+      "tails {:.2g}, support {}, correlation {:.2g}",
+      chi_square, largest_gap, moments, tails, support, correlation);
+}
+
+u64 long_size(u64 full) {
+  const char* text = std::getenv("VARIATE_TEST_SIZE");
+  return text == nullptr ? full : static_cast<u64>(std::stod(text));
 }
 
 Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
@@ -153,25 +231,27 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
   const auto sample = [&](Key key, u64 count) {
     return numbers_of(filled(device, distribution, dtype, count, key, options.fill));
   };
-  const bool is_count = distribution.family().description.output != Output::real;
-  const auto share_up_to = [&](Number x) { return cdf(rounding_boundary(dtype, is_count, x)); };
+  const Shares shares(distribution, dtype, cdf);
   const auto size = static_cast<double>(options.size);
   const Bins bins =
-      make_bins(candidate_edges(sample({seed - options.seed_step, 0}, 1 << 15)), share_up_to, size);
+      make_bins(candidate_edges(sample({seed - options.seed_step, 0}, 1 << 15)), shares, size);
   if (bins.edges.empty()) {
     // All but a few values are alike, or the sampler is far from the CDF. Neither is a pass.
     return {};
   }
 
   std::vector<double> counts(bins.scores.size());
+  double least = bins.edges.front();
+  double greatest = least;
   const auto scores_of = [&](Key key, u64 count) {
     std::vector<float> scores;
     scores.reserve(count);
     std::ranges::fill(counts, 0);
     for (const double x : sample(key, count)) {
       const std::size_t bin = bins.of(x);
-      // One NaN or infinity is enough to fail.
-      counts[bin] += std::isfinite(x) ? 1 : size;
+      counts[bin] += 1;
+      least = std::isnan(x) ? x : std::min(least, x);
+      greatest = std::max(greatest, x);
       scores.push_back(static_cast<float>(bins.scores[bin]));
     }
     return scores;
@@ -182,7 +262,7 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
       scores_of(has_streams ? Key{seed, 1} : Key{seed + 2, 0}, options.size / 8);
   const std::vector<float> scores = scores_of({seed, 0}, options.size);
 
-  Fit fit{};
+  Fit fit{.support = shares.allows(least, greatest) ? 1.0 : 0.0};
   test_counts(bins, counts, size, fit);
   std::vector<double> statistics = {correlation(scores, next_seed, 0),
                                     correlation(scores, next_stream, 0)};
@@ -190,6 +270,34 @@ Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
     statistics.push_back(correlation(scores, scores, lag));
   }
   fit.correlation = two_sided(statistics);
+  return fit;
+}
+
+Fit measure_fit_on_device(const Distribution& distribution, DType dtype, const Cdf& cdf,
+                          const FitOptions& options) {
+  static const Device device = Device::best();
+  const u64 seed = seed_for(label(distribution, dtype));
+  const Shares shares(distribution, dtype, cdf);
+  const auto size = static_cast<double>(options.size);
+  const u64 pilot_size = std::clamp<u64>(options.size / 64, 1 << 15, 1 << 24);
+  const AnyBuffer pilot = filled(device, distribution, dtype, pilot_size, {seed - 1}, options.fill);
+  const Bins bins = make_bins(deep_edges(numbers_of(pilot)), shares, size);
+  if (bins.edges.empty()) {
+    return {};
+  }
+
+  DeviceHistogram histogram(device, dtype, bins.edges);
+  const u64 chunk = device.info().kind == DeviceKind::gpu ? 1 << 28 : 1 << 22;
+  const AnyBuffer buffer = device.empty(dtype, std::min(chunk, options.size));
+  FillOptions part = options.fill;
+  for (part.first = 0; part.first < options.size; part.first += chunk) {
+    const AnyBuffer values = buffer.slice(0, std::min(chunk, options.size - part.first));
+    fill(values, distribution, {seed}, part);
+    histogram.add(values);
+  }
+  Fit fit{.support = shares.allows(histogram.least(), histogram.greatest()) ? 1.0 : 0.0,
+          .correlation = 1};
+  test_counts(bins, histogram.counts(), size, fit);
   return fit;
 }
 

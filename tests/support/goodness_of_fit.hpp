@@ -20,6 +20,10 @@ struct Fit {
   double largest_gap;
   /// The mean and the variance of the values' normal scores, which exist for every distribution.
   double moments;
+  /// The counts beyond the four outermost edges on each side, by Poisson's law.
+  double tails;
+  /// 0 if the least or the greatest value is impossible or not finite, and otherwise 1.
+  double support;
   /// Of the scores at lags 1 to 4 and 16, and against the next seed and the next stream.
   double correlation;
 
@@ -35,8 +39,16 @@ struct FitOptions {
   u64 seed_step = 1;
 };
 
+/// The size of a long test: `full`, or VARIATE_TEST_SIZE for a trial run.
+u64 long_size(u64 full);
+
 /// Samples on the best device, with a seed that is fixed by the case's own label.
 Fit measure_fit(const Distribution& distribution, DType dtype, const Cdf& cdf,
                 const FitOptions& options = {});
+
+/// The same for an f32 or a count, at a size that no memory holds: the values are made and counted
+/// on the device, and the bins reach to one value in 2^24. It leaves `correlation` at 1.
+Fit measure_fit_on_device(const Distribution& distribution, DType dtype, const Cdf& cdf,
+                          const FitOptions& options);
 
 }  // namespace variate::test

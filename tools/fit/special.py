@@ -110,6 +110,15 @@ def quantile_members(real: Format) -> list[str]:
     ]
 
 
+def short_log_member() -> str:
+    """For the exponential distribution, which needs less of it than `log` does."""
+    third = 1 / mp.mpf(3)
+    polynomial = fit(
+        lambda r: (mp.log1p(r) - r) / r**2, lambda r, _: r**2 / mp.log1p(r), (-third, third), 8, F32
+    )
+    return polynomial_member("short_log", "log(1 + r) = r + r^2 P(r)", polynomial, F32)
+
+
 def specialisation(real: Format) -> str:
     lgamma = fit_relative(lambda t: mp.loggamma(2 + t) / t, (-0.5, 0.5), "lgamma", real)
     polynomials = [
@@ -124,6 +133,7 @@ def specialisation(real: Format) -> str:
         member("The c of `erfc`.", cpp.scalar("erfc_pivot", mp.mpf(ERFC_PIVOT[real]), real)),
         *(polynomial_member(name, formula, p, real) for name, formula, p in polynomials),
         *quantile_members(real),
+        *([short_log_member()] if real == F32 else []),
     ]
     return (
         f"template <>\nstruct SpecialCoefficients<{real.name}> {{\n" + "\n".join(members) + "\n};"

@@ -21,12 +21,23 @@ namespace {
 
 using Modules = std::map<std::string, std::string>;
 
+/// With every parameter at 2, which suits each distribution of real scalars.
+Distribution with_twos(const Family& family) {
+  Distribution distribution(family);
+  for (const ParamInfo& info : family.description.params) {
+    distribution.set(info.name, 2);
+  }
+  return distribution;
+}
+
 void add_distributions(Modules& modules) {
-  const std::vector<Distribution> distributions = {
-      variate::Bits{}, Uniform{-1, 3}, Normal{},
-      Gamma{2.5},      Gamma{0.3},     Beta{2, 5},
-      Beta{0.5, 0.5},  Bernoulli{0.3}, Discrete{Weights({1, 2})}};
+  std::vector<Distribution> distributions = {variate::Bits{}, Bernoulli{0.3},
+                                             Discrete{Weights({1, 2})}};
   for (const Family* family : catalogue()) {
+    if (family->description.output == Output::real &&
+        family->description.sample == Sample::scalar) {
+      distributions.push_back(with_twos(*family));
+    }
     const auto is_its_own = [&](const Distribution& each) { return &each.family() == family; };
     CHECK_MESSAGE(std::ranges::any_of(distributions, is_its_own), family->name());
   }

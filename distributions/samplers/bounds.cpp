@@ -1,0 +1,124 @@
+#include "variate/distributions/samplers/bounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "variate/ir/math/float_format.hpp"
+
+namespace variate {
+namespace {
+
+/// By its bits, since x may be infinite.
+template <class Real>
+Value<Real> within(Real most, Value<Real> x) {
+  using Format = ir::FloatFormat<Real>;
+  const auto bits = bit_cast<WordOf<Real>>(x);
+  return bit_cast<Real>(min(bits & ~Format::sign, Format::encode(most)) | (bits & Format::sign));
+}
+
+template <class Real>
+Value<Real> floor_in(DType dtype, Value<Real> x) {
+  const Value<Real> finite = within(static_cast<Real>(greatest(dtype)), x);
+  return is_half(dtype) ? cast<Real>(round_down(dtype, finite)) : finite;
+}
+
+}  // namespace
+
+template <class Real>
+Value<Real> next_below(Value<Real> x) {
+  const auto bits = bit_cast<WordOf<Real>>(x);
+  const Value<Real> below = bit_cast<Real>(select(x > 0, bits - 1, bits + 1));
+  return select(x == 0, -least_kept<Real>, select(x == least_kept<Real>, 0, below));
+}
+
+template <class Real>
+AnyValue round_down(DType dtype, Value<Real> x) {
+  const AnyValue nearest = cast(dtype, x);
+  const Value<u16> bits = bit_cast<u16>(nearest);
+  const Value<u16> below = select(x > 0, bits - 1, bits + 1);
+  return bit_cast(dtype, select(cast<Real>(nearest) > x, below, bits));
+}
+
+template <class Real>
+Bounds<Real> bounds_in(DType dtype, Value<Real> low, Value<Real> high) {
+  const Value<Real> least = (0 - floor_in(dtype, -low)).named("least");
+  return {least, max(floor_in(dtype, high), least).named("most")};
+}
+
+template <class Real>
+Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high) {
+  const Value<Real> end = high.as<Real>();
+  // The rest of a tiny f32 is not known.
+  const Value<bool> is_unknown = end != 0 && abs(end) < (sizeof(Real) == 4 ? 0x1p-40 : 0);
+  const Value<bool> rose = high.rest<Real>() < 0 || is_unknown;
+  return bounds_in(dtype, low.ceiling<Real>(), select(rose, next_below(end), end));
+}
+
+void require_interval(DType dtype, std::string_view low_name, Number low,
+                      std::string_view high_name, Number high) {
+  const auto shown = [](Number x) { return static_cast<double>(x); };
+  if (high < low) {
+    throw InputError(fmt::format("{} ({}) is below {} ({}); swap them", high_name, shown(high),
+                                 low_name, shown(low)));
+  }
+  if (low < high && std::isfinite(low) && ceiling_in(dtype, low) >= high) {
+    throw InputError(fmt::format("no {} lies in [{}, {}); widen the interval, or use a finer dtype",
+                                 name_of(dtype), shown(low), shown(high)));
+  }
+}
+
+template <class Real>
+Value<Real> keep_finite(DType dtype, Value<Real> x) {
+  const auto most = static_cast<Real>(greatest(dtype));
+  return min(max(x, -most), most);
+}
+
+template <class Real>
+Value<Real> keep_positive(DType dtype, Value<Real> x) {
+  return min(max(x, least_positive(dtype)), greatest(dtype));
+}
+
+template <class Real>
+Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale) {
+  const Value<Real> least =
+      select(scale == 0, 0, Value<Real>(least_positive(dtype))).named("least");
+  // Adding it saves an operation, and is lost in the rounding. The least f16 is too large for that.
+  return dtype == DType::f16 ? max(x * scale, least) : fma(x, scale, least);
+}
+
+void require_likely_room(DType dtype, Number typical, Number likely) {
+  require_room(dtype, typical, std::min(likely, std::numeric_limits<Number>::max()));
+}
+
+void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach) {
+  const Number distance = std::abs(loc.number());
+  require_room(dtype, std::max(distance, scale.number()), distance + reach * scale.number());
+}
+
+void require_shape(DType dtype, std::string_view name, Number shape) {
+  const DType real = real_for(dtype);
+  if (shape != 0 && (shape < 2 * least_positive(real) || shape > greatest(real) / 4)) {
+    throw InputError(fmt::format(
+        "{} = {:.3g} is beyond what {} can compute with; {}", name, shape, name_of(real),
+        real == DType::f32 ? "use the dtype f64" : "bring it nearer to 1"));
+  }
+}
+
+template Value<float> next_below(Value<float>);
+template Value<double> next_below(Value<double>);
+template AnyValue round_down(DType, Value<float>);
+template AnyValue round_down(DType, Value<double>);
+template Bounds<float> bounds_in(DType, Value<float>, Value<float>);
+template Bounds<double> bounds_in(DType, Value<double>, Value<double>);
+template Bounds<float> bounds_in(DType, const Param&, const Param&);
+template Bounds<double> bounds_in(DType, const Param&, const Param&);
+template Value<float> keep_finite(DType, Value<float>);
+template Value<double> keep_finite(DType, Value<double>);
+template Value<float> keep_positive(DType, Value<float>);
+template Value<double> keep_positive(DType, Value<double>);
+template Value<float> scale_positive(DType, Value<float>, Value<float>);
+template Value<double> scale_positive(DType, Value<double>, Value<double>);
+
+}  // namespace variate

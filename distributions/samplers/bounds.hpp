@@ -1,0 +1,68 @@
+#pragma once
+
+#include "variate/distributions/sampler.hpp"
+
+namespace variate {
+
+// What keeps real values finite, normal and inside their support, also after they are rounded to
+// the dtype. Each template is defined for float and double.
+
+/// The Real that comes before x, with the subnormals left out.
+template <class Real>
+Value<Real> next_below(Value<Real> x);
+
+/// The greatest value of f16 or bf16 that is not above x, in that dtype.
+template <class Real>
+AnyValue round_down(DType dtype, Value<Real> x);
+
+/// The values of a dtype from `least` to `most`.
+template <class Real>
+struct Bounds {
+  Value<Real> least;
+  Value<Real> most;
+
+  Value<Real> keep(Value<Real> x) const { return min(max(x, least), most); }
+};
+
+/// Its finite values in [low, high]. If there is none, the one above them.
+template <class Real>
+Bounds<Real> bounds_in(DType dtype, Value<Real> low, Value<Real> high);
+template <class Real>
+Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high);
+
+/// Throws an InputError unless low <= high, and the dtype has a value between them if they differ.
+void require_interval(DType dtype, std::string_view low_name, Number low,
+                      std::string_view high_name, Number high);
+
+/// x, or the dtype's nearest finite value.
+template <class Real>
+Value<Real> keep_finite(DType dtype, Value<Real> x);
+
+/// x, or the dtype's nearest finite value that is above 0 and not subnormal.
+template <class Real>
+Value<Real> keep_positive(DType dtype, Value<Real> x);
+
+/// x * scale for a positive x: never subnormal, and 0 only if the scale is.
+template <class Real>
+Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale);
+
+/// A tail may be too heavy for every value to fit. Up to about this share of them may stop at the
+/// dtype's greatest value.
+inline constexpr Number stopped_share = 1e-3L;
+
+/// As `require_room`, where all but that share of the values are within `likely`.
+void require_likely_room(DType dtype, Number typical, Number likely);
+
+/// As `require_room`, for loc + scale * z with z within `reach`.
+void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach);
+
+/// Throws an InputError if a shape is too small or too large for the Real of `dtype`.
+void require_shape(DType dtype, std::string_view name, Number shape);
+
+/// Whether `require_shape` takes a shape that is above 0.
+template <class Real>
+Value<bool> is_shape(Value<Real> shape) {
+  return shape >= least_kept<Real> && shape <= std::numeric_limits<Real>::max() / 4;
+}
+
+}  // namespace variate

@@ -1,0 +1,38 @@
+#include "variate/distributions/samplers/chisquare.hpp"
+
+#include "variate/distributions/samplers/bounds.hpp"
+#include "variate/distributions/samplers/gamma.hpp"
+
+namespace variate {
+
+Description Chisquare::describe() {
+  return {.name = "chisquare",
+          .params = {{"df", &Chisquare::df, range::positive, "the degrees of freedom"}},
+          .summary = "a sum of df squared normals",
+          .support = "above 0",
+          .method = "a gamma of shape df / 2 and scale 2",
+          .limits = "values stop at the least normal number",
+          .own_bits = own_draws<2>};
+}
+
+void Chisquare::check(DType dtype) const {
+  require_shape(dtype, "df / 2", df.number() / 2);
+  Gamma{df.number() / 2, 2}.check(dtype);
+}
+
+template <class Real>
+Value<bool> Chisquare::is_valid(DType /*dtype*/) const {
+  return is_shape(df.as<Real>() * 0.5);
+}
+
+template <class Real>
+Attempt Chisquare::operator()(const Draws<Real>& draws) const {
+  return Gamma{df.as<Real>() * 0.5, 2}(draws);
+}
+
+template Value<bool> Chisquare::is_valid<float>(DType) const;
+template Value<bool> Chisquare::is_valid<double>(DType) const;
+template Attempt Chisquare::operator()(const Draws<float>&) const;
+template Attempt Chisquare::operator()(const Draws<double>&) const;
+
+}  // namespace variate

@@ -1,0 +1,52 @@
+#include "variate/distributions/samplers/gamma.hpp"
+
+#include "variate/distributions/samplers/bounds.hpp"
+#include "variate/distributions/samplers/gamma_core.hpp"
+
+namespace variate {
+
+Description Gamma::describe() {
+  return {.name = "gamma",
+          .params = {{"shape", &Gamma::shape, range::non_negative, "often called k or alpha"},
+                     {"scale", &Gamma::scale, range::non_negative, "1 / rate"}},
+          .summary = "waiting times, and sums of exponentials",
+          .support = "above 0, unless a parameter is 0",
+          .method = "Marsaglia and Tsang (2000)",
+          .limits = "values stop at the least normal number; log_gamma goes on below it",
+          .own_bits = own_draws<2>};
+}
+
+void Gamma::check(DType dtype) const {
+  require_shape(dtype, "shape", shape.number());
+  require_shape(dtype, "scale", scale.number());
+  const Number typical = (shape.number() + 1) * scale.number();
+  require_room(dtype, typical, gamma_reach(dtype, shape.number()) * scale.number());
+}
+
+template <class Real>
+Value<bool> Gamma::is_valid(DType /*dtype*/) const {
+  return is_shape(max(max(shape.as<Real>(), scale.as<Real>()), 1));
+}
+
+template <class Real>
+Attempt Gamma::operator()(const Draws<Real>& draws) const {
+  const Value<Real> k = shape.as<Real>();
+  const GammaAttempt<Real> attempt = attempt_gamma(k, draws[0], draws[1]);
+  const Value<Real> half_rate = (-0.5 / k).named("half_rate");
+  Var<Real> x(attempt.value * scale.as<Real>(), "x");
+  if_(k < 1, [&] {
+    // In two factors, since a large scale may make up for one that would underflow.
+    const Value<Real> root = flush_tiny(exp(attempt.decay * half_rate));
+    x = x * root * root;
+  });
+  const Value<Real> least = least_positive(draws.dtype());
+  const Value<bool> is_degenerate = k == 0 || scale.as<Real>() == 0;
+  return {max(x, select(is_degenerate, 0, least).named("least")), attempt.accepted};
+}
+
+template Value<bool> Gamma::is_valid<float>(DType) const;
+template Value<bool> Gamma::is_valid<double>(DType) const;
+template Attempt Gamma::operator()(const Draws<float>&) const;
+template Attempt Gamma::operator()(const Draws<double>&) const;
+
+}  // namespace variate

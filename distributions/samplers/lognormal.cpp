@@ -1,0 +1,54 @@
+#include "variate/distributions/samplers/lognormal.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "variate/distributions/samplers/bounds.hpp"
+
+namespace variate {
+
+Description Lognormal::describe() {
+  return {.name = "lognormal",
+          .params = {{"mean", &Lognormal::mean, range::finite, "the mean of the logarithm"},
+                     {"sigma", &Lognormal::sigma, range::non_negative,
+                      "the deviation of the logarithm"}},
+          .summary = "products of many factors: the exponential of a normal",
+          .support = "above 0",
+          .method = "the inverse CDF of one word",
+          .limits =
+              "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+              "1,000 would"};
+}
+
+void Lognormal::check(DType dtype) const {
+  constexpr Number likely_z = 3.09L;
+  const auto at = [&](Number z) { return std::exp(mean.number() + z * sigma.number()); };
+  require_likely_room(dtype, std::max(at(0), std::numeric_limits<Number>::min()), at(likely_z));
+}
+
+template <class Real>
+Value<bool> Lognormal::is_valid(DType /*dtype*/) const {
+  // Far beyond any value that a float holds, and small enough for the exponent's rounding to be
+  // too.
+  return abs(mean.as<Real>()) < 0x1p12 && sigma.as<Real>() < 0x1p12;
+}
+
+template <class Real>
+Value<Real> Lognormal::operator()(const Draws<Real>& draws) const {
+  const DType dtype = draws.dtype();
+  const Value<Real> z = standard_normal(draws[0]).named("z");
+  // One ulp of a large exponent is many of the value, so what its rounding lost is put back.
+  const Value<Real> head = fma(z, sigma.as<Real>(), mean.as<Real>()).named("head");
+  const Value<Real> tail =
+      (fma(z, sigma.as<Real>(), mean.as<Real>() - head) + mean.rest<Real>()).named("tail");
+  const Value<Real> x = exp(head).named("x");
+  const Value<bool> is_inside = x > least_positive(dtype) && x < greatest(dtype);
+  return keep_positive(dtype, select(is_inside, fma(x, tail, x), x));
+}
+
+template Value<bool> Lognormal::is_valid<float>(DType) const;
+template Value<bool> Lognormal::is_valid<double>(DType) const;
+template Value<float> Lognormal::operator()(const Draws<float>&) const;
+template Value<double> Lognormal::operator()(const Draws<double>&) const;
+
+}  // namespace variate

@@ -1,0 +1,42 @@
+#include "variate/distributions/samplers/pareto.hpp"
+
+#include <cmath>
+
+#include "variate/distributions/exponential_quantile.hpp"
+#include "variate/distributions/samplers/bounds.hpp"
+
+namespace variate {
+
+Description Pareto::describe() {
+  return {.name = "pareto",
+          .params = {{"a", &Pareto::a, range::positive, "the power at which the tail falls"}},
+          .summary = "a power law that starts at 0, also called Lomax",
+          .support = "above 0",
+          .method = "the inverse CDF of one word",
+          .limits =
+              "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+              "1,000 would"};
+}
+
+void Pareto::check(DType dtype) const {
+  require_shape(dtype, "a", a.number());
+  require_likely_room(dtype, 1 / a.number(), std::expm1(-std::log(stopped_share) / a.number()));
+}
+
+template <class Real>
+Value<bool> Pareto::is_valid(DType /*dtype*/) const {
+  return is_shape(a.as<Real>());
+}
+
+template <class Real>
+Value<Real> Pareto::operator()(const Draws<Real>& draws) const {
+  const Value<Real> rate = (1 / a.as<Real>()).named("rate");
+  return keep_positive(draws.dtype(), expm1(standard_exponential(draws[0]) * rate));
+}
+
+template Value<bool> Pareto::is_valid<float>(DType) const;
+template Value<bool> Pareto::is_valid<double>(DType) const;
+template Value<float> Pareto::operator()(const Draws<float>&) const;
+template Value<double> Pareto::operator()(const Draws<double>&) const;
+
+}  // namespace variate
