@@ -1,0 +1,197 @@
+#include "tools/cli/array_file.hpp"
+
+#include <array>
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "tests/support/samples.hpp"
+#include "tests/tools/program.hpp"
+
+namespace variate::test {
+namespace {
+
+using doctest::Contains;
+using namespace std::string_literals;
+
+/// As in "2x2: 1 2 3 4".
+std::string text_of(const Array& array) {
+  std::string text = shape_text(array.shape()) + ":";
+  for (u64 place = 0; place < array.size(); ++place) {
+    text += fmt::format(" {:.20g}", array[place]);
+  }
+  return text;
+}
+
+/// What is read from the file, or else the error.
+std::string outcome(const std::string& path) {
+  std::string text;
+  const std::string error = input_error([&] { text = text_of(cli::read_array(path)); });
+  return text.empty() ? error : text;
+}
+
+std::string outcome_of(const std::string& bytes) {
+  const Sandbox sandbox;
+  sandbox.write("file", bytes);
+  return outcome(sandbox.path("file"));
+}
+
+std::string npy(const std::string& header, const std::string& data = "") {
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+TEST_CASE("arrays that NumPy writes are read in every dtype, byte order, layout and version") {
+  Sandbox sandbox;
+  sandbox.python(R"(
+import itertools, numpy as np
+for code, order, layout, version in itertools.product("bhiqBHIQefdg", "<>", "CF", (1, 2, 3)):
+    array = np.arange(12).reshape(2, 3, 2).astype(order + code, order=layout)
+    with open(f"{code}{order}{layout}{version}.npy", "wb") as file:
+        np.lib.format.write_array(file, array, (version, 0))
+)");
+  CHECK(sandbox.files().size() == 144);
+  for (const std::string& name : sandbox.files()) {
+    CHECK_MESSAGE(outcome(sandbox.path(name)) == "2x3x2: 0 1 2 3 4 5 6 7 8 9 10 11", name);
+  }
+}
+
+TEST_CASE("NumPy's odd arrays are read exactly, or refused with the cause") {
+  Sandbox sandbox;
+  sandbox.python(R"(
+import numpy as np
+np.save("scalar", np.float16(-2.5))
+np.save("flags", [True, False])
+np.save("empty", np.zeros((0, 3)))
+np.save("wide", np.array([2**64 - 1], "u8"))
+np.save("long", np.array([-2**62 - 1]).astype("g"))
+np.save("complex", [1j])
+np.save("object", np.array([None]))
+np.save("record", np.zeros(2, "i4,f4"))
+np.save("string", ["1"])
+np.savez("archive", [1])
+np.savetxt("saved.txt", [[0.5, -np.inf], [2, 1e6]], header="a b")
+)");
+  const auto read = [&](const std::string& name) { return outcome(sandbox.path(name)); };
+  CHECK(read("scalar.npy") == "(): -2.5");
+  CHECK(read("flags.npy") == "2: 1 0");
+  CHECK(read("empty.npy") == "0x3:");
+  CHECK(read("wide.npy") == "1: 18446744073709551615");
+  CHECK(read("long.npy") == "1: -4611686018427387905");
+  CHECK(read("saved.txt") == "2x2: 0.5 -inf 2 1000000");
+  CHECK(read("complex.npy").c_str() == Contains("complex numbers"));
+  CHECK(read("object.npy").c_str() == Contains("Python objects"));
+  CHECK(read("record.npy").c_str() == Contains("structured"));
+  CHECK(read("string.npy").c_str() == Contains("strings"));
+  CHECK(read("archive.npz").c_str() == Contains(".npz"));
+  CHECK(read("absent").c_str() == Contains("absent': it cannot be read (No such file"));
+  CHECK(read("").c_str() == Contains("Is a directory"));
+}
+
+TEST_CASE("a .npy file that is cut short or lies is refused") {
+  const auto with_shape = [](const std::string& shape, const std::string& data) {
+    return npy(R"({"shape": )" + shape + ", 'descr': '|u1', 'fortran_order': False}\n", data);
+  };
+  const std::string good = with_shape("(2L,)", "\1\2");
+  CHECK(outcome_of(good) == "2: 1 2");
+  for (std::size_t size = 6; size < good.size(); ++size) {
+    CHECK(outcome_of(good.substr(0, size)).c_str() == Contains("it ends"));
+  }
+  const std::vector<std::pair<std::string, const char*>> faults = {
+      {good + "\3", "goes on after the 2 values"},
+      {with_shape("(1000000, 1000000000)", "\1"), "after 1 of the 1000000000000000 values"},
+      {with_shape("(4294967296, 4294967296)", ""), "overflows"},
+      {with_shape("(-1,)", ""), "length of an axis"},
+      {npy("{'descr': '<f4', 'shape': ()}"), "fortran_order"},
+      {npy("{'descr': '<f4"), "damaged"},
+      {"\x93NUMPY\2\0\xff\xff\xff\xff"s, "4294967295 bytes"},
+      {"\x93NUMPY\4\0"s, "version is 4.0"}};
+  for (const auto& fault : faults) {
+    CHECK(outcome_of(fault.first).c_str() == Contains(fault.second));
+  }
+}
+
+TEST_CASE("a row or a column is read however it was saved") {
+  for (const std::string& text :
+       {"1.5,-2,30"s, "1.5, -2, +3e1,\n"s, "1.5\r-2\r30\r"s,
+        "\xef\xbb\xbf"
+        "1.5\r\n\r\n-2\r\n30\r\n\r\n"s,
+        "  1.5 \t -2   30 # the last\n"s, "1,5;-2;30;\n;;;\n"s, "1,5\t-2\t30"s, "1,5 -2 30"s,
+        "1,5\n-2,00\n30,00\n"s, "Gewicht\n1,5\n-2\n30\n"s, "\"w\"\n\"1,5\"\n\"-2\"\n\"30\"\n"s,
+        "'1.5', '-2', '30'"s, "Weights of 2024\n-----\n\nw1\n1.5\n% no\n-2\n30"s,
+        ",w,\n,1.5,\n,-2,\n,30,\n"s,
+        "gr\xf6\xdf"
+        "e\n1.5\xc2\xa0\n\xe2\x88\x92"
+        "2\n30\n"s,
+        "\xff\xfe"
+        "1\0.\0005\0\t\0-\0002\0\t\0003\0000\0"s,
+        "\xfe\xff\0001\0.\0005\0\n\0-\0002\0\n\0003\0000"s}) {
+    CHECK_MESSAGE(outcome_of(text) == "3: 1.5 -2 30", text);
+  }
+  CHECK(outcome_of("3,7\n") == "2: 3 7");
+  CHECK(outcome_of("9007199254740993\n-1") == "2: 9007199254740993 -1");
+  CHECK(outcome_of("18446744073709551615 0") == "2: 18446744073709551615 0");
+  CHECK(outcome_of("-Inf\ninfinity") == "2: -inf inf");
+}
+
+TEST_CASE("a table keeps its rows") {
+  for (const char* text : {"a,b\n1,2\n3,4", "1, 2\n3, 4", "sep=;\n1;2\n3;4", "1.0,2\n3,4",
+                           "Report, 2024 run\na b\n1 2\n3 4", "\t1\t2\t\n\t3\t4\t\n"}) {
+    CHECK_MESSAGE(outcome_of(text) == "2x2: 1 2 3 4", text);
+  }
+  CHECK(outcome_of("1,5;\n2,25;\n") == "2: 1.5 2.25");
+}
+
+TEST_CASE("text that is ambiguous or damaged is refused with its line") {
+  const std::vector<std::pair<std::string, const char*>> faults = {
+      {"# c\n1,2\n3,4\n", "line 2: '1,2' is either two numbers or one"},
+      {"w\n999\n1,234\n", "line 3: the comma in '1,234' marks either decimals or thousands"},
+      {"\"1,000\",\"2\"", "line 1: the comma in '1,000'"},
+      {"1.234;2,5", "line 1: '2,5' has a comma, but '1.234' on line 1 has a point"},
+      {"1.234,5;2", "line 1: '1.234,5' is not a number"},
+      {"1 000\n2 500\n", "line 1: '000' looks like the end"},
+      {"1,2,3\r\n4,5\r\n", "line 2: its count of numbers is 2, and that of line 1 is 3"},
+      {",2,3", "line 1: column 1 is empty"},
+      {"w\n1\n\"\"\n3", "line 3: its one cell is empty"},
+      {"w\nabout 1\n2\n3", "line 2: 'about 1' mixes words and numbers"},
+      {"w\n\xef\xbc\x95\n2", "line 2: "},
+      {"1,,3", "line 1: column 2 is empty"},
+      {"1\t2\t3\n4\t\t6", "line 2: column 2 is empty"},
+      {";2\n3;4", "line 1: column 1 is empty"},
+      {"w\nNA\n2\n", "line 2: 'NA' is not a number"},
+      {"1\n#DIV/0!\n2\n", "line 2: '#DIV/0!' is not a number"},
+      {"1\n1.#INF\n", "line 2: '1.#INF' is not a number"},
+      {"1\nnan\n", "line 2: 'nan' is not a number"},
+      {"1O\n2\n", "line 1: '1O' is not a number"},
+      {"$5\n6\n", "line 1: '$5' is not a number"},
+      {"50%\n", "line 1: '50%' is not a number"},
+      {"1\n2\ntotal\n3", "line 3: 'total' is not a number"},
+      {"x,2,3\n4,5,6\n", "line 1: 'x,2,3' mixes words and numbers"},
+      {"ann,1\nbob,2\n", "line 2: 'bob,2' starts with a word"},
+      {",w\n0,0.5\n1,0.25\n", "line 1: the first column has no name"},
+      {"-1 18446744073709551615", "neither i64, u64 nor f64"},
+      {"# nothing\n\n", "no numbers"},
+      {"", "no numbers"},
+      {"1\0002\0"s, "neither .npy nor text"},
+      {"\xff\xfe"
+       "1"s,
+       "UTF-16"}};
+  for (const auto& fault : faults) {
+    CHECK(outcome_of(fault.first).c_str() == Contains(fault.second));
+  }
+}
+
+TEST_CASE("a pipe is read like a file") {
+  const std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2,), }";
+  for (const std::string& bytes : {"1 2"s, npy(header, "\0\1\0\2"s)}) {
+    std::array<int, 2> ends{};
+    REQUIRE(pipe(ends.data()) == 0);
+    CHECK(write(ends[1], bytes.data(), bytes.size()) == std::ssize(bytes));
+    close(ends[1]);
+    CHECK(outcome(fmt::format("/dev/fd/{}", ends[0])) == "2: 1 2");
+    close(ends[0]);
+  }
+}
+
+}  // namespace
+}  // namespace variate::test

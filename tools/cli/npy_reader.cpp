@@ -1,0 +1,156 @@
+#include "tools/cli/npy_reader.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "tools/cli/exact_array.hpp"
+#include "tools/cli/npy_header.hpp"
+#include "variate/ir/error.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::cli {
+namespace {
+
+constexpr std::size_t longest_header = 1 << 20;
+constexpr u64 values_per_read = 1 << 16;
+
+std::string read_header_bytes(InputFile& file, std::size_t count) {
+  std::string bytes = file.read(count);
+  if (bytes.size() < count) {
+    throw InputError("it ends inside its .npy header; save or copy it again");
+  }
+  return bytes;
+}
+
+NpyHeader read_header(InputFile& file) {
+  const std::string version = read_header_bytes(file, 2);
+  if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
+    throw InputError(fmt::format("its .npy version is {}.{}; save it as 1.0, 2.0 or 3.0",
+                                 static_cast<u8>(version[0]), static_cast<u8>(version[1])));
+  }
+  std::size_t length = 0;
+  int shift = 0;
+  for (const char byte : read_header_bytes(file, version[0] == 1 ? 2 : 4)) {
+    length |= std::size_t{static_cast<u8>(byte)} << shift;
+    shift += 8;
+  }
+  if (length > longest_header) {
+    throw InputError(
+        fmt::format("its .npy header claims to be {} bytes long; save it again", length));
+  }
+  return parse_npy_header(read_header_bytes(file, length));
+}
+
+u64 count_of(const std::vector<u64>& shape) {
+  if (shape.size() > max_rank) {
+    throw InputError(fmt::format("it has {} axes; reshape it to {}", shape.size(), max_rank));
+  }
+  i64 count = 1;
+  for (const u64 length : shape) {
+    if (__builtin_mul_overflow(count, length, &count)) {
+      throw InputError("the shape in its .npy header overflows 64 bits; save it again");
+    }
+  }
+  return count;
+}
+
+/// Memory grows with what the file delivers, and not with what its header claims.
+template <class T>
+std::vector<T> read_values(InputFile& file, u64 count) {
+  std::vector<T> values;
+  while (values.size() < count) {
+    const std::size_t done = values.size();
+    values.resize(done + std::min(count - done, values_per_read));
+    const std::span<std::byte> room = std::as_writable_bytes(std::span(values).subspan(done));
+    if (const std::size_t got = file.read_into(room); got < room.size()) {
+      throw InputError(
+          fmt::format("it ends after {} of the {} values in its shape; save or copy it again",
+                      done + got / sizeof(T), count));
+    }
+  }
+  if (!file.read(1).empty()) {
+    throw InputError(
+        fmt::format("it goes on after the {} values in its shape; save one array a file", count));
+  }
+  return values;
+}
+
+template <class T>
+std::vector<T> in_row_major(const std::vector<T>& column_major, const std::vector<u64>& shape) {
+  std::vector<T> values(column_major.size());
+  for (u64 source = 0; source < values.size(); ++source) {
+    u64 target = 0;
+    u64 rest = source;
+    for (const u64 length : shape) {
+      target = target * length + rest % length;
+      rest /= length;
+    }
+    values[target] = column_major[source];
+  }
+  return values;
+}
+
+template <class T>
+Array read_as(InputFile& file, const NpyHeader& header) {
+  std::vector<T> values = read_values<T>(file, count_of(header.shape));
+  if (header.descr.starts_with(std::endian::native == std::endian::little ? '>' : '<')) {
+    for (T& value : values) {
+      std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+    }
+  }
+  if (header.is_fortran_order) {
+    values = in_row_major(values, header.shape);
+  }
+  const Shape shape(header.shape);
+  if constexpr (std::same_as<T, Number>) {
+    return exact_array(values, shape);
+  } else {
+    return {std::move(values), shape};
+  }
+}
+
+std::string_view why_not(std::string_view code) {
+  switch (code.empty() ? ' ' : code.front()) {
+    case 'c': return "complex numbers; save their real parts or their magnitudes";
+    case 'O': return "Python objects; convert it with astype(float)";
+    case 'S':
+    case 'U': return "strings; convert it with astype(float)";
+    case 'M':
+    case 'm': return "dates or durations; convert it with astype(float)";
+    default: return "no kind of number that is known here; convert it with astype(float)";
+  }
+}
+
+}  // namespace
+
+Array read_npy(InputFile& file) {
+  // As in NumPy, a long double is taken to be this machine's: the header does not tell them apart.
+  static const std::map<std::string, Array (*)(InputFile&, const NpyHeader&), std::less<>> readers =
+      {{"b1", read_as<u8>},
+       {"i1", read_as<i8>},
+       {"i2", read_as<i16>},
+       {"i4", read_as<i32>},
+       {"i8", read_as<i64>},
+       {"u1", read_as<u8>},
+       {"u2", read_as<u16>},
+       {"u4", read_as<u32>},
+       {"u8", read_as<u64>},
+       {"f2", read_as<f16>},
+       {"f4", read_as<float>},
+       {"f8", read_as<double>},
+       {fmt::format("f{}", sizeof(Number)), read_as<Number>}};
+
+  const NpyHeader header = read_header(file);
+  std::string_view code = header.descr;
+  code.remove_prefix(code.find_first_of("<>|=") == 0 ? 1 : 0);
+  const auto reader = readers.find(code);
+  if (reader == readers.end()) {
+    throw InputError(fmt::format("its dtype {} is {}", in_quotes(header.descr), why_not(code)));
+  }
+  return reader->second(file, header);
+}
+
+}  // namespace variate::cli
