@@ -32,6 +32,12 @@ std::span<const Family* const> catalogue() {
       &family_of<Vonmises>(),
       &family_of<StochasticRound>(),
       &family_of<Bernoulli>(),
+      &family_of<Integers>(),
+      &family_of<Poisson>(),
+      &family_of<Binomial>(),
+      &family_of<Geometric>(),
+      &family_of<NegativeBinomial>(),
+      &family_of<Permutation>(),
       &family_of<Discrete>(),
   };
   // clang-format on

@@ -106,6 +106,30 @@ Value<u64> fraction_of_value(AnyValue value) {
   return cast<u64>(min(cast<Real>(value), 1) * two_to_63);
 }
 
+/// Those of 2^64, the end of u64's range, are zeros.
+u64 low_bits_of_number(Number number) {
+  if (number < 0) {
+    return static_cast<i64>(std::max<Number>(number, -two_to_63));
+  }
+  return number < 2 * two_to_63 ? static_cast<u64>(number) : 0;
+}
+
+template <class Real>
+AnyValue low_bits_of_real(Value<Real> x) {
+  return select(x < 0, bit_cast<u64>(cast<i64>(x)), select(x < 2 * two_to_63, cast<u64>(x), 0))
+      .any();
+}
+
+/// A plain cast of a float would saturate.
+AnyValue low_bits_of_value(AnyValue value) {
+  const DType from = value.type().scalar;
+  if (!is_float(from)) {
+    return value;
+  }
+  return from == DType::f64 ? low_bits_of_real(cast<double>(value))
+                            : low_bits_of_real(cast<float>(value));
+}
+
 }  // namespace
 
 u64 number_in_form(Number number, ParamForm form) {
@@ -116,10 +140,7 @@ u64 number_in_form(Number number, ParamForm form) {
     return static_cast<u64>(std::clamp<Number>(number, 0, 1) * two_to_63);
   }
   if (is_integer(form.dtype)) {
-    const Number whole = std::clamp<Number>(number, -two_to_63, greatest(DType::u64));
-    const u64 bits =
-        whole < 0 ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
-    return bits & ir::all_ones(form.dtype);
+    return low_bits_of_number(number) & ir::all_ones(form.dtype);
   }
   return form.dtype == DType::f32 ? ir::to_bits(real_of_number<float>(number, form.kind))
                                   : ir::to_bits(real_of_number<double>(number, form.kind));
@@ -134,7 +155,7 @@ AnyValue value_in_form(AnyValue value, ParamForm form) {
     return (is_wide ? fraction_of_value<double>(value) : fraction_of_value<float>(value)).any();
   }
   if (is_integer(form.dtype)) {
-    return cast(form.dtype, value);
+    return cast(form.dtype, low_bits_of_value(value));
   }
   return form.dtype == DType::f32 ? real_of_value<float>(value, form.kind).any()
                                   : real_of_value<double>(value, form.kind).any();

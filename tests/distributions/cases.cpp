@@ -34,6 +34,11 @@ std::vector<Distribution> typical_distributions() {
     if (!is_chosen(*family) || family->description.sample != Sample::scalar) {
       continue;
     }
+    if (family->name() == "permutation") {
+      // In an order that is short enough for every dtype, the fit would find values correlated.
+      distributions.emplace_back(*family).set("n", 100);
+      continue;
+    }
     const auto is_its_own = [&](const Case& row) { return &row.distribution.family() == family; };
     const auto row = std::ranges::find_if(cases(), is_its_own);
     if (row == cases().end()) {
