@@ -13,6 +13,7 @@ struct Bernoulli {
             .summary = "a biased coin",
             .support = "0 and 1",
             .method = "16 bits are compared with p, and 47 more on a tie",
+            .limits = "p is resolved to 2^-63, near 0 and near 1 alike.",
             .output = Output::flag,
             .own_bits = [](DType /*dtype*/) { return 16; }};
   }

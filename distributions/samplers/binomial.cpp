@@ -39,8 +39,8 @@ Attempt attempt_binomial(const DoubleFloat<Real>& n, const DoubleFloat<Real>& p,
     const Value<Real> failures = (anchor_failures - candidate.step).named("failures");
     const Value<Real> log_weight = log_count_weight(successes, mean.head, candidate.distance) +
                                    log_count_weight(failures, failures_mean, -candidate.distance);
-    const Value<bool> is_possible = candidate.is_near && successes > 0 && failures > 0;
-    return Attempt(candidate.count, is_possible && log_weight >= candidate.log_bar);
+    const Value<bool> is_possible = successes > 0 && failures > 0;
+    return Attempt(candidate.count, is_possible && candidate.passes(log_weight));
   };
   return by_mean(np.head, [&] { return search.attempt(first_word, second_word); }, by_rejection);
 }

@@ -119,12 +119,18 @@ auto CountHat<Real>::propose(Value<Word> place_word, Value<Word> height_word) co
   const Value<Integer> cell = cast<Integer>(floor(c_ + select(folded < 0, away, -away)));
   const Value<Word> step = (bit_cast<Word>(cell) << cell_bits_) | (height_word & cell_mask_);
   const Value<Real> real_step = cast<Real>(bit_cast<Integer>(step)).named("step");
-  const Value<Real> slope = fma(a_ * inverse, inverse, b_).named("slope");
   return {.count = whole_anchor_ + step,
           .step = real_step,
           .distance = (real_step + anchor_distance_).named("distance"),
           .is_near = away < farthest_cell,
-          .log_bar = log_of_normal(open_unit(height_word) * alpha_ / slope).named("log_bar")};
+          .slope = fma(a_ * inverse, inverse, b_).named("slope"),
+          .height = (open_unit(height_word) * alpha_).named("height")};
+}
+
+template <class Real>
+Value<bool> CountHat<Real>::Candidate::passes(Value<Real> log_weight) const {
+  // No height is as low as this floor, which keeps subnormals away.
+  return is_near && height <= slope * exp(max(log_weight, -80));
 }
 
 template <class Real>

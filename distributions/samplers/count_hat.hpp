@@ -22,9 +22,14 @@ class CountHat {
     Value<Real> step;
     /// The count plus a half, less the mean.
     Value<Real> distance;
-    /// It is accepted if it is near, and the log of its weight is at least `log_bar`.
+    /// Otherwise its count and its distance mean nothing.
     Value<bool> is_near;
-    Value<Real> log_bar;
+    /// The hat is alpha / `slope` here, and `height` is a random part of alpha.
+    Value<Real> slope;
+    Value<Real> height;
+
+    /// Whether it is accepted, if it lies in the support and has that `log_count_weight`.
+    Value<bool> passes(Value<Real> log_weight) const;
   };
 
   /// No Poisson is accepted less often than this.

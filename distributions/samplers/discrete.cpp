@@ -21,6 +21,9 @@ Description Discrete::describe() {
       .support = "offset + k, for each weight k that is above 0",
       .method =
           "Walker's alias table, or a binary search of the CDF, on 32 bits and 32 more if needed",
+      .limits =
+          "At most 2^30 weights, and the dtype must hold every value. A share is right to 2^-32 "
+          "divided by the number of weights with the alias table, and to 2^-63 with the CDF.",
       .output = Output::count,
       .own_bits = [](DType /*dtype*/) { return 32; }};
 }

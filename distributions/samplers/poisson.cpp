@@ -79,8 +79,7 @@ Attempt attempt_poisson(DoubleFloat<Real> mean, Value<WordOf<Real>> first_word,
     const auto candidate = hat.propose(first_word, second_word);
     const Value<Real> middle = (anchor_middle + candidate.step).named("middle");
     const Value<Real> log_weight = log_count_weight(middle, mean.head, candidate.distance);
-    return Attempt(candidate.count,
-                   candidate.is_near && middle > 0 && log_weight >= candidate.log_bar);
+    return Attempt(candidate.count, middle > 0 && candidate.passes(log_weight));
   };
   return by_mean(mean.head, [&] { return search.attempt(first_word, second_word); }, by_rejection);
 }

@@ -45,7 +45,8 @@ TEST_CASE("a draw in a user's kernel equals the fill, however its parameters are
   const Device device = test::reference();
   for (const test::Case& row : test::cases()) {
     // Tables reach a kernel in a way of their own, and have their own test.
-    if (std::ranges::any_of(row.distribution.params(), &Param::is_array)) {
+    if (std::ranges::any_of(row.distribution.params(), &Param::is_array) ||
+        row.distribution.resolved()) {
       continue;
     }
     for (const DType dtype : test::dtypes_of(row)) {

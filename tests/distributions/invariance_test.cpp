@@ -32,6 +32,11 @@ bool is_slow_to_compile(const Kernel& kernel, const DeviceInfo& device) {
   return std::ranges::count(flat.instructions, ir::Op::fma, &ir::Instruction::op) > 40;
 }
 
+bool computes_in_f64(const Kernel& kernel) {
+  const auto is_f64 = [](const ir::Instruction& x) { return x.type.scalar == DType::f64; };
+  return std::ranges::any_of(ir::inline_functions(kernel.program()).kernel.instructions, is_f64);
+}
+
 enum class Patience : u8 { little, any };
 
 /// A run of the interpreter's values, and parts of it made elsewhere.
@@ -47,7 +52,8 @@ class Expected {
 
   /// Fills a slice of a larger buffer, whose other bytes must stay as they were.
   void check_part(const Device& device, Tuning tuning, u64 skip, u64 size, u64 margin) const {
-    if (dtype_ == DType::f64 && !device.info().has_f64) {
+    if (size_of(dtype_) == 8 && !device.info().has_f64 &&
+        computes_in_f64(fill_kernel(distribution_, dtype_, device.info().kind, {}))) {
       CHECK_THROWS_AS(fill(device.empty(dtype_, 1), distribution_, key), InputError);
       return;
     }
@@ -109,9 +115,19 @@ u64 size_for_default_tuning(const Distribution& distribution, DType dtype) {
   return 2 * tile + 1003;
 }
 
+/// Counts differ between dtypes of one Real only in their last cast, so `integers` stands for all.
+std::vector<DType> dtypes_to_compile(const Family& family, Patience patience) {
+  const bool is_plain_count =
+      family.description.output == Output::count && family.name() != "integers";
+  if (patience == Patience::little && is_plain_count) {
+    return {DType::i32, DType::i64, DType::f32};
+  }
+  return family.dtypes();
+}
+
 void check_default_tunings(Patience patience) {
   for (const Distribution& distribution : test::typical_distributions()) {
-    for (const DType dtype : distribution.family().dtypes()) {
+    for (const DType dtype : dtypes_to_compile(distribution.family(), patience)) {
       const Expected expected(distribution, dtype, size_for_default_tuning(distribution, dtype),
                               patience);
       for (const Device& device : test::compiled_devices()) {
