@@ -39,6 +39,11 @@ std::span<const Family* const> catalogue() {
       &family_of<NegativeBinomial>(),
       &family_of<Permutation>(),
       &family_of<Discrete>(),
+      &family_of<Dirichlet>(),
+      &family_of<Multinomial>(),
+      &family_of<MultivariateNormal>(),
+      &family_of<Categorical>(),
+      &family_of<Choice>(),
   };
   // clang-format on
   return families;

@@ -66,9 +66,9 @@ class LayoutMaker {
     const bool is_vector = family.description.sample == Sample::vector;
     const u64 entries = layout_.entries;
     if (rank_ > 0 && !is_vector && whole(rank_ - 1) > entries) {
-      throw InputError(
-          fmt::format("{} cannot take {} of {} entries without replacement; take fewer",
-                      family.name(), whole(rank_ - 1), entries));
+      throw InputError(fmt::format(
+          "{} cannot take {} of {} entries without replacement; take fewer, or use discrete",
+          family.name(), whole(rank_ - 1), entries));
     }
     if (rank_ == 0 || (is_vector && whole(rank_ - 1) != entries)) {
       throw InputError(fmt::format("{} needs an output whose last axis has {}{} values, not {}",

@@ -2,9 +2,13 @@
 
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "variate/distributions/fill/param_guard.hpp"
 #include "variate/distributions/fill/places.hpp"
+#include "variate/distributions/float_limits.hpp"
 #include "variate/distributions/recently_used.hpp"
+#include "variate/distributions/samplers/vector_checks.hpp"
 #include "variate/ir/front.hpp"
 
 namespace variate::sampling {
@@ -102,6 +106,25 @@ Kernel gather_kernel(DType dtype, const Signature& signature) {
 }
 
 }  // namespace
+
+void check_enough_entries(const Distribution& distribution, const Layout& layout) {
+  const Description& description = distribution.family().description;
+  if (description.sample != Sample::ordering) {
+    return;
+  }
+  const Param& weights = distribution.params().front();
+  const std::string name = description.name + ": " + description.params.front().name;
+  check_each_vector(name, weights, [&](u64 start) {
+    // A subnormal counts as 0.
+    const u64 count =
+        count_above(weights.array(), start, least_positive(DType::f64) * (1 - 0x1p-53));
+    if (count < layout.sample_size) {
+      throw InputError(fmt::format(
+          "has {} above 0, too few to draw {} without replacement; draw fewer, or use discrete",
+          count, layout.sample_size));
+    }
+  });
+}
 
 void write_ordering(const Buffer<u64>& scores, const Layout& box, const FillCall& call) {
   const Buffer<u32> numbers = sort_rows(scores, box.entries, call.device);

@@ -5,6 +5,10 @@
 
 namespace variate::sampling {
 
+/// An entry whose first parameter is 0 is never taken. Throws an InputError if that is an Array,
+/// and leaves a sample too few.
+void check_enough_entries(const Distribution& distribution, const Layout& layout);
+
 /// For each sample of the box, writes to the output the numbers of the entries that score highest,
 /// in order. `scores` holds a row for each sample, and is sorted in place. A sample with a bad
 /// parameter, or with too few entries that may be taken, gets markers.

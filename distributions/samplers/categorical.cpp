@@ -1,0 +1,94 @@
+#include "variate/distributions/samplers/categorical.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/distributions/samplers/gumbel.hpp"
+#include "variate/distributions/samplers/vector_checks.hpp"
+#include "variate/ir/math/float_format.hpp"
+
+namespace variate {
+namespace {
+
+using Format = ir::FloatFormat<float>;
+
+constexpr Range logit_range{"a finite number, or -inf for never", -range::infinity, range::largest};
+constexpr float coldest = 1e-20F;
+constexpr float hottest = 1e20F;
+
+/// A number that rises with logit + temperature * noise, or 0 for a logit of -inf. The noise breaks
+/// ties, so that equal logits stay equally likely however large they are.
+Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> noise) {
+  const Value<i32> score = bit_cast<i32>(fma(temperature, noise, logit)).named("score");
+  const Value<u32> order = bit_cast<u32>(score ^ ((score >> 31) | std::numeric_limits<i32>::min()));
+  const Value<u32> tie = select(temperature > 0, bit_cast<u32>(noise + 4), 0);
+  const Value<bool> is_masked = bit_cast<u32>(logit) == (Format::sign | Format::infinity);
+  return select(is_masked, 0, join_halves(tie, order));
+}
+
+}  // namespace
+
+Description Categorical::describe() {
+  return {.name = "categorical",
+          .params = {{"logits", &Categorical::logits, logit_range,
+                      "each entry's log probability, plus any constant", 1},
+                     {"temperature", &Categorical::temperature, range::non_negative,
+                      "what the logits are divided by; 0 takes the first of the greatest"}},
+          .summary = "one entry of each row of logits",
+          .support = "the numbers of the entries that are not -inf",
+          .method = "the greatest logit after Gumbel noise, in one pass",
+          .limits =
+              "computed in f32 for every dtype; an entry 25 temperatures below the greatest "
+              "is never taken; a temperature is 0 or from 1e-20 to 1e20",
+          .output = Output::count,
+          .own_bits = [](DType /*dtype*/) { return 32; },
+          .sample = Sample::pick,
+          .shared_from = 256};
+}
+
+void Categorical::check(DType dtype) const {
+  require_entry_numbers(dtype, "logits", logits);
+  check_each_vector("logits", logits, [&](u64 start) {
+    if (count_above(logits.array(), start, greatest(DType::f32)) > 0) {
+      throw InputError("has an entry beyond what f32 holds; subtract the greatest from all");
+    }
+    if (count_above(logits.array(), start, -2 * greatest(DType::f32)) == 0) {
+      throw InputError("is all -inf; make one entry finite");
+    }
+  });
+  const u64 count = temperature.is_array() ? temperature.array().size() : 1;
+  for (u64 k = 0; temperature.is_on_host() && k < count; ++k) {
+    const Number heat = temperature.is_array() ? temperature.array()[k] : temperature.number();
+    if (heat != 0 && (static_cast<float>(heat) < coldest || static_cast<float>(heat) > hottest)) {
+      throw InputError(fmt::format("temperature must be 0 or from 1e-20 to 1e20, not {:g}", heat));
+    }
+  }
+}
+
+/// Nothing is added up, so the order in which a team goes through the entries changes no value.
+template <class Real>
+void Categorical::fill_row(const Row& row) const {
+  const Value<float> heat = temperature.as<float>();
+  row.require(heat == 0 || (heat >= coldest && heat <= hottest));
+  Var<u64> best(0, "best");
+  Var<u32> best_entry(0, "best_entry");
+  row.for_each((row.size() + 3) / 4, [&](Value<u32> quad) {
+    const Line<float> noise = row.draw_four<float>(Gumbel{}, quad);
+    for (int k = 0; k < 4; ++k) {
+      const Value<u32> entry = (4 * quad + k).named("entry");
+      const Value<float> logit = logits[min(entry, row.size() - 1)].as<float>();
+      const Value<u64> rank = rank_of(logit, heat, noise[k]).named("rank");
+      const Value<bool> is_better = rank > best && entry < row.size();
+      best = select(is_better, rank, best);
+      best_entry = select(is_better, entry, best_entry);
+    }
+  });
+  const Value<u64> top = row.reduce<u64>(best, [](auto a, auto b) { return max(a, b); });
+  row.require(top != 0 && high_half(top) < (Format::sign | Format::infinity));
+  row.store(0, row.reduce(select(best == top, best_entry, ~0U),
+                          [](auto a, auto b) { return min(a, b); }));
+}
+
+template void Categorical::fill_row<float>(const Row&) const;
+template void Categorical::fill_row<double>(const Row&) const;
+
+}  // namespace variate

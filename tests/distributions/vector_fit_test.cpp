@@ -1,0 +1,270 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+#include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <doctest/doctest.h>
+
+#include "tests/support/goodness_of_fit.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+using Numbers = std::vector<double>;
+using Entries = std::span<const double>;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Samples, each a row of the same length.
+class Samples {
+ public:
+  Samples(const Distribution& distribution, DType dtype, const Shape& size, Math math = Math::exact)
+      : count_(size[0]) {
+    const Shape shape = output_shape(distribution, size);
+    const AnyBuffer out = Device::best().empty(dtype, element_count(shape));
+    fill(AnyTensor(out, shape), distribution, Key{.seed = 20}, {.math = math});
+    values_ = test::numbers_of(out);
+  }
+
+  Numbers map(const std::function<double(Entries)>& statistic) const {
+    const u64 length = values_.size() / count_;
+    Numbers results(count_);
+    for (u64 k = 0; k < count_; ++k) {
+      results[k] = statistic(Entries(values_).subspan(k * length, length));
+    }
+    return results;
+  }
+
+  Numbers column(std::size_t k) const {
+    return map([=](Entries row) { return row[k]; });
+  }
+
+ private:
+  u64 count_;
+  Numbers values_;
+};
+
+double sum_of(Entries row) {
+  return std::accumulate(row.begin(), row.end(), 0.0);
+}
+
+/// Pearson's test. A value that is not among the outcomes fails it.
+bool has_shares(const Numbers& values, const std::map<double, double>& shares) {
+  std::map<double, double> counts;
+  for (const double value : values) {
+    if (std::isnan(value) || !shares.contains(value)) {
+      return false;
+    }
+    ++counts[value];
+  }
+  double pearson = 0;
+  for (const auto& [outcome, share] : shares) {
+    const double expected = share * static_cast<double>(values.size());
+    pearson += (counts[outcome] - expected) * (counts[outcome] - expected) / expected;
+  }
+  const auto freedom = static_cast<double>(shares.size() - 1);
+  return boost::math::gamma_q(freedom / 2, pearson / 2) > test::false_alarm_rate;
+}
+
+/// Pearson's test over bins of equal probability, whose edges are found by bisection.
+bool fits(Numbers values, const std::function<double(double)>& cdf, double low, double high) {
+  constexpr int bins = 32;
+  Numbers edges;
+  std::map<double, double> shares = {{0, 1.0 / bins}};
+  for (int bin = 1; bin < bins; ++bin) {
+    double below = low;
+    double above = high;
+    for (int step = 0; step < 80; ++step) {
+      const double middle = (below + above) / 2;
+      (cdf(middle) * bins < bin ? below : above) = middle;
+    }
+    edges.push_back(above);
+    shares[bin] = 1.0 / bins;
+  }
+  for (double& x : values) {
+    x = std::isnan(x) ? x : static_cast<double>(std::ranges::lower_bound(edges, x) - edges.begin());
+  }
+  return has_shares(values, shares);
+}
+
+bool is_normal(const Numbers& values, double mean, double variance) {
+  const double width = std::sqrt(2 * variance);
+  const auto cdf = [=](double x) { return std::erfc((mean - x) / width) / 2; };
+  return fits(values, cdf, mean - 9 * width, mean + 9 * width);
+}
+
+bool is_beta(const Numbers& values, double a, double b) {
+  return fits(values, [=](double x) { return boost::math::ibeta(a, b, x); }, 0, 1);
+}
+
+bool all_near(const Numbers& values, double wanted, double tolerance) {
+  return std::ranges::all_of(values, [=](double x) { return std::abs(x - wanted) <= tolerance; });
+}
+
+constexpr u64 many = 1 << 18;
+
+TEST_CASE("the tests of vectors fail what is slightly wrong") {
+  const Numbers normals = Samples(Normal{}, DType::f32, {many}).column(0);
+  CHECK(is_normal(normals, 0, 1));
+  CHECK_FALSE(is_normal(normals, 0, 1.04));
+  CHECK_FALSE(
+      has_shares(Samples(Bernoulli{0.308}, DType::i32, {many}).column(0), {{0, 0.7}, {1, 0.3}}));
+}
+
+TEST_CASE("dirichlet has beta marginals, sums to 1 and is neutral") {
+  const Dirichlet dirichlet{Array(Numbers{0.3, 0, 2, 7.5, 0.9})};
+  for (const auto& [dtype, math] :
+       {std::pair(DType::f32, Math::exact), {DType::f32, Math::fast}, {DType::f64, Math::exact}}) {
+    const Samples samples(dirichlet, dtype, {many}, math);
+    CHECK(all_near(samples.map(sum_of), 1, dtype == DType::f32 ? 4e-7 : 1e-15));
+    CHECK(all_near(samples.column(1), 0, 0));
+    CHECK(is_beta(samples.column(0), 0.3, 10.4));
+    CHECK(is_beta(samples.column(3), 7.5, 3.2));
+    CHECK(is_beta(samples.map([](Entries x) { return x[4] / (x[4] + x[2]); }), 0.9, 2));
+  }
+  const Samples huge(Dirichlet{Array(Numbers{1e8, 3e8})}, DType::f32, {many});
+  CHECK(is_normal(huge.column(0), 0.25, 0.25 * 0.75 / 4e8));
+
+  const Samples shared(Dirichlet{Array(Numbers(300, 0.05))}, DType::f32, {4000});
+  CHECK(all_near(shared.map(sum_of), 1, 1e-6));
+  CHECK(is_beta(shared.map([](Entries x) { return sum_of(x.first(100)); }), 5, 10));
+}
+
+TEST_CASE("dirichlet with tiny concentrations puts its mass on one entry, as often as its share") {
+  for (const double unit : {1e-6, 1e-20, 1e-37}) {
+    const Samples samples(Dirichlet{Array(Numbers{unit, 2 * unit, 5 * unit})}, DType::f32, {many});
+    CHECK(all_near(samples.map(sum_of), 1, 2e-7));
+    const Numbers tops = samples.map([](Entries x) { return std::ranges::max(x); });
+    CHECK(sum_of(tops) / many > 0.9999);
+    const auto winner = [](Entries x) {
+      return static_cast<double>(std::ranges::max_element(x) - x.begin());
+    };
+    CHECK(has_shares(samples.map(winner), {{0, 0.125}, {1, 0.25}, {2, 0.625}}));
+  }
+}
+
+TEST_CASE("multinomial has the exact joint distribution") {
+  std::map<double, double> shares;
+  for (int a = 0; a <= 5; ++a) {
+    for (int b = 0; a + b <= 5; ++b) {
+      const int c = 5 - a - b;
+      shares[100 * a + 10 * b + c] = 120 / std::tgamma(a + 1) / std::tgamma(b + 1) /
+                                     std::tgamma(c + 1) * std::pow(0.2, a) * std::pow(0.55, b) *
+                                     std::pow(0.25, c);
+    }
+  }
+  for (const DType dtype : {DType::u8, DType::i64}) {
+    const Samples samples(Multinomial{5, Array(Numbers{0.2, 0, 0.55, 0.25, 0})}, dtype, {many});
+    CHECK(has_shares(samples.map([](Entries x) { return 100 * x[0] + 10 * x[2] + x[3]; }), shares));
+    CHECK(all_near(samples.map(sum_of), 5, 0));
+  }
+}
+
+TEST_CASE("multinomial keeps rare outcomes right among very many trials") {
+  const Numbers pvals = {1 - 0.25 - 1e-9, 0.25, 1e-9};
+  const Samples samples(Multinomial{2e9, Array(pvals)}, DType::i32, {many});
+  CHECK(all_near(samples.map(sum_of), 2e9, 0));
+  CHECK(is_normal(samples.column(1), 5e8, 5e8 * 0.75));
+  const double none = std::exp(-2.0);
+  CHECK(has_shares(samples.map([](Entries x) { return std::min(x[2], 3.0); }),
+                   {{0, none}, {1, 2 * none}, {2, 2 * none}, {3, 1 - 5 * none}}));
+}
+
+TEST_CASE("multivariate_normal has its covariance, a singular one too") {
+  const MultivariateNormal normal{Array(Numbers{1, -2, 30}),
+                                  Array(Numbers{4, 1.2, -3, 1.2, 1, 0, -3, 0, 9}, {3, 3})};
+  for (const DType dtype : {DType::f32, DType::f64}) {
+    const Samples samples(normal, dtype, {many});
+    CHECK(is_normal(samples.column(2), 30, 9));
+    CHECK(is_normal(samples.map([](Entries x) { return x[0] - 2 * x[1]; }), 5, 8 - 4.8));
+    CHECK(is_normal(samples.map(sum_of), 29, 14 + 2 * (1.2 - 3)));
+  }
+  const Samples flat(MultivariateNormal{Array(Numbers{0, 0, 7}),
+                                        Array(Numbers{1e-20, 3, 0, 3, 9e20, 0, 0, 0, 0}, {3, 3})},
+                     DType::f64, {many});
+  CHECK(is_normal(flat.column(0), 0, 1e-20));
+  CHECK(all_near(flat.map([](Entries x) { return x[1] / x[0]; }), 3e20, 1e7));
+  CHECK(all_near(flat.column(2), 7, 0));
+}
+
+TEST_CASE("multivariate_normal makes a long Brownian path") {
+  constexpr u64 steps = 259;
+  Numbers cov;
+  for (u64 k = 0; k < steps * steps; ++k) {
+    cov.push_back(static_cast<double>(std::min(k / steps, k % steps) + 1));
+  }
+  const Samples paths(MultivariateNormal{Array(Numbers(steps)), Array(cov, {steps, steps})},
+                      DType::f32, {2000});
+  CHECK(is_normal(paths.column(steps - 1), 0, steps));
+  CHECK(is_normal(paths.map([](Entries x) { return x[steps - 1] - x[steps - 2]; }), 0, 1));
+}
+
+TEST_CASE("categorical follows the softmax, at any offset and temperature") {
+  for (const auto& [offset, heat] :
+       {std::pair(0.0, 1.0), {-1e4, 1.0}, {5.0, 0.0078125}, {0.0, 1e10}}) {
+    const Numbers logits = {offset, -infinity, offset + heat, offset - 3 * heat, offset};
+    const double sum = 2 + std::exp(1) + std::exp(-3);
+    for (const Math math : {Math::exact, Math::fast}) {
+      CHECK(has_shares(
+          Samples(Categorical{Array(logits), heat}, DType::i32, {many}, math).column(0),
+          {{0, 1 / sum}, {2, std::exp(1) / sum}, {3, std::exp(-3) / sum}, {4, 1 / sum}}));
+    }
+  }
+  const Array vast(Numbers{3e38, -3e38, 3e38, 3e38});
+  CHECK(has_shares(Samples(Categorical{vast}, DType::i32, {many}).column(0),
+                   {{0, 1.0 / 3}, {2, 1.0 / 3}, {3, 1.0 / 3}}));
+  CHECK(all_near(Samples(Categorical{vast, 0}, DType::i32, {100}).column(0), 0, 0));
+
+  Numbers logits(301);
+  std::map<double, double> shares;
+  for (int k = 0; k < 301; ++k) {
+    logits[k] = std::log(k + 50);
+    shares[k] = (k + 50) / (301.0 * 200);
+  }
+  CHECK(has_shares(Samples(Categorical{Array(logits)}, DType::i16, {60'000}).column(0), shares));
+}
+
+TEST_CASE("choice takes each next entry by its share of the weights that are left") {
+  for (const double unit : {1.0, 1e-300, 1e307}) {
+    const Numbers weights = {1, 0, 5, 2.5, 0.5};
+    Numbers scaled;
+    std::map<double, double> shares;
+    for (int a = 0; a < 5; ++a) {
+      scaled.push_back(weights[a] * unit);
+      for (int b = 0; b < 5; ++b) {
+        if (a != b && weights[a] * weights[b] > 0) {
+          shares[10 * a + b] = weights[a] / 9 * weights[b] / (9 - weights[a]);
+        }
+      }
+    }
+    const Samples samples(Choice{Array(scaled)}, DType::i32, {many, 2});
+    CHECK(has_shares(samples.map([](Entries x) { return 10 * x[0] + x[1]; }), shares));
+  }
+  const Samples ranked(Choice{Array(Numbers{1e-200, 1e200, 0, 1})}, DType::i32, {1000, 3});
+  CHECK(all_near(ranked.map([](Entries x) { return 100 * x[0] + 10 * x[1] + x[2]; }), 130, 0));
+}
+
+TEST_CASE("choice of all of many equal weights is a shuffle, with no lean toward their order") {
+  constexpr u64 size = 300'001;
+  Samples(Choice{Array(Numbers(size, 1))}, DType::i32, {1, size}).map([&](Entries order) {
+    Numbers rises;
+    for (u64 k = 1; k < size; k += 2) {
+      rises.push_back(order[k] > order[k - 1] ? 1 : 0);
+    }
+    CHECK(has_shares(rises, {{0, 0.5}, {1, 0.5}}));
+    std::vector<bool> seen(size);
+    for (const double entry : order) {
+      seen.at(static_cast<u64>(entry)) = true;
+    }
+    CHECK(std::ranges::count(seen, true) == size);
+    return 0;
+  });
+}
+
+}  // namespace
+}  // namespace variate
