@@ -6,6 +6,7 @@
 #include "variate/distributions/fill/array_forms.hpp"
 #include "variate/distributions/fill/engine_limits.hpp"
 #include "variate/distributions/fill/launch.hpp"
+#include "variate/distributions/fill/ordering.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
 
 namespace variate {
@@ -70,6 +71,7 @@ Layout layout_of(const AnyTensor& out, const Distribution& distribution, const D
 void run(const Plan& plan, Layout& layout, const sampling::FillCall& call) {
   sampling::check_engine_limits(call.keys == nullptr ? &call.key : nullptr, layout,
                                 plan.element_bits, call.options);
+  sampling::check_enough_entries(call.distribution, layout);
   sampling::launch(plan, layout, call);
 }
 
@@ -79,8 +81,7 @@ void fill_with(const AnyTensor& out, const Distribution& given, Key key, const D
   const Device device = out.buffer().device();
   check_devices(device, *distribution, keys, options);
   Layout layout = layout_of(out, *distribution, keys, options);
-  const auto plan =
-      sampling::find_plan(*distribution, out.dtype(), device.info().kind, layout, options);
+  const auto plan = sampling::find_tuned_plan(*distribution, out.dtype(), device, layout, options);
   run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options});
 }
 
@@ -138,7 +139,7 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
       keys_shape_(keys == nullptr ? std::nullopt : std::optional(keys->shape())) {
   check_devices(device_, distribution_, keys, options);
   const Layout layout = layout_of(out, distribution_, keys, options);
-  plan_ = sampling::find_plan(distribution_, dtype_, device_.info().kind, layout, options);
+  plan_ = sampling::find_tuned_plan(distribution_, dtype_, device_, layout, options);
   device_.prepare(plan_->kernel);
   for (const sampling::ParamUse& use : plan_->uses) {
     if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
@@ -170,6 +171,10 @@ const Kernel& PreparedFill::kernel() const {
   return plan_->kernel;
 }
 
+Tuning PreparedFill::tuning() const {
+  return plan_->tuning;
+}
+
 void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
   if (out.buffer().device() != device_ || out.dtype() != dtype_ || out.shape() != shape_ ||
       out.strides() != strides_) {
@@ -191,6 +196,7 @@ void check_fill(const Distribution& distribution, DType dtype, const Shape& shap
       sampling::make_layout({shape, row_major(shape)}, *checked, nullptr, options);
   const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);
   sampling::check_engine_limits(&key, layout, plan->element_bits, options);
+  sampling::check_enough_entries(*checked, layout);
 }
 
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,

@@ -69,6 +69,7 @@ class PreparedFill {
   void launch(const AnyTensor& out, const DeviceKeys& keys) const;
 
   const Kernel& kernel() const;
+  Tuning tuning() const;
 
  private:
   PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
@@ -94,7 +95,8 @@ void check_fill(const Distribution& distribution, DType dtype, const Shape& shap
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 
-/// The tuning that `fill` uses there, with every default filled in.
+/// The tuning that `fill` uses there unless the autotuner has found one, with every default filled
+/// in.
 Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 

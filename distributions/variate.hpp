@@ -10,6 +10,7 @@
 #include "variate/distributions/fill.hpp"
 #include "variate/distributions/samplers.hpp"
 #include "variate/distributions/stochastic_rounding.hpp"
+#include "variate/distributions/tune.hpp"
 #include "variate/distributions/weights.hpp"
 #include "variate/ir/half.hpp"
 #include "variate/runtime/emit.hpp"

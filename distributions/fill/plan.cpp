@@ -52,6 +52,18 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
   return lines;
 }
 
+/// What tells fills apart for the autotuner. A tuning that has gone stale is only slower.
+std::string identity_of(const PlanKey& key, const Engine& engine) {
+  std::string text = fmt::format("fill {} {} {} {} {} {}", key.family->name(), name_of(key.dtype),
+                                 engine.name, static_cast<int>(key.math),
+                                 static_cast<int>(key.signature.pattern), key.signature.has_team);
+  for (std::size_t k = 0; k < max_params; ++k) {
+    text += key.comptime[k] ? fmt::format(" ={}", *key.comptime[k])
+                            : fmt::format(" {}", key.signature.params[k].varies_in_row);
+  }
+  return text;
+}
+
 KernelHeader header_for(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
   return {.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
           .workgroup_size = tuning.workgroup_size,
@@ -121,7 +133,24 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   }
   const ir::DefaultFloatMode float_mode;
   const auto make = key.signature.pattern == Pattern::vectors ? plan_vectors : plan_scalars;
-  return plans.add(key, std::make_shared<const Plan>(make(distribution, engine, key)));
+  Plan plan = make(distribution, engine, key);
+  plan.remembered = std::make_unique<RememberedTuning>(identity_of(key, engine));
+  return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
+}
+
+std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
+                                            const Device& device, const Layout& layout,
+                                            const FillOptions& options) {
+  auto plan = find_plan(distribution, dtype, device.info().kind, layout, options);
+  if (options.tuning != Tuning{}) {
+    return plan;
+  }
+  const std::optional<Tuning> best = plan->remembered->on(device);
+  if (!best || best == plan->tuning) {
+    return plan;
+  }
+  const FillOptions tuned{.engine = options.engine, .math = options.math, .tuning = *best};
+  return find_plan(distribution, dtype, device.info().kind, layout, tuned);
 }
 
 }  // namespace variate::sampling

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/fill/param_use.hpp"
+#include "variate/distributions/fill/remembered_tuning.hpp"
 #include "variate/distributions/fill/signature.hpp"
 
 namespace variate::sampling {
@@ -13,11 +14,17 @@ struct Plan {
   std::vector<ParamUse> uses;
   /// How much of the engine's sequence an element takes, or an entry of a vector.
   int element_bits;
+  std::unique_ptr<RememberedTuning> remembered = {};
 };
 
 /// Traces the kernel for a distribution that has been checked, unless a recent call did.
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
                                       DeviceKind device, const Layout& layout,
                                       const FillOptions& options);
+
+/// The same, but where no tuning is asked for it takes the autotuner's for that device.
+std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
+                                            const Device& device, const Layout& layout,
+                                            const FillOptions& options);
 
 }  // namespace variate::sampling

@@ -1,4 +1,6 @@
-// Fused dropout. No mask is stored: the backward pass is the same kernel with the same key.
+// Tunes and runs the kernel of dropout.hpp.
+
+#include "dropout.hpp"
 
 #include <numbers>
 
@@ -8,32 +10,21 @@ using namespace variate;
 
 namespace {
 
-/// Eight coins share one block of the engine, so a line costs little more than one coin.
-constexpr int line_size = 8;
-
-void dropout(In<float> x, Out<float> y, Value<float> keep, KeyArg key) {
-  const Bernoulli coin{.p = keep};
-  const Value<u64> line = global_index();
-  const Value<u64> first = line * line_size;
-  const auto whole_line = [&] {
-    const Line<bool> kept = draw_line<bool>(coin, key, line, line_size);
-    y.store_line(first, select(kept, x.load_line(first, line_size) * (1 / keep), 0));
-  };
-  const auto what_is_left = [&] {
-    for_<u64>(first, y.size(),
-              [&](Value<u64> i) { y[i] = select(draw<bool>(coin, key, i), x[i] * (1 / keep), 0); });
-  };
-  if_(first + line_size <= y.size(), whole_line, what_is_left);
-}
-
 void example(const Device& device) {
-  const Kernel kernel({"dropout", {"x", "y", "keep", "key"}}, &dropout);
   constexpr u64 size = 10'007;
   const Key key{.seed = 7};
   const Buffer<float> x = device.empty<float>(size);
   const Buffer<float> y = device.empty<float>(size);
   x.fill(3);
-  device.launch(kernel, (size + line_size - 1) / line_size, x, y, 0.75F, key);
+  const auto launch = [&](const Kernel& kernel, const Tuning& tuning) {
+    device.launch(kernel, (size - 1) / tuning.line_size + 1, x, y, 0.75F, key);
+  };
+
+  // Tuning is done once for a kind of device. Any later process needs only `tuning(device)`.
+  const Tunable tunable(dropout_tuning, dropout_kernel<float>);
+  tunable.tune(device, launch, 0.2);
+  const Tuning tuning = tunable.tuning(device);
+  launch(dropout_kernel<float>(tuning), tuning);
 
   const Buffer<bool> mask = device.empty<bool>(size);
   fill(mask, Bernoulli{.p = 0.75}, key);

@@ -1,0 +1,69 @@
+#include "variate/distributions/tune.hpp"
+
+#include "variate/distributions/fill/plan.hpp"
+#include "variate/distributions/fill/tuning_search.hpp"
+#include "variate/ir/print.hpp"
+
+namespace variate {
+namespace {
+
+sampling::TunedWork timed(const Device& device, const Tuning& tuning,
+                          const std::function<void()>& launch) {
+  const auto time = [=](int repeats) {
+    return device.time([&] {
+      for (int k = 0; k < repeats; ++k) {
+        launch();
+      }
+    });
+  };
+  return {tuning, time};
+}
+
+}  // namespace
+
+TuneResult tune(const AnyTensor& out, const Distribution& distribution, double seconds,
+                const FillOptions& options) {
+  if (options.tuning != Tuning{}) {
+    throw InputError("the tuning is what is searched for; leave it out");
+  }
+  if (element_count(out.shape()) == 0) {
+    throw InputError("a fill of no values has no speed; tune on an output of a typical size");
+  }
+  const PreparedFill present(out, distribution, options);
+  const Device device = out.buffer().device();
+  const Distribution resolved = distribution.resolved().value_or(distribution);
+  const sampling::Layout layout =
+      sampling::make_layout({out.shape(), out.strides(), out.origin()}, resolved, nullptr, options);
+  const auto usual =
+      sampling::find_plan(resolved, out.dtype(), device.info().kind, layout, options);
+
+  const auto prepare = [&](const Tuning& tuning) {
+    FillOptions tuned = options;
+    tuned.tuning = tuning;
+    const PreparedFill fill(out, resolved, tuned);
+    return timed(device, fill.tuning(), [fill, out] { fill.launch(out, Key{}); });
+  };
+  TuneResult result = sampling::search_tunings(usual->tuning, prepare, seconds);
+  result.is_remembered = usual->remembered->set(device, result.best);
+  return result;
+}
+
+Tunable::Tunable(Tuning usual, Build build)
+    : usual_(usual), build_(std::move(build)), identity_(ir::print(build_(usual).program())) {}
+
+TuneResult Tunable::tune(const Device& device, const Launch& launch, double seconds) const {
+  const auto prepare = [&](const Tuning& tuning) {
+    const Kernel kernel = build_(tuning);
+    device.prepare(kernel);
+    return timed(device, tuning, [kernel, tuning, &launch] { launch(kernel, tuning); });
+  };
+  TuneResult result = sampling::search_tunings(usual_, prepare, seconds);
+  result.is_remembered = sampling::RememberedTuning(identity_).set(device, result.best);
+  return result;
+}
+
+Tuning Tunable::tuning(const Device& device) const {
+  return sampling::RememberedTuning(identity_).on(device).value_or(usual_);
+}
+
+}  // namespace variate
