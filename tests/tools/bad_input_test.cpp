@@ -70,8 +70,12 @@ TEST_CASE("a bad parameter is refused") {
                   {"sample normal loc=--1", "loc must be a number"},
                   {"sample normal loc", "NAME=VALUE"},
                   {"sample normal =1", "NAME=VALUE"},
-                  {"sample normal loc=1,2", "takes one number"},
-                  {"sample normal loc=@old.npy", "takes one number"},
+                  {"sample normal loc=1,2 -n 3", "loc of shape 2 does not broadcast"},
+                  {"sample normal scale=1,-2", "scale[1] must be finite and 0 or more"},
+                  {"sample normal loc=1,2;3", "the rows of loc differ in length"},
+                  {"sample choice p=1,0,2 -n 3", "too few to draw 3 without replacement"},
+                  {"sample multinomial n=3 pvals=0.2,0.2", "pvals sums to 0.4, not 1"},
+                  {"sample normal loc=@missing.npy", "missing.npy"},
                   {"sample normal --dtype i32", "cannot be sampled as i32"}},
                  onto_old_file);
 }

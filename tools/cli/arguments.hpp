@@ -25,6 +25,7 @@ struct Arguments {
   Text unroll;
   Text workgroup_size;
   Text threads;
+  Text seconds;
   Text output;
   Text target;
   Text architecture;

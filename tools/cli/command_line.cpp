@@ -77,6 +77,11 @@ void add_bench_options(CLI::App& app, Arguments& to) {
   add_json_option(app, to);
 }
 
+void add_tune_options(CLI::App& app, Arguments& to) {
+  add_text(app, "--seconds", "S", to.seconds, "How long to try tunings (default: 10)");
+  add_fill_options(app, to, "Values a fill (default: 1 GiB on a GPU, 256 MiB on the CPU)");
+}
+
 struct Command {
   const char* name;
   const char* operands;
@@ -106,6 +111,11 @@ constexpr std::array commands = {
             "  variate bench normal\n"
             "  variate bench gamma shape=0.3 --device cpu --threads 1 --line-size 4 --json",
             add_bench_options, run_bench},
+    Command{"tune", "DIST [NAME=VALUE]...", any_number,
+            "Find a fill's fastest tuning on a device, and use it from then on",
+            "  variate tune normal\n"
+            "  variate tune gamma shape=2.5 --dtype bf16 --seconds 60",
+            add_tune_options, run_tune},
     Command{"devices", "", 0, "List the devices, and what the missing ones lack",
             "  variate devices\n"
             "  variate devices --json",

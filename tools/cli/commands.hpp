@@ -9,6 +9,7 @@ namespace variate::cli {
 void run_sample(const Arguments& arguments);
 void run_emit(const Arguments& arguments);
 void run_bench(const Arguments& arguments);
+void run_tune(const Arguments& arguments);
 void run_devices(const Arguments& arguments);
 void run_list(const Arguments& arguments);
 void run_cache(const Arguments& arguments);

@@ -33,7 +33,7 @@ std::string npy_descriptor(DType dtype) {
 
 /// Version 1.0: the magic string and version, a 16-bit length, and a dictionary that is padded so
 /// that the values start at a multiple of 64 bytes.
-std::string npy_header(DType dtype, const std::vector<u64>& shape) {
+std::string npy_header(DType dtype, const Shape& shape) {
   constexpr std::string_view magic("\x93NUMPY\x01\x00", 8);
   std::string dictionary =
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
@@ -68,8 +68,7 @@ Format format_of(const std::string& path, const Destination& destination) {
                                in_quotes(path), fmt::join(extensions, ", ")));
 }
 
-ArrayWriter::ArrayWriter(OutputFile& file, Format format, DType dtype,
-                         const std::vector<u64>& shape)
+ArrayWriter::ArrayWriter(OutputFile& file, Format format, DType dtype, const Shape& shape)
     : file_(file), format_(format), row_length_(shape.size() == 1 ? 1 : shape.back()) {
   if (format == Format::npy) {
     file_.write(npy_header(dtype, shape));

@@ -4,6 +4,7 @@
 
 #include "tools/cli/elements.hpp"
 #include "tools/cli/output_file.hpp"
+#include "variate/ir/shape.hpp"
 
 namespace variate::cli {
 
@@ -16,7 +17,7 @@ Format format_of(const std::string& path, const Destination& destination);
 /// value where there is only one axis.
 class ArrayWriter {
  public:
-  ArrayWriter(OutputFile& file, Format format, DType dtype, const std::vector<u64>& shape);
+  ArrayWriter(OutputFile& file, Format format, DType dtype, const Shape& shape);
 
   void write(Elements elements);
 

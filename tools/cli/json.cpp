@@ -41,16 +41,15 @@ Json family_json(const Family& family) {
     params.push_back({{"name", info.name},
                       {"default", param_value(info, family.defaults[k])},
                       {"range", info.range.text},
+                      {"rank", info.rank},
                       {"meaning", info.meaning}});
     for (const std::string_view choice : info.range.choices) {
       params.back()["choices"].push_back(choice);
     }
   }
   Json dtypes = Json::array();
-  for (const DType dtype : all_dtypes) {
-    if (family.yields(dtype)) {
-      dtypes.push_back(name_of(dtype));
-    }
+  for (const DType dtype : family.dtypes()) {
+    dtypes.push_back(name_of(dtype));
   }
   return {{"name", description.name},
           {"summary", description.summary},
@@ -58,7 +57,8 @@ Json family_json(const Family& family) {
           {"dtypes", dtypes},
           {"default_dtype", name_of(family.default_dtype(default_engine()))},
           {"support", description.support},
-          {"method", description.method}};
+          {"method", description.method},
+          {"limits", description.limits}};
 }
 
 }  // namespace

@@ -12,13 +12,18 @@ namespace {
 
 std::string dtypes_text(const Family& family) {
   std::vector<std::string_view> names;
-  for (const DType dtype : all_dtypes) {
-    if (family.yields(dtype)) {
-      names.push_back(name_of(dtype));
-    }
+  for (const DType dtype : family.dtypes()) {
+    names.push_back(name_of(dtype));
   }
   return fmt::format("{} (default: {})", fmt::join(names, " "),
                      name_of(family.default_dtype(default_engine())));
+}
+
+std::string_view kind_text(const ParamInfo& info) {
+  if (info.rank == 0 || info.range.kind == Range::Kind::weights) {
+    return "";
+  }
+  return info.rank == 1 ? "a list, each " : "a matrix, each entry ";
 }
 
 std::string family_text(const Family& family) {
@@ -28,12 +33,15 @@ std::string family_text(const Family& family) {
     const ParamInfo& info = description.params[k];
     const Param& preset = family.defaults[k];
     table.push_back({info.name + "=" + param_text(info, preset),
-                     fmt::format("{}; {}{}", info.meaning, info.range.text,
+                     fmt::format("{}; {}{}{}", info.meaning, kind_text(info), info.range.text,
                                  preset.is_given() ? "" : "; required")});
   }
   table.push_back({"dtypes", dtypes_text(family)});
   table.push_back({"support", description.support});
   table.push_back({"method", description.method});
+  if (!description.limits.empty()) {
+    table.push_back({"limits", description.limits});
+  }
   return fmt::format("{}: {}\n{}\n", description.name, description.summary,
                      table_text(table, "  "));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/cli/arguments.hpp"
+#include "tools/cli/params.hpp"
 #include "variate/distributions/fill.hpp"
 
 namespace variate::cli {
@@ -11,7 +12,7 @@ struct Request {
   DType dtype;
   Key key = {};
   FillOptions options = {};
-  std::vector<u64> shape = {};
+  Shape shape = {};
   /// The product of the shape. Its bytes fit an i64.
   u64 count = 0;
   std::optional<std::string> device = {};
@@ -23,17 +24,11 @@ struct Request {
 /// Without a seed among the arguments, it takes a fresh one.
 Request make_request(const Arguments& arguments);
 
-/// Sets the shape, and starts it at `first_row` along its first axis.
-void set_extent(Request& request, std::vector<u64> shape, u64 first_row);
+/// Sets the shape for a `--size`, or for none, and starts it at `first_row` along its first axis.
+void set_extent(Request& request, const std::optional<Shape>& size, u64 first_row);
 
 Device open_device(const Request& request);
 
-/// As in "normal(loc=0, scale=1)".
-std::string describe(const Distribution& distribution);
-
 std::string_view math_name(Math math);
-
-/// A number, a choice's name, or a stand-in for what has neither.
-std::string param_text(const ParamInfo& info, const Param& param);
 
 }  // namespace variate::cli

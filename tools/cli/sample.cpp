@@ -91,8 +91,7 @@ void run_sample(const Arguments& arguments) {
   const Format format = arguments.output ? format_of(*arguments.output, destination) : Format::text;
 
   const Device device = open_device(request);
-  device.prepare(
-      fill_kernel(request.distribution, request.dtype, device.info().kind, request.options));
+  prepare_chunks(request, device);
   if (!arguments.seed) {
     tell(fmt::format("variate: to repeat these values, add --seed {}\n", request.key.seed));
   }

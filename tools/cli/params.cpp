@@ -1,0 +1,122 @@
+#include "tools/cli/params.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tools/cli/array_file.hpp"
+#include "tools/cli/exact_array.hpp"
+#include "tools/cli/numbers.hpp"
+#include "tools/cli/wording.hpp"
+#include "variate/distributions/catalogue.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::cli {
+namespace {
+
+std::vector<std::string_view> split_at(char separator, std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+/// One row is a vector, unless a square matrix is wanted and it has the length of one.
+Shape shape_of_list(const ParamInfo& info, u64 rows, u64 count, bool has_semicolon) {
+  if (has_semicolon) {
+    return {rows, count / rows};
+  }
+  const auto side = static_cast<u64>(std::sqrt(count));
+  return info.rank == 2 && side * side == count ? Shape{side, side} : Shape{count};
+}
+
+/// Commas part the numbers, and semicolons the rows.
+Array parse_list(const ParamInfo& info, std::string_view text) {
+  const std::vector<std::string_view> rows = split_at(';', text);
+  std::vector<Number> numbers;
+  for (const std::string_view row : rows) {
+    const std::vector<std::string_view> cells = split_at(',', row);
+    if (cells.size() != split_at(',', rows.front()).size()) {
+      throw InputError(
+          fmt::format("the rows of {} differ in length; give each as many numbers as "
+                      "the first, not {}",
+                      info.name, in_quotes(row)));
+    }
+    for (const std::string_view cell : cells) {
+      numbers.push_back(parse_number(fmt::format("{}[{}]", info.name, numbers.size()), cell));
+    }
+  }
+  return exact_array(numbers, shape_of_list(info, rows.size(), numbers.size(), rows.size() > 1));
+}
+
+Param parse_param(const ParamInfo& info, std::string_view text) {
+  if (info.range.kind == Range::Kind::choice) {
+    return Param::comptime(find_name(info.name, text, info.range.choices));
+  }
+  if (text.starts_with('@')) {
+    const Array array = read_array(std::string(text.substr(1)));
+    return array.shape().empty() ? Param(array[0]) : Param(array);
+  }
+  if (info.rank > 0 || text.find_first_of(",;") != std::string_view::npos) {
+    return parse_list(info, text);
+  }
+  return parse_number(info.name, text);
+}
+
+}  // namespace
+
+Distribution parse_distribution(std::span<const std::string> words) {
+  if (words.empty()) {
+    throw InputError("name a distribution, as in 'normal'; 'variate list' shows them all");
+  }
+  Distribution distribution = find_distribution(words.front());
+  std::set<std::string_view> given;
+  for (const std::string_view word : words.subspan(1)) {
+    const std::size_t equals = word.find('=');
+    if (equals == 0 || equals == std::string_view::npos) {
+      throw InputError(fmt::format("write a parameter as NAME=VALUE, not {}; see 'variate list {}'",
+                                   in_quotes(word), words.front()));
+    }
+    const std::string_view name = word.substr(0, equals);
+    const Family& family = distribution.family();
+    distribution.set(name, parse_param(family.description.params[family.find_param(name)],
+                                       word.substr(equals + 1)));
+    if (!given.insert(name).second) {
+      throw InputError(fmt::format("the parameter {} is given more than once; keep one", name));
+    }
+  }
+  return distribution;
+}
+
+std::string param_text(const ParamInfo& info, const Param& param) {
+  if (param.is_array()) {
+    return fmt::format("[{} numbers]", shape_text(param.shape()));
+  }
+  if (!param.is_number()) {
+    return "...";
+  }
+  if (info.range.kind != Range::Kind::choice) {
+    return exact_text(param.number());
+  }
+  const std::span<const std::string_view> choices = info.range.choices;
+  return param.number() < 0 ? fmt::to_string(fmt::join(choices, "|"))
+                            : std::string(choices[static_cast<std::size_t>(param.number())]);
+}
+
+std::string describe(const Distribution& distribution) {
+  const Description& description = distribution.family().description;
+  std::vector<std::string> params;
+  params.reserve(description.params.size());
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    params.push_back(description.params[k].name + "=" +
+                     param_text(description.params[k], distribution.params()[k]));
+  }
+  return params.empty() ? description.name
+                        : fmt::format("{}({})", description.name, fmt::join(params, ", "));
+}
+
+}  // namespace variate::cli
