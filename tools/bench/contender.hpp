@@ -6,28 +6,20 @@
 
 namespace variate::bench {
 
-/// A fill to time, and the moments that its values must have.
-struct Row {
+/// A fill to time.
+struct Work {
   Distribution distribution;
-  DType dtype;
-  double mean;
-  double deviation;
-  Math math = Math::exact;
-  const Engine* engine = &default_engine();
+  AnyBuffer out;
+  FillOptions options = {};
 
-  std::string name() const;
+  const std::string& family() const { return distribution.family().name(); }
+  double param(std::string_view name) const;
 };
 
-Row uniform_row(DType dtype);
-Row normal_row(DType dtype, Math math = Math::exact);
-Row bernoulli_row(double p, DType dtype);
-/// With the weights 1, 2, 3 and so on.
-Row discrete_row(int count);
-Row gamma_row(double shape, Math math = Math::exact);
-Row beta_row(double a, double b, Math math = Math::exact);
-
-/// One way to make a row's values.
+/// One way to make the values.
 struct Contender {
+  std::string library;
+  /// Its setting.
   std::string name;
   cli::Trial trial;
   /// Spoils the output, does the timed work once more, and measures what that wrote. A plain fill
@@ -35,12 +27,15 @@ struct Contender {
   std::function<cli::Moments()> output = {};
 };
 
-/// `work` launches on the device of `out`, or runs on the host for the CPU, and fills `out`.
-Contender contender_on(const AnyBuffer& out, std::string name, const std::function<void()>& work);
+using Contenders = std::vector<Contender>;
 
-Contender variate_contender(const Row& row, const AnyBuffer& out, Tuning tuning = {});
+/// `launch` launches on the device of `out`, or runs on the host for the CPU, and fills `out`.
+Contender contender_on(const AnyBuffer& out, std::string library, std::string name,
+                       const std::function<void()>& launch);
 
-/// Throws unless the contender's output has the row's mean and deviation.
-void check_output(const Row& row, const Contender& contender);
+// Each gives all the settings in which a peer can do the work, which may be none.
+Contenders curand_peers(const Work& work);
+Contenders mkl_peers(const Work& work);
+Contenders std_peers(const Work& work);
 
 }  // namespace variate::bench

@@ -1,0 +1,125 @@
+"""Contenders, and the race between them."""
+
+import math
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rows import Row
+
+Moments = tuple[float, float, float]  # The count, the mean and the deviation.
+
+SECONDS_A_TURN = 0.005
+MIN_TURNS = 5
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One way to make a row's values."""
+
+    library: str
+    setting: str
+    time: Callable[[int], float]
+    moments: Callable[[], Moments]
+
+
+def python_contender(
+    library: str,
+    setting: str,
+    work: Callable[[], Any],
+    wait: Callable[[Any], object],
+    widen: Callable[[Any], Any],
+) -> Contender:
+    """`wait` takes the last result, and `widen` turns a part of one into NumPy's doubles."""
+
+    def timed(repeats: int) -> float:
+        start = time.perf_counter()
+        result = None
+        for _ in range(repeats):
+            result = work()
+        wait(result)
+        return time.perf_counter() - start
+
+    def moments() -> Moments:
+        result = work()
+        values = widen(result[:: max(1, len(result) >> 22)])
+        return len(values), float(values.mean()), float(values.std())
+
+    return Contender(library, setting, timed, moments)
+
+
+class Server:
+    """A bench_server on one device."""
+
+    def __init__(self, program: Path, device: str, cache: Path, architecture: str = "") -> None:
+        """Starts it, with a cache of its own and none of the driver's."""
+        environment = os.environ | {"VARIATE_CACHE_DIR": str(cache), "CUDA_CACHE_DISABLE": "1"}
+        self._process = subprocess.Popen(
+            [program, device, architecture],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment,
+        )
+
+    def ask(self, line: str) -> str:
+        """Its answer to one line."""
+        requests, answers = self._process.stdin, self._process.stdout
+        answer = ""
+        if requests and answers and self._process.poll() is None:
+            print(line, file=requests, flush=True)
+            answer = answers.readline()
+        if not answer:
+            raise SystemExit(f"bench_server stopped at '{line[:60]}'")
+        return answer.rstrip("\n")
+
+    def close(self) -> None:
+        """Ends its input, and waits for it."""
+        self._process.communicate()
+
+    def open(self, row: Row, count: int) -> list[Contender]:
+        """Variate first, and then the native peers that can do the work."""
+        names = self.ask(f"open {row.words(count)}").split("\t")
+        return [self._contender(place, name) for place, name in enumerate(names)]
+
+    def _contender(self, place: int, name: str) -> Contender:
+        def moments() -> Moments:
+            count, mean, deviation = map(float, self.ask(f"moments {place}").split())
+            return count, mean, deviation
+
+        library, setting = name.split(":", 1)
+        return Contender(
+            library, setting, lambda repeats: float(self.ask(f"time {place} {repeats}")), moments
+        )
+
+
+def race(contenders: list[Contender], seconds_each: float) -> list[float]:
+    """The median seconds of each. They take turns, so that a change of load touches all alike."""
+    repeats = []
+    for contender in contenders:
+        contender.time(1)  # This one compiles, and touches the memory.
+        repeats.append(max(1, min(1000, int(SECONDS_A_TURN / max(contender.time(1), 1e-9)))))
+    timings: list[list[float]] = [[] for _ in contenders]
+    deadline = time.perf_counter() + seconds_each * len(contenders)
+    while len(timings[0]) < MIN_TURNS or time.perf_counter() < deadline:
+        for contender, count, seconds in zip(contenders, repeats, timings, strict=True):
+            seconds.append(contender.time(count) / count)
+    return [statistics.median(seconds) for seconds in timings]
+
+
+def check_output(row: Row, contender: Contender) -> None:
+    """Stops the run unless the timed work gives the row's mean and deviation."""
+    count, mean, deviation = contender.moments()
+    # Six standard errors of the deviation of gamma(0.3), whose tail is the heaviest here.
+    noise = (15 if row.kind == "gamma" else 9) / math.sqrt(count)
+    tolerance = (noise + (0.02 if row.dtype == "bf16" else 0)) * row.deviation
+    if not (abs(mean - row.mean) <= tolerance and abs(deviation - row.deviation) <= tolerance):
+        raise SystemExit(
+            f"{row.label} by {contender.library} has the mean {mean:.6} and the deviation "
+            f"{deviation:.6}, not {row.mean:.6g} and {row.deviation:.6g}"
+        )

@@ -1,0 +1,68 @@
+"""How long calls and compiles take."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from contenders import Server
+from rows import Row, gpu_rows
+
+# Parameters for the distributions that have no row.
+OTHERS = [
+    "lognormal",
+    "weibull a=2",
+    "student_t df=3",
+    "f dfnum=3 dfden=5",
+    "wald mean=1 scale=1",
+    "vonmises mu=0 kappa=2",
+    "log_gamma shape=0.5",
+    "geometric p=0.1",
+    "negative_binomial n=3 p=0.1",
+]
+
+
+def _built_in() -> list[Row]:
+    rows = [row for row in gpu_rows(1 << 20) if row.kind != "dropout"]
+    for words in OTHERS:
+        kind, _, extra = words.partition(" ")
+        dtype = "i32" if kind in {"geometric", "negative_binomial"} else "f32"
+        rows.append(Row(kind, kind, {}, dtype, 0, 0, extra=extra))
+    normal_first = sorted(rows, key=lambda row: row.label != "normal f32")
+    wide = {"f32": "f64", "i32": "i64"}
+    return normal_first + [
+        replace(row, label=f"{row.label} as {wide[row.dtype]}", dtype=wide[row.dtype])
+        for row in rows
+        if row.kind in {"beta", "f", "truncated_normal", "binomial", "negative_binomial"}
+    ]
+
+
+def measure_latency(program: Path, device: str) -> dict[str, str]:
+    """From an empty cache, and then from the disk in a second process."""
+    rows = _built_in()
+    with tempfile.TemporaryDirectory() as cache:
+        server = Server(program, device, Path(cache))
+        cold = [float(server.ask(f"ready {row.words(1000)}")) for row in rows]
+        slowest = rows[cold.index(max(cold))]
+        one, ten = (float(server.ask(f"copies {slowest.words(copies)}")) for copies in (1, 10))
+        call, bare = map(float, server.ask("call").split())
+        tenth, whole = (_fill_seconds(server, rows[0], count) for count in (10**7, 10**8))
+        server.close()
+        server = Server(program, device, Path(cache))
+        warm = [float(server.ask(f"ready {row.words(1000)}")) for row in rows]
+        server.close()
+    return {
+        "a warm call, and the bare launch in it": f"{call * 1e6:.2f} µs, {bare * 1e6:.2f} µs",
+        "normal f32 from the disk cache": f"{warm[0] * 1e3:.1f} ms",
+        "the slowest from the disk cache": (
+            f"{max(warm) * 1e3:.1f} ms: {rows[warm.index(max(warm))].label}"
+        ),
+        "normal f32, cold": f"{cold[0] * 1e3:.0f} ms",
+        "the slowest, cold": f"{max(cold):.2f} s: {slowest.label}",
+        "ten copies of it, to one": f"{ten / one:.1f} x",
+        "10^8 normals, to 10^7": f"{whole / tenth:.1f} x",
+    }
+
+
+def _fill_seconds(server: Server, row: Row, count: int) -> float:
+    variate = server.open(row, count)[0]
+    return min(variate.time(3) for _ in range(4))

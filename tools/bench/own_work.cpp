@@ -1,0 +1,51 @@
+#include "tools/bench/own_work.hpp"
+
+#include <fmt/core.h>
+
+#include "docs/examples/dropout.hpp"
+#include "variate/variate.hpp"
+
+namespace variate::bench {
+namespace {
+
+constexpr Key key{.seed = 42};
+
+std::string name_of(const Tuning& tuning) {
+  return fmt::format("L{} V{} U{} W{}", tuning.line_size, tuning.values_per_thread, tuning.unroll,
+                     tuning.workgroup_size);
+}
+
+}  // namespace
+
+OwnWork own_fill(const Work& work) {
+  FillOptions usual = work.options;
+  usual.tuning =
+      fill_tuning(work.distribution, work.out.dtype(), work.out.device().info().kind, usual);
+  const auto launch = [=] { fill(work.out, work.distribution, key, usual); };
+  return {contender_on(work.out, "Variate", name_of(usual.tuning), launch),
+          [=](double seconds) { return tune(work.out, work.distribution, seconds, work.options); }};
+}
+
+OwnWork own_dropout(const Device& device, u64 size) {
+  const Buffer<bf16> x = device.empty<bf16>(size);
+  const Buffer<bf16> y = device.empty<bf16>(size);
+  x.fill(to_bf16(1));
+  const auto launch = [=](const Kernel& kernel, const Tuning& tuning) {
+    device.launch(kernel, (size - 1) / tuning.line_size + 1, x, y, 0.9F, key);
+  };
+  const Kernel usual = dropout_kernel<bf16>(dropout_tuning);
+  return {
+      contender_on(y, "Variate", name_of(dropout_tuning), [=] { launch(usual, dropout_tuning); }),
+      [=](double seconds) {
+        return Tunable(dropout_tuning, dropout_kernel<bf16>).tune(device, launch, seconds);
+      }};
+}
+
+Work categorical_work(const Device& device, u64 count) {
+  constexpr u64 rows = 256;
+  const AnyTensor logits(device.empty<float>(count), {rows, count / rows});
+  fill(logits, Normal{}, Key{.seed = 1});
+  return {Categorical{logits}, device.empty<i32>(rows)};
+}
+
+}  // namespace variate::bench
