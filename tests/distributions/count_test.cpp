@@ -204,6 +204,19 @@ TEST_CASE("certain counts are exact") {
   is_always(Permutation{1}, 0);
 }
 
+TEST_CASE("quasi-random points give each count its share") {
+  const auto count = [](const Distribution& distribution, double value) {
+    const FillOptions sobol{.engine = &find_engine("sobol32")};
+    const AnyBuffer out =
+        test::filled(test::reference(), distribution, DType::i32, 1024, {}, sobol);
+    return std::ranges::count(test::numbers_of(out), value);
+  };
+  CHECK(count(Integers{-3, 5}, 4) == 128);
+  // 1024 times 0.3 * 0.7, and times 4.5 / e^3.
+  CHECK(std::abs(count(Geometric{0.3}, 2) - 215) <= 1);
+  CHECK(std::abs(count(Poisson{3, CountMethod::table}, 2) - 229) <= 1);
+}
+
 struct Unsuited {
   Distribution distribution;
   DType dtype;
