@@ -35,12 +35,12 @@ Value<u64> magnitude_of_value(AnyValue value) {
   if (value.type().scalar == DType::f64) {
     const Value<u64> bits = bit_cast<u64>(value) & (~u64{0} >> 1);
     const Value<u64> rounded = (bits + ((1U << 28) - 1) + ((bits >> 29) & 1)) >> 29;
-    return select(bits >> 52 == 0, 0, rounded);
+    return select((bits >> 52) == 0, 0, rounded);
   }
   const Value<u32> bits = bit_cast<u32>(cast<float>(value)) & (~0U >> 1);
   // A subnormal is its bits times 2^-149.
   const Value<u64> subnormal = cast<u64>(bit_cast<u32>(cast<float>(bits))) - (u64{149} << 23);
-  return select(bits == 0, 0, select(bits >> 23 == 0, subnormal, cast<u64>(bits)) + rebias);
+  return select(bits == 0, 0, select((bits >> 23) == 0, subnormal, cast<u64>(bits)) + rebias);
 }
 
 template <class Real>

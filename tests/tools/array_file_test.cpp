@@ -146,7 +146,7 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
   const std::vector<std::pair<std::string, const char*>> faults = {
       {"# c\n1,2\n3,4\n", "line 2: '1,2' is either two numbers or one"},
       {"w\n999\n1,234\n", "line 3: the comma in '1,234' marks either decimals or thousands"},
-      {"\"1,000\",\"2\"", "line 1: the comma in '1,000'"},
+      {R"("1,000","2")", "line 1: the comma in '1,000'"},
       {"1.234;2,5", "line 1: '2,5' has a comma, but '1.234' on line 1 has a point"},
       {"1.234,5;2", "line 1: '1.234,5' is not a number"},
       {"1 000\n2 500\n", "line 1: '000' looks like the end"},
