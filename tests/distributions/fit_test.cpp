@@ -52,7 +52,8 @@ TEST_CASE("each distribution fits its exact CDF over 10^10 values" * doctest::te
   const Family* previous = nullptr;
   for (const test::Case& row : test::cases()) {
     const Family& family = row.distribution.family();
-    if (std::exchange(previous, &family) == &family) {
+    // A permutation ends after its n values.
+    if (std::exchange(previous, &family) == &family || family.name() == "permutation") {
       continue;
     }
     const DType dtype = counted_dtype(family);

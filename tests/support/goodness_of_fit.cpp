@@ -42,14 +42,15 @@ class Shares {
       : cdf_(std::move(cdf)),
         dtype_(dtype),
         is_count_(distribution.family().description.output != Output::real),
-        is_stepped_(is_half(dtype) && distribution.family().name() == "uniform") {}
+        is_uniform_(distribution.family().name() == "uniform") {}
 
   Number up_to(Number x) const {
-    if (is_stepped_) {
-      // It has 2^16 steps, and rounds down.
+    // The uniform has even steps, which it rounds down in f16 and bf16.
+    if (is_uniform_ && is_half(dtype_)) {
       return std::ceil(cdf_(next_above(dtype_, x)) * 0x1p16L) * 0x1p-16L;
     }
-    return cdf_(rounding_boundary(dtype_, is_count_, x));
+    const Number share = cdf_(rounding_boundary(dtype_, is_count_, x));
+    return is_uniform_ && dtype_ == DType::f32 ? std::ceil(share * 0x1p24L) * 0x1p-24L : share;
   }
 
   bool allows(Number least, Number greatest) const {
@@ -61,7 +62,7 @@ class Shares {
   Cdf cdf_;
   DType dtype_;
   bool is_count_;
-  bool is_stepped_;
+  bool is_uniform_;
 };
 
 /// Bin k holds the values above edge k - 1, up to edge k. The last has no upper edge.

@@ -43,10 +43,10 @@ struct Subject {
 /// By Newton's method on the C library's erf near the middle, and on log(erfc) in the tails.
 template <class Wide>
 Wide exact_quantile(Wide p) {
-  if (!(p > 0 && p < 1)) {
-    return p == 0 || p == 1 ? (2 * p - 1) * Limits<Wide>::infinity() : Limits<Wide>::quiet_NaN();
-  }
   const Wide tail = std::min(p, 1 - p);
+  if (std::isnan(p) || tail <= 0) {
+    return tail == 0 ? (2 * p - 1) * Limits<Wide>::infinity() : Limits<Wide>::quiet_NaN();
+  }
   Wide x = tail > 0.25 ? 0 : std::sqrt(-std::log(tail));
   for (Wide step = 1; std::abs(step) > 1e-11 * x;) {
     const Wide slope = 2 * std::numbers::inv_sqrtpi_v<Wide> * std::exp(-x * x);
