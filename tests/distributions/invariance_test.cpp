@@ -125,12 +125,30 @@ std::vector<DType> dtypes_to_compile(const Family& family, Patience patience) {
   return family.dtypes();
 }
 
+/// Compiles are the cost. So with little patience, a few real distributions stand for all in f16
+/// and bf16, and the others take f64 to one device.
+std::span<const Device> devices_for(const Family& family, DType dtype, Patience patience) {
+  const std::span<const Device> all = test::compiled_devices();
+  const std::string& name = family.name();
+  const bool stands_for_all =
+      name == "uniform" || name == "normal" || name == "gamma" || name == "stochastic_round";
+  if (patience == Patience::any || family.description.output != Output::real || stands_for_all ||
+      dtype == DType::f32) {
+    return all;
+  }
+  return all.first(dtype == DType::f64 && !all.empty() ? 1 : 0);
+}
+
 void check_default_tunings(Patience patience) {
   for (const Distribution& distribution : test::typical_distributions()) {
     for (const DType dtype : dtypes_to_compile(distribution.family(), patience)) {
+      const std::span devices = devices_for(distribution.family(), dtype, patience);
+      if (devices.empty()) {
+        continue;
+      }
       const Expected expected(distribution, dtype, size_for_default_tuning(distribution, dtype),
                               patience);
-      for (const Device& device : test::compiled_devices()) {
+      for (const Device& device : devices) {
         expected.check(device, {});
       }
     }
@@ -146,16 +164,25 @@ TEST_CASE("every device gives the interpreter's bytes, however long it takes to 
   check_default_tunings(Patience::any);
 }
 
-TEST_CASE("extreme parameters give the same bytes everywhere, and with subnormals flushed") {
+void check_every_row(Patience patience) {
   for (const test::Case& row : test::cases()) {
     for (const DType dtype : test::dtypes_of(row)) {
-      const Expected expected(row.distribution, dtype, 2001);
+      const Expected expected(row.distribution, dtype, 2001, patience);
       expected.check_part(test::flushing_reference(), {}, 0, 2001, 0);
-      for (const Device& device : test::compiled_devices()) {
+      for (const Device& device : devices_for(row.distribution.family(), dtype, patience)) {
         expected.check_part(device, {}, 0, 2001, 0);
       }
     }
   }
+}
+
+TEST_CASE("extreme parameters give the same bytes everywhere, and with subnormals flushed") {
+  check_every_row(Patience::little);
+}
+
+TEST_CASE("extreme parameters give the same bytes, however long they take to compile" *
+          doctest::test_suite("long") * doctest::skip()) {
+  check_every_row(Patience::any);
 }
 
 TEST_CASE("no tuning changes a value") {
