@@ -39,6 +39,7 @@ std::string Names::claim(std::string_view wish) {
   const std::string stem = identifier + '_';
   const std::string& first_choice = is_reserved_(identifier) ? stem : identifier;
   if (taken_.insert(first_choice).second) {
+    claims_.push_back({first_choice});
     return first_choice;
   }
   last_number_.try_emplace(stem, 1);
@@ -47,11 +48,20 @@ std::string Names::claim(std::string_view wish) {
 
 std::string Names::claim_numbered(const std::string& stem) {
   int& number = last_number_[stem];
+  const int number_before = number;
   std::string name;
   do {
     name = stem + std::to_string(++number);
   } while (!taken_.insert(name).second);
+  claims_.push_back({name, stem, number_before});
   return name;
+}
+
+void Names::release_after(std::size_t count) {
+  for (; claims_.size() > count; claims_.pop_back()) {
+    taken_.erase(claims_.back().name);
+    last_number_[claims_.back().stem] = claims_.back().number_before;
+  }
 }
 
 }  // namespace variate::codegen

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace variate::codegen {
 
@@ -28,8 +29,20 @@ class Names {
   /// For a value that has no name: `t1`, `t2`.
   std::string claim_numbered(const std::string& stem);
 
+  /// With a `count` from before an inner scope, it frees the names of that scope.
+  std::size_t count() const { return claims_.size(); }
+  void release_after(std::size_t count);
+
  private:
+  struct Claim {
+    std::string name;
+    /// Empty if the name has no number.
+    std::string stem = {};
+    int number_before = 0;
+  };
+
   IsReserved is_reserved_;
+  std::vector<Claim> claims_;
   std::set<std::string> taken_;
   std::map<std::string, int> last_number_;
 };

@@ -267,6 +267,9 @@ ValueId Builder::place(Instruction instruction) {
                       fmt::format("{} has grown past {} instructions; unroll less",
                                   in_quotes(frame.function.name), max_instructions));
   }
+  if (frame.origin.line > 0 && instruction.regions.empty()) {
+    instruction.where = frame.origin;
+  }
   const bool is_leaf = info(instruction.op).kind == OpKind::leaf;
   (is_leaf ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
   frame.function.instructions.push_back(std::move(instruction));

@@ -55,6 +55,9 @@ class Builder {
   void add_if(AnyValue condition, const Body& then, const Body& otherwise, SourceLine where);
   void add_loop(const Body& body, SourceLine where);
 
+  /// For passes: what is added to the present function counts as coming from there.
+  void attribute_to(SourceLine origin) { frames_.back().origin = origin; }
+
   /// Names a value that has no name yet.
   void name(AnyValue value, std::string_view name, SourceLine where);
   std::optional<u64> constant_bits(AnyValue value, SourceLine where) const;
@@ -78,6 +81,7 @@ class Builder {
     /// For each instruction, whether its region is still open.
     std::vector<bool> visible;
     std::map<Signature, ValueId> pure_values;
+    SourceLine origin;
   };
 
   void open_frame(const Function& header);

@@ -43,7 +43,7 @@ std::string atomic_word(const Instruction& instruction) {
 
 class Printer {
  public:
-  explicit Printer(const Program& program) : program_(program) {}
+  Printer(const Program& program, Tags tags) : program_(program), tags_(tags) {}
 
   std::string run() {
     for (const std::string& note : program_.notes) {
@@ -139,11 +139,12 @@ class Printer {
     if (instruction.type != Type::none()) {
       text = fmt::format("{}: {} = {}", operand(function, id), name_of(instruction.type), text);
     }
+    const std::string tag = origin_tag(instruction.where, tags_);
     if (instruction.regions.empty()) {
-      line(text);
+      line(text + tag);
       return;
     }
-    line(text + " {");
+    line(text + " {" + tag);
     print_region(function, instruction.regions[0]);
     if (instruction.op == Op::if_ && !instruction.regions[1].empty()) {
       line("} else {");
@@ -189,14 +190,15 @@ class Printer {
   }
 
   const Program& program_;
+  Tags tags_;
   std::string text_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-std::string print(const Program& program) {
-  return Printer(program).run();
+std::string print(const Program& program, Tags tags) {
+  return Printer(program, tags).run();
 }
 
 std::string print_scalar(DType dtype, u64 bits) {

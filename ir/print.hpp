@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "variate/ir/listing.hpp"
 #include "variate/ir/program.hpp"
 
 namespace variate::ir {
 
 /// The program as text for people, an instruction a line.
-std::string print(const Program& program);
+std::string print(const Program& program, Tags tags = Tags::off);
 
 /// A scalar in the shortest form that reads back the same, in any locale.
 std::string print_scalar(DType dtype, u64 bits);

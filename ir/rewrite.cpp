@@ -1,6 +1,7 @@
 #include "variate/ir/rewrite.hpp"
 
 #include "variate/ir/builder.hpp"
+#include "variate/ir/passes/observer.hpp"
 
 namespace variate::ir {
 namespace {
@@ -81,6 +82,7 @@ class Rewriter {
   }
 
   AnyValue replace(Instruction instruction, DType operand, std::span<const AnyValue> operands) {
+    builder_.attribute_to(instruction.where);
     if (const std::optional<AnyValue> replaced =
             rule_ ? rule_(instruction, operand, operands) : std::nullopt) {
       if (replaced->type() != Type::none()) {
@@ -128,7 +130,8 @@ Program retype(const Program& program, const TypeMap& map, const RetypingRule& r
 }
 
 Program inline_functions(const Program& program) {
-  return Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run();
+  return after_pass("inline_functions",
+                    Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run());
 }
 
 }  // namespace variate::ir

@@ -1,5 +1,6 @@
 #include "variate/runtime/emit.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
+#include "variate/runtime/inspect/pass_dump.hpp"
+#include "variate/runtime/targets.hpp"
 #include "variate/runtime/vulkan/spirv_tools.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
@@ -17,11 +20,11 @@ namespace {
 struct TargetEntry {
   Target target;
   std::string_view name;
-  std::string (*emit)(const ir::Program& program, std::string_view architecture);
+  std::string (*emit)(const ir::Program& program, std::string_view architecture, ir::Tags tags);
 };
 
-std::string emit_ir(const ir::Program& program, std::string_view /*architecture*/) {
-  return ir::print(program);
+std::string emit_ir(const ir::Program& program, std::string_view /*architecture*/, ir::Tags tags) {
+  return ir::print(program, tags);
 }
 
 constexpr std::array targets = {
@@ -36,6 +39,14 @@ constexpr std::array targets = {
     TargetEntry{Target::llvm, "llvm", runtime::emit_llvm},
     TargetEntry{Target::assembly, "asm", runtime::emit_assembly},
 };
+
+const TargetEntry& entry_of(Target target) {
+  const auto* entry = std::ranges::find(targets, target, &TargetEntry::target);
+  if (entry == targets.end()) {
+    throw InternalError("a target is missing from the table");
+  }
+  return *entry;
+}
 
 }  // namespace
 
@@ -53,12 +64,17 @@ Target parse_target(std::string_view name) {
 }
 
 std::string emit(const Kernel& kernel, Target target, std::string_view architecture) {
-  for (const TargetEntry& entry : targets) {
-    if (entry.target == target) {
-      return entry.emit(kernel.program(), architecture);
-    }
-  }
-  throw InternalError("a target is missing from the table");
+  return runtime::emit_program(kernel.program(), target, architecture, ir::Tags::off);
+}
+
+std::string_view runtime::target_name(Target target) {
+  return entry_of(target).name;
+}
+
+std::string runtime::emit_program(const ir::Program& program, Target target,
+                                  std::string_view architecture, ir::Tags tags) {
+  const PassDump dump(program, target_name(target));
+  return entry_of(target).emit(program, architecture, tags);
 }
 
 }  // namespace variate

@@ -8,6 +8,7 @@
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backend.hpp"
 #include "variate/runtime/exit.hpp"
+#include "variate/runtime/inspect/pass_dump.hpp"
 
 namespace variate {
 namespace {
@@ -79,6 +80,7 @@ struct Kernel::State {
     const std::scoped_lock lock(mutex);
     auto found = loaded.find(backend.get());
     if (found == loaded.end()) {
+      const runtime::PassDump dump(*program, backend->info().name);
       Loaded fresh{backend};
       fresh.executable.reset(backend->load(*program).release());
       found = loaded.emplace(backend.get(), std::move(fresh)).first;

@@ -1,13 +1,12 @@
 #include "variate/codegen/c_like/body.hpp"
 
 #include <algorithm>
-#include <array>
-#include <set>
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "variate/codegen/c_like/inlining.hpp"
+#include "variate/codegen/c_like/spelling.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -17,145 +16,147 @@ using ir::Op;
 using ir::ValueId;
 using Lines = std::span<const ValueId>;
 
-/// Masks and magic numbers read best in hex, counts and round numbers in decimal.
-Radix radix_for(const Instruction& constant, Op user) {
-  const u64 bits = constant.immediate;
-  const bool is_mask = user == Op::bit_and || user == Op::bit_or || user == Op::bit_xor;
-  const bool is_magic = is_unsigned(constant.type.scalar) && bits >= 0xffff && bits % 1000 != 0;
-  return (is_mask && bits > 9) || is_magic ? Radix::hex : Radix::decimal;
-}
-
-/// The comparison that is true whenever `op` is false. With a NaN, only == and != have one.
-std::optional<Op> opposite(Op op, DType dtype) {
-  if (op == Op::eq || op == Op::ne) {
-    return op == Op::eq ? Op::ne : Op::eq;
-  }
-  if (!is_integer(dtype)) {
-    return std::nullopt;
-  }
-  switch (op) {
-    case Op::lt: return Op::ge;
-    case Op::le: return Op::gt;
-    case Op::gt: return Op::le;
-    case Op::ge: return Op::lt;
-    default: return std::nullopt;
-  }
-}
-
-std::set<std::vector<ValueId>> operands_of_mul_hi(const ir::Function& function) {
-  std::set<std::vector<ValueId>> pairs;
-  for (const Instruction& instruction : function.instructions) {
-    if (instruction.op == Op::mul_hi) {
-      pairs.insert(instruction.operands);
-    }
-  }
-  return pairs;
-}
-
 class BodyWriter {
  public:
   BodyWriter(const ir::Program& program, const ir::Function& function, Scope scope,
              const Dialect& dialect, Writer& out)
-      : program_(program),
-        function_(function),
+      : function_(function),
         dialect_(dialect),
         out_(out),
         scope_(std::move(scope)),
-        inlined_(choose_inlined(program, function)),
-        identifiers_(function.instructions.size()),
-        mul_hi_operands_(operands_of_mul_hi(function)) {}
-
-  void write() {
-    write_lines(lines_of(function_.body));
-    if (function_.result) {
-      out_.line(fmt::format("return {};", use(*function_.result).text));
+        spelling_(program, function, scope_, dialect),
+        users_(function.instructions.size()) {
+    for (ValueId id = 0; id < users_.size(); ++id) {
+      for (const ValueId operand : function[id].operands) {
+        users_[operand].push_back(id);
+      }
     }
   }
 
+  void write(const std::string& head, std::span<const std::string> prologue) {
+    const std::vector<ValueId> lines = lines_of(function_.body);
+    if (function_.result && lines.empty() && prologue.empty()) {
+      out_.short_block(head, return_statement(), tags(*function_.result));
+      return;
+    }
+    out_.open(head);
+    for (const std::string& statement : prologue) {
+      out_.line(statement);
+    }
+    write_lines(lines);
+    if (function_.result) {
+      out_.line(return_statement(), tags(*function_.result));
+    }
+    out_.close();
+  }
+
  private:
+  std::string return_statement() const {
+    return fmt::format("return {};", spelling_.use(*function_.result).text);
+  }
+
+  /// The origins of an instruction, and of all that is inlined into it.
+  std::string tags(ValueId id) const {
+    if (scope_.tags == ir::Tags::off || ir::info(function_[id].op).kind == ir::OpKind::leaf) {
+      return "";
+    }
+    std::string all = ir::origin_tag(function_[id].where, scope_.tags);
+    for (const ValueId operand : function_[id].operands) {
+      all += spelling_.is_inlined(operand) ? tags(operand) : "";
+    }
+    return all;
+  }
+
   /// The instructions of a region that are printed in their own place.
   std::vector<ValueId> lines_of(const ir::Region& region) const {
     std::vector<ValueId> lines = region;
-    std::erase_if(lines, [&](ValueId id) { return inlined_[id]; });
+    std::erase_if(lines, [&](ValueId id) { return spelling_.is_inlined(id); });
     return lines;
   }
 
   void write_lines(Lines lines) {
+    std::map<ValueId, ValueId> counters;
     for (const ValueId id : lines) {
-      write_instruction(id);
+      if (const std::optional<ValueId> counter = counter_of(id)) {
+        counters[*counter] = id;
+      }
     }
+    for (const ValueId id : lines) {
+      if (!counters.contains(id)) {
+        write_instruction(id);
+      }
+    }
+  }
+
+  /// The names that a block claims are free again after it.
+  void write_block(Lines lines) {
+    const std::size_t outer = scope_.names.count();
+    write_lines(lines);
+    scope_.names.release_after(outer);
   }
 
   void write_instruction(ValueId id) {
+    switch (function_[id].op) {
+      case Op::if_: write_if(id); break;
+      case Op::loop: write_loop(id); break;
+      default: out_.line(statement(id), tags(id));
+    }
+  }
+
+  std::string statement(ValueId id) {
     const Instruction& instruction = function_[id];
-    const std::vector<Expression> operands = operands_of(instruction);
+    const std::vector<Expression> operands = spelling_.operands_of(instruction);
     switch (instruction.op) {
-      case Op::local:
-        out_.line(dialect_.declare_local(instruction.type, name(id), operands[0]));
-        break;
-      case Op::write: out_.line(assignment(operands[0], operands[1])); break;
+      case Op::local: return dialect_.declare_local(instruction.type, name(id), operands[0]);
+      case Op::write: return assignment(operands[0], operands[1]);
       case Op::store:
       case Op::store_shared:
-        out_.line(dialect_.store(function_[instruction.operands[1]].type, array_of(instruction),
-                                 operands[0], operands[1]));
-        break;
+        return dialect_.store(function_[instruction.operands[1]].type,
+                              spelling_.array_of(instruction), operands[0], operands[1]);
       case Op::atomic:
-      case Op::atomic_shared: write_atomic(id, operands); break;
-      case Op::barrier: out_.line(dialect_.barrier()); break;
-      case Op::if_: write_if(instruction); break;
-      case Op::loop: write_loop(instruction); break;
-      case Op::break_: out_.line("break;"); break;
-      default: out_.line(dialect_.declare_value(instruction.type, name(id), spell(instruction)));
+      case Op::atomic_shared: return atomic_statement(id, operands);
+      case Op::barrier: return dialect_.barrier();
+      case Op::break_: return "break;";
+      default:
+        return dialect_.declare_value(instruction.type, name(id), spelling_.spell(instruction));
     }
   }
 
-  const Array& array_of(const Instruction& access) const {
-    return (ir::uses_shared_array(access.op) ? scope_.shared : scope_.parameters)[access.immediate];
-  }
-
-  void write_atomic(ValueId id, std::span<const Expression> operands) {
+  std::string atomic_statement(ValueId id, std::span<const Expression> operands) {
     const Instruction& atomic = function_[id];
     const Expression old =
-        dialect_.atomic(atomic.atomic, atomic.type.scalar, array_of(atomic), operands);
-    const bool is_used = std::ranges::any_of(function_.instructions, [&](const Instruction& user) {
-      return std::ranges::count(user.operands, id) > 0;
-    });
-    out_.line(is_used ? dialect_.declare_value(atomic.type, name(id), old) : old.text + ";");
+        dialect_.atomic(atomic.atomic, atomic.type.scalar, spelling_.array_of(atomic), operands);
+    return users_[id].empty() ? old.text + ";" : dialect_.declare_value(atomic.type, name(id), old);
   }
 
-  const std::string& name(ValueId id) {
-    const Instruction& instruction = function_[id];
-    if (!instruction.name.empty()) {
-      identifiers_[id] = scope_.names.claim(instruction.name);
-    } else if (instruction.op == Op::read) {
-      identifiers_[id] = scope_.names.claim("old_" + identifiers_[instruction.operands[0]]);
-    } else {
-      identifiers_[id] = scope_.names.claim_numbered(instruction.op == Op::local ? "var" : "t");
-    }
-    return identifiers_[id];
+  std::string name(ValueId id) {
+    std::string identifier = scope_.names.claim(spelling_.wish(id));
+    spelling_.declare(id, identifier);
+    return identifier;
   }
 
-  bool is_break_if(const Instruction& instruction) const {
-    if (instruction.op != Op::if_) {
+  bool is_break_if(ValueId id) const {
+    const Instruction& branch = function_[id];
+    if (branch.op != Op::if_) {
       return false;
     }
-    const ir::Region& then = instruction.regions[0];
-    return then.size() == 1 && function_[then[0]].op == Op::break_ &&
-           instruction.regions[1].empty();
+    const ir::Region& then = branch.regions[0];
+    return then.size() == 1 && function_[then[0]].op == Op::break_ && branch.regions[1].empty();
   }
 
-  void write_if(const Instruction& branch) {
+  void write_if(ValueId id) {
+    const Instruction& branch = function_[id];
     const ValueId condition = branch.operands[0];
-    if (is_break_if(branch)) {
-      out_.line(dialect_.break_if(use(condition)));
+    if (is_break_if(id)) {
+      out_.line(dialect_.break_if(spelling_.use(condition)), tags(id));
       return;
     }
     if (branch.regions[0].empty()) {
-      out_.open(fmt::format("if ({})", negation(condition).text));
-      write_lines(lines_of(branch.regions[1]));
+      out_.open(fmt::format("if ({})", spelling_.negation(condition).text), tags(id));
+      write_block(lines_of(branch.regions[1]));
     } else {
-      out_.open(fmt::format("if ({})", use(condition).text));
-      write_lines(lines_of(branch.regions[0]));
+      out_.open(fmt::format("if ({})", spelling_.use(condition).text), tags(id));
+      write_block(lines_of(branch.regions[0]));
       write_else(branch.regions[1]);
     }
     out_.close();
@@ -165,126 +166,94 @@ class BodyWriter {
     const std::vector<ValueId> lines = lines_of(region);
     if (lines.size() == 1 && function_[lines[0]].op == Op::if_) {
       const Instruction& branch = function_[lines[0]];
-      out_.reopen(fmt::format("else if ({})", use(branch.operands[0]).text));
-      write_lines(lines_of(branch.regions[0]));
+      out_.reopen(fmt::format("else if ({})", spelling_.use(branch.operands[0]).text),
+                  tags(lines[0]));
+      write_block(lines_of(branch.regions[0]));
       write_else(branch.regions[1]);
     } else if (!lines.empty()) {
       out_.reopen("else");
-      write_lines(lines);
+      write_block(lines);
     }
   }
 
-  void write_loop(const Instruction& loop) {
-    const std::vector<ValueId> lines = lines_of(loop.regions[0]);
-    if (!lines.empty() && is_break_if(function_[lines[0]])) {
-      out_.open(fmt::format("while ({})", negation(function_[lines[0]].operands[0]).text));
-      write_lines(Lines(lines).subspan(1));
+  /// Whether the value can be spelt just before `place`. Ids rise in the order of the text.
+  bool is_known_before(ValueId place, ValueId id) const {
+    const auto is_known = [&](ValueId operand) { return is_known_before(place, operand); };
+    return spelling_.is_inlined(id) ? std::ranges::all_of(function_[id].operands, is_known)
+                                    : id < place;
+  }
+
+  /// The local that makes a `for` of this loop: it starts at a value that cannot change, is stepped
+  /// by the loop's last statement, and is used nowhere else.
+  std::optional<ValueId> counter_of(ValueId loop) const {
+    if (function_[loop].op != Op::loop) {
+      return std::nullopt;
+    }
+    const ir::Region& body = function_[loop].regions[0];
+    const std::vector<ValueId> lines = lines_of(body);
+    if (lines.size() < 2 || !is_break_if(lines.front()) ||
+        function_[lines.back()].op != Op::write) {
+      return std::nullopt;
+    }
+    const Instruction& step = function_[lines.back()];
+    const ValueId local = step.operands[0];
+    const ValueId start = function_[local].operands[0];
+    const bool is_fixed = !spelling_.is_inlined(start) || function_[start].op == Op::constant;
+    const bool is_private = users_[local].front() > loop && users_[local].back() <= body.back();
+    const bool is_beside = region_holds_both(function_.body, local, loop);
+    return is_fixed && is_private && is_beside && is_known_before(loop, step.operands[1])
+               ? std::optional(local)
+               : std::nullopt;
+  }
+
+  /// Whether `first` stands in the same region as `second`, which is somewhere in `region`.
+  bool region_holds_both(const ir::Region& region, ValueId first, ValueId second) const {
+    const ValueId holder = *std::prev(std::ranges::upper_bound(region, second));
+    if (holder == second) {
+      return std::ranges::binary_search(region, first);
+    }
+    const std::vector<ir::Region>& nested = function_[holder].regions;
+    const bool is_in_last = !nested.back().empty() && nested.back().front() <= second;
+    return region_holds_both(is_in_last ? nested.back() : nested.front(), first, second);
+  }
+
+  void write_loop(ValueId id) {
+    const std::size_t outer = scope_.names.count();
+    const std::vector<ValueId> all = lines_of(function_[id].regions[0]);
+    Lines lines = all;
+    const auto condition = [&] { return spelling_.negation(function_[all[0]].operands[0]).text; };
+    if (const std::optional<ValueId> counter = counter_of(id)) {
+      const std::string start = statement(*counter);
+      std::string step = statement(all.back());
+      step.pop_back();
+      out_.open(fmt::format("for ({} {}; {})", start, condition(), step), tags(all[0]));
+      lines = lines.subspan(1, lines.size() - 2);
+    } else if (!lines.empty() && is_break_if(lines[0])) {
+      out_.open(fmt::format("while ({})", condition()), tags(all[0]));
+      lines = lines.subspan(1);
     } else {
-      out_.open("while (true)");
-      write_lines(lines);
+      out_.open("while (true)", tags(id));
     }
+    write_lines(lines);
     out_.close();
+    scope_.names.release_after(outer);
   }
 
-  Expression use(ValueId id) const {
-    return inlined_[id] ? spell(function_[id]) : Expression{identifiers_[id]};
-  }
-
-  Expression negation(ValueId id) const {
-    Instruction condition = function_[id];
-    if (inlined_[id] && condition.op == Op::bit_not) {
-      return use(condition.operands[0]);
-    }
-    if (inlined_[id] && ir::info(condition.op).kind == ir::OpKind::comparison) {
-      if (const std::optional<Op> op = opposite(condition.op, operand_dtype(condition))) {
-        condition.op = *op;
-        return spell(condition);
-      }
-    }
-    return prefix("!", use(id));
-  }
-
-  DType operand_dtype(const Instruction& instruction) const {
-    const bool has_operand = !instruction.operands.empty();
-    return (has_operand ? function_[instruction.operands[0]] : instruction).type.scalar;
-  }
-
-  Expression literal(const Instruction& constant, Op user) const {
-    Expression expression =
-        dialect_.literal(constant.type.scalar, constant.immediate, radix_for(constant, user));
-    expression.constant = constant.immediate;
-    return expression;
-  }
-
-  std::vector<Expression> operands_of(const Instruction& instruction) const {
-    std::vector<Expression> operands;
-    operands.reserve(instruction.operands.size());
-    for (const ValueId id : instruction.operands) {
-      const bool is_constant = function_[id].op == Op::constant;
-      operands.push_back(is_constant ? literal(function_[id], instruction.op) : use(id));
-    }
-    return operands;
-  }
-
-  Expression spell(const Instruction& instruction) const {
-    const std::vector<Expression> operands = operands_of(instruction);
-    const u64 number = instruction.immediate;
-    switch (instruction.op) {
-      case Op::constant: return literal(instruction, Op::constant);
-      case Op::argument: return dialect_.argument(scope_.parameters[number].name);
-      case Op::buffer_size: return {scope_.buffer_sizes[number]};
-      case Op::input: return {scope_.inputs[number]};
-      case Op::read: return operands[0];
-      case Op::load:
-      case Op::load_shared:
-        return dialect_.load(instruction.type, array_of(instruction), operands[0]);
-      case Op::lookup:
-        return dialect_.lookup(program_.tables[number], scope_.tables[number], operands[0]);
-      case Op::mul: return spell_mul(instruction, operands);
-      case Op::call: return spell_call(number, operands);
-      default: return dialect_.operation(instruction, operand_dtype(instruction), operands);
-    }
-  }
-
-  Expression spell_mul(const Instruction& mul, std::span<const Expression> factors) const {
-    const DType dtype = mul.type.scalar;
-    std::optional<Expression> shared;
-    if (mul_hi_operands_.contains(mul.operands)) {
-      shared = dialect_.mul_beside_mul_hi(dtype, factors);
-    } else if (mul_hi_operands_.contains({mul.operands[1], mul.operands[0]})) {
-      shared = dialect_.mul_beside_mul_hi(dtype, std::array{factors[1], factors[0]});
-    }
-    return shared ? *shared : dialect_.operation(mul, dtype, factors);
-  }
-
-  Expression spell_call(u64 number, std::span<const Expression> arguments) const {
-    const ir::Function& callee = program_.functions[number];
-    const Type f32{DType::f32};
-    const bool maps_f32 =
-        callee.inputs.size() == 1 && callee.inputs[0].type == f32 && callee.result_type() == f32;
-    if (program_.math == Math::fast && maps_f32) {
-      if (const std::optional<Expression> native = dialect_.native(callee.native, arguments[0])) {
-        return *native;
-      }
-    }
-    return invoke(scope_.functions[number], arguments);
-  }
-
-  const ir::Program& program_;
   const ir::Function& function_;
   const Dialect& dialect_;
   Writer& out_;
   Scope scope_;
-  std::vector<bool> inlined_;
-  std::vector<std::string> identifiers_;
-  std::set<std::vector<ValueId>> mul_hi_operands_;
+  Spelling spelling_;
+  /// For each value, in rising order.
+  std::vector<std::vector<ValueId>> users_;
 };
 
 }  // namespace
 
-void write_body(const ir::Program& program, const ir::Function& function, Scope scope,
-                const Dialect& dialect, Writer& out) {
-  BodyWriter(program, function, std::move(scope), dialect, out).write();
+void write_function(const std::string& head, std::span<const std::string> prologue,
+                    const ir::Program& program, const ir::Function& function, Scope scope,
+                    const Dialect& dialect, Writer& out) {
+  BodyWriter(program, function, std::move(scope), dialect, out).write(head, prologue);
 }
 
 }  // namespace variate::codegen

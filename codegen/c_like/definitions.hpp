@@ -12,10 +12,16 @@ struct Definition {
   std::string name;
   /// Whole lines.
   std::string text;
+  /// It is long and dull, and the language lets it stand after its uses.
+  bool comes_last = false;
 };
 
 /// `root`, after the definitions that it names, directly or through others. A definition may name
 /// only those before it.
 std::string with_used_definitions(std::span<const Definition> definitions, std::string_view root);
+
+/// `source`, with `prefix` before each name of a definition.
+std::string with_prefix(std::span<const Definition> definitions, std::string_view prefix,
+                        std::string_view source);
 
 }  // namespace variate::codegen

@@ -7,6 +7,8 @@
 
 #include "variate/codegen/c_like/definitions.hpp"
 #include "variate/codegen/c_like/expression.hpp"
+#include "variate/codegen/names.hpp"
+#include "variate/ir/listing.hpp"
 #include "variate/ir/program.hpp"
 
 namespace variate::codegen {
@@ -34,7 +36,17 @@ struct Array {
   u32 size = 0;
 };
 
-struct Scope;
+/// The identifiers of all that a body can refer to, each list in the order of the IR's.
+struct Scope {
+  Names names;
+  ir::Tags tags = ir::Tags::off;
+  std::vector<std::string> tables;
+  std::vector<std::string> functions;
+  std::vector<std::string> inputs;
+  std::vector<Array> parameters;  ///< A scalar has only its name.
+  std::vector<Array> shared;
+  std::vector<std::string> buffer_sizes;
+};
 
 /// How one C-like language spells things. The printer decides what is declared, under which name
 /// and in which order. Each operand is used once, so a spelling that needs one twice is a helper.
@@ -58,7 +70,10 @@ class Dialect {
   /// The device's own approximation of an f32 function, if it has one.
   virtual std::optional<Expression> native(Native function, const Expression& x) const = 0;
 
-  virtual Expression argument(const std::string& name) const { return {name}; }
+  virtual Expression argument(const Scope& scope, std::size_t parameter) const {
+    return {scope.parameters[parameter].name};
+  }
+  /// The index lies inside the table.
   virtual Expression lookup(const ir::Table& table, const std::string& name,
                             const Expression& index) const = 0;
   virtual Expression load(Type type, const Array& array, const Expression& index) const = 0;
@@ -79,23 +94,35 @@ class Dialect {
   // What stands before a function's opening brace.
   virtual std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
                                     Type result) const = 0;
-  virtual std::string kernel_head(const ir::Program& program, const std::string& name,
+  virtual std::string kernel_attributes(const ir::Program& program) const = 0;
+  virtual std::string kernel_head(const std::string& name, const ir::Program& program,
                                   std::span<const Slot> slots) const = 0;
   /// The statements that a kernel starts with.
   virtual std::vector<std::string> kernel_prologue() const { return {}; }
+  /// And those of a function that someone else's kernel calls.
+  virtual std::vector<std::string> entry_prologue(std::span<const ir::Input> /*inputs*/) const {
+    return {};
+  }
 
   // Whole lines at the top level.
-  /// Stands just before the kernel, for a language in which parameters are globals.
+  /// Stands after the header, for a language in which parameters are globals.
   virtual std::string interface(const ir::Program& /*program*/, const Scope& /*scope*/) const {
     return "";
   }
-  virtual std::string table(const ir::Table& table, const std::string& name) const = 0;
+  /// Nothing for a table that is part of the interface.
+  virtual std::optional<Definition> table(const ir::Table& table,
+                                          const std::string& name) const = 0;
   virtual std::string shared_array(const Array& array, DType dtype, u32 size) const = 0;
 
   /// A sentence for the header on how to compile and launch.
   virtual std::string usage(const ir::Program& program) const = 0;
-  /// Adds whatever must surround all the definitions.
-  virtual std::string enclose(const std::string& definitions) const = 0;
+  virtual std::string usage_of_functions(const ir::Program& program) const = 0;
+  /// Adds whatever must surround all the definitions, such as the namespace `name`.
+  virtual std::string enclose(const std::string& source, const std::string& name) const = 0;
+  /// Keeps the names of `definitions` apart from those of any other source, and shows `entries`.
+  virtual std::string seclude(const std::string& source, std::span<const Definition> definitions,
+                              const std::string& prefix,
+                              std::span<const std::string> entries) const = 0;
 };
 
 }  // namespace variate::codegen

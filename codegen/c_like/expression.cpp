@@ -1,5 +1,8 @@
 #include "variate/codegen/c_like/expression.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/core.h>
 
 namespace variate::codegen {
@@ -74,6 +77,14 @@ Expression subscript(const Expression& array, const Expression& index) {
   return {fmt::format("{}[{}]", no_looser_than(Form::primary, array), index.text)};
 }
 
+Expression member(const Expression& whole, std::string_view name) {
+  return {.text = fmt::format("{}.{}", no_looser_than(Form::primary, whole), name),
+          .whole_width = whole.width,
+          .left = whole.text,
+          .symbol = ".",
+          .right = std::string(name)};
+}
+
 Expression invoke(std::string_view function, std::span<const Expression> arguments) {
   return {fmt::format("{}({})", function, comma_list(arguments))};
 }
@@ -82,19 +93,41 @@ Expression invoke(std::string_view function, std::initializer_list<Expression> a
   return invoke(function, std::span(arguments));
 }
 
+/// fmt ignores the locale.
+template <class Real>
+std::string real_digits(Real value) {
+  constexpr std::size_t longest_plain = 8;
+  std::string digits = fmt::format("{}", value);
+  int exponent = 0;
+  if (digits.size() > longest_plain && std::abs(std::frexp(value, &exponent)) == Real{0.5}) {
+    return fmt::format("{}0x1p{}", value < 0 ? "-" : "", exponent - 1);
+  }
+  return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+}
+
+template std::string real_digits(float);
+template std::string real_digits(double);
+
 std::string comma_list(std::span<const Expression> items) {
+  const auto may_close_template = [](const Expression& item) {
+    return item.form != Form::primary && item.text.find('>') != std::string::npos;
+  };
   std::string list;
   for (const Expression& item : items) {
     list += list.empty() ? "" : ", ";
     // WGSL would read `a < b, c > d` as a template's arguments.
-    const bool may_open_template = item.symbol == "<" && &item != &items.back();
+    const bool may_open_template =
+        item.symbol == "<" && std::any_of(&item + 1, &items.back() + 1, may_close_template);
     list += may_open_template ? fmt::format("({})", item.text) : item.text;
   }
   return list;
 }
 
 std::string assignment(const Expression& target, const Expression& value) {
-  if (value.form <= Form::bitwise && value.left == target.text) {
+  if (value.form != Form::primary && value.form <= Form::bitwise && value.left == target.text) {
+    if (value.symbol == "+" && value.right == "1u") {
+      return target.text + "++;";
+    }
     return fmt::format("{} {}= {};", target.text, value.symbol, value.right);
   }
   return fmt::format("{} = {};", target.text, value.text);

@@ -29,8 +29,13 @@ struct Expression {
   Form form = Form::primary;
   /// A literal's bits.
   std::optional<u64> constant = {};
+  /// Of an operand: a number that its bits do not exceed, and the size of its line.
+  u64 at_most = ~u64{0};
+  int width = 1;
+  /// Of a member: the size of the line that it is taken from.
+  int whole_width = 0;
 
-  /// The parts of an infix expression, without their parentheses.
+  /// The parts of an infix expression or a member, without their parentheses.
   std::string left = {};
   std::string symbol = {};
   std::string right = {};
@@ -41,13 +46,20 @@ Expression infix(const Expression& left, std::string_view symbol, const Expressi
 Expression conditional(const Expression& condition, const Expression& if_true,
                        const Expression& if_false);
 Expression subscript(const Expression& array, const Expression& index);
+/// As in "line.x".
+Expression member(const Expression& whole, std::string_view name);
 Expression invoke(std::string_view function, std::span<const Expression> arguments);
 Expression invoke(std::string_view function, std::initializer_list<Expression> arguments);
+
+/// A finite float as C++ and WGSL read it, with no suffix: the shortest decimal digits, or as in
+/// "0x1p-24" for a power of two that they would hide.
+template <class Real>
+std::string real_digits(Real value);
 
 /// "a, b, c".
 std::string comma_list(std::span<const Expression> items);
 
-/// The statement "x = y;", or "x += y;" where that says the same.
+/// The statement "x = y;", or "x += y;" or "x++;" where that says the same.
 std::string assignment(const Expression& target, const Expression& value);
 
 }  // namespace variate::codegen

@@ -13,16 +13,17 @@ using ir::Op;
 using ir::OpKind;
 using ir::ValueId;
 
-/// Widths are estimates, in characters.
-constexpr std::size_t max_width = 80;
-constexpr std::size_t name_width = 5;
+/// In characters. A line that is broken reads better than a name that says nothing.
+constexpr std::size_t max_width = 120;
+constexpr std::size_t widest_repeated = 16;
+constexpr int most_repeats = 2;
 
 constexpr ValueId no_loop = ~ValueId{0};
 
 class Inliner {
  public:
-  Inliner(const ir::Program& program, const ir::Function& function)
-      : program_(program), function_(function), values_(function.instructions.size()) {}
+  Inliner(const ir::Function& function, std::span<const Widths> widths)
+      : function_(function), widths_(widths), values_(function.instructions.size()) {}
 
   std::vector<bool> run() && {
     survey(function_.body, no_loop);
@@ -31,8 +32,8 @@ class Inliner {
       values_[*function_.result].last_use = order_.size();
     }
     for (const ValueId id : order_) {
-      values_[id].inlined = is_candidate(id);
       limit_width(id);
+      values_[id].inlined = is_candidate(id);
     }
     // Backwards, since a value is evaluated wherever its inlined users end up.
     for (const ValueId id : std::views::reverse(order_)) {
@@ -109,6 +110,26 @@ class Inliner {
     return ir::info(op).kind == OpKind::leaf || op == Op::read || op == Op::extract;
   }
 
+  /// Whether it reads better written out again than under a name that nobody chose: a short
+  /// operation on leaves, such as `a >> 16u`, or a pair of them.
+  bool is_trivial(ValueId id) const {
+    const Instruction& value = function_[id];
+    const auto is_leaf = [&](ValueId operand) {
+      const Instruction& x = function_[operand];
+      const Op op = x.op == Op::extract ? function_[x.operands[0]].op : x.op;
+      return ir::info(op).kind == OpKind::leaf;
+    };
+    if (!std::ranges::all_of(value.operands, is_leaf) || values_[id].taken_apart) {
+      return false;
+    }
+    if (value.op == Op::make_line) {
+      return value.type.width == 2;
+    }
+    const bool is_short = values_[id].width <= widest_repeated;
+    return is_integer(value.type.scalar) && ir::is_scalar_operation(value.op) && is_short &&
+           (value.op == Op::convert || values_[id].uses <= most_repeats);
+  }
+
   bool is_candidate(ValueId id) const {
     const Instruction& instruction = function_[id];
     const OpKind kind = ir::info(instruction.op).kind;
@@ -116,46 +137,31 @@ class Inliner {
       return false;
     }
     const Facts& facts = values_[id];
-    return is_free(id) || (facts.uses == 1 && !facts.used_in_inner_loop && !facts.taken_apart);
-  }
-
-  /// The width of an instruction's text without its operands.
-  std::size_t own_width(const Instruction& instruction) const {
-    const ir::OpInfo& op = ir::info(instruction.op);
-    const std::size_t punctuation = 2 * instruction.operands.size();
-    switch (instruction.op) {
-      case Op::constant: return instruction.immediate < 100 ? 3 : 10;
-      case Op::read: return 0;
-      case Op::extract: return 3;
-      case Op::convert: return 7;
-      case Op::bit_cast: return 17;
-      case Op::call: return program_.functions[instruction.immediate].name.size() + punctuation;
-      case Op::lookup: return program_.tables[instruction.immediate].name.size() + 12;
-      default: return op.symbol.empty() ? op.name.size() + punctuation : punctuation;
-    }
+    return is_free(id) || is_trivial(id) ||
+           (facts.uses == 1 && !facts.used_in_inner_loop && !facts.taken_apart);
   }
 
   std::size_t width_in_use(ValueId id) const {
-    return values_[id].inlined ? values_[id].width
-                               : std::max(function_[id].name.size(), name_width);
+    return values_[id].inlined ? values_[id].width : widths_[id].name;
   }
 
   /// Declares the widest operands until the instruction fits on a line.
   void limit_width(ValueId id) {
     const Instruction& instruction = function_[id];
     std::size_t& width = values_[id].width;
-    width = own_width(instruction);
+    width = widths_[id].own;
     std::vector<ValueId> movable;
     for (const ValueId operand : instruction.operands) {
       width += width_in_use(operand);
-      if (values_[operand].inlined && !is_free(operand)) {
+      if (values_[operand].inlined && !is_free(operand) && !is_trivial(operand)) {
         movable.push_back(operand);
       }
     }
     const auto width_then_id = [&](ValueId x) { return std::pair(values_[x].width, x); };
     std::ranges::sort(movable, std::greater(), width_then_id);
     for (const ValueId operand : movable) {
-      if (width > max_width) {
+      // The elements of a line can each have a line of text.
+      if (width > max_width && instruction.op != Op::make_line) {
         width -= width_in_use(operand);
         values_[operand].inlined = false;
         width += width_in_use(operand);
@@ -187,8 +193,8 @@ class Inliner {
     }
   }
 
-  const ir::Program& program_;
   const ir::Function& function_;
+  std::span<const Widths> widths_;
   std::vector<Facts> values_;
   std::vector<ValueId> order_;
   std::map<ValueId, std::vector<std::size_t>> writes_;  ///< The places, for each local.
@@ -198,8 +204,8 @@ class Inliner {
 
 }  // namespace
 
-std::vector<bool> choose_inlined(const ir::Program& program, const ir::Function& function) {
-  return Inliner(program, function).run();
+std::vector<bool> choose_inlined(const ir::Function& function, std::span<const Widths> widths) {
+  return Inliner(function, widths).run();
 }
 
 }  // namespace variate::codegen

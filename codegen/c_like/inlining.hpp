@@ -1,16 +1,24 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "variate/ir/program.hpp"
 
 namespace variate::codegen {
 
+/// In characters.
+struct Widths {
+  /// Of an instruction's text without its operands.
+  std::size_t own = 0;
+  std::size_t name = 0;
+};
+
 /// For each instruction, whether its value is written out where it is used, and not declared.
 ///
 /// Leaves always are. Any other value is declared if it has a name, if it would be computed twice
-/// or once a turn of a loop, if it would make an expression too long, or if it reads something that
-/// may be written before its last use.
-std::vector<bool> choose_inlined(const ir::Program& program, const ir::Function& function);
+/// or once a turn of a loop and is not trivial, if it would make an expression too long, or if it
+/// reads something that may be written before its last use.
+std::vector<bool> choose_inlined(const ir::Function& function, std::span<const Widths> widths);
 
 }  // namespace variate::codegen

@@ -15,6 +15,10 @@ struct KernelSource {
   std::vector<Slot> slots;
 };
 
-KernelSource print_c_like(const ir::Program& program, const Dialect& dialect);
+KernelSource print_c_like(const ir::Program& program, const Dialect& dialect, ir::Tags tags);
+
+/// Source with no kernel, to include in someone else's. It offers the functions whose names start
+/// with the program's, which must be an identifier, and keeps all other names out of the way.
+std::string print_c_like_functions(const ir::Program& program, const Dialect& dialect);
 
 }  // namespace variate::codegen

@@ -1,11 +1,39 @@
 #include "variate/codegen/cuda/cuda.hpp"
 
+#include <fmt/core.h>
+
 #include "variate/codegen/cuda/dialect.hpp"
 
 namespace variate::codegen {
+namespace {
 
-KernelSource print_cuda(const ir::Program& program) {
-  return print_c_like(program, CudaDialect());
+/// For code that is compiled with someone else's flags. No flag contracts or approximates these
+/// intrinsics.
+class RoundingDialect final : public CudaDialect {
+ public:
+  Expression operation(const ir::Instruction& instruction, DType operand,
+                       std::span<const Expression> operands) const override {
+    using ir::Op;
+    const Op op = instruction.op;
+    const bool rounds =
+        op == Op::add || op == Op::sub || op == Op::mul || op == Op::div || op == Op::sqrt;
+    if (!rounds || !is_float(operand)) {
+      return CudaDialect::operation(instruction, operand, operands);
+    }
+    const char letter = operand == DType::f32 ? 'f' : 'd';
+    return invoke(fmt::format("__{}{}_rn", letter, ir::info(op).name), operands);
+  }
+};
+
+}  // namespace
+
+KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
+  return print_c_like(program, CudaDialect(), tags);
+}
+
+std::string print_cuda_functions(const ir::Program& program) {
+  return program.math == Math::exact ? print_c_like_functions(program, RoundingDialect())
+                                     : print_c_like_functions(program, CudaDialect());
 }
 
 }  // namespace variate::codegen

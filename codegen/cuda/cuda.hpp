@@ -5,6 +5,9 @@
 namespace variate::codegen {
 
 /// The program as CUDA C++ that includes no header, for NVRTC or nvcc.
-KernelSource print_cuda(const ir::Program& program);
+KernelSource print_cuda(const ir::Program& program, ir::Tags tags = ir::Tags::off);
+
+/// As `print_c_like_functions`. Exact math stays exact under any flags of the compiler's.
+std::string print_cuda_functions(const ir::Program& program);
 
 }  // namespace variate::codegen

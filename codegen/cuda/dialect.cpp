@@ -88,8 +88,7 @@ std::optional<Expression> CudaDialect::native(Native function, const Expression&
 
 Expression CudaDialect::lookup(const ir::Table& table, const std::string& name,
                                const Expression& index) const {
-  const Expression last = literal(DType::u32, table.rows() - 1, Radix::decimal);
-  Expression row = subscript({name}, invoke("min", {index, last}));
+  Expression row = subscript({name}, index);
   if (stored_row(table) == table.row) {
     return row;
   }
@@ -152,19 +151,23 @@ std::string CudaDialect::function_head(const std::string& name, std::span<const 
                      comma_list(declarations));
 }
 
-std::string CudaDialect::kernel_head(const ir::Program& program, const std::string& name,
+std::string CudaDialect::kernel_attributes(const ir::Program& program) const {
+  return fmt::format("extern \"C\" __global__ __launch_bounds__({})", program.workgroup_size);
+}
+
+std::string CudaDialect::kernel_head(const std::string& name, const ir::Program& program,
                                      std::span<const Slot> slots) const {
   std::vector<Expression> declarations;
   for (const Slot& slot : slots) {
     declarations.push_back({declare_slot(program, slot)});
   }
-  return fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}({})",
-                     program.workgroup_size, name, comma_list(declarations));
+  return fmt::format("void {}({})", name, comma_list(declarations));
 }
 
 /// Not __constant__: that memory serves a warp's different rows one after another. The alignment
 /// puts a table on as few cache lines as can be.
-std::string CudaDialect::table(const ir::Table& table, const std::string& name) const {
+std::optional<Definition> CudaDialect::table(const ir::Table& table,
+                                             const std::string& name) const {
   const Type row = stored_row(table);
   const Radix radix = row == table.row ? Radix::decimal : Radix::hex;
   std::vector<Expression> items;
@@ -183,7 +186,7 @@ std::string CudaDialect::table(const ir::Table& table, const std::string& name) 
     out.line(row.is_line() ? "{" + list + "}," : list + ",");
   }
   out.close(";");
-  return out.text();
+  return Definition{name, out.text()};
 }
 
 std::string CudaDialect::shared_array(const Array& array, DType dtype, u32 size) const {
@@ -197,9 +200,26 @@ std::string CudaDialect::usage(const ir::Program& program) const {
                               : "The math is fast: last bits differ between devices.");
 }
 
+std::string CudaDialect::usage_of_functions(const ir::Program& program) const {
+  return program.math == Math::exact ? "The math is exact, whatever the compiler may contract."
+                                     : "The math is fast: last bits differ between devices.";
+}
+
 /// In a namespace, a function may have the name of one of CUDA's.
-std::string CudaDialect::enclose(const std::string& definitions) const {
-  return "namespace variate {\n\n" + definitions + "\n}  // namespace variate\n";
+std::string CudaDialect::enclose(const std::string& source, const std::string& name) const {
+  return fmt::format("namespace {0} {{\n\n{1}\n}}  // namespace {0}\n", name, source);
+}
+
+std::string CudaDialect::seclude(const std::string& source,
+                                 std::span<const Definition> /*definitions*/,
+                                 const std::string& prefix,
+                                 std::span<const std::string> entries) const {
+  const std::string space = prefix + "_parts";
+  std::string text = "#pragma once\n\n" + enclose(source, space) + "\n";
+  for (const std::string& entry : entries) {
+    text += fmt::format("using {}::{};\n", space, entry);
+  }
+  return text;
 }
 
 }  // namespace variate::codegen

@@ -30,12 +30,17 @@ class CudaDialect : public Dialect {
   std::string barrier() const override;
   std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
                             Type result) const override;
-  std::string kernel_head(const ir::Program& program, const std::string& name,
+  std::string kernel_attributes(const ir::Program& program) const override;
+  std::string kernel_head(const std::string& name, const ir::Program& program,
                           std::span<const Slot> slots) const override;
-  std::string table(const ir::Table& table, const std::string& name) const override;
+  std::optional<Definition> table(const ir::Table& table, const std::string& name) const override;
   std::string shared_array(const Array& array, DType dtype, u32 size) const override;
   std::string usage(const ir::Program& program) const override;
-  std::string enclose(const std::string& definitions) const override;
+  std::string usage_of_functions(const ir::Program& program) const override;
+  std::string enclose(const std::string& source, const std::string& name) const override;
+  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+                      const std::string& prefix,
+                      std::span<const std::string> entries) const override;
 };
 
 }  // namespace variate::codegen

@@ -13,12 +13,9 @@ Expression number(const std::string& text) {
   return {text, text.starts_with('-') ? Form::prefix : Form::primary};
 }
 
-/// The shortest digits that read back the same. fmt ignores the locale.
 template <class Real>
-Expression real_literal(u64 bits, std::string_view suffix) {
-  const std::string digits = fmt::format("{}", ir::from_bits<Real>(bits));
-  const bool looks_whole = digits.find_first_of(".e") == std::string::npos;
-  return number(fmt::format("{}{}{}", digits, looks_whole ? ".0" : "", suffix));
+Expression real_literal(u64 bits, const char* suffix) {
+  return number(real_digits(ir::from_bits<Real>(bits)) + suffix);
 }
 
 std::string_view integer_suffix(DType dtype) {

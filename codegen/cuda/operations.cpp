@@ -1,5 +1,7 @@
 #include "variate/codegen/cuda/operations.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/codegen/cuda/literals.hpp"
@@ -65,7 +67,8 @@ Expression shift_count(DType dtype, const Expression& count) {
   if (count.constant) {
     return {std::to_string(*count.constant & mask)};
   }
-  return infix(count, "&", {std::to_string(mask)});
+  return count.at_most <= static_cast<u64>(mask) ? count
+                                                 : infix(count, "&", {std::to_string(mask)});
 }
 
 Expression shift(Op op, DType dtype, Operands x) {
@@ -148,6 +151,15 @@ Expression bit_cast(DType to, DType from, const Expression& x) {
   return cast(to, x);
 }
 
+/// Compilers make branches of nested conditionals, where a function's arguments are all computed.
+Expression select(Operands x) {
+  const bool is_nested = std::ranges::any_of(x.subspan(1), [](const Expression& choice) {
+    return choice.text.find('?') != std::string::npos ||
+           choice.text.find("select(") != std::string::npos;
+  });
+  return is_nested ? invoke("select", x) : conditional(x[0], x[1], x[2]);
+}
+
 }  // namespace
 
 Expression operation(const ir::Instruction& instruction, DType operand, Operands operands) {
@@ -155,7 +167,7 @@ Expression operation(const ir::Instruction& instruction, DType operand, Operands
   switch (op) {
     case Op::workgroup_index: return {"blockIdx.x"};
     case Op::local_index: return {"threadIdx.x"};
-    case Op::select: return conditional(operands[0], operands[1], operands[2]);
+    case Op::select: return select(operands);
     case Op::make_line: return {type_name(instruction.type) + "{" + comma_list(operands) + "}"};
     case Op::extract: return subscript(operands[0], {std::to_string(instruction.immediate)});
     case Op::convert: return convert(instruction.type.scalar, operand, operands[0]);

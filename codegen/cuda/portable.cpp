@@ -63,6 +63,7 @@ void add_arithmetic(Prelude& prelude) {
   // These hide CUDA's own, which treat NaN and -0 differently.
   generic("min", "T a, T b", "b < a ? b : a");
   generic("max", "T a, T b", "a < b ? b : a");
+  generic("select", "bool c, T a, T b", "c ? a : b");
   generic("wrapping_add", "T a, T b", "T(u64(a) + u64(b))");
   generic("wrapping_sub", "T a, T b", "T(u64(a) - u64(b))");
   generic("wrapping_mul", "T a, T b", "T(u64(a) * u64(b))");

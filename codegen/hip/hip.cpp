@@ -40,9 +40,9 @@ class HipDialect final : public CudaDialect {
     }
   }
 
-  std::string kernel_head(const ir::Program& program, const std::string& name,
+  std::string kernel_head(const std::string& name, const ir::Program& program,
                           std::span<const Slot> slots) const override {
-    std::string head = CudaDialect::kernel_head(program, name, slots);
+    std::string head = CudaDialect::kernel_head(name, program, slots);
     head.insert(head.size() - 1,
                 fmt::format("{}u32 {}", slots.empty() ? "" : ", ", first_workgroup));
     return head;
@@ -57,18 +57,40 @@ class HipDialect final : public CudaDialect {
                  : "The math is fast: last bits differ between devices.");
   }
 
-  std::string enclose(const std::string& definitions) const override {
-    return attributes + CudaDialect::enclose(definitions);
+  std::string usage_of_functions(const ir::Program& program) const override {
+    return program.math == Math::exact
+               ? "The math is exact, unless you compile with -ffast-math or -ffp-contract=fast."
+               : CudaDialect::usage_of_functions(program);
+  }
+
+  std::string enclose(const std::string& source, const std::string& name) const override {
+    return attributes + CudaDialect::enclose(source, name);
+  }
+
+  /// By default the compiler contracts, but honours this. It ends with the namespace.
+  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+                      const std::string& prefix,
+                      std::span<const std::string> entries) const override {
+    const std::string guarded = "#pragma float_control(push)\n#pragma clang fp contract(off)\n\n" +
+                                source + "\n#pragma float_control(pop)\n";
+    return CudaDialect::seclude(guarded, definitions, prefix, entries);
   }
 };
 
+/// Halves are rounded by integers, since the compiler may merge a conversion with the arithmetic
+/// beside it, whatever it is told about contraction.
+ir::Program lowered(const ir::Program& program) {
+  return legalize(program, {.f16_conversion = true, .bf16_conversion = true});
+}
+
 }  // namespace
 
-KernelSource print_hip(const ir::Program& program) {
-  // Halves are rounded by integers, since the compiler may merge a conversion with the arithmetic
-  // beside it, whatever it is told about contraction.
-  return print_c_like(legalize(program, {.f16_conversion = true, .bf16_conversion = true}),
-                      HipDialect());
+KernelSource print_hip(const ir::Program& program, ir::Tags tags) {
+  return print_c_like(lowered(program), HipDialect(), tags);
+}
+
+std::string print_hip_functions(const ir::Program& program) {
+  return print_c_like_functions(lowered(program), HipDialect());
 }
 
 }  // namespace variate::codegen

@@ -6,6 +6,9 @@ namespace variate::codegen {
 
 /// The program as HIP that needs no header, for hiprtc or hipcc. HIP launches fewer than 2^32
 /// threads at once, so after its slots the kernel takes a u32: the index of its first workgroup.
-KernelSource print_hip(const ir::Program& program);
+KernelSource print_hip(const ir::Program& program, ir::Tags tags = ir::Tags::off);
+
+/// As `print_c_like_functions`.
+std::string print_hip_functions(const ir::Program& program);
 
 }  // namespace variate::codegen

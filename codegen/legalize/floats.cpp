@@ -2,9 +2,13 @@
 
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "variate/codegen/legalize/fma.hpp"
 #include "variate/codegen/legalize/soft_float.hpp"
 #include "variate/ir/math/float_format.hpp"
+#include "variate/ir/math/library_call.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -56,41 +60,66 @@ struct ByBits {
   using Format = ir::FloatFormat<Real>;
   using Bits = typename Format::Bits;
 
-  static Value<Bits> bits(AnyValue x) { return bit_cast<Bits>(x); }
-  static AnyValue real(Value<Bits> x) { return bit_cast<Real>(x).any(); }
-  static Value<Bits> magnitude(AnyValue x) { return bits(x) & ~Format::sign; }
-  static Value<bool> is_number(AnyValue x) { return magnitude(x) <= Format::infinity; }
+  using X = Value<Real>;
 
-  static Value<bool> compare(Op op, AnyValue a, AnyValue b) {
-    return Value<bool>(ir::apply(op, {a, b}, SourceLine::here())) && is_number(a) && is_number(b);
+  template <class Body, class... Arguments>
+  static auto function(const char* name, const Body& body, const Arguments&... arguments) {
+    const std::vector<std::string> inputs = {sizeof...(arguments) == 1 ? "x" : "a", "b"};
+    return call({ir::name_with_dtype<Real>(name), inputs}, body, arguments...);
   }
 
-  static Replacement replace(Op op, DType result, Operands operands) {
-    const AnyValue a = operands.front();
-    const AnyValue b = operands.back();
+  static Value<Bits> bits(X x) { return bit_cast<Bits>(x); }
+  static Value<Bits> magnitude(X x) { return bits(x) & ~Format::sign; }
+
+  static Value<bool> is_number(X x) {
+    return function("is_number", [](X y) { return magnitude(y) <= Format::infinity; }, x);
+  }
+
+  static Value<bool> compare(const char* name, Op op, X a, X b) {
+    const auto body = [op](X left, X right) {
+      const Value<bool> native(ir::apply(op, {left.any(), right.any()}, SourceLine::here()));
+      return native && is_number(left) && is_number(right);
+    };
+    return function(name, body, a, b);
+  }
+
+  static Value<bool> less(X a, X b) { return compare("less", Op::lt, a, b); }
+
+  static X with_own_sign(Op op, X x) {
+    const auto body = [op](X y) {
+      const X whole(ir::apply(op, {y.any()}, SourceLine::here()));
+      return bit_cast<Real>(bits(whole) | (bits(y) & Format::sign));
+    };
+    return function(op == Op::floor ? "floor" : "round", body, x);
+  }
+
+  static Replacement replace(Op op, DType result, X a, X b) {
+    const auto least = [](X x, X y) { return select(less(y, x), y, x); };
+    const auto greatest = [](X x, X y) { return select(less(x, y), y, x); };
+    const auto negated = [](X x) { return bit_cast<Real>(bits(x) ^ Format::sign); };
+    const auto absolute = [](X x) { return bit_cast<Real>(magnitude(x)); };
     switch (op) {
-      case Op::eq:
-      case Op::lt:
-      case Op::le:
-      case Op::gt:
-      case Op::ge: return compare(op, a, b).any();
-      case Op::ne: return (!compare(Op::eq, a, b)).any();
-      case Op::min: return real(select(compare(Op::lt, b, a), bits(b), bits(a)));
-      case Op::max: return real(select(compare(Op::lt, a, b), bits(b), bits(a)));
-      case Op::neg: return real(bits(a) ^ Format::sign);
-      case Op::abs: return real(magnitude(a));
+      case Op::eq: return compare("equal", Op::eq, a, b).any();
+      case Op::ne: return (!compare("equal", Op::eq, a, b)).any();
+      case Op::lt: return less(a, b).any();
+      case Op::gt: return less(b, a).any();
+      case Op::le: return compare("at_most", Op::le, a, b).any();
+      case Op::ge: return compare("at_most", Op::le, b, a).any();
+      case Op::min: return function("min", least, a, b).any();
+      case Op::max: return function("max", greatest, a, b).any();
+      case Op::neg: return function("negate", negated, a).any();
+      case Op::abs: return function("abs", absolute, a).any();
       case Op::floor:
-      case Op::round:
-        return real(bits(ir::apply(op, {a}, SourceLine::here())) | (bits(a) & Format::sign));
+      case Op::round: return with_own_sign(op, a).any();
       case Op::convert:
         return result == DType::boolean ? Replacement((magnitude(a) != 0).any()) : std::nullopt;
       default: return std::nullopt;
     }
   }
 
-  static AnyValue saturate(DType to, Value<Real> x) {
+  static AnyValue saturate(DType to, X x) {
     const SourceLine where = SourceLine::here();
-    const auto choose = [&](Value<bool> condition, u64 fixed, AnyValue otherwise) {
+    const auto unless = [&](Value<bool> condition, u64 fixed, AnyValue otherwise) {
       return ir::apply(Op::select, {condition.any(), ir::constant(to, fixed, where), otherwise},
                        where);
     };
@@ -99,18 +128,26 @@ struct ByBits {
     const Real end = std::ldexp(Real{1}, value_bits);
 
     AnyValue result = cast(to, cast(bits_of(to) < 32 ? DType::i32 : to, x));
-    result = choose(x >= end, highest, result);
-    result = is_signed(to) ? choose(x <= -end, highest + 1, result) : choose(x <= 0, 0, result);
-    return choose(!is_number(x.any()), 0, result);
+    result = unless(x >= end, highest, result);
+    result = is_signed(to) ? unless(x <= -end, highest + 1, result) : unless(x <= 0, 0, result);
+    return unless(!is_number(x), 0, result);
+  }
+
+  static AnyValue call_saturate(DType to, X x) {
+    const std::string name = fmt::format("{}_to_{}", name_of(dtype_of<Real>()), name_of(to));
+    const auto body = [to](Operands inputs) { return saturate(to, X(inputs[0])); };
+    return ir::trace_call({name, {"x"}}, std::array{x.any()}, body);
   }
 
   static Replacement mend(const ir::Instruction& instruction, Operands operands,
                           const FloatFaults& faults) {
     const DType result = instruction.type.scalar;
     if (faults.saturation && instruction.op == Op::convert && is_integer(result)) {
-      return saturate(result, Value<Real>(operands[0]));
+      return call_saturate(result, X(operands[0]));
     }
-    return faults.special_values ? replace(instruction.op, result, operands) : std::nullopt;
+    return faults.special_values
+               ? replace(instruction.op, result, X(operands.front()), X(operands.back()))
+               : std::nullopt;
   }
 };
 
@@ -132,13 +169,14 @@ ir::Program legalize_floats(const ir::Program& program, const FloatFaults& fault
   const FloatFaults mended =
       program.math == Math::fast ? FloatFaults{.saturation = faults.saturation} : faults;
   // In this order, since the fma through f64 compares floats too.
-  const ir::Program rounded =
-      ir::rewrite(program, [&](const ir::Instruction& instruction, Operands operands) {
-        return mend_rounding(instruction, operands, mended);
-      });
-  return ir::rewrite(rounded, [&](const ir::Instruction& instruction, Operands operands) {
+  const auto round = [&](const ir::Instruction& instruction, Operands operands) {
+    return mend_rounding(instruction, operands, mended);
+  };
+  const auto compare = [&](const ir::Instruction& instruction, Operands operands) {
     return mend_special_values(instruction, operands, mended);
-  });
+  };
+  const ir::Program rounded = ir::after_pass("mend_rounding", ir::rewrite(program, round));
+  return ir::after_pass("mend_special_values", ir::rewrite(rounded, compare));
 }
 
 }  // namespace variate::codegen

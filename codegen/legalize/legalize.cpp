@@ -2,6 +2,7 @@
 
 #include "variate/codegen/legalize/fma.hpp"
 #include "variate/codegen/legalize/half.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -39,7 +40,7 @@ ir::Program legalize(const ir::Program& program, const Lacking& lacking) {
     }
     return std::nullopt;
   };
-  return ir::rewrite(program, rule);
+  return ir::after_pass("legalize", ir::rewrite(program, rule));
 }
 
 }  // namespace variate::codegen

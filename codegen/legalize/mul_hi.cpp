@@ -1,6 +1,7 @@
 #include "variate/codegen/legalize/mul_hi.hpp"
 
 #include "variate/ir/front/function.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -10,13 +11,11 @@ using Word = Value<u32>;
 
 /// A product of two parts has room for one more part, so no sum carries.
 Word from_parts(Word a, Word b) {
-  const Word a_low = (a & 0xffff).named("a_low");
-  const Word a_high = (a >> 16).named("a_high");
-  const Word b_low = (b & 0xffff).named("b_low");
-  const Word b_high = (b >> 16).named("b_high");
-  const Word first = (a_high * b_low + ((a_low * b_low) >> 16)).named("first");
-  const Word second = (a_low * b_high + (first & 0xffff)).named("second");
-  return a_high * b_high + (first >> 16) + (second >> 16);
+  const auto low = [](Word x) { return x & 0xffff; };
+  const auto high = [](Word x) { return x >> 16; };
+  const Word first = (high(a) * low(b) + high(low(a) * low(b))).named("first");
+  const Word second = (low(a) * high(b) + low(first)).named("second");
+  return high(a) * high(b) + high(first) + high(second);
 }
 
 Word unsigned_high(Word a, Word b) {
@@ -42,7 +41,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, std::span<co
 }  // namespace
 
 ir::Program split_mul_hi(const ir::Program& program) {
-  return ir::rewrite(program, replace);
+  return ir::after_pass("split_mul_hi", ir::rewrite(program, replace));
 }
 
 }  // namespace variate::codegen

@@ -1,6 +1,7 @@
 #include "variate/codegen/legalize/narrow_values.hpp"
 
 #include "variate/ir/front/value.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -88,7 +89,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operan
 }  // namespace
 
 ir::Program widen_narrow_values(const ir::Program& program) {
-  return ir::retype(program, widen_type, replace);
+  return ir::after_pass("widen_narrow_values", ir::retype(program, widen_type, replace));
 }
 
 }  // namespace variate::codegen

@@ -149,8 +149,7 @@ Pair constant(u64 bits) {
 
 Pair add(const Pair& a, const Pair& b) {
   const auto body = [](const Pair& x, const Pair& y) {
-    const Word low = (x[0] + y[0]).named("low");
-    return Pair{low, x[1] + y[1] + cast<u32>(low < x[0])};
+    return Pair{x[0] + y[0], x[1] + y[1] + cast<u32>(x[0] + y[0] < x[0])};
   };
   return call(binary("add"), body, a, b);
 }

@@ -34,7 +34,8 @@ Value<float> as_float(Value<u32> significand, Value<u32> doubled) {
 }
 
 Value<u32> digits_below(Value<float> estimate) {
-  const Value<u32> above_one = max(bit_cast<u32>(estimate), Single::encode(1)) - Single::encode(1);
+  const Value<u32> above_one =
+      max(bit_cast<u32>(estimate.named("estimate")), Single::encode(1)) - Single::encode(1);
   return ((above_one + Single::min_normal) << 1) - reach;
 }
 
@@ -44,9 +45,9 @@ Truncated<float> quotient(Value<u32> a, Value<u32> doubled, Value<u32> b) {
   Value<u32> digits = digits_below(as_float(a, doubled) / as_float(b, 0));
   Value<u32> remainder = (a << (doubled + (Single::mantissa_width + 1))) - digits * b;
   for (u32 step = reach; step > 0; step /= 2) {
-    const Value<bool> fits = remainder >= b * step;
+    const Value<bool> fits = (remainder.named("remainder") >= b * step).named("fits");
     remainder = select(fits, remainder - b * step, remainder);
-    digits = select(fits, digits + step, digits);
+    digits = select(fits, digits.named("digits") + step, digits);
   }
   return {digits, remainder};
 }
@@ -55,8 +56,8 @@ Truncated<float> root(Value<u32> x, Value<u32> doubled) {
   Value<u32> digits = digits_below(sqrt(as_float(x, doubled)));
   Value<u32> remainder = (x << (doubled + (Single::mantissa_width + 2))) - digits * digits;
   for (u32 step = reach; step > 0; step /= 2) {
-    const Value<u32> growth = (2 * digits + step) * step;
-    const Value<bool> fits = remainder >= growth;
+    const Value<u32> growth = ((2 * digits.named("digits") + step) * step).named("growth");
+    const Value<bool> fits = (remainder.named("remainder") >= growth).named("fits");
     remainder = select(fits, remainder - growth, remainder);
     digits = select(fits, digits + step, digits);
   }
@@ -93,17 +94,21 @@ template <class Real>
 Value<Real> divide(Value<Real> x, Value<Real> y) {
   using Format = ir::FloatFormat<Real>;
   using Bits = typename Format::Bits;
-  const FloatParts<Real> a(x);
-  const FloatParts<Real> b(y);
-  const Value<bool> is_smaller = a.significand < b.significand;
+  const FloatParts<Real> a(x, "a");
+  const FloatParts<Real> b(y, "b");
+  const Value<bool> is_smaller = (a.significand < b.significand).named("is_smaller");
   const Value<i32> exponent = a.exponent - b.exponent + Format::bias - cast<i32>(is_smaller);
-  const Value<Bits> finite =
-      quotient(a.significand, cast<Bits>(is_smaller), b.significand).round(exponent);
+  const Value<Bits> finite = quotient(a.significand, cast<Bits>(is_smaller), b.significand)
+                                 .round(exponent)
+                                 .named("finite");
 
-  const Value<bool> is_zero = a.magnitude == 0 || b.magnitude == Format::infinity;
-  const Value<bool> is_infinite = a.magnitude == Format::infinity || b.magnitude == 0;
+  const Value<bool> is_zero =
+      (a.magnitude == 0 || b.magnitude == Format::infinity).named("is_zero");
+  const Value<bool> is_infinite =
+      (a.magnitude == Format::infinity || b.magnitude == 0).named("is_infinite");
   const Value<bool> is_nan =
-      max(a.magnitude, b.magnitude) > Format::infinity || (is_zero && is_infinite);
+      (max(a.magnitude, b.magnitude) > Format::infinity || (is_zero && is_infinite))
+          .named("is_nan");
   const Value<Bits> magnitude = select(is_zero, 0, select(is_infinite, Format::infinity, finite));
   return bit_cast<Real>(select(is_nan, Format::quiet_nan, (a.sign ^ b.sign) | magnitude));
 }
@@ -112,13 +117,15 @@ template <class Real>
 Value<Real> square_root(Value<Real> x) {
   using Format = ir::FloatFormat<Real>;
   using Bits = typename Format::Bits;
-  const FloatParts<Real> a(x);
-  const Value<i32> twice_exponent = a.exponent + Format::bias;
-  const Value<Bits> finite =
-      root(a.significand, cast<Bits>(twice_exponent & 1)).round(twice_exponent >> 1);
+  const FloatParts<Real> a(x, "x");
+  const Value<i32> twice_exponent = (a.exponent + Format::bias).named("twice_exponent");
+  const Value<Bits> finite = root(a.significand, cast<Bits>(twice_exponent & 1))
+                                 .round(twice_exponent >> 1)
+                                 .named("finite");
 
   const Value<Bits> bits = bit_cast<Bits>(x);
-  const Value<bool> is_own_root = a.magnitude == 0 || bits == Format::infinity;
+  const Value<bool> is_own_root =
+      (a.magnitude == 0 || bits == Format::infinity).named("is_own_root");
   const Value<Bits> other = select(bits > Format::infinity, Format::quiet_nan, finite);
   return bit_cast<Real>(select(is_own_root, bits, other));
 }
@@ -131,7 +138,7 @@ Value<Real> from_integer(Value<Integer> x) {
   using Word = std::common_type_t<Bits, Unsigned>;
   constexpr int width = 8 * sizeof(Word);
 
-  const Value<Word> magnitude = cast<Word>(cast<Unsigned>(abs(x)));
+  const Value<Word> magnitude = cast<Word>(cast<Unsigned>(abs(x))).named("magnitude");
   const Value<Word> shift = leading_zeros(magnitude);
   const Value<Word> digits =
       shift_right_sticky<Word>(magnitude << shift, width - Format::width + 1);

@@ -15,6 +15,10 @@ struct Wide {
     return {select(condition, a.high, b.high), select(condition, a.low, b.low)};
   }
 
+  Wide named(const std::string& name) const {
+    return {high.named(name + "_high"), low.named(name + "_low")};
+  }
+
   Wide plus(const Wide& other) const {
     const Word sum = low + other.low;
     return {high + other.high + cast<Bits>(sum < low), sum};
@@ -26,9 +30,10 @@ struct Wide {
 
   /// With the last bit set if a one was shifted out.
   Wide shifted_right(Value<i32> distance) const {
-    const Word count = cast<Bits>(min(distance, 2 * word_width - 1));
-    const Wide near = choose(count < word_width, *this, {0, high | cast<Bits>(low != 0)});
-    const Word rest = count & (word_width - 1);
+    const Word count = cast<Bits>(min(distance, 2 * word_width - 1)).named("distance");
+    const Wide near =
+        choose(count < word_width, *this, {0, high | cast<Bits>(low != 0)}).named("near");
+    const Word rest = (count & (word_width - 1)).named("rest");
     const Word carried = (near.high << 1) << (word_width - 1 - rest);
     return {near.high >> rest, carried | shift_right_sticky(near.low, rest)};
   }
@@ -42,11 +47,11 @@ struct Wide {
 template <class Real, class Bits>
 Value<Bits> round_sum(const Wide<Bits>& sum, Value<i32> exponent) {
   constexpr int width = Wide<Bits>::word_width;
-  const Value<bool> is_short = sum.high == 0;
+  const Value<bool> is_short = (sum.high == 0).named("is_short");
   const Wide<Bits> moved{(sum.low >> 1), sum.low << (width - 1)};
-  const Wide<Bits> top = Wide<Bits>::choose(is_short, moved, sum);
+  const Wide<Bits> top = Wide<Bits>::choose(is_short, moved, sum).named("top");
   // A sum of 1 leaves `top.high` empty, but cannot be: terms that cancel end in many zeros.
-  const Value<Bits> shift = leading_zeros(top.high) - 1;
+  const Value<Bits> shift = (leading_zeros(top.high) - 1).named("shift");
   const Value<Bits> carried = (top.low >> 1) >> (width - 1 - shift);
   const Value<Bits> digits = (top.high << shift) | carried | cast<Bits>((top.low << shift) != 0);
   const Value<i32> distance = cast<i32>(shift) + select(is_short, Value<i32>(width - 1), 0);
@@ -60,23 +65,29 @@ Value<Bits> finite_fma(const FloatParts<Real>& a, const FloatParts<Real>& b,
   constexpr int spare = FloatParts<Real>::spare_bits;
 
   // Both terms leave the top two bits free: one for a carry and one for a sign.
-  const Value<Bits> left = a.significand << (spare + 1);
-  const Value<Bits> right = b.significand << (spare - 1);
-  const Wide<Bits> product{mul_hi(left, right), left * right};
-  const Wide<Bits> addend{c.significand << (spare - 1), 0};
-  const Value<i32> product_exponent = a.exponent + b.exponent - (Format::bias - 1);
-  const Value<Bits> product_sign = a.sign ^ b.sign;
+  const Value<Bits> left = (a.significand << (spare + 1)).named("left");
+  const Value<Bits> right = (b.significand << (spare - 1)).named("right");
+  const Wide<Bits> product = Wide<Bits>{mul_hi(left, right), left * right}.named("product");
+  const Wide<Bits> addend{(c.significand << (spare - 1)).named("addend"), 0};
+  const Value<i32> product_exponent =
+      (a.exponent + b.exponent - (Format::bias - 1)).named("product_exponent");
+  const Value<Bits> product_sign = (a.sign ^ b.sign).named("product_sign");
 
-  const Value<bool> product_leads = product_exponent > c.exponent;
-  const Wide<Bits> leading = Wide<Bits>::choose(product_leads, product, addend);
+  const Value<bool> product_leads = (product_exponent > c.exponent).named("product_leads");
+  const Wide<Bits> leading = Wide<Bits>::choose(product_leads, product, addend).named("leading");
   const Wide<Bits> trailing = Wide<Bits>::choose(product_leads, addend, product)
-                                  .shifted_right(abs(product_exponent - c.exponent));
-  const Wide<Bits> sum = leading.plus(trailing.negated_if(product_sign != c.sign));
+                                  .named("other")
+                                  .shifted_right(abs(product_exponent - c.exponent))
+                                  .named("trailing");
+  const Wide<Bits> sum =
+      leading.plus(trailing.negated_if((product_sign != c.sign).named("subtracts"))).named("sum");
 
-  const Value<Bits> flipped = sum.high & Format::sign;
+  const Value<Bits> flipped = (sum.high & Format::sign).named("flipped");
   const Value<Bits> sign = select(product_leads, product_sign, c.sign) ^ flipped;
   const Value<Bits> magnitude =
-      round_sum<Real>(sum.negated_if(flipped != 0), max(product_exponent, c.exponent));
+      round_sum<Real>(sum.negated_if((flipped != 0).named("is_negative")).named("abs_sum"),
+                      max(product_exponent, c.exponent))
+          .named("magnitude");
   return select((sum.high | sum.low) == 0, product_sign & c.sign, sign | magnitude);
 }
 
@@ -84,20 +95,24 @@ template <class Real>
 Value<Real> fused(Value<Real> x, Value<Real> y, Value<Real> z) {
   using Format = ir::FloatFormat<Real>;
   using Word = Value<ir::BitsOf<Real>>;
-  const FloatParts<Real> a(x);
-  const FloatParts<Real> b(y);
-  const FloatParts<Real> c(z);
+  const FloatParts<Real> a(x, "a");
+  const FloatParts<Real> b(y, "b");
+  const FloatParts<Real> c(z, "c");
 
-  const Word larger_factor = max(a.magnitude, b.magnitude);
-  const Word largest = max(larger_factor, c.magnitude);
-  const Word infinite_product = (a.sign ^ b.sign) | Format::infinity;
-  const Word addend = c.sign | c.magnitude;
+  const Word larger_factor = max(a.magnitude, b.magnitude).named("larger_factor");
+  const Word largest = max(larger_factor, c.magnitude).named("largest");
+  const Word infinite_product = ((a.sign ^ b.sign) | Format::infinity).named("infinite_product");
+  const Word addend = bit_cast<ir::BitsOf<Real>>(z);
   const Value<bool> is_invalid =
-      min(a.magnitude, b.magnitude) == 0 || (addend ^ Format::sign) == infinite_product;
+      (min(a.magnitude, b.magnitude) == 0 || (addend ^ Format::sign) == infinite_product)
+          .named("is_invalid");
   const Word with_infinite_product = select(is_invalid, Format::quiet_nan, infinite_product);
-  const Word infinite = select(larger_factor == Format::infinity, with_infinite_product, addend);
-  const Word special = select(largest > Format::infinity, Format::quiet_nan, infinite);
-  return bit_cast<Real>(select(largest < Format::infinity, finite_fma(a, b, c), special));
+  const Word infinite =
+      select(larger_factor == Format::infinity, with_infinite_product, addend).named("infinite");
+  const Word special =
+      select(largest > Format::infinity, Format::quiet_nan, infinite).named("special");
+  return bit_cast<Real>(
+      select(largest < Format::infinity, finite_fma(a, b, c).named("finite"), special));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "variate/codegen/legalize/pair.hpp"
 #include "variate/ir/builder.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -123,7 +124,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operan
 }  // namespace
 
 ir::Program split_wide_integers(const ir::Program& program) {
-  return ir::retype(program, split_type, replace);
+  return ir::after_pass("split_wide_integers", ir::retype(program, split_type, replace));
 }
 
 }  // namespace variate::codegen

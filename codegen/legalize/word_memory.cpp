@@ -6,6 +6,7 @@
 #include "variate/codegen/legalize/word_array.hpp"
 #include "variate/ir/builder.hpp"
 #include "variate/ir/front/table.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
@@ -74,7 +75,7 @@ class WordAddresser {
     const auto rule = [&](const ir::Instruction& instruction, std::span<const AnyValue> operands) {
       return replace(instruction, operands);
     };
-    ir::Program program = ir::rewrite(old_, header, rule);
+    ir::Program program = ir::after_pass("address_by_words", ir::rewrite(old_, header, rule));
     return {std::move(program), std::move(sources_)};
   }
 
@@ -99,16 +100,14 @@ class WordAddresser {
     const std::string name = old_.parameters[parameter].name + suffix;
     std::vector<std::string> names = {name};
     if (words_in(dtype) == 2) {
-      names = {name + "_low", name + "_high"};
+      names = {name, name + "_high"};
     }
     std::vector<AnyValue> words;
     for (const std::string& each : names) {
       sources_.push_back({parameter, part, static_cast<u32>(words.size())});
       words.push_back(ir::declare_argument(each, word_type(dtype)));
     }
-    const AnyValue value = from_words(dtype, words);
-    ir::set_name(value, name, {});
-    return value;
+    return from_words(dtype, words);
   }
 
   const WordArray& array(std::size_t parameter) {

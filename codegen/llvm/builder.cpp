@@ -259,7 +259,7 @@ void Builder::limit_block_length() {
 
 void Builder::statement(std::string_view text) {
   ++block_length_;
-  code_ += fmt::format("  {}\n", text);
+  code_ += fmt::format("  {}{}\n", text, tag_);
 }
 
 std::string Builder::declarations() const {

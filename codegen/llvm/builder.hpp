@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "variate/ir/listing.hpp"
+
 namespace variate::codegen::llvm {
 
 /// One of LLVM's types: a scalar, or a vector of `count` elements.
@@ -119,6 +121,10 @@ class Builder {
   /// Adds an instruction with no result.
   void statement(std::string_view text);
 
+  void set_tags(ir::Tags tags) { tags_ = tags; }
+  /// The origin of the instructions from here on.
+  void attribute_to(SourceLine where) { tag_ = ir::origin_tag(where, tags_); }
+
   std::string body() const { return "entry:\n" + slots_ + code_; }
   std::string declarations() const;
 
@@ -130,6 +136,8 @@ class Builder {
 
   std::string slots_;
   std::string code_;
+  ir::Tags tags_ = ir::Tags::off;
+  std::string tag_;
   std::set<std::string> declarations_;
   int next_name_ = 0;
   int block_length_ = 0;

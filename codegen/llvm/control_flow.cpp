@@ -32,6 +32,7 @@ class ControlFlow {
   void emit_region(std::span<const ValueId> region, Scope scope) {
     for (const ValueId id : region) {
       code_.limit_block_length();
+      code_.attribute_to(kernel_[id].where);
       switch (kernel_[id].op) {
         case Op::if_:
           emit_if(kernel_[id], scope);
@@ -43,6 +44,7 @@ class ControlFlow {
         case Op::break_: emit_break(id, scope); break;
         default: values_.emit(id, scope.mask);
       }
+      code_.attribute_to({});
     }
   }
 

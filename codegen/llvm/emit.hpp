@@ -3,6 +3,7 @@
 #include <string>
 
 #include "variate/codegen/llvm/target.hpp"
+#include "variate/ir/listing.hpp"
 #include "variate/ir/program.hpp"
 
 namespace variate::codegen::llvm {
@@ -21,6 +22,7 @@ inline constexpr const char* kernel_symbol = "variate_kernel";
 
 /// The text of an LLVM module that defines one KernelFunction, in which each invocation is a lane
 /// of a vector. It is for a 64-bit little-endian CPU, and LLVM 18 or newer.
-std::string emit(const ir::Program& source, const Target& cpu);
+std::string emit(const ir::Program& source, const Target& cpu, ir::Tags tags = ir::Tags::off,
+                 const std::string& symbol = kernel_symbol);
 
 }  // namespace variate::codegen::llvm

@@ -10,19 +10,19 @@ std::string joined(std::string text, const Words& operands) {
     text += ' ';
     text += operand;
   }
-  return text + '\n';
+  return text;
 }
 
 }  // namespace
 
 void Code::statement(std::string_view opcode, const Words& operands) {
-  text_ += joined(fmt::format("  {}", opcode), operands);
+  text_ += joined(fmt::format("  {}", opcode), operands) + tag_ + '\n';
 }
 
 Id Code::value(std::string_view opcode, const Id& type, const Words& operands,
                std::string_view name) {
   Id id = module_.name(name);
-  text_ += joined(fmt::format("  {} = {} {}", id, opcode, type), operands);
+  text_ += joined(fmt::format("  {} = {} {}", id, opcode, type), operands) + tag_ + '\n';
   return id;
 }
 

@@ -18,6 +18,9 @@ class Code {
 
   Module& module() const { return module_; }
 
+  /// The origin of the instructions from here on, as a tag of ir/listing.hpp.
+  void set_tag(std::string tag) { tag_ = std::move(tag); }
+
   void statement(std::string_view opcode, const Words& operands = {});
   /// An instruction that has a result.
   Id value(std::string_view opcode, const Id& type, const Words& operands,
@@ -42,6 +45,7 @@ class Code {
   void jump(const Id& label);
 
   Module& module_;
+  std::string tag_;
   std::string locals_;
   std::string text_;
   std::vector<Id> loop_ends_;

@@ -93,12 +93,15 @@ class FunctionPrinter {
       for (const ir::ValueId operand : instruction.operands) {
         operands.push_back(values_[operand]);
       }
+      const bool is_leaf = ir::info(instruction.op).kind == ir::OpKind::leaf;
+      code_.set_tag(is_leaf ? "" : ir::origin_tag(instruction.where, context_.tags));
       if (instruction.type == Type::none()) {
         print_statement(instruction, operands);
       } else {
         values_[id] = print_value(instruction, operands);
       }
     }
+    code_.set_tag("");
   }
 
   void print_statement(const Instruction& instruction, const Words& operands) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/codegen/spirv/resources.hpp"
+#include "variate/ir/listing.hpp"
 
 namespace variate::codegen::spirv {
 
@@ -11,6 +12,7 @@ struct Context {
   const Resources& resources;
   /// The ids of the program's functions.
   std::vector<Id> functions;
+  ir::Tags tags = ir::Tags::off;
 };
 
 /// One of a lowered program's functions, or its kernel, from OpFunction to OpFunctionEnd.

@@ -1,6 +1,7 @@
 #include "variate/codegen/spirv/lower.hpp"
 
 #include "variate/ir/front/value.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen::spirv {
@@ -139,7 +140,7 @@ std::optional<AnyValue> lower_instruction(const ir::Instruction& instruction,
 }  // namespace
 
 ir::Program lower(const ir::Program& program) {
-  return ir::rewrite(program, lower_instruction);
+  return ir::after_pass("lower_for_spirv", ir::rewrite(program, lower_instruction));
 }
 
 }  // namespace variate::codegen::spirv

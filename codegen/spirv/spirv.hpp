@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "variate/codegen/legalize/floats.hpp"
+#include "variate/ir/listing.hpp"
 #include "variate/ir/program.hpp"
 
 namespace variate::codegen::spirv {
@@ -51,6 +52,7 @@ struct Shader {
   std::set<std::string> capabilities;
 };
 
-Shader print_shader(const ir::Program& program, const Target& target = {});
+Shader print_shader(const ir::Program& program, const Target& target = {},
+                    ir::Tags tags = ir::Tags::off);
 
 }  // namespace variate::codegen::spirv

@@ -1,10 +1,14 @@
 #include "variate/codegen/wgsl/dialect.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include <fmt/core.h>
 
-#include "variate/codegen/wgsl/interface.hpp"
 #include "variate/codegen/wgsl/operations.hpp"
 #include "variate/codegen/wgsl/reserved.hpp"
+#include "variate/codegen/wgsl/tables.hpp"
+#include "variate/ir/bits.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {
@@ -29,18 +33,66 @@ std::string_view atomic_name(Atomic operation) {
   }
 }
 
+/// WGSL cannot forbid a compiler to regroup floats, as in (a + b) - a. But none can see through an
+/// xor with a number that it does not know.
+Definition define_keep(std::string_view zero) {
+  return {"keep",
+          fmt::format("// Returns x, and keeps the compiler from regrouping or fusing the "
+                      "arithmetic around it.\n"
+                      "fn keep(x: f32) -> f32 {{ return bitcast<f32>(bitcast<u32>(x) ^ {}); "
+                      "}}\n",
+                      zero)};
+}
+
+/// Someone else's shader has no uniform of ours, so there the zero is computed.
+constexpr const char* unknown_zero = R"(// 0, since no square is 2 modulo 3. No compiler knows that.
+fn unknown_zero(x: u32) -> u32 { return (x & 0xffffu) * (x & 0xffffu) % 3u / 2u; }
+)";
+
+std::vector<Definition> define_prelude(bool has_arguments) {
+  std::vector<Definition> all(prelude().begin(), prelude().end());
+  if (!has_arguments) {
+    all.push_back({"zero", "var<private> zero: u32;\n"});
+    all.push_back({"unknown_zero", unknown_zero});
+  }
+  all.push_back(define_keep(has_arguments ? "arguments.zero" : "zero"));
+  return all;
+}
+
 class WgslDialect final : public Dialect {
  public:
-  bool is_reserved(std::string_view name) const override { return wgsl::is_reserved(name); }
-  std::span<const Definition> prelude() const override { return wgsl::prelude(); }
+  /// With no interface, it prints functions alone.
+  WgslDialect(Math math, const Interface* interface, std::string caveat)
+      : is_exact_(math == Math::exact),
+        interface_(interface),
+        caveat_(std::move(caveat)),
+        prelude_(define_prelude(interface != nullptr)) {}
 
+  bool is_reserved(std::string_view name) const override { return wgsl::is_reserved(name); }
+  std::span<const Definition> prelude() const override { return prelude_; }
+
+  /// Compilers take x + 0 for x and x * 0 for 0, and assume that nothing is infinite or NaN.
   Expression literal(DType dtype, u64 bits, Radix radix) const override {
-    return wgsl::literal(dtype, bits, radix);
+    const Expression x = wgsl::literal(dtype, bits, radix);
+    const bool is_special = !std::isnormal(ir::from_bits<float>(bits));
+    return is_exact_ && dtype == DType::f32 && is_special ? invoke("keep", {x}) : x;
   }
 
   Expression operation(const ir::Instruction& instruction, DType operand,
                        std::span<const Expression> operands) const override {
-    return wgsl::operation(instruction, operand, operands);
+    const ir::Op op = instruction.op;
+    const bool rounds = ir::is_scalar_operation(op) && op != ir::Op::bit_cast &&
+                        instruction.type.scalar == DType::f32;
+    if (!is_exact_ || !rounds) {
+      return wgsl::operation(instruction, operand, operands);
+    }
+    // Or x / 3 becomes a product, and x - x becomes 0 even for an infinity.
+    std::vector<Expression> hidden(operands.begin(), operands.end());
+    if (op == ir::Op::div ||
+        (op == ir::Op::sub && instruction.operands[0] == instruction.operands[1])) {
+      hidden[1] = invoke("keep", {hidden[1]});
+    }
+    return invoke("keep", {wgsl::operation(instruction, operand, hidden)});
   }
 
   std::optional<Expression> mul_beside_mul_hi(
@@ -57,12 +109,13 @@ class WgslDialect final : public Dialect {
     }
   }
 
-  Expression argument(const std::string& name) const override { return {"arguments." + name}; }
+  Expression argument(const Scope& scope, std::size_t parameter) const override {
+    return read_argument(*interface_, scope, parameter);
+  }
 
-  Expression lookup(const ir::Table& table, const std::string& name,
+  Expression lookup(const ir::Table& /*table*/, const std::string& name,
                     const Expression& index) const override {
-    const Expression last = literal(DType::u32, table.rows() - 1, Radix::decimal);
-    return subscript({"tables." + name}, invoke("min", {index, last}));
+    return binds_tables() ? subscript({"tables." + name}, index) : invoke(name, {index});
   }
 
   Expression load(Type /*type*/, const Array& array, const Expression& index) const override {
@@ -110,18 +163,20 @@ class WgslDialect final : public Dialect {
     return fmt::format("fn {}({}) -> {}", name, comma_list(declarations), type_name(result));
   }
 
-  std::string kernel_head(const ir::Program& /*program*/, const std::string& name,
+  std::string kernel_attributes(const ir::Program& program) const override {
+    return fmt::format("@compute @workgroup_size({})", program.workgroup_size);
+  }
+
+  std::string kernel_head(const std::string& name, const ir::Program& /*program*/,
                           std::span<const Slot> /*slots*/) const override {
     return fmt::format(
-        "fn {}(@builtin(workgroup_id) grid_place: vec3<u32>, "
-        "@builtin(num_workgroups) grid_size: vec3<u32>, "
-        "@builtin(local_invocation_index) local_index: u32)",
+        "fn {}(@builtin(workgroup_id) grid_place: vec3u, @builtin(num_workgroups) grid_size: "
+        "vec3u, @builtin(local_invocation_index) local_index: u32)",
         name);
   }
 
   std::string interface(const ir::Program& program, const Scope& scope) const override {
-    return declare_interface(program, scope) +
-           fmt::format("@compute @workgroup_size({})\n", program.workgroup_size);
+    return declare_interface(*interface_, program, scope);
   }
 
   std::vector<std::string> kernel_prologue() const override {
@@ -129,9 +184,22 @@ class WgslDialect final : public Dialect {
             "if (workgroup_index >= arguments.launched) { return; }"};
   }
 
-  /// A `const` array with an index that is not constant is copied into every invocation.
-  std::string table(const ir::Table& /*table*/, const std::string& /*name*/) const override {
-    return "";
+  /// It is made from the 64-bit inputs, which are not all constants in any useful shader.
+  std::vector<std::string> entry_prologue(std::span<const ir::Input> inputs) const override {
+    std::string mixed;
+    for (const ir::Input& input : inputs) {
+      if (input.type == Type{DType::u32, 2}) {
+        mixed += fmt::format("{}{}.x", mixed.empty() ? "" : " ^ ", input.name);
+      }
+    }
+    if (!is_exact_ || mixed.empty()) {
+      return {};
+    }
+    return {fmt::format("zero = unknown_zero({});", mixed)};
+  }
+
+  std::optional<Definition> table(const ir::Table& table, const std::string& name) const override {
+    return binds_tables() ? std::nullopt : std::optional(define_table(table, name));
   }
 
   std::string shared_array(const Array& array, DType dtype, u32 size) const override {
@@ -139,26 +207,45 @@ class WgslDialect final : public Dialect {
                        array_element_type(array, dtype), size);
   }
 
-  std::string usage(const ir::Program& program) const override {
+  std::string usage(const ir::Program& /*program*/) const override {
     return fmt::format(
-        "Set `launched` to the number of workgroups of {}, and dispatch at least as many over x "
-        "and "
-        "y. A 64-bit value is two words, the low one first, and a narrower scalar has a word to "
-        "itself. A buffer's offset counts elements from the start of its binding. {}{}",
-        program.workgroup_size,
-        program.tables.empty() ? "" : "Bind `tables` to the hexadecimal words listed with it. ",
-        program.math == Math::exact
-            ? "The math is exact: set `zero` to 0, which keeps compilers from regrouping floats."
-            : "The math is fast: last bits differ between devices.");
+        "A 64-bit value is a vec2u, low word first. {}{}",
+        binds_tables() ? "The JSON file of an export holds the words to bind as `tables`. " : "",
+        caveat_);
   }
 
-  std::string enclose(const std::string& definitions) const override { return definitions; }
+  std::string usage_of_functions(const ir::Program& /*program*/) const override {
+    return "A 64-bit value is a vec2u, low word first, and a narrow one fills a word. " + caveat_;
+  }
+
+  std::string enclose(const std::string& source, const std::string& /*name*/) const override {
+    return source;
+  }
+
+  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+                      const std::string& prefix,
+                      std::span<const std::string> /*entries*/) const override {
+    return with_prefix(definitions, prefix + "_", source);
+  }
+
+ private:
+  bool binds_tables() const { return interface_ != nullptr && interface_->binds_tables; }
+
+  bool is_exact_;
+  const Interface* interface_;
+  std::string caveat_;
+  std::vector<Definition> prelude_;
 };
 
 }  // namespace
 
-KernelSource print(const ir::Program& program) {
-  return print_c_like(program, WgslDialect());
+KernelSource print(const ir::Program& program, const Interface& interface, std::string caveat,
+                   ir::Tags tags) {
+  return print_c_like(program, WgslDialect(program.math, &interface, std::move(caveat)), tags);
+}
+
+std::string print_functions(const ir::Program& program, std::string caveat) {
+  return print_c_like_functions(program, WgslDialect(program.math, nullptr, std::move(caveat)));
 }
 
 }  // namespace variate::codegen::wgsl

@@ -1,44 +1,30 @@
 #include "variate/codegen/wgsl/interface.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "variate/codegen/c_like/writer.hpp"
 #include "variate/codegen/wgsl/operations.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {
 
-/// A vector is aligned to a power of two, and an array to its element.
-std::size_t row_alignment(Type row) {
-  return row.width <= 4 ? std::bit_ceil(static_cast<unsigned>(row.width)) : 1;
-}
-
-void pad(std::vector<u32>& words, std::size_t alignment) {
-  words.resize((words.size() + alignment - 1) / alignment * alignment);
-}
-
-void declare_arguments(const ir::Program& program, const Scope& scope, Writer& out) {
+void declare_arguments(const Interface& interface, const ir::Program& program, const Scope& scope,
+                       Writer& out) {
   out.open("struct Arguments");
-  out.line("launched: u32,");
-  for (std::size_t k = 0; k < program.parameters.size(); ++k) {
-    const ir::Parameter& parameter = program.parameters[k];
-    if (!parameter.is_buffer()) {
-      out.line(fmt::format("{}: {},", scope.parameters[k].name, type_name({parameter.dtype})));
-    }
+  out.line("launched: u32,  // The number of workgroups. More may be dispatched, over x and y.");
+  out.line("zero: u32,      // Always 0.");
+  for (const Interface::Field& field : interface.fields) {
+    const Type type{program.parameters[field.parameter].dtype, field.is_pair ? 2 : 1};
+    out.line(fmt::format("{}: {},{}", scope.parameters[field.parameter].name, type_name(type),
+                         field.is_offset ? "  // The elements of its binding to skip." : ""));
   }
   out.close();
   out.blank_line();
 }
 
 void declare_tables(const ir::Program& program, const Scope& scope, Writer& out) {
-  std::string listing = "The words of `tables`:";
-  for (const u32 word : table_words(program)) {
-    listing += fmt::format(" {:08x}", word);
-  }
-  out.comment(listing);
   out.open("struct Tables");
   for (std::size_t k = 0; k < program.tables.size(); ++k) {
     const ir::Table& table = program.tables[k];
@@ -49,7 +35,8 @@ void declare_tables(const ir::Program& program, const Scope& scope, Writer& out)
   out.blank_line();
 }
 
-void declare_bindings(const ir::Program& program, const Scope& scope, Writer& out) {
+void declare_bindings(const Interface& interface, const ir::Program& program, const Scope& scope,
+                      Writer& out) {
   int binding = 0;
   const auto declare = [&](std::string_view space, std::string_view name, std::string_view type) {
     out.line(fmt::format("@group(0) @binding({}) var<{}> {}: {};", binding++, space, name, type));
@@ -63,7 +50,7 @@ void declare_bindings(const ir::Program& program, const Scope& scope, Writer& ou
               fmt::format("array<{}>", array_element_type(array, parameter.dtype)));
     }
   }
-  if (!program.tables.empty()) {
+  if (interface.binds_tables) {
     declare("storage", "tables", "Tables");
   }
   out.blank_line();
@@ -100,15 +87,26 @@ void define_compare_exchanges(const ir::Program& program, const Scope& scope, Wr
 
 }  // namespace
 
-std::string declare_interface(const ir::Program& program, const Scope& scope) {
+std::string declare_interface(const Interface& interface, const ir::Program& program,
+                              const Scope& scope) {
   Writer out;
-  declare_arguments(program, scope, out);
-  if (!program.tables.empty()) {
+  declare_arguments(interface, program, scope, out);
+  if (interface.binds_tables) {
     declare_tables(program, scope, out);
   }
-  declare_bindings(program, scope, out);
+  declare_bindings(interface, program, scope, out);
   define_compare_exchanges(program, scope, out);
   return out.text();
+}
+
+Expression read_argument(const Interface& interface, const Scope& scope, std::size_t parameter) {
+  for (const Interface::Field& field : interface.fields) {
+    if (field.is_pair && parameter - field.parameter < 2) {
+      const std::string pair = "arguments." + scope.parameters[field.parameter].name;
+      return element_of({.text = pair, .width = 2}, parameter - field.parameter);
+    }
+  }
+  return {"arguments." + scope.parameters[parameter].name};
 }
 
 std::string array_element_type(const Array& array, DType dtype) {
@@ -118,19 +116,6 @@ std::string array_element_type(const Array& array, DType dtype) {
 /// No other name has two underscores in a row.
 std::string compare_exchange_name(const Array& array) {
   return array.name + "__compare_exchange";
-}
-
-std::vector<u32> table_words(const ir::Program& program) {
-  std::vector<u32> words;
-  for (const ir::Table& table : program.tables) {
-    for (std::size_t k = 0; k < table.bits.size(); ++k) {
-      pad(words, k % table.row.width == 0 ? row_alignment(table.row) : 1);
-      words.push_back(static_cast<u32>(table.bits[k]));
-    }
-    pad(words, row_alignment(table.row));
-  }
-  pad(words, 4);
-  return words;
 }
 
 }  // namespace variate::codegen::wgsl

@@ -12,7 +12,7 @@ namespace {
 
 using ir::Op;
 
-constexpr int longest_vector = 4;
+constexpr std::string_view components = "xyzw";
 
 Expression number(const std::string& text) {
   return {text, text.starts_with('-') ? Form::prefix : Form::primary};
@@ -29,8 +29,8 @@ Expression real_literal(u64 bits) {
   if (!is_safe && bits != 0) {
     return invoke("f32_from_bits", {literal(DType::u32, bits, Radix::hex)});
   }
-  const bool looks_whole = digits.find_first_of(".e") == std::string::npos;
-  return number(digits + (looks_whole ? ".0f" : "f"));
+  const std::string text = real_digits(value);
+  return number(text.find('p') == std::string::npos ? text : text + "f");
 }
 
 std::string select_name(Type type) {
@@ -77,7 +77,8 @@ Expression shift_count(DType dtype, const Expression& count) {
   if (count.constant) {
     return literal(DType::u32, *count.constant & 31, Radix::decimal);
   }
-  return infix(dtype == DType::u32 ? count : invoke("u32", {count}), "&", {"31u"});
+  const Expression word = dtype == DType::u32 ? count : invoke("u32", {count});
+  return count.at_most < 32 ? word : infix(word, "&", {"31u"});
 }
 
 /// At run time WGSL divides as the IR does, but a constant zero is an error.
@@ -100,6 +101,32 @@ Expression logic(Op op, std::span<const Expression> x) {
   }
 }
 
+/// Whether `elements` starts with all the components of one vector, in their order.
+bool starts_with_vector(std::span<const Expression> elements) {
+  const auto width = static_cast<std::size_t>(elements[0].whole_width);
+  if (width == 0 || width > elements.size()) {
+    return false;
+  }
+  for (std::size_t k = 0; k < width; ++k) {
+    const Expression& x = elements[k];
+    if (x.symbol != "." || x.left != elements[0].left || x.right != components.substr(k, 1)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Expression make_vector(std::span<const Expression> elements) {
+  const std::string constructor = fmt::format("vec{}", elements.size());
+  std::vector<Expression> parts;
+  while (!elements.empty()) {
+    const bool is_whole = starts_with_vector(elements);
+    parts.push_back(is_whole ? Expression{elements[0].left} : elements[0]);
+    elements = elements.subspan(is_whole ? elements[0].whole_width : 1);
+  }
+  return parts.size() == 1 ? parts[0] : invoke(constructor, parts);
+}
+
 }  // namespace
 
 std::string type_name(Type type) {
@@ -108,7 +135,8 @@ std::string type_name(Type type) {
     return fmt::format("array<{}, {}>", scalar, type.width);
   }
   if (type.is_line()) {
-    return fmt::format("vec{}<{}>", type.width, scalar);
+    return type.scalar == DType::boolean ? fmt::format("vec{}<bool>", type.width)
+                                         : fmt::format("vec{}{}", type.width, scalar[0]);
   }
   // Only an index is still a u64, and it fits in 32 bits.
   return std::string(type.scalar == DType::u64 ? "u32" : scalar);
@@ -148,11 +176,15 @@ Expression operation(const ir::Instruction& instruction, DType operand,
     case Op::convert: return type.scalar == DType::u64 ? x[0] : invoke(type_name(type), x);
     case Op::bit_cast: return invoke(fmt::format("bitcast<{}>", type_name(type)), x);
     case Op::select: return invoke(select_name(type), {x[2], x[1], x[0]});
-    case Op::make_line:
-      return invoke(type.width > longest_vector ? "array" : fmt::format("vec{}", type.width), x);
-    case Op::extract: return subscript(x[0], {std::to_string(instruction.immediate)});
+    case Op::make_line: return type.width > longest_vector ? invoke("array", x) : make_vector(x);
+    case Op::extract: return element_of(x[0], instruction.immediate);
     default: return op.symbol.empty() ? invoke(op.name, x) : infix(x[0], op.symbol, x[1]);
   }
+}
+
+Expression element_of(const Expression& line, u64 place) {
+  return line.width > longest_vector ? subscript(line, {std::to_string(place)})
+                                     : member(line, components.substr(place, 1));
 }
 
 std::span<const Definition> prelude() {

@@ -5,12 +5,17 @@
 /// How WGSL spells the values of a program that has been lowered to words.
 namespace variate::codegen::wgsl {
 
-/// A line of up to four is a vector, and a longer one an array.
+/// A longer line is an array.
+inline constexpr int longest_vector = 4;
+
 std::string type_name(Type type);
 
 Expression literal(DType dtype, u64 bits, Radix radix);
 Expression operation(const ir::Instruction& instruction, DType operand,
                      std::span<const Expression> x);
+
+/// Element `place` of a line.
+Expression element_of(const Expression& line, u64 place);
 
 /// The functions that those rely on.
 std::span<const Definition> prelude();

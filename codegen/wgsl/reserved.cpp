@@ -31,6 +31,7 @@ constexpr std::string_view reserved_words =
 /// A program may hide what is predeclared, and would then lose it.
 constexpr std::string_view predeclared =
     "array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler vec2 vec3 vec4 "
+    "vec2f vec2i vec2u vec3f vec3i vec3u vec4f vec4i vec4u "
     "function private read read_write storage uniform workgroup write "
     "abs cos countLeadingZeros countOneBits exp floor fma log max min round select sin sqrt "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
@@ -38,7 +39,7 @@ constexpr std::string_view predeclared =
 
 constexpr std::string_view own_names =
     "Arguments Tables arguments tables launched grid_place grid_size local_index workgroup_index "
-    "barrier cas_at cas_new cas_expected cas_found";
+    "keep zero unknown_zero barrier cas_at cas_new cas_expected cas_found";
 
 std::set<std::string, std::less<>> collect() {
   std::set<std::string, std::less<>> words;

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/fence.hpp"
 #include "variate/codegen/legalize/words.hpp"
 #include "variate/codegen/wgsl/dialect.hpp"
-#include "variate/codegen/wgsl/interface.hpp"
+#include "variate/codegen/wgsl/roll_rounds.hpp"
+#include "variate/codegen/wgsl/tables.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate::codegen {
@@ -22,7 +22,7 @@ u64 shared_bytes(const ir::Program& program) {
   return bytes;
 }
 
-void check_limits(const ir::Program& program, const WgslLimits& limits) {
+void check_limits(const ir::Program& program, bool binds_tables, const WgslLimits& limits) {
   const auto check = [&](u64 needed, u64 limit, std::string_view what, std::string_view cure) {
     if (needed > limit) {
       throw InputError(fmt::format("the kernel {} needs {} {}, and WebGPU allows {}; {}",
@@ -34,16 +34,14 @@ void check_limits(const ir::Program& program, const WgslLimits& limits) {
         "choose a smaller workgroup");
   check(shared_bytes(program), limits.shared_bytes,
         "bytes of shared memory, at 4 or more for each element", "use smaller tiles");
-  check(buffers + (program.tables.empty() ? 0 : 1), limits.storage_buffers,
+  check(buffers + (binds_tables ? 1 : 0), limits.storage_buffers,
         "storage bindings for its buffers, their pages and its tables",
         "give it fewer or smaller buffers");
-  check(4 * (program.parameters.size() - buffers + 1), limits.argument_bytes, "bytes of scalars",
-        "pass them in a buffer");
+  check(4 * (program.parameters.size() - buffers + WgslModule::leading_words),
+        limits.argument_bytes, "bytes of scalars", "pass them in a buffer");
 }
 
-}  // namespace
-
-WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
+WordProgram lower(const ir::Program& program, const WgslOptions& options) {
   if (uses_f64(program)) {
     throw InputError(
         fmt::format("the kernel {} uses f64, which WebGPU does not have; use f32, or "
@@ -51,23 +49,92 @@ WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
                     in_quotes(program.name())));
   }
   const FloatFaults faults{.f32 = options.inexact, .special_values = true, .saturation = true};
-  const WordProgram words = lower_to_words(legalize_floats(program, faults), options.placement);
-  const ir::Program fenced = fence_floats(words.program);
-  check_limits(fenced, options.limits);
+  WordProgram words = lower_to_words(legalize_floats(program, faults), options.placement);
+  if (options.is_standalone) {
+    words.program = wgsl::roll_rounds(words.program);
+  }
+  return words;
+}
 
-  KernelSource source = wgsl::print(fenced);
-  WgslModule result{.text = std::move(source.text),
-                    .entry_point = std::move(source.entry_point),
-                    .tables = wgsl::table_words(fenced)};
+/// Pairs come first, so that they are aligned, and otherwise the author's order is kept.
+std::vector<wgsl::Interface::Field> lay_out_fields(const WordProgram& words) {
+  std::vector<wgsl::Interface::Field> fields;
   for (std::size_t k = 0; k < words.sources.size(); ++k) {
-    const ir::Parameter& parameter = words.program.parameters[k];
-    if (parameter.is_buffer()) {
-      result.buffers.push_back({words.sources[k], parameter.access != Access::read});
+    if (words.program.parameters[k].is_buffer()) {
+      continue;
+    }
+    if (words.sources[k].number == 0) {
+      fields.push_back(
+          {.parameter = k, .is_offset = words.sources[k].part == WordSource::Part::offset});
     } else {
-      result.arguments.push_back(words.sources[k]);
+      fields.back().is_pair = true;
+    }
+  }
+  std::ranges::stable_sort(fields, {}, [&](const wgsl::Interface::Field& field) {
+    return std::pair(!field.is_pair, words.sources[field.parameter].parameter);
+  });
+  return fields;
+}
+
+bool trusts_device(const ir::Program& lowered) {
+  const auto has_such_operation = [](const ir::Function& function) {
+    return std::ranges::any_of(function.instructions, [](const ir::Instruction& each) {
+      return each.op == ir::Op::fma || (each.op == ir::Op::convert && is_float(each.type.scalar));
+    });
+  };
+  return has_such_operation(lowered.kernel) ||
+         std::ranges::any_of(lowered.functions, has_such_operation);
+}
+
+std::string caveat(const ir::Program& lowered, const WgslOptions& options) {
+  if (lowered.math == Math::fast) {
+    return "The math is fast: last bits differ between devices.";
+  }
+  if (options.is_standalone && options.inexact != inexact_anywhere && trusts_device(lowered)) {
+    return "The math is exact where fma is fused and f32() rounds to the nearest, as on GPUs. "
+           "With --arch portable it is exact anywhere.";
+  }
+  return "The math is exact.";
+}
+
+}  // namespace
+
+WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
+  const WordProgram words = lower(program, options);
+  const bool embeds_tables = options.is_standalone && wgsl::tables_fit_in_source(words.program);
+  const wgsl::Interface interface{.fields = lay_out_fields(words),
+                                  .binds_tables = !words.program.tables.empty() && !embeds_tables};
+  check_limits(words.program, interface.binds_tables, options.limits);
+
+  KernelSource source =
+      wgsl::print(words.program, interface, caveat(words.program, options), options.tags);
+  WgslModule result{.text = std::move(source.text), .entry_point = std::move(source.entry_point)};
+  if (interface.binds_tables) {
+    result.tables = wgsl::table_words(words.program);
+  }
+  for (const wgsl::Interface::Field& field : interface.fields) {
+    result.arguments.push_back(words.sources[field.parameter]);
+    if (field.is_pair) {
+      result.arguments.push_back(words.sources[field.parameter + 1]);
+    }
+  }
+  for (std::size_t k = 0; k < words.sources.size(); ++k) {
+    if (const ir::Parameter& parameter = words.program.parameters[k]; parameter.is_buffer()) {
+      result.buffers.push_back({words.sources[k], parameter.access != Access::read});
     }
   }
   return result;
+}
+
+std::string print_wgsl_functions(const ir::Program& program, Inexact inexact) {
+  const WgslOptions options{.inexact = inexact};
+  const ir::Program lowered = lower(program, options).program;
+  if (!wgsl::tables_fit_in_source(lowered)) {
+    throw InputError(fmt::format(
+        "{} has larger tables than WGSL takes as constants; export its whole kernel instead",
+        in_quotes(program.name())));
+  }
+  return wgsl::print_functions(lowered, caveat(lowered, options));
 }
 
 }  // namespace variate::codegen

@@ -2,6 +2,7 @@
 
 #include "variate/codegen/legalize/floats.hpp"
 #include "variate/codegen/legalize/word_memory.hpp"
+#include "variate/ir/listing.hpp"
 
 namespace variate::codegen {
 
@@ -13,11 +14,20 @@ struct WgslLimits {
   u32 argument_bytes = 64 << 10;
 };
 
-/// By default, the module gives exact results on any device.
+/// GPUs fuse an fma and round conversions to the nearest, but only estimate the other two.
+inline constexpr Inexact inexact_on_gpus{.divide = true, .sqrt = true};
+/// WGSL promises none of them.
+inline constexpr Inexact inexact_anywhere{
+    .fma = true, .divide = true, .sqrt = true, .from_integer = true};
+
 struct WgslOptions {
   WgslLimits limits = {};
-  Inexact inexact = {.fma = true, .divide = true, .sqrt = true, .from_integer = true};
+  Inexact inexact = inexact_on_gpus;
   Placement placement = {};
+  /// For people: small tables stand in the source and rounds are loops. Without it, tables are
+  /// bound and rounds are unrolled, which leaves less to a driver's compiler.
+  bool is_standalone = true;
+  ir::Tags tags = ir::Tags::off;
 };
 
 /// A module, and what to bind in group 0: the arguments, each buffer, and any tables.
@@ -27,9 +37,12 @@ struct WgslModule {
     bool is_written = false;
   };
 
+  /// The uniform buffer starts with the number of workgroups, and a 0.
+  static constexpr std::size_t leading_words = 2;
+
   std::string text;
   std::string entry_point;
-  /// The words of the uniform buffer that follow the number of workgroups. After them comes a 0.
+  /// The other words of the uniform buffer.
   std::vector<WordSource> arguments;
   std::vector<Buffer> buffers;
   std::vector<u32> tables;
@@ -37,5 +50,8 @@ struct WgslModule {
 
 /// Uses no optional feature. Throws an InputError for f64, and for what is over the limits.
 WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options = {});
+
+/// As `print_c_like_functions`. A 64-bit integer is a vec2u, and a narrow value fills a word.
+std::string print_wgsl_functions(const ir::Program& program, Inexact inexact);
 
 }  // namespace variate::codegen

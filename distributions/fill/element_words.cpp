@@ -4,6 +4,7 @@
 #include "variate/distributions/engines/recurrence.hpp"
 #include "variate/distributions/key_mixing.hpp"
 #include "variate/distributions/words.hpp"
+#include "variate/ir/front/function.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -15,9 +16,13 @@ struct Blocks {
   std::function<Line<u32>(Value<u64>)> at;
 };
 
+Value<u64> mix(Value<u64> x) {
+  return call({"mix_u64", {"x"}}, mixing::mix<Value<u64>>, x);
+}
+
 Line<u32> mixed(const Line<u32>& block) {
   return Line<u32>::generate(block.size(), [&](int k) {
-    const Value<u64> word = mixing::mix(join_halves(block[k & ~1], block[k | 1]));
+    const Value<u64> word = mix(join_halves(block[k & ~1], block[k | 1]));
     return k % 2 == 0 ? low_half(word) : high_half(word);
   });
 }
@@ -140,8 +145,8 @@ std::vector<Words> own_words(const WordRuns& runs, const LinePlace& line, int ow
 }
 
 SideSequence::SideSequence(const KeyArg& key) {
-  const Value<u64> seed = mixing::mix(key.seed + mixing::for_side_sequence);
-  const Value<u64> stream = mixing::mix(key.stream + seed);
+  const Value<u64> seed = mix(key.seed + mixing::for_side_sequence).named("side_seed");
+  const Value<u64> stream = mix(key.stream + seed).named("side_stream");
   key_ = Line<u32>{low_half(seed), high_half(seed)}.named("side_key");
   origin_ = {low_half(stream), high_half(stream)};
 }

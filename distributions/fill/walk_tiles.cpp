@@ -67,8 +67,22 @@ void fill_ragged(const Skeleton& skeleton, Value<u64> begin, Value<u64> end) {
   });
 }
 
+/// With one line for each invocation, a guard on its store costs less than a second sampler.
+void fill_one_line(const Skeleton& skeleton) {
+  const int line_size = skeleton.tuning().line_size;
+  const Value<u64> skipped = (skeleton.first() % tile_size(skeleton.tuning())).named("skipped");
+  const Value<u64> start = (skeleton.first() - skipped).named("start");
+  const Value<u64> line = (start / line_size + global_index()).named("line");
+  const Value<u64> position = (global_index() * line_size - skipped).named("position");
+  skeleton.store_clipped(position, skeleton.sample({line, line_size}));
+}
+
 /// In positions, which cannot overflow as indices could.
 void trace(const Skeleton& skeleton) {
+  if (skeleton.tuning().values_per_thread == skeleton.tuning().line_size) {
+    fill_one_line(skeleton);
+    return;
+  }
   const u64 size = tile_size(skeleton.tuning());
   const Value<u64> tile_end =
       cast<u64>(workgroup_index()) * size + (size - skeleton.first() % size);

@@ -29,8 +29,8 @@ Value<Real> floor_in(DType dtype, Value<Real> x) {
 template <class Real>
 Value<Real> next_below(Value<Real> x) {
   const auto bits = bit_cast<WordOf<Real>>(x);
-  const Value<Real> below = bit_cast<Real>(select(x > 0, bits - 1, bits + 1));
-  return select(x == 0, -least_kept<Real>, select(x == least_kept<Real>, 0, below));
+  const Value<Real> below = bit_cast<Real>(select(x > 0, bits - 1, bits + 1)).named("neighbour");
+  return select(x == 0, -least_kept<Real>, select(x == least_kept<Real>, 0, below)).named("below");
 }
 
 template <class Real>

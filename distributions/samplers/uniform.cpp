@@ -6,12 +6,23 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/samplers/bounds.hpp"
+#include "variate/ir/math/library_call.hpp"
 
 namespace variate {
 namespace {
 
 /// Across this, no bit of a step is subnormal.
 constexpr double least_half_width = 0x1p-86;
+
+template <class Real>
+Value<Real> take_steps(Value<WordOf<Real>> word, Value<Real> origin, Value<Real> step,
+                       Value<bool> is_tiny) {
+  constexpr int digits = std::numeric_limits<Real>::digits;
+  const auto steps = cast<std::make_signed_t<WordOf<Real>>>(word >> (8 * sizeof(Real) - digits));
+  Var<Real> x(fma(cast<Real>(steps), step, origin), "x");
+  if_(is_tiny, [&] { x = flush_tiny(x * std::ldexp(1.0, -3 * digits)); });
+  return x;
+}
 
 /// A point from `start` toward `end`, in even steps, that is not above `most`.
 template <class Real>
@@ -20,20 +31,21 @@ Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<Real> most,
   constexpr int digits = std::numeric_limits<Real>::digits;
   // Tiny bounds are scaled up, so that the step is not subnormal.
   const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
-  const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1);
+  const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1).named("up");
   const Value<Real> origin = (start * up).named("origin");
   // Halved first, the bounds cannot overflow their difference.
   const auto step_to = [&](Value<Real> bound) {
-    return (bound * up * 0.5 - origin * 0.5) * std::ldexp(1.0, 1 - digits);
+    return (bound * up * 0.5 - (origin * 0.5).named("half_origin")) * std::ldexp(1.0, 1 - digits);
   };
   // Where the last step would round up to `end`, shorter steps spare every value a clamp.
-  const Value<bool> overshoots = fma(std::ldexp(1.0, digits) - 1, step_to(end), origin) > most * up;
-  const Value<Real> step = select(overshoots, step_to(most), step_to(end)).named("step");
-
-  const auto steps = cast<std::make_signed_t<WordOf<Real>>>(word >> (8 * sizeof(Real) - digits));
-  Var<Real> x(fma(cast<Real>(steps), step, origin), "x");
-  if_(is_tiny, [&] { x = flush_tiny(x * std::ldexp(1.0, -3 * digits)); });
-  return x;
+  const Value<Real> full_step = step_to(end).named("full_step");
+  const Value<bool> overshoots =
+      (fma(std::ldexp(1.0, digits) - 1, full_step, origin) > (most * up).named("last"))
+          .named("overshoots");
+  const Value<Real> step = select(overshoots, step_to(most), full_step).named("step");
+  return call({ir::name_with_dtype<Real>("uniform"), {"word", "origin", "step", "is_tiny"}},
+              take_steps<Real>, word, origin, step, is_tiny)
+      .named("value");
 }
 
 /// One of 2^16 even steps, rounded down to f16 or bf16. So each value has the share of the interval

@@ -17,8 +17,20 @@ Binary compile_cached(const CompileRequest& request, const std::function<std::st
   return shared_cache().get(request, compile);
 }
 
-void dump_uncached(const CompileRequest& request) {
-  shared_cache().dump_uncached(request);
+void compile_uncached(const CompileRequest& request, const std::function<void()>& compile) {
+  shared_cache().compile_uncached(request, compile);
+}
+
+void log_event(const CompileRequest& request, std::string_view event) {
+  shared_cache().log(request, event);
+}
+
+bool is_dumping() {
+  return shared_cache().is_dumping();
+}
+
+void dump_file(const std::string& name, std::string_view text) {
+  shared_cache().dump_file(name, text);
 }
 
 CacheCounters cache_counters() {

@@ -26,8 +26,15 @@ using Binary = std::shared_ptr<const std::string>;
 /// through. Safe on any thread; threads that ask for the same binary share one compile.
 Binary compile_cached(const CompileRequest& request, const std::function<std::string()>& compile);
 
-/// Writes the source where VARIATE_DUMP asks, for a compiler that yields nothing to cache.
-void dump_uncached(const CompileRequest& request);
+/// Dumps and logs like that, for a compiler that yields nothing to cache.
+void compile_uncached(const CompileRequest& request, const std::function<void()>& compile);
+
+/// Tells VARIATE_LOG of a binary that came from elsewhere.
+void log_event(const CompileRequest& request, std::string_view event);
+
+/// Whether VARIATE_DUMP names a folder, and a way to write there if it does.
+bool is_dumping();
+void dump_file(const std::string& name, std::string_view text);
 
 /// How the requests so far were served.
 struct CacheCounters {

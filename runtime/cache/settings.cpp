@@ -17,11 +17,6 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-bool is_on(const char* name) {
-  const std::string value = variable(name);
-  return !value.empty() && value != "0";
-}
-
 /// Keeps a relative path from moving when the program changes its working folder.
 std::string pinned(const std::string& path) {
   std::error_code error;
@@ -55,6 +50,11 @@ std::uint64_t parse_megabytes(const std::string& text) {
 }
 
 }  // namespace
+
+bool is_on(const char* name) {
+  const std::string value = variable(name);
+  return !value.empty() && value != "0";
+}
 
 CacheSettings CacheSettings::from_environment() {
   CacheSettings settings;

@@ -6,6 +6,9 @@
 
 namespace variate::runtime {
 
+/// Whether an environment variable is set, and not to 0.
+bool is_on(const char* name);
+
 struct CacheSettings {
   std::string folder;  ///< Empty if there is none to be had.
   std::uint64_t max_disk_bytes = std::uint64_t{512} << 20;

@@ -39,16 +39,8 @@ std::string label(const CompileRequest& request, const Digest& key) {
   return fmt::format("{}-{:.8}", name, key.hex());
 }
 
-void dump(const CompileRequest& request, const Digest& key, const std::string& folder) {
-  std::error_code ignored;
-  std::filesystem::create_directories(folder, ignored);
-  const std::string path = fmt::format("{}/{}.{}", folder, label(request, key), request.extension);
-  std::ofstream file(path, std::ios::binary);
-  file << request.source;
-  file.close();
-  if (!file) {
-    throw Error(fmt::format("cannot write {}; set VARIATE_DUMP to a writable folder", path));
-  }
+std::string compiled_event(const CompileRequest& request, Clock::time_point start) {
+  return fmt::format("compiled by {} in {:.0f} ms", request.compiler, milliseconds_since(start));
 }
 
 }  // namespace
@@ -58,9 +50,35 @@ TieredCache::TieredCache(CacheSettings settings)
       disk_(settings_.folder, settings_.max_disk_bytes),
       memory_(settings_.max_memory_bytes) {}
 
-void TieredCache::dump_uncached(const CompileRequest& request) const {
-  if (!settings_.dump_folder.empty()) {
-    dump(request, key_of(request), settings_.dump_folder);
+void TieredCache::compile_uncached(const CompileRequest& request,
+                                   const std::function<void()>& compile) const {
+  const Digest key = key_of(request);
+  dump(request, key);
+  const Clock::time_point start = Clock::now();
+  compile();
+  log(request, key, compiled_event(request, start));
+}
+
+void TieredCache::log(const CompileRequest& request, std::string_view event) const {
+  log(request, key_of(request), event);
+}
+
+void TieredCache::dump(const CompileRequest& request, const Digest& key) const {
+  dump_file(fmt::format("{}.{}", label(request, key), request.extension), request.source);
+}
+
+void TieredCache::dump_file(const std::string& name, std::string_view text) const {
+  if (!is_dumping()) {
+    return;
+  }
+  std::error_code ignored;
+  std::filesystem::create_directories(settings_.dump_folder, ignored);
+  const std::string path = fmt::format("{}/{}", settings_.dump_folder, name);
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) {
+    throw Error(fmt::format("cannot write {}; set VARIATE_DUMP to a writable folder", path));
   }
 }
 
@@ -105,9 +123,7 @@ void TieredCache::release(const Digest& key, const Binary& binary) {
 
 Binary TieredCache::load_or_compile(const CompileRequest& request, const Digest& key,
                                     const Compile& compile) {
-  if (!settings_.dump_folder.empty()) {
-    dump(request, key, settings_.dump_folder);
-  }
+  dump(request, key);
 
   const Clock::time_point start = Clock::now();
   Binary binary;
@@ -125,8 +141,7 @@ Binary TieredCache::load_or_compile(const CompileRequest& request, const Digest&
   }
   binary = std::make_shared<const std::string>(compile());
   count(&CacheCounters::compiles);
-  log(request, key,
-      fmt::format("compiled by {} in {:.0f} ms", request.compiler, milliseconds_since(start)));
+  log(request, key, compiled_event(request, start));
   use_disk([&] { disk_.store(key, *binary); });
   return binary;
 }

@@ -20,7 +20,10 @@ class TieredCache {
   explicit TieredCache(CacheSettings settings);
 
   Binary get(const CompileRequest& request, const Compile& compile);
-  void dump_uncached(const CompileRequest& request) const;
+  void compile_uncached(const CompileRequest& request, const std::function<void()>& compile) const;
+  void log(const CompileRequest& request, std::string_view event) const;
+  bool is_dumping() const { return !settings_.dump_folder.empty(); }
+  void dump_file(const std::string& name, std::string_view text) const;
 
   CacheCounters counters() const;
   const std::string& folder() const { return settings_.folder; }
@@ -31,6 +34,7 @@ class TieredCache {
   Binary load_or_claim(const Digest& key);
   void release(const Digest& key, const Binary& binary);
   Binary load_or_compile(const CompileRequest& request, const Digest& key, const Compile& compile);
+  void dump(const CompileRequest& request, const Digest& key) const;
   void use_disk(const std::function<void()>& action);
   void count(std::uint64_t CacheCounters::* counter);
   void log(const CompileRequest& request, const Digest& key, std::string_view event) const;

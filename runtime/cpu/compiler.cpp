@@ -5,6 +5,7 @@
 #include "variate/ir/error.hpp"
 #include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cpu/llvm_api.hpp"
+#include "variate/runtime/inspect/excerpt.hpp"
 #include "variate/runtime/llvm_lock.hpp"
 
 namespace variate::runtime {
@@ -38,7 +39,8 @@ Owned<llvm::Module> parse(llvm::Context* context, std::string_view source) {
   llvm::Module* parsed = nullptr;
   char* message = nullptr;
   if (llvm.parse_ir_in_context(context, text, &parsed, &message) != 0) {
-    throw InternalError("LLVM cannot parse a kernel: " + llvm.take(message));
+    throw InternalError("LLVM cannot parse a kernel: " +
+                        with_excerpt(llvm.take(message), "kernel.ll", source));
   }
   Owned<llvm::Module> module(parsed, llvm.dispose_module);
   const bool invalid =
@@ -82,6 +84,7 @@ std::string run_llvm(std::string_view source, const CpuArchitecture& architectur
   const Owned<llvm::Module> module = parse(context.get(), source);
   llvm.set_target(module.get(), architecture.triple.c_str());
   llvm.set_module_data_layout(module.get(), layout.get());
+  llvm.set_target_machine_asm_verbosity(machine.get(), 1);
   optimise(module.get(), machine.get());
   return generate(module.get(), machine.get(), type);
 }
@@ -92,7 +95,7 @@ Binary compile(std::string_view name, std::string_view source, const CpuArchitec
       .name = name,
       .source = source,
       .compiler = llvm_version(),
-      .options = {passes, type == llvm::FileType::object ? "object" : "assembly",
+      .options = {passes, type == llvm::FileType::object ? "object" : "commented assembly",
                   architecture.triple, architecture.features},
       .architecture = architecture.name,
       .extension = "ll",

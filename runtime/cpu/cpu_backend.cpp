@@ -95,11 +95,12 @@ std::shared_ptr<Backend> make_cpu(const CpuArchitecture& architecture, int threa
   return std::make_shared<CpuBackend>(architecture, thread_count(threads));
 }
 
-std::string emit_llvm(const ir::Program& program, std::string_view architecture) {
-  return codegen::llvm::emit(program, cpu_architecture(architecture).target);
+std::string emit_llvm(const ir::Program& program, std::string_view architecture, ir::Tags tags) {
+  return codegen::llvm::emit(program, cpu_architecture(architecture).target, tags);
 }
 
-std::string emit_assembly(const ir::Program& program, std::string_view architecture) {
+std::string emit_assembly(const ir::Program& program, std::string_view architecture,
+                          ir::Tags /*tags*/) {
   const std::string source = emit_llvm(program, architecture);
   return *compile_to_assembly(program.name(), source, cpu_architecture(architecture));
 }

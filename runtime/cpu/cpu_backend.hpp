@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/ir/listing.hpp"
 #include "variate/runtime/backend.hpp"
 #include "variate/runtime/cpu/architecture.hpp"
 
@@ -15,7 +16,9 @@ std::shared_ptr<Backend> open_cpu(int index, const DeviceOptions& options);
 std::shared_ptr<Backend> make_cpu(const CpuArchitecture& architecture, int threads = 0);
 
 /// The targets `llvm` and `asm`. Any architecture can be emitted on any host.
-std::string emit_llvm(const ir::Program& program, std::string_view architecture);
-std::string emit_assembly(const ir::Program& program, std::string_view architecture);
+std::string emit_llvm(const ir::Program& program, std::string_view architecture,
+                      ir::Tags tags = ir::Tags::off);
+std::string emit_assembly(const ir::Program& program, std::string_view architecture,
+                          ir::Tags tags = ir::Tags::off);
 
 }  // namespace variate::runtime

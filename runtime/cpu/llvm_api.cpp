@@ -70,6 +70,7 @@ Api load() {
   library.bind(llvm.get_target_from_triple, "LLVMGetTargetFromTriple");
   library.bind(llvm.create_target_machine, "LLVMCreateTargetMachine");
   library.bind(llvm.dispose_target_machine, "LLVMDisposeTargetMachine");
+  library.bind(llvm.set_target_machine_asm_verbosity, "LLVMSetTargetMachineAsmVerbosity");
   library.bind(llvm.create_target_data_layout, "LLVMCreateTargetDataLayout");
   library.bind(llvm.dispose_target_data, "LLVMDisposeTargetData");
   library.bind(llvm.target_machine_emit_to_memory_buffer, "LLVMTargetMachineEmitToMemoryBuffer");

@@ -46,6 +46,7 @@ struct Api {
   Failed (*get_target_from_triple)(const char* triple, Target**, char** message);
   TargetMachine* (*create_target_machine)(Target*, const char* triple, const char* cpu,
                                           const char* features, OptLevel, Relocation, CodeModel);
+  void (*set_target_machine_asm_verbosity)(TargetMachine*, int is_verbose);
   void (*dispose_target_machine)(TargetMachine*);
   DataLayout* (*create_target_data_layout)(TargetMachine*);
   void (*dispose_target_data)(DataLayout*);

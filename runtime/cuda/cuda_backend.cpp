@@ -1,8 +1,7 @@
 #include "variate/runtime/cuda/cuda_backend.hpp"
 
-#include "variate/codegen/cuda/cuda.hpp"
+#include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/cuda/devices.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
 #include "variate/runtime/stream_gpu/gpu.hpp"
 
 namespace variate::runtime {
@@ -42,15 +41,12 @@ class CudaGpu final : public stream_gpu::Gpu {
   }
 
   codegen::KernelSource print(const ir::Program& program) const override {
-    return codegen::print_cuda(program);
+    return cuda_source(program);
   }
 
   Binary compile(const ir::Program& program, const std::string& source,
                  const std::string& architecture) const override {
-    return nvrtc::compile_to_cubin({.name = program.name(),
-                                    .source = source,
-                                    .architecture = architecture,
-                                    .fast_math = program.math == Math::fast});
+    return nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
   }
 
   u64 max_workgroups(int /*workgroup_size*/) const override { return 0x7fffffff; }

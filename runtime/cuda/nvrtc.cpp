@@ -98,6 +98,9 @@ std::vector<std::string> options_for(const Job& job) {
       fmt::format("--prec-div={}", !job.fast_math),
       fmt::format("--prec-sqrt={}", !job.fast_math),
   };
+  if (job.source.find("\n#line ") != std::string_view::npos) {
+    options.emplace_back("--generate-line-info");
+  }
   if (version_at_least(12, 4)) {
     options.emplace_back("--minimal");  // Skips declarations that no kernel here uses.
   }
@@ -107,8 +110,9 @@ std::vector<std::string> options_for(const Job& job) {
   return options;
 }
 
-std::string compile(const Job& job, const std::vector<std::string>& options, const char* output) {
-  return api().compiler.compile(job.name, job.source, "kernel.cu", options, output);
+std::string compile(const Job& job, const std::vector<std::string>& options, const char* output,
+                    std::string* log = nullptr) {
+  return api().compiler.compile(job.name, job.source, "kernel.cu", options, output, log);
 }
 
 }  // namespace
@@ -117,19 +121,30 @@ Version version() {
   return api().version;
 }
 
+std::string identity() {
+  return fmt::format("NVRTC {}.{}", version().major, version().minor);
+}
+
 const std::vector<int>& capabilities() {
   return api().capabilities;
 }
 
 Binary compile_to_cubin(const Job& job) {
-  const CompileRequest request{
-      .name = job.name,
-      .source = job.source,
-      .compiler = fmt::format("NVRTC {}.{}", version().major, version().minor),
-      .options = options_for(job),
-      .architecture = job.architecture,
-      .extension = "cu"};
+  const CompileRequest request{.name = job.name,
+                               .source = job.source,
+                               .compiler = identity(),
+                               .options = options_for(job),
+                               .architecture = job.architecture,
+                               .extension = "cu"};
   return compile_cached(request, [&] { return compile(job, request.options, "CUBIN"); });
+}
+
+Report compile_with_report(const Job& job) {
+  std::vector<std::string> options = options_for(job);
+  options.emplace_back("--ptxas-options=--verbose");
+  Report report;
+  report.cubin = compile(job, options, "CUBIN", &report.log);
+  return report;
 }
 
 std::string compile_to_ptx(const Job& job) {

@@ -22,13 +22,24 @@ struct Job {
   bool fast_math = false;    ///< Allows contraction, and approximate division and square roots.
 };
 
+struct Report {
+  std::string cubin;
+  /// What the assembler says of its registers and spills.
+  std::string log;
+};
+
 Version version();
+/// "NVRTC 13.0".
+std::string identity();
 
 /// The compute capabilities that it can compile for, in rising order: 75, 80, ...
 const std::vector<int>& capabilities();
 
 /// Machine code, through the cache.
 Binary compile_to_cubin(const Job& job);
+
+/// Machine code, compiled anew.
+Report compile_with_report(const Job& job);
 
 /// PTX text, for reading.
 std::string compile_to_ptx(const Job& job);

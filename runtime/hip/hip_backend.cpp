@@ -104,13 +104,19 @@ std::shared_ptr<Backend> open_hip(int index, const DeviceOptions& /*options*/) {
   return stream_gpu::open_device(amd, index);
 }
 
-std::string emit_hip(const ir::Program& program, std::string_view /*architecture*/) {
-  return codegen::print_hip(program).text;
+Binary compile_hip(const ir::Program& program, std::string_view architecture) {
+  return code_object(program, codegen::print_hip(program).text,
+                     std::string(architecture.empty() ? default_hip_architecture : architecture));
 }
 
-std::string emit_amdgcn(const ir::Program& program, std::string_view architecture) {
-  const std::string name(architecture.empty() ? "gfx90a" : architecture);
-  return hip::disassemble(*code_object(program, codegen::print_hip(program).text, name), name);
+std::string emit_hip(const ir::Program& program, std::string_view /*architecture*/, ir::Tags tags) {
+  return codegen::print_hip(program, tags).text;
+}
+
+std::string emit_amdgcn(const ir::Program& program, std::string_view architecture,
+                        ir::Tags /*tags*/) {
+  return hip::disassemble(*compile_hip(program, architecture),
+                          architecture.empty() ? default_hip_architecture : architecture);
 }
 
 }  // namespace variate::runtime

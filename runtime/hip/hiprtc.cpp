@@ -72,6 +72,10 @@ const std::string& path() {
   return api().path;
 }
 
+const std::string& identity() {
+  return api().identity;
+}
+
 const std::vector<std::string_view>& architectures() {
   return api().architectures;
 }

@@ -18,6 +18,8 @@ struct Job {
 
 /// The library's file, with no link in its path.
 const std::string& path();
+/// Its name and version.
+const std::string& identity();
 
 const std::vector<std::string_view>& architectures();
 /// Throws an InputError unless it is among them.

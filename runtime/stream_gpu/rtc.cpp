@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/inspect/excerpt.hpp"
 
 namespace variate::runtime::stream_gpu {
 
@@ -19,7 +20,7 @@ Rtc::Rtc(SharedLibrary library, std::string title, std::string prefix)
 
 std::string Rtc::compile(std::string_view kernel_name, std::string_view source,
                          const char* file_name, const std::vector<std::string>& options,
-                         const std::string& output) const {
+                         const std::string& output, std::string* log) const {
   Program program = nullptr;
   const std::string text(source);
   check(create_(&program, text.c_str(), file_name, 0, nullptr, nullptr));
@@ -31,7 +32,11 @@ std::string Rtc::compile(std::string_view kernel_name, std::string_view source,
   if (result != 0) {
     throw Error(fmt::format(
         "{} cannot compile the kernel '{}' ({}); VARIATE_DUMP=FOLDER saves its source\n{}", title_,
-        kernel_name, error_string_(result), without_terminator(read(program, "ProgramLog"))));
+        kernel_name, error_string_(result),
+        with_excerpt(without_terminator(read(program, "ProgramLog")), file_name, source)));
+  }
+  if (log != nullptr) {
+    *log = without_terminator(read(program, "ProgramLog"));
   }
   return read(program, output);
 }

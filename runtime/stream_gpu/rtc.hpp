@@ -16,9 +16,11 @@ class Rtc {
 
   const SharedLibrary& library() const { return library_; }
 
-  /// `output` is as in the name of its getter: "CUBIN", "PTX" or "Code". An error holds the log.
+  /// `output` is as in the name of its getter: "CUBIN", "PTX" or "Code". An error holds the log,
+  /// and the source lines that it is about.
   std::string compile(std::string_view kernel_name, std::string_view source, const char* file_name,
-                      const std::vector<std::string>& options, const std::string& output) const;
+                      const std::vector<std::string>& options, const std::string& output,
+                      std::string* log = nullptr) const;
 
  private:
   using Result = int;

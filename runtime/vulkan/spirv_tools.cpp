@@ -6,6 +6,7 @@
 
 #include "variate/codegen/spirv/spirv.hpp"
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/inspect/excerpt.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -21,10 +22,12 @@ std::vector<std::string> passes() {
 
 std::string assemble(std::string_view name, std::string_view text) {
   std::string problem;
+  std::size_t line = 0;
   const auto note = [&](spv_message_level_t level, const char* /*source*/,
-                        const spv_position_t& /*position*/, const char* message) {
+                        const spv_position_t& position, const char* message) {
     if (level <= SPV_MSG_ERROR && problem.empty()) {
       problem = message;
+      line = position.line + 1;
     }
   };
   spvtools::SpirvTools tools(environment);
@@ -33,9 +36,12 @@ std::string assemble(std::string_view name, std::string_view text) {
   optimizer.SetMessageConsumer(note);
 
   std::vector<u32> words;
+  if (!tools.Assemble(text.data(), text.size(), &words)) {
+    throw InternalError(fmt::format("SPIRV-Tools cannot assemble {}: {}{}", in_quotes(name),
+                                    problem, lines_around(text, line)));
+  }
   // The optimiser validates what it is given.
-  if (!tools.Assemble(text.data(), text.size(), &words) ||
-      !optimizer.RegisterPassesFromFlags(passes()) ||
+  if (!optimizer.RegisterPassesFromFlags(passes()) ||
       !optimizer.Run(words.data(), words.size(), &words) || !tools.Validate(words)) {
     throw InternalError(
         fmt::format("SPIRV-Tools refused {}: {}", in_quotes(name), in_quotes(problem)));
@@ -55,18 +61,20 @@ Binary assemble_spirv(std::string_view name, std::string_view text) {
   return compile_cached(request, [&] { return assemble(name, text); });
 }
 
-std::string emit_spirv(const ir::Program& program, std::string_view architecture) {
+std::string emit_spirv(const ir::Program& program, std::string_view architecture,
+                       ir::Tags /*tags*/) {
   return *assemble_spirv(program.name(), emit_spirv_assembly(program, architecture));
 }
 
-std::string emit_spirv_assembly(const ir::Program& program, std::string_view architecture) {
+std::string emit_spirv_assembly(const ir::Program& program, std::string_view architecture,
+                                ir::Tags tags) {
   if (!architecture.empty()) {
     throw InputError(
         fmt::format("SPIR-V has no architecture {}; leave it out, as one shader suits "
                     "every device",
                     in_quotes(architecture)));
   }
-  return codegen::spirv::print_shader(program).text;
+  return codegen::spirv::print_shader(program, {}, tags).text;
 }
 
 }  // namespace variate::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/ir/listing.hpp"
 #include "variate/ir/program.hpp"
 #include "variate/runtime/cache/cache.hpp"
 
@@ -10,7 +11,9 @@ Binary assemble_spirv(std::string_view name, std::string_view text);
 
 // For any Vulkan 1.2 device with buffer addresses, so with exact math all in software.
 
-std::string emit_spirv(const ir::Program& program, std::string_view architecture);
-std::string emit_spirv_assembly(const ir::Program& program, std::string_view architecture);
+std::string emit_spirv(const ir::Program& program, std::string_view architecture,
+                       ir::Tags tags = ir::Tags::off);
+std::string emit_spirv_assembly(const ir::Program& program, std::string_view architecture,
+                                ir::Tags tags = ir::Tags::off);
 
 }  // namespace variate::runtime

@@ -1,13 +1,16 @@
 #include "variate/runtime/webgpu/pipeline.hpp"
 
+#include "variate/runtime/inspect/excerpt.hpp"
+
 namespace variate::runtime::webgpu {
 namespace {
 
 constexpr u64 workgroups_per_axis = 65535;
 
-/// With the number of workgroups before the arguments, and the zero after them.
+constexpr std::size_t leading_words = codegen::WgslModule::leading_words;
+
 std::size_t argument_words(const codegen::WgslModule& source) {
-  return (source.arguments.size() + 2 + 3) / 4 * 4;
+  return (leading_words + source.arguments.size() + 3) / 4 * 4;
 }
 
 }  // namespace
@@ -31,7 +34,7 @@ void Pipeline::launch(u64 workgroups, const Layout& layout) const {
   std::vector<u32> words(argument_words(source_));
   words[0] = static_cast<u32>(workgroups);
   for (std::size_t k = 0; k < source_.arguments.size(); ++k) {
-    words[k + 1] = layout.word(source_.arguments[k]);
+    words[leading_words + k] = layout.word(source_.arguments[k]);
   }
   const Owned group = bind(layout);
   context_.write(arguments_.get(), 0, std::as_bytes(std::span(words)));
@@ -71,6 +74,11 @@ Owned Pipeline::compile() const {
   const ShaderDescriptor shader_descriptor{.next = &text};
   const Owned shader(api().create_shader(context_.device(), &shader_descriptor),
                      api().release_shader);
+  try {
+    context_.check("compile " + source_.entry_point);
+  } catch (const Error& error) {
+    throw Error(with_excerpt(error.what(), "wgsl", source_.text));
+  }
   Handle group = group_layout_.get();
   const ListDescriptor<Handle> layout_descriptor{.count = 1, .items = &group};
   const Owned layout(api().create_pipeline_layout(context_.device(), &layout_descriptor),

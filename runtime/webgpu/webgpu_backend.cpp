@@ -65,11 +65,17 @@ class WebGpuExecutable final : public Executable {
     if (found != variants_.end()) {
       return found->pipeline;
     }
-    codegen::WgslModule source =
-        codegen::print_wgsl(program_, {kernel_limits(limits_), inexact_, placement});
-    dump_uncached({.name = program_.name(), .source = source.text, .extension = "wgsl"});
-    const auto lock = context_.lock();
-    variants_.push_back({placement, Pipeline(context_, std::move(source))});
+    const codegen::WgslModule source =
+        codegen::print_wgsl(program_, {.limits = kernel_limits(limits_),
+                                       .inexact = inexact_,
+                                       .placement = placement,
+                                       .is_standalone = false});
+    compile_uncached(
+        {.name = program_.name(), .source = source.text, .compiler = "wgpu", .extension = "wgsl"},
+        [&] {
+          const auto lock = context_.lock();
+          variants_.push_back({placement, Pipeline(context_, source)});
+        });
     return variants_.back().pipeline;
   }
 
@@ -164,14 +170,17 @@ std::shared_ptr<Backend> make_webgpu(u64 binding_bytes, u64 buffer_bytes) {
   return backend;
 }
 
-std::string emit_wgsl(const ir::Program& program, std::string_view architecture) {
-  if (!architecture.empty()) {
-    throw InputError(
-        fmt::format("WGSL is the same for every device, so it has no architecture {}; "
-                    "leave that out",
-                    in_quotes(architecture)));
+codegen::Inexact wgsl_inexact(std::string_view architecture) {
+  if (!architecture.empty() && architecture != "portable") {
+    throw InputError(fmt::format(
+        "WGSL has no architecture {}; leave that out for a GPU, or choose portable for any device",
+        in_quotes(architecture)));
   }
-  return codegen::print_wgsl(program).text;
+  return architecture.empty() ? codegen::inexact_on_gpus : codegen::inexact_anywhere;
+}
+
+std::string emit_wgsl(const ir::Program& program, std::string_view architecture, ir::Tags tags) {
+  return codegen::print_wgsl(program, {.inexact = wgsl_inexact(architecture), .tags = tags}).text;
 }
 
 }  // namespace variate::runtime

@@ -29,6 +29,10 @@ struct Arguments {
   Text output;
   Text target;
   Text architecture;
+  Text prefix;
+  bool line_info = false;
+  bool stats = false;
+  bool functions_only = false;
   bool digest = false;
   bool json = false;
 };

@@ -65,6 +65,8 @@ void add_emit_options(CLI::App& app, Arguments& to) {
            fmt::format("What to print: {}", fmt::join(target_names(), ", ")));
   add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
   add_text(app, "-o,--output", "FILE", to.output, "Where to write (default: standard output)");
+  app.add_flag("--line-info", to.line_info, "Lead each line back to its C++ statement");
+  app.add_flag("--stats", to.stats, "Print only the registers, spills and code size");
   add_fill_options(app, to, "Like the seed, stream and first, it changes no source");
 }
 

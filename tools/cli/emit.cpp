@@ -1,18 +1,39 @@
-#include "variate/runtime/emit.hpp"
+#include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/request.hpp"
+#include "variate/distributions/target_tuning.hpp"
+#include "variate/runtime/inspect.hpp"
 
 namespace variate::cli {
 namespace {
 
-/// Whose default tuning the kernel gets.
-DeviceKind kind_for(const Request& request, Target target) {
+/// With a device, it is the very kernel that runs there.
+Kernel kernel_for(const Request& request, Target target) {
   if (request.device) {
-    return open_device(request).info().kind;
+    return fill_kernel(request.distribution, request.dtype, open_device(request).info().kind,
+                       request.options);
   }
-  return target == Target::llvm || target == Target::assembly ? DeviceKind::cpu : DeviceKind::gpu;
+  return fill_kernel(
+      request.distribution, request.dtype, device_kind_of(target),
+      options_for_target(request.distribution, request.dtype, target, request.options));
+}
+
+std::string stats_text(const KernelStats& stats) {
+  return fmt::format(
+      "compiler      {}\narchitecture  {}\nregisters     {}\nspills        {} bytes\n"
+      "code          {} bytes\n",
+      stats.compiler, stats.architecture, stats.registers, stats.spill_bytes, stats.code_bytes);
+}
+
+std::string text_for(const Arguments& arguments, const Kernel& kernel, Target target) {
+  const std::string architecture = arguments.architecture.value_or("");
+  if (arguments.stats) {
+    return stats_text(kernel_stats(kernel, target, architecture));
+  }
+  return arguments.line_info ? emit_with_line_info(kernel, target, architecture)
+                             : emit(kernel, target, architecture);
 }
 
 }  // namespace
@@ -22,14 +43,15 @@ void run_emit(const Arguments& arguments) {
   if (!arguments.target) {
     throw InputError("emit needs a target, as in --target cuda; see 'variate emit --help'");
   }
+  if (arguments.stats && arguments.line_info) {
+    throw InputError("--stats prints no source for --line-info to go in; keep one");
+  }
   const Target target = parse_target(*arguments.target);
   const Destination destination = find_destination(arguments.output.value_or("-"));
 
-  const Kernel kernel =
-      fill_kernel(request.distribution, request.dtype, kind_for(request, target), request.options);
-  const std::string source = emit(kernel, target, arguments.architecture.value_or(""));
+  const std::string text = text_for(arguments, kernel_for(request, target), target);
   OutputFile file(destination);
-  file.write(source);
+  file.write(text);
   file.commit();
 }
 

@@ -48,18 +48,15 @@ namespace variate {
 using u32 = unsigned int;
 using u64 = unsigned long long;
 
-__device__ __forceinline__ u32 mix(u32 x) {
-  return (x ^ (x >> 16)) * 0x7feb352du;
-}
+__device__ __forceinline__ u32 mix(u32 x) { return (x ^ (x >> 16)) * 0x7feb352du; }
 
-extern "C" __global__ void __launch_bounds__(256) hash_kernel(float* out, u64 out_size, u32 seed) {
+extern "C" __global__ __launch_bounds__(256)
+void hash_kernel(float* out, u64 out_size, u32 seed) {
   const u64 global_index = u64(blockIdx.x) * 256ull + u64(threadIdx.x);
   if (global_index < out_size) {
     u32 word = u32(global_index) + seed;
-    u32 i = 0u;
-    while (i < seed) {
+    for (u32 i = 0u; i < seed; i++) {
       word ^= mix(word + i);
-      i += 1u;
     }
     out[global_index] = float(word & 0xfffu) * 0.5f;
   }
@@ -90,9 +87,9 @@ TEST_CASE("cuda: a load is not moved past a store") {
           out[n] = out[1];
           out[1] = first;
         }) == R"(
-  const u32 t1 = out[0];
+  const u32 out_value = out[0];
   out[u64(n)] = out[1];
-  out[1] = t1;)");
+  out[1] = out_value;)");
 }
 
 TEST_CASE("cuda: a load is not moved past a barrier, an atomic or a shared store") {
@@ -108,25 +105,25 @@ TEST_CASE("cuda: a load is not moved past a barrier, an atomic or a shared store
           out[n].atomic(Atomic::add, 1);
           out[4] = tile[n].compare_exchange(5, 6) + before_atomics;
         }) == R"(
-  const u32 t1 = out[0];
-  const u32 t2 = tile[0];
+  const u32 out_value = out[0];
+  const u32 tile_value = tile[0];
   __syncthreads();
-  out[1] = t1 + t2;
-  const u32 t3 = tile[1];
+  out[1] = out_value + tile_value;
+  const u32 tile_value_2 = tile[1];
   tile[n] = n;
-  out[2] = t3;
-  const u32 t4 = out[3];
-  const u32 t5 = tile[2];
+  out[2] = tile_value_2;
+  const u32 out_value_2 = out[3];
+  const u32 tile_value_3 = tile[2];
   atomicAdd(&out[u64(n)], 1u);
-  const u32 t6 = atomicCAS(&tile[n], 5u, 6u);
-  out[4] = t6 + (t4 + t5);)");
+  const u32 previous = atomicCAS(&tile[n], 5u, 6u);
+  out[4] = previous + (out_value_2 + tile_value_3);)");
 }
 
 TEST_CASE("cuda: neither work nor a stale read moves into a loop") {
   CHECK(statements<u32>([](InOut<u32> out, Value<u32> n) {
           Var<u32> x(n, "x");
           const Value<u32> start = x;
-          const Value<u32> limit = n * n;
+          const Value<u32> limit = n * n + 1;
           loop([&] {
             out[0] = start;
             x += 2;
@@ -135,11 +132,11 @@ TEST_CASE("cuda: neither work nor a stale read moves into a loop") {
         }) == R"(
   u32 x = n;
   const u32 old_x = x;
-  const u32 t1 = n * n;
+  const u32 sum = n * n + 1u;
   while (true) {
     out[0] = old_x;
     x += 2u;
-    if (x > t1) break;
+    if (x > sum) break;
   })");
 }
 
@@ -163,7 +160,61 @@ TEST_CASE("cuda: a long chain is cut into short lines") {
     }
     out[0] = sum;
   });
-  CHECK(text.find("\n   ") == std::string::npos);  // No statement needed a second line.
+  const Listing lines = ir::read_tags(text);
+  for (std::size_t k = 2; k < lines.size(); ++k) {
+    REQUIRE(lines[k].text.size() <= 100);
+    REQUIRE((lines[k].text.ends_with(';') || lines[k - 1].text.ends_with(';')));
+  }
+}
+
+TEST_CASE("cuda: a loop is a for only where its counter is its own") {
+  const auto count_to = [](InOut<u32> out, Value<u32> n, bool is_read_after) {
+    Var<u32> k(0, "k");
+    loop([&] {
+      break_if(k >= n);
+      out[k] = 0;
+      k += 2;
+    });
+    if (is_read_after) {
+      out[0] = k;
+    }
+  };
+  CHECK(statements<u32>([&](InOut<u32> out, Value<u32> n) { count_to(out, n, false); }) == R"(
+  for (u32 k = 0u; k < n; k += 2u) {
+    out[u64(k)] = 0u;
+  })");
+  CHECK(statements<u32>([&](InOut<u32> out, Value<u32> n) {
+          count_to(out, n, true);
+        }).starts_with("\n  u32 k = 0u;\n  while (k < n) {"));
+  const std::string carried_over = statements<u32>([](InOut<u32> out, Value<u32> n) {
+    Var<u32> k(0, "k");
+    for_<u32>(0, n, [&](Value<u32> turn) {
+      while_([&] { return k < turn; },
+             [&] {
+               out[k] = turn;
+               k += 1;
+             });
+    });
+  });
+  CHECK(carried_over.c_str() == Contains("while (k < i)"));
+}
+
+TEST_CASE("cuda: a value with no name is named after its use, or how it is made") {
+  CHECK(statements<float>([](InOut<float> out, Value<float> n) {
+          const auto twice = [](Value<float> x) { return x + x; };
+          const Value<float> square = n * n;
+          const Value<float> sum = square + square;
+          out[0] = call({"twice", {"angle"}}, twice, sum) * sum;
+        }) == R"(
+  const float n_squared = n * n;
+  const float angle = n_squared + n_squared;
+  out[0] = twice(angle) * angle;)");
+}
+
+TEST_CASE("cuda: a count is masked only if it may be too large") {
+  CHECK(statements<u32>([](InOut<u32> out, Value<u32> n) {
+          out[0] = (n << (n >> 27)) + (n >> (n >> 26)) + (n << (n % 32));
+        }) == "\n  out[0] = (n << (n >> 27)) + (n >> ((n >> 26) & 31)) + (n << (n & 0x1fu));");
 }
 
 TEST_CASE("cuda: integers avoid what C++ leaves undefined") {
@@ -188,8 +239,8 @@ TEST_CASE("cuda: both halves of a product come from one wide multiply") {
           const Value<u32> x = out[0];
           out[0] = mul_hi(n, x) ^ (x * n) ^ (n * 3);
         }) == R"(
-  const u32 t1 = out[0];
-  out[0] = mul_hi_u32(n, t1) ^ mul_lo_u32(n, t1) ^ (n * 3u);)");
+  const u32 out_value = out[0];
+  out[0] = mul_hi_u32(n, out_value) ^ mul_lo_u32(n, out_value) ^ (n * 3u);)");
 }
 
 TEST_CASE("cuda: literals") {
@@ -199,6 +250,7 @@ TEST_CASE("cuda: literals") {
   CHECK(text(0.1F) == "0.1f");
   CHECK(text(-0.0F) == "-0.0f");
   CHECK(text(1e30F) == "1e+30f");
+  CHECK(text(-0x1p-40F) == "-0x1p-40f");
   CHECK(text(3.0) == "3.0");
   CHECK(text(-std::numeric_limits<float>::infinity()) == "__uint_as_float(0xff800000u)");
   CHECK(text(std::numeric_limits<i32>::min()) == "-2147483647 - 1");

@@ -6,7 +6,6 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/fence.hpp"
 #include "variate/codegen/legalize/soft_float.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/front/trace.hpp"
@@ -135,7 +134,7 @@ void check_rounding(const Operation<Real>& operation, int count, int error = 0) 
   const Program original = trace(operation);
   const Program mended =
       codegen::legalize_floats(original, {.f32 = all_inexact, .f64 = all_inexact});
-  REQUIRE(mended.functions.size() == 1);
+  REQUIRE(!mended.functions.empty());
   CHECK(first_difference<Real>(original, with_error(mended, error), count, ir::Subnormals::flush) ==
         "");
 }
@@ -195,31 +194,10 @@ AnyValue mixture(Value<float> a, Value<float> b, Value<float> c) {
   return sum.read().any();
 }
 
-TEST_CASE("the fence changes no result, and lets no float operation feed another") {
-  const Program original = trace<float>(mixture);
-  const Program fenced = codegen::fence_floats(original);
-  REQUIRE(fenced.parameters.size() == original.parameters.size() + 1);
-  CHECK(first_difference<float>(original, fenced, 200) == "");
-
-  const ir::Function kernel = ir::inline_functions(fenced).kernel;
-  int operations = 0;
-  for (const ir::Instruction& instruction : kernel.instructions) {
-    if (instruction.type.scalar == DType::f32 &&
-        ir::info(instruction.op).kind == ir::OpKind::arithmetic) {
-      ++operations;
-      for (const ir::ValueId operand : instruction.operands) {
-        CHECK(ir::info(kernel[operand].op).kind != ir::OpKind::arithmetic);
-        CHECK(kernel[operand].op != Op::constant);
-      }
-    }
-  }
-  CHECK(operations > 10);
-}
-
-TEST_CASE("fast math is neither mended nor fenced") {
+TEST_CASE("fast math is not mended") {
   const Program original = trace<float>(mixture, Math::fast);
   const FloatFaults faults{.f32 = all_inexact, .special_values = true};
-  const Program mended = codegen::fence_floats(codegen::legalize_floats(original, faults));
+  const Program mended = codegen::legalize_floats(original, faults);
   CHECK(mended.functions.size() == original.functions.size());
   CHECK(mended.kernel.instructions.size() == original.kernel.instructions.size());
 }

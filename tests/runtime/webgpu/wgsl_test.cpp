@@ -48,7 +48,7 @@ void add_distributions(Modules& modules) {
             (math == Math::exact || dtype == DType::f32)) {
           const Kernel kernel = fill_kernel(distribution, dtype, DeviceKind::gpu, {.math = math});
           modules[fmt::format("{}-{}", kernel.program().name(), modules.size())] =
-              emit(kernel, Target::wgsl);
+              emit(kernel, Target::wgsl, dtype == DType::f16 ? "portable" : "");
         }
       }
     }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "variate/ir/program.hpp"
+
+namespace variate::codegen {
+
+/// For each value, a number that its bits do not exceed. It spares needless masks and clamps.
+std::vector<u64> upper_bounds(const ir::Function& function);
+
+}  // namespace variate::codegen

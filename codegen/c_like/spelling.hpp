@@ -1,0 +1,52 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "variate/codegen/c_like/dialect.hpp"
+
+namespace variate::codegen {
+
+/// The expressions of one function. It knows which values are written out where they are used, and
+/// under which identifiers the others have been declared so far.
+class Spelling {
+ public:
+  Spelling(const ir::Program& program, const ir::Function& function, const Scope& scope,
+           const Dialect& dialect);
+
+  bool is_inlined(ir::ValueId id) const { return inlined_[id]; }
+  const std::string& wish(ir::ValueId id) const { return wishes_[id]; }
+  void declare(ir::ValueId id, const std::string& identifier) { identifiers_[id] = identifier; }
+
+  /// What stands where the value is used.
+  Expression use(ir::ValueId id) const;
+  Expression negation(ir::ValueId id) const;
+  /// What computes it.
+  Expression spell(const ir::Instruction& instruction) const;
+  std::vector<Expression> operands_of(const ir::Instruction& instruction) const;
+  const Array& array_of(const ir::Instruction& access) const;
+
+ private:
+  using Operands = std::span<const Expression>;
+
+  Expression operand(ir::ValueId id, ir::Op user) const;
+  Expression spell(const ir::Instruction& instruction, Operands operands) const;
+  Expression spell_mul(const ir::Instruction& mul, Operands factors) const;
+  Expression spell_call(u64 number, Operands arguments) const;
+  Expression literal(const ir::Instruction& constant, ir::Op user) const;
+  DType operand_dtype(const ir::Instruction& instruction) const;
+  std::size_t own_width(ir::ValueId id) const;
+
+  const ir::Program& program_;
+  const ir::Function& function_;
+  const Scope& scope_;
+  const Dialect& dialect_;
+  std::set<std::vector<ir::ValueId>> mul_hi_operands_;
+  std::vector<u64> bounds_;
+  std::vector<std::string> wishes_;
+  std::vector<std::string> identifiers_;
+  std::vector<bool> inlined_;
+};
+
+}  // namespace variate::codegen

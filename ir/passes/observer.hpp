@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "variate/ir/program.hpp"
+
+namespace variate::ir {
+
+/// While it lives, it is shown the result of each pass that runs on this thread.
+class PassObserver {
+ public:
+  using Callback = std::function<void(std::string_view pass, const Program& result)>;
+
+  explicit PassObserver(Callback callback);
+  ~PassObserver();
+  PassObserver(const PassObserver&) = delete;
+  PassObserver& operator=(const PassObserver&) = delete;
+
+ private:
+  friend Program after_pass(std::string_view pass, Program result);
+
+  Callback callback_;
+  const PassObserver* outer_;
+};
+
+/// How a pass returns its result.
+Program after_pass(std::string_view pass, Program result);
+
+}  // namespace variate::ir

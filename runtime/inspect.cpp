@@ -1,0 +1,71 @@
+#include "variate/runtime/inspect.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/passes/observer.hpp"
+#include "variate/ir/print.hpp"
+#include "variate/runtime/inspect/line_info.hpp"
+#include "variate/runtime/inspect/stats.hpp"
+#include "variate/runtime/targets.hpp"
+#include "variate/runtime/vulkan/spirv_tools.hpp"
+
+namespace variate {
+
+Listing emit_listing(const Kernel& kernel, Target target, std::string_view architecture) {
+  if (target == Target::spirv) {
+    throw InputError("the target spirv is not text; use spirv-asm");
+  }
+  const std::string text =
+      runtime::emit_program(kernel.program(), target, architecture, ir::Tags::on);
+  return target == Target::ptx ? runtime::list_ptx(text) : ir::read_tags(text);
+}
+
+std::string emit_with_line_info(const Kernel& kernel, Target target,
+                                std::string_view architecture) {
+  const auto listing = [&] { return emit_listing(kernel, target, architecture); };
+  switch (target) {
+    case Target::cuda:
+    case Target::hip: return runtime::with_line_directives(listing());
+    case Target::ptx:
+      return runtime::emit_program(kernel.program(), target, architecture, ir::Tags::on);
+    case Target::spirv_assembly: return runtime::with_op_lines(listing());
+    case Target::spirv:
+      return *runtime::assemble_spirv(
+          kernel.program().name(),
+          emit_with_line_info(kernel, Target::spirv_assembly, architecture));
+    case Target::ir:
+    case Target::wgsl: return runtime::with_origin_comments(listing(), "//");
+    case Target::llvm: return runtime::with_origin_comments(listing(), ";");
+    default:
+      throw InputError(fmt::format("the target {} has no line information; ask for it in {}",
+                                   runtime::target_name(target),
+                                   target == Target::amdgcn ? "hip" : "llvm"));
+  }
+}
+
+std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
+                                           std::string_view architecture) {
+  std::vector<PassResult> results = {{"traced", ir::print(kernel.program())}};
+  const ir::PassObserver observer([&](std::string_view pass, const ir::Program& result) {
+    results.push_back({std::string(pass), ir::print(result)});
+  });
+  emit(kernel, target, architecture);
+  return results;
+}
+
+KernelStats kernel_stats(const Kernel& kernel, Target target, std::string_view architecture) {
+  switch (target) {
+    case Target::cuda:
+    case Target::ptx: return runtime::cuda_stats(kernel.program(), architecture);
+    case Target::hip:
+    case Target::amdgcn: return runtime::hip_stats(kernel.program(), architecture);
+    case Target::llvm:
+    case Target::assembly: return runtime::cpu_stats(kernel.program(), architecture);
+    default:
+      throw InputError(
+          fmt::format("no compiler here gives registers to the target {}; choose cuda, hip or asm",
+                      runtime::target_name(target)));
+  }
+}
+
+}  // namespace variate
