@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/c_like/body.hpp"
+#include "variate/ir/suggest.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -91,6 +92,18 @@ std::vector<Definition> define_globals(const ir::Program& program, Scope& scope,
   return definitions;
 }
 
+void check_entry(const std::string& name, const std::string& identifier) {
+  if (name != to_identifier(name)) {
+    throw InputError(
+        fmt::format("{} is no name for a function; use a few letters and digits, with single "
+                    "underscores between them",
+                    in_quotes(name)));
+  }
+  if (name != identifier) {
+    throw InputError(fmt::format("the name {0} is taken; choose one such as my_{0}", name));
+  }
+}
+
 Scope outermost_scope(const Dialect& dialect, ir::Tags tags) {
   return {.names = Names([&](std::string_view name) { return dialect.is_reserved(name); }),
           .tags = tags};
@@ -124,14 +137,15 @@ KernelSource print_c_like(const ir::Program& program, const Dialect& dialect, ir
   return source;
 }
 
-std::string print_c_like_functions(const ir::Program& program, const Dialect& dialect) {
+std::string print_c_like_functions(const ir::Program& program, std::span<const std::string> entries,
+                                   const Dialect& dialect) {
   Scope scope = outermost_scope(dialect, ir::Tags::off);
   std::vector<Definition> definitions = define_globals(program, scope, dialect);
-  std::vector<std::string> entries;
   std::string root;
   for (std::size_t k = 0; k < program.functions.size(); ++k) {
-    if (program.functions[k].name.starts_with(program.name())) {
-      entries.push_back(scope.functions[k]);
+    if (const std::string& name = program.functions[k].name;
+        std::ranges::count(entries, name) > 0) {
+      check_entry(name, scope.functions[k]);
       root += (root.empty() ? "" : "\n") + print_function(program, k, scope, dialect, Role::entry);
     } else {
       definitions.push_back(

@@ -17,8 +17,10 @@ struct KernelSource {
 
 KernelSource print_c_like(const ir::Program& program, const Dialect& dialect, ir::Tags tags);
 
-/// Source with no kernel, to include in someone else's. It offers the functions whose names start
-/// with the program's, which must be an identifier, and keeps all other names out of the way.
-std::string print_c_like_functions(const ir::Program& program, const Dialect& dialect);
+/// Source with no kernel, to include in someone else's. It offers the functions `entries`, and
+/// hides all others behind the program's name. Throws an InputError if a name cannot be had as it
+/// is.
+std::string print_c_like_functions(const ir::Program& program, std::span<const std::string> entries,
+                                   const Dialect& dialect);
 
 }  // namespace variate::codegen

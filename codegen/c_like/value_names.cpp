@@ -98,26 +98,36 @@ class Namer {
     }
   }
 
-  void name_operands(const Instruction& user) {
-    const auto offer = [&](std::size_t k, const std::string& name) {
-      const ValueId id = unconverted(user.operands[k]);
-      if (names_[id].empty() && function_[id].op != Op::read) {
-        names_[id] = name;
+  void offer(ValueId id, const std::string& name) {
+    if (names_[id].empty() && ir::info(function_[id].op).kind != ir::OpKind::read) {
+      names_[id] = name;
+    }
+  }
+
+  void name_stored(ValueId id) {
+    offer(id, function_[id].type.is_line() ? "values" : "value");
+    if (function_[id].op == Op::make_line) {
+      for (const ValueId element : function_[id].operands) {
+        name_stored(element);
       }
-    };
+    }
+  }
+
+  void name_operands(const Instruction& user) {
+    const std::vector<ValueId>& operands = user.operands;
     if (user.op == Op::call) {
       const std::vector<ir::Input>& inputs = program_.functions[user.immediate].inputs;
       for (std::size_t k = 0; k < inputs.size(); ++k) {
         // A name such as `x` or `x0` means nothing outside its function.
-        offer(k, inputs[k].name.size() > 2 ? inputs[k].name : "");
+        offer(operands[k], inputs[k].name.size() > 2 ? inputs[k].name : "");
       }
-    } else if (user.op == Op::write && !given_name(user.operands[0]).empty()) {
-      offer(1, "next_" + given_name(user.operands[0]));
+    } else if (user.op == Op::write && !given_name(operands[0]).empty()) {
+      offer(operands[1], "next_" + given_name(operands[0]));
     } else if (user.op == Op::store || user.op == Op::store_shared) {
-      offer(0, array_name(user) + "_index");
-      offer(1, function_[user.operands[1]].type.is_line() ? "values" : "");
+      offer(unconverted(operands[0]), array_name(user) + "_index");
+      name_stored(operands[1]);
     } else if (user.op == Op::load || user.op == Op::load_shared) {
-      offer(0, array_name(user) + "_index");
+      offer(unconverted(operands[0]), array_name(user) + "_index");
     }
   }
 

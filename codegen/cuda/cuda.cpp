@@ -31,9 +31,9 @@ KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
   return print_c_like(program, CudaDialect(), tags);
 }
 
-std::string print_cuda_functions(const ir::Program& program) {
-  return program.math == Math::exact ? print_c_like_functions(program, RoundingDialect())
-                                     : print_c_like_functions(program, CudaDialect());
+std::string print_cuda_functions(const ir::Program& program, std::span<const std::string> entries) {
+  return program.math == Math::exact ? print_c_like_functions(program, entries, RoundingDialect())
+                                     : print_c_like_functions(program, entries, CudaDialect());
 }
 
 }  // namespace variate::codegen

@@ -8,6 +8,6 @@ namespace variate::codegen {
 KernelSource print_cuda(const ir::Program& program, ir::Tags tags = ir::Tags::off);
 
 /// As `print_c_like_functions`. Exact math stays exact under any flags of the compiler's.
-std::string print_cuda_functions(const ir::Program& program);
+std::string print_cuda_functions(const ir::Program& program, std::span<const std::string> entries);
 
 }  // namespace variate::codegen

@@ -89,8 +89,8 @@ KernelSource print_hip(const ir::Program& program, ir::Tags tags) {
   return print_c_like(lowered(program), HipDialect(), tags);
 }
 
-std::string print_hip_functions(const ir::Program& program) {
-  return print_c_like_functions(lowered(program), HipDialect());
+std::string print_hip_functions(const ir::Program& program, std::span<const std::string> entries) {
+  return print_c_like_functions(lowered(program), entries, HipDialect());
 }
 
 }  // namespace variate::codegen

@@ -9,6 +9,6 @@ namespace variate::codegen {
 KernelSource print_hip(const ir::Program& program, ir::Tags tags = ir::Tags::off);
 
 /// As `print_c_like_functions`.
-std::string print_hip_functions(const ir::Program& program);
+std::string print_hip_functions(const ir::Program& program, std::span<const std::string> entries);
 
 }  // namespace variate::codegen

@@ -208,10 +208,9 @@ class WgslDialect final : public Dialect {
   }
 
   std::string usage(const ir::Program& /*program*/) const override {
-    return fmt::format(
-        "A 64-bit value is a vec2u, low word first. {}{}",
-        binds_tables() ? "The JSON file of an export holds the words to bind as `tables`. " : "",
-        caveat_);
+    return fmt::format("A 64-bit value is a vec2u, low word first. {}{}",
+                       binds_tables() ? "An export holds the words to bind as `tables`. " : "",
+                       caveat_);
   }
 
   std::string usage_of_functions(const ir::Program& /*program*/) const override {
@@ -244,8 +243,10 @@ KernelSource print(const ir::Program& program, const Interface& interface, std::
   return print_c_like(program, WgslDialect(program.math, &interface, std::move(caveat)), tags);
 }
 
-std::string print_functions(const ir::Program& program, std::string caveat) {
-  return print_c_like_functions(program, WgslDialect(program.math, nullptr, std::move(caveat)));
+std::string print_functions(const ir::Program& program, std::span<const std::string> entries,
+                            std::string caveat) {
+  return print_c_like_functions(program, entries,
+                                WgslDialect(program.math, nullptr, std::move(caveat)));
 }
 
 }  // namespace variate::codegen::wgsl

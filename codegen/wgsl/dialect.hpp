@@ -9,6 +9,7 @@ namespace variate::codegen::wgsl {
 KernelSource print(const ir::Program& program, const Interface& interface, std::string caveat,
                    ir::Tags tags);
 
-std::string print_functions(const ir::Program& program, std::string caveat);
+std::string print_functions(const ir::Program& program, std::span<const std::string> entries,
+                            std::string caveat);
 
 }  // namespace variate::codegen::wgsl

@@ -126,7 +126,8 @@ WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
   return result;
 }
 
-std::string print_wgsl_functions(const ir::Program& program, Inexact inexact) {
+std::string print_wgsl_functions(const ir::Program& program, std::span<const std::string> entries,
+                                 Inexact inexact) {
   const WgslOptions options{.inexact = inexact};
   const ir::Program lowered = lower(program, options).program;
   if (!wgsl::tables_fit_in_source(lowered)) {
@@ -134,7 +135,7 @@ std::string print_wgsl_functions(const ir::Program& program, Inexact inexact) {
         "{} has larger tables than WGSL takes as constants; export its whole kernel instead",
         in_quotes(program.name())));
   }
-  return wgsl::print_functions(lowered, caveat(lowered, options));
+  return wgsl::print_functions(lowered, entries, caveat(lowered, options));
 }
 
 }  // namespace variate::codegen

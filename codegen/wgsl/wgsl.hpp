@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "variate/codegen/legalize/floats.hpp"
 #include "variate/codegen/legalize/word_memory.hpp"
 #include "variate/ir/listing.hpp"
@@ -52,6 +54,7 @@ struct WgslModule {
 WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options = {});
 
 /// As `print_c_like_functions`. A 64-bit integer is a vec2u, and a narrow value fills a word.
-std::string print_wgsl_functions(const ir::Program& program, Inexact inexact);
+std::string print_wgsl_functions(const ir::Program& program, std::span<const std::string> entries,
+                                 Inexact inexact);
 
 }  // namespace variate::codegen

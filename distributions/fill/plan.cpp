@@ -7,6 +7,7 @@
 #include "variate/distributions/fill/walk_vectors.hpp"
 #include "variate/distributions/recently_used.hpp"
 #include "variate/ir/float_mode.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -142,7 +143,8 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
                                             const Device& device, const Layout& layout,
                                             const FillOptions& options) {
   auto plan = find_plan(distribution, dtype, device.info().kind, layout, options);
-  if (options.tuning != Tuning{}) {
+  // A bundle was made on another machine, which knew nothing of this one's autotuner.
+  if (options.tuning != Tuning{} || runtime::is_bundle_in_use()) {
     return plan;
   }
   const std::optional<Tuning> best = plan->remembered->on(device);

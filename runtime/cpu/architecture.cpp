@@ -91,6 +91,19 @@ CpuArchitecture cpu_architecture(std::string_view name) {
   throw InputError(fmt::format("unknown CPU architecture '{}': use one of {}", name, known));
 }
 
+std::vector<std::string_view> host_levels() {
+  std::vector<std::string_view> names;
+#ifdef __x86_64__
+  const std::array<bool, levels.size()> is_supported = {
+      true, __builtin_cpu_supports("x86-64-v2") != 0, __builtin_cpu_supports("x86-64-v3") != 0,
+      __builtin_cpu_supports("x86-64-v4") != 0};
+  for (std::size_t k = 0; k < levels.size() && is_supported[k]; ++k) {
+    names.insert(names.begin(), levels[k].name);
+  }
+#endif
+  return names;
+}
+
 void require_host_support(const CpuArchitecture& architecture) {
   const std::vector<std::string> present = enabled_features(host());
   std::vector<std::string> missing = enabled_features(architecture);

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "variate/codegen/llvm/target.hpp"
 
@@ -18,6 +19,9 @@ struct CpuArchitecture {
 /// The architecture of that name, or the host's for "" and "native". Throws an InputError for a
 /// name that is unknown. Only the host's needs LLVM.
 CpuArchitecture cpu_architecture(std::string_view name = {});
+
+/// The levels of x86-64 that this machine runs, from the highest down. It needs no LLVM.
+std::vector<std::string_view> host_levels();
 
 /// Throws an InputError unless this machine can run code compiled for `architecture`.
 void require_host_support(const CpuArchitecture& architecture);

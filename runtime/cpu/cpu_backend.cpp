@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/llvm/emit.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/cpu/compiler.hpp"
 #include "variate/runtime/cpu/cpu_executable.hpp"
 #include "variate/runtime/cpu/queue.hpp"
@@ -44,9 +45,9 @@ class CpuBackend final : public Backend {
         threads_(threads),
         info_{.name = "cpu",
               .kind = DeviceKind::cpu,
-              .description =
-                  fmt::format("{} thread{} of {} lanes, {}", threads, threads == 1 ? "" : "s",
-                              architecture.target.lanes, llvm_version()),
+              .description = fmt::format("{} thread{} of {} lanes, {}", threads,
+                                         threads == 1 ? "" : "s", architecture.target.lanes,
+                                         is_bundle_in_use() ? "from a bundle" : llvm_version()),
               .architecture = architecture.name} {}
 
   const DeviceInfo& info() const override { return info_; }
@@ -61,8 +62,14 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
     const std::string source = codegen::llvm::emit(program, architecture_.target);
-    const Binary object = compile_to_object(program.name(), source, architecture_);
-    return std::make_unique<CpuExecutable>(program.parameters, *object, threads_);
+    const auto run = [&](LoadedObject object) {
+      return std::make_unique<CpuExecutable>(program.parameters, std::move(object), threads_);
+    };
+    if (is_bundle_in_use()) {
+      return run(
+          LoadedObject(LinkedImage(*find_in_bundles(program.name(), source, architecture_.name))));
+    }
+    return run(LoadedObject(*compile_to_object(program.name(), source, architecture_)));
   }
 
   void synchronize() override { cpu_queue::drain(); }
@@ -72,6 +79,19 @@ class CpuBackend final : public Backend {
   int threads_;
   DeviceInfo info_;
 };
+
+/// The highest level that the bundles and this machine both have, unless one is asked for.
+CpuArchitecture bundled_architecture(const std::string& asked) {
+  const std::vector<std::string_view> levels = host_levels();
+  const bool is_free = asked.empty() || asked == "native";
+  for (const std::string_view level : levels) {
+    if (bundles_have(level) && (is_free || level == asked)) {
+      return cpu_architecture(level);
+    }
+  }
+  const std::string own(levels.empty() ? "no x86-64" : levels.front());
+  refuse_architecture(is_free ? own : fmt::format("{} and is to run {}", own, asked));
+}
 
 }  // namespace
 
@@ -86,6 +106,10 @@ std::vector<DeviceInfo> list_cpu() {
 std::shared_ptr<Backend> open_cpu(int index, const DeviceOptions& options) {
   if (index != 0) {
     throw InputError("all cores are one device; name it 'cpu', with no number");
+  }
+  if (is_bundle_in_use()) {
+    return std::make_shared<CpuBackend>(bundled_architecture(options.architecture),
+                                        thread_count(options.threads));
   }
   return make_cpu(cpu_architecture(options.architecture), options.threads);
 }

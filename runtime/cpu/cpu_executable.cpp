@@ -52,10 +52,10 @@ class Launch final : public RangeTask {
 
 }  // namespace
 
-CpuExecutable::CpuExecutable(std::vector<ir::Parameter> parameters, std::string_view object,
+CpuExecutable::CpuExecutable(std::vector<ir::Parameter> parameters, LoadedObject object,
                              int threads)
     : parameters_(std::move(parameters)),
-      object_(object),
+      object_(std::move(object)),
       function_(object_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
       threads_(threads) {}
 

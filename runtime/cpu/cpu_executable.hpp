@@ -11,7 +11,7 @@ namespace variate::runtime {
 /// A kernel's machine code, and what shares its workgroups among threads.
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(std::vector<ir::Parameter> parameters, std::string_view object, int threads);
+  CpuExecutable(std::vector<ir::Parameter> parameters, LoadedObject object, int threads);
   CpuExecutable(const CpuExecutable&) = delete;
   CpuExecutable& operator=(const CpuExecutable&) = delete;
   ~CpuExecutable() override;

@@ -35,6 +35,9 @@ LoadedObject::LoadedObject(std::string_view object) : jit_(create_jit()) {
 }
 
 std::uintptr_t LoadedObject::address(const char* name) const {
+  if (image_) {
+    return image_->address(name);
+  }
   std::uint64_t found = 0;
   check(llvm::api().orc_lljit_lookup(jit_.get(), &found, name));
   return found;

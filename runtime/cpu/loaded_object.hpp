@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
+#include "variate/runtime/cpu/linked_image.hpp"
 #include "variate/runtime/cpu/llvm_api.hpp"
 
 namespace variate::runtime {
@@ -9,7 +11,9 @@ namespace variate::runtime {
 /// An object file linked into this process. Its code is freed with it.
 class LoadedObject {
  public:
+  /// By LLVM.
   explicit LoadedObject(std::string_view object);
+  explicit LoadedObject(LinkedImage image) : jit_(nullptr, nullptr), image_(std::move(image)) {}
 
   /// The function of that name. Throws an Error if it cannot be linked.
   template <class Function>
@@ -23,6 +27,7 @@ class LoadedObject {
 
   // A JIT for each object: they share no lock and no symbol table, and leave nothing behind.
   llvm::Owned<llvm::Jit> jit_;
+  std::optional<LinkedImage> image_;
 };
 
 }  // namespace variate::runtime

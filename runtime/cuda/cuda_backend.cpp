@@ -1,5 +1,6 @@
 #include "variate/runtime/cuda/cuda_backend.hpp"
 
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/cuda/devices.hpp"
 #include "variate/runtime/stream_gpu/gpu.hpp"
@@ -46,7 +47,8 @@ class CudaGpu final : public stream_gpu::Gpu {
 
   Binary compile(const ir::Program& program, const std::string& source,
                  const std::string& architecture) const override {
-    return nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
+    return is_bundle_in_use() ? find_in_bundles(program.name(), source, architecture)
+                              : nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
   }
 
   u64 max_workgroups(int /*workgroup_size*/) const override { return 0x7fffffff; }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/cuda/nvrtc.hpp"
 
 namespace variate::runtime::cuda {
@@ -38,6 +39,18 @@ std::string architecture_of(int index) {
   return architecture;
 }
 
+/// A cubin runs on later GPUs of its own major version.
+std::string bundled_architecture_of(int index) {
+  const int major = attribute(index, capability_major_attribute);
+  const int minor = attribute(index, capability_minor_attribute);
+  for (int older = minor; older >= 0; --older) {
+    if (std::string name = fmt::format("sm_{}{}", major, older); bundles_have(name)) {
+      return name;
+    }
+  }
+  refuse_architecture(fmt::format("sm_{}{}", major, minor));
+}
+
 }  // namespace
 
 int device_count() {
@@ -52,6 +65,10 @@ int device_count() {
 void describe_device(int index, DeviceInfo& info) {
   info.description = fmt::format("{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
                                  attribute(index, multiprocessor_count_attribute));
+  if (is_bundle_in_use()) {
+    info.architecture = bundled_architecture_of(index);
+    return;
+  }
   check_driver_version();
   info.architecture = architecture_of(index);
 }

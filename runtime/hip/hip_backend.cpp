@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/hip/hip.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/hip/disassemble.hpp"
 #include "variate/runtime/hip/driver.hpp"
 #include "variate/runtime/hip/hiprtc.hpp"
@@ -56,7 +57,8 @@ class HipGpu final : public stream_gpu::Gpu {
 
   Binary compile(const ir::Program& program, const std::string& source,
                  const std::string& architecture) const override {
-    return code_object(program, source, architecture);
+    return is_bundle_in_use() ? find_in_bundles(program.name(), source, architecture)
+                              : code_object(program, source, architecture);
   }
 
   u64 max_workgroups(int workgroup_size) const override { return 0xffffffff / workgroup_size; }
@@ -85,7 +87,11 @@ void describe_device(int index, DeviceInfo& info) {
       "{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
       stream_gpu::device_attribute(driver(), index, hip::multiprocessor_count_attribute));
   info.architecture = architecture_of(index);
-  hiprtc::check_architecture(info.architecture);
+  if (!is_bundle_in_use()) {
+    hiprtc::check_architecture(info.architecture);
+  } else if (!bundles_have(info.architecture)) {
+    refuse_architecture(info.architecture);
+  }
 }
 
 std::unique_ptr<stream_gpu::Gpu> open_gpu(int index) {

@@ -30,6 +30,7 @@ struct Arguments {
   Text target;
   Text architecture;
   Text prefix;
+  Text show;
   bool line_info = false;
   bool stats = false;
   bool functions_only = false;

@@ -63,11 +63,43 @@ void add_sample_options(CLI::App& app, Arguments& to) {
 void add_emit_options(CLI::App& app, Arguments& to) {
   add_text(app, "--target", "T", to.target,
            fmt::format("What to print: {}", fmt::join(target_names(), ", ")));
-  add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
+  add_text(app, "--arch", "A", to.architecture,
+           "What to compile for, as in sm_90, x86-64-v3 or portable");
   add_text(app, "-o,--output", "FILE", to.output, "Where to write (default: standard output)");
   app.add_flag("--line-info", to.line_info, "Lead each line back to its C++ statement");
   app.add_flag("--stats", to.stats, "Print only the registers, spills and code size");
   add_fill_options(app, to, "Like the seed, stream and first, it changes no source");
+}
+
+/// These commands open no device.
+void add_example_options(CLI::App& app, Arguments& to, const std::string& size_help) {
+  add_fill_options(app, to, size_help);
+  app.remove_option(app.get_option("--device"));
+  app.remove_option(app.get_option("--threads"));
+}
+
+void add_explore_options(CLI::App& app, Arguments& to) {
+  add_text(app, "-o,--output", "PAGE.html", to.output, "Where to write");
+  add_example_options(app, to, "How many values to plot and compare (default: 65536)");
+}
+
+void add_export_options(CLI::App& app, Arguments& to) {
+  add_text(app, "--target", "T", to.target,
+           "wgsl, cuda, ptx, hip, amdgcn, spirv, spirv-asm or cpu");
+  add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
+  add_text(app, "-o,--output", "FOLDER", to.output, "Where to write");
+  app.add_flag("--functions-only", to.functions_only, "Only the sampler, for a kernel of your own");
+  add_text(app, "--prefix", "NAME", to.prefix, "Of those functions (default: variate_DIST_DTYPE)");
+  add_example_options(app, to, "Matters only with arrays, vectors or a sequential engine");
+  app.get_option("--seed")->description("The default of the exported kernel's (default: 0)");
+}
+
+void add_bundle_options(CLI::App& app, Arguments& to) {
+  add_text(app, "--arch", "A,B", to.architecture, "As in sm_80,sm_90,gfx942,x86-64-v3");
+  add_text(app, "-o,--output", "FILE", to.output, "Where to write");
+  add_text(app, "--show", "FILE", to.show, "Only check a bundle, and list its kernels");
+  add_example_options(app, to, "Matters only with arrays or vectors");
+  app.get_option("--dtype")->description("One or more types, as in f32,bf16");
 }
 
 void add_json_option(CLI::App& app, Arguments& to) {
@@ -108,6 +140,22 @@ constexpr std::array commands = {
             "  variate emit normal --target cuda\n"
             "  variate emit beta --dtype f64 --target ptx --arch sm_90 -o beta.ptx",
             add_emit_options, run_emit},
+    Command{"explore", "DIST [NAME=VALUE]... -o PAGE.html", any_number,
+            "Make a page that shows a kernel's targets side by side, and runs it",
+            "  variate explore normal -o normal.html\n"
+            "  variate explore gamma shape=0.3 --dtype bf16 --seed 42 -o gamma.html",
+            add_explore_options, run_explore},
+    Command{"export", "DIST [NAME=VALUE]... --target T -o FOLDER", any_number,
+            "Write a kernel or a sampler that runs without Variate",
+            "  variate export normal --target wgsl -o shaders\n"
+            "  variate export gamma shape=2.5 --target cuda --functions-only -o include\n"
+            "  variate export uniform --target cpu --arch x86-64-v3 -o objects",
+            add_export_options, run_export},
+    Command{"bundle", "DIST [NAME=VALUE]... [DIST ...]... --arch A,B -o FILE", any_number,
+            "Compile kernels ahead, for a machine with no compiler",
+            "  variate bundle normal gamma shape=1 --dtype f32,bf16 --arch sm_90 -o app.bundle\n"
+            "  VARIATE_BUNDLE=app.bundle variate sample gamma shape=2.5",
+            add_bundle_options, run_bundle},
     Command{"bench", "DIST [NAME=VALUE]...", any_number,
             "Time a fill, beside a plain fill of the same bytes",
             "  variate bench normal\n"

@@ -8,6 +8,9 @@ namespace variate::cli {
 
 void run_sample(const Arguments& arguments);
 void run_emit(const Arguments& arguments);
+void run_explore(const Arguments& arguments);
+void run_export(const Arguments& arguments);
+void run_bundle(const Arguments& arguments);
 void run_bench(const Arguments& arguments);
 void run_tune(const Arguments& arguments);
 void run_devices(const Arguments& arguments);

@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 
 const [packages, folder] = process.argv.slice(2);
 const entry = createRequire(join(packages, "index.js")).resolve("webgpu");
-const { create } = await import(pathToFileURL(entry));
+const { create } = await import(pathToFileURL(entry).href);
 const gpu = create(["backend=null"]);
 const adapter = await gpu.requestAdapter();
 const device = await adapter.requestDevice();

@@ -1,0 +1,106 @@
+#include "variate/distributions/explore_fill.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "variate/distributions/recorded_fill.hpp"
+#include "variate/distributions/target_tuning.hpp"
+#include "variate/runtime/explore/page.hpp"
+
+namespace variate {
+namespace {
+
+std::string title_of(const Distribution& distribution) {
+  const Description& description = distribution.family().description;
+  std::vector<std::string> params;
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    const ParamInfo& info = description.params[k];
+    const Param& param = distribution.params()[k];
+    if (!param.is_number()) {
+      params.push_back(fmt::format("{}=[{}]", info.name, shape_text(param.shape())));
+    } else if (info.range.kind != Range::Kind::choice) {
+      params.push_back(fmt::format("{}={}", info.name, static_cast<double>(param.number())));
+    } else if (param.number() >= 0) {
+      const auto choice = static_cast<std::size_t>(param.number());
+      params.push_back(fmt::format("{}={}", info.name, info.range.choices[choice]));
+    }
+  }
+  return fmt::format("{}({})", description.name, fmt::join(params, ", "));
+}
+
+std::string summary_of(const Description& description) {
+  std::string text = description.summary;
+  for (const auto& [label, part] :
+       {std::pair("Support", description.support), std::pair("Method", description.method)}) {
+    text += part.empty() ? "" : fmt::format("{}{}: {}", text.empty() ? "" : ". ", label, part);
+  }
+  return text.empty() ? text : text + ".";
+}
+
+runtime::Samples sample_on_cpu(const FillExample& example) {
+  const AnyBuffer out = Device::open("cpu").empty(example.dtype, element_count(example.shape));
+  fill(AnyTensor(out, example.shape), example.distribution, example.key, example.options);
+  std::string bytes(out.size() * size_of(example.dtype), '\0');
+  out.read_bytes(std::as_writable_bytes(std::span(bytes)));
+  return {example.dtype, bytes};
+}
+
+/// What was asked for, and then the others.
+std::vector<Tuning> tunings_for(const FillExample& fill) {
+  const Tuning asked =
+      fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu,
+                  options_for_target(fill.distribution, fill.dtype, Target::wgsl, fill.options));
+  std::vector<Tuning> tunings = {asked};
+  for (const int line_size : {1, 4, 8, asked.line_size}) {
+    for (const int unroll : {1, 2, 4, asked.unroll}) {
+      if (line_size * unroll <= 32) {
+        tunings.push_back({line_size, line_size * unroll, unroll, asked.workgroup_size});
+      }
+    }
+  }
+  return tunings;
+}
+
+/// A walk may bend a tuning, so that two come to the same.
+void add_variant(FillExample fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
+  fill.options.tuning = tuning;
+  const Tuning bent = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
+  const decltype(KernelVariant::settings) settings = {{"Line size", std::to_string(bent.line_size)},
+                                                      {"Unroll", std::to_string(bent.unroll)}};
+  if (std::ranges::count(variants, settings, &KernelVariant::settings) > 0) {
+    return;
+  }
+  const std::vector<runtime::RecordedLaunch> launches =
+      sampling::record_fill(fill, DeviceKind::gpu);
+  variants.push_back({{settings, launches.front().kernel}});
+  if (launches.size() == 1) {
+    variants.back().exported = sampling::describe_launch(fill, DeviceKind::gpu, launches.front());
+  }
+}
+
+}  // namespace
+
+std::string explore_fill(const FillExample& fill) {
+  const u64 count = element_count(fill.shape);
+  if (count == 0 || count > max_explored_values) {
+    throw InputError(
+        fmt::format("a page cannot hold {} values; choose 1 to {}", count, max_explored_values));
+  }
+  const Description& description = fill.distribution.family().description;
+  runtime::Page page{.title = title_of(fill.distribution),
+                     .summary = summary_of(description),
+                     .facts = {{"dtype", std::string(name_of(fill.dtype))},
+                               {"engine", std::string(fill.options.engine->name)},
+                               {"math", fill.options.math == Math::exact ? "exact" : "fast"},
+                               {"seed", std::to_string(fill.key.seed)},
+                               {"stream", std::to_string(fill.key.stream)},
+                               {"first", std::to_string(fill.options.first)}},
+                     .samples = sample_on_cpu(fill)};
+  for (const Tuning& tuning : tunings_for(fill)) {
+    add_variant(fill, tuning, page.variants);
+  }
+  return runtime::html_of(page);
+}
+
+}  // namespace variate

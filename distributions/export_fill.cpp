@@ -1,0 +1,132 @@
+#include "variate/distributions/export_fill.hpp"
+
+#include <fmt/format.h>
+
+#include "variate/codegen/cuda/cuda.hpp"
+#include "variate/codegen/hip/hip.hpp"
+#include "variate/codegen/names.hpp"
+#include "variate/codegen/wgsl/wgsl.hpp"
+#include "variate/distributions/draw.hpp"
+#include "variate/distributions/recorded_fill.hpp"
+#include "variate/distributions/target_tuning.hpp"
+#include "variate/ir/front.hpp"
+#include "variate/runtime/export/files.hpp"
+#include "variate/runtime/webgpu/webgpu_backend.hpp"
+
+namespace variate {
+namespace {
+
+/// The parameters that may change as a kernel runs.
+std::vector<std::size_t> open_params(const Distribution& distribution) {
+  std::vector<std::size_t> places;
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const Param& param = distribution.params()[k];
+    if (!param.is_number()) {
+      throw InputError(fmt::format("a function cannot read the array {}; export the whole kernel",
+                                   distribution.family().description.params[k].name));
+    }
+    if (!param.is_comptime()) {
+      places.push_back(k);
+    }
+  }
+  return places;
+}
+
+/// Stores a call of a function that draws, with `open` as its further inputs.
+void trace_entry(const FillExample& fill, const std::string& name,
+                 const std::vector<std::size_t>& open) {
+  const std::vector<ParamInfo>& infos = fill.distribution.family().description.params;
+  const int line_size = fill.options.tuning.line_size == 0 ? 1 : fill.options.tuning.line_size;
+  FunctionHeader header{name, {"seed", "stream", line_size == 1 ? "index" : "line"}};
+  std::vector<AnyValue> arguments(header.inputs.size(), Value<u64>::declare("").any());
+  for (const std::size_t k : open) {
+    const bool is_whole = infos[k].range.kind == Range::Kind::whole;
+    header.inputs.push_back(infos[k].name);
+    arguments.push_back(ir::declare_argument("", is_whole ? DType::i64 : real_for(fill.dtype)));
+  }
+  const auto body = [&](std::span<const AnyValue> inputs) {
+    Distribution distribution = fill.distribution;
+    for (std::size_t k = 0; k < open.size(); ++k) {
+      distribution.set(infos[open[k]].name, inputs[3 + k]);
+    }
+    return draw_line(fill.dtype, distribution, {Value<u64>(inputs[0]), Value<u64>(inputs[1])},
+                     Value<u64>(inputs[2]), line_size, *fill.options.engine);
+  };
+  AnyArray::buffer("", fill.dtype, Access::write).store(0, ir::trace_call(header, arguments, body));
+}
+
+std::vector<std::string> sampler_notes(const FillExample& fill, const std::string& prefix,
+                                       const std::vector<std::size_t>& open) {
+  const Description& description = fill.distribution.family().description;
+  std::vector<std::string> params;
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    params.push_back(fmt::format("{} = {}", description.params[k].name,
+                                 static_cast<double>(fill.distribution.params()[k].number())));
+  }
+  const int line_size = fill.options.tuning.line_size;
+  std::vector<std::string> notes = {fmt::format(
+      "{}(seed, stream, {} of a fill with {}({}) as {}. Engine: {}.", prefix,
+      line_size > 1 ? fmt::format("line) is the {0} values from index {0} * line on", line_size)
+                    : "index) is the value at that index",
+      description.name, fmt::join(params, ", "), name_of(fill.dtype), fill.options.engine->name)};
+  if (!open.empty()) {
+    notes.push_back(prefix +
+                    "_with takes the parameters too. Out of their range, it gives NaN or "
+                    "the integer at the type's far end.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
+                                      std::string_view architecture) {
+  FillExample tuned = fill;
+  tuned.options = options_for_target(fill.distribution, fill.dtype, target, fill.options);
+  const DeviceKind device = device_kind_of(target);
+  const std::vector<runtime::RecordedLaunch> launches = sampling::record_fill(tuned, device);
+  if (launches.size() > 1) {
+    throw InputError(
+        fmt::format("this fill of {} takes {} launches, and an export is one; make a "
+                    "bundle instead",
+                    fill.distribution.family().name(), launches.size()));
+  }
+  return runtime::export_files(sampling::describe_launch(tuned, device, launches[0]), target,
+                               architecture);
+}
+
+ExportedFile export_sampler(const FillExample& fill, Target target, std::string_view prefix,
+                            std::string_view architecture) {
+  if (target != Target::wgsl && target != Target::cuda && target != Target::hip) {
+    throw InputError("functions alone can be exported only as wgsl, cuda or hip; choose one");
+  }
+  if (target != Target::wgsl && !architecture.empty()) {
+    throw InputError("these functions are the same for every architecture; leave it out");
+  }
+  fill.distribution.check(fill.dtype);
+  const std::string name(
+      prefix.empty() ? codegen::to_identifier(fmt::format(
+                           "variate_{}_{}", fill.distribution.family().name(), name_of(fill.dtype)))
+                     : prefix);
+  const std::vector<std::size_t> open = open_params(fill.distribution);
+  const KernelHeader header{
+      .name = name, .math = fill.options.math, .notes = sampler_notes(fill, name, open)};
+  const std::array entries = {name, name + "_with"};
+  const Kernel kernel(header, [&] {
+    trace_entry(fill, entries[0], {});
+    if (!open.empty()) {
+      trace_entry(fill, entries[1], open);
+    }
+  });
+  switch (target) {
+    case Target::cuda:
+      return {name + ".cuh", codegen::print_cuda_functions(kernel.program(), entries)};
+    case Target::hip:
+      return {name + ".hip.h", codegen::print_hip_functions(kernel.program(), entries)};
+    default:
+      return {name + ".wgsl", codegen::print_wgsl_functions(kernel.program(), entries,
+                                                            runtime::wgsl_inexact(architecture))};
+  }
+}
+
+}  // namespace variate

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "variate/distributions/export_fill.hpp"
+#include "variate/runtime/export/manifest.hpp"
+
+namespace variate::sampling {
+
+/// The launches that the fill makes on that kind of device.
+std::vector<runtime::RecordedLaunch> record_fill(const FillExample& fill, DeviceKind device);
+
+/// One of those, with all that is known of how to launch it otherwise.
+runtime::Exported describe_launch(const FillExample& fill, DeviceKind device,
+                                  const runtime::RecordedLaunch& launch);
+
+}  // namespace variate::sampling

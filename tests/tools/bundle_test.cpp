@@ -1,0 +1,119 @@
+#include "variate/runtime/bundle.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "tests/tools/outside.hpp"
+#include "variate/variate.hpp"
+
+namespace variate::test {
+namespace {
+
+using doctest::Contains;
+
+/// The names of the libraries that the loader looks for go to standard error.
+Result run_with_bundle(Sandbox& box, const std::string& file, const std::string& command) {
+  const auto usual = box.environment;
+  box.environment["VARIATE_BUNDLE"] = file;
+  box.environment["LD_DEBUG"] = "libs";
+  Result result = box.variate(command);
+  box.environment = usual;
+  return result;
+}
+
+TEST_CASE("bundle: a program runs from one on the CPU, and looks for no compiler") {
+  Sandbox box;
+  // The oldest level has no floor of its own, and calls the C library's.
+  for (const char* levels : {"x86-64", "x86-64-v2,x86-64-v3"}) {
+    box.output(
+        fmt::format("bundle normal poisson lam=3 --dtype f32 --arch {} -o app.bundle", levels));
+    for (const char* fill : {"normal scale=2", "poisson lam=40"}) {
+      const std::string command =
+          fmt::format("sample {} --dtype f32 -n 3000 --seed 1 --digest --device ", fill);
+      const Result result = run_with_bundle(box, "app.bundle", command + "cpu");
+      CHECK(result.out == box.output(command + "reference"));
+      CHECK(result.err.c_str() == Contains("libc.so"));
+      CHECK(result.err.find("LLVM") == std::string::npos);
+    }
+  }
+  const Result lacking = run_with_bundle(box, "app.bundle", "sample uniform --device cpu");
+  CHECK(lacking.status == 1);
+  CHECK(lacking.err.c_str() ==
+        Contains("the bundle lacks the kernel 'fill_uniform_f32' for x86-64-v3"));
+  CHECK(box.output("bundle --show app.bundle").c_str() == Contains("'fill_poisson_f32'"));
+}
+
+TEST_CASE("bundle: a program runs from one on CUDA, and looks for no compiler") {
+  Sandbox box;
+  if (has_compiler(Target::ptx)) {
+    const Result result =
+        run_outside(box, {source_path("tests/tools/users/cuda.sh"), VARIATE_PROGRAM, "bundle"});
+    CHECK_MESSAGE((result.status == 0 || result.status == 77), result.out, result.err);
+    if (result.status == 77) {
+      fmt::print("skipping the run of a CUDA bundle: there is no GPU\n");
+    }
+  }
+}
+
+TEST_CASE("bundle: one for another architecture is refused") {
+  Sandbox box;
+  if (has_compiler(Target::amdgcn)) {
+    box.output("bundle bits --arch gfx90a,gfx1100 -o amd.bundle");
+    const Result result = run_with_bundle(box, "amd.bundle", "sample bits --device cpu");
+    CHECK(result.status == 1);
+    CHECK(result.err.c_str() ==
+          Contains("the bundle is for 'gfx1100', 'gfx90a', and this device is"));
+  }
+  for (const char* architecture : {"native", "x86-64-v9", "x86-64,"}) {
+    CHECK(box.variate(fmt::format("bundle bits --arch {} -o x", architecture)).status == 2);
+  }
+}
+
+TEST_CASE("bundle: it holds each kernel that some work launches, once") {
+  Bundle bundle;
+  const auto work = [](const Device& device) {
+    const Buffer<u32> out = device.empty<u32>(u64{1} << 40);
+    out.fill(0);
+    fill(out, Bits{}, {.seed = 1});
+    fill(out, Bits{}, {.seed = 2});
+  };
+  bundle.add(work, "x86-64-v3");
+  bundle.add(work, "x86-64-v3");
+  bundle.add(awkward_kernel(), "x86-64");
+  const Bundle copy = Bundle::from_bytes(bundle.to_bytes());
+  REQUIRE(copy.entries().size() == 3);
+  CHECK(copy.entries()[0].name == "fill_constant");
+  CHECK(copy.entries()[1].name == "fill_bits_u32");
+  CHECK(copy.entries()[2].name == awkward_name);
+  CHECK(copy.entries()[2].binary == bundle.entries()[2].binary);
+}
+
+TEST_CASE("bundle: any damage is refused with its reason") {
+  Bundle bundle;
+  bundle.add(awkward_kernel(), "x86-64");
+  const std::string whole = bundle.to_bytes();
+  const auto check = [](const std::string& bytes, const char* reason) {
+    CHECK_THROWS_WITH_AS(Bundle::from_bytes(bytes), Contains(reason), InputError);
+  };
+  for (std::size_t at = 0; at < whole.size(); at += at < 100 ? 1 : 37) {
+    std::string flipped = whole;
+    flipped[at] ^= 4;
+    const char* in_header = at < 16 ? "does not start as a bundle" : "has version";
+    check(flipped, at < 24 ? in_header : "is damaged");
+    check(whole.substr(0, at), at < 16 ? "does not start as a bundle" : "cut short");
+  }
+  check(whole + "x", "longer than it says");
+
+  Sandbox box;
+  box.write("flipped", whole.substr(0, 200) + static_cast<char>(~whole[200]) + whole.substr(201));
+  for (const auto& [file, reason] :
+       {std::pair("flipped", "its checksum is wrong"), std::pair("missing", "No such file"),
+        std::pair(".", "Is a directory"), std::pair("/dev/zero", "does not start as a bundle")}) {
+    const Result result = run_with_bundle(box, file, "sample bits --device cpu");
+    CHECK(result.status == 2);
+    CHECK(result.err.c_str() == Contains(reason));
+  }
+}
+
+}  // namespace
+}  // namespace variate::test

@@ -1,0 +1,28 @@
+#include "tools/cli/commands.hpp"
+#include "tools/cli/fill_example.hpp"
+#include "tools/cli/output_file.hpp"
+#include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/explore_fill.hpp"
+
+namespace variate::cli {
+
+void run_explore(const Arguments& arguments) {
+  FillExample fill = fill_example(arguments);
+  const bool has_own_shape = !batch_shape(fill.distribution).empty() ||
+                             fill.distribution.family().description.sample == Sample::ordering;
+  if (!arguments.size && !has_own_shape) {
+    Arguments sized = arguments;
+    sized.size = element_count(fill.shape) == 1 ? "65536" : "1024";
+    fill = fill_example(sized);
+  }
+  if (!arguments.output) {
+    throw InputError("explore needs a file, as in -o page.html");
+  }
+  const Destination destination = find_destination(*arguments.output);
+  const std::string page = explore_fill(fill);
+  OutputFile file(destination);
+  file.write(page);
+  file.commit();
+}
+
+}  // namespace variate::cli

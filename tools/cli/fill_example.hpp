@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tools/cli/arguments.hpp"
+#include "variate/distributions/export_fill.hpp"
+
+namespace variate::cli {
+
+/// The fill that the arguments ask for, for a command that opens no device.
+FillExample fill_example(const Arguments& arguments);
+
+}  // namespace variate::cli
