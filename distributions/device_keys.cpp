@@ -56,6 +56,10 @@ void DeviceKeys::advance(u64 streams) const {
         const Value<u64> stream = 2 * global_index() + 1;
         if_(stream < keys.size(), [&] { keys[stream] += count; });
       });
+  if (streams == 0) {
+    words_.device().prepare(kernel);
+    return;
+  }
   const std::array arguments = {sampling::keys_argument(*this), runtime::Argument::scalar(streams)};
   words_.device().launch_with(kernel, words_.size() / 2, arguments);
 }

@@ -19,7 +19,7 @@ function(add_suite name)
 endfunction()
 
 # One program for each folder. Cases in the suite "long" are skipped unless given --no-skip.
-foreach(folder ir codegen runtime distributions tools)
+foreach(folder ir codegen runtime distributions tools embedding)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(test_sources)
     add_executable(test_${folder} ${test_sources})

@@ -9,7 +9,7 @@ build=$root/build
 # shellcheck disable=SC2034 # Read by the scripts that source this one.
 build_packages=(
   g++ cmake ninja-build ccache libfmt-dev libxxhash-dev libcli11-dev nlohmann-json3-dev libllvm19
-  spirv-tools libvulkan-dev
+  spirv-tools libvulkan-dev libdlpack-dev
 )
 
 say() {

@@ -6,6 +6,7 @@
 #include "variate/distributions/engines/mtgp32.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/walk.hpp"
+#include "variate/runtime/guest.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -76,17 +77,21 @@ struct Bookmark {
   Buffer<u32> states;
   u64 seed = 0;
   u32 round = 0;
+  /// A host's streams and graphs run in an order of their own, so theirs is never resumed.
+  bool is_guests = false;
 };
 
 Bookmark& bookmark_on(const Device& device) {
   // Never destroyed: at exit, a driver may already be gone.
   static auto& bookmarks = *new std::vector<Bookmark>;
+  const bool is_guest = device.info().kind == DeviceKind::gpu && Guest::host_of(device) != nullptr;
   for (Bookmark& bookmark : bookmarks) {
-    if (bookmark.states.device() == device) {
+    if (bookmark.states.device() == device && bookmark.is_guests == is_guest) {
       return bookmark;
     }
   }
   bookmarks.push_back({device.empty<u32>(u64{Mtgp32State::generators} * Mtgp32State::state_words)});
+  bookmarks.back().is_guests = is_guest;
   return bookmarks.back();
 }
 
@@ -115,7 +120,7 @@ void launch(FillLaunch& fill) {
   bookmark.round = 0;
   fill.run(u64{Mtgp32State::generators} * Mtgp32State::workgroup_size);
   bookmark.seed = fill.call().key.seed;
-  bookmark.round = last_round;
+  bookmark.round = bookmark.is_guests ? 0 : last_round;
 }
 
 std::string launch_rule(const Tuning& /*tuning*/) {

@@ -63,7 +63,8 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Executable> load(const ir::Program& program) override {
     const std::string source = codegen::llvm::emit(program, architecture_.target);
     const auto run = [&](LoadedObject object) {
-      return std::make_unique<CpuExecutable>(program.parameters, std::move(object), threads_);
+      return std::make_unique<CpuExecutable>(*this, program.parameters, std::move(object),
+                                             threads_);
     };
     if (is_bundle_in_use()) {
       return run(

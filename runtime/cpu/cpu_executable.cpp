@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory_resource>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cpu/queue.hpp"
 #include "variate/runtime/cpu/thread_pool.hpp"
 #include "variate/runtime/host_memory.hpp"
@@ -50,11 +51,37 @@ class Launch final : public RangeTask {
   std::atomic<u64>& grain_;
 };
 
+/// A launch in the pieces that a host's pool deals out.
+struct Pieces {
+  /// Enough to balance any pool, and few enough for one that makes a task of each.
+  static constexpr u64 most = 1024;
+
+  static void run(void* work, u64 k) {
+    const Pieces& pieces = *static_cast<const Pieces*>(work);
+    const ir::DefaultFloatMode float_mode;
+    pieces.task.run(k * pieces.size, std::min((k + 1) * pieces.size, pieces.workgroups));
+  }
+
+  RangeTask& task;
+  u64 workgroups;
+  u64 size;
+};
+
+void run_on_hosts_pool(const Host& host, u64 workgroups, u64 grain, RangeTask& task) {
+  Pieces pieces{task, workgroups, std::max(grain, (workgroups - 1) / Pieces::most + 1)};
+  if (const u64 count = (workgroups - 1) / pieces.size + 1; count > 1) {
+    host.parallel_for(host.pool, count, Pieces::run, &pieces);
+  } else {
+    Pieces::run(&pieces, 0);
+  }
+}
+
 }  // namespace
 
-CpuExecutable::CpuExecutable(std::vector<ir::Parameter> parameters, LoadedObject object,
-                             int threads)
-    : parameters_(std::move(parameters)),
+CpuExecutable::CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters,
+                             LoadedObject object, int threads)
+    : owner_(owner),
+      parameters_(std::move(parameters)),
       object_(std::move(object)),
       function_(object_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
       threads_(threads) {}
@@ -73,21 +100,37 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
                  host_address(argument)};
   }
   const bool streaming = has_large_output(arguments);
-  if (workgroups <= grains_in_small_launch * grain_.load(std::memory_order_relaxed)) {
-    if (const cpu_queue::Turn turn(cpu_queue::Turn::Wait::no); turn.is_taken()) {
+  if (const Host* host = Guest::host_of(owner_)) {
+    // It holds no turn while it runs, so the host's threads may each launch at once.
+    cpu_queue::drain();
+    run(workgroups, packed.data(), streaming, *host);
+    return;
+  }
+  const std::span<const std::byte> luggage = std::as_bytes(std::span(packed));
+  const bool must_wait = luggage.size() > cpu_queue::max_luggage;
+  if (must_wait || workgroups <= grains_in_small_launch * grain_.load(std::memory_order_relaxed)) {
+    if (const cpu_queue::Turn turn(cpu_queue::Turn::Wait{must_wait}); turn.is_taken()) {
       run(workgroups, packed.data(), streaming);
       return;
     }
   }
   reserve_threads(static_cast<int>(std::min<u64>(threads_, workgroups)));
-  cpu_queue::post([this, workgroups, streaming, kept = std::vector(packed.begin(), packed.end())] {
-    run(workgroups, kept.data(), streaming);
-  });
+  // Small enough that a std::function holds it without allocating.
+  const auto work = [this, count = static_cast<u32>(workgroups), streaming](const std::byte* kept) {
+    run(count, reinterpret_cast<const KernelArgument*>(kept), streaming);
+  };
+  cpu_queue::post(work, luggage);
 }
 
-void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming) const {
+void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming,
+                        const Host& host) const {
   Launch task(function_, arguments, streaming, grain_);
-  parallel_for(workgroups, grain_.load(std::memory_order_relaxed), threads_, task);
+  const u64 grain = grain_.load(std::memory_order_relaxed);
+  if (host.parallel_for != nullptr) {
+    run_on_hosts_pool(host, workgroups, grain, task);
+  } else {
+    parallel_for(workgroups, grain, threads_, task);
+  }
 }
 
 bool CpuExecutable::has_large_output(std::span<const Argument> arguments) const {

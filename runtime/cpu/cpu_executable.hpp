@@ -5,13 +5,15 @@
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/runtime/backend.hpp"
 #include "variate/runtime/cpu/loaded_object.hpp"
+#include "variate/runtime/guest.hpp"
 
 namespace variate::runtime {
 
 /// A kernel's machine code, and what shares its workgroups among threads.
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(std::vector<ir::Parameter> parameters, LoadedObject object, int threads);
+  CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters, LoadedObject object,
+                int threads);
   CpuExecutable(const CpuExecutable&) = delete;
   CpuExecutable& operator=(const CpuExecutable&) = delete;
   ~CpuExecutable() override;
@@ -19,9 +21,11 @@ class CpuExecutable final : public Executable {
   void launch(u64 workgroups, std::span<const Argument> arguments) const override;
 
  private:
-  void run(u64 workgroups, const codegen::llvm::KernelArgument* arguments, bool streaming) const;
+  void run(u64 workgroups, const codegen::llvm::KernelArgument* arguments, bool streaming,
+           const Host& host = {}) const;
   bool has_large_output(std::span<const Argument> arguments) const;
 
+  const Backend& owner_;
   std::vector<ir::Parameter> parameters_;
   LoadedObject object_;
   codegen::llvm::KernelFunction* function_;

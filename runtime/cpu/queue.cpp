@@ -1,9 +1,11 @@
 #include "variate/runtime/cpu/queue.hpp"
 
+#include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <cstdint>
 #include <cstdlib>
-#include <deque>
+#include <memory>
 #include <mutex>
 
 #include <pthread.h>
@@ -14,7 +16,7 @@ namespace variate::runtime::cpu_queue {
 namespace {
 
 /// Keeps a caller that is quicker than its kernels from filling the memory.
-constexpr std::size_t max_posted = 1024;
+constexpr std::size_t max_posted = 256;
 
 /// Each piece of work draws a ticket, and runs when all those before it have finished.
 class Queue {
@@ -34,25 +36,30 @@ class Queue {
     finish();
   }
 
-  void post(std::function<void()> work) {
+  void post(Work work, std::span<const std::byte> luggage) {
     std::unique_lock lock(mutex_);
-    if (!has_worker_) {
+    if (!ring_) {
+      auto ring = std::make_unique<Ring>();
       start_thread([this] { serve(); });
-      has_worker_ = true;
+      ring_ = std::move(ring);
     }
-    has_room_.wait(lock, [&] { return posted_.size() < max_posted; });
-    posted_.push_back({drawn_, std::move(work)});
-    ++drawn_;
+    has_room_.wait(lock, [&] { return waiting_ < max_posted; });
+    Posted& posted = (*ring_)[(front_ + waiting_++) % max_posted];
+    posted.ticket = drawn_++;
+    posted.work = std::move(work);
+    std::ranges::copy(luggage, posted.luggage.begin());
     worker_may_go_.notify_one();
   }
 
  private:
   struct Posted {
     std::uint64_t ticket;
-    std::function<void()> work;
+    Work work;
+    alignas(std::max_align_t) std::array<std::byte, max_luggage> luggage;
   };
+  using Ring = std::array<Posted, max_posted>;
 
-  bool is_workers_turn() const { return !posted_.empty() && posted_.front().ticket == finished_; }
+  bool is_workers_turn() const { return waiting_ > 0 && (*ring_)[front_].ticket == finished_; }
 
   void finish() {
     ++finished_;
@@ -63,14 +70,15 @@ class Queue {
     std::unique_lock lock(mutex_);
     while (true) {
       worker_may_go_.wait(lock, [&] { return is_workers_turn(); });
-      const std::function<void()> work = std::move(posted_.front().work);
-      posted_.pop_front();
-      if (posted_.size() == max_posted / 2) {
+      Posted& posted = (*ring_)[front_];
+      lock.unlock();
+      posted.work(posted.luggage.data());
+      posted.work = nullptr;
+      lock.lock();
+      front_ = (front_ + 1) % max_posted;
+      if (--waiting_ == max_posted / 2) {
         has_room_.notify_all();
       }
-      lock.unlock();
-      work();
-      lock.lock();
       finish();
     }
   }
@@ -79,10 +87,12 @@ class Queue {
   std::condition_variable caller_may_go_;
   std::condition_variable worker_may_go_;
   std::condition_variable has_room_;
-  std::deque<Posted> posted_;
+  /// Made along with the worker.
+  std::unique_ptr<Ring> ring_;
+  std::size_t front_ = 0;
+  std::size_t waiting_ = 0;
   std::uint64_t drawn_ = 0;
   std::uint64_t finished_ = 0;
-  bool has_worker_ = false;
 };
 
 Queue*& queue();
@@ -111,10 +121,10 @@ Turn::~Turn() {
   }
 }
 
-void post(std::function<void()> work) {
+void post(Work work, std::span<const std::byte> luggage) {
   // No kernel may still be running when the statics of LLVM or of the caller are destroyed.
   [[maybe_unused]] static const int exit_handler = std::atexit(drain);
-  queue()->post(std::move(work));
+  queue()->post(std::move(work), luggage);
 }
 
 void drain() {

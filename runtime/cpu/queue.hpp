@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
+#include <span>
 
 /// The order of all work on the CPU: one piece at a time, as it was asked for. The process has one
 /// queue, since its CPU devices share the cores. A fork and an exit both wait for it.
@@ -23,8 +25,13 @@ class Turn {
   bool is_taken_;
 };
 
-/// Has another thread do `work` in its turn. It must not throw. Waits only if the queue is full.
-void post(std::function<void()> work);
+inline constexpr std::size_t max_luggage = 1024;
+using Work = std::function<void(const std::byte* luggage)>;
+
+/// Has another thread do `work` in its turn, with a copy of at most `max_luggage` bytes that is
+/// aligned for any type. It must not throw. Waits only if the queue is full, and allocates only to
+/// start that thread.
+void post(Work work, std::span<const std::byte> luggage = {});
 
 /// Waits for all work so far.
 void drain();

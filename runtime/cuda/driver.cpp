@@ -33,6 +33,11 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.device_get_name, "cuDeviceGetName");
   library.bind(api.device_get_attribute, "cuDeviceGetAttribute");
   library.bind(api.primary_context_retain, "cuDevicePrimaryCtxRetain");
+  library.bind(api.primary_context_release, "cuDevicePrimaryCtxRelease_v2");
+  library.bind(api.primary_context_state, "cuDevicePrimaryCtxGetState");
+  library.bind(api.context_get_current, "cuCtxGetCurrent");
+  library.bind(api.context_get_device, "cuCtxGetDevice");
+  library.bind(api.context_get_id, "cuCtxGetId");
   library.bind(api.context_push, "cuCtxPushCurrent_v2");
   library.bind(api.context_pop, "cuCtxPopCurrent_v2");
   library.bind(api.pointer_get_attribute, "cuPointerGetAttribute");
@@ -43,6 +48,9 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.copy_to_host, "cuMemcpyDtoHAsync_v2");
   library.bind(api.stream_create, "cuStreamCreate");
   library.bind(api.stream_synchronize, "cuStreamSynchronize");
+  library.bind(api.stream_wait_event, "cuStreamWaitEvent");
+  library.bind(api.stream_is_capturing, "cuStreamIsCapturing");
+  library.bind(api.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
   library.bind(api.event_create, "cuEventCreate");
   library.bind(api.event_destroy, "cuEventDestroy_v2");
   library.bind(api.event_record, "cuEventRecord");

@@ -35,6 +35,9 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.copy_to_host, "hipMemcpyDtoHAsync");
   library.bind(api.stream_create, "hipStreamCreateWithFlags");
   library.bind(api.stream_synchronize, "hipStreamSynchronize");
+  library.bind(api.stream_wait_event, "hipStreamWaitEvent");
+  library.bind(api.stream_is_capturing, "hipStreamIsCapturing");
+  library.bind(api.exchange_capture_mode, "hipThreadExchangeStreamCaptureMode");
   library.bind(api.event_create, "hipEventCreateWithFlags");
   library.bind(api.event_destroy, "hipEventDestroy");
   library.bind(api.event_record, "hipEventRecord");

@@ -8,7 +8,12 @@
 /// What the back ends for CUDA and HIP share, which is all but loading and compiling.
 namespace variate::runtime::stream_gpu {
 
-enum class Result : int { success = 0, invalid_value = 1, out_of_memory = 2 };
+enum class Result : int {
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  invalid_context = 201
+};
 
 /// HIP's is a pointer, which is passed the same way.
 using Address = std::uint64_t;
@@ -19,6 +24,9 @@ using FunctionHandle = struct OpaqueFunction*;
 
 /// The pointer attribute that is the number of the device that the memory is on.
 inline constexpr int device_ordinal_attribute = 9;
+inline constexpr unsigned non_blocking_stream = 1;
+inline constexpr unsigned untimed_event = 2;
+inline constexpr int relaxed_capture_mode = 2;
 
 /// The calls that have the same types and meanings in cuda.h and in hip_runtime_api.h, declared
 /// here so that building needs neither.
@@ -43,6 +51,9 @@ struct Api {
 
   Result (*stream_create)(StreamHandle*, unsigned flags);
   Result (*stream_synchronize)(StreamHandle);
+  Result (*stream_wait_event)(StreamHandle, EventHandle, unsigned flags);
+  Result (*stream_is_capturing)(StreamHandle, int* status);
+  Result (*exchange_capture_mode)(int*);
 
   Result (*event_create)(EventHandle*, unsigned flags);
   Result (*event_destroy)(EventHandle);

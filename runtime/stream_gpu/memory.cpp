@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/address_space.hpp"
+
 namespace variate::runtime::stream_gpu {
 namespace {
 
@@ -45,6 +47,7 @@ DeviceMemory::DeviceMemory(const Stream& stream, u64 bytes)
     : stream_(stream), owned_(stream, stream.api().memory_free) {
   const Api& api = stream.api();
   const Stream::Current current(stream);
+  const Stream::BesideCapture beside_capture(stream);
   const Result result = api.memory_allocate(&owned_.handle, bytes);
   if (result == Result::out_of_memory) {
     stream.gpu().forget_failure();
@@ -58,6 +61,9 @@ DeviceMemory::DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u6
     : stream_(stream),
       owned_(stream, stream.api().memory_free),
       address_(reinterpret_cast<Address>(borrowed)) {
+  if (bytes == address_space_bytes) {
+    return;
+  }
   const Stream::Current current(stream);
   const std::string problem = problem_with(stream.gpu(), ordinal, address_, bytes);
   if (!problem.empty()) {
@@ -65,20 +71,46 @@ DeviceMemory::DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u6
   }
 }
 
-void DeviceMemory::write(u64 offset, std::span<const std::byte> from) {
+DeviceMemory::~DeviceMemory() {
+  if (is_captured_) {
+    owned_.handle = 0;
+  }
+}
+
+void DeviceMemory::lend(bool is_captured) {
+  is_lent_ = true;
+  if (is_captured) {
+    is_captured_ = true;
+  }
+}
+
+template <class Copy>
+void DeviceMemory::copy_in_turn(StreamHandle through, const Copy& copy) const {
   const Api& api = stream_.api();
   const Stream::Current current(stream_);
-  api.check(api.copy_to_device(address_ + offset, from.data(), from.size(), stream_.handle()),
-            "copy to the device");
-  stream_.synchronize();
+  if (through != stream_.own_handle() && stream_.is_capturing()) {
+    throw InputError("a buffer cannot be read or written during a capture; end the capture first");
+  }
+  const Stream::BesideCapture beside_capture(stream_);
+  if (is_lent_) {
+    stream_.wait_for_followed();
+  }
+  api.check(copy(through), "copy between the host and the device");
+  api.check(api.stream_synchronize(through), "finish the queued work");
+}
+
+void DeviceMemory::write(u64 offset, std::span<const std::byte> from) {
+  // A new table goes through our own stream, so that the host's is neither waited for nor captured.
+  const bool is_private = is_owned() && !is_lent_;
+  copy_in_turn(is_private ? stream_.own_handle() : stream_.handle(), [&](StreamHandle through) {
+    return stream_.api().copy_to_device(address_ + offset, from.data(), from.size(), through);
+  });
 }
 
 void DeviceMemory::read(u64 offset, std::span<std::byte> to) const {
-  const Api& api = stream_.api();
-  const Stream::Current current(stream_);
-  api.check(api.copy_to_host(to.data(), address_ + offset, to.size(), stream_.handle()),
-            "copy from the device");
-  stream_.synchronize();
+  copy_in_turn(stream_.handle(), [&](StreamHandle through) {
+    return stream_.api().copy_to_host(to.data(), address_ + offset, to.size(), through);
+  });
 }
 
 }  // namespace variate::runtime::stream_gpu

@@ -19,3 +19,4 @@ add_stand_in_test(hip_runtime test_runtime "--test-suite=hip stand-in" --no-skip
 add_stand_in_test(hip_conformance test_runtime --source-file=*/conformance/*
   "--test-case-exclude=*that a workgroup shares,*depend on the seed alone")
 add_stand_in_test(hip_distributions test_distributions "--test-case=every device*")
+add_stand_in_test(hip_streams test_embedding "--test-case=stream:*")

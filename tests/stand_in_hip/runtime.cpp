@@ -1,10 +1,12 @@
 // The stand-in's libamdhip64. A stream's work is put off until somebody waits for it, and only then
 // checked, so whatever is read or freed too early shows.
 
+#include <algorithm>
 #include <bit>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -34,15 +36,34 @@ struct Allocation {
   std::vector<char> bytes;
 };
 
+using Work = std::function<void()>;
+
 struct Stream {
   int device;
-  std::vector<std::function<void()>> work;
+  std::deque<Work> work = {};
+  std::uint64_t posted = 0;
+  /// What has been captured, while a capture is under way.
+  std::vector<Work>* graph = nullptr;
+
+  void run_until(std::uint64_t count) {
+    while (posted - work.size() < count) {
+      const Work next = std::move(work.front());
+      work.pop_front();
+      next();
+    }
+  }
 };
 
 struct Event {
   int device;
-  std::optional<std::chrono::steady_clock::time_point> time;
+  std::optional<std::chrono::steady_clock::time_point> time = {};
+  Stream* stream = nullptr;
+  std::uint64_t place = 0;
 };
+
+constexpr int relaxed_mode = 2;
+thread_local int capture_mode = 0;
+int captures = 0;
 
 thread_local int current_device = 0;
 thread_local Result last_error = success;
@@ -77,8 +98,17 @@ Result post(Stream* stream, std::function<void()> work) {
   const std::lock_guard lock(mutex);
   require(stream != nullptr, "the host program's default stream is left alone");
   require(stream->device == current_device, "a stream's device is current");
-  stream->work.push_back(std::move(work));
+  if (stream->graph != nullptr) {
+    stream->graph->push_back(std::move(work));
+  } else {
+    stream->work.push_back(std::move(work));
+    ++stream->posted;
+  }
   return success;
+}
+
+void require_no_capture() {
+  require(captures == 0 || capture_mode == relaxed_mode, "nothing breaks a capture");
 }
 
 std::vector<std::uint64_t> copy_arguments(const std::vector<int>& sizes, void** arguments) {
@@ -156,6 +186,7 @@ Result hipMalloc(void** address, std::size_t bytes) {
     return fail(out_of_memory);
   }
   const std::lock_guard lock(mutex);
+  require_no_capture();
   std::vector<char> memory(bytes, '?');
   char* start = memory.data();
   allocations[start] = {current_device, std::move(memory)};
@@ -165,6 +196,7 @@ Result hipMalloc(void** address, std::size_t bytes) {
 
 Result hipFree(void* address) {
   const std::lock_guard lock(mutex);
+  require_no_capture();
   require(allocations.erase(static_cast<char*>(address)) == 1, "an allocation is freed once");
   return success;
 }
@@ -203,21 +235,67 @@ Result hipMemcpyDtoHAsync(void* to, void* from, std::size_t bytes, Stream* strea
 }
 
 Result hipStreamCreateWithFlags(Stream** stream, unsigned flags) {
-  require(flags == 0, "a stream keeps its order with the default one");
+  require(flags <= 1, "a stream is blocking or not");
   *stream = new Stream{current_device};
   return success;
 }
 
 Result hipStreamSynchronize(Stream* stream) {
   const std::lock_guard lock(mutex);
-  for (const std::function<void()>& work : std::exchange(stream->work, {})) {
-    work();
+  require_no_capture();
+  require(stream->graph == nullptr, "a stream is not waited for while it is captured");
+  stream->run_until(stream->posted);
+  return success;
+}
+
+Result hipStreamWaitEvent(Stream* stream, Event* event, unsigned /*flags*/) {
+  return post(stream, [other = event->stream, place = event->place] { other->run_until(place); });
+}
+
+Result hipLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {
+  return post(stream, [=] { function(data); });
+}
+
+Result hipMemsetD32Async(std::uint32_t* to, int value, std::size_t count, Stream* stream) {
+  return post(stream, [=] { std::fill_n(to, count, value); });
+}
+
+Result hipThreadExchangeStreamCaptureMode(int* mode) {
+  std::swap(*mode, capture_mode);
+  return success;
+}
+
+Result hipStreamIsCapturing(Stream* stream, int* status) {
+  *status = stream->graph != nullptr ? 1 : 0;
+  return success;
+}
+
+Result hipStreamBeginCapture(Stream* stream, int /*mode*/) {
+  stream->graph = new std::vector<Work>;
+  ++captures;
+  return success;
+}
+
+Result hipStreamEndCapture(Stream* stream, std::vector<Work>** graph) {
+  *graph = std::exchange(stream->graph, nullptr);
+  --captures;
+  return success;
+}
+
+Result hipGraphInstantiateWithFlags(void** runnable, void* graph, unsigned long long /*flags*/) {
+  *runnable = graph;
+  return success;
+}
+
+Result hipGraphLaunch(std::vector<Work>* graph, Stream* stream) {
+  for (const Work& work : *graph) {
+    post(stream, work);
   }
   return success;
 }
 
 Result hipEventCreateWithFlags(Event** event, unsigned flags) {
-  require(flags == 0, "an event keeps time");
+  require(flags == 0 || flags == 2, "an event is timed or not");
   *event = new Event{current_device};
   return success;
 }
@@ -229,6 +307,9 @@ Result hipEventDestroy(Event* event) {
 
 Result hipEventRecord(Event* event, Stream* stream) {
   require(event->device == stream->device, "an event is on its stream's device");
+  require(stream->graph == nullptr, "no event is captured");
+  event->stream = stream;
+  event->place = stream->posted + 1;
   return post(stream, [=] { event->time = std::chrono::steady_clock::now(); });
 }
 
@@ -254,6 +335,7 @@ Result hipModuleLoadData(Kernel** module, const void* image) {
 
 Result hipModuleUnload(Kernel* module) {
   const std::lock_guard lock(mutex);
+  require_no_capture();
   require(modules.erase(module) == 1, "a module is unloaded once");
   delete module;
   return success;

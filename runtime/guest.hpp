@@ -1,0 +1,57 @@
+#pragma once
+
+#include "variate/runtime/device.hpp"
+
+namespace variate {
+
+/// Calls `task(work, k)` once for each k from 0 to `count` - 1, on any threads and in any order,
+/// and returns when all have returned. It must not throw.
+using ParallelFor = void (*)(void* pool, u64 count, void (*task)(void* work, u64 k), void* work);
+
+/// What a host program lends. Each kind of device reads its own members.
+struct Host {
+  /// A CUDA or HIP stream. Null is the default stream, and the vendors' handles for the legacy and
+  /// the per-thread stream count too.
+  void* stream = nullptr;
+  /// A VkCommandBuffer that is being recorded, for a device from `VulkanGuest`.
+  void* commands = nullptr;
+  /// The CPU's threads. Without it they are Variate's own.
+  ParallelFor parallel_for = nullptr;
+  void* pool = nullptr;
+};
+
+/// While it lives, this thread's work on a device goes to what the host lends. Guests may nest.
+///
+/// On CUDA and HIP a launch only joins the host's stream, and may be captured there. It is not
+/// ordered with work from outside the scope. On the CPU a launch returns with its work done.
+class Guest {
+ public:
+  explicit Guest(const Device& device, const Host& host = {});
+  Guest(const Guest&) = delete;
+  Guest& operator=(const Guest&) = delete;
+  ~Guest();
+
+  /// What the innermost guest of this thread on that device was lent, or null.
+  static const Host* host_of(const runtime::Backend& backend);
+  static const Host* host_of(const Device& device);
+
+ private:
+  Device device_;
+  const runtime::Backend* backend_;
+  Host host_;
+  const Guest* outer_;
+};
+
+enum class Platform : u8 { cpu, cuda, hip };
+
+/// The device that the host's memory there belongs to. On CUDA it works in this thread's current
+/// context if that is of this GPU, and otherwise in the primary one. A device in any other than the
+/// primary context can be used only while its context is current.
+Device host_device(Platform platform, int ordinal = 0);
+
+/// Like `Device::borrow`, but it allocates nothing, and does not wait when it is dropped. It takes
+/// a device address on every GPU, and does not check it. Only the CPU takes an address that is not
+/// a multiple of the element's size.
+AnyBuffer buffer_at(const Device& device, u64 address, DType dtype, u64 size);
+
+}  // namespace variate

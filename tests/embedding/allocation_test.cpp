@@ -1,0 +1,89 @@
+#include <doctest/doctest.h>
+
+#include "tests/embedding/allocations.hpp"
+#include "tests/embedding/helpers.hpp"
+#include "variate/distributions/broadcast.hpp"
+#include "variate/runtime/cuda/cuda_backend.hpp"
+
+namespace variate::test {
+namespace {
+
+std::vector<Device> devices() {
+  std::vector<Device> all = {Device::open("cpu")};
+  if (const DeviceInfo gpu = runtime::list_cuda().front(); gpu.problem.empty()) {
+    all.push_back(Device::open(gpu.name));
+  }
+  return all;
+}
+
+struct Case {
+  std::string name;
+  AnyTensor out;
+  Distribution distribution;
+  FillOptions options = {};
+};
+
+Distribution with(const char* name, std::string_view param, const Param& value) {
+  Distribution distribution = find_distribution(name);
+  distribution.set(param, value);
+  return distribution;
+}
+
+std::vector<Case> cases_on(const Device& device) {
+  const AnyBuffer large = device.empty<float>(1 << 20);
+  const AnyBuffer counts = device.empty<i32>(100);
+  const Distribution normal = find_distribution("normal");
+  const Array three(std::vector<double>{1, 2, 3});
+  return {
+      // First, as it starts the CPU's threads.
+      {"large", large, normal},
+      {"small", large.slice(0, 16), normal},
+      {"transposed", {large, {9, 7, 5}, {1, 10, 100}}, normal},
+      {"shard", {large, {4, 64}}, normal, {.shard = {{8, 100}, {2, 3}}}},
+      {"array", {large, {5, 3}}, with("normal", "loc", three)},
+      {"tensor", {large, {5, 3}}, with("normal", "loc", device.upload(std::vector<float>(3)))},
+      {"weights", counts, weighted({1, 2, 3})},
+      {"vectors", {large, {5, 3}}, with("dirichlet", "alpha", three)},
+      {"sobol", large.slice(0, 99), normal, {.engine = &find_engine("sobol32"), .dimensions = 3}},
+  };
+}
+
+TEST_CASE("a warm fill and a prepared launch allocate nothing") {
+  REQUIRE(allocations_in([] { return std::vector<int>(1); }) == 1);
+  for (const Device& device : devices()) {
+    for (const Case& each : cases_on(device)) {
+      INFO(device.info().name, ": ", each.name);
+      fill(each.out, each.distribution, Key{}, each.options);
+      const PreparedFill prepared(each.out, each.distribution, each.options);
+      const auto launch = [&] {
+        for (u64 seed = 0; seed < 20; ++seed) {
+          fill(each.out, each.distribution, Key{seed}, each.options);
+          prepared.launch(each.out, Key{seed});
+        }
+      };
+      CHECK(allocations_in(launch) == 0);
+      device.synchronize();
+      const Guest guest(device);
+      CHECK(allocations_in(launch) == 0);
+      device.synchronize();
+    }
+  }
+}
+
+TEST_CASE("a warm fill of a DLPack tensor allocates nothing, from the borrowing on") {
+  std::vector<float> memory(12);
+  Described described{memory.data(), {3, 4}};
+  const DLTensor tensor = described.get();
+  Distribution normal = find_distribution("normal");
+  const auto call = [&] {
+    const AnyTensor out = dlpack::borrow(tensor);
+    const Guest guest(out.buffer().device());
+    normal.set(0, 5);
+    fill(out, normal, Key{});
+  };
+  call();
+  CHECK(allocations_in(call) == 0);
+}
+
+}  // namespace
+}  // namespace variate::test
