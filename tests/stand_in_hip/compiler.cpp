@@ -59,6 +59,7 @@ std::string host_image(const std::string& source, std::string_view architecture)
   std::string name;
   head.ignore(100, '(') >> header.max_workgroup_size;
   std::getline(head.ignore(1) >> std::ws, name, '(');
+  name.erase(0, name.find_last_of(" \n") + 1);
 
   const TemporaryFile text(source + "EXPORT_KERNEL(" + name + ")\n");
   const TemporaryFile output("");
