@@ -74,7 +74,7 @@ void add_variant(FillExample fill, Tuning tuning, std::vector<runtime::PageVaria
   const std::vector<runtime::RecordedLaunch> launches =
       sampling::record_fill(fill, DeviceKind::gpu);
   variants.push_back({{settings, launches.front().kernel}});
-  if (launches.size() == 1) {
+  if (sampling::stands_alone(launches)) {
     variants.back().exported = sampling::describe_launch(fill, DeviceKind::gpu, launches.front());
   }
 }

@@ -16,6 +16,24 @@
 namespace variate {
 namespace {
 
+void check_sampler(const FillExample& fill, Target target, std::string_view architecture) {
+  if (target != Target::wgsl && target != Target::cuda && target != Target::hip) {
+    throw InputError("functions alone can be exported only as wgsl, cuda or hip; choose one");
+  }
+  if (target != Target::wgsl && !architecture.empty()) {
+    throw InputError("these functions are the same for every architecture; leave it out");
+  }
+  check_fill(fill.distribution, fill.dtype, fill.shape, fill.key, fill.options);
+  const Engine& engine = *fill.options.engine;
+  if (engine.kind != Engine::Kind::counter && engine.kind != Engine::Kind::sequential) {
+    throw InputError(
+        fmt::format("a function cannot hold the state of {}; choose another engine", engine.name));
+  }
+  if (fill.distribution.resolved()) {
+    throw InputError("a function cannot read this method's table; choose another method");
+  }
+}
+
 /// The parameters that may change as a kernel runs.
 std::vector<std::size_t> open_params(const Distribution& distribution) {
   std::vector<std::size_t> places;
@@ -85,11 +103,11 @@ std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
   tuned.options = options_for_target(fill.distribution, fill.dtype, target, fill.options);
   const DeviceKind device = device_kind_of(target);
   const std::vector<runtime::RecordedLaunch> launches = sampling::record_fill(tuned, device);
-  if (launches.size() > 1) {
+  if (!sampling::stands_alone(launches)) {
     throw InputError(
-        fmt::format("this fill of {} takes {} launches, and an export is one; make a "
+        fmt::format("this fill of {} keeps state between launches, which an export cannot; make a "
                     "bundle instead",
-                    fill.distribution.family().name(), launches.size()));
+                    fill.distribution.family().name()));
   }
   return runtime::export_files(sampling::describe_launch(tuned, device, launches[0]), target,
                                architecture);
@@ -97,13 +115,7 @@ std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
 
 ExportedFile export_sampler(const FillExample& fill, Target target, std::string_view prefix,
                             std::string_view architecture) {
-  if (target != Target::wgsl && target != Target::cuda && target != Target::hip) {
-    throw InputError("functions alone can be exported only as wgsl, cuda or hip; choose one");
-  }
-  if (target != Target::wgsl && !architecture.empty()) {
-    throw InputError("these functions are the same for every architecture; leave it out");
-  }
-  fill.distribution.check(fill.dtype);
+  check_sampler(fill, target, architecture);
   const std::string name(
       prefix.empty() ? codegen::to_identifier(fmt::format(
                            "variate_{}_{}", fill.distribution.family().name(), name_of(fill.dtype)))

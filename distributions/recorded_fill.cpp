@@ -1,5 +1,7 @@
 #include "variate/distributions/recorded_fill.hpp"
 
+#include <algorithm>
+
 #include "variate/codegen/names.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/fill/line_sampler.hpp"
@@ -48,6 +50,14 @@ std::vector<runtime::RecordedLaunch> record_fill(const FillExample& fill, Device
     throw InputError("an empty fill has no kernel; give it a size of 1 or more");
   }
   return launches;
+}
+
+bool stands_alone(const std::vector<runtime::RecordedLaunch>& launches) {
+  const auto is_written = [](const ir::Parameter& parameter) {
+    return parameter.is_buffer() && parameter.access != Access::read;
+  };
+  return launches.size() == 1 &&
+         std::ranges::count_if(launches[0].kernel.program().parameters, is_written) == 1;
 }
 
 runtime::Exported describe_launch(const FillExample& fill, DeviceKind device,

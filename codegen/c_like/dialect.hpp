@@ -99,7 +99,11 @@ class Dialect {
                                   std::span<const Slot> slots) const = 0;
   /// The statements that a kernel starts with.
   virtual std::vector<std::string> kernel_prologue() const { return {}; }
-  /// And those of a function that someone else's kernel calls.
+  /// Those of any function that is included in someone else's source, and those after them in one
+  /// that their kernel calls.
+  virtual std::vector<std::string> guest_prologue(const ir::Function& /*function*/) const {
+    return {};
+  }
   virtual std::vector<std::string> entry_prologue(std::span<const ir::Input> /*inputs*/) const {
     return {};
   }

@@ -57,7 +57,8 @@ std::vector<Slot> name_parameters(const ir::Program& program, Scope& scope) {
   return slots;
 }
 
-enum class Role : u8 { helper, entry };
+/// The last two are included in someone else's source.
+enum class Role : u8 { helper, guest, entry };
 
 std::string print_function(const ir::Program& program, std::size_t number, Scope scope,
                            const Dialect& dialect, Role role) {
@@ -69,8 +70,13 @@ std::string print_function(const ir::Program& program, std::size_t number, Scope
   }
   const std::string head =
       dialect.function_head(scope.functions[number], inputs, function.result_type());
-  const std::vector<std::string> prologue =
-      role == Role::entry ? dialect.entry_prologue(inputs) : std::vector<std::string>();
+  std::vector<std::string> prologue;
+  if (role != Role::helper) {
+    prologue = dialect.guest_prologue(function);
+  }
+  if (role == Role::entry) {
+    std::ranges::move(dialect.entry_prologue(inputs), std::back_inserter(prologue));
+  }
   Writer out;
   write_function(head, prologue, program, function, std::move(scope), dialect, out);
   return out.text();
@@ -149,7 +155,7 @@ std::string print_c_like_functions(const ir::Program& program, std::span<const s
       root += (root.empty() ? "" : "\n") + print_function(program, k, scope, dialect, Role::entry);
     } else {
       definitions.push_back(
-          {scope.functions[k], print_function(program, k, scope, dialect, Role::helper)});
+          {scope.functions[k], print_function(program, k, scope, dialect, Role::guest)});
     }
   }
   return header(program, dialect.usage_of_functions(program)) +

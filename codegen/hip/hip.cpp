@@ -1,5 +1,7 @@
 #include "variate/codegen/hip/hip.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/codegen/cuda/dialect.hpp"
@@ -67,13 +69,16 @@ class HipDialect final : public CudaDialect {
     return attributes + CudaDialect::enclose(source, name);
   }
 
-  /// By default the compiler contracts, but honours this. It ends with the namespace.
-  std::string seclude(const std::string& source, std::span<const Definition> definitions,
-                      const std::string& prefix,
-                      std::span<const std::string> entries) const override {
-    const std::string guarded = "#pragma float_control(push)\n#pragma clang fp contract(off)\n\n" +
-                                source + "\n#pragma float_control(pop)\n";
-    return CudaDialect::seclude(guarded, definitions, prefix, entries);
+  /// By default the compiler contracts, but honours this. Outside a function it would reach the
+  /// user's own code.
+  std::vector<std::string> guest_prologue(const ir::Function& function) const override {
+    const auto may_contract = [](const ir::Instruction& each) {
+      return ir::info(each.op).kind == ir::OpKind::arithmetic && is_float(each.type.scalar);
+    };
+    if (std::ranges::none_of(function.instructions, may_contract)) {
+      return {};
+    }
+    return {"#pragma clang fp contract(off)"};
   }
 };
 

@@ -20,3 +20,8 @@ add_stand_in_test(hip_conformance test_runtime --source-file=*/conformance/*
   "--test-case-exclude=*that a workgroup shares,*depend on the seed alone")
 add_stand_in_test(hip_distributions test_distributions "--test-case=every device*")
 add_stand_in_test(hip_streams test_embedding "--test-case=stream:*")
+
+# The tests of bundles run the command line on it.
+add_dependencies(test_tools stand_in_hip)
+set_source_files_properties(../tools/bundle_test.cpp TARGET_DIRECTORY test_tools PROPERTIES
+  COMPILE_DEFINITIONS VARIATE_STAND_IN_HIP="$<TARGET_FILE:stand_in_hip>")

@@ -55,6 +55,20 @@ TEST_CASE("bundle: a program runs from one on CUDA, and looks for no compiler") 
   }
 }
 
+TEST_CASE("bundle: a program runs from one on the stand-in for HIP, which has no compiler then") {
+  Sandbox box;
+  box.environment = {{"VARIATE_HIP", VARIATE_STAND_IN_HIP},
+                     {"VARIATE_HIPRTC", VARIATE_STAND_IN_HIP}};
+  box.output("bundle bits --arch gfx90a -o amd.bundle");
+  box.environment["VARIATE_HIPRTC"] = "/missing/libhiprtc.so";
+  const std::string command = "sample bits -n 3000 --seed 1 --digest --device ";
+  CHECK(box.variate(command + "hip").status == 1);
+  CHECK(run_with_bundle(box, "amd.bundle", command + "hip").out ==
+        box.output(command + "reference"));
+  CHECK(run_with_bundle(box, "amd.bundle", command + "hip:2").err.c_str() ==
+        Contains("the bundle is for 'gfx90a', and this device is gfx9999"));
+}
+
 TEST_CASE("bundle: one for another architecture is refused") {
   Sandbox box;
   if (has_compiler(Target::amdgcn)) {

@@ -1,13 +1,13 @@
 // Exports, used as their users would: with none of Variate's runtime.
 
 #include <cstring>
+#include <regex>
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
 #include "tests/tools/outside.hpp"
 #include "variate/runtime/cuda/nvrtc.hpp"
-#include "variate/runtime/hip/hiprtc.hpp"
 
 namespace variate::test {
 namespace {
@@ -162,8 +162,17 @@ extern "C" __global__ void own(float* out, unsigned long long seed, float a) {
       CHECK(ptx(true).find(loose) == std::string::npos);
     }
   }
-  if (has_compiler(Target::amdgcn)) {
-    CHECK(runtime::hiprtc::compile({"own", source("hip", "noise.hip.h"), "gfx90a"})->size() > 0);
+  if (has_program(box, "clang++-19")) {
+    box.write("own.hip", source("hip", "noise.hip.h"));
+    const Result result = run_outside(
+        box,
+        words_of("clang++-19 -x hip --cuda-device-only --offload-arch=gfx90a -nogpuinc -nogpulib "
+                 "-Werror -Wno-pragma-once-outside-header -O1 -S -emit-llvm -o - own.hip"));
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    // The one product that may be contracted is the user's own.
+    const std::regex loose("(fmul|fadd|fsub) contract");
+    CHECK(std::distance(std::sregex_iterator(result.out.begin(), result.out.end(), loose), {}) ==
+          1);
   }
 }
 
@@ -235,6 +244,8 @@ TEST_CASE("export: bad input is refused, and nothing is written") {
       {"normal --target wgsl --functions-only --prefix ../a -o x", "is no name"},
       {"normal --target wgsl --functions-only --prefix loop -o x", "is taken"},
       {"normal --target cuda --functions-only --prefix normal_f32 -o x", "is taken"},
+      {"uniform --engine mtgp32 --target cuda -o x", "keeps state"},
+      {"uniform --engine sobol32 --target cuda --functions-only -o x", "another engine"},
       {"discrete weights=1,2 --target cuda --functions-only -o x", "cannot read the array"}};
   for (const auto& [words, reason] : cases) {
     const Result result = box.variate("export " + words);

@@ -44,7 +44,7 @@ Experiment with_literals(DType dtype) {
       out.store(k, ir::constant(dtype, values[k], {}));
     }
   });
-  // Under fast math no fence stands between a float and its literal.
+  // Under fast math no `keep` stands between a float and its literal.
   auto fast = std::make_shared<ir::Program>(kernel.program());
   fast->math = Math::fast;
   return {Kernel(fast), 1, {Bits(values.size())}};
