@@ -14,7 +14,7 @@ from pathlib import Path
 
 import python_peers
 import report
-from contenders import Contender, Server, check_output, race
+from contenders import Contender, Server, fault_of, race
 from latency import measure_latency
 from report import Result, Section
 from rows import Row, count_for, cpu_rows, gpu_rows
@@ -37,11 +37,25 @@ class Options:
     cpu_powers: list[int]
 
 
+def is_right(row: Row, contender: Contender) -> bool:
+    """A peer that fails is named and left out. If Variate does, the run stops."""
+    try:
+        fault = None if contender.library == "plain" else fault_of(row, contender)
+    except (RuntimeError, TypeError, ValueError, MemoryError) as error:
+        fault = repr(error)
+    if fault and contender.library in report.NOT_PEERS:
+        raise SystemExit(f"{row.label} is wrong: {fault}")
+    if fault:
+        print(f"{row.label}: {contender.library} is left out: {fault}", file=sys.stderr)
+    return fault is None
+
+
 def measure(row: Row, count: int, server: Server, peers: list[Contender], to: Options) -> Result:
-    """Races one row's contenders, and checks the fastest setting of each library."""
+    """Checks one row's contenders, and races them. Each library's fastest setting counts."""
     contenders = server.open(row, count) + peers
     if count > MOST_FOR_SLOW_PEERS:
         contenders = [each for each in contenders if each.library != "C++"]
+    contenders = [each for each in contenders if is_right(row, each)]
     speeds: dict[str, float] = {}
     settings: dict[str, str] = {}
     timed = zip(race(contenders, to.seconds), contenders, strict=True)
@@ -49,8 +63,6 @@ def measure(row: Row, count: int, server: Server, peers: list[Contender], to: Op
         if contender.library not in speeds:
             speeds[contender.library] = count / seconds / 1e9
             settings[contender.library] = contender.setting
-            if contender.library != "plain":
-                check_output(row, contender)
     gain, _, best = server.ask(f"tune {to.tune}").partition(" ") if to.tune else ("", "", "")
     shown = ", ".join(f"{library} {speed:.4g}" for library, speed in speeds.items())
     print(f"{row.label}: {shown} {gain:.5} {best}", file=sys.stderr, flush=True)

@@ -112,14 +112,15 @@ def race(contenders: list[Contender], seconds_each: float) -> list[float]:
     return [statistics.median(seconds) for seconds in timings]
 
 
-def check_output(row: Row, contender: Contender) -> None:
-    """Stops the run unless the timed work gives the row's mean and deviation."""
+def fault_of(row: Row, contender: Contender) -> str | None:
+    """What is wrong, unless the work that is timed gives the row's mean and deviation."""
     count, mean, deviation = contender.moments()
     # Six standard errors of the deviation of gamma(0.3), whose tail is the heaviest here.
     noise = (15 if row.kind == "gamma" else 9) / math.sqrt(count)
     tolerance = (noise + (0.02 if row.dtype == "bf16" else 0)) * row.deviation
-    if not (abs(mean - row.mean) <= tolerance and abs(deviation - row.deviation) <= tolerance):
-        raise SystemExit(
-            f"{row.label} by {contender.library} has the mean {mean:.6} and the deviation "
-            f"{deviation:.6}, not {row.mean:.6g} and {row.deviation:.6g}"
-        )
+    if abs(mean - row.mean) <= tolerance and abs(deviation - row.deviation) <= tolerance:
+        return None
+    return (
+        f"it has the mean {mean:.6} and the deviation {deviation:.6}, "
+        f"not {row.mean:.6g} and {row.deviation:.6g}"
+    )

@@ -97,10 +97,15 @@ Contenders mkl_peers(const Work& work) {
                       work.param("p"));
   }
   if (family == "poisson") {
-    return in_methods(
-        work, viRngPoisson,
-        {{"PTPE", VSL_RNG_METHOD_POISSON_PTPE}, {"POISNORM", VSL_RNG_METHOD_POISSON_POISNORM}},
-        work.param("lam"));
+    const double lam = work.param("lam");
+    Contenders all = in_methods(work, viRngPoisson, {{"PTPE", VSL_RNG_METHOD_POISSON_PTPE}}, lam);
+    // It bends a normal into a shape that is near the Poisson's, so it is shown apart.
+    for (Contender& near :
+         in_methods(work, viRngPoisson, {{"POISNORM", VSL_RNG_METHOD_POISSON_POISNORM}}, lam)) {
+      near.library = "oneMKL, approximate";
+      all.push_back(near);
+    }
+    return all;
   }
   if (family == "binomial") {
     return in_methods(work, viRngBinomial, {{"BTPE", VSL_RNG_METHOD_BINOMIAL_BTPE}},

@@ -115,8 +115,8 @@ def _generator_work(generator: Foreign, row: Row, out: Foreign) -> Callable[[], 
     """For NumPy's Generator, which CuPy's follows."""
     params, count, dtype = list(row.params.values()), len(out), out.dtype
     works: Settings = {
-        "uniform": lambda: generator.random(dtype=dtype, out=out),
-        "normal": lambda: generator.standard_normal(dtype=dtype, out=out),
+        "uniform": lambda: generator.random(count, dtype=dtype, out=out),
+        "normal": lambda: generator.standard_normal(count, dtype=dtype, out=out),
         "exponential": lambda: generator.standard_exponential(count, dtype=dtype, out=out),
         "gamma": lambda: generator.standard_gamma(*params, count, dtype=dtype, out=out),
         "beta": lambda: generator.beta(*params, count),

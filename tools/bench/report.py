@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 NOT_PEERS = {"Variate", "plain", "two cores"}
-COLUMNS = ["cuRAND", "oneMKL", "PyTorch", "JAX", "CuPy", "NumPy", "C++"]
+COLUMNS = ["cuRAND", "oneMKL", "oneMKL, approximate", "PyTorch", "JAX", "CuPy", "NumPy", "C++"]
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,7 @@ def cpu_rows() -> list[Row]:
         (_bernoulli("i32"), 1.5),
         (_poisson(10), 3.0),
         (_poisson(1000), 3.0),
+        (_by_table(_poisson(10)), 3.0),
         (BINOMIAL, 3.0),
     ]
     return [row.aiming(ratio, "oneMKL") for row, ratio in targets]
