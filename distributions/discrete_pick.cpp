@@ -13,13 +13,6 @@ Value<u32> DiscreteTable::pick(Value<u32> word) const {
   return from_halves(word, 0).entry;
 }
 
-Value<u32> DiscreteTable::pick(Value<u32> high, const std::function<Value<u32>()>& low) const {
-  const Pick rough = from_halves(high, 0);
-  Var<u32> entry(rough.entry, "entry");
-  if_(!rough.is_settled, [&] { entry = from_halves(high, low()).entry; });
-  return entry;
-}
-
 DiscreteTable::Pick DiscreteTable::from_halves(Value<u32> high, Value<u32> low) const {
   return method_ == DiscreteMethod::alias ? by_alias(high, low) : by_search(high, low);
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "variate/ir/front/buffer_parameter.hpp"
 
 namespace variate {
@@ -24,9 +22,15 @@ class DiscreteTable {
   Value<u32> pick(Value<u64> word) const;
   /// As from a 64-bit word with this one at its top, so shares are right to within 2^-32.
   Value<u32> pick(Value<u32> word) const;
-  /// As from a 64-bit word of these two halves. The low one is asked for in a branch, which is
-  /// taken only where the high one leaves the pick open.
-  Value<u32> pick(Value<u32> high, const std::function<Value<u32>()>& low) const;
+
+  struct Pick {
+    Value<u32> entry;
+    /// Whether every word with the same high half gives it.
+    Value<bool> is_settled;
+  };
+
+  /// As from a 64-bit word of these two halves. A low half of 0 nearly always settles it.
+  Pick from_halves(Value<u32> high, Value<u32> low) const;
 
   template <class Word>
   Line<u32> pick(const Line<Word>& words) const {
@@ -34,13 +38,6 @@ class DiscreteTable {
   }
 
  private:
-  struct Pick {
-    Value<u32> entry;
-    /// Whether every word with the same high half gives it.
-    Value<bool> is_settled;
-  };
-
-  Pick from_halves(Value<u32> high, Value<u32> low) const;
   Pick by_alias(Value<u32> high, Value<u32> low) const;
   Pick by_search(Value<u32> high, Value<u32> low) const;
   Value<u32> size() const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/ir/front/control.hpp"
 
 namespace variate {
 
@@ -19,6 +20,20 @@ Value<u32> AnyDraws::word32(int number) const {
 Value<u64> AnyDraws::word64(int number) const {
   check(number);
   return join_halves(words_(2 * number), words_(2 * number + 1));
+}
+
+void AnyDraws::rarely(Value<bool> condition, const std::function<void()>& body) const {
+  if (note_) {
+    note_(condition);
+  } else {
+    if_(condition, body);
+  }
+}
+
+AnyDraws AnyDraws::hasty(std::function<void(Value<bool>)> note) const {
+  AnyDraws draws = *this;
+  draws.note_ = std::move(note);
+  return draws;
 }
 
 void AnyDraws::check(int number) const {

@@ -44,6 +44,12 @@ class AnyDraws {
   /// Made of the 32-bit words 2 * number and, above it, 2 * number + 1.
   Value<u64> word64(int number) const;
 
+  /// An `if_` for what fewer than one element in thousands needs. A line is made without it first,
+  /// with no branch, and made again if one of its elements did need it.
+  void rarely(Value<bool> condition, const std::function<void()>& body) const;
+  /// Draws under which `rarely` only passes its condition to `note`.
+  AnyDraws hasty(std::function<void(Value<bool>)> note) const;
+
   /// For a sampler whose elements depend on each other, as those of a permutation do. No
   /// quasi-random engine can feed one.
   const KeyArg& key() const { return owner().key; }
@@ -58,6 +64,7 @@ class AnyDraws {
   bool is_retry_;
   std::function<Value<u32>(int)> words_;
   std::optional<Owner> owner_;
+  std::function<void(Value<bool>)> note_;
 };
 
 /// Draws for a sampler that computes in `Real`: double for a 64-bit dtype, float for all others.

@@ -89,10 +89,13 @@ void LineSampler::find_uses() {
     if (engine_->kind != Engine::Kind::quasi) {
       owner = {KeyArg::declare(""), Value<u64>::declare("")};
     }
-    const Attempt first = family.trace(params, AnyDraws(dtype_, *engine_, false, word, owner));
-    may_reject_ = first.accepted.comptime() != true;
+    const AnyDraws draws(dtype_, *engine_, false, word, owner);
+    may_reject_ = family.trace(params, draws).accepted.comptime() != true;
     if (may_reject_) {
       family.trace(params, AnyDraws(dtype_, *engine_, true, word, owner));
+    } else {
+      family.trace(params,
+                   draws.hasty([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
     }
     if (is_guarded_ && family.is_valid != nullptr) {
       family.is_valid(params, dtype_);
@@ -137,36 +140,67 @@ Sampled LineSampler::marked(std::vector<AnyValue> values,
   return {make_line(values), all};
 }
 
-Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
+LineSampler::Elements LineSampler::elements_of(const KeyArg& key, const LinePlace& line,
+                                               const Inputs& inputs) const {
   const WordRuns runs =
       line.words ? line.words : random_access(*engine_, reader(), key, line, own_bits_);
-  const std::vector<std::vector<Value<u32>>> own = own_words(runs, line, own_bits_);
-  const SideSequence side(key);
-  const Value<u64> first_index = (line.index * line.size).named("first_index");
+  return {key, (line.index * line.size).named("first_index"), own_words(runs, line, own_bits_),
+          inputs};
+}
+
+Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
+  const SideSequence side(elements.key);
+  Var<bool> needs_care(false, "needs_care");
+  const auto note = [&](Value<bool> is_needed) { needs_care = needs_care || is_needed; };
 
   std::vector<AnyValue> values;
   std::vector<Value<u32>> problems;
   Value<u32> rejected = 0;
-  for (int k = 0; k < line.size; ++k) {
+  for (u32 k = 0; k < elements.words.size(); ++k) {
+    const std::vector<Value<u32>>& own = elements.words[k];
+    const Value<u64> index = elements.first_index + k;
     const auto word = [&](int number) {
-      const int owned = static_cast<int>(own[k].size());
-      return number < owned ? own[k][number] : side.word(first_index + k, 0, number - owned);
+      const int owned = static_cast<int>(own.size());
+      return number < owned ? own[number] : side.word(index, 0, number - owned);
     };
-    const ElementInputs element = inputs(k);
-    const Attempt first =
-        attempt(AnyDraws(dtype_, *engine_, false, word, {{key, first_index + k}}), element);
+    const AnyDraws draws(dtype_, *engine_, false, word, {{elements.key, index}});
+    const ElementInputs inputs = elements.inputs(k);
+    const Attempt first = attempt(is_hasty ? draws.hasty(note) : draws, inputs);
     values.push_back(first.value);
-    problems.push_back(element.problems);
-    rejected = rejected | select(first.accepted || element.problems != 0, Value<u32>(0), 1U << k);
+    problems.push_back(inputs.problems);
+    rejected = rejected | select(first.accepted || inputs.problems != 0, Value<u32>(0), 1U << k);
   }
   const auto retry = [&](Value<u32> place, Value<u32> count) {
-    const Value<u64> index = first_index + cast<u64>(place);
+    const Value<u64> index = elements.first_index + cast<u64>(place);
     const auto word = [&](int number) { return side.word(index, count, number); };
-    return attempt(AnyDraws(dtype_, *engine_, true, word, {{key, index}}), inputs(place));
+    return attempt(AnyDraws(dtype_, *engine_, true, word, {{elements.key, index}}),
+                   elements.inputs(place));
   };
   const Value<bool> gave_up = may_reject_ ? retry_rejected(values, rejected, retry) : false;
   const Sampled sampled = marked(values, problems);
-  return {sampled.line, sampled.problems | select(gave_up, Value<u32>(unsuited), 0)};
+  return {sampled.line, sampled.problems | select(gave_up, Value<u32>(unsuited), 0), needs_care};
+}
+
+Sampled LineSampler::sample_hastily(const KeyArg& key, const LinePlace& line,
+                                    const Inputs& inputs) const {
+  return make(elements_of(key, line, inputs), true);
+}
+
+Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
+  const Elements elements = elements_of(key, line, inputs);
+  if (!gains_by_haste() || line.size == 1) {
+    return make(elements, false);
+  }
+  const SourceLine here = SourceLine::here();
+  const Sampled hasty = make(elements, true);
+  const AnyValue values = ir::declare_local(hasty.line, "values", here);
+  Var<u32> problems(hasty.problems, "problems");
+  if_(hasty.needs_care, [&] {
+    const Sampled careful = make(elements, false);
+    ir::write_local(values, careful.line, here);
+    problems = careful.problems;
+  });
+  return {ir::read_local(values, here), problems};
 }
 
 Sampled LineSampler::sample_at(Value<u64> fraction, const ElementInputs& inputs) const {

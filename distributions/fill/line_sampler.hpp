@@ -18,6 +18,8 @@ struct Sampled {
   AnyValue line;
   /// Of all its elements.
   Value<u32> problems;
+  /// Whether a hasty line left out a rare branch that it needed.
+  Value<bool> needs_care = false;
 };
 
 /// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both
@@ -35,6 +37,8 @@ class LineSampler {
   /// Sorted.
   const std::vector<ParamUse>& uses() const { return uses_; }
   bool may_reject() const { return may_reject_; }
+  /// Whether lines are best made without the sampler's rare branches first.
+  bool gains_by_haste() const { return has_rare_branch_; }
   /// Whether some parameter is a Value or a tensor, which the host could not check.
   bool is_guarded() const { return is_guarded_; }
   int own_bits() const { return own_bits_; }
@@ -49,11 +53,23 @@ class LineSampler {
   ElementInputs inputs_of(Params params) const;
 
   Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  /// Without the rare branches, for a caller that makes up for them itself.
+  Sampled sample_hastily(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   /// The value at a quasi-random coordinate, which is `fraction` / 2^64.
   Sampled sample_at(Value<u64> fraction, const ElementInputs& inputs) const;
 
  private:
+  struct Elements {
+    const KeyArg& key;
+    Value<u64> first_index;
+    /// The own words of each.
+    std::vector<std::vector<Value<u32>>> words;
+    const Inputs& inputs;
+  };
+
   void find_uses();
+  Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  Sampled make(const Elements& elements, bool is_hasty) const;
   /// In the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
   Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;
@@ -65,6 +81,7 @@ class LineSampler {
   bool is_guarded_;
   std::vector<ParamUse> uses_;
   bool may_reject_ = false;
+  bool has_rare_branch_ = false;
 };
 
 }  // namespace variate::sampling

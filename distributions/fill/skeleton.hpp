@@ -24,6 +24,8 @@ class Skeleton {
   /// For a quasi-random engine.
   AnyValue sample_at(Value<u64> fraction) const;
 
+  /// Makes a line and stores it. All of it must lie inside the output.
+  void fill_line(Value<u64> position, const LinePlace& line) const;
   /// All of the line must lie inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }
   /// Stores what lies inside. A position before the output's start has wrapped round.

@@ -51,7 +51,7 @@ void fill_whole(const Skeleton& skeleton, Value<u64> begin) {
   for_<u32>(0, tuning.values_per_thread / line_size, Unroll{tuning.unroll}, [&](Value<u32> turn) {
     const Value<u64> lines_done = cast<u64>(turn) * tuning.workgroup_size;
     line.index = own_line + lines_done;
-    skeleton.store(own_position + lines_done * line_size, skeleton.sample(line));
+    skeleton.fill_line(own_position + lines_done * line_size, line);
   });
 }
 

@@ -18,16 +18,15 @@ struct Bernoulli {
             .own_bits = [](DType /*dtype*/) { return 16; }};
   }
 
-  Attempt operator()(const AnyDraws& draws) const {
+  Value<bool> operator()(const AnyDraws& draws) const {
     if (draws.is_quasi()) {
-      return {(draws.word64(0) >> 1) < p.fraction()};
-    }
-    if (draws.is_retry()) {
-      return {draws.word64(0) < (p.fraction() << 17)};
+      return (draws.word64(0) >> 1) < p.fraction();
     }
     const Value<u32> threshold = cast<u32>(p.fraction() >> 47).named("threshold");
     const Value<u32> coin = draws.word32(0) >> 16;
-    return {coin < threshold, coin != threshold};
+    Var<bool> is_one(coin < threshold, "is_one");
+    draws.rarely(coin == threshold, [&] { is_one = draws.word64(1) < (p.fraction() << 17); });
+    return is_one;
   }
 };
 

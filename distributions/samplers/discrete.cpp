@@ -47,7 +47,11 @@ Value<u32> Discrete::entry(const AnyDraws& draws) const {
   const DiscreteTable table =
       weights.table(method.number() < 0 ? usual : static_cast<DiscreteMethod>(method.number()));
   if (!draws.is_quasi()) {
-    return table.pick(draws.word32(0), [&] { return draws.word32(1); });
+    const DiscreteTable::Pick rough = table.from_halves(draws.word32(0), 0);
+    Var<u32> picked(rough.entry, "entry");
+    draws.rarely(!rough.is_settled,
+                 [&] { picked = table.from_halves(draws.word32(0), draws.word32(1)).entry; });
+    return picked;
   }
   if (table.method() == DiscreteMethod::alias) {
     throw InputError(

@@ -17,7 +17,7 @@ void example(const Device& device) {
   const Buffer<float> y = device.empty<float>(size);
   x.fill(3);
   const auto launch = [&](const Kernel& kernel, const Tuning& tuning) {
-    device.launch(kernel, (size - 1) / tuning.line_size + 1, x, y, 0.75F, key);
+    device.launch(kernel, (size - 1) / tuning.values_per_thread + 1, x, y, 0.75F, key);
   };
 
   // Tuning is done once for a kind of device. Any later process needs only `tuning(device)`.

@@ -5,28 +5,33 @@
 #include <variate/variate.hpp>
 
 /// Eight coins share one block of the engine, so a line costs little more than one coin.
-inline constexpr variate::Tuning dropout_tuning{.line_size = 8, .workgroup_size = 256};
+inline constexpr variate::Tuning dropout_tuning{
+    .line_size = 8, .values_per_thread = 32, .workgroup_size = 128};
 
-/// Launch an invocation for each line.
+/// Launch an invocation for each `values_per_thread` elements.
 template <class T>
 variate::Kernel dropout_kernel(const variate::Tuning& tuning) {
   using namespace variate;
   const int line_size = tuning.line_size;
+  const int turns = tuning.values_per_thread / line_size;
   const auto body = [=](In<T> x, Out<T> y, Value<float> keep, KeyArg key) {
     const Bernoulli coin{.p = keep};
     const Value<float> gain = 1 / keep;
-    const Value<u64> line = global_index();
-    const Value<u64> first = line * line_size;
-    const auto whole_line = [&] {
-      const Line<float> scaled = cast<float>(x.load_line(first, line_size)) * gain;
-      y.store_line(first, cast<T>(select(draw_line<bool>(coin, key, line, line_size), scaled, 0)));
-    };
-    const auto what_is_left = [&] {
-      for_<u64>(first, y.size(), [&](Value<u64> i) {
+    const Value<u64> lines = y.size() / line_size;
+    const Value<u64> own_line =
+        cast<u64>(workgroup_index()) * (workgroup_size() * turns) + cast<u64>(local_index());
+    for_<u64>(0, turns, [&](Value<u64> turn) {
+      const Value<u64> line = own_line + turn * workgroup_size();
+      break_if(line >= lines);
+      const Line<float> scaled = cast<float>(x.load_line(line * line_size, line_size)) * gain;
+      const Line<bool> kept = draw_line<bool>(coin, key, line, line_size);
+      y.store_line(line * line_size, cast<T>(select(kept, scaled, 0)));
+    });
+    if_(global_index() == 0, [&] {
+      for_<u64>(lines * line_size, y.size(), [&](Value<u64> i) {
         y[i] = cast<T>(select(draw<bool>(coin, key, i), cast<float>(x[i]) * gain, 0));
       });
-    };
-    if_(first + line_size <= y.size(), whole_line, what_is_left);
+    });
   };
   return Kernel({"dropout", {"x", "y", "keep", "key"}, tuning.workgroup_size}, body);
 }

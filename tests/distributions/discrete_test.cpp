@@ -97,7 +97,8 @@ std::array<std::vector<u32>, 3> picks(const Device& device, const Weights& weigh
                         if_(i < in.size(), [&] {
                           whole[i] = table.pick(in[i]);
                           rough[i] = table.pick(Line<u32>{high_half(in[i]), 0})[0];
-                          lazy[i] = table.pick(high_half(in[i]), [&] { return low_half(in[i]); });
+                          const DiscreteTable::Pick first = table.from_halves(high_half(in[i]), 0);
+                          lazy[i] = select(first.is_settled, first.entry, table.pick(in[i]));
                         });
                       });
   const std::array out = {device.empty<u32>(words.size()), device.empty<u32>(words.size()),

@@ -31,7 +31,7 @@ OwnWork own_dropout(const Device& device, u64 size) {
   const Buffer<bf16> y = device.empty<bf16>(size);
   x.fill(to_bf16(1));
   const auto launch = [=](const Kernel& kernel, const Tuning& tuning) {
-    device.launch(kernel, (size - 1) / tuning.line_size + 1, x, y, 0.9F, key);
+    device.launch(kernel, (size - 1) / tuning.values_per_thread + 1, x, y, 0.9F, key);
   };
   const Kernel usual = dropout_kernel<bf16>(dropout_tuning);
   return {
