@@ -20,9 +20,10 @@ DiscreteTable::Pick DiscreteTable::from_halves(Value<u32> high, Value<u32> low) 
 /// The word times the size is a column and a height in it. A row holds the height below which the
 /// column's own entry is picked, and the entry that is picked above that.
 DiscreteTable::Pick DiscreteTable::by_alias(Value<u32> high, Value<u32> low) const {
-  const Value<u64> scaled = cast<u64>(high) * cast<u64>(size()) + cast<u64>(mul_hi(low, size()));
-  const Value<u32> column = high_half(scaled).named("column");
-  const Value<u32> height = low_half(scaled).named("height");
+  const Value<u32> rough = high * size();
+  const Value<u32> height = (rough + mul_hi(low, size())).named("height");
+  const Value<u32> carry = low.comptime() == 0U ? 0 : cast<u32>(height < rough);
+  const Value<u32> column = (mul_hi(high, size()) + carry).named("column");
   const Value<u64> row = table_[column].named("row");
   // A low half adds less than the size to the height. Differences wrap, so what is behind is far.
   const Value<u32> room = min(low_half(row) - height - 1, ~height);
