@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/cuda/constant_pool.hpp"
 #include "variate/codegen/cuda/dialect.hpp"
 
 namespace variate::codegen {
@@ -25,9 +26,24 @@ class RoundingDialect final : public CudaDialect {
   }
 };
 
+class PoolingDialect final : public CudaDialect {
+ public:
+  /// The pool is not const, or the compiler would turn it back into literals.
+  std::optional<Definition> table(const ir::Table& table, const std::string& name) const override {
+    std::optional<Definition> definition = CudaDialect::table(table, name);
+    if (definition && table.name == cuda::constant_pool_name && table.row == Type{DType::f64}) {
+      definition->text.replace(0, definition->text.find("double"), "__constant__ ");
+    }
+    return definition;
+  }
+};
+
 }  // namespace
 
 KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
+  if (const std::optional<ir::Program> pooled = cuda::pool_constants(program)) {
+    return print_c_like(*pooled, PoolingDialect(), tags);
+  }
   return print_c_like(program, CudaDialect(), tags);
 }
 
