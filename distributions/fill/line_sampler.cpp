@@ -8,6 +8,7 @@
 
 #include "variate/ir/front.hpp"
 #include "variate/ir/front/trace.hpp"
+#include "variate/ir/program.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -52,6 +53,23 @@ Value<bool> retry_rejected(std::vector<AnyValue>& values, Value<u32> rejected,
   return gave_up;
 }
 
+/// An f32 uniform or normal is below this, and a gamma above.
+constexpr std::ptrdiff_t most_light_operations = 100;
+
+/// Each function counts once, however often it is called.
+std::ptrdiff_t arithmetic_in(const ir::Program& program) {
+  const auto count = [](const ir::Function& function) {
+    return std::ranges::count_if(function.instructions, [](const ir::Instruction& instruction) {
+      return !instruction.operands.empty();
+    });
+  };
+  std::ptrdiff_t total = count(program.kernel);
+  for (const ir::Function& function : program.functions) {
+    total += count(function);
+  }
+  return total;
+}
+
 bool is_unchecked(const Param& param) {
   return param.is_value() || param.is_tensor();
 }
@@ -84,13 +102,16 @@ void LineSampler::find_uses() {
     return declare_input("", use.form);
   });
   const auto word = [](int /*number*/) { return Value<u32>::declare(""); };
-  ir::trace({family.name()}, [&] {
+  const auto program = ir::trace({family.name()}, [&] {
     std::optional<AnyDraws::Owner> owner;
     if (engine_->kind != Engine::Kind::quasi) {
       owner = {KeyArg::declare(""), Value<u64>::declare("")};
     }
     const AnyDraws draws(dtype_, *engine_, false, word, owner);
-    may_reject_ = family.trace(params, draws).accepted.comptime() != true;
+    const Attempt first = family.trace(params, draws);
+    AnyArray::buffer("", first.value.type().scalar, Access::write).store(0, first.value);
+    Out<bool>::declare("")[0] = first.accepted;
+    may_reject_ = first.accepted.comptime() != true;
     if (may_reject_) {
       family.trace(params, AnyDraws(dtype_, *engine_, true, word, owner));
     } else {
@@ -104,6 +125,7 @@ void LineSampler::find_uses() {
   if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
     refuse_quasi(*engine_);
   }
+  is_heavy_ = arithmetic_in(*program) > most_light_operations;
   uses_.assign(uses.begin(), uses.end());
 }
 

@@ -37,6 +37,8 @@ class LineSampler {
   /// Sorted.
   const std::vector<ParamUse>& uses() const { return uses_; }
   bool may_reject() const { return may_reject_; }
+  /// Whether an attempt is so much code that a few more instructions a line do not show.
+  bool is_heavy() const { return is_heavy_; }
   /// Whether lines are best made without the sampler's rare branches first.
   bool gains_by_haste() const { return has_rare_branch_; }
   /// Whether some parameter is a Value or a tensor, which the host could not check.
@@ -82,6 +84,7 @@ class LineSampler {
   std::vector<ParamUse> uses_;
   bool may_reject_ = false;
   bool has_rare_branch_ = false;
+  bool is_heavy_ = false;
 };
 
 }  // namespace variate::sampling

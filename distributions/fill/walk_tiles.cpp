@@ -23,14 +23,15 @@ int usual_line_size(const LineSampler& sampler) {
   return std::min(std::max({for_words, for_store, for_retries}), max_line_size);
 }
 
-/// The best of `bench_gpu --sweep` and `bench_cpu --sweep`, more or less, with tiles kept small
-/// because ragged ones are slower. A retry loop gains nothing from being unrolled.
+/// Near the autotuner's best. Many values a thread spread the work on keys and parameters, and a
+/// small workgroup waits less for its unluckiest retry loop.
 Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
   const int line = usual_line_size(sampler);
+  const int workgroup = sampler.may_reject() && sampler.is_heavy() ? 64 : 128;
+  const int values = std::min(16 * line, sampler.may_reject() ? 64 : 128);
+  const int unroll = sampler.may_reject() || sampler.is_heavy() ? 1 : 4;
   switch (device) {
-    case DeviceKind::gpu:
-      return complete_tuning(asked, sampler.may_reject() ? Tuning{line, 8 * line, 1, 128}
-                                                         : Tuning{line, 4 * line, 4, 128});
+    case DeviceKind::gpu: return complete_tuning(asked, {line, values, unroll, workgroup});
     case DeviceKind::cpu: return complete_tuning(asked, {line, 64, 1, 32});
     default: return complete_tuning(asked, {line, line, 1, 32});
   }
@@ -55,42 +56,49 @@ void fill_whole(const Skeleton& skeleton, Value<u64> begin) {
   });
 }
 
-/// A value at a time, which is slower and adds little code.
-void fill_ragged(const Skeleton& skeleton, Value<u64> begin, Value<u64> end) {
-  Var<u64> row(begin, "row");
-  loop([&] {
-    break_if(row >= end);
-    const Value<u64> position = (row + cast<u64>(local_index())).named("position");
-    const AnyValue value = skeleton.sample({skeleton.first() + position});
-    if_(position < end, [&] { skeleton.store(position, value); });
-    row += skeleton.tuning().workgroup_size;
+/// With a guard on each store, it serves any tile.
+void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
+  const Tuning& tuning = skeleton.tuning();
+  const int line_size = tuning.line_size;
+  const int turns = tuning.values_per_thread / line_size;
+  const Value<u64> skipped = (skeleton.first() % tile_size(tuning)).named("skipped");
+  const Value<u64> start = (skeleton.first() - skipped).named("start");
+  const auto fill_line = [&](Value<u64> number, std::optional<Value<u64>> tile) {
+    const Value<u64> line = (start / line_size + number).named("line");
+    const Value<u64> position = (number * line_size - skipped).named("position");
+    skeleton.store_clipped(position, skeleton.sample({line, line_size, tile}));
+  };
+  if (turns == 1) {
+    fill_line(global_index(), std::nullopt);
+    return;
+  }
+  const Value<u64> before = cast<u64>(workgroup_index()) * (turns * tuning.workgroup_size);
+  const Value<u64> tile = (start + before * line_size).named("tile");
+  const Value<u64> lines = ((skipped + skeleton.size() - 1) / line_size + 1).named("lines");
+  for_<u32>(0, turns, unroll, [&](Value<u32> turn) {
+    const Value<u64> lines_done = before + cast<u64>(turn) * tuning.workgroup_size;
+    break_if(lines_done >= lines);
+    fill_line(lines_done + cast<u64>(local_index()),
+              std::has_single_bit(tile_size(tuning)) ? std::optional(tile) : std::nullopt);
   });
 }
 
-/// With one line for each invocation, a guard on its store costs less than a second sampler.
-void fill_one_line(const Skeleton& skeleton) {
-  const int line_size = skeleton.tuning().line_size;
-  const Value<u64> skipped = (skeleton.first() % tile_size(skeleton.tuning())).named("skipped");
-  const Value<u64> start = (skeleton.first() - skipped).named("start");
-  const Value<u64> line = (start / line_size + global_index()).named("line");
-  const Value<u64> position = (global_index() * line_size - skipped).named("position");
-  skeleton.store_clipped(position, skeleton.sample({line, line_size}));
-}
-
-/// In positions, which cannot overflow as indices could.
+/// Whole tiles need no guards, which is worth a second copy of a light sampler. It counts in
+/// positions, which cannot overflow as indices could.
 void trace(const Skeleton& skeleton) {
-  if (skeleton.tuning().values_per_thread == skeleton.tuning().line_size) {
-    fill_one_line(skeleton);
+  const Tuning& tuning = skeleton.tuning();
+  if (tuning.values_per_thread == tuning.line_size || skeleton.sampler().is_heavy()) {
+    fill_clipped(skeleton, Unroll{tuning.unroll});
     return;
   }
-  const u64 size = tile_size(skeleton.tuning());
+  const u64 size = tile_size(tuning);
   const Value<u64> tile_end =
       cast<u64>(workgroup_index()) * size + (size - skeleton.first() % size);
   const Value<u64> begin = (max(tile_end, size) - size).named("begin");
   const Value<u64> end = min(tile_end.named("tile_end"), skeleton.size()).named("end");
   if_(
       end - begin == size, [&] { fill_whole(skeleton, begin); },
-      [&] { fill_ragged(skeleton, begin, end); });
+      [&] { fill_clipped(skeleton, Unroll{}); });
 }
 
 void launch(FillLaunch& fill) {

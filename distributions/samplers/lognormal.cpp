@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "variate/distributions/samplers/bounds.hpp"
+#include "variate/ir/math/extended.hpp"
 
 namespace variate {
 
@@ -41,9 +42,8 @@ Value<Real> Lognormal::operator()(const Draws<Real>& draws) const {
   const Value<Real> head = fma(z, sigma.as<Real>(), mean.as<Real>()).named("head");
   const Value<Real> tail =
       (fma(z, sigma.as<Real>(), mean.as<Real>() - head) + mean.rest<Real>()).named("tail");
-  const Value<Real> x = exp(head).named("x");
-  const Value<bool> is_inside = x > least_positive(dtype) && x < greatest(dtype);
-  return keep_positive(dtype, select(is_inside, fma(x, tail, x), x));
+  // Nor would a device's own exp do, whose error grows with the exponent.
+  return keep_positive(dtype, bit_cast<Real>(ir::scaled_exp<Real>({head, tail}, 1)));
 }
 
 template Value<bool> Lognormal::is_valid<float>(DType) const;

@@ -6,7 +6,7 @@
 
 /// Eight coins share one block of the engine, so a line costs little more than one coin.
 inline constexpr variate::Tuning dropout_tuning{
-    .line_size = 8, .values_per_thread = 32, .workgroup_size = 128};
+    .line_size = 8, .values_per_thread = 128, .workgroup_size = 128};
 
 /// Launch an invocation for each `values_per_thread` elements.
 template <class T>
