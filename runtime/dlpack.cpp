@@ -6,6 +6,7 @@
 
 #include "variate/runtime/address_space.hpp"
 #include "variate/runtime/stream_gpu/gpu_backend.hpp"
+#include "variate/runtime/vulkan/adoption.hpp"
 
 namespace variate::dlpack {
 namespace {
@@ -40,8 +41,7 @@ Platform platform_of(DLDevice place) {
     case kDLROCM: return Platform::hip;
     default:
       throw InputError(fmt::format(
-          "a tensor is on DLPack's device type {}; give one on the CPU, CUDA or ROCm, or for "
-          "Vulkan name an adopted device",
+          "a tensor is on DLPack's device type {}; give one on the CPU, CUDA, ROCm or Vulkan",
           type_number(place)));
   }
 }
@@ -105,7 +105,18 @@ AnyTensor view(const DLTensor& tensor, const Device& device, u64 data) {
           reach.before};
 }
 
+AnyTensor borrow_vulkan(const DLTensor& tensor, const Device& device) {
+  const auto range = runtime::vulkan::range_of(device, tensor.data);
+  AnyTensor borrowed = view(tensor, device, range.address);
+  const u64 lead = borrowed.origin() * size_of(borrowed.dtype());
+  range.check_holds(range.address + tensor.byte_offset - lead, borrowed.buffer().size_bytes());
+  return borrowed;
+}
+
 AnyTensor borrow_on(const DLTensor& tensor, const Device& device) {
+  if (type_number(tensor.device) == kDLVulkan && tensor.data != nullptr) {
+    return borrow_vulkan(tensor, device);
+  }
   AnyTensor borrowed = view(tensor, device, reinterpret_cast<std::uintptr_t>(tensor.data));
   const auto* gpu =
       dynamic_cast<const runtime::stream_gpu::GpuBackend*>(&runtime::backend_of(device));
@@ -141,6 +152,9 @@ DType dtype_of(DLDataType type) {
 }
 
 Device device_of(DLDevice place) {
+  if (type_number(place) == kDLVulkan) {
+    return runtime::vulkan::adopted_device(place.device_id);
+  }
   const Platform platform = platform_of(place);
   return host_device(platform, platform == Platform::cpu ? 0 : place.device_id);
 }
@@ -150,13 +164,18 @@ AnyTensor borrow(const DLTensor& tensor) {
 }
 
 AnyTensor borrow(const DLTensor& tensor, const Device& device) {
-  const bool is_on_host = platform_of(tensor.device) == Platform::cpu;
+  const bool is_on_host =
+      type_number(tensor.device) != kDLVulkan && platform_of(tensor.device) == Platform::cpu;
   if (is_on_host ? device.info().kind == DeviceKind::gpu : device != device_of(tensor.device)) {
     throw InputError(fmt::format(
         "a tensor is on {}, but the work is on {}; put both on one device, in one context",
         is_on_host ? "the CPU" : device_of(tensor.device).info().name, device.info().name));
   }
   return borrow_on(tensor, device);
+}
+
+AnyTensor outline(const DLTensor& tensor) {
+  return view(tensor, device_of(tensor.device), u64{1} << 62);
 }
 
 Contents unwrap(const DLManagedTensorVersioned* managed) {

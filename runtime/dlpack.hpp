@@ -21,12 +21,17 @@ DType dtype_of(DLDataType type);
 DLDataType type_of(DType dtype);
 
 /// The `host_device` for that memory. Pinned memory is the CPU's, and managed memory the GPU's.
+/// For kDLVulkan it is the device of the VulkanGuest with that id.
 Device device_of(DLDevice place);
 
 /// Throws an InputError unless it is well formed, and its memory is where it says.
 AnyTensor borrow(const DLTensor& tensor);
 /// The same on a device that the caller has chosen, which must be able to reach it.
 AnyTensor borrow(const DLTensor& tensor, const Device& device);
+
+/// Its device, dtype, shape and strides, over no memory: enough to prepare a fill, but not to run
+/// it.
+AnyTensor outline(const DLTensor& tensor);
 
 struct Contents {
   const DLTensor& tensor;

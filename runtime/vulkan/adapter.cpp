@@ -40,18 +40,60 @@ struct Features {
   VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
 };
 
-void read_features(Adapter& adapter) {
-  Features features;
-  api().get_features2(adapter.handle, &features.core);
+/// Sets the adapter's capabilities, and says whether they are enough.
+bool take_features(Adapter& adapter, Features& features) {
+  adapter.capabilities.clear();
   for (const Features::Optional& feature : features.optional()) {
     if (*feature.flag == VK_TRUE) {
       adapter.capabilities.insert(feature.capability);
     }
   }
   adapter.info.has_f64 = adapter.capabilities.contains("Float64");
-  if (features.v12.bufferDeviceAddress == VK_FALSE || !adapter.capabilities.contains("Int64")) {
+  return features.v12.bufferDeviceAddress == VK_TRUE && adapter.capabilities.contains("Int64");
+}
+
+void read_features(Adapter& adapter) {
+  Features features;
+  api().get_features2(adapter.handle, &features.core);
+  if (!take_features(adapter, features)) {
     adapter.info.problem = adapter.info.description +
                            " lacks 64-bit integers or buffer addresses; use the device 'webgpu'";
+  }
+}
+
+template <class Structure>
+const Structure& as(const VkBaseInStructure* link) {
+  return *reinterpret_cast<const Structure*>(link);
+}
+
+/// A feature is enabled either in its version's structure, or in that of its old extension.
+void read_enabled(const VkBaseInStructure* link, Features& features) {
+  switch (link->sType) {
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
+      features.core = as<VkPhysicalDeviceFeatures2>(link);
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES:
+      features.v11 = as<VkPhysicalDeviceVulkan11Features>(link);
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
+      features.v12 = as<VkPhysicalDeviceVulkan12Features>(link);
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
+      features.v12.bufferDeviceAddress =
+          as<VkPhysicalDeviceBufferDeviceAddressFeatures>(link).bufferDeviceAddress;
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES:
+      features.v11.storageBuffer16BitAccess =
+          as<VkPhysicalDevice16BitStorageFeatures>(link).storageBuffer16BitAccess;
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES:
+      features.v12.storageBuffer8BitAccess =
+          as<VkPhysicalDevice8BitStorageFeatures>(link).storageBuffer8BitAccess;
+      break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES:
+      features.v12.shaderInt8 = as<VkPhysicalDeviceShaderFloat16Int8Features>(link).shaderInt8;
+      break;
+    default: break;
   }
 }
 
@@ -138,7 +180,7 @@ std::vector<Adapter> find_adapters() {
   const ir::DefaultFloatMode float_mode;
   std::vector<Adapter> adapters;
   for (VkPhysicalDevice handle :
-       enumerate<VkPhysicalDevice>(api().enumerate_physical_devices, api().instance)) {
+       enumerate<VkPhysicalDevice>(api().enumerate_physical_devices, instance())) {
     Adapter adapter = describe(handle);
     const auto place = std::ranges::upper_bound(adapters, rank(adapter), {}, rank);
     adapters.insert(place, std::move(adapter));
@@ -150,6 +192,30 @@ std::vector<Adapter> find_adapters() {
     adapters[k].info.name = fmt::format("vulkan:{}", k);
   }
   return adapters;
+}
+
+Adapter describe_adopted(VkPhysicalDevice handle, const VkDeviceCreateInfo& made,
+                         u32 queue_family) {
+  Adapter adapter = describe(handle);
+  if (!adapter.info.problem.empty()) {
+    throw Error(adapter.info.problem);
+  }
+  Features enabled;
+  if (made.pEnabledFeatures != nullptr) {
+    enabled.core.features = *made.pEnabledFeatures;
+  }
+  for (const auto* link = static_cast<const VkBaseInStructure*>(made.pNext); link != nullptr;
+       link = link->pNext) {
+    read_enabled(link, enabled);
+  }
+  if (!take_features(adapter, enabled)) {
+    throw InputError("the VkDevice lacks a feature; enable bufferDeviceAddress and shaderInt64");
+  }
+  adapter.info.name = "vulkan:host";
+  adapter.queue_family = queue_family;
+  adapter.import_alignment = 0;
+  adapter.timestamp_bits = 0;
+  return adapter;
 }
 
 VkDevice create_device(const Adapter& adapter) {

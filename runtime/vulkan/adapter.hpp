@@ -30,6 +30,9 @@ struct Adapter {
 /// Discrete GPUs first and software last. Throws an Error, with the cure, if there is none.
 std::vector<Adapter> find_adapters();
 
+/// Of a host's device, with only what that has enabled. Throws an InputError if it is too little.
+Adapter describe_adopted(VkPhysicalDevice handle, const VkDeviceCreateInfo& made, u32 queue_family);
+
 /// A new logical device with one queue, and with all of the adapter's capabilities enabled.
 VkDevice create_device(const Adapter& adapter);
 

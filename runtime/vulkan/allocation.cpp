@@ -33,13 +33,14 @@ Allocation::Allocation(Context& context, u64 bytes, Home home)
       memory_(context.device(), api().free_memory),
       buffer_(context.device(), api().destroy_buffer) {
   const VkMemoryRequirements needs = create_buffer(bytes, nullptr);
-  if (home == Home::device) {
+  if (home == Home::device && !context.is_adopted()) {
     allocate(needs.size, choose_type(needs.memoryTypeBits, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0),
              nullptr);
     return;
   }
-  allocate(needs.size,
-           choose_type(needs.memoryTypeBits, on_host, VK_MEMORY_PROPERTY_HOST_CACHED_BIT), nullptr);
+  const VkMemoryPropertyFlags liked = home == Home::device ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
+                                                           : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  allocate(needs.size, choose_type(needs.memoryTypeBits, on_host, liked), nullptr);
   check(api().map_memory(context.device(), memory_.handle, 0, VK_WHOLE_SIZE, 0, &mapped_),
         "map memory");
 }
@@ -112,24 +113,36 @@ void Allocation::allocate(u64 bytes, u32 type, const void* extension) {
   address_ = api().get_buffer_device_address(context_.device(), &which);
 }
 
-Staging::Staging(Context& context)
-    : context_(context), window_(context, window_bytes, Allocation::Home::host) {}
+Staging::Staging(Context& context) : context_(context) {
+  if (!context.is_adopted()) {
+    window_.emplace(context, window_bytes, Allocation::Home::host);
+  }
+}
 
 void Staging::write(const Allocation& to, u64 offset, std::span<const std::byte> from) {
+  if (!window_) {
+    std::memcpy(to.mapped() + offset, from.data(), from.size());
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   for (u64 done = 0; done < from.size(); done += window_bytes) {
     const u64 bytes = std::min(window_bytes, from.size() - done);
-    std::memcpy(window_.mapped(), &from[done], bytes);
-    copy(window_, to, {.dstOffset = offset + done, .size = bytes});
+    std::memcpy(window_->mapped(), &from[done], bytes);
+    copy(*window_, to, {.dstOffset = offset + done, .size = bytes});
   }
 }
 
 void Staging::read(const Allocation& from, u64 offset, std::span<std::byte> to) {
+  if (!window_) {
+    context_.wait();
+    std::memcpy(to.data(), from.mapped() + offset, to.size());
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   for (u64 done = 0; done < to.size(); done += window_bytes) {
     const u64 bytes = std::min(window_bytes, to.size() - done);
-    copy(from, window_, {.srcOffset = offset + done, .size = bytes});
-    std::memcpy(&to[done], window_.mapped(), bytes);
+    copy(from, *window_, {.srcOffset = offset + done, .size = bytes});
+    std::memcpy(&to[done], window_->mapped(), bytes);
   }
 }
 

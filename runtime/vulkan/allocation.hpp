@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "variate/runtime/vulkan/context.hpp"
@@ -20,7 +21,7 @@ class Allocation {
 
   VkBuffer buffer() const { return buffer_.handle; }
   u64 address() const { return address_; }
-  /// Null unless its home is the host.
+  /// Null unless its home is the host, or its device is adopted and so has no queue to copy on.
   std::byte* mapped() const { return static_cast<std::byte*>(mapped_); }
 
  private:
@@ -47,7 +48,7 @@ class Staging {
   void copy(const Allocation& from, const Allocation& to, const VkBufferCopy& region);
 
   Context& context_;
-  Allocation window_;
+  std::optional<Allocation> window_;
   std::mutex mutex_;
 };
 

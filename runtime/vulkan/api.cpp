@@ -8,25 +8,19 @@
 namespace variate::runtime::vulkan {
 namespace {
 
-Api load() {
-  const SharedLibrary loader("the Vulkan loader", {"libvulkan.so.1"},
-                             "install it and a driver (Debian: libvulkan1, mesa-vulkan-drivers)");
-  PFN_vkGetInstanceProcAddr find = nullptr;
-  loader.bind(find, "vkGetInstanceProcAddr");
-
+VkInstance create_instance() {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "Variate",
                                       .apiVersion = VK_API_VERSION_1_2};
   const VkInstanceCreateInfo request{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                      .pApplicationInfo = &application};
-  const PFN_vkCreateInstance create = Entry{find(nullptr, "vkCreateInstance")};
-  VkInstance instance = nullptr;
-  const VkResult result = create(&request, nullptr, &instance);
+  VkInstance created = nullptr;
+  const VkResult result = api().create_instance(&request, nullptr, &created);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
     throw Error("there is no Vulkan driver; install your GPU's (Debian: mesa-vulkan-drivers)");
   }
   check(result, "start");
-  return {.get_instance_proc_addr = find, .instance = instance};
+  return created;
 }
 
 std::string explain(VkResult result) {
@@ -49,8 +43,11 @@ std::string explain(VkResult result) {
 
 }  // namespace
 
-Entry Api::find(const char* name) const {
-  const PFN_vkVoidFunction address = get_instance_proc_addr(instance, name);
+Entry Api::find(const char* name) {
+  static const SharedLibrary loader(
+      "the Vulkan loader", {"libvulkan.so.1"},
+      "install it and a driver (Debian: libvulkan1, mesa-vulkan-drivers)");
+  const PFN_vkVoidFunction address = loader.find<void()>(name);
   if (address == nullptr) {
     throw Error(fmt::format("the Vulkan loader lacks {}; install one for Vulkan 1.2", name));
   }
@@ -58,8 +55,13 @@ Entry Api::find(const char* name) const {
 }
 
 const Api& api() {
-  static const Api loaded = load();
+  static const Api loaded;
   return loaded;
+}
+
+VkInstance instance() {
+  static VkInstance created = create_instance();
+  return created;
 }
 
 void check(VkResult result, std::string_view action) {

@@ -20,13 +20,11 @@ struct Entry {
   PFN_vkVoidFunction address;
 };
 
-/// The process's one instance, and the functions that Variate calls.
+/// The functions that Variate calls. They are the loader's own, which serve a host's instance too.
 struct Api {
-  Entry find(const char* name) const;
+  static Entry find(const char* name);
 
-  PFN_vkGetInstanceProcAddr get_instance_proc_addr;
-  VkInstance instance;
-
+  PFN_vkCreateInstance create_instance = find("vkCreateInstance");
   PFN_vkEnumeratePhysicalDevices enumerate_physical_devices = find("vkEnumeratePhysicalDevices");
   PFN_vkGetPhysicalDeviceProperties get_properties = find("vkGetPhysicalDeviceProperties");
   PFN_vkGetPhysicalDeviceProperties2 get_properties2 = find("vkGetPhysicalDeviceProperties2");
@@ -87,8 +85,11 @@ struct Api {
   PFN_vkCmdWriteTimestamp cmd_write_timestamp = find("vkCmdWriteTimestamp");
 };
 
-/// Loads Vulkan on first use. Throws an Error, with the cure, if there is no loader or no driver.
+/// Loads Vulkan on first use. Throws an Error, with the cure, if there is no loader.
 const Api& api();
+
+/// Our own, made on first use. Throws an Error, with the cure, if there is no driver.
+VkInstance instance();
 
 /// Throws an Error that says that Vulkan could not do `action`, unless it could.
 void check(VkResult result, std::string_view action);

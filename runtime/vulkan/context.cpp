@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include <unistd.h>
 
@@ -54,6 +55,19 @@ Context::Context(Adapter adapter)
       device_(create_device(adapter_), destroy_device),
       pool_(device(), api().destroy_command_pool) {
   api().get_device_queue(device(), adapter_.queue_family, 0, &queue_);
+  create_pool();
+}
+
+Context::Context(Adapter adapter, VkDevice adopted, VkQueue queue)
+    : adapter_(std::move(adapter)),
+      device_(adopted, [](VkDevice /*the host's*/) {}),
+      pool_(device(), api().destroy_command_pool),
+      queue_(queue),
+      is_adopted_(true) {
+  create_pool();
+}
+
+void Context::create_pool() {
   const VkCommandPoolCreateInfo request{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                         .queueFamilyIndex = adapter_.queue_family};
@@ -61,16 +75,53 @@ Context::Context(Adapter adapter)
 }
 
 Context::~Context() {
+  close();
+  give_back_queue();
+}
+
+void Context::give_back_queue() {
   wait_quietly();
-  if (!exiting) {
-    for (const Turn& turn : turns_) {
+  if (queue_ != nullptr && !exiting) {
+    for (const Turn& turn : std::exchange(turns_, {})) {
       api().destroy_fence(device(), turn.fence, nullptr);
     }
+    api().destroy_command_pool(device(), std::exchange(pool_.handle, VK_NULL_HANDLE), nullptr);
+  }
+  queue_ = nullptr;
+}
+
+void Context::keep(Shared object) {
+  if (is_adopted_) {
+    const std::scoped_lock lock(kept_mutex_);
+    kept_.push_back(std::move(object));
+  }
+}
+
+void Context::collect() {
+  const std::scoped_lock lock(kept_mutex_);
+  std::erase_if(kept_, [](const Shared& object) { return object.slot.use_count() == 1; });
+}
+
+void Context::close() {
+  const std::scoped_lock lock(kept_mutex_);
+  is_closed_ = true;
+  for (const Shared& object : std::exchange(kept_, {})) {
+    object.clear(object.slot.get());
+  }
+}
+
+void Context::check_open() const {
+  if (is_closed_) {
+    throw InputError("that Vulkan device has been given back; adopt it again");
   }
 }
 
 void Context::submit(const std::function<void(VkCommandBuffer)>& record) {
   const std::scoped_lock lock(mutex_);
+  if (queue_ == nullptr) {
+    throw InputError(
+        "a host's Vulkan device submits nothing; lend a command buffer to record into");
+  }
   Turn& turn = turns_.at(next_);
   prepare(turn);
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -38,6 +39,8 @@ class Owned {
 class Context {
  public:
   explicit Context(Adapter adapter);
+  /// Adopts a host's device, and borrows its queue until `give_back_queue`.
+  Context(Adapter adapter, VkDevice adopted, VkQueue queue);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -56,6 +59,23 @@ class Context {
   /// it. Exit handlers run last first, so call this once the driver has run a kernel.
   static void wait_at_exit(const std::shared_ptr<Context>& context);
 
+  // The rest is for an adopted device, whose work the host submits.
+
+  /// An object that `clear` destroys in place.
+  struct Shared {
+    std::shared_ptr<void> slot;
+    void (*clear)(void* slot);
+  };
+
+  bool is_adopted() const { return is_adopted_; }
+  void give_back_queue();
+  void keep(Shared object);
+  /// Destroys what nobody else holds.
+  void collect();
+  /// Destroys all. After that `check_open` throws an InputError.
+  void close();
+  void check_open() const;
+
  private:
   /// One submission. They are used in turn, which keeps memory flat.
   struct Turn {
@@ -64,6 +84,7 @@ class Context {
     bool is_running = false;
   };
 
+  void create_pool();
   void prepare(Turn& turn);
   void finish(Turn& turn);
 
@@ -74,6 +95,10 @@ class Context {
   std::mutex mutex_;
   std::array<Turn, 32> turns_;
   std::size_t next_ = 0;
+  bool is_adopted_ = false;
+  std::atomic<bool> is_closed_ = false;
+  std::mutex kept_mutex_;
+  std::vector<Shared> kept_;
 };
 
 /// Makes all that kernels and copies have written visible to later ones, and to the host.

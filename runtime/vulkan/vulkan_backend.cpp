@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/address_space.hpp"
 #include "variate/runtime/float_probe.hpp"
-#include "variate/runtime/vulkan/allocation.hpp"
+#include "variate/runtime/guest.hpp"
+#include "variate/runtime/vulkan/memory.hpp"
 #include "variate/runtime/vulkan/pipeline.hpp"
 #include "variate/runtime/vulkan/spirv_tools.hpp"
 #include "variate/runtime/vulkan/word_kernel.hpp"
@@ -16,64 +18,33 @@ namespace {
 
 using codegen::spirv::Shader;
 using codegen::spirv::Slot;
+using vulkan::address_of;
 using vulkan::Allocation;
 using vulkan::api;
 using vulkan::check;
 using vulkan::Context;
+using vulkan::Kept;
 using vulkan::Staging;
+using vulkan::VulkanMemory;
 
 /// vkCmdUpdateBuffer writes at most 64 KiB.
 constexpr std::size_t max_slots = 8192;
 
 constexpr u32 nvidia = 0x10de;
 
-u64 round_up(u64 bytes, u64 unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
-
-class VulkanMemory final : public Memory {
- public:
-  VulkanMemory(Context& context, Staging& staging, u64 bytes)
-      : staging_(staging), allocation_(context, round_up(bytes, sizeof(u32))) {}
-
-  /// The borrowed bytes begin `start` bytes into the pages.
-  VulkanMemory(Context& context, Staging& staging, std::span<std::byte> pages, u64 start)
-      : staging_(staging), allocation_(context, pages), start_(start) {}
-
-  void write(u64 offset, std::span<const std::byte> from) override {
-    staging_.write(allocation_, start_ + offset, from);
-  }
-
-  void read(u64 offset, std::span<std::byte> to) const override {
-    staging_.read(allocation_, start_ + offset, to);
-  }
-
-  u64 address() const { return allocation_.address() + start_; }
-
- private:
-  Staging& staging_;
-  Allocation allocation_;
-  u64 start_ = 0;
-};
-
-/// 0 for a scalar or an empty buffer.
-u64 address_of(const Argument& buffer) {
-  const auto* memory = static_cast<const VulkanMemory*>(buffer.memory);
-  return memory == nullptr ? 0 : memory->address() + buffer.offset;
-}
-
 class VulkanExecutable final : public Executable {
  public:
-  VulkanExecutable(Context& context, Staging& staging, std::string_view name, const Shader& shader)
-      : context_(context),
+  VulkanExecutable(const Backend& owner, Context& context, Staging& staging, std::string_view name,
+                   const Shader& shader)
+      : owner_(owner),
+        context_(context),
         slots_(shader.slots),
         pipeline_(context, name, *assemble_spirv(name, shader.text)) {
     if (!shader.tables.empty()) {
-      tables_ = std::make_unique<Allocation>(context, shader.tables.size());
-      staging.write(*tables_, 0, shader.tables);
+      staging.write(*tables_.emplace(context, shader.tables.size()), 0, shader.tables);
     }
     if (slots_.size() > codegen::spirv::max_pushed_slots) {
-      spilled_ = std::make_unique<Allocation>(context, slots_.size() * sizeof(u64));
+      spilled_.emplace(context, slots_.size() * sizeof(u64));
     }
   }
 
@@ -84,47 +55,59 @@ class VulkanExecutable final : public Executable {
     for (const Slot& slot : slots_) {
       values.push_back(value_of(slot, arguments));
     }
-    context_.submit([&](VkCommandBuffer commands) {
-      if (spilled_) {
-        api().cmd_update_buffer(commands, spilled_->buffer(), 0, values.size() * sizeof(u64),
-                                values.data());
-        vulkan::record_barrier(commands);
-        values = {0, spilled_->address()};
-      }
-      pipeline_.record(commands, workgroups, values);
-    });
+    const Host* host = context_.is_adopted() ? Guest::host_of(owner_) : nullptr;
+    if (host != nullptr && host->commands != nullptr) {
+      auto* commands = static_cast<VkCommandBuffer>(host->commands);
+      record(commands, workgroups, values);
+      vulkan::record_barrier(commands);
+    } else {
+      context_.submit([&](VkCommandBuffer commands) { record(commands, workgroups, values); });
+    }
   }
 
  private:
+  void record(VkCommandBuffer commands, u64 workgroups, std::span<u64> values) const {
+    if (!spilled_) {
+      pipeline_->record(commands, workgroups, values);
+      return;
+    }
+    const Allocation& spilled = **spilled_;
+    api().cmd_update_buffer(commands, spilled.buffer(), 0, values.size_bytes(), values.data());
+    vulkan::record_barrier(commands);
+    std::array<u64, 2> pushed = {0, spilled.address()};
+    pipeline_->record(commands, workgroups, pushed);
+  }
+
   u64 value_of(const Slot& slot, std::span<const Argument> arguments) const {
     switch (slot.kind) {
       case Slot::Kind::first_workgroup: return 0;
-      case Slot::Kind::tables: return tables_->address();
+      case Slot::Kind::tables: return (*tables_)->address();
       case Slot::Kind::scalar: return arguments[slot.parameter].bits;
       case Slot::Kind::size: return arguments[slot.parameter].size;
       default: return address_of(arguments[slot.parameter]);
     }
   }
 
+  const Backend& owner_;
   Context& context_;
   std::vector<Slot> slots_;
-  vulkan::Pipeline pipeline_;
-  std::unique_ptr<Allocation> tables_;
+  Kept<vulkan::Pipeline> pipeline_;
+  std::optional<Kept<Allocation>> tables_;
   /// For slots that are too many to push. Launches run in turn, so they can share it.
-  std::unique_ptr<Allocation> spilled_;
+  std::optional<Kept<Allocation>> spilled_;
 };
 
 class VulkanBackend final : public Backend {
  public:
-  VulkanBackend(const vulkan::Adapter& adapter, bool portable_shaders)
-      : info_(adapter.info),
-        context_(std::make_shared<Context>(adapter)),
+  VulkanBackend(std::shared_ptr<Context> context, bool portable_shaders)
+      : info_(context->adapter().info),
+        context_(std::move(context)),
         staging_(*context_),
         target_{.inexact_f32 = {},
                 .inexact_f64 = {},
                 .has_f64 = info_.has_f64,
-                .controls_f32 = adapter.controls_f32,
-                .controls_f64 = adapter.controls_f64,
+                .controls_f32 = context_->adapter().controls_f32,
+                .controls_f64 = context_->adapter().controls_f64,
                 .tables_in_buffer = true} {
     const FloatBehaviour f32 = probe_floats(*this, DType::f32);
     const FloatBehaviour f64 = info_.has_f64 ? probe_floats(*this, DType::f64) : FloatBehaviour{};
@@ -144,15 +127,15 @@ class VulkanBackend final : public Backend {
     return std::make_unique<VulkanMemory>(*context_, staging_, bytes);
   }
 
-  /// A driver takes whole pages. Those at the ends are mapped anyway, and kernels stay within.
   std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override {
-    const u64 page = context_->adapter().import_alignment;
-    if (page == 0) {
+    if (bytes == address_space_bytes) {
+      return std::make_unique<VulkanMemory>(staging_, reinterpret_cast<std::uintptr_t>(handle));
+    }
+    if (context_->adapter().import_alignment == 0) {
       return Backend::borrow(handle, bytes);
     }
-    const u64 start = reinterpret_cast<std::uintptr_t>(handle) % page;
-    const std::span pages(static_cast<std::byte*>(handle) - start, round_up(start + bytes, page));
-    return std::make_unique<VulkanMemory>(*context_, staging_, pages, start);
+    return std::make_unique<VulkanMemory>(*context_, staging_,
+                                          std::span(static_cast<std::byte*>(handle), bytes));
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
@@ -166,7 +149,12 @@ class VulkanBackend final : public Backend {
     return vulkan::load_in_words(program, load_words, address_of);
   }
 
-  void synchronize() override { context_->wait(); }
+  void synchronize() override {
+    if (context_->is_adopted()) {
+      throw InputError("only the host knows when its Vulkan device is done; wait for your fence");
+    }
+    context_->wait();
+  }
 
   double time(const std::function<void()>& work) override {
     const vulkan::Adapter& adapter = context_->adapter();
@@ -221,7 +209,7 @@ class VulkanBackend final : public Backend {
           "scalars in a buffer",
           in_quotes(program.name()), shader.slots.size(), max_slots));
     }
-    return std::make_unique<VulkanExecutable>(*context_, staging_, program.name(), shader);
+    return std::make_unique<VulkanExecutable>(*this, *context_, staging_, program.name(), shader);
   }
 
   void stamp(VkQueryPool clock, u32 query) {
@@ -269,7 +257,12 @@ std::shared_ptr<Backend> make_vulkan(int index, const VulkanHandicap& handicap) 
     adapter.capabilities.erase(capability);
   }
   adapter.info.has_f64 = adapter.capabilities.contains("Float64");
-  return std::make_shared<VulkanBackend>(adapter, handicap.portable_shaders);
+  return std::make_shared<VulkanBackend>(std::make_shared<Context>(adapter),
+                                         handicap.portable_shaders);
+}
+
+std::shared_ptr<Backend> make_vulkan_on(std::shared_ptr<Context> context) {
+  return std::make_shared<VulkanBackend>(std::move(context), false);
 }
 
 }  // namespace variate::runtime

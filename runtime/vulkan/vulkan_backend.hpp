@@ -19,4 +19,10 @@ struct VulkanHandicap {
 
 std::shared_ptr<Backend> make_vulkan(int index, const VulkanHandicap& handicap = {});
 
+namespace vulkan {
+class Context;
+}
+
+std::shared_ptr<Backend> make_vulkan_on(std::shared_ptr<vulkan::Context> context);
+
 }  // namespace variate::runtime

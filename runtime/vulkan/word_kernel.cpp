@@ -39,8 +39,9 @@ class WordExecutable final : public Executable {
       : inner_(std::move(inner)), sources_(std::move(sources)), address_of_(address_of) {}
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
-    std::vector<Argument> parts;
-    parts.reserve(sources_.size());
+    // Kept, so that a warm launch allocates nothing.
+    thread_local std::vector<Argument> parts;
+    parts.clear();
     for (const WordSource& source : sources_) {
       parts.push_back(part_of(arguments[source.parameter], source, address_of_));
     }

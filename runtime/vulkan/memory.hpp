@@ -1,0 +1,33 @@
+#pragma once
+
+#include "variate/runtime/backend.hpp"
+#include "variate/runtime/vulkan/allocation.hpp"
+#include "variate/runtime/vulkan/kept.hpp"
+
+namespace variate::runtime::vulkan {
+
+class VulkanMemory final : public Memory {
+ public:
+  VulkanMemory(Context& context, Staging& staging, u64 bytes);
+  /// Over the caller's memory on the host, which the context must be able to import.
+  VulkanMemory(Context& context, Staging& staging, std::span<std::byte> borrowed);
+  /// All device addresses from that one on. Only kernels reach them.
+  VulkanMemory(Staging& staging, u64 address) : staging_(staging), start_(address) {}
+
+  void write(u64 offset, std::span<const std::byte> from) override;
+  void read(u64 offset, std::span<std::byte> to) const override;
+
+  u64 address() const { return (allocation_ ? (*allocation_)->address() : 0) + start_; }
+
+ private:
+  const Allocation& to_copy() const;
+
+  Staging& staging_;
+  std::optional<Kept<Allocation>> allocation_;
+  u64 start_ = 0;
+};
+
+/// 0 for a scalar or an empty buffer.
+u64 address_of(const Argument& buffer);
+
+}  // namespace variate::runtime::vulkan
