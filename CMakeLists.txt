@@ -1,19 +1,25 @@
 cmake_minimum_required(VERSION 3.25)
-project(variate VERSION 0.1.0 LANGUAGES CXX)
+project(variate VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Random distributions with the same bits on every device")
 
+option(VARIATE_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(VARIATE_INSTALL "Install and package the library" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_TESTS "Build the tests and the examples" OFF)
 option(VARIATE_WERROR "Treat warnings as errors" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(fmt REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(Threads REQUIRED)
+find_path(VARIATE_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # The interpreter defines each rounding, so the host compiler must not fuse two into one.
@@ -26,20 +32,17 @@ endif()
 set(layers ir codegen runtime distributions)
 set(include_root ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${include_root}/variate)
-foreach(layer IN LISTS layers)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${include_root}/variate/${layer} SYMBOLIC)
+foreach(path IN LISTS layers ITEMS distributions/variate.hpp tools/c/variate.h)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${include_root}/variate/${name} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/distributions/variate.hpp
-     ${include_root}/variate/variate.hpp SYMBOLIC)
 
 list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_patterns})
-add_library(variate_library ${sources})
-add_library(variate::variate ALIAS variate_library)
-set_target_properties(variate_library PROPERTIES OUTPUT_NAME variate POSITION_INDEPENDENT_CODE ON)
-target_compile_features(variate_library PUBLIC cxx_std_20)
-target_include_directories(variate_library PUBLIC $<BUILD_INTERFACE:${include_root}>)
-target_link_libraries(variate_library PRIVATE fmt::fmt SPIRV-Tools-opt Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_patterns} tools/c/*.cpp)
+add_library(variate_objects OBJECT ${sources})
+set_target_properties(variate_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_source_files_properties(tools/c/boundary.cpp PROPERTIES
+  COMPILE_DEFINITIONS VARIATE_VERSION="${PROJECT_VERSION}")
 
 set(engine_data ${PROJECT_SOURCE_DIR}/distributions/engines/data)
 set_source_files_properties(${engine_data}/data.cpp PROPERTIES
@@ -54,7 +57,13 @@ set_source_files_properties(${web_folder}/assets.cpp PROPERTIES
   COMPILE_DEFINITIONS "VARIATE_WEB_FOLDER=\"${web_folder}\";VARIATE_WEB_ASSETS=\"${web_names}\""
   OBJECT_DEPENDS "${web_files}")
 
-add_subdirectory(tools)
+include(tools/cmake/libraries.cmake)
+if(VARIATE_CLI OR VARIATE_TESTS)
+  add_subdirectory(tools)
+endif()
+if(VARIATE_INSTALL)
+  include(tools/cmake/install.cmake)
+endif()
 if(VARIATE_TESTS)
   enable_testing()
   add_subdirectory(tests)

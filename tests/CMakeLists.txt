@@ -7,7 +7,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(test_support PUBLIC variate::variate fmt::fmt doctest::doctest)
+target_link_libraries(test_support PUBLIC variate::static fmt::fmt doctest::doctest)
 
 # Where Vulkan's validation layer is on, any message from it fails the suite.
 function(add_suite name)
@@ -66,10 +66,24 @@ file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
-  target_link_libraries(example_${name} PRIVATE variate::variate)
+  target_link_libraries(example_${name} PRIVATE variate::shared)
   set_target_properties(example_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
   add_dependencies(test_tools example_${name})
 endforeach()
+
+set(MPI_EXECUTABLE_SUFFIX .mpich CACHE STRING "Which of Debian's MPIs the tests use")
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(example_monte_carlo ${PROJECT_SOURCE_DIR}/docs/examples/mpi/monte_carlo.cpp)
+  target_link_libraries(example_monte_carlo PRIVATE variate::shared MPI::MPI_CXX)
+  target_compile_definitions(example_monte_carlo PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+  set_target_properties(example_monte_carlo PROPERTIES
+    OUTPUT_NAME monte_carlo RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endif()
+# Without MPI it skips, except in CI.
+add_suite(mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedding/mpi_test.sh
+  ${PROJECT_BINARY_DIR}/examples/monte_carlo ${MPIEXEC_EXECUTABLE})
+set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 add_subdirectory(stand_in_hip)

@@ -8,7 +8,7 @@ add_library(variate_cli STATIC ${cli_sources})
 target_include_directories(variate_cli PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(variate_cli PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(variate_cli
-  PUBLIC variate::variate fmt::fmt
+  PUBLIC variate::static fmt::fmt
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 
 # Optimising these two would triple their build time and gain nothing.

@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
+# Paths in the cache are then relative, so it also serves a copy of the sources.
+export CCACHE_BASEDIR=$root
 
 # libllvm19 is not linked. The CPU device loads it at run time.
 # shellcheck disable=SC2034 # Read by the scripts that source this one.

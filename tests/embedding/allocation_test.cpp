@@ -2,19 +2,10 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/helpers.hpp"
-#include "variate/distributions/broadcast.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
 
 namespace variate::test {
 namespace {
-
-std::vector<Device> devices() {
-  std::vector<Device> all = {Device::open("cpu")};
-  if (const DeviceInfo gpu = runtime::list_cuda().front(); gpu.problem.empty()) {
-    all.push_back(Device::open(gpu.name));
-  }
-  return all;
-}
 
 struct Case {
   std::string name;
@@ -48,25 +39,35 @@ std::vector<Case> cases_on(const Device& device) {
   };
 }
 
-TEST_CASE("a warm fill and a prepared launch allocate nothing") {
+void check_no_allocation(const Device& device) {
   REQUIRE(allocations_in([] { return std::vector<int>(1); }) == 1);
-  for (const Device& device : devices()) {
-    for (const Case& each : cases_on(device)) {
-      INFO(device.info().name, ": ", each.name);
-      fill(each.out, each.distribution, Key{}, each.options);
-      const PreparedFill prepared(each.out, each.distribution, each.options);
-      const auto launch = [&] {
-        for (u64 seed = 0; seed < 20; ++seed) {
-          fill(each.out, each.distribution, Key{seed}, each.options);
-          prepared.launch(each.out, Key{seed});
-        }
-      };
-      CHECK(allocations_in(launch) == 0);
-      device.synchronize();
-      const Guest guest(device);
-      CHECK(allocations_in(launch) == 0);
-      device.synchronize();
-    }
+  for (const Case& each : cases_on(device)) {
+    INFO(each.name);
+    fill(each.out, each.distribution, Key{}, each.options);
+    const PreparedFill prepared(each.out, each.distribution, each.options);
+    const auto launch = [&] {
+      for (u64 seed = 0; seed < 20; ++seed) {
+        fill(each.out, each.distribution, Key{seed}, each.options);
+        prepared.launch(each.out, Key{seed});
+      }
+    };
+    CHECK(allocations_in(launch) == 0);
+    device.synchronize();
+    const Guest guest(device);
+    CHECK(allocations_in(launch) == 0);
+    device.synchronize();
+  }
+}
+
+TEST_CASE("a warm fill and a prepared launch allocate nothing on the CPU") {
+  check_no_allocation(Device::open("cpu"));
+}
+
+TEST_CASE("a warm fill and a prepared launch allocate nothing on CUDA") {
+  if (const DeviceInfo gpu = runtime::list_cuda().front(); gpu.problem.empty()) {
+    check_no_allocation(Device::open(gpu.name));
+  } else {
+    MESSAGE("skipped: ", gpu.problem);
   }
 }
 

@@ -8,11 +8,11 @@
 
 namespace variate::test {
 
-/// What a plain fill on the CPU gives.
+/// What a plain fill gives. A few values come from the interpreter, which needs no compiler.
 template <class T = float>
 std::vector<T> plain_values(const Distribution& distribution, u64 count, Key key,
                             const FillOptions& options = {}) {
-  const Buffer<T> out = Device::open("cpu").empty<T>(count);
+  const Buffer<T> out = Device::open(count <= 1000 ? "reference" : "cpu").empty<T>(count);
   fill(out, distribution, key, options);
   return out.read();
 }

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/embedding/allocations.hpp"
+#include "tests/embedding/c_helpers.hpp"
 #include "tests/embedding/gpu_host.hpp"
 #include "variate/ir/front.hpp"
 
@@ -125,6 +126,31 @@ TEST_CASE("stream: each replay of a graph gives what the next eager call would")
     host->replay(graph);
     CHECK(host->read<u32>(tensor) == plain_values<u32>(weighted({1, 5, 2}), count, eager.next()));
   }
+}
+
+TEST_CASE("stream: a plan of the C API is captured with keys that advance") {
+  const auto host = GpuHost::open();
+  if (!host) {
+    return;
+  }
+  Described tensor = host->allocate(count);
+  const DLTensor out = tensor.get();
+  const auto uniform = make_distribution("uniform");
+  const auto keys = make(variate_keys_create, variate_keys_destroy, out.device, variate_key{6, 0});
+  const auto plan =
+      make(variate_prepare, variate_plan_destroy, uniform.get(), &out, keys.get(), nullptr);
+  const variate_host lent{.stream = host->stream()};
+  host->begin_capture();
+  require_ok(variate_launch_keyed(plan.get(), &out, keys.get(), &lent));
+  require_ok(variate_keys_advance(keys.get(), 1, &lent));
+  void* graph = host->end_capture();
+  for (u64 stream = 0; stream < 2; ++stream) {
+    host->replay(graph);
+    CHECK(host->read(tensor) == plain_values(find_distribution("uniform"), count, {6, stream}));
+  }
+  variate_key now{};
+  require_ok(variate_keys_read(keys.get(), &now, 1, &lent));
+  CHECK(now.stream == 2);
 }
 
 TEST_CASE("stream: memory that is not where a tensor says is refused") {

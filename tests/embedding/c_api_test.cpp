@@ -1,0 +1,160 @@
+#include <cstring>
+
+#include "tests/embedding/allocations.hpp"
+#include "tests/embedding/c_helpers.hpp"
+#include "variate/distributions/samplers/normal.hpp"
+
+namespace variate::test {
+namespace {
+
+using doctest::Contains;
+
+constexpr DLDevice cpu = {kDLCPU, 0};
+constexpr variate_key c_key = {42, 3};
+constexpr Key key = {42, 3};
+
+template <class T = float>
+std::vector<T> filled(const variate_distribution* distribution, const std::vector<i64>& shape,
+                      const variate_options& options = {}) {
+  i64 count = 1;
+  for (const i64 length : shape) {
+    count *= length;
+  }
+  std::vector<T> values(count);
+  Described described{.data = values.data(), .shape = shape, .dtype = dtype_of<T>()};
+  const DLTensor out = described.get();
+  require_ok(variate_fill(distribution, &out, c_key, &options, nullptr));
+  return values;
+}
+
+TEST_CASE("c: the lists are the catalogue's") {
+  for (std::size_t k = 0; k < catalogue().size(); ++k) {
+    CHECK(variate_distribution_name(k) == catalogue()[k]->name());
+  }
+  for (std::size_t k = 0; k < engines().size(); ++k) {
+    CHECK(variate_engine_name(k) == engines()[k]->name);
+  }
+  CHECK(variate_distribution_name(catalogue().size()) == nullptr);
+  CHECK(variate_engine_name(engines().size()) == nullptr);
+  CHECK(variate_param_name("normal", 1) == std::string("scale"));
+  CHECK(variate_param_name("normal", 2) == nullptr);
+  CHECK(variate_param_name("nomral", 0) == nullptr);
+}
+
+TEST_CASE("c: numbers and options give what they give in C++") {
+  const auto normal = make_distribution("normal");
+  require_ok(variate_set_real(normal.get(), "loc", 0.1));
+  require_ok(variate_set_int(normal.get(), "scale", 3));
+  const Normal same{.loc = 0.1, .scale = 3};
+  CHECK(filled(normal.get(), {5, 7}) == plain_values(same, 35, key));
+  CHECK(filled(normal.get(), {9}, {.engine = "threefry2x32_20", .first = 11, .line_size = 2}) ==
+        plain_values(same, 9, key, {.first = 11, .engine = &find_engine("threefry2x32_20")}));
+}
+
+TEST_CASE("c: a whole number of 64 bits and a choice arrive exactly") {
+  const auto integers = make_distribution("integers");
+  require_ok(variate_set_uint(integers.get(), "low", UINT64_MAX - 2));
+  require_ok(variate_set_uint(integers.get(), "high", UINT64_MAX - 2));
+  require_ok(variate_set_choice(integers.get(), "endpoint", "true"));
+  CHECK(filled<u64>(integers.get(), {3}) == std::vector<u64>(3, UINT64_MAX - 2));
+}
+
+TEST_CASE("c: an array is copied, and a tensor is read by each fill") {
+  const auto normal = make_distribution("normal");
+  require_ok(variate_set_real(normal.get(), "scale", 0));
+  std::vector<i16> locs = {1, 2, 3, 4, 5, 6};
+  Described flipped{.data = &locs[2], .shape = {3, 2}, .strides = {-1, 3}, .dtype = DType::i16};
+  const DLTensor tensor = flipped.get();
+  require_ok(variate_set_array(normal.get(), "loc", &tensor));
+  locs[0] = 7;
+  CHECK(filled(normal.get(), {3, 2}) == std::vector<float>{3, 6, 2, 5, 1, 4});
+  require_ok(variate_set_tensor(normal.get(), "loc", &tensor));
+  locs[1] = 8;
+  CHECK(filled(normal.get(), {3, 2}) == std::vector<float>{3, 6, 8, 5, 7, 4});
+}
+
+TEST_CASE("c: a bad parameter in a tensor is reported in the word for problems") {
+  const auto normal = make_distribution("normal");
+  std::vector<float> scales = {1, -1};
+  u32 word = 0;
+  Described scale{scales.data(), {2}};
+  Described problems{.data = &word, .shape = {}, .dtype = DType::u32};
+  const DLTensor scale_tensor = scale.get();
+  const DLTensor problems_tensor = problems.get();
+  require_ok(variate_set_tensor(normal.get(), "scale", &scale_tensor));
+  require_ok(variate_check_problems(normal.get(), word));
+  const std::vector<float> values = filled(normal.get(), {2}, {.problems = &problems_tensor});
+  CHECK(values[0] == plain_values(Normal{}, 1, key)[0]);
+  CHECK(values[1] != values[1]);
+  CHECK(refusal(variate_check_problems(normal.get(), word)) == Contains("scale"));
+}
+
+TEST_CASE("c: a shard is its slice of the whole") {
+  const auto normal = make_distribution("normal");
+  const std::vector<float> whole = filled(normal.get(), {5, 7});
+  const std::array<i64, 2> shape = {5, 7};
+  const std::array<i64, 2> origin = {3, 4};
+  CHECK(filled(normal.get(), {2, 3}, {.global_shape = shape.data(), .origin = origin.data()}) ==
+        std::vector{whole[25], whole[26], whole[27], whole[32], whole[33], whole[34]});
+}
+
+TEST_CASE("c: keys are derived as in C++, and each fills its own row") {
+  CHECK(variate_fold_in(c_key, 9).seed == fold_in(key, 9).seed);
+  CHECK(variate_fold_in(c_key, 9).stream == fold_in(key, 9).stream);
+  std::array<variate_key, 2> rows{};
+  require_ok(variate_split(c_key, 2, rows.data()));
+  Described words{.data = rows.data(), .shape = {2, 2}, .dtype = DType::i64};
+  const DLTensor words_tensor = words.get();
+  const auto copied = make(variate_keys_create_rows, variate_keys_destroy, cpu, rows.data(), 2);
+  const auto borrowed = make(variate_keys_borrow, variate_keys_destroy, &words_tensor);
+
+  const auto normal = make_distribution("normal");
+  for (const variate_keys* keys : {copied.get(), borrowed.get()}) {
+    std::vector<float> values(8);
+    Described described{values.data(), {2, 4}};
+    const DLTensor out = described.get();
+    require_ok(variate_fill_keyed(normal.get(), &out, keys, nullptr, nullptr));
+    CHECK(std::vector(values.begin() + 4, values.end()) ==
+          plain_values(Normal{}, 4, split(key, 2)[1]));
+  }
+  require_ok(variate_keys_advance(borrowed.get(), 5, nullptr));
+  CHECK(rows[1].stream == split(key, 2)[1].stream + 5);
+  CHECK(refusal(variate_keys_read(copied.get(), rows.data(), 1, nullptr)) == Contains("2 keys"));
+}
+
+TEST_CASE("c: a plan is made with no memory, outlives its distribution, and allocates nothing") {
+  Described described{nullptr, {3, 4}};
+  DLTensor out = described.get();
+  const auto plan = make(variate_prepare, variate_plan_destroy, make_distribution("normal").get(),
+                         &out, nullptr, nullptr);
+  CHECK(refusal(variate_launch(plan.get(), &out, c_key, nullptr)) == Contains("null data"));
+
+  std::vector<float> values(12);
+  out.data = values.data();
+  variate_status status = VARIATE_FAILED;
+  CHECK(allocations_in([&] { status = variate_launch(plan.get(), &out, c_key, nullptr); }) == 0);
+  require_ok(status);
+  CHECK(values == plain_values(Normal{}, 12, key));
+  described.shape[0] = 2;
+  CHECK(refusal(variate_launch(plan.get(), &out, c_key, nullptr)) == Contains("prepare another"));
+}
+
+TEST_CASE("c: source is emitted as text and as binary") {
+  const auto normal = make_distribution("normal");
+  const DLDataType f32 = dlpack::type_of(DType::f32);
+  char* source = nullptr;
+  std::size_t size = 0;
+  require_ok(variate_emit(normal.get(), f32, "cuda", nullptr, nullptr, &source, nullptr));
+  CHECK(source == Contains("__global__"));
+  variate_free(source);
+  require_ok(variate_emit(normal.get(), f32, "spirv", nullptr, nullptr, &source, &size));
+  CHECK(std::memcmp(source, "\x03\x02\x23\x07", 4) == 0);
+  CHECK(size > std::strlen(source));
+  variate_free(source);
+  CHECK(refusal(variate_emit(normal.get(), f32, "cdua", nullptr, nullptr, &source, &size)) ==
+        Contains("cuda"));
+  CHECK(source == nullptr);
+}
+
+}  // namespace
+}  // namespace variate::test

@@ -1,0 +1,172 @@
+#include <thread>
+
+#include "tests/embedding/c_helpers.hpp"
+
+namespace variate::test {
+namespace {
+
+using doctest::Contains;
+
+/// DLManagedTensorVersioned, as a producer lays it out.
+struct Versioned {
+  u32 major = 1;
+  u32 minor = 1;
+  void* manager = nullptr;
+  void* deleter = nullptr;
+  u64 flags = 0;
+  DLTensor tensor = {};
+};
+
+TEST_CASE("c: a bad fill says why, and leaves the output untouched") {
+  const auto normal = make_distribution("normal");
+  std::vector<float> memory(12, 9);
+  Described out{memory.data(), {3, 4}};
+  variate_options options{};
+  const auto why = [&] {
+    const DLTensor tensor = out.get();
+    return refusal(variate_fill(normal.get(), &tensor, {}, &options, nullptr));
+  };
+  std::vector<float> three = {1, 2, 3};
+  Described param{three.data(), {3}};
+  const DLTensor param_tensor = param.get();
+  const std::array<i64, 2> shape = {4, 4};
+  std::array<i64, 2> origin = {2, 0};
+
+  SUBCASE("null data") {
+    out.data = nullptr;
+    CHECK(why() == Contains("null data pointer"));
+  }
+  SUBCASE("expanded") {
+    out.strides = {0, 1};
+    CHECK(why() == Contains("overlaps itself"));
+  }
+  SUBCASE("a sliding window") {
+    out.strides = {1, 1};
+    CHECK(why() == Contains("overlaps itself"));
+  }
+  SUBCASE("a kind of device that Variate lacks") {
+    out.place = {kDLOpenCL, 0};
+    CHECK(why() == Contains("device type 4"));
+  }
+  SUBCASE("a Vulkan device that was not adopted") {
+    out.place = {kDLVulkan, 999};
+    CHECK(why() == Contains("adopt it"));
+  }
+  SUBCASE("host memory that is said to be on a GPU, which may be missing") {
+    out.place = {kDLCUDA, 0};
+    const DLTensor tensor = out.get();
+    CHECK(variate_fill(normal.get(), &tensor, {}, nullptr, nullptr) != VARIATE_OK);
+  }
+  SUBCASE("no broadcast") {
+    require_ok(variate_set_tensor(normal.get(), "loc", &param_tensor));
+    CHECK(why() == Contains("does not broadcast"));
+  }
+  SUBCASE("a shard outside its array") {
+    options = {.global_shape = shape.data(), .origin = origin.data()};
+    CHECK(why() == Contains("outside its array"));
+    origin[0] = -1;
+    CHECK(why() == Contains("origin holds -1"));
+    options.origin = nullptr;
+    CHECK(why() == Contains("origin is null"));
+  }
+  SUBCASE("a parameter out of range") {
+    require_ok(variate_set_real(normal.get(), "scale", -1));
+    CHECK(why() == Contains("scale must be"));
+  }
+  SUBCASE("a dtype that it does not yield") {
+    out.dtype = DType::i32;
+    CHECK(why() == Contains("cannot be sampled as i32"));
+  }
+  SUBCASE("bad options") {
+    options = {.engine = "philox"};
+    CHECK(why() == Contains("philox4x32_10"));
+    options = {.line_size = -1};
+    CHECK(why() == Contains("line"));
+    options = {.problems = &param_tensor};
+    CHECK(why() == Contains("one u32"));
+  }
+  CHECK(memory == std::vector<float>(12, 9));
+}
+
+TEST_CASE("c: an output that is read-only, a copy, or of another version is refused") {
+  const DLTensor* out = nullptr;
+  const auto unwrap = [&](const Versioned& managed) {
+    return variate_unwrap_output(reinterpret_cast<const DLManagedTensorVersioned*>(&managed), &out);
+  };
+  const Versioned good{.minor = 99};
+  require_ok(unwrap(good));
+  CHECK(out == &good.tensor);
+  CHECK(refusal(unwrap({.flags = 1})) == Contains("read-only"));
+  CHECK(out == nullptr);
+  CHECK(refusal(unwrap({.flags = 2})) == Contains("a copy"));
+  CHECK(refusal(unwrap({.major = 2})) == Contains("DLPack 2.1"));
+}
+
+TEST_CASE("c: every pointer that is needed may be null without a crash") {
+  const auto normal = make_distribution("normal");
+  variate_distribution* given = normal.get();
+  float x = 9;
+  Described described{&x, {1}};
+  const DLTensor out = described.get();
+  variate_keys* keys = nullptr;
+  variate_plan* plan = nullptr;
+  variate_vulkan* vulkan = nullptr;
+  variate_distribution* made = given;
+  const variate_vulkan_host no_handles{};
+  DLDevice place = out.device;
+  char* source = nullptr;
+  const auto is_refused = [](variate_status status) { return refusal(status) == Contains("null"); };
+
+  CHECK(is_refused(variate_distribution_create(nullptr, &made)));
+  CHECK(made == nullptr);
+  CHECK(is_refused(variate_distribution_create("normal", nullptr)));
+  CHECK(is_refused(variate_set_real(nullptr, "loc", 0)));
+  CHECK(is_refused(variate_set_int(given, nullptr, 0)));
+  CHECK(is_refused(variate_set_choice(make_distribution("poisson").get(), "method", nullptr)));
+  CHECK(is_refused(variate_set_array(given, "loc", nullptr)));
+  CHECK(is_refused(variate_set_tensor(given, "loc", nullptr)));
+  CHECK(is_refused(variate_split({}, 1, nullptr)));
+  CHECK(is_refused(variate_keys_create(place, {}, nullptr)));
+  CHECK(is_refused(variate_keys_create_rows(place, nullptr, 1, &keys)));
+  CHECK(is_refused(variate_keys_borrow(nullptr, &keys)));
+  CHECK(is_refused(variate_keys_advance(nullptr, 1, nullptr)));
+  CHECK(is_refused(variate_keys_read(nullptr, nullptr, 1, nullptr)));
+  CHECK(is_refused(variate_fill(nullptr, &out, {}, nullptr, nullptr)));
+  CHECK(is_refused(variate_fill(given, nullptr, {}, nullptr, nullptr)));
+  CHECK(is_refused(variate_fill_keyed(given, &out, nullptr, nullptr, nullptr)));
+  CHECK(is_refused(variate_unwrap_output(nullptr, nullptr)));
+  CHECK(is_refused(variate_check_problems(nullptr, 0)));
+  CHECK(is_refused(variate_prepare(given, nullptr, nullptr, nullptr, &plan)));
+  CHECK(is_refused(variate_launch(nullptr, &out, {}, nullptr)));
+  CHECK(is_refused(variate_launch_keyed(nullptr, &out, nullptr, nullptr)));
+  CHECK(is_refused(variate_emit(given, out.dtype, nullptr, nullptr, nullptr, &source, nullptr)));
+  CHECK(is_refused(variate_vulkan_adopt(nullptr, &vulkan, &place)));
+  CHECK(is_refused(variate_vulkan_adopt(&no_handles, &vulkan, &place)));
+  CHECK(is_refused(variate_vulkan_collect(nullptr)));
+  CHECK(x == 9);
+}
+
+TEST_CASE("c: a name that is wrong gets a suggestion, and each thread has its own message") {
+  variate_distribution* made = nullptr;
+  CHECK(refusal(variate_distribution_create("nomral", &made)) == Contains("normal"));
+  std::jthread([] { variate_check_problems(nullptr, 0); }).join();
+  CHECK(variate_last_error() == Contains("nomral"));
+  const auto normal = make_distribution("normal");
+  CHECK(refusal(variate_set_real(normal.get(), "scael", 1)) == Contains("scale"));
+  CHECK(refusal(variate_set_choice(normal.get(), "loc", "x")) == Contains("has no choices"));
+}
+
+TEST_CASE("c: no exception crosses it, not even the host's own") {
+  variate_key one{};
+  CHECK(variate_split({}, SIZE_MAX, &one) != VARIATE_OK);
+
+  std::vector<float> memory(1 << 21);
+  Described described{memory.data(), {1 << 21}};
+  const DLTensor out = described.get();
+  const variate_host host{.parallel_for = [](void*, u64, void (*)(void*, u64), void*) { throw 1; }};
+  CHECK(variate_fill(make_distribution("normal").get(), &out, {}, nullptr, &host) ==
+        VARIATE_INTERNAL_ERROR);
+}
+
+}  // namespace
+}  // namespace variate::test

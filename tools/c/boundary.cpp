@@ -1,0 +1,108 @@
+#include "boundary.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include <fmt/core.h>
+
+namespace variate::c {
+namespace {
+
+/// Of a fixed size, so that noting an error cannot fail.
+thread_local std::array<char, 2048> last_error = {};
+
+variate_status report(variate_status status, const char* message) {
+  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  return status;
+}
+
+/// Allocates only to suggest a name.
+const Engine& engine_named(std::string_view name) {
+  const auto found = std::ranges::find(engines(), name, &Engine::name);
+  return found != engines().end() ? **found : find_engine(name);
+}
+
+Shape to_shape(const i64* numbers, std::size_t rank, const char* name) {
+  Shape shape;
+  for (const i64 number : std::span(required(numbers, name), rank)) {
+    if (number < 0) {
+      throw InputError(fmt::format("{} holds {}; give numbers from 0", name, number));
+    }
+    shape.push_back(number);
+  }
+  return shape;
+}
+
+Buffer<u32> to_status(const DLTensor& problems) {
+  const AnyTensor word = dlpack::borrow(problems);
+  if (word.dtype() != DType::u32 || element_count(word.shape()) != 1) {
+    throw InputError(fmt::format("problems must be one u32, not {} {}", shape_text(word.shape()),
+                                 name_of(word.dtype())));
+  }
+  if ((reinterpret_cast<std::uintptr_t>(problems.data) + problems.byte_offset) % sizeof(u32) != 0) {
+    throw InputError("problems is written atomically; align it to 4 bytes");
+  }
+  return Buffer<u32>(word.buffer());
+}
+
+}  // namespace
+
+variate_status report_exception() noexcept {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return report(VARIATE_BAD_INPUT, error.what());
+  } catch (const InternalError& error) {
+    return report(VARIATE_INTERNAL_ERROR, error.what());
+  } catch (const Error& error) {
+    return report(VARIATE_FAILED, error.what());
+  } catch (const std::bad_alloc&) {
+    return report(VARIATE_OUT_OF_HOST_MEMORY, "out of host memory; work in smaller pieces");
+  } catch (const std::length_error&) {
+    return report(VARIATE_OUT_OF_HOST_MEMORY, "that cannot fit in memory; work in smaller pieces");
+  } catch (const std::exception& error) {
+    return report(VARIATE_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return report(VARIATE_INTERNAL_ERROR, "an unknown exception was thrown; check your callbacks");
+  }
+}
+
+void refuse_null(const char* name) {
+  throw InputError(fmt::format("{} is null; give a valid pointer", name));
+}
+
+Host to_host(const variate_host* host) {
+  return host == nullptr ? Host{}
+                         : Host{host->stream, host->commands, host->parallel_for, host->pool};
+}
+
+FillOptions to_options(const variate_options* options) {
+  const variate_options given = options == nullptr ? variate_options{} : *options;
+  return {.first = given.first,
+          .engine = given.engine == nullptr ? &default_engine() : &engine_named(given.engine),
+          .math = given.fast_math != 0 ? Math::fast : Math::exact,
+          .tuning = {given.line_size, given.values_per_thread, given.unroll, given.workgroup_size},
+          .dimensions = std::max<u64>(given.dimensions, 1)};
+}
+
+FillOptions to_options(const variate_options* options, const AnyTensor& out) {
+  FillOptions converted = to_options(options);
+  if (options != nullptr && (options->global_shape != nullptr || options->origin != nullptr)) {
+    converted.shard = {to_shape(options->global_shape, out.shape().size(), "global_shape"),
+                       to_shape(options->origin, out.shape().size(), "origin")};
+  }
+  if (options != nullptr && options->problems != nullptr) {
+    converted.status = to_status(*options->problems);
+  }
+  return converted;
+}
+
+}  // namespace variate::c
+
+const char* variate_last_error() {
+  return variate::c::last_error.data();
+}
+
+const char* variate_version() {
+  return VARIATE_VERSION;
+}

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <variate/variate.h>
+
+#include "variate/distributions/fill.hpp"
+#include "variate/runtime/dlpack.hpp"
+
+struct variate_distribution {
+  variate::Distribution value;
+};
+
+struct variate_keys {
+  variate::DeviceKeys value;
+};
+
+/// What the functions of the C API share.
+namespace variate::c {
+
+/// Notes the exception being handled as this thread's last error.
+variate_status report_exception() noexcept;
+
+template <class Work>
+variate_status guarded(const Work& work) noexcept {
+  try {
+    work();
+    return VARIATE_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+[[noreturn]] void refuse_null(const char* name);
+
+/// Throws an InputError that names the argument if it is null.
+template <class T>
+T* required(T* pointer, const char* name) {
+  if (pointer == nullptr) {
+    refuse_null(name);
+  }
+  return pointer;
+}
+
+/// Sets a new handle, or null if `make` throws.
+template <class Handle, class Make>
+variate_status create(Handle** made, const Make& make) noexcept {
+  return guarded([&] {
+    *required(made, "the place for the handle") = nullptr;
+    *made = new Handle{make()};
+  });
+}
+
+inline Key to_key(variate_key key) {
+  return {key.seed, key.stream};
+}
+
+Host to_host(const variate_host* host);
+
+/// All but the shard and the status, which belong to an output.
+FillOptions to_options(const variate_options* options);
+FillOptions to_options(const variate_options* options, const AnyTensor& out);
+
+}  // namespace variate::c

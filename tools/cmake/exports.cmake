@@ -1,0 +1,55 @@
+# Writes the shared library's version script. It exports the C API, and of the C++ functions and
+# classes those that a public header names. So no declaration needs a mark.
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/public_headers.cmake)
+
+find_public_headers(headers ${include_root})
+foreach(header IN LISTS headers)
+  file(READ ${include_root}/${header} text)
+  string(REGEX REPLACE "(//|#include)[^\n]*" "" text "${text}")
+  string(REGEX MATCHALL "[A-Za-z_][A-Za-z0-9_]*" words "${text}")
+  foreach(word IN LISTS words)
+    set(named_${word} TRUE)
+  endforeach()
+  # A class that is only declared is an opaque one.
+  string(REGEX MATCHALL "(class|struct) [A-Za-z0-9_]+( final)?( [:{])" definitions "${text}")
+  foreach(definition IN LISTS definitions)
+    string(REGEX MATCH " ([A-Za-z0-9_]+)" name "${definition}")
+    set(defined_${CMAKE_MATCH_1} TRUE)
+  endforeach()
+endforeach()
+
+# Whether a mangled name is public, given what follows `variate` in it. Namespaces and functions are
+# in lower case, and so the first name that is not must be a class.
+function(is_public result rest)
+  set(${result} FALSE PARENT_SCOPE)
+  while(rest MATCHES "^([0-9]+)(.*)")
+    string(SUBSTRING "${CMAKE_MATCH_2}" 0 ${CMAKE_MATCH_1} name)
+    string(SUBSTRING "${CMAKE_MATCH_2}" ${CMAKE_MATCH_1} -1 rest)
+    if(name MATCHES "^[A-Z]")
+      set(${result} ${defined_${name}} PARENT_SCOPE)
+      return()
+    elseif(NOT named_${name})
+      return()
+    endif()
+  endwhile()
+  set(${result} TRUE PARENT_SCOPE)
+endfunction()
+
+execute_process(COMMAND ${nm} --defined-only --extern-only --portability ${archive}
+  OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n(variate_[a-z_]+ T|_Z[A-Z]*7variate[A-Za-z0-9_]+ )" symbols "${listing}")
+list(TRANSFORM symbols REPLACE "\n| T?$" "")
+list(REMOVE_DUPLICATES symbols)
+
+set(script "{\n  global:\n")
+foreach(symbol IN LISTS symbols)
+  set(public ${named_${symbol}})
+  if(symbol MATCHES "^_Z[A-Z]*7variate(.*)")
+    is_public(public ${CMAKE_MATCH_1})
+  endif()
+  if(public)
+    string(APPEND script "    ${symbol};\n")
+  endif()
+endforeach()
+file(WRITE ${output} "${script}  local: *;\n};\n")
