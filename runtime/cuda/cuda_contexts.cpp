@@ -42,8 +42,11 @@ bool has_own_context(int ordinal) {
 }  // namespace
 
 u64 current_context_id() {
+  ContextHandle context = nullptr;
   unsigned long long id = 0;
-  return driver().context_get_id(nullptr, &id) == Result::success ? id + 1 : 0;
+  driver().context_get_current(&context);
+  return context != nullptr && driver().context_get_id(context, &id) == Result::success ? id + 1
+                                                                                        : 0;
 }
 
 Device open_in_current_context(int ordinal) {

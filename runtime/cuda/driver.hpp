@@ -24,7 +24,6 @@ struct Driver : stream_gpu::Api {
   Result (*primary_context_state)(int device, unsigned* flags, int* is_active);
   Result (*context_get_current)(ContextHandle*);
   Result (*context_get_device)(int* device);
-  /// Of the current context, if given null.
   Result (*context_get_id)(ContextHandle, unsigned long long*);
   Result (*context_push)(ContextHandle);
   Result (*context_pop)(ContextHandle*);
