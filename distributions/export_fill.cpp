@@ -77,6 +77,7 @@ std::vector<std::string> sampler_notes(const FillExample& fill, const std::strin
                                        const std::vector<std::size_t>& open) {
   const Description& description = fill.distribution.family().description;
   std::vector<std::string> params;
+  params.reserve(description.params.size());
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     params.push_back(fmt::format("{} = {}", description.params[k].name,
                                  static_cast<double>(fill.distribution.params()[k].number())));

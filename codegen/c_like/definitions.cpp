@@ -75,14 +75,15 @@ std::string with_prefix(std::span<const Definition> definitions, std::string_vie
     names.insert(definition.name);
   }
   std::string result;
-  const char* copied = source.data();
+  std::size_t copied = 0;
   for (const std::string_view word : words_in(source)) {
     if (names.contains(word)) {
-      result.append(copied, word.data()).append(prefix);
-      copied = word.data();
+      const std::size_t start = word.begin() - source.begin();
+      result.append(source.substr(copied, start - copied)).append(prefix);
+      copied = start;
     }
   }
-  return result.append(copied, source.data() + source.size());
+  return result.append(source.substr(copied));
 }
 
 }  // namespace variate::codegen

@@ -1,6 +1,7 @@
 #include "variate/codegen/wgsl/wgsl.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -70,8 +71,8 @@ std::vector<wgsl::Interface::Field> lay_out_fields(const WordProgram& words) {
       fields.back().is_pair = true;
     }
   }
-  std::ranges::stable_sort(fields, {}, [&](const wgsl::Interface::Field& field) {
-    return std::pair(!field.is_pair, words.sources[field.parameter].parameter);
+  std::ranges::sort(fields, {}, [&](const wgsl::Interface::Field& field) {
+    return std::tuple(!field.is_pair, words.sources[field.parameter].parameter, field.parameter);
   });
   return fields;
 }
@@ -92,7 +93,7 @@ std::string caveat(const ir::Program& lowered, const WgslOptions& options) {
   }
   if (options.is_standalone && options.inexact != inexact_anywhere && trusts_device(lowered)) {
     return "The math is exact where fma is fused and f32() rounds to the nearest, as on GPUs. "
-           "With --arch portable it is exact anywhere.";
+           "With --arch portable it relies on neither.";
   }
   return "The math is exact.";
 }

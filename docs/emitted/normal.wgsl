@@ -3,7 +3,7 @@
 // Line size 4, 4 values per thread, unroll 1.
 // Launch ceil((first % 512 + size) / 512) workgroups.
 // A 64-bit value is a vec2u, low word first. The math is exact where fma is fused and f32() rounds
-// to the nearest, as on GPUs. With --arch portable it is exact anywhere.
+// to the nearest, as on GPUs. With --arch portable it relies on neither.
 
 struct Arguments {
   launched: u32,  // The number of workgroups. More may be dispatched, over x and y.

@@ -169,6 +169,9 @@ function scalarBits({ id, dtype, from = id, form, range }, given) {
     return BigInt(Math.floor(x * 2 ** 63));
   }
   if (dtype === "f32") {
+    if (Number.isFinite(x) && !Number.isFinite(Math.fround(x))) {
+      throw new RangeError(`${from} is ${given}, which f32 cannot hold`);
+    }
     return BigInt(bitsOf(form ? inForm(x, form) : x));
   }
   if (typeof given === "number" && !Number.isSafeInteger(given)) {

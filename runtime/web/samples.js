@@ -162,7 +162,8 @@ async function runInBrowser(kernel, size) {
     }
     const name = `${adapter.info.vendor} ${adapter.info.architecture}`.trim() || "this device";
     const remark = loaded.isPortable ? ", with fma in software: it rounds unlike a GPU" : "";
-    return { bytes, detail: `Run on ${name}${remark}.` };
+    const excuse = kernel.manifest.math === "fast" ? " Fast math gives up equal last bits." : "";
+    return { bytes, detail: `Run on ${name}${remark}.${excuse}` };
   } finally {
     device.destroy();
   }

@@ -68,6 +68,7 @@ TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
          std::string(268, 0) + sample(box, "normal -n 30") + std::string(12, 0)));
   for (const auto& [given, words] :
        {std::pair(R"({"scale": -1})", "scale must be finite and 0 or more"),
+        std::pair(R"({"loc": 1e39})", "which f32 cannot hold"),
         std::pair(R"({"mean": 1})", "there is no argument mean"),
         std::pair(R"({"seed": -1})", "which u64 cannot hold")}) {
     CHECK(run_on_dawn(box, "module", 4, {"fill_normal_f32.mjs", given}).err.c_str() ==

@@ -13,7 +13,7 @@
 #include "tests/runtime/webgpu/tools.hpp"
 #include "variate/distributions/catalogue.hpp"
 #include "variate/ir/program.hpp"
-#include "variate/runtime/webgpu/context.hpp"
+#include "variate/runtime/webgpu/pipeline.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -120,6 +120,16 @@ TEST_CASE("webgpu: naga accepts every module") {
       CAPTURE(name);
       CHECK(objection_of_naga(text) == "");
     }
+  }
+}
+
+TEST_CASE("webgpu: a failed compile shows the lines around the error") {
+  using namespace runtime::webgpu;
+  if (webgpu_device()) {
+    Context& context = Context::open(adapters().front());
+    const auto lock = context.lock();
+    CHECK_THROWS_WITH(Pipeline(context, {.text = "// Before.\n" + wrong_module}),
+                      doctest::Contains("      1 | // Before.\n>     2 | @compute"));
   }
 }
 
