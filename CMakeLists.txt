@@ -4,6 +4,7 @@ project(variate VERSION 0.1.0 LANGUAGES CXX
 
 option(VARIATE_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_INSTALL "Install and package the library" ${PROJECT_IS_TOP_LEVEL})
+option(VARIATE_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(VARIATE_TESTS "Build the tests and the examples" OFF)
 option(VARIATE_WERROR "Treat warnings as errors" OFF)
 
@@ -60,6 +61,9 @@ set_source_files_properties(${web_folder}/assets.cpp PROPERTIES
 include(tools/cmake/libraries.cmake)
 if(VARIATE_CLI OR VARIATE_TESTS)
   add_subdirectory(tools)
+endif()
+if(VARIATE_PYTHON)
+  add_subdirectory(tools/python)
 endif()
 if(VARIATE_INSTALL)
   include(tools/cmake/install.cmake)

@@ -1,0 +1,141 @@
+"""What only a GPU can show. The other files' tests that take a device run on it too."""
+
+import threading
+
+import numpy as np
+import pytest
+import torch
+from support import KEY, REQUIRED, assert_same
+
+import variate
+from variate.torch import dropout, key_tensor
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch has no CUDA device")
+CUDA = torch.device("cuda")
+
+
+@pytest.fixture
+def cupy():
+    return pytest.importorskip("cupy")
+
+
+@pytest.mark.parametrize("name", variate.distributions())
+def test_cuda_and_the_cpu_give_the_same_bytes(name):
+    def draw(device):
+        return getattr(variate, name)(KEY, **REQUIRED.get(name, {}), size=(999, 5), device=device)
+
+    assert_same(draw(CUDA), draw(torch.device("cpu")))
+
+
+@pytest.mark.parametrize("name", ["uniform", "normal", "gamma", "poisson", "discrete"])
+def test_pytorch_cupy_and_jax_agree(name, cupy):
+    jax = pytest.importorskip("jax")
+    vjax = pytest.importorskip("variate.jax")
+    arguments = {**REQUIRED.get(name, {}), "size": (1000, 37)}
+    expected = getattr(variate, name)(KEY, **arguments, device=CUDA)
+    in_cupy = getattr(variate, name)(KEY, **arguments, device=cupy.cuda.Device())
+    in_jax = jax.jit(lambda key: getattr(vjax, name)(key, **arguments))(vjax.key(KEY))
+    assert isinstance(in_cupy, cupy.ndarray) and in_jax.device.platform == "gpu"
+    assert_same(in_cupy, expected)
+    assert_same(in_jax, expected)
+    assert_same(getattr(variate, name)(KEY, **arguments, device="cuda"), expected)
+
+
+def keep_busy():
+    """Holds the current stream up, so that work on any other would overtake it."""
+    torch.cuda._sleep(200_000_000)
+
+
+def ramp_and_zeros():
+    ramp = torch.arange(1000.0, device=CUDA)
+    expected = variate.normal(KEY, ramp)
+    loc, out = torch.zeros_like(ramp), torch.zeros_like(ramp)
+    # A kernel's first launch may wait for the whole device.
+    torch.cuda._sleep(1)
+    torch.cuda.synchronize()
+    return ramp, loc, out, expected
+
+
+@pytest.mark.parametrize("lender", ["pytorch", "cupy"])
+def test_work_on_a_side_stream_is_in_order_and_not_waited_for(lender, cupy):
+    ramp, loc, out, expected = ramp_and_zeros()
+    arrays = (loc, out) if lender == "pytorch" else (cupy.from_dlpack(loc), cupy.from_dlpack(out))
+    side = torch.cuda.Stream()
+    with torch.cuda.stream(side), cupy.cuda.Stream.from_external(side):
+        keep_busy()
+        loc.copy_(ramp)
+        out.zero_()
+        variate.normal(KEY, arrays[0], out=arrays[1])
+        assert not side.query()
+        copy = out.clone()
+    side.synchronize()
+    assert_same(copy, expected)
+
+
+def test_a_parameter_from_another_frameworks_stream_is_waited_for(cupy):
+    ramp, loc, out, expected = ramp_and_zeros()
+    target = cupy.from_dlpack(out)
+    side = torch.cuda.Stream()
+    with torch.cuda.stream(side), cupy.cuda.Stream(non_blocking=True):
+        keep_busy()
+        loc.copy_(ramp)
+        assert_same(variate.normal(KEY, loc, out=target), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [("normal", {}), ("discrete", {"weights": [1, 0, 5]}), ("laplace", {"loc": [0, 1, 2]})],
+)
+def test_a_replayed_graph_equals_eager_calls(name, params):
+    key, out = key_tensor(KEY, CUDA), torch.empty(333, 3, device=CUDA)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        getattr(variate, name)(key, **params, out=out)
+        variate.advance(key)
+    eager = variate.Generator(KEY)
+    for _ in range(3):
+        graph.replay()
+        assert_same(out, getattr(eager, name)(**params, out=torch.empty_like(out)))
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_a_replayed_dropout_equals_eager_calls(has_key):
+    def step(key):
+        x = torch.ones(1003, device=CUDA, requires_grad=True)
+        y = dropout(x, key=key if has_key else None)
+        (gradient,) = torch.autograd.grad(y.sum(), x)
+        variate.advance(key)
+        return torch.stack([y.detach(), gradient])
+
+    torch.manual_seed(1)
+    key = key_tensor(KEY, CUDA)
+    eager = [step(key) for _ in range(3)]
+    assert not torch.equal(eager[0], eager[1])
+    key, graph = key_tensor(KEY, CUDA), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = step(key)
+    torch.manual_seed(1)
+    for expected in eager:
+        graph.replay()
+        assert_same(result, expected)
+
+
+def test_a_thread_that_never_used_cuda_can_fill():
+    out = torch.zeros(9, device=CUDA)
+    thread = threading.Thread(target=lambda: variate.normal(KEY, out=out))
+    thread.start()
+    thread.join()
+    assert_same(out, variate.normal(KEY, size=9, device="reference"))
+
+
+def test_a_wrong_device_is_refused():
+    on_gpu, on_host = torch.full((3,), 7.0, device=CUDA), np.full(3, 7, np.float32)
+    with pytest.raises(ValueError, match="loc is on cpu, but the output on cuda"):
+        variate.normal(KEY, torch.zeros(3), out=on_gpu)
+    with pytest.raises(ValueError, match="the key is on cpu"):
+        variate.normal(key_tensor(KEY), out=on_gpu)
+    with pytest.raises(ValueError, match="loc is on cuda"):
+        variate.normal(KEY, on_gpu, out=on_host)
+    with pytest.raises(ValueError, match="weights is prepared on the host"):
+        variate.discrete(KEY, on_gpu, out=on_gpu)
+    assert (on_gpu == 7).all() and (on_host == 7).all()

@@ -1,0 +1,119 @@
+"""The fused dropout."""
+
+import pytest
+import torch
+from support import KEY, assert_same
+from torch.utils.checkpoint import checkpoint
+
+import variate
+from variate.torch import Dropout, dropout, key_tensor
+
+
+def ramp(device, count=1003, dtype=torch.float32):
+    return torch.linspace(1, 2, count, dtype=dtype, device=device).requires_grad_()
+
+
+def value_and_gradient(function, x, *arguments):
+    y = function(x, *arguments)
+    return torch.stack([y, *torch.autograd.grad(y.sum(), x)])
+
+
+def layer(x, key):
+    return dropout(x * x, 0.25, key=key) * x
+
+
+def key_of(kind, device, key=KEY):
+    return {"host": key, "tensor": key_tensor(key, device), "pytorch": None}[kind]
+
+
+@pytest.mark.parametrize("kind", ["host", "tensor"])
+def test_the_mask_is_a_fill_with_the_same_key(kind, device):
+    x = ramp(device).view(17, 59).T
+    mask = variate.bernoulli(KEY, 1 - 0.3, x.shape, device=device)
+    y, gradient = value_and_gradient(lambda x: dropout(x, 0.3, key=key_of(kind, device)), x)
+    assert_same(y, torch.where(mask, x * (1 / 0.7), 0))
+    assert_same(gradient, torch.where(mask, 1 / 0.7, 0))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64])
+def test_each_float_dtype_has_that_mask(dtype, device):
+    x = ramp(device, dtype=dtype)
+    mask = variate.bernoulli(KEY, 0.5, x.shape, device=device)
+    assert torch.equal(dropout(x, key=KEY), torch.where(mask, 2 * x, 0))
+
+
+def test_second_derivatives_are_right():
+    x = ramp("cpu", 9, torch.float64)
+    assert torch.autograd.gradgradcheck(lambda x: layer(x, KEY), [x])
+
+
+def test_the_edges(device):
+    x = ramp(device)
+    assert dropout(x, 0) is x and Dropout().eval()(x) is x
+    assert not dropout(x * torch.inf, 1, key=KEY).any()
+    assert dropout(x[:0], key=KEY).shape == (0,)
+    assert dropout(x[0], key=KEY).shape == ()
+    with pytest.raises(ValueError, match="p must be from 0 to 1"):
+        dropout(x, 1.5)
+    with pytest.raises(ValueError, match="takes floats"):
+        dropout(x.int(), key=KEY)
+    with pytest.raises(ValueError, match="takes one key"):
+        dropout(x, key=key_tensor(KEY.split(), device))
+
+
+def test_autograd_keeps_no_mask(device):
+    kept = []
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t.nbytes), torch.tensor):
+        Dropout()(ramp(device))
+    assert kept == [16]
+
+
+def test_without_a_key_it_follows_pytorchs_seed(device):
+    torch.manual_seed(1)
+    first, second = dropout(ramp(device)), dropout(ramp(device))
+    torch.manual_seed(1)
+    assert_same(dropout(ramp(device)), first)
+    assert not torch.equal(first, second)
+
+
+def test_a_key_that_advanced_too_early_is_refused(device):
+    x, key = ramp(device), key_tensor(KEY, device)
+    y = dropout(x, key=key)
+    variate.advance(key)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        torch.autograd.grad(y.sum(), x)
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+@pytest.mark.parametrize("kind", ["host", "tensor", "pytorch"])
+def test_checkpointing_changes_nothing(kind, reentrant, device):
+    plain, checkpointed, key = ramp(device), ramp(device), key_of(kind, device)
+    torch.manual_seed(1)
+    layer(plain, key).sum().backward()
+    torch.manual_seed(1)
+    checkpoint(layer, checkpointed, key, use_reentrant=reentrant).sum().backward()
+    assert_same(checkpointed.grad, plain.grad)
+
+
+def compiled(function, device):
+    torch.compiler.reset()
+    # On the CPU, Inductor spends most of a minute in the C++ compiler.
+    backend = "aot_eager" if device.type == "cpu" else "inductor"
+    return torch.compile(function, fullgraph=True, backend=backend)
+
+
+@pytest.mark.parametrize("kind", ["host", "tensor"])
+def test_it_compiles_as_one_graph_for_all_keys(kind, device):
+    function, x = compiled(layer, device), ramp(device)
+    for number, source in enumerate([KEY, *KEY.split(5)]):
+        key = key_of(kind, device, source)
+        with torch.compiler.set_stance("fail_on_recompile" if number > 1 else "default"):
+            actual = value_and_gradient(function, x, key)
+        torch.testing.assert_close(actual, value_and_gradient(layer, x, key))
+
+
+def test_compiled_checkpointing_has_one_mask_in_both_passes(device):
+    function = compiled(lambda x: checkpoint(layer, x, None, use_reentrant=False), device)
+    (y, gradient), (again, _) = (value_and_gradient(function, ramp(device)) for _ in range(2))
+    torch.testing.assert_close(gradient, 3 * y / ramp(device))
+    assert not torch.equal(y, again)

@@ -1,0 +1,161 @@
+"""The catalogue's functions, on NumPy arrays."""
+
+import inspect
+import os
+import pickle
+import runpy
+import subprocess
+
+import numpy as np
+import pytest
+from support import KEY, REQUIRED, ROOT, assert_same
+
+import variate
+
+
+def command_line(name, folder, *options):
+    program = os.environ.get("VARIATE_PROGRAM")
+    if program is None:
+        pytest.skip("VARIATE_PROGRAM does not name the command line's program")
+    params = [f"{k}={','.join(map(str, np.ravel(v)))}" for k, v in REQUIRED.get(name, {}).items()]
+    key = ["--seed", str(KEY.seed), "--stream", str(KEY.stream)]
+    output = ["--device", "reference", "-o", folder / "values.npy"]
+    subprocess.run([program, "sample", name, *params, *key, *output, *options], check=True)
+    return np.load(folder / "values.npy")
+
+
+@pytest.mark.parametrize("name", variate.distributions())
+def test_each_function_gives_the_values_of_the_command_line(name, tmp_path):
+    values = getattr(variate, name)(KEY, **REQUIRED.get(name, {}), size=(3, 4), device="reference")
+    assert_same(values, command_line(name, tmp_path, "-n", "3x4"))
+
+
+def test_options_give_the_values_of_the_command_line(tmp_path):
+    options = ["-n", "9", "--first", "5", "--engine", "xorwow", "--dtype", "f64"]
+    values = variate.uniform(KEY, size=9, first=5, engine="xorwow", dtype=float, device="reference")
+    assert_same(values, command_line("uniform", tmp_path, *options))
+
+
+def test_the_cpu_agrees_with_the_interpreter():
+    values = variate.normal(variate.Key(42), loc=0, scale=1, size=(3, 4), dtype="float32")
+    assert_same(values, variate.normal(variate.Key(42), size=(3, 4), device="reference"))
+
+
+def test_functions_have_signatures_and_docstrings():
+    parameters = inspect.signature(variate.gamma).parameters
+    assert list(parameters)[:4] == ["key", "shape", "scale", "size"]
+    assert parameters["shape"].default is inspect.Parameter.empty
+    assert parameters["scale"].default == 1
+    assert parameters["out"].kind is inspect.Parameter.KEYWORD_ONLY
+    assert "The standard deviation. It must be finite" in str(variate.normal.__doc__)
+    assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
+
+
+def test_the_stubs_are_current():
+    for path, text in runpy.run_path(str(ROOT / "tools/python/scripts/stubs.py"))[
+        "stubs"
+    ]().items():
+        assert path.read_text() == text, "run tools/python/scripts/stubs.py"
+
+
+def test_size_and_broadcasting_are_numpys():
+    assert variate.normal(KEY).shape == ()
+    assert variate.normal(KEY, size=0).shape == (0,)
+    assert variate.normal(KEY, size=np.array([2, 3])).shape == (2, 3)
+    assert variate.dirichlet(KEY, [1, 2, 3], 5, device="reference").shape == (5, 3)
+    values = variate.normal(KEY, [[0], [10]], np.array([1, 2, 3], np.int8))
+    assert values.shape == (2, 3)
+    assert values[1, 2] == variate.normal(KEY, 10, 3, (2, 3))[1, 2]
+
+
+@pytest.mark.parametrize("kind", [list, tuple, np.array, variate.Array])
+def test_the_form_of_a_parameter_changes_no_value(kind):
+    assert_same(variate.normal(KEY, kind([0.1] * 5)), variate.normal(KEY, np.float64(0.1), size=5))
+
+
+def test_a_parameter_that_changed_in_place_is_read_again():
+    loc, out = [0.0], np.empty(1, np.float32)
+    variate.normal(KEY, loc, 0, out=out)
+    loc[0] = 5
+    assert variate.normal(KEY, loc, 0, out=out) == 5
+
+
+def test_integers_keep_all_64_bits():
+    def draw(low, high, dtype):
+        return set(variate.integers(KEY, low, high, 50, dtype=dtype, device="reference").tolist())
+
+    assert draw(2**64 - 2, 2**64, "uint64") == {2**64 - 2, 2**64 - 1}
+    assert draw(-(2**63), -(2**63) + 2, "int64") == {-(2**63), -(2**63) + 1}
+    for low, high in [(0, 2**64 + 1), (-(2**63) - 1, 0), (0, 10**400)]:
+        with pytest.raises(ValueError, match="at most 64 bits"):
+            draw(low, high, "uint64")
+
+
+def test_choices_are_taken_by_name():
+    assert set(variate.integers(KEY, 0, 1, 50, endpoint=True, device="reference")) == {0, 1}
+    alias, cdf = (
+        variate.discrete(KEY, [5, 0, 1, 2], size=50, method=method, device="reference")
+        for method in ("alias", "cdf")
+    )
+    assert set(alias) == set(cdf) == {0, 2, 3} and (alias != cdf).any()
+
+
+def test_a_strided_output_gets_the_plain_values_and_nothing_else_changes():
+    memory = np.full((6, 10), 7, np.float32)
+    view = memory[::-2, 1::3].T
+    assert variate.normal(KEY, out=view) is view
+    assert_same(view, variate.normal(KEY, size=view.shape))
+    assert (memory == 7).sum() == memory.size - view.size
+
+
+def test_a_shard_and_a_later_start_are_slices():
+    whole = variate.normal(KEY, size=(7, 9))
+    shard = variate.Shard((7, 9), origin=(2, 5))
+    assert_same(variate.normal(KEY, size=(3, 4), shard=shard), whole[2:5, 5:])
+    assert_same(variate.normal(KEY, size=9, first=18), whole[2])
+
+
+def test_bfloat16_is_that_of_ml_dtypes():
+    ml_dtypes = pytest.importorskip("ml_dtypes")
+    values = variate.uniform(KEY, 1, 2, 100, dtype="bfloat16", device="reference")
+    assert values.dtype == ml_dtypes.bfloat16
+    assert 1 <= values.min() < 1.1 and 1.9 < values.max() < 2
+
+
+def test_each_row_may_have_its_key():
+    keys = KEY.split(3)
+    rows = np.stack([variate.normal(key, size=5) for key in keys])
+    assert_same(variate.normal(keys, size=(3, 5)), rows)
+    assert_same(variate.normal(variate.key_array(keys), size=(3, 5)), rows)
+    assert_same(variate.normal(keys, device="reference"), rows[:, 0])
+
+
+def test_keys_advance_in_their_array():
+    words = variate.key_array(KEY)
+    variate.advance(words, 3)
+    assert words.tolist() == [KEY.seed, KEY.stream + 3]
+
+
+def test_derived_keys_differ_and_a_longer_split_starts_with_a_shorter():
+    assert KEY.split(5)[:2] == KEY.split()
+    assert len({KEY, *KEY.split(5), *(KEY.fold_in(k) for k in range(5))}) == 11
+
+
+def test_a_status_notes_a_bad_element():
+    status = np.zeros(1, np.int32)
+    values = variate.normal(KEY, 0, np.array([1, -1, 1], np.float32), status=status)
+    assert np.isnan(values).tolist() == [False, True, False]
+    with pytest.raises(ValueError, match="normal: scale must be"):
+        variate.check_status(status, variate.normal)
+    variate.check_status(status, "normal")
+
+
+def test_emit_prints_source():
+    assert "__global__" in str(variate.emit("normal", "cuda", dtype="float16"))
+    assert "@compute" in str(variate.emit(variate.gamma, "wgsl", shape=2.5))
+    assert variate.emit("uniform", "spirv")[:4] == bytes.fromhex("03022307")
+
+
+def test_devices_and_engines_are_listed():
+    assert variate.engines()[0] == "philox4x32_10"
+    assert "reference" in [device.name for device in variate.devices() if not device.problem]

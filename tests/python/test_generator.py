@@ -1,0 +1,134 @@
+"""The generator with NumPy's methods."""
+
+import copy
+import inspect
+import pickle
+
+import numpy as np
+import pytest
+from support import KEY, assert_same
+
+import variate
+
+# What version 0.1 writes for Generator(Key(7, 3), engine="threefry4x32_20"), in protocol 0.
+STORED = (
+    b"ccopy_reg\n_reconstructor\n(cvariate\nGenerator\nc__builtin__\nobject\nNtR"
+    b"(dVversion\nI1\nsVseed\nI7\nsVstream\nI3\nsVengine\nVthreefry4x32_20\nsVmath\nVexact\nsb."
+)
+
+
+def positional(method):
+    parameters = inspect.signature(method).parameters.values()
+    return [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+
+
+def test_methods_take_numpys_arguments_in_numpys_order():
+    ours, numpys = variate.Generator(0), np.random.default_rng(0)
+    shared = [name for name in dir(numpys) if name[0] != "_" and hasattr(ours, name)]
+    assert len(shared) >= 36
+    for name in shared:
+        expected = positional(getattr(numpys, name))
+        if name == "multivariate_normal":
+            expected = expected[:3]
+        assert positional(getattr(ours, name)) == expected, name
+
+
+def test_each_call_takes_the_next_stream():
+    generator = variate.Generator(7)
+    assert_same(generator.random(5), variate.uniform(variate.Key(7, 0), size=5, dtype="float64"))
+    second = variate.normal(variate.Key(7, 1), size=5)
+    assert_same(generator.standard_normal(5, np.float32), second)
+    assert generator.next_key() == variate.Key(7, 2)
+    assert generator.state == variate.Key(7, 3)
+
+
+def test_a_failed_call_takes_no_stream():
+    generator = variate.Generator(KEY)
+    with pytest.raises(ValueError, match="scale"):
+        generator.normal(0, -1)
+    assert generator.state == KEY
+
+
+def test_results_have_numpys_types():
+    generator = variate.Generator(1)
+    assert type(generator.random()) is float
+    assert type(generator.integers(10)) is int
+    assert type(generator.choice(10)) is int
+    assert generator.integers(3, size=(2, 2)).dtype == np.int64
+    assert set(generator.integers(3, size=100)) == {0, 1, 2}
+    assert generator.random(()).shape == ()
+    assert len(generator.bytes(13)) == 13
+
+
+def test_fresh_and_spawned_generators_differ():
+    generators = [variate.Generator(), variate.Generator(), *variate.Generator(1).spawn(3)]
+    assert len({generator.state for generator in generators}) == 5
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))])
+def test_a_copy_goes_on_with_the_same_values(clone):
+    generator = variate.Generator(KEY, engine="threefry4x32_20")
+    generator.random(3)
+    assert_same(clone(generator).random(3), generator.random(3))
+    assert clone(KEY) == KEY
+
+
+def test_the_stored_format_is_read_and_a_newer_one_refused():
+    expected = variate.uniform(variate.Key(7, 3), size=3, dtype=float, engine="threefry4x32_20")
+    assert_same(pickle.loads(STORED).random(3), expected)
+    with pytest.raises(ValueError, match="stored in version 2"):
+        pickle.loads(STORED.replace(b"version\nI1", b"version\nI2"))
+
+
+def test_choice_with_replacement_follows_the_weights():
+    generator = variate.Generator(2)
+    drawn = generator.choice(["a", "b", "c"], (100, 100), p=[0.25, 0, 0.75])
+    assert drawn.shape == (100, 100) and "b" not in drawn
+    assert abs((drawn == "a").mean() - 0.25) < 0.025
+    assert generator.choice(np.eye(3, 4), 5, axis=1).shape == (3, 5)
+
+
+def test_choice_without_replacement_repeats_nothing():
+    generator = variate.Generator(3)
+    assert sorted(generator.choice(6, (2, 3), replace=False).ravel()) == list(range(6))
+    assert len(set(generator.choice(10**15, 100, replace=False))) == 100
+    assert sorted(generator.choice(5, 3, replace=False, p=[1, 0, 2, 0, 3])) == [0, 2, 4]
+    assert generator.choice([], 0).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((3, 4, False), "cannot take 4 of 3"),
+        (([], 1), "cannot take 1 of 0"),
+        ((3, 1, True, [1, 2]), "p has the shape"),
+        ((3, 1, True, [1, -1, 1]), "weights"),
+        ((3, 2, False, [1, 0, 0]), "too few to draw"),
+    ],
+)
+def test_a_bad_choice_is_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        variate.Generator(0).choice(*arguments)
+
+
+def test_permutation_and_shuffle_give_one_order():
+    order = variate.Generator(4).permutation(20)
+    assert sorted(order) == list(range(20)) and list(order) != sorted(order)
+    matrix = np.arange(40).reshape(2, 20)
+    assert_same(variate.Generator(4).permutation(matrix, axis=1), matrix[:, order])
+    items, shuffled = list(range(20)), matrix.copy()
+    variate.Generator(4).shuffle(items)
+    variate.Generator(4).shuffle(shuffled, axis=-1)
+    assert items == list(order)
+    assert_same(shuffled, matrix[:, order])
+    assert variate.Generator(4).permutation(0).shape == (0,)
+
+
+def test_permuted_gives_each_slice_its_own_order():
+    columns = np.tile(np.arange(20)[:, None], 4)
+    result = variate.Generator(5).permuted(columns, axis=0)
+    assert_same(np.sort(result, axis=0), columns)
+    assert len({tuple(column) for column in result.T}) == 4
+    assert variate.Generator(5).permuted(columns, axis=0, out=columns) is columns
+    assert_same(columns, result)
+    assert sorted(variate.Generator(5).permuted(columns).ravel()) == sorted(columns.ravel())

@@ -1,0 +1,144 @@
+"""The fills inside jax.jit, on JAX's default device."""
+
+import subprocess
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from support import KEY, REQUIRED, ROOT, assert_same
+
+import variate
+import variate.jax as vjax
+
+# Our declarations beside XLA's, for the compiler to compare.
+SAME_OFFSET = {
+    ("CallFrame", "CallFrame"): "api:api context:ctx operands:args results:rets attributes:attrs",
+    ("Api", "Api"): "version:api_version create_error:XLA_FFI_Error_Create "
+    "get_stream:XLA_FFI_Stream_Get get_device_ordinal:XLA_FFI_DeviceOrdinal_Get",
+    ("Version", "Api_Version"): "major:major_version minor:minor_version",
+    ("Metadata", "Metadata"): "version:api_version traits:traits",
+    ("MetadataExtension", "Metadata_Extension"): "metadata:metadata",
+    ("Buffer", "Buffer"): "type:dtype data:data rank:rank dims:dims",
+    ("Buffers", "Args"): "size:size items:args",
+    ("Buffers", "Rets"): "size:size items:rets",
+    ("Attributes", "Attrs"): "size:size types:types names:names items:attrs",
+    ("ErrorArguments", "Error_Create_Args"): "message:message code:errc",
+    ("StreamArguments", "Stream_Get_Args"): "context:ctx stream:stream",
+    ("OrdinalArguments", "DeviceOrdinal_Get_Args"): "context:ctx ordinal:device_ordinal",
+}
+ELEMENT_TYPES = "pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 bf16"
+
+
+def test_our_declarations_match_this_jaxlibs_header():
+    facts = ["major_version == XLA_FFI_API_MAJOR"]
+    for (ours, theirs), fields in SAME_OFFSET.items():
+        for own, other in (pair.split(":") for pair in fields.split()):
+            facts.append(f"offsetof({ours}, {own}) == offsetof(XLA_FFI_{theirs}, {other})")
+    for name in ELEMENT_TYPES.split():
+        facts.append(f"int(ElementType::{name}) == XLA_FFI_DataType_{name.upper()}")
+    source = "using namespace variate::python::xla;\n"
+    source += "".join(f"static_assert({fact});\n" for fact in facts)
+    headers = ["-include", f"{ROOT}/tools/python/binding/xla_abi.hpp"]
+    headers += ["-include", f"{jax.ffi.include_dir()}/xla/ffi/api/c_api.h"]
+    command = ["c++", "-std=c++20", "-fsyntax-only", "-fpermissive", *headers, "-x", "c++", "-"]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["bits", "normal", "bernoulli", "integers", "discrete", "multivariate_normal", "choice"]
+)
+def test_a_traced_key_gives_the_hosts_values(name):
+    params = REQUIRED.get(name, {})
+    draw = jax.jit(lambda key: getattr(vjax, name)(key, **params, size=(3, 4)))
+    expected = getattr(variate, name)(KEY, **params, size=(3, 4), device="reference")
+    assert_same(draw(vjax.key(KEY)), expected)
+
+
+def test_parameters_may_be_traced():
+    loc, scale = np.float32([[0], [5]]), np.float32(2)
+    draw = jax.jit(lambda loc, scale: vjax.normal(KEY, loc, scale, (2, 3)))
+    assert_same(draw(loc, scale), variate.normal(KEY, loc, scale, (2, 3)))
+    assert jnp.isnan(draw(loc, -scale)).all()
+
+
+def test_options_reach_the_fill():
+    options = {"size": (2, 3), "first": 7, "shard": variate.Shard((4, 5), (1, 2))}
+    draw = jax.vmap(lambda key: vjax.uniform(key, **options))
+    expected = variate.uniform(KEY, **options)
+    assert_same(draw(vjax.key([KEY, KEY]))[1], expected)
+    values = vjax.uniform(KEY, size=9, dtype=jnp.bfloat16, engine="threefry4x64_20")
+    assert_same(values, variate.uniform(KEY, size=9, dtype="bfloat16", engine="threefry4x64_20"))
+
+
+def test_64_bits_need_jaxs_switch():
+    with pytest.raises(ValueError, match="jax_enable_x64"):
+        vjax.uniform(KEY, dtype="float64")
+    with jax.enable_x64(True):
+        assert_same(vjax.uniform(KEY, size=3, dtype=float), variate.Generator(KEY).random(3))
+        assert_same(vjax.fold_in(KEY, jnp.uint64(2**63 + 1)), vjax.key(KEY.fold_in(2**63 + 1)))
+
+
+def test_derived_keys_are_the_hosts():
+    key = vjax.key(KEY)
+    assert_same(jax.jit(vjax.fold_in)(key, 7), vjax.key(KEY.fold_in(7)))
+    assert_same(vjax.fold_in(key, 2**40), vjax.key(KEY.fold_in(2**40)))
+    assert_same(vjax.split(key, 3), vjax.key(KEY.split(3)))
+    assert_same(jax.vmap(vjax.split)(vjax.split(key))[1], vjax.key(KEY.split()[1].split()))
+    assert_same(vjax.key(jax.random.key(42)), vjax.key(42))
+
+
+@pytest.mark.parametrize("axes", [(0, 0), (0, None), (None, 0)])
+def test_vmap_equals_a_loop(axes):
+    def draw(key, loc):
+        return vjax.normal(key, loc, size=(2, 4))
+
+    batches = vjax.split(KEY, 3), jnp.arange(12.0).reshape(3, 4)
+
+    def arguments(place):
+        return [b[0] if axis is None else b[place] for b, axis in zip(batches, axes, strict=True)]
+
+    expected = jnp.stack([draw(*arguments(place)) for place in range(3)])
+    assert_same(jax.jit(jax.vmap(draw, axes))(*arguments(slice(None))), expected)
+
+
+def test_nested_vmap_of_rows_equals_a_loop():
+    keys, logits = vjax.split(KEY, 2), vjax.normal(KEY, size=(3, 50))
+    tokens = jax.vmap(jax.vmap(vjax.categorical, (None, 0)), (0, None))(keys, logits)
+    assert_same(tokens, [[vjax.categorical(key, row) for row in logits] for key in keys])
+
+
+def test_a_scan_folds_in_its_step():
+    def step(key, number):
+        return key, vjax.normal(vjax.fold_in(key, number), size=5)
+
+    _, values = jax.lax.scan(step, vjax.key(KEY), jnp.arange(4))
+    assert_same(values, variate.normal([KEY.fold_in(k) for k in range(4)], size=(4, 5)))
+
+
+def test_gradients_pass_by_draws_but_never_silently_through_them():
+    noise = vjax.normal(KEY)
+    assert jax.grad(lambda scale: scale * vjax.normal(KEY))(2.0) == noise
+    assert jax.grad(lambda logits: logits[vjax.categorical(KEY, logits)])(jnp.ones(50)).sum() == 1
+    with pytest.raises(ValueError, match="cannot be differentiated"):
+        jax.grad(lambda scale: vjax.normal(KEY, 0, scale))(2.0)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: vjax.normal(KEY, x, -1), "scale must be"),
+        (lambda x: vjax.normal(KEY, x, size=4), "does not broadcast"),
+        (lambda x: vjax.normal(vjax.split(KEY), x), "do not match the leading axes"),
+        (lambda x: vjax.normal(x), "holds no key"),
+        (lambda x: vjax.discrete(KEY, x), "weights is prepared on the host"),
+    ],
+)
+def test_bad_input_is_refused_while_tracing(call, message):
+    with pytest.raises(ValueError, match=message):
+        jax.eval_shape(call, jnp.ones(3))
+
+
+def test_a_jax_array_is_never_written():
+    with pytest.raises(ValueError, match="never changes"):
+        variate.normal(KEY, out=jnp.zeros(3))

@@ -1,0 +1,80 @@
+"""Threads, forks and imports, each in an interpreter of its own."""
+
+import subprocess
+import sys
+
+PRELUDE = """
+import os, sys, threading
+import numpy as np
+import variate
+key = variate.Key(1)
+"""
+
+
+def run(script):
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", PRELUDE + script]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_no_framework_is_imported():
+    run("""
+variate.normal(key, size=3)
+assert not {"torch", "jax", "cupy"} & set(sys.modules)
+""")
+
+
+def test_the_gil_is_released():
+    # With this interval the main thread runs on only if the filling one lets go by itself.
+    run("""
+sys.setswitchinterval(1000)
+out, seen = np.empty(1 << 20, np.float32), False
+variate.normal(key, out=out)
+def fill():
+    for _ in range(2000):
+        if seen:
+            return
+        variate.normal(key, out=out)
+    os._exit(1)
+thread = threading.Thread(target=fill)
+thread.start()
+seen = True
+thread.join()
+""")
+
+
+def test_threads_share_a_generator():
+    run("""
+generator, values = variate.Generator(1), []
+def draw():
+    values.extend([generator.random() for _ in range(200)])
+threads = [threading.Thread(target=draw) for _ in range(4)]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]
+alone = variate.Generator(1)
+assert sorted(values) == sorted(alone.random() for _ in range(800))
+""")
+
+
+def test_a_child_works_though_it_was_forked_while_threads_filled_and_compiled():
+    run("""
+import itertools, signal
+expected, is_done = variate.normal(key, size=1 << 18), False
+def keep_busy(dtypes):
+    for dtype in itertools.cycle(dtypes):
+        if is_done:
+            return
+        variate.bits(key, size=1 << 18, dtype=dtype)
+threads = [threading.Thread(target=keep_busy, args=[dtypes])
+           for dtypes in (["int8", "int16"], ["int32", "int64"])]
+[thread.start() for thread in threads]
+try:
+    for _ in range(6):
+        if (child := os.fork()) == 0:
+            signal.alarm(120)
+            variate.bits(key, size=3, dtype="int64")
+            os._exit(int((variate.normal(key, size=1 << 18) != expected).any()))
+        assert os.waitpid(child, 0)[1] == 0
+finally:
+    is_done = True
+""")

@@ -1,0 +1,132 @@
+"""PyTorch's tensors as outputs, parameters and keys, and the initialisers."""
+
+import numpy as np
+import pytest
+import torch
+from support import KEY, assert_same
+
+import variate
+import variate.torch
+
+
+def test_a_tensor_gets_numpys_bytes(device):
+    out = torch.empty(33, 70, device=device).T
+    assert variate.normal(KEY, 1, 2, out=out) is out
+    assert_same(out, variate.normal(KEY, 1, 2, (70, 33)))
+
+
+def test_a_device_a_dtype_or_a_parameter_asks_for_a_tensor(device):
+    expected = variate.normal(KEY, size=5)
+    for values in (
+        variate.normal(KEY, size=5, device=device),
+        variate.normal(KEY, torch.zeros(5, device=device)),
+        variate.normal(variate.torch.key_tensor(KEY, device), size=5),
+    ):
+        assert values.device.type == device.type
+        assert_same(values, expected)
+    assert variate.normal(KEY, size=5, dtype=torch.bfloat16).dtype is torch.bfloat16
+
+
+def test_each_row_of_logits_has_its_key(device):
+    logits, keys = variate.normal(KEY, size=(3, 50)), KEY.split(3)
+    tokens = variate.categorical(
+        variate.torch.key_tensor(keys, device), torch.tensor(logits, device=device)
+    )
+    assert_same(tokens, variate.categorical(keys, logits, device="reference"))
+
+
+def test_a_status_notes_a_bad_element(device):
+    scale = torch.tensor([1.0, -1.0], device=device)
+    status = torch.zeros(1, dtype=torch.int32, device=device)
+    assert variate.normal(KEY, 0, scale, status=status).isnan().tolist() == [False, True]
+    with pytest.raises(ValueError, match="scale must be"):
+        variate.check_status(status, "normal")
+    assert status.item() == 0
+
+
+def test_a_bad_element_on_the_cpu_is_raised():
+    with pytest.raises(ValueError, match="scale must be"):
+        variate.normal(KEY, 0, torch.tensor([1.0, -1.0]))
+
+
+def test_weights_may_be_a_tensor_on_the_host():
+    values = variate.discrete(KEY, torch.tensor([1, 3], dtype=torch.bfloat16), size=9)
+    assert_same(values, variate.discrete(KEY, [1, 3], size=9))
+
+
+def test_autograd_sees_the_write(device):
+    x, factor = torch.ones(3, device=device, requires_grad=True), torch.ones(3, device=device)
+    product = (x * factor).sum()
+    variate.normal(KEY, out=factor)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        torch.autograd.grad(product, x)
+
+
+def test_no_gradient_is_lost_silently(device):
+    weight = torch.nn.Parameter(torch.zeros(3, device=device))
+    with pytest.raises(ValueError, match="out requires grad"):
+        variate.normal(KEY, out=weight)
+    with pytest.raises(ValueError, match="loc requires grad"):
+        variate.normal(KEY, weight)
+    assert not weight.any()
+    with torch.no_grad():
+        assert_same(variate.normal(KEY, out=weight), variate.normal(KEY, size=3))
+    with torch.inference_mode():
+        assert_same(variate.normal(KEY, size=3, device=device), weight)
+
+
+@pytest.mark.parametrize(
+    ("view", "message"),
+    [
+        (lambda x: x[:1].expand(4), "overlaps itself"),
+        (lambda x: x.view(torch.complex64).conj().imag, "negated view"),
+        (lambda x: x.view(torch.complex64).conj(), "type code"),
+        (lambda x: x.to_sparse(), "out cannot be borrowed"),
+        (lambda x: x.to("meta"), "out cannot be borrowed"),
+    ],
+)
+def test_a_tensor_that_is_not_its_memory_is_refused(view, message, device):
+    memory = torch.full((4,), 7.0, device=device)
+    with pytest.raises(ValueError, match=message):
+        variate.normal(KEY, out=view(memory))
+    assert (memory == 7).all()
+
+
+def test_a_tensor_whose_storage_was_freed_is_refused(device):
+    out = torch.empty(4, device=device)
+    out.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="null data pointer"):
+        variate.normal(KEY, out=out)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("uniform_", (-1, 3)),
+        ("normal_", (1, 2)),
+        ("trunc_normal_", (1, 2, 0, 5)),
+        ("xavier_uniform_", (2,)),
+        ("xavier_normal_", ()),
+        ("kaiming_uniform_", (5**0.5,)),
+        ("kaiming_normal_", (0, "fan_out", "tanh")),
+    ],
+)
+def test_an_initialiser_has_the_law_of_pytorchs(name, arguments):
+    ours, theirs = torch.nn.Parameter(torch.empty(300, 50, 7)), torch.empty(300, 50, 7)
+    assert getattr(variate.torch, name)(ours, *arguments, key=KEY) is ours
+    getattr(torch.nn.init, name)(theirs, *arguments, generator=torch.Generator().manual_seed(0))
+    levels = torch.linspace(0.05, 0.95, 19)
+    difference = ours.detach().quantile(levels) - theirs.quantile(levels)
+    assert difference.abs().max() < 0.05 * theirs.std()
+
+
+def test_initialisers_pass_over_meta_and_empty_tensors():
+    assert variate.torch.kaiming_normal_(torch.empty(3, 4, device="meta"), key=KEY).is_meta
+    assert variate.torch.xavier_uniform_(torch.empty(0, 0), key=KEY).shape == (0, 0)
+    with pytest.raises(ValueError, match="fans need 2 axes"):
+        variate.torch.xavier_normal_(torch.empty(3), key=KEY)
+
+
+def test_a_generator_fills_tensors(device):
+    out = variate.Generator(KEY).standard_normal(out=torch.empty(5, device=device))
+    assert_same(out, variate.Generator(KEY).standard_normal(5, np.float32))

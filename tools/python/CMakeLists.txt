@@ -1,0 +1,30 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind 2.4 CONFIG REQUIRED)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS binding/*.cpp)
+nanobind_add_module(variate_python NB_SUPPRESS_WARNINGS NOMINSIZE ${binding_sources})
+target_include_directories(variate_python PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(variate_python PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(variate_python PRIVATE variate::static fmt::fmt)
+# The process may hold other copies of SPIRV-Tools, or of Variate itself.
+target_link_options(variate_python PRIVATE LINKER:--exclude-libs,ALL)
+# Otherwise nanobind checks for the GIL at every change of a reference count.
+target_compile_definitions(nanobind-static PUBLIC $<$<CONFIG:Release>:NDEBUG>)
+# nanobind's own sources are not ours to warn about or to lint.
+target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# With these links beside the module, the package can be imported from the build folder.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/variate)
+set_target_properties(variate_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_files CONFIGURE_DEPENDS variate/*.py variate/*.pyi)
+foreach(path IN LISTS package_files ITEMS variate/torch variate/jax)
+  cmake_path(ABSOLUTE_PATH path)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+endforeach()
+
+install(TARGETS variate_python LIBRARY DESTINATION variate COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,203 @@
+#include "tools/python/binding/arguments.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/catalogue.hpp"
+#include "variate/ir/suggest.hpp"
+
+namespace variate::python {
+namespace {
+
+[[noreturn]] void refuse_type(const char* name, std::string_view wanted, nb::handle given) {
+  const std::string message =
+      fmt::format("{} must be {}, not {}", name, wanted, Py_TYPE(given.ptr())->tp_name);
+  throw nb::type_error(message.c_str());
+}
+
+std::string_view to_text(nb::handle text, const char* name) {
+  if (!nb::isinstance<nb::str>(text)) {
+    refuse_type(name, "a string", text);
+  }
+  return nb::borrow<nb::str>(text).c_str();
+}
+
+/// Exact within 64 bits. Beyond them it is rounded, but never back into their range.
+Number to_number(nb::handle integer) {
+  int overflow = 0;
+  const i64 small = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+  if (overflow == 0) {
+    return small;
+  }
+  if (u64 word = 0; nb::try_cast(integer, word)) {
+    return word;
+  }
+  const double rounded = PyLong_AsDouble(integer.ptr());
+  if (PyErr_Occurred() != nullptr) {
+    PyErr_Clear();
+    return overflow * range::infinity;
+  }
+  const bool is_at_end = rounded == 0x1p64 || rounded == -0x1p63;
+  const bool has_moved = !integer.equal(nb::float_(rounded));
+  return is_at_end && has_moved ? std::nextafter(rounded, 2 * rounded) : rounded;
+}
+
+Param to_choice(const ParamInfo& info, nb::handle value) {
+  const std::span<const std::string_view> choices = info.range.choices;
+  if (choices.data() == range::truth_values.data()) {
+    return static_cast<bool>(nb::bool_(value));
+  }
+  const std::vector<std::string_view> names(choices.begin(), choices.end());
+  return find_name(info.name, to_text(value, info.name.c_str()), names);
+}
+
+/// Empty for what is none of the library's own kinds.
+std::optional<Param> to_plain_param(nb::handle value) {
+  if (PyFloat_Check(value.ptr())) {
+    return PyFloat_AS_DOUBLE(value.ptr());
+  }
+  if (PyLong_Check(value.ptr())) {
+    return to_number(value);
+  }
+  if (nb::isinstance<Array>(value)) {
+    return nb::cast<const Array&>(value);
+  }
+  if (nb::isinstance<Placeholder>(value)) {
+    const Shape& shape = nb::cast<const Placeholder&>(value).shape;
+    const std::vector<i64> zeros(shape.size());
+    return AnyTensor(Device::open("reference").empty(DType::f32, 1), shape, Strides(zeros));
+  }
+  return std::nullopt;
+}
+
+Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borrows_numpy) {
+  if (info.range.kind == Range::Kind::choice) {
+    return to_choice(info, value);
+  }
+  if (std::optional<Param> param = to_plain_param(value)) {
+    return *std::move(param);
+  }
+  const char* name = info.name.c_str();
+  const nb::object settled =
+      arrays_function("settle")(value, name, needs_host(info), borrows_numpy);
+  std::optional<Param> param = to_plain_param(settled);
+  return param ? *std::move(param) : Param(loans.to_read(value, name));
+}
+
+std::optional<Key> to_host_key(nb::handle key) {
+  static const nb::handle type =
+      nb::getattr(nb::module_::import_("variate._keys"), "Key").release();
+  static const nb::handle seed = PyUnicode_InternFromString("seed");
+  static const nb::handle stream = PyUnicode_InternFromString("stream");
+  if (!PyObject_TypeCheck(key.ptr(), reinterpret_cast<PyTypeObject*>(type.ptr()))) {
+    return std::nullopt;
+  }
+  return Key{to_word(key.attr(seed), "seed"), to_word(key.attr(stream), "stream")};
+}
+
+}  // namespace
+
+u64 to_word(nb::handle number, const char* name) {
+  const nb::object integer = nb::steal(PyNumber_Index(number.ptr()));
+  if (!integer.is_valid()) {
+    PyErr_Clear();
+    refuse_type(name, "an integer", number);
+  }
+  u64 word = 0;
+  if (!nb::try_cast(integer, word)) {
+    throw InputError(
+        fmt::format("{} must be from 0 to 2^64 - 1, not {}", name, nb::str(integer).c_str()));
+  }
+  return word;
+}
+
+Shape to_shape(nb::handle lengths, const char* name) {
+  Shape shape;
+  for (const nb::handle length : lengths) {
+    shape.push_back(to_word(length, name));
+  }
+  return shape;
+}
+
+nb::tuple from_shape(const Shape& shape) {
+  nb::list lengths;
+  for (const u64 length : shape) {
+    lengths.append(length);
+  }
+  return nb::tuple(lengths);
+}
+
+AnyKey to_key(nb::handle key, Loans& loans) {
+  if (const std::optional<Key> one = to_host_key(key)) {
+    return *one;
+  }
+  if (nb::isinstance<nb::list>(key) || nb::isinstance<nb::tuple>(key)) {
+    std::vector<Key> keys;
+    for (const nb::handle item : key) {
+      const std::optional<Key> one = to_host_key(item);
+      if (!one) {
+        refuse_type("each key of a list", "a variate.Key", item);
+      }
+      keys.push_back(*one);
+    }
+    return DeviceKeys(loans.device(), keys);
+  }
+  if (!nb::hasattr(key, "__dlpack__")) {
+    refuse_type("key", "a variate.Key, a list of them or an array of their words", key);
+  }
+  return DeviceKeys(loans.to_read(key, "key"));
+}
+
+FillOptions to_options(const nb::tuple& options) {
+  FillOptions result{.first = to_word(options[0], "first"),
+                     .dimensions = to_word(options[4], "dimensions")};
+  if (const nb::handle shard = options[1]; !shard.is_none()) {
+    if (!nb::isinstance<nb::tuple>(shard) || nb::len(shard) != 2) {
+      refuse_type("shard", "a variate.Shard", shard);
+    }
+    result.shard = {to_shape(shard[0], "a shard's length"), to_shape(shard[1], "a shard's origin")};
+  }
+  if (const nb::handle engine = options[2]; !engine.is_none()) {
+    result.engine = &find_engine(to_text(engine, "engine"));
+  }
+  if (const std::string_view math = to_text(options[3], "math"); math != "exact") {
+    const std::vector<std::string_view> names = {"exact", "fast"};
+    result.math = static_cast<Math>(find_name("math mode", math, names));
+  }
+  return result;
+}
+
+Buffer<u32> to_status(nb::handle status, Loans& loans) {
+  const AnyTensor word = loans.to_write_unsigned(status, "status");
+  if (word.dtype() != DType::u32 || element_count(word.shape()) != 1) {
+    throw InputError(fmt::format("status must be one int32 or uint32, not {} {}",
+                                 shape_text(word.shape()), name_of(word.dtype())));
+  }
+  return Buffer<u32>(word.buffer());
+}
+
+bool needs_host(const ParamInfo& info) {
+  return info.range.kind == Range::Kind::weights || info.rank == 2;
+}
+
+const Family& family_at(std::size_t place) {
+  if (place >= catalogue().size()) {
+    throw nb::index_error("the catalogue has no such entry");
+  }
+  return *catalogue()[place];
+}
+
+Distribution to_distribution(const Family& family, const nb::tuple& params, Loans& loans,
+                             bool borrows_numpy) {
+  Distribution distribution(family);
+  const std::vector<ParamInfo>& infos = family.description.params;
+  for (std::size_t k = 0; k < params.size(); ++k) {
+    if (const nb::handle value = params[k]; !value.is_none()) {
+      distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy));
+    }
+  }
+  return distribution;
+}
+
+}  // namespace variate::python

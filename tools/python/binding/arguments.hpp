@@ -1,0 +1,39 @@
+#pragma once
+
+#include <variant>
+
+#include "tools/python/binding/loans.hpp"
+#include "variate/distributions/fill.hpp"
+
+/// Python's arguments as the library's. What is of the wrong type is a TypeError.
+namespace variate::python {
+
+/// Stands for a parameter of which only the shape is known yet.
+struct Placeholder {
+  Shape shape;
+};
+
+using AnyKey = std::variant<Key, DeviceKeys>;
+
+/// A whole number from 0 to 2^64 - 1.
+u64 to_word(nb::handle number, const char* name);
+Shape to_shape(nb::handle lengths, const char* name);
+nb::tuple from_shape(const Shape& shape);
+
+/// A Key, a list of them, or an array of their words.
+AnyKey to_key(nb::handle key, Loans& loans);
+
+/// From the tuple (first, shard, engine, math, dimensions).
+FillOptions to_options(const nb::tuple& options);
+Buffer<u32> to_status(nb::handle status, Loans& loans);
+
+const Family& family_at(std::size_t place);
+/// Whether it is prepared on the host, as a table or a factor.
+bool needs_host(const ParamInfo& info);
+
+/// `params` has an item for each parameter, which is None for the default. Lists are copied and
+/// checked, and tensors borrowed. A NumPy array counts as a list unless `borrows_numpy`.
+Distribution to_distribution(const Family& family, const nb::tuple& params, Loans& loans,
+                             bool borrows_numpy = false);
+
+}  // namespace variate::python

@@ -1,0 +1,116 @@
+#include "tools/python/binding/calls.hpp"
+
+#include "tools/python/binding/arguments.hpp"
+#include "tools/python/binding/dropout.hpp"
+
+namespace variate::python {
+namespace {
+
+void fill_by(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
+             const FillOptions& options) {
+  std::visit([&](const auto& given) { fill(out, distribution, given, options); }, key);
+}
+
+/// Only what can never change is the same for being the same object.
+bool is_constant(nb::handle value) {
+  return value.is_none() || PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) ||
+         PyUnicode_Check(value.ptr());
+}
+
+/// A loop mostly passes the same numbers each time, and then they are not read and checked anew.
+std::shared_ptr<const Distribution> recall_distribution(const Family& family,
+                                                        const nb::tuple& params, Loans& loans,
+                                                        bool borrows_numpy) {
+  // Guarded by the GIL.
+  static auto& last_params = *new nb::tuple;
+  static std::shared_ptr<const Distribution> last;
+  const auto is_same = [](nb::handle a, nb::handle b) { return a.is(b); };
+  if (last && &last->family() == &family &&
+      std::equal(params.begin(), params.end(), last_params.begin(), last_params.end(), is_same)) {
+    return last;
+  }
+  auto distribution =
+      std::make_shared<const Distribution>(to_distribution(family, params, loans, borrows_numpy));
+  if (std::all_of(params.begin(), params.end(), is_constant)) {
+    last = distribution;
+    last_params = params;
+  }
+  return distribution;
+}
+
+nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& params, nb::handle out,
+                      const nb::tuple& given_options, nb::handle status) {
+  Loans loans;
+  const AnyTensor tensor = loans.to_write(out, "out");
+  const bool is_on_cpu = loans.device().info().kind == DeviceKind::cpu;
+  const auto distribution =
+      recall_distribution(family_at(family), params, loans, is_on_cpu && !status.is_none());
+  const AnyKey keys = to_key(key, loans);
+  FillOptions options = to_options(given_options);
+
+  // The CPU's work is done on return, so what its kernel finds can be raised at no cost.
+  const bool raises = is_on_cpu && status.is_none() &&
+                      std::ranges::any_of(distribution->params(), &Param::is_tensor);
+  u32 problems = 0;
+  if (raises) {
+    const auto address = reinterpret_cast<std::uintptr_t>(&problems);
+    options.status = Buffer<u32>(buffer_at(loans.device(), address, DType::u32, 1));
+  } else if (!status.is_none()) {
+    options.status = to_status(status, loans);
+  }
+  loans.run([&] { fill_by(keys, tensor, *distribution, options); });
+  if (problems != 0) {
+    loans.run([&] { check_status(*options.status, *distribution); });
+  }
+  return nb::borrow(out);
+}
+
+void fill_through(const char* device_name, std::size_t family, nb::handle key,
+                  const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
+  Loans host;
+  const AnyTensor copy = host.to_write(out, "out");
+  Loans loans(Device::open(device_name));
+  const Distribution distribution = to_distribution(family_at(family), params, loans);
+  const AnyKey keys = to_key(key, loans);
+  const FillOptions options = to_options(given_options);
+  loans.run([&] {
+    const AnyBuffer values = loans.device().empty(copy.dtype(), element_count(copy.shape()));
+    fill_by(keys, AnyTensor(values, copy.shape()), distribution, options);
+    values.read_bytes({copy.buffer().host_data(), copy.buffer().size_bytes()});
+  });
+}
+
+void raise_status(std::size_t family, nb::handle status) {
+  Loans loans;
+  const Buffer<u32> word = to_status(status, loans);
+  loans.run([&] { check_status(word, Distribution(family_at(family))); });
+}
+
+void advance(nb::handle words, nb::handle streams) {
+  Loans loans;
+  const DeviceKeys keys(loans.to_write(words, "keys"));
+  const u64 count = to_word(streams, "streams");
+  loans.run([&] { keys.advance(count); });
+}
+
+void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
+  Loans loans;
+  const AnyTensor to = loans.to_write(y, "the output");
+  const AnyTensor from = loans.to_read(x, "the input");
+  const AnyKey keys = to_key(key, loans);
+  loans.run([&] { std::visit([&](const auto& given) { dropout(from, to, keep, given); }, keys); });
+}
+
+}  // namespace
+
+void define_calls(nb::module_& module) {
+  // None must reach our own checks, which name the argument.
+  const auto any = nb::arg().none();
+  module.def("fill", fill_array, any, any, any, any, any, any);
+  module.def("fill_through", fill_through, any, any, any, any, any, any);
+  module.def("check_status", raise_status, any, any);
+  module.def("advance", advance, any, any);
+  module.def("dropout", drop_out);
+}
+
+}  // namespace variate::python

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "variate/distributions/array.hpp"
+
+namespace variate::python {
+
+/// A copy of row-major elements, which need not be aligned. They are f32, f64, i64 or u64.
+Array array_from_bytes(DType dtype, const Shape& shape, std::span<const std::byte> bytes);
+
+}  // namespace variate::python

@@ -1,0 +1,145 @@
+#include "tools/python/binding/loans.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/python/binding/pytorch.hpp"
+#include "variate/ir/error.hpp"
+
+namespace variate::python {
+namespace {
+
+/// DLPackExchangeAPI, of DLPack 1.3. It lends a tensor without running any Python.
+struct Exchange {
+  u32 major;
+  u32 minor;
+  const Exchange* previous;
+  void* allocate;
+  void* export_managed;
+  void* import_managed;
+  int (*view)(void* object, DLTensor* tensor);
+  int (*current_stream)(DLDeviceType type, i32 ordinal, void** stream);
+};
+
+/// Null unless the type has one that we can use.
+const Exchange* find_exchange(nb::handle type) {
+  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) {
+    return nullptr;
+  }
+  const auto* exchange =
+      static_cast<const Exchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+  while (exchange != nullptr && exchange->major != 1) {
+    exchange = exchange->previous;
+  }
+  return exchange != nullptr && exchange->view != nullptr ? exchange : nullptr;
+}
+
+const Exchange* exchange_of(nb::handle array) {
+  // Guarded by the GIL. It holds the types, so that no other can take one's address.
+  static auto& known = *new std::vector<std::pair<nb::object, const Exchange*>>;
+  const nb::handle type = array.type();
+  for (const auto& [each, exchange] : known) {
+    if (each.is(type)) {
+      return exchange;
+    }
+  }
+  const Exchange* exchange = find_exchange(type);
+  known.emplace_back(nb::borrow(type), exchange);
+  return exchange;
+}
+
+/// The capsule is left unconsumed, so its own destructor ends the loan.
+dlpack::Contents contents_of(nb::handle capsule) {
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
+    return dlpack::unwrap(static_cast<const DLManagedTensorVersioned*>(
+        PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned")));
+  }
+  const void* managed = PyCapsule_GetPointer(capsule.ptr(), "dltensor");
+  if (managed == nullptr) {
+    throw nb::python_error();
+  }
+  return {static_cast<const DLManagedTensor*>(managed)->dl_tensor, 0};
+}
+
+}  // namespace
+
+nb::object arrays_function(const char* name) {
+  static const nb::handle module = nb::module_::import_("variate._arrays").release();
+  return module.attr(name);
+}
+
+AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
+  if (pytorch::is_tensor(array)) {
+    pytorch::check_plain(array, name);
+    if (use != Use::read) {
+      written_torch_tensors_.push_back(array);
+    }
+  }
+  try {
+    const std::optional<DLTensor> direct = view_directly(array);
+    DLTensor view = direct ? *direct : view_by_capsule(array, name, use != Use::read);
+    if (use == Use::write_unsigned && view.dtype.code == kDLInt) {
+      view.dtype.code = kDLUInt;
+    }
+    AnyTensor tensor = dlpack::borrow(view);
+    if (!device_) {
+      device_ = tensor.buffer().device();
+    }
+    return tensor;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+std::optional<DLTensor> Loans::view_directly(nb::handle array) {
+  const Exchange* exchange = exchange_of(array);
+  if (exchange == nullptr) {
+    return std::nullopt;
+  }
+  DLTensor tensor{};
+  if (exchange->view(array.ptr(), &tensor) != 0) {
+    PyErr_Clear();  // `__dlpack__` says the same, without a C++ stack trace.
+    return std::nullopt;
+  }
+  if (tensor.device.device_type == kDLCPU || tensor.device.device_type == kDLCUDAHost ||
+      tensor.device.device_type == kDLROCMHost) {
+    return tensor;
+  }
+  void* stream = nullptr;
+  if (exchange->current_stream(tensor.device.device_type, tensor.device.device_id, &stream) != 0) {
+    throw nb::python_error();
+  }
+  if (!device_) {
+    stream_ = stream;
+  }
+  return stream == stream_ ? std::optional(tensor) : std::nullopt;
+}
+
+DLTensor Loans::view_by_capsule(nb::handle array, const char* name, bool is_written) {
+  const nb::object consumer =
+      device_ ? nb::cast(reinterpret_cast<std::uintptr_t>(stream_)) : nb::none();
+  const nb::object exported = arrays_function("export")(array, name, is_written, consumer);
+  capsules_.push_back(exported.attr("capsule"));
+  const dlpack::Contents contents = contents_of(capsules_.back());
+  if (is_written) {
+    dlpack::check_writable(contents.flags);
+  }
+  if (const nb::object stream = exported.attr("stream"); stream.is_none()) {
+    must_wait_ = true;
+  } else if (!device_) {
+    stream_ = PyLong_AsVoidPtr(stream.ptr());
+  }
+  DLTensor tensor = contents.tensor;
+  if (nb::cast<bool>(exported.attr("is_bfloat16"))) {
+    tensor.dtype = dlpack::type_of(DType::bf16);
+  }
+  return tensor;
+}
+
+void Loans::tell_autograd() const {
+  for (const nb::handle tensor : written_torch_tensors_) {
+    pytorch::count_version(tensor);
+  }
+}
+
+}  // namespace variate::python

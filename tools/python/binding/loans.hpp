@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+
+#include "tools/python/binding/fork_gate.hpp"
+#include "variate/runtime/dlpack.hpp"
+
+namespace variate::python {
+
+namespace nb = nanobind;
+
+/// The arrays that one call borrows from Python. The first settles the device and the stream, and
+/// the producers of the others order their work before that stream.
+class Loans {
+ public:
+  Loans() = default;
+  /// For work on a device's own stream.
+  explicit Loans(Device device) : device_(std::move(device)) {}
+
+  /// The name is the argument's, for messages.
+  AnyTensor to_read(nb::handle array, const char* name) { return borrow(array, name, Use::read); }
+  AnyTensor to_write(nb::handle array, const char* name) { return borrow(array, name, Use::write); }
+  /// Signed integers are taken as unsigned, since PyTorch does little with those.
+  AnyTensor to_write_unsigned(nb::handle array, const char* name) {
+    return borrow(array, name, Use::write_unsigned);
+  }
+
+  const Device& device() const { return *device_; }
+
+  /// Runs `work` on that stream, without the GIL.
+  template <class Work>
+  void run(const Work& work) {
+    {
+      const nb::gil_scoped_release release;
+      const ForkGuard guard;
+      const Guest guest(*device_, {.stream = stream_});
+      work();
+      if (must_wait_) {
+        device_->synchronize();
+      }
+    }
+    tell_autograd();
+  }
+
+ private:
+  enum class Use : u8 { read, write, write_unsigned };
+
+  AnyTensor borrow(nb::handle array, const char* name, Use use);
+  std::optional<DLTensor> view_directly(nb::handle array);
+  DLTensor view_by_capsule(nb::handle array, const char* name, bool is_written);
+  void tell_autograd() const;
+
+  std::optional<Device> device_;
+  void* stream_ = nullptr;
+  /// The producer's stream is unknown, so it can be given only finished work.
+  bool must_wait_ = false;
+  std::vector<nb::object> capsules_;
+  std::vector<nb::handle> written_torch_tensors_;
+};
+
+/// A function of the module `variate._arrays`, which knows the frameworks.
+nb::object arrays_function(const char* name);
+
+}  // namespace variate::python

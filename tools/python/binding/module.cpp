@@ -1,0 +1,84 @@
+#include "tools/python/binding/arguments.hpp"
+#include "tools/python/binding/calls.hpp"
+#include "tools/python/binding/host_array.hpp"
+#include "tools/python/binding/xla_targets.hpp"
+
+namespace variate::python {
+namespace {
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    PyErr_SetString(PyExc_ValueError, error.what());
+  }
+}
+
+void define_keys(nb::module_& module) {
+  module.def("fold_in", [](u64 seed, u64 stream, u64 data) {
+    const Key key = fold_in({seed, stream}, data);
+    return nb::make_tuple(key.seed, key.stream);
+  });
+  module.def("split", [](u64 seed, u64 stream, u64 count) {
+    nb::list words;
+    for (const Key key : split({seed, stream}, count)) {
+      words.append(nb::make_tuple(key.seed, key.stream));
+    }
+    return words;
+  });
+}
+
+/// The values are contiguous, and on the host.
+void make_array(Array* array, nb::handle values) {
+  Loans loans;
+  const AnyTensor tensor = loans.to_read(values, "values");
+  const AnyBuffer& buffer = tensor.buffer();
+  new (array) Array(
+      array_from_bytes(tensor.dtype(), tensor.shape(), {buffer.host_data(), buffer.size_bytes()}));
+}
+
+void define_params(nb::module_& module) {
+  nb::class_<Array>(module, "Array")
+      .def("__init__", make_array)
+      .def_prop_ro("shape", [](const Array& array) { return from_shape(array.shape()); });
+  nb::class_<Placeholder>(module, "Placeholder")
+      .def("__init__", [](Placeholder* self, nb::handle shape) {
+        new (self) Placeholder{to_shape(shape, "a length")};
+      });
+}
+
+nb::list xla_targets() {
+  nb::list entries;
+  for (const xla::Target& target : xla::targets()) {
+    const nb::capsule handler(reinterpret_cast<const void*>(target.handler));
+    entries.append(nb::make_tuple(target.name, target.platform, handler));
+  }
+  return entries;
+}
+
+void define_fork_hooks(nb::module_& module) {
+  module.def("before_fork", before_fork, nb::call_guard<nb::gil_scoped_release>());
+  module.def("after_fork_in_parent", after_fork_in_parent);
+  module.def("after_fork_in_child", after_fork_in_child);
+}
+
+void define_module(nb::module_& module) {
+  // What a daemon thread or a framework's registry holds at exit is no leak worth a word.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate_error);
+  module.attr("version") = VARIATE_VERSION;
+  module.def("xla_targets", xla_targets);
+  define_keys(module);
+  define_params(module);
+  define_calls(module);
+  define_queries(module);
+  define_fork_hooks(module);
+}
+
+}  // namespace
+}  // namespace variate::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro settles the signature.
+NB_MODULE(_core, module) {
+  variate::python::define_module(module);
+}

@@ -1,0 +1,134 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "tools/python/binding/arguments.hpp"
+#include "tools/python/binding/calls.hpp"
+#include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/catalogue.hpp"
+#include "variate/runtime/emit.hpp"
+
+namespace variate::python {
+namespace {
+
+nb::object default_of(const ParamInfo& info, const Param& param) {
+  if (!param.is_number() || (info.range.kind == Range::Kind::choice && param.number() < 0)) {
+    return nb::none();
+  }
+  return nb::float_(static_cast<double>(param.number()));
+}
+
+nb::dict describe_param(const ParamInfo& info, const Param& default_value) {
+  nb::list choices;
+  for (const std::string_view choice : info.range.choices) {
+    choices.append(choice);
+  }
+  nb::dict entry;
+  entry["name"] = info.name;
+  entry["meaning"] = info.meaning;
+  entry["range"] = info.range.text;
+  entry["rank"] = info.rank;
+  entry["needs_host"] = needs_host(info);
+  entry["choices"] = choices;
+  entry["default"] = default_of(info, default_value);
+  return entry;
+}
+
+nb::dict describe_family(const Family& family) {
+  const Description& description = family.description;
+  nb::list params;
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    params.append(describe_param(description.params[k], family.defaults[k]));
+  }
+  nb::dict entry;
+  entry["name"] = description.name;
+  entry["params"] = params;
+  entry["summary"] = description.summary;
+  entry["support"] = description.support;
+  entry["method"] = description.method;
+  entry["limits"] = description.limits;
+  entry["has_own_axis"] =
+      description.sample == Sample::vector || description.sample == Sample::ordering;
+  return entry;
+}
+
+nb::list list_catalogue() {
+  nb::list entries;
+  for (const Family* family : catalogue()) {
+    entries.append(describe_family(*family));
+  }
+  return entries;
+}
+
+nb::list list_engines() {
+  nb::list names;
+  for (const Engine* engine : engines()) {
+    names.append(engine->name);
+  }
+  return names;
+}
+
+nb::list list_devices() {
+  nb::list entries;
+  for (const DeviceInfo& info : Device::list()) {
+    entries.append(nb::make_tuple(info.name, info.description, info.problem));
+  }
+  return entries;
+}
+
+std::string_view default_dtype(std::size_t family, const nb::tuple& options) {
+  return name_of(family_at(family).default_dtype(*to_options(options).engine));
+}
+
+/// Without a size or any parameter with axes, each key has one sample.
+nb::tuple shape_for(std::size_t family, const nb::tuple& params, nb::handle size,
+                    nb::handle keys_shape) {
+  Loans loans;
+  const Distribution distribution = to_distribution(family_at(family), params, loans);
+  if (!size.is_none()) {
+    return from_shape(output_shape(distribution, to_shape(size, "size")));
+  }
+  Shape shape = batch_shape(distribution).empty() ? to_shape(keys_shape, "key") : Shape();
+  for (const u64 length : output_shape(distribution, std::nullopt)) {
+    shape.push_back(length);
+  }
+  return from_shape(shape);
+}
+
+void check(std::size_t family, const nb::tuple& params, std::string_view dtype, nb::handle shape,
+           const nb::tuple& options) {
+  Loans loans;
+  check_fill(to_distribution(family_at(family), params, loans), parse_dtype(dtype),
+             to_shape(shape, "size"), Key{}, to_options(options));
+}
+
+nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype,
+                    const nb::tuple& given_options, std::string_view target_name,
+                    std::string_view architecture) {
+  Loans loans(Device::open("reference"));
+  const Distribution distribution = to_distribution(family_at(family), params, loans);
+  const FillOptions options = to_options(given_options);
+  const Target target = parse_target(target_name);
+  const bool is_for_cpu = target == Target::llvm || target == Target::assembly;
+  const DeviceKind kind = is_for_cpu ? DeviceKind::cpu : DeviceKind::gpu;
+  std::string source;
+  loans.run([&] {
+    source =
+        emit(fill_kernel(distribution, parse_dtype(dtype), kind, options), target, architecture);
+  });
+  return nb::bytes(source.data(), source.size());
+}
+
+}  // namespace
+
+void define_queries(nb::module_& module) {
+  const auto any = nb::arg().none();
+  module.def("catalogue", list_catalogue);
+  module.def("engines", list_engines);
+  module.def("devices", list_devices);
+  module.def("default_dtype", default_dtype);
+  module.def("output_shape", shape_for, any, any, any, any);
+  module.def("check", check);
+  module.def("emit", emit_fill);
+}
+
+}  // namespace variate::python

@@ -1,0 +1,140 @@
+#include "tools/python/binding/xla_targets.hpp"
+
+#include <cstring>
+
+#include "tools/python/binding/host_array.hpp"
+#include "tools/python/binding/xla_call.hpp"
+#include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/fill.hpp"
+#include "variate/distributions/key_arg.hpp"
+#include "variate/distributions/key_mixing.hpp"
+#include "variate/distributions/recently_used.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate::python::xla {
+namespace {
+
+/// Reads an attribute that is a row of 64-bit words.
+class Words {
+ public:
+  explicit Words(std::string_view bytes) : rest_(bytes) {}
+
+  u64 next() {
+    u64 word = 0;
+    if (rest_.size() < sizeof word) {
+      throw InputError("a custom call's attribute is cut short; make it with variate.jax");
+    }
+    std::memcpy(&word, rest_.data(), sizeof word);
+    rest_.remove_prefix(sizeof word);
+    return word;
+  }
+
+  /// The number of axes, and then each one's length, after those of `leading`.
+  Shape next_shape(Shape leading = {}) {
+    for (u64 rank = next(); rank > 0; --rank) {
+      leading.push_back(next());
+    }
+    return leading;
+  }
+
+  std::span<const std::byte> rest() const { return std::as_bytes(std::span(rest_)); }
+
+ private:
+  std::string_view rest_;
+};
+
+Param host_param(std::string_view dtype_and_array) {
+  constexpr std::size_t name_length = 3;
+  const DType dtype = parse_dtype(dtype_and_array.substr(0, name_length));
+  Words words(dtype_and_array.substr(name_length));
+  const Shape shape = words.next_shape();
+  const Array array = array_from_bytes(dtype, shape, words.rest());
+  return shape.empty() ? Param(array[0]) : Param(array);
+}
+
+/// With the parameters that are attributes. It is kept, and so are its tables on the device.
+Distribution host_part(const Call& call) {
+  static auto& recent = *new RecentlyUsed<std::string, Distribution>(256);
+  const std::string digest(call.attribute("digest"));
+  if (std::optional<Distribution> known = recent.find(digest)) {
+    return *known;
+  }
+  Distribution distribution = find_distribution(call.attribute("distribution"));
+  for (const ParamInfo& info : distribution.family().description.params) {
+    if (const auto bytes = call.find_attribute("param_" + info.name)) {
+      distribution.set(info.name, host_param(*bytes));
+    }
+  }
+  return recent.add(digest, distribution);
+}
+
+void run_fill(const Call& call) {
+  const AnyTensor out = call.result();
+  Words words(call.attribute("words"));
+  Distribution distribution = host_part(call);
+  std::size_t operand = 1;
+  for (const u64 place : words.next_shape()) {
+    distribution.set(place, call.operand(operand++));
+  }
+  FillOptions options{.engine = &find_engine(call.attribute("engine")),
+                      .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};
+  options.first = words.next();
+  options.dimensions = words.next();
+  if (const u64 rank = words.next(); rank > 0) {
+    // vmap adds leading axes, which are whole.
+    const Shape mapped = out.shape().first(out.shape().size() - std::min(rank, out.shape().size()));
+    options.shard.shape = words.next_shape(mapped);
+    options.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));
+  }
+  fill(out, distribution, DeviceKeys(call.wide_operand(0)), options);
+}
+
+void trace_derivation() {
+  const auto keys = In<u64>::declare("keys");
+  const auto data = In<u64>::declare("data");
+  const auto derived = Out<u64>::declare("derived");
+  const auto is_split = Value<bool>::declare("is_split");
+  const Value<u64> i = global_index();
+  if_(i < data.size(), [&] {
+    const KeyArg key{keys[2 * i], keys[2 * i + 1]};
+    const auto store = [&](u64 purpose) {
+      const KeyArg result = mixing::derive(key, data[i], purpose);
+      derived[2 * i] = result.seed;
+      derived[2 * i + 1] = result.stream;
+    };
+    if_(is_split, [&] { store(mixing::for_split); }, [&] { store(mixing::for_fold_in); });
+  });
+}
+
+/// `fold_in`, or one key of a `split`, for each key and word of data.
+void run_derivation(const Call& call) {
+  static const Kernel kernel("derive_keys", [] { trace_derivation(); });
+  const AnyBuffer keys = call.wide_operand(0).buffer();
+  const AnyBuffer data = call.wide_operand(1).buffer();
+  const AnyBuffer derived = call.wide_result().buffer();
+  if (keys.size() != 2 * data.size() || derived.size() != keys.size()) {
+    throw InputError("a custom call needs a key for each word; make it with variate.jax");
+  }
+  call.device().launch(kernel, data.size(), keys, data, derived,
+                       call.attribute("purpose") == "split");
+}
+
+template <Platform platform, void (*work)(const Call&)>
+Error* handler(CallFrame* frame) {
+  return handle(*frame, platform, work);
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  // A name holds the version of its attributes, since JAX stores compiled programs.
+  static constexpr std::array all = {
+      Target{"variate_fill_v1", "cpu", handler<Platform::cpu, run_fill>},
+      Target{"variate_fill_v1", "CUDA", handler<Platform::cuda, run_fill>},
+      Target{"variate_derive_v1", "cpu", handler<Platform::cpu, run_derivation>},
+      Target{"variate_derive_v1", "CUDA", handler<Platform::cuda, run_derivation>},
+  };
+  return all;
+}
+
+}  // namespace variate::python::xla

@@ -1,0 +1,36 @@
+"""Random numbers that are the same bits on every device and in every shard.
+
+    variate.normal(variate.Key(42), loc=0, scale=1, size=(3, 4), dtype="float32")
+    variate.uniform(key, out=tensor)    # NumPy, PyTorch or CuPy, on its device and stream
+    variate.Generator(42).integers(10, size=5)
+
+`variate.torch` and `variate.jax` are imported by name, since they need those frameworks.
+"""
+
+import os as _os
+
+from . import _core
+from ._arrays import Array as Array
+from ._functions import *  # noqa: F403
+from ._generator import Generator as Generator
+from ._keys import Key as Key
+from ._keys import advance as advance
+from ._keys import key_array as key_array
+from ._queries import DeviceInfo as DeviceInfo
+from ._queries import check_status as check_status
+from ._queries import devices as devices
+from ._queries import distributions as distributions
+from ._queries import emit as emit
+from ._queries import engines as engines
+from ._sampling import Shard as Shard
+
+__version__ = _core.version
+
+# Pickles store these names, so they must not depend on how the package is divided.
+Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = __name__
+
+_os.register_at_fork(
+    before=_core.before_fork,
+    after_in_parent=_core.after_fork_in_parent,
+    after_in_child=_core.after_fork_in_child,
+)

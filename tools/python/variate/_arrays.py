@@ -1,0 +1,148 @@
+"""What differs between the frameworks' arrays. None is imported unless the caller has done so."""
+
+import sys
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _dtypes
+
+
+class Tensor(Protocol):
+    """Any array that speaks DLPack."""
+
+    def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+
+# A name such as "cuda:0", a torch.device or a cupy.cuda.Device.
+Device: TypeAlias = object
+
+# DLPack's numbers for kinds of memory, and for streams.
+HOST_MEMORY = (1, 3, 11)
+ROCM_MEMORY = 10
+LEGACY_CUDA_STREAM = 1
+NO_ORDERING = -1
+
+
+def framework_of(thing: object) -> str:
+    """The one that its class or a base is from, or an empty string."""
+    for cls in type(thing).__mro__:
+        package = cls.__module__.partition(".")[0]
+        if package in ("numpy", "torch", "cupy", "jax", "jaxlib"):
+            return package.removesuffix("lib")
+    return ""
+
+
+def is_on_host(tensor: Tensor) -> bool:
+    return tensor.__dlpack_device__()[0] in HOST_MEMORY
+
+
+class Exported(NamedTuple):
+    capsule: object
+    # Where the producer's own work goes. None if that is unknown.
+    stream: int | None = 0
+    # NumPy lends these only as integers.
+    is_bfloat16: bool = False
+
+
+def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exported:
+    """Asks for a loan. `consumer` is the stream that will use it, or None for the array's own."""
+    if not hasattr(array, "__dlpack__"):
+        raise TypeError(f"{name} must be an array that speaks DLPack, not {type(array).__name__}")
+    if is_written and framework_of(array) == "jax":
+        raise ValueError(f"{name} is a JAX array, which never changes; use variate.jax")
+    try:
+        return _export(array, consumer)
+    except (BufferError, RuntimeError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise ValueError(f"{name} cannot be borrowed through DLPack: {reason}") from error
+
+
+def _export(array: Any, consumer: int | None) -> Exported:
+    if isinstance(array, np.ndarray):
+        if array.dtype.type.__name__ == "bfloat16":
+            return Exported(_capsule(array.view(np.uint16), None), is_bfloat16=True)
+        return Exported(_capsule(array, None))
+    memory, ordinal = array.__dlpack_device__()
+    if memory in HOST_MEMORY:
+        return Exported(_capsule(array, None))
+    if consumer is not None:
+        default = 0 if memory == ROCM_MEMORY else LEGACY_CUDA_STREAM
+        return Exported(_capsule(array, consumer or default))
+    if framework_of(array) == "cupy":
+        stream = sys.modules["cupy"].cuda.get_current_stream(ordinal).ptr
+        return Exported(_capsule(array, NO_ORDERING), stream)
+    return Exported(_capsule(array, None), stream=None)
+
+
+def _capsule(array: Any, stream: int | None) -> object:
+    try:
+        return array.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
+    except TypeError:  # A producer from before DLPack 1.0.
+        return array.__dlpack__(stream=stream)
+
+
+def host_values(values: object, name: str) -> NDArray[Any]:
+    """As a contiguous array of one of the four dtypes that hold all others exactly."""
+    if framework_of(values) == "torch":
+        tensor: Any = values
+        values = tensor.double() if tensor.dtype.is_floating_point else tensor
+    try:
+        array = np.asarray(values)
+    except (ValueError, RuntimeError) as error:
+        raise ValueError(f"{name} is no array of numbers: {error}") from None
+    if array.dtype.kind in "biu":
+        wide = "uint64" if array.dtype.kind == "u" else "int64"
+    elif array.dtype.kind == "f" or array.dtype.type.__name__ == "bfloat16":
+        wide = "float32" if array.dtype.itemsize <= 4 else "float64"
+    else:
+        raise TypeError(f"{name} must hold real numbers of at most 64 bits, not {array.dtype}")
+    return np.asarray(array, wide, order="C")
+
+
+class Array(_core.Array):
+    """A parameter's numbers, copied once.
+
+    They stay on each device that has used them, along with any table made of them. A list or a
+    NumPy array is copied and uploaded on every call.
+    """
+
+    def __init__(self, values: ArrayLike) -> None:
+        super().__init__(host_values(values, "values"))
+
+
+Parameter: TypeAlias = ArrayLike | Tensor | Array
+
+
+def settle(value: Any, name: str, needs_host: bool, borrows_numpy: bool) -> object:
+    """A parameter as a number or an Array, unless it is a tensor that the kernel can read."""
+    if isinstance(value, int | float | _core.Array):
+        return value
+    if hasattr(value, "__dlpack__") and (borrows_numpy or not isinstance(value, np.ndarray)):
+        if not needs_host:
+            return value
+        if not is_on_host(value):
+            raise ValueError(f"{name} is prepared on the host; copy it there")
+    array = host_values(value, name)
+    return array.item() if array.ndim == 0 else _core.Array(array)
+
+
+def device_of(tensor: Any) -> Device | None:
+    """The `device` that makes another like it, for the frameworks that can."""
+    return tensor.device if framework_of(tensor) in ("torch", "cupy") else None
+
+
+def empty(shape: tuple[int, ...], dtype: str, device: Device | None) -> object:
+    if device is None or isinstance(device, str):
+        return np.empty(shape, _dtypes.for_numpy(dtype))
+    if framework_of(device) == "torch":
+        torch = sys.modules["torch"]
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+    if framework_of(device) == "cupy":
+        cupy = sys.modules["cupy"]
+        with cupy.cuda.Device(device):
+            return cupy.empty(shape, _dtypes.for_numpy(dtype))
+    raise TypeError(
+        f"device must be a name, a torch.device or a cupy.cuda.Device, not {type(device).__name__}"
+    )

@@ -1,0 +1,51 @@
+"""Dtypes go by NumPy's names, which PyTorch, CuPy and JAX share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+# A name, or a dtype of NumPy, PyTorch or JAX.
+DType: TypeAlias = object
+
+SHORT_NAMES = {
+    "bool": "bool",
+    "float16": "f16",
+    "bfloat16": "bf16",
+    "float32": "f32",
+    "float64": "f64",
+    **{f"int{bits}": f"i{bits}" for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": f"u{bits}" for bits in (8, 16, 32, 64)},
+}
+LONG_NAMES = {short: long for long, short in SHORT_NAMES.items()}
+
+
+def is_torch_dtype(dtype: DType) -> bool:
+    return type(dtype).__module__ == "torch"
+
+
+def name_of(dtype: DType) -> str:
+    if is_torch_dtype(dtype):
+        name = str(dtype).removeprefix("torch.")
+    elif isinstance(dtype, str) and dtype in SHORT_NAMES:
+        name = dtype
+    else:
+        try:
+            name = np.dtype(dtype).name  # type: ignore[call-overload]
+        except TypeError:
+            name = str(dtype)
+    if name not in SHORT_NAMES:
+        raise ValueError(f"there is no dtype {name!r}; choose from {', '.join(SHORT_NAMES)}")
+    return name
+
+
+def for_numpy(name: str) -> np.dtype[Any]:
+    if name != "bfloat16":
+        return np.dtype(name)
+    try:
+        import ml_dtypes
+    except ImportError:
+        raise ValueError(
+            "NumPy has no bfloat16; install ml_dtypes, or ask for torch.bfloat16"
+        ) from None
+    dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    return dtype

@@ -1,0 +1,279 @@
+"""A generator with the methods of NumPy's."""
+
+import math as _math
+import secrets
+import threading
+from collections.abc import MutableSequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _dtypes
+from ._arrays import Device, Parameter, Tensor
+from ._catalogue import PLACES
+from ._dtypes import DType
+from ._keys import Key, word
+from ._methods import CatalogueMethods
+from ._sampling import Options, Size, lengths, sample
+
+STATE_VERSION = 1
+AS_NUMPY = {"f32": "float64", "i32": "int64"}
+
+# What a method returns depends on its size, dtype and device.
+Values = Any
+
+
+class Generator(CatalogueMethods):
+    """Hands the streams of one seed to its calls in turn, so its state is one Key.
+
+    The methods have the names, arguments and default dtypes of `numpy.random.Generator`, but not
+    its values. A call takes one stream, whatever its size, and none if it fails. Threads may share
+    a generator.
+    """
+
+    def __init__(
+        self,
+        seed: int | Key | None = None,
+        *,
+        engine: str | None = None,
+        math: Literal["exact", "fast"] = "exact",
+    ) -> None:
+        """Without a seed it takes one from the operating system."""
+        if seed is None:
+            seed = secrets.randbits(64)
+        key = seed if isinstance(seed, Key) else Key(seed)
+        self._options: Options = (
+            0,
+            None,
+            _core.engines()[0] if engine is None else engine,
+            math,
+            1,
+        )
+        _core.default_dtype(0, self._options)  # It checks the options.
+        self._seed, self._stream = key.seed, key.stream
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        _, _, engine, math, _ = self._options
+        return f"Generator({self.state}, engine={engine!r}, math={math!r})"
+
+    def __getstate__(self) -> dict[str, object]:
+        _, _, engine, math, _ = self._options
+        words = {"seed": self._seed, "stream": self._stream}
+        return {"version": STATE_VERSION, **words, "engine": engine, "math": math}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("version") != STATE_VERSION:
+            raise ValueError(
+                f"this generator was stored in version {state.get('version')} of the format, and "
+                f"Variate {_core.version} reads version {STATE_VERSION}; upgrade Variate"
+            )
+        key = Key(state["seed"], state["stream"])
+        Generator.__init__(self, key, engine=state["engine"], math=state["math"])
+
+    @property
+    def state(self) -> Key:
+        """The key of the next call. `Generator(state)` goes on from there."""
+        return Key(self._seed, self._stream)
+
+    def next_key(self) -> Key:
+        """Takes a stream, for a function that wants a key."""
+        with self._lock:
+            stream = self._stream
+            self._stream = (stream + 1) % 2**64
+        return Key(self._seed, stream)
+
+    def spawn(self, n_children: int) -> list["Generator"]:
+        """Independent generators, as for worker processes."""
+        _, _, engine, math, _ = self._options
+        keys = self.next_key().split(n_children)
+        return [Generator(key, engine=engine, math=math) for key in keys]  # type: ignore[arg-type]
+
+    def _draw(
+        self,
+        family: int,
+        params: tuple[object, ...],
+        size: Size | None,
+        dtype: DType | None,
+        device: Device | None = None,
+        out: Tensor | None = None,
+    ) -> Values:
+        if dtype is None and out is None:
+            usual = _core.default_dtype(family, self._options)
+            dtype = AS_NUMPY.get(usual, _dtypes.LONG_NAMES[usual])
+        key = self.next_key()
+        try:
+            values = sample(family, key, params, size, dtype, device, out, self._options, None)
+        except Exception:
+            self._give_back(key)
+            raise
+        if size is None and out is None and isinstance(values, np.ndarray) and values.ndim == 0:
+            return values.item()
+        return values
+
+    def _give_back(self, key: Key) -> None:
+        with self._lock:
+            if self._stream == (key.stream + 1) % 2**64:
+                self._stream = key.stream
+
+    def random(
+        self,
+        size: Size | None = None,
+        dtype: DType | None = None,
+        out: Tensor | None = None,
+        *,
+        device: Device | None = None,
+    ) -> Values:
+        """Floats in [0, 1)."""
+        return self.uniform(size=size, dtype=dtype, device=device, out=out)
+
+    def standard_normal(
+        self,
+        size: Size | None = None,
+        dtype: DType | None = None,
+        out: Tensor | None = None,
+        *,
+        device: Device | None = None,
+    ) -> Values:
+        """`normal` with mean 0 and deviation 1."""
+        return self.normal(size=size, dtype=dtype, device=device, out=out)
+
+    def standard_exponential(
+        self,
+        size: Size | None = None,
+        dtype: DType | None = None,
+        method: Literal["zig", "inv"] = "zig",
+        out: Tensor | None = None,
+        *,
+        device: Device | None = None,
+    ) -> Values:
+        """`exponential` with mean 1. Both of NumPy's methods give the inverse CDF."""
+        return self.exponential(size=size, dtype=dtype, device=device, out=out)
+
+    def standard_gamma(
+        self,
+        shape: Parameter,
+        size: Size | None = None,
+        dtype: DType | None = None,
+        out: Tensor | None = None,
+        *,
+        device: Device | None = None,
+    ) -> Values:
+        """`gamma` with scale 1."""
+        return self.gamma(shape, size=size, dtype=dtype, device=device, out=out)
+
+    def standard_cauchy(self, size: Size | None = None) -> Values:
+        """`cauchy` with its peak at 0 and scale 1."""
+        return self.cauchy(size=size)
+
+    def standard_t(self, df: Parameter, size: Size | None = None) -> Values:
+        """NumPy's name for `student_t`."""
+        return self.student_t(df, size)
+
+    def integers(  # type: ignore[override]
+        self,
+        low: Parameter,
+        high: Parameter | None = None,
+        size: Size | None = None,
+        dtype: DType | None = None,
+        endpoint: bool = False,
+        *,
+        device: Device | None = None,
+        out: Tensor | None = None,
+    ) -> Values:
+        """Whole numbers in [low, high), or in [0, low) without `high`."""
+        if high is None:
+            low, high = 0, low
+        return self._draw(PLACES["integers"], (low, high, endpoint), size, dtype, device, out)
+
+    def bytes(self, length: int) -> bytes:
+        """The start of the next stream."""
+        return bytes(self.bits(word(length, "length"), dtype="uint8"))
+
+    def choice(  # type: ignore[override]
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        replace: bool = True,
+        p: Parameter | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> Values:
+        """Entries of `a` along an axis, or of `range(a)`.
+
+        The weights `p` need not sum to 1. The order is random whatever `shuffle` is.
+        """
+        population = np.asarray(a)
+        is_range = population.ndim == 0
+        count = word(population.item(), "a") if is_range else population.shape[axis]
+        shape = () if size is None else lengths(size)
+        places = self._places(count, _math.prod(shape), replace, p).reshape(shape)
+        if is_range:
+            return places.item() if size is None else places
+        return population.take(places, axis)
+
+    def _places(self, count: int, draws: int, replace: bool, p: Parameter | None) -> NDArray[Any]:
+        if p is not None and (shape := np.shape(p)) != (count,):  # type: ignore[arg-type]
+            raise ValueError(f"p has the shape {shape}, but a has {count} entries; match them")
+        if draws > count and not (replace and count > 0):
+            cure = "fill a" if count == 0 else "take fewer, or replace them"
+            raise ValueError(f"cannot take {draws} of {count} entries; {cure}")
+        if p is not None:
+            drawn = self.discrete(p, size=draws) if replace else super().choice(p, draws)
+        elif replace:
+            drawn = self.integers(max(count, 1), size=draws)
+        else:
+            drawn = self._orders(count, (draws,))
+        return np.asarray(drawn)
+
+    def _orders(self, count: int, shape: tuple[int, ...]) -> NDArray[Any]:
+        """One order of `range(count)` after another."""
+        return np.asarray(super().permutation(max(count, 1), shape))
+
+    def permutation(self, x: ArrayLike, axis: int = 0) -> NDArray[Any]:  # type: ignore[override]
+        """A copy of `x` in a random order along an axis, or such an order of `range(x)`."""
+        array = np.asarray(x)
+        if array.ndim == 0:
+            count = word(array.item(), "x")
+            return self._orders(count, (count,))
+        count = array.shape[normalize_axis_index(axis, array.ndim)]
+        return array.take(self._orders(count, (count,)), axis)
+
+    def shuffle(self, x: NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
+        """`permutation`, in place."""
+        if isinstance(x, np.ndarray):
+            _check_writable(x, "x")
+            count = x.shape[normalize_axis_index(axis, x.ndim)]
+            x[...] = x.take(self._orders(count, (count,)), axis)
+        elif not isinstance(x, MutableSequence):
+            raise TypeError(f"x must be a NumPy array or a list, not {type(x).__name__}")
+        elif axis != 0:
+            raise ValueError(f"a {type(x).__name__} has only axis 0; make it a NumPy array")
+        else:
+            items = list(x)
+            for place, source in enumerate(self._orders(len(x), (len(x),))):
+                x[place] = items[source]
+
+    def permuted(
+        self, x: ArrayLike, *, axis: int | None = None, out: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """`x` with each slice along an axis in an order of its own, or else all of it in one."""
+        array = np.asarray(x)
+        if out is not None:
+            _check_writable(out, "out")
+            if out.shape != array.shape:
+                raise ValueError(f"out is {out.shape}, but x is {array.shape}; match them")
+        rows = array.reshape(-1) if axis is None else np.moveaxis(array, axis, -1)
+        rows = np.take_along_axis(rows, self._orders(rows.shape[-1], rows.shape), -1)
+        result = rows.reshape(array.shape) if axis is None else np.moveaxis(rows, -1, axis)
+        if out is None:
+            return result
+        np.copyto(out, result, casting="safe")
+        return out
+
+
+def _check_writable(array: NDArray[Any], name: str) -> None:
+    if not array.flags.writeable:
+        raise ValueError(f"{name} is read-only; give an array that may be written")

@@ -1,0 +1,71 @@
+"""Keys, on the host and in arrays."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import Tensor
+
+
+def word(number: SupportsIndex, name: str) -> int:
+    """The number as an int, if it has 64 bits and no sign."""
+    try:
+        value = operator.index(number)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(number).__name__}") from None
+    if not 0 <= value < 2**64:
+        raise ValueError(f"{name} must be from 0 to 2^64 - 1, not {value}")
+    return value
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Names one sequence of random words, by two 64-bit numbers of which every bit counts."""
+
+    seed: int
+    stream: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", word(self.seed, "seed"))
+        object.__setattr__(self, "stream", word(self.stream, "stream"))
+
+    def __reduce__(self) -> tuple[type["Key"], tuple[int, int]]:
+        return Key, (self.seed, self.stream)
+
+    def fold_in(self, data: int) -> "Key":
+        """An independent key for each `data`: a layer's number, a step, a request's id."""
+        return Key(*_core.fold_in(self.seed, self.stream, word(data, "data")))
+
+    def split(self, count: int = 2) -> list["Key"]:
+        """That many independent keys. A longer split starts with a shorter one."""
+        return [Key(*words) for words in _core.split(self.seed, self.stream, word(count, "count"))]
+
+
+Keys: TypeAlias = Key | Sequence[Key] | Tensor
+
+
+def key_array(keys: Key | Sequence[Key]) -> NDArray[np.uint64]:
+    """The words of a key or of a list of keys, with the seed and the stream on the last axis."""
+    if isinstance(keys, Key):
+        return np.array([keys.seed, keys.stream], np.uint64)
+    return np.array([(key.seed, key.stream) for key in keys], np.uint64).reshape(-1, 2)
+
+
+def advance(keys: Tensor, streams: int = 1) -> None:
+    """Moves each key of an array on by that many streams, in place, on its device and stream.
+
+    A CUDA graph that holds a fill and this call gives fresh values on each replay.
+    """
+    _core.advance(keys, streams)
+
+
+def shape_of(keys: object) -> tuple[int, ...]:
+    """How the keys are arranged: no axis for one."""
+    if isinstance(keys, list | tuple):
+        return (len(keys),)
+    return tuple(getattr(keys, "shape", ()))[:-1]

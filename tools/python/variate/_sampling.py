@@ -1,0 +1,138 @@
+"""What every distribution's function does with its arguments."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+
+from . import _arrays, _core, _dtypes, _keys
+from ._arrays import Device, Tensor
+from ._catalogue import FAMILIES
+from ._dtypes import DType
+
+
+class Shard(NamedTuple):
+    """Where an output lies in a larger array, of which it gets exactly its slice."""
+
+    shape: Sequence[int]
+    """Of the whole array."""
+    origin: Sequence[int]
+    """The coordinates there of the output's first element."""
+
+
+Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+# first, shard, engine, math and dimensions
+Options: TypeAlias = tuple[int, Shard | None, str | None, str, int]
+
+NUMBERS = frozenset([int, float, bool, type(None)])
+HOST = (None, "cpu")
+
+
+def lengths(size: Size) -> tuple[int, ...]:
+    has_axes = hasattr(size, "__iter__") and getattr(size, "ndim", 1) > 0
+    items: Any = size if has_axes else [size]
+    return tuple(_keys.word(item, "size") for item in items)
+
+
+def sample(
+    family: int,
+    key: object,
+    params: tuple[object, ...],
+    size: Size | None,
+    dtype: DType | None,
+    device: Device | None,
+    out: Tensor | None,
+    options: Options,
+    status: Tensor | None,
+) -> object:
+    if out is None:
+        return _sample_anew(family, key, params, size, dtype, device, options, status)
+    if size is not None or dtype is not None or device is not None:
+        _check_out(family, params, size, dtype, device, out)
+    return _core.fill(family, key, params, out, options, status)
+
+
+def _sample_anew(
+    family: int,
+    key: object,
+    params: tuple[object, ...],
+    size: Size | None,
+    dtype: DType | None,
+    device: Device | None,
+    options: Options,
+    status: Tensor | None,
+) -> object:
+    if size is None and options[1] is not None:
+        raise ValueError("a shard needs the shape of its own part; give size or out")
+    if device is None:
+        device = _device_implied((key, *params, status), dtype)
+    is_copied_back = isinstance(device, str) and device != "cpu"
+    if is_copied_back and status is not None:
+        raise ValueError(f"status is for tensors, and {device!r} takes none; leave it out")
+    outline = params
+    if not NUMBERS.issuperset(map(type, params)):
+        params = _settled(family, params, borrows_numpy=status is not None and device in HOST)
+        outline = _outlined(params)
+    size = None if size is None else lengths(size)
+    shape = _core.output_shape(family, outline, size, _keys.shape_of(key))
+    if dtype is None:
+        dtype = _dtypes.LONG_NAMES[_core.default_dtype(family, options)]
+    out = _arrays.empty(shape, _dtypes.name_of(dtype), device)
+    if is_copied_back:
+        _core.fill_through(str(device), family, key, params, out, options)
+    else:
+        _core.fill(family, key, params, out, options, status)
+    return out
+
+
+def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device | None:
+    """That of the first tensor which is not on the host, or else of the first at all."""
+    tensors: list[Any] = [each for each in arguments if hasattr(each, "__dlpack__")]
+    for tensor in sorted(tensors, key=_arrays.is_on_host):
+        if (device := _arrays.device_of(tensor)) is not None:
+            return device
+    return sys.modules["torch"].get_default_device() if _dtypes.is_torch_dtype(dtype) else None
+
+
+def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tuple[object, ...]:
+    """So that a list is copied once, though it is used twice."""
+    return tuple(
+        value
+        if value is None or info["choices"]
+        else _arrays.settle(value, info["name"], info["needs_host"], borrows_numpy)
+        for info, value in zip(FAMILIES[family]["params"], params, strict=True)
+    )
+
+
+def _outlined(params: tuple[Any, ...]) -> tuple[object, ...]:
+    return tuple(
+        _core.Placeholder(value.shape) if hasattr(value, "__dlpack__") else value
+        for value in params
+    )
+
+
+def _check_out(
+    family: int,
+    params: tuple[object, ...],
+    size: Size | None,
+    dtype: DType | None,
+    device: Device | None,
+    out: Any,
+) -> None:
+    if not hasattr(out, "__dlpack__"):
+        return  # The fill says so.
+    if size is not None:
+        shape = _core.output_shape(family, _outlined(params), lengths(size), ())
+        if shape != tuple(out.shape):
+            raise ValueError(f"size asks for {shape}, but out is {tuple(out.shape)}; give one")
+    if dtype is not None and _dtypes.name_of(dtype) != _dtypes.name_of(out.dtype):
+        raise ValueError(f"dtype is {_dtypes.name_of(dtype)}, but out is {out.dtype}; give one")
+    if device is not None and not _is_on(out, device):
+        raise ValueError(f"device is {device}, but out is on {out.device}; give one")
+
+
+def _is_on(out: Tensor, device: Any) -> bool:
+    name = f"cuda:{device.id}" if _arrays.framework_of(device) == "cupy" else str(device)
+    kind, _, ordinal = name.partition(":")
+    if _arrays.is_on_host(out):
+        return kind == "cpu"
+    return kind in ("cuda", "hip") and ordinal in ("", str(out.__dlpack_device__()[1]))

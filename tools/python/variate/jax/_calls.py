@@ -1,0 +1,73 @@
+"""The custom calls of binding/xla_targets.cpp, and the form of their attributes."""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from numpy.typing import NDArray
+
+from .. import _core, _dtypes
+from .._sampling import Options
+
+for _name, _platform, _handler in _core.xla_targets():
+    jax.ffi.register_ffi_target(_name, _handler, platform=_platform)
+
+
+def _words(*numbers: int) -> bytes:
+    return struct.pack(f"={len(numbers)}Q", *numbers)
+
+
+def _counted(numbers: Sequence[int]) -> bytes:
+    return _words(len(numbers), *numbers)
+
+
+def _host_attributes(name: str, params: dict[str, NDArray[Any]]) -> dict[str, bytes]:
+    attributes = {"distribution": name.encode()}
+    for param, array in params.items():
+        dtype = _dtypes.SHORT_NAMES[array.dtype.name].encode()
+        attributes[f"param_{param}"] = dtype + _counted(array.shape) + array.tobytes()
+    digest = hashlib.sha256()
+    for attribute, value in attributes.items():
+        digest.update(attribute.encode() + _words(len(value)) + value)
+    return {**attributes, "digest": digest.hexdigest().encode()}
+
+
+def fill(
+    name: str,
+    keys: jax.Array,
+    host_params: dict[str, NDArray[Any]],
+    operands: dict[int, jax.Array],
+    result: jax.ShapeDtypeStruct,
+    options: Options,
+) -> jax.Array:
+    """Each operand is at the place of its parameter, and has an axis for each of the samples'."""
+    first, shard, engine, math, dimensions = options
+    whole, origin = shard or ((), ())
+    words = _counted(list(operands)) + _words(first, dimensions, len(whole))
+    words += _counted(whole) + _counted(origin)
+    # vmap gives what it does not map an axis of 1. That suits a parameter, but each row needs a
+    # key, so the keys are made to depend on the parameters. XLA folds the dependence away.
+    for operand in operands.values():
+        keys = jnp.where(jnp.any(operand), keys, keys)
+    call = jax.ffi.ffi_call("variate_fill_v1", result, vmap_method="expand_dims")
+    return call(
+        keys,
+        *operands.values(),
+        words=words,
+        engine=engine or _core.engines()[0],
+        math=math,
+        **_host_attributes(name, host_params),
+    )
+
+
+def derive(keys: jax.Array, data: jax.Array, purpose: str) -> jax.Array:
+    """The leading axes of the keys and of the data's pairs of words broadcast."""
+    shape = jnp.broadcast_shapes(keys.shape[:-1], data.shape[:-1])
+    result = jax.ShapeDtypeStruct((*shape, 4), jnp.uint32)  # type: ignore[no-untyped-call]
+    call = jax.ffi.ffi_call("variate_derive_v1", result, vmap_method="broadcast_all")
+    return call(
+        jnp.broadcast_to(keys, result.shape), jnp.broadcast_to(data, (*shape, 2)), purpose=purpose
+    )

@@ -1,0 +1,117 @@
+"""The initialisers of torch.nn.init, with a key.
+
+Each fills its tensor in place, unseen by autograd, and returns it. A rank makes only its own part
+of a DTensor and talks to no other, and the whole is the same however it is cut.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+import torch
+
+from .._functions import normal, truncated_normal, uniform
+from .._keys import Key
+from .._sampling import Shard
+
+T = TypeVar("T", bound=torch.Tensor)
+FanMode = Literal["fan_in", "fan_out"]
+AnyKey = Key | torch.Tensor
+
+
+def fill_(tensor: T, distribution: Callable[..., object], *, key: AnyKey, **arguments: object) -> T:
+    """From any of Variate's functions: `fill_(weight, variate.laplace, key=key, scale=0.1)`."""
+    if tensor.is_meta:
+        return tensor
+    # It is slow to import, and who has not done so has no DTensor.
+    distributed = sys.modules.get("torch.distributed.tensor")
+    with torch.no_grad():
+        if distributed is None or not isinstance(tensor, distributed.DTensor):
+            distribution(key, out=tensor, **arguments)
+            return tensor
+        from ._shards import local_boxes
+
+        # A rank with no part fills nothing, so that it refuses the same arguments as the others.
+        nothing = torch.empty([0] * tensor.ndim, dtype=tensor.dtype, device=tensor.device)
+        boxes = local_boxes(tensor) or [(nothing, (0,) * tensor.ndim)]
+        for part, origin in boxes:
+            distribution(key, out=part, shard=Shard(tensor.shape, origin), **arguments)
+    torch.autograd.graph.increment_version(tensor)
+    return tensor
+
+
+def uniform_(tensor: T, a: float = 0.0, b: float = 1.0, *, key: AnyKey) -> T:
+    """Uniform in [a, b)."""
+    return fill_(tensor, uniform, key=key, low=a, high=b)
+
+
+def normal_(tensor: T, mean: float = 0.0, std: float = 1.0, *, key: AnyKey) -> T:
+    """Normal, with that mean and standard deviation."""
+    return fill_(tensor, normal, key=key, loc=mean, scale=std)
+
+
+def trunc_normal_(
+    tensor: T, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0, *, key: AnyKey
+) -> T:
+    """A normal that is cut to the values from a to b."""
+    return fill_(tensor, truncated_normal, key=key, loc=mean, scale=std, low=a, high=b)
+
+
+def _fans(tensor: torch.Tensor) -> tuple[int, int]:
+    """In and out, of the whole tensor. Those of an empty one count as 1."""
+    if tensor.ndim < 2:
+        raise ValueError(f"fans need 2 axes or more, not {tensor.ndim}; use normal_ or uniform_")
+    window = math.prod(tensor.shape[2:])
+    return max(tensor.shape[1] * window, 1), max(tensor.shape[0] * window, 1)
+
+
+def _xavier_deviation(tensor: torch.Tensor, gain: float) -> float:
+    return gain * math.sqrt(2 / sum(_fans(tensor)))
+
+
+def _kaiming_deviation(tensor: torch.Tensor, a: float, mode: FanMode, nonlinearity: str) -> float:
+    if mode not in ("fan_in", "fan_out"):
+        raise ValueError(f"mode must be 'fan_in' or 'fan_out', not {mode!r}")
+    fan_in, fan_out = _fans(tensor)
+    gain = torch.nn.init.calculate_gain(nonlinearity, a)  # type: ignore[arg-type]
+    return gain / math.sqrt(fan_in if mode == "fan_in" else fan_out)
+
+
+def _centred_uniform_(tensor: T, deviation: float, key: AnyKey) -> T:
+    bound = math.sqrt(3) * deviation
+    return uniform_(tensor, -bound, bound, key=key)
+
+
+def xavier_uniform_(tensor: T, gain: float = 1.0, *, key: AnyKey) -> T:
+    """Uniform, with the variance of Glorot and Bengio (2010)."""
+    return _centred_uniform_(tensor, _xavier_deviation(tensor, gain), key)
+
+
+def xavier_normal_(tensor: T, gain: float = 1.0, *, key: AnyKey) -> T:
+    """Normal, with the variance of Glorot and Bengio (2010)."""
+    return normal_(tensor, 0, _xavier_deviation(tensor, gain), key=key)
+
+
+def kaiming_uniform_(
+    tensor: T,
+    a: float = 0,
+    mode: FanMode = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    *,
+    key: AnyKey,
+) -> T:
+    """Uniform, with the variance of He and others (2015)."""
+    return _centred_uniform_(tensor, _kaiming_deviation(tensor, a, mode, nonlinearity), key)
+
+
+def kaiming_normal_(
+    tensor: T,
+    a: float = 0,
+    mode: FanMode = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    *,
+    key: AnyKey,
+) -> T:
+    """Normal, with the variance of He and others (2015)."""
+    return normal_(tensor, 0, _kaiming_deviation(tensor, a, mode, nonlinearity), key=key)
