@@ -141,6 +141,8 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   const Layout layout = layout_of(out, distribution_, keys, options);
   plan_ = sampling::find_tuned_plan(distribution_, dtype_, device_, layout, options);
   device_.prepare(plan_->kernel);
+  // Sets this thread's room for them aside.
+  sampling::fresh_arguments();
   for (const sampling::ParamUse& use : plan_->uses) {
     if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
       sampling::array_in_form(param.array(), use.form, device_);

@@ -48,7 +48,10 @@ class CpuBackend final : public Backend {
               .description = fmt::format("{} thread{} of {} lanes, {}", threads,
                                          threads == 1 ? "" : "s", architecture.target.lanes,
                                          is_bundle_in_use() ? "from a bundle" : llvm_version()),
-              .architecture = architecture.name} {}
+              .architecture = architecture.name} {
+    // This makes the queue, which the first launch would otherwise allocate.
+    cpu_queue::drain();
+  }
 
   const DeviceInfo& info() const override { return info_; }
 

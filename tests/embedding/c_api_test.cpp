@@ -1,4 +1,5 @@
 #include <cstring>
+#include <thread>
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/c_helpers.hpp"
@@ -122,7 +123,7 @@ TEST_CASE("c: keys are derived as in C++, and each fills its own row") {
   CHECK(refusal(variate_keys_read(copied.get(), rows.data(), 1, nullptr)) == Contains("2 keys"));
 }
 
-TEST_CASE("c: a plan is made with no memory, outlives its distribution, and allocates nothing") {
+void check_plan() {
   Described described{nullptr, {3, 4}};
   DLTensor out = described.get();
   const auto plan = make(variate_prepare, variate_plan_destroy, make_distribution("normal").get(),
@@ -137,6 +138,11 @@ TEST_CASE("c: a plan is made with no memory, outlives its distribution, and allo
   CHECK(values == plain_values(Normal{}, 12, key));
   described.shape[0] = 2;
   CHECK(refusal(variate_launch(plan.get(), &out, c_key, nullptr)) == Contains("prepare another"));
+}
+
+TEST_CASE("c: a plan is made with no memory, outlives its distribution, and allocates nothing") {
+  // On a thread that no other test has warmed.
+  std::jthread(check_plan).join();
 }
 
 TEST_CASE("c: source is emitted as text and as binary") {

@@ -42,7 +42,7 @@ T* required(T* pointer, const char* name) {
 
 /// Sets a new handle, or null if `make` throws.
 template <class Handle, class Make>
-variate_status create(Handle** made, const Make& make) noexcept {
+variate_status create(Handle** made, const Make& make) {
   return guarded([&] {
     *required(made, "the place for the handle") = nullptr;
     *made = new Handle{make()};
