@@ -5,6 +5,7 @@ import os
 import pickle
 import runpy
 import subprocess
+import typing
 
 import numpy as np
 import pytest
@@ -48,6 +49,7 @@ def test_functions_have_signatures_and_docstrings():
     assert parameters["scale"].default == 1
     assert parameters["out"].kind is inspect.Parameter.KEYWORD_ONLY
     assert "The standard deviation. It must be finite" in str(variate.normal.__doc__)
+    assert typing.get_type_hints(variate.normal)["first"] is int
     assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
 
 
@@ -86,6 +88,7 @@ def test_integers_keep_all_64_bits():
 
     assert draw(2**64 - 2, 2**64, "uint64") == {2**64 - 2, 2**64 - 1}
     assert draw(-(2**63), -(2**63) + 2, "int64") == {-(2**63), -(2**63) + 1}
+    assert draw([2**63 + 1, 0] * 25, [2**63 + 2, 1] * 25, "uint64") == {2**63 + 1, 0}
     for low, high in [(0, 2**64 + 1), (-(2**63) - 1, 0), (0, 10**400)]:
         with pytest.raises(ValueError, match="at most 64 bits"):
             draw(low, high, "uint64")

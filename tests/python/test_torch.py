@@ -19,6 +19,7 @@ def test_a_device_a_dtype_or_a_parameter_asks_for_a_tensor(device):
     expected = variate.normal(KEY, size=5)
     for values in (
         variate.normal(KEY, size=5, device=device),
+        variate.normal(KEY, size=5, device=device.type, dtype=torch.float32),
         variate.normal(KEY, torch.zeros(5, device=device)),
         variate.normal(variate.torch.key_tensor(KEY, device), size=5),
     ):

@@ -11,10 +11,15 @@ void fill_by(const AnyKey& key, const AnyTensor& out, const Distribution& distri
   std::visit([&](const auto& given) { fill(out, distribution, given, options); }, key);
 }
 
-/// Only what can never change is the same for being the same object.
-bool is_constant(nb::handle value) {
-  return value.is_none() || PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) ||
-         PyUnicode_Check(value.ptr());
+/// Whether they hold the same objects, and those are of kinds that never change.
+bool hold_same_constants(const nb::tuple& a, const nb::tuple& b) {
+  bool is_same = a.size() == b.size();
+  for (std::size_t k = 0; is_same && k < a.size(); ++k) {
+    const nb::handle item = a[k];
+    is_same = item.is(b[k]) && (item.is_none() || PyFloat_Check(item.ptr()) ||
+                                PyLong_Check(item.ptr()) || PyUnicode_Check(item.ptr()));
+  }
+  return is_same;
 }
 
 /// A loop mostly passes the same numbers each time, and then they are not read and checked anew.
@@ -24,14 +29,13 @@ std::shared_ptr<const Distribution> recall_distribution(const Family& family,
   // Guarded by the GIL.
   static auto& last_params = *new nb::tuple;
   static std::shared_ptr<const Distribution> last;
-  const auto is_same = [](nb::handle a, nb::handle b) { return a.is(b); };
-  if (last && &last->family() == &family &&
-      std::equal(params.begin(), params.end(), last_params.begin(), last_params.end(), is_same)) {
+  if (last && &last->family() == &family && hold_same_constants(params, last_params)) {
     return last;
   }
   auto distribution =
       std::make_shared<const Distribution>(to_distribution(family, params, loans, borrows_numpy));
-  if (std::all_of(params.begin(), params.end(), is_constant)) {
+  // Tensors and arrays must not be kept alive.
+  if (hold_same_constants(params, params)) {
     last = distribution;
     last_params = params;
   }

@@ -1,6 +1,7 @@
 """What differs between the frameworks' arrays. None is imported unless the caller has done so."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -83,6 +84,13 @@ def _capsule(array: Any, stream: int | None) -> object:
         return array.__dlpack__(stream=stream)
 
 
+def _as_words(values: Sequence[object], rounded: NDArray[Any]) -> NDArray[Any]:
+    """NumPy rounds a list of integers to floats if some need the 64th bit and others do not."""
+    items = np.asarray(values, object)
+    are_words = all(isinstance(item, int | np.integer) and item >= 0 for item in items.flat)
+    return items.astype(np.uint64) if are_words else rounded
+
+
 def host_values(values: object, name: str) -> NDArray[Any]:
     """As a contiguous array of one of the four dtypes that hold all others exactly."""
     if framework_of(values) == "torch":
@@ -92,6 +100,8 @@ def host_values(values: object, name: str) -> NDArray[Any]:
         array = np.asarray(values)
     except (ValueError, RuntimeError) as error:
         raise ValueError(f"{name} is no array of numbers: {error}") from None
+    if isinstance(values, list | tuple) and array.dtype == float and (array >= 2**63).any():
+        array = _as_words(values, array)
     if array.dtype.kind in "biu":
         wide = "uint64" if array.dtype.kind == "u" else "int64"
     elif array.dtype.kind == "f" or array.dtype.type.__name__ == "bfloat16":

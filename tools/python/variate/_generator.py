@@ -207,7 +207,7 @@ class Generator(CatalogueMethods):
         """
         population = np.asarray(a)
         is_range = population.ndim == 0
-        count = word(population.item(), "a") if is_range else population.shape[axis]
+        count = word(population.item(), "a") if is_range else _length(population, axis)
         shape = () if size is None else lengths(size)
         places = self._places(count, _math.prod(shape), replace, p).reshape(shape)
         if is_range:
@@ -238,14 +238,14 @@ class Generator(CatalogueMethods):
         if array.ndim == 0:
             count = word(array.item(), "x")
             return self._orders(count, (count,))
-        count = array.shape[normalize_axis_index(axis, array.ndim)]
+        count = _length(array, axis)
         return array.take(self._orders(count, (count,)), axis)
 
     def shuffle(self, x: NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
         """`permutation`, in place."""
         if isinstance(x, np.ndarray):
             _check_writable(x, "x")
-            count = x.shape[normalize_axis_index(axis, x.ndim)]
+            count = _length(x, axis)
             x[...] = x.take(self._orders(count, (count,)), axis)
         elif not isinstance(x, MutableSequence):
             raise TypeError(f"x must be a NumPy array or a list, not {type(x).__name__}")
@@ -272,6 +272,10 @@ class Generator(CatalogueMethods):
             return result
         np.copyto(out, result, casting="safe")
         return out
+
+
+def _length(array: NDArray[Any], axis: int) -> int:
+    return int(array.shape[normalize_axis_index(axis, array.ndim)])
 
 
 def _check_writable(array: NDArray[Any], name: str) -> None:

@@ -65,6 +65,8 @@ def _sample_anew(
         raise ValueError("a shard needs the shape of its own part; give size or out")
     if device is None:
         device = _device_implied((key, *params, status), dtype)
+    elif isinstance(device, str) and _dtypes.is_torch_dtype(dtype):
+        device = sys.modules["torch"].device(device)
     is_copied_back = isinstance(device, str) and device != "cpu"
     if is_copied_back and status is not None:
         raise ValueError(f"status is for tensors, and {device!r} takes none; leave it out")

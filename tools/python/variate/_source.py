@@ -7,12 +7,29 @@ distribution needs no Python, and a call costs no more than one to a function wr
 import linecache
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from ._arrays import Device, Parameter, Tensor
 from ._catalogue import FAMILIES
+from ._dtypes import DType
+from ._keys import Keys
+from ._sampling import Shard, Size
 
 if TYPE_CHECKING:
     from ._core import _Family, _Param
+
+# What the annotations refer to.
+TYPES = {
+    "Any": Any,
+    "Device": Device,
+    "DType": DType,
+    "Keys": Keys,
+    "Literal": Literal,
+    "Parameter": Parameter,
+    "Shard": Shard,
+    "Size": Size,
+    "Tensor": Tensor,
+}
 
 
 @dataclass(frozen=True)
@@ -142,7 +159,7 @@ def _docstring(family: "_Family", arguments: list[Argument]) -> str:
     lines = [_sentence(family["summary"]), "", textwrap.fill(facts, 88), "", "Parameters", "-" * 10]
     for argument in arguments:
         if argument.meaning:
-            lines += [argument.name, f"    {argument.meaning}"]
+            lines += [argument.name, textwrap.indent(textwrap.fill(argument.meaning, 84), "    ")]
     return "\n".join(lines)
 
 
@@ -152,7 +169,7 @@ def _heading(family: "_Family", form: Form) -> str:
 
 
 def define(form: Form, module: str, names: dict[str, object]) -> dict[str, Any]:
-    """The functions by name. `names` holds what the form's body refers to."""
+    """The functions by name. `names` holds what the form's body and its own types refer to."""
     source = "from __future__ import annotations\n"
     for place, family in enumerate(FAMILIES):
         params = "(" + "".join(f"{param['name']}, " for param in family["params"]) + ")"
@@ -160,7 +177,7 @@ def define(form: Form, module: str, names: dict[str, object]) -> dict[str, Any]:
         source += f"{_heading(family, form)} {body}\n"
     file_name = f"<{module}: {form.first.name}>"
     linecache.cache[file_name] = (len(source), None, source.splitlines(keepends=True), file_name)
-    scope: dict[str, Any] = {"__name__": module, **names}
+    scope: dict[str, Any] = {"__name__": module, **TYPES, **names}
     exec(compile(source, file_name, "exec"), scope)
     for family in FAMILIES:
         scope[family["name"]].__doc__ = _docstring(family, _arguments(family, form))

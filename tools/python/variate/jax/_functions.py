@@ -1,8 +1,12 @@
 """A function for each distribution. _functions.pyi lists them."""
 
-from .. import _source
-from ._sampling import sample
+import jax
 
-_functions = _source.define(_source.JAX_FUNCTIONS, "variate.jax", {"sample": sample})
+from .. import _source
+from ._keys import AnyKey
+from ._sampling import Parameter, sample
+
+_names = {"sample": sample, "AnyKey": AnyKey, "Array": jax.Array, "Parameter": Parameter}
+_functions = _source.define(_source.JAX_FUNCTIONS, "variate.jax", _names)
 globals().update(_functions)
 __all__ = list(_functions)
