@@ -53,8 +53,8 @@ Value<bool> retry_rejected(std::vector<AnyValue>& values, Value<u32> rejected,
   return gave_up;
 }
 
-/// An f32 uniform or normal is below this, and a gamma above.
-constexpr std::ptrdiff_t most_light_operations = 100;
+/// An f64 normal is below this, and a gamma with its retry above.
+constexpr std::ptrdiff_t most_light_operations = 150;
 
 /// Each function counts once, however often it is called.
 std::ptrdiff_t arithmetic_in(const ir::Program& program) {
@@ -125,7 +125,7 @@ void LineSampler::find_uses() {
   if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
     refuse_quasi(*engine_);
   }
-  is_heavy_ = arithmetic_in(*program) > most_light_operations;
+  is_heavy_ = arithmetic_in(*program) * (may_reject_ ? 2 : 1) > most_light_operations;
   uses_.assign(uses.begin(), uses.end());
 }
 
@@ -205,7 +205,7 @@ Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
 
 Sampled LineSampler::sample_hastily(const KeyArg& key, const LinePlace& line,
                                     const Inputs& inputs) const {
-  return make(elements_of(key, line, inputs), true);
+  return make(elements_of(key, line, inputs), gains_by_haste());
 }
 
 Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {

@@ -23,19 +23,8 @@ AnyValue Skeleton::sample_at(Value<u64> fraction) const {
   return sampler_.sample_at(fraction, inputs_).line;
 }
 
-/// A hasty line is stored at once and mended in memory, so that the usual path holds no locals.
-void Skeleton::fill_line(Value<u64> position, const LinePlace& line) const {
-  if (!sampler_.gains_by_haste() || line.size == 1) {
-    store(position, sample(line));
-    return;
-  }
-  const Sampled hasty =
-      sampler_.sample_hastily(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
-  store(position, hasty.line);
-  if_(hasty.needs_care, [&] {
-    for_<u64>(0, line.size,
-              [&](Value<u64> k) { store(position + k, sample({line.index * line.size + k})); });
-  });
+Sampled Skeleton::sample_hastily(const LinePlace& line) const {
+  return sampler_.sample_hastily(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
 }
 
 void Skeleton::store_clipped(Value<u64> position, AnyValue line) const {

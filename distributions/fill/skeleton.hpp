@@ -21,11 +21,10 @@ class Skeleton {
   Value<u64> size() const { return out_.size(); }
 
   AnyValue sample(const LinePlace& line) const;
+  Sampled sample_hastily(const LinePlace& line) const;
   /// For a quasi-random engine.
   AnyValue sample_at(Value<u64> fraction) const;
 
-  /// Makes a line and stores it. All of it must lie inside the output.
-  void fill_line(Value<u64> position, const LinePlace& line) const;
   /// All of the line must lie inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }
   /// Stores what lies inside. A position before the output's start has wrapped round.
