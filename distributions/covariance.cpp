@@ -92,15 +92,27 @@ u64 largest_diagonal(Matrix& matrix) {
   return largest;
 }
 
+/// In a semidefinite matrix no entry is larger than the largest pivot. Where a small one is, only
+/// rounding is left, which dividing by that pivot would blow up.
+bool is_noise(Matrix& rest, u64 pivot, double tolerance) {
+  const double size = rest(pivot, pivot);
+  for (u64 i = 0; size <= tolerance && i < rest.size(); ++i) {
+    if (std::abs(rest(i, pivot)) > size) {
+      return true;
+    }
+  }
+  return size <= static_cast<double>(rest.size()) * 0x1p-50;
+}
+
 /// Cholesky's method with the largest pivot first, which is stable for a singular matrix too.
 /// `rest` keeps what the factor does not explain.
-Matrix take_factor(Matrix& rest, double least_pivot) {
+Matrix take_factor(Matrix& rest, double tolerance) {
   const u64 size = rest.size();
   Matrix factor(size);
   std::vector<double> column(size);
   for (u64 step = 0; step < size; ++step) {
     const u64 pivot = largest_diagonal(rest);
-    if (rest(pivot, pivot) <= least_pivot) {
+    if (is_noise(rest, pivot, tolerance)) {
       break;
     }
     const double root = std::sqrt(rest(pivot, pivot));
@@ -120,7 +132,7 @@ Matrix take_factor(Matrix& rest, double least_pivot) {
 void append_factor(const Covariance& covariance, DType dtype, std::vector<double>& rows) {
   Matrix rest = covariance.correlations();
   const u64 size = rest.size();
-  Matrix factor = take_factor(rest, static_cast<double>(size) * 0x1p-50);
+  Matrix factor = take_factor(rest, tolerance_for(dtype));
   for (u64 i = 0; i < size; ++i) {
     for (u64 j = 0; j < size; ++j) {
       if (!(std::abs(rest(i, j)) <= tolerance_for(dtype))) {

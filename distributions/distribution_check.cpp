@@ -41,6 +41,13 @@ void check_array(const ParamInfo& info, const Array& array) {
   }
 }
 
+std::string_view kind_text(const ParamInfo& info) {
+  if (info.rank == 0 || info.range.kind == Range::Kind::weights) {
+    return "";
+  }
+  return info.rank == 1 ? "a list of numbers, each " : "a square matrix of numbers, each ";
+}
+
 void check_kind(const ParamInfo& info, const Param& param) {
   const bool is_weights = info.range.kind == Range::Kind::weights;
   if ((is_weights || info.rank == 2) && param.is_tensor()) {
@@ -52,8 +59,7 @@ void check_kind(const ParamInfo& info, const Param& param) {
     throw InputError(fmt::format("{} must be {}", info.name, info.range.text));
   }
   if (!is_weights && param.shape().size() < static_cast<std::size_t>(info.rank)) {
-    throw InputError(fmt::format("{} must be a {} of numbers, each {}", info.name,
-                                 info.rank == 1 ? "list" : "square matrix", info.range.text));
+    throw InputError(fmt::format("{} must be {}{}", info.name, kind_text(info), info.range.text));
   }
 }
 
@@ -113,8 +119,9 @@ void Distribution::check(DType dtype) const {
   check_dtype(*family_, dtype);
   for (std::size_t k = 0; k < params().size(); ++k) {
     if (!params_[k].is_given()) {
-      throw InputError(fmt::format("{} needs the parameter {}, which must be {}", family_->name(),
-                                   description.params[k].name, description.params[k].range.text));
+      throw InputError(fmt::format("{} needs the parameter {}, which must be {}{}", family_->name(),
+                                   description.params[k].name, kind_text(description.params[k]),
+                                   description.params[k].range.text));
     }
   }
   const auto has_axes = [](const Param& param) { return !param.shape().empty(); };
@@ -125,6 +132,11 @@ void Distribution::check(DType dtype) const {
   try {
     for (std::size_t k = 0; k < params().size(); ++k) {
       check_param(description.params[k], params_[k]);
+      if (description.params[k].name == description.length_param &&
+          element_count(params_[k].shape()) > 1) {
+        throw InputError(fmt::format("{} is the length of every sample, so it must be one number",
+                                     description.length_param));
+      }
     }
     if (family_->check != nullptr && description.sample != Sample::scalar) {
       family_->check(params_, dtype);

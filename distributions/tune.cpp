@@ -43,7 +43,7 @@ TuneResult tune(const AnyTensor& out, const Distribution& distribution, double s
     const PreparedFill fill(out, resolved, tuned);
     return timed(device, fill.tuning(), [fill, out] { fill.launch(out, Key{}); });
   };
-  TuneResult result = sampling::search_tunings(usual->tuning, prepare, seconds);
+  TuneResult result = sampling::search_tunings(usual->tuning, prepare, seconds, present.tuning());
   result.is_remembered = usual->remembered->set(device, result.best);
   return result;
 }
@@ -57,7 +57,7 @@ TuneResult Tunable::tune(const Device& device, const Launch& launch, double seco
     device.prepare(kernel);
     return timed(device, tuning, [kernel, tuning, &launch] { launch(kernel, tuning); });
   };
-  TuneResult result = sampling::search_tunings(usual_, prepare, seconds);
+  TuneResult result = sampling::search_tunings(usual_, prepare, seconds, tuning(device));
   result.is_remembered = sampling::RememberedTuning(identity_).set(device, result.best);
   return result;
 }

@@ -45,7 +45,7 @@ void check_limits(const ir::Program& program, bool binds_tables, const WgslLimit
 WordProgram lower(const ir::Program& program, const WgslOptions& options) {
   if (uses_f64(program)) {
     throw InputError(
-        fmt::format("the kernel {} uses f64, which WebGPU does not have; use f32, or "
+        fmt::format("the kernel {} uses f64, which WebGPU does not have; use a 32-bit dtype, or "
                     "another device",
                     in_quotes(program.name())));
   }

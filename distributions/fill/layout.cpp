@@ -138,6 +138,12 @@ class LayoutMaker {
     for (std::size_t own = 0; fits && own < batch.size(); ++own) {
       fits = batch[own] == 1 || follow(mover, rank_ - batch.size() + own, batch[own], strides[own]);
     }
+    if (!fits && info.rank > 0) {
+      throw InputError(
+          fmt::format("{} is for {} samples, which does not broadcast to the output's {}; give "
+                      "one, or one for each sample",
+                      info.name, shape_text(batch), shape_text(out_.shape.first(rank_))));
+    }
     if (!fits) {
       throw InputError(fmt::format(
           "{} of shape {} does not broadcast to an output of shape {}; make each of its last axes "

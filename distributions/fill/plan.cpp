@@ -43,6 +43,12 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
                   tuning.values_per_thread, tuning.unroll)};
   if (key.signature.pattern == Pattern::flat) {
     lines.push_back(walk_for(engine).launch_rule(tuning));
+  } else if (description.sample == Sample::ordering) {
+    lines.front() = fmt::format("Scores the entries of {} into out, to be sorted. Engine: {}.",
+                                description.name, engine.name);
+  } else {
+    lines.front() = fmt::format("Fills out with {} values of {}. Engine: {}.", name_of(key.dtype),
+                                description.name, engine.name);
   }
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {

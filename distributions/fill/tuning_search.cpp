@@ -78,7 +78,8 @@ TuneResult final_race(std::vector<Candidate> candidates) {
 }  // namespace
 
 TuneResult search_tunings(const Tuning& usual,
-                          const std::function<TunedWork(const Tuning&)>& prepare, double seconds) {
+                          const std::function<TunedWork(const Tuning&)>& prepare, double seconds,
+                          const std::optional<Tuning>& earlier) {
   if (!(seconds >= 0)) {
     throw InputError(fmt::format("cannot tune for {} seconds; give 0 or more", seconds));
   }
@@ -98,6 +99,9 @@ TuneResult search_tunings(const Tuning& usual,
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the device does not take it.
     }
   };
+  if (earlier && seen.insert(*earlier).second) {
+    consider(*earlier);
+  }
   while (has_time()) {
     const auto order = [](const Candidate& each) {
       return std::pair(each.is_expanded, each.seconds);

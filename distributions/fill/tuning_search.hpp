@@ -11,9 +11,10 @@ struct TunedWork {
   std::function<double(int repeats)> time;
 };
 
-/// Best first from `usual`, by doubling and halving. `prepare` compiles a tuning, or throws an
-/// InputError if it cannot be had.
+/// Best first from `usual` and from what an earlier search found, by doubling and halving.
+/// `prepare` compiles a tuning, or throws an InputError if it cannot be had.
 TuneResult search_tunings(const Tuning& usual,
-                          const std::function<TunedWork(const Tuning&)>& prepare, double seconds);
+                          const std::function<TunedWork(const Tuning&)>& prepare, double seconds,
+                          const std::optional<Tuning>& earlier = std::nullopt);
 
 }  // namespace variate::sampling

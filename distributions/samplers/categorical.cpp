@@ -12,17 +12,23 @@ namespace {
 using Format = ir::FloatFormat<float>;
 
 constexpr Range logit_range{"a finite number, or -inf for never", -range::infinity, range::largest};
-constexpr float coldest = 1e-20F;
+/// From here on, no part of a rank is subnormal.
+constexpr float coldest = 1e-15F;
 constexpr float hottest = 1e20F;
 
-/// A number that rises with logit + temperature * noise, or 0 for a logit of -inf. The noise breaks
-/// ties, so that equal logits stay equally likely however large they are.
+/// Bits that rise with x.
+Value<u32> order_of(Value<float> x) {
+  const Value<i32> bits = bit_cast<i32>(x);
+  return bit_cast<u32>(bits ^ ((bits >> 31) | std::numeric_limits<i32>::min()));
+}
+
+/// A number that rises with logit + temperature * noise, or 0 for a logit of -inf. What the sum's
+/// rounding lost breaks ties, so that the odds stay right however large the logits are.
 Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> noise) {
-  const Value<i32> score = bit_cast<i32>(fma(temperature, noise, logit)).named("score");
-  const Value<u32> order = bit_cast<u32>(score ^ ((score >> 31) | std::numeric_limits<i32>::min()));
-  const Value<u32> tie = select(temperature > 0, bit_cast<u32>(noise + 4), 0);
+  const Value<float> score = fma(temperature, noise, logit).named("score");
+  const Value<float> lost = fma(temperature, noise, logit - score).named("lost");
   const Value<bool> is_masked = bit_cast<u32>(logit) == (Format::sign | Format::infinity);
-  return select(is_masked, 0, join_halves(tie, order));
+  return select(is_masked, 0, join_halves(order_of(lost), order_of(score)));
 }
 
 }  // namespace
@@ -38,7 +44,7 @@ Description Categorical::describe() {
           .method = "the greatest logit after Gumbel noise, in one pass",
           .limits =
               "computed in f32 for every dtype; an entry 25 temperatures below the greatest "
-              "is never taken; a temperature is 0 or from 1e-20 to 1e20",
+              "is never taken; a temperature is 0 or from 1e-15 to 1e20",
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 32; },
           .sample = Sample::pick,
@@ -48,18 +54,21 @@ Description Categorical::describe() {
 void Categorical::check(DType dtype) const {
   require_entry_numbers(dtype, "logits", logits);
   check_each_vector("logits", logits, [&](u64 start) {
-    if (count_above(logits.array(), start, greatest(DType::f32)) > 0) {
-      throw InputError("has an entry beyond what f32 holds; subtract the greatest from all");
-    }
-    if (count_above(logits.array(), start, -2 * greatest(DType::f32)) == 0) {
+    const auto any_above = [&](Number floor) {
+      return count_above(logits.array(), start, floor) > 0;
+    };
+    if (!any_above(-range::infinity)) {
       throw InputError("is all -inf; make one entry finite");
+    }
+    if (any_above(greatest(DType::f32)) || !any_above(-greatest(DType::f32) - 0x1p100)) {
+      throw InputError("is beyond what f32 holds; subtract its greatest entry from all");
     }
   });
   const u64 count = temperature.is_array() ? temperature.array().size() : 1;
   for (u64 k = 0; temperature.is_on_host() && k < count; ++k) {
     const Number heat = temperature.is_array() ? temperature.array()[k] : temperature.number();
     if (heat != 0 && (static_cast<float>(heat) < coldest || static_cast<float>(heat) > hottest)) {
-      throw InputError(fmt::format("temperature must be 0 or from 1e-20 to 1e20, not {:g}", heat));
+      throw InputError(fmt::format("temperature must be 0 or from 1e-15 to 1e20, not {:g}", heat));
     }
   }
 }

@@ -14,7 +14,7 @@ Description MultivariateNormal::describe() {
                       "the covariances: symmetric and positive semidefinite", 2}},
           .summary = "vectors of correlated normals",
           .support = "all vectors, or those of a subspace if cov is singular",
-          .method = "normals times a pivoted Cholesky factor, which is made once on the host",
+          .method = "normals times a pivoted Cholesky factor, which is made on the host",
           .limits = "at most 4,096 entries; a sample costs their number squared",
           .sample = Sample::vector,
           .shared_from = 256};

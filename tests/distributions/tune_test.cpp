@@ -30,10 +30,12 @@ TEST_CASE("the search finds the fastest tuning that can be had") {
   CHECK(result.usual_seconds == 13);
 }
 
-TEST_CASE("with no time, the search keeps the usual tuning") {
+TEST_CASE("with no time, the search keeps the usual tuning or an earlier best") {
   const TuneResult result = sampling::search_tunings({1, 4, 4, 32}, made_up_work, 0);
   CHECK(result.best == Tuning{1, 4, 4, 32});
   CHECK(result.tunings_tried == 1);
+  const Tuning earlier{2, 4, 2, 32};
+  CHECK(sampling::search_tunings({1, 4, 4, 32}, made_up_work, 0, earlier).best == earlier);
   CHECK_THROWS_AS(sampling::search_tunings({1, 4, 4, 32}, made_up_work, -1), InputError);
 }
 

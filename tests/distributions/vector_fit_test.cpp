@@ -192,6 +192,23 @@ TEST_CASE("multivariate_normal has its covariance, a singular one too") {
   CHECK(all_near(flat.column(2), 7, 0));
 }
 
+TEST_CASE("multivariate_normal takes a covariance of low rank that has been rounded") {
+  constexpr u64 size = 120;
+  for (const u64 rank : {5, 20, 60, 100}) {
+    const Numbers x = Samples(Normal{}, DType::f64, {rank * size}).column(0);
+    Numbers cov(size * size);
+    for (u64 k = 0; k < cov.size(); ++k) {
+      for (u64 r = 0; r < rank; ++r) {
+        cov[k] += x[r * size + k / size] * x[r * size + k % size] / static_cast<double>(rank);
+      }
+      cov[k] = std::round(cov[k] * 1e8) / 1e8;
+    }
+    const Samples samples(MultivariateNormal{Array(Numbers(size)), Array(cov, {size, size})},
+                          DType::f32, {2000});
+    CHECK(is_normal(samples.map(sum_of), 0, sum_of(cov)));
+  }
+}
+
 TEST_CASE("multivariate_normal makes a long Brownian path") {
   constexpr u64 steps = 259;
   Numbers cov;
@@ -206,7 +223,7 @@ TEST_CASE("multivariate_normal makes a long Brownian path") {
 
 TEST_CASE("categorical follows the softmax, at any offset and temperature") {
   for (const auto& [offset, heat] :
-       {std::pair(0.0, 1.0), {-1e4, 1.0}, {5.0, 0.0078125}, {0.0, 1e10}}) {
+       {std::pair(0.0, 1.0), {-1e4, 1.0}, {1e7, 1.0}, {5.0, 0.0078125}, {0.0, 1e10}}) {
     const Numbers logits = {offset, -infinity, offset + heat, offset - 3 * heat, offset};
     const double sum = 2 + std::exp(1) + std::exp(-3);
     for (const Math math : {Math::exact, Math::fast}) {

@@ -40,6 +40,10 @@ Array parse_list(const ParamInfo& info, std::string_view text) {
   std::vector<Number> numbers;
   for (const std::string_view row : rows) {
     const std::vector<std::string_view> cells = split_at(',', row);
+    if (cells.empty()) {
+      throw InputError(
+          fmt::format("{} has an empty row; put semicolons only between rows", info.name));
+    }
     if (cells.size() != split_at(',', rows.front()).size()) {
       throw InputError(
           fmt::format("the rows of {} differ in length; give each as many numbers as "
@@ -47,7 +51,8 @@ Array parse_list(const ParamInfo& info, std::string_view text) {
                       info.name, in_quotes(row)));
     }
     for (const std::string_view cell : cells) {
-      numbers.push_back(parse_number(fmt::format("{}[{}]", info.name, numbers.size()), cell));
+      const Shape shape = rows.size() > 1 ? Shape{rows.size(), cells.size()} : Shape{cells.size()};
+      numbers.push_back(parse_number(info.name + subscript_text(shape, numbers.size()), cell));
     }
   }
   return exact_array(numbers, shape_of_list(info, rows.size(), numbers.size(), rows.size() > 1));

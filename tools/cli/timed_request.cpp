@@ -20,7 +20,10 @@ Shape default_size(const Request& request, DeviceKind kind) {
   const Distribution& distribution = request.distribution;
   const Sample sample = distribution.family().description.sample;
   const Shape batch = batch_shape(distribution);
-  const u64 entries = sample == Sample::scalar ? 1 : vector_length(distribution);
+  u64 entries = sample == Sample::scalar ? 1 : vector_length(distribution);
+  if (std::ranges::count(distribution.family().description.params, 2, &ParamInfo::rank) > 0) {
+    entries *= entries;
+  }
   const u64 work = std::max<u64>(element_count(batch), 1) * entries * size_of(request.dtype);
   Shape size = {std::max<u64>(default_bytes(kind) / work, 1)};
   for (const u64 length : batch) {
