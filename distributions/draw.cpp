@@ -31,8 +31,8 @@ AnyValue sample_in_function(const sampling::LineSampler& sampler, const KeyArg& 
   }
   const auto body = [&](std::span<const AnyValue> inputs) {
     const std::span params = inputs.subspan(3, given.params.size());
-    const sampling::ElementInputs passed{{params.begin(), params.end()},
-                                         sampler.is_guarded() ? Value<u32>(inputs.back()) : 0};
+    sampling::ElementInputs passed{{params.begin(), params.end()},
+                                   sampler.is_guarded() ? Value<u32>(inputs.back()) : 0};
     const KeyArg own_key{Value<u64>(inputs[0]), Value<u64>(inputs[1])};
     const auto same = [&](Value<u32> /*place*/) { return passed; };
     return sampler.sample(own_key, {Value<u64>(inputs[2]), line_size}, same).line;
@@ -54,7 +54,7 @@ AnyValue sample(DType dtype, const Distribution& distribution, const KeyArg& key
   const sampling::LineSampler sampler(distribution, dtype, engine);
   Params params;
   std::ranges::copy(distribution.params(), params.begin());
-  const sampling::ElementInputs inputs = sampler.inputs_of(params);
+  sampling::ElementInputs inputs = sampler.inputs_of(params);
   if (std::ranges::none_of(params, &Param::is_table)) {
     return sample_in_function(sampler, key, line, line_size, inputs);
   }

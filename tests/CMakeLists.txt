@@ -34,6 +34,7 @@ add_suite(runtime_alone COMMAND test_runtime --test-suite=alone --no-skip)
 set(VARIATE_SECOND_VULKAN_DRIVER "" CACHE FILEPATH "The manifest of another driver to test on")
 if(VARIATE_SECOND_VULKAN_DRIVER)
   set(files */conformance/*,*/vulkan/*,*/webgpu/device_test*,*/math/*,*/invariance*,*/draw_test*)
+  string(APPEND files ,*/tensor_param*,*/vector_test*)
   foreach(folder ir runtime distributions)
     add_suite(${folder}_second_driver COMMAND test_${folder} --source-file=${files} ENVIRONMENT
       VK_ICD_FILENAMES=${VARIATE_SECOND_VULKAN_DRIVER} VARIATE_TEST_DEVICES=vulkan,webgpu)

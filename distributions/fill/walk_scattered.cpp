@@ -47,8 +47,7 @@ void trace_scattered(const LineSampler& sampler, const Operands& operands, const
     const Place place = operands.locate(item);
     const KeyArg key = operands.key(place);
     const Value<u64> index = place[index_mover].named("index");
-    const ElementInputs inputs =
-        sampler.inputs_of(operands.params_of(operands.load_fixed(place), 0));
+    ElementInputs inputs = sampler.inputs_of(operands.params_of(operands.load_fixed(place), 0));
     const Sampled sampled = coordinates
                                 ? sampler.sample_at(coordinates(key, index), inputs)
                                 : sampler.sample(key, {index}, [&](auto) { return inputs; });

@@ -57,7 +57,7 @@ void Categorical::check(DType dtype) const {
     const auto any_above = [&](Number floor) {
       return count_above(logits.array(), start, floor) > 0;
     };
-    if (!any_above(-range::infinity)) {
+    if (!any_above(-std::numeric_limits<Number>::infinity())) {
       throw InputError("is all -inf; make one entry finite");
     }
     if (any_above(greatest(DType::f32)) || !any_above(-greatest(DType::f32) - 0x1p100)) {

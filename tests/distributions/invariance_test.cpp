@@ -61,11 +61,15 @@ class Expected {
     if (patience_ == Patience::little &&
         is_slow_to_compile(fill_kernel(distribution_, dtype_, info.kind, {.tuning = tuning}),
                            info)) {
-      // One small kernel stands for all. A long test compiles the default of each dtype.
-      if (dtype_ != DType::f32) {
+      // One small kernel stands for all. Where even that is slow, gamma and beta stand for the
+      // rest, which run on the driver that has an fma. A long test compiles everything.
+      tuning = {1, 1, 1, 32};
+      const std::string& name = distribution_.family().name();
+      const Kernel small = fill_kernel(distribution_, dtype_, info.kind, {.tuning = tuning});
+      if (dtype_ != DType::f32 ||
+          (name != "gamma" && name != "beta" && is_slow_to_compile(small, info))) {
         return;
       }
-      tuning = {1, 1, 1, 32};
     }
     const AnyBuffer whole = device.empty(dtype_, size + 2 * margin);
     test::Bytes wanted(whole.size_bytes(), std::byte{0xa5});

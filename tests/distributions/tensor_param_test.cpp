@@ -95,7 +95,10 @@ void check_broadcast(const Device& device, u64 length, bool on_host) {
 TEST_CASE("arrays and tensors broadcast, along long rows and short ones") {
   for (const u64 length : {u64{7}, u64{1501}}) {
     for (const Device& device : test::compiled_devices()) {
-      check_broadcast(device, length, false);
+      // Such a driver takes minutes over lines of gammas.
+      if (!device.info().architecture.ends_with("emulated fma")) {
+        check_broadcast(device, length, false);
+      }
     }
     check_broadcast(test::reference(), length, false);
     check_broadcast(test::reference(), length, true);

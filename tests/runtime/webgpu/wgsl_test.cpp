@@ -30,9 +30,31 @@ Distribution with_twos(const Family& family) {
   return distribution;
 }
 
+/// WebGPU has no f64, in which 64-bit counts are computed too. Narrow counts differ only in their
+/// stores, which discrete covers.
+bool is_checked(const Family& family, DType dtype) {
+  const bool is_computed =
+      family.description.output == Output::count && family.name() != "discrete";
+  return family.yields(dtype) && (is_computed ? size_of(dtype) == 4 : dtype != DType::f64);
+}
+
 void add_distributions(Modules& modules) {
-  std::vector<Distribution> distributions = {variate::Bits{}, Bernoulli{0.3},
-                                             Discrete{Weights({1, 2})}};
+  const Array halves(std::vector{0.5, 0.5});
+  std::vector<Distribution> distributions = {
+      variate::Bits{},
+      Bernoulli{0.3},
+      Discrete{Weights({1, 2})},
+      Integers{0, 9},
+      Poisson{3},
+      Binomial{9, 0.3},
+      Geometric{0.5},
+      NegativeBinomial{2, 0.9},
+      Permutation{20},
+      Dirichlet{halves},
+      Multinomial{9, halves},
+      MultivariateNormal{halves, Array(std::vector{1, 0, 0, 1}, {2, 2})},
+      Categorical{halves},
+      Choice{halves}};
   for (const Family* family : catalogue()) {
     if (family->description.output == Output::real &&
         family->description.sample == Sample::scalar) {
@@ -44,7 +66,7 @@ void add_distributions(Modules& modules) {
   for (const Distribution& distribution : distributions) {
     for (const DType dtype : all_dtypes) {
       for (const Math math : {Math::exact, Math::fast}) {
-        if (dtype != DType::f64 && distribution.family().yields(dtype) &&
+        if (is_checked(distribution.family(), dtype) &&
             (math == Math::exact || dtype == DType::f32)) {
           const Kernel kernel = fill_kernel(distribution, dtype, DeviceKind::gpu, {.math = math});
           modules[fmt::format("{}-{}", kernel.program().name(), modules.size())] =
