@@ -225,11 +225,11 @@ TEST_CASE("categorical follows the softmax, at any offset and temperature") {
   for (const auto& [offset, heat] :
        {std::pair(0.0, 1.0), {-1e4, 1.0}, {1e7, 1.0}, {5.0, 0.0078125}, {0.0, 1e10}}) {
     const Numbers logits = {offset, -infinity, offset + heat, offset - 3 * heat, offset};
-    const double sum = 2 + std::exp(1) + std::exp(-3);
+    const double sum = 2 + std::numbers::e + std::exp(-3);
     for (const Math math : {Math::exact, Math::fast}) {
       CHECK(has_shares(
           Samples(Categorical{Array(logits), heat}, DType::i32, {many}, math).column(0),
-          {{0, 1 / sum}, {2, std::exp(1) / sum}, {3, std::exp(-3) / sum}, {4, 1 / sum}}));
+          {{0, 1 / sum}, {2, std::numbers::e / sum}, {3, std::exp(-3) / sum}, {4, 1 / sum}}));
     }
   }
   const Array vast(Numbers{3e38, -3e38, 3e38, 3e38});
