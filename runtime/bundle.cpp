@@ -5,8 +5,11 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/hip/hip.hpp"
+#include "variate/codegen/llvm/emit.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
-#include "variate/runtime/bundle/in_use.hpp"
+#include "variate/runtime/bundle/bundled_kernel.hpp"
+#include "variate/runtime/bundle/label.hpp"
 #include "variate/runtime/cpu/compiler.hpp"
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
@@ -18,29 +21,30 @@ namespace {
 
 using namespace runtime;
 
-struct Compiled {
-  std::string source;
-  Binary binary;
-};
-
-Compiled compile_for_cuda(const ir::Program& program, std::string_view architecture) {
-  const std::string source = cuda_source(program).text;
-  return {source, nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture))};
+/// The entry point, the slots and the binary.
+BundledKernel on_gpu(const codegen::KernelSource& source, const Binary& binary) {
+  return {.entry_point = source.entry_point, .slots = to_letters(source.slots), .binary = *binary};
 }
 
-Compiled compile_for_hip(const ir::Program& program, std::string_view architecture) {
-  return {codegen::print_hip(program).text, compile_hip(program, architecture)};
+BundledKernel compile_for_cuda(const ir::Program& program, std::string_view architecture) {
+  const codegen::KernelSource source = cuda_source(program);
+  return on_gpu(source, nvrtc::compile_to_cubin(nvrtc_job(program, source.text, architecture)));
 }
 
-Compiled compile_for_cpu(const ir::Program& program, std::string_view architecture) {
+BundledKernel compile_for_hip(const ir::Program& program, std::string_view architecture) {
+  return on_gpu(codegen::print_hip(program), compile_hip(program, architecture));
+}
+
+BundledKernel compile_for_cpu(const ir::Program& program, std::string_view architecture) {
   const std::string source = emit_llvm(program, architecture);
-  return {source, compile_to_object(program.name(), source, cpu_architecture(architecture))};
+  return {.entry_point = codegen::llvm::kernel_symbol,
+          .binary = *compile_to_object(program.name(), source, cpu_architecture(architecture))};
 }
 
 struct Vendor {
   std::string_view prefix;
   DeviceKind kind;
-  Compiled (*compile)(const ir::Program& program, std::string_view architecture);
+  BundledKernel (*compile)(const ir::Program& program, std::string_view architecture);
 };
 
 constexpr std::array vendors = {Vendor{"sm_", DeviceKind::gpu, compile_for_cuda},
@@ -61,14 +65,20 @@ const Vendor& vendor_of(std::string_view architecture) {
 }  // namespace
 
 void Bundle::add(const Kernel& kernel, std::string_view architecture) {
-  const Compiled compiled = vendor_of(architecture).compile(kernel.program(), architecture);
-  Entry entry{kernel.program().name(), std::string(architecture), hash_of_source(compiled.source),
-              *compiled.binary};
-  const auto is_same = [&](const Entry& old) {
-    return old.architecture == entry.architecture && old.source_hash == entry.source_hash;
+  const ir::DefaultFloatMode float_mode;
+  const ir::Program& program = kernel.program();
+  BundledKernel added = vendor_of(architecture).compile(program, architecture);
+  added.name = program.name();
+  added.architecture = architecture;
+  added.ir_hash = ir_hash_of(program);
+  added.label = label_of(program);
+  added.interface = interface_of(program);
+  const auto is_same = [&](const std::shared_ptr<const BundledKernel>& old) {
+    return old->architecture == added.architecture && old->ir_hash == added.ir_hash &&
+           old->label == added.label;
   };
-  if (std::ranges::none_of(entries_, is_same)) {
-    entries_.push_back(std::move(entry));
+  if (std::ranges::none_of(kernels_, is_same)) {
+    kernels_.push_back(std::make_shared<const BundledKernel>(std::move(added)));
   }
 }
 
@@ -77,6 +87,15 @@ void Bundle::add(const std::function<void(const Device&)>& work, std::string_vie
   for (const Kernel& kernel : recording.kernels) {
     add(kernel, architecture);
   }
+}
+
+std::vector<Bundle::Entry> Bundle::entries() const {
+  std::vector<Entry> all;
+  all.reserve(kernels_.size());
+  for (const auto& kernel : kernels_) {
+    all.push_back({kernel->name, kernel->architecture, kernel->binary.size()});
+  }
+  return all;
 }
 
 }  // namespace variate

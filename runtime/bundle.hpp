@@ -8,6 +8,10 @@
 
 namespace variate {
 
+namespace runtime {
+struct BundledKernel;
+}
+
 /// Kernels that are compiled ahead, for a program that runs where there is no compiler. An
 /// architecture is one of CUDA's ("sm_90"), one of HIP's ("gfx942") or a level of x86-64
 /// ("x86-64-v3"). Adding needs its compiler, and no device.
@@ -16,9 +20,8 @@ class Bundle {
   struct Entry {
     std::string name;
     std::string architecture;
-    /// A hash of the source that it was compiled from, by which it is found.
-    std::string source_hash;
-    std::string binary;
+    /// Of its machine code.
+    u64 bytes = 0;
   };
 
   void add(const Kernel& kernel, std::string_view architecture);
@@ -26,16 +29,18 @@ class Bundle {
   /// for a device, which runs nothing.
   void add(const std::function<void(const Device&)>& work, std::string_view architecture);
 
-  const std::vector<Entry>& entries() const { return entries_; }
+  std::vector<Entry> entries() const;
 
   /// The contents of its file.
   std::string to_bytes() const;
-  /// Both throw an InputError that says what is wrong with a damaged one.
+  /// Both throw an InputError that says what is wrong with a damaged or a newer one.
   static Bundle from_bytes(std::string_view bytes);
   static Bundle read(const std::string& path);
 
  private:
-  std::vector<Entry> entries_;
+  friend void use_bundle(const Bundle& bundle);
+
+  std::vector<std::shared_ptr<const runtime::BundledKernel>> kernels_;
 };
 
 /// From now on the CPU, CUDA and HIP devices of this process take their kernels from the bundles

@@ -1,6 +1,7 @@
 #include "variate/runtime/fill_constant.hpp"
 
 #include "variate/ir/front.hpp"
+#include "variate/runtime/bundle/label.hpp"
 #include "variate/runtime/device.hpp"
 #include "variate/runtime/parts.hpp"
 
@@ -27,7 +28,9 @@ std::vector<Kernel> trace_kernels() {
   std::vector<Kernel> kernels;
   kernels.reserve(all_dtypes.size());
   for (const DType dtype : all_dtypes) {
-    kernels.emplace_back("fill_constant", [&] { fill_line(dtype); });
+    const std::string label = "fill_constant " + std::string(name_of(dtype));
+    kernels.emplace_back(KernelHeader{.name = "fill_constant", .notes = {label_note(label)}},
+                         [&] { fill_line(dtype); });
   }
   return kernels;
 }

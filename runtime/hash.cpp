@@ -37,4 +37,10 @@ Digest Hasher::digest() const {
   return {.high = hash.high64, .low = hash.low64};
 }
 
+Digest hash_of(std::string_view bytes) {
+  Hasher hasher;
+  hasher.add(bytes);
+  return hasher.digest();
+}
+
 }  // namespace variate::runtime

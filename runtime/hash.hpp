@@ -42,4 +42,6 @@ class Hasher {
   std::unique_ptr<State> state_;
 };
 
+Digest hash_of(std::string_view bytes);
+
 }  // namespace variate::runtime

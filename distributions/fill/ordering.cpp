@@ -10,6 +10,7 @@
 #include "variate/distributions/recently_used.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 #include "variate/ir/front.hpp"
+#include "variate/runtime/bundle/label.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -74,9 +75,13 @@ void trace_gather(DType dtype, const Signature& signature) {
   });
 }
 
+KernelHeader labelled(const std::string& name, const std::string& variant = "") {
+  return {.name = name, .notes = {runtime::label_note(name + variant)}};
+}
+
 Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& device) {
-  static const Kernel numbering("number_entries", [] { trace_numbering(); });
-  static const Kernel sort_step("sort_step", [] { trace_sort_step(); });
+  static const Kernel numbering(labelled("number_entries"), [] { trace_numbering(); });
+  static const Kernel sort_step(labelled("sort_step"), [] { trace_sort_step(); });
   Buffer<u32> numbers = device.empty<u32>(scores.size());
   Arguments arguments = {numbers.argument()};
   Divisor::add_arguments(arguments, entries);
@@ -101,8 +106,12 @@ Kernel gather_kernel(DType dtype, const Signature& signature) {
   static RecentlyUsed<std::pair<DType, std::size_t>, Kernel> kernels(32);
   const std::pair name(dtype, signature.rank);
   const std::optional<Kernel> known = kernels.find(name);
-  return known ? *known
-               : kernels.add(name, Kernel("take_highest", [&] { trace_gather(dtype, signature); }));
+  if (known) {
+    return *known;
+  }
+  const std::string variant = fmt::format(" {} rank {}", name_of(dtype), signature.rank);
+  return kernels.add(
+      name, Kernel(labelled("take_highest", variant), [&] { trace_gather(dtype, signature); }));
 }
 
 }  // namespace

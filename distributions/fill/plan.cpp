@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/label.hpp"
 #include "variate/distributions/fill/strided_walks.hpp"
 #include "variate/distributions/fill/walk.hpp"
 #include "variate/distributions/fill/walk_vectors.hpp"
 #include "variate/distributions/recently_used.hpp"
 #include "variate/ir/float_mode.hpp"
-#include "variate/runtime/bundle/in_use.hpp"
+#include "variate/runtime/bundle/label.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -71,11 +72,20 @@ std::string identity_of(const PlanKey& key, const Engine& engine) {
   return text;
 }
 
-KernelHeader header_for(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
-  return {.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
-          .workgroup_size = tuning.workgroup_size,
-          .math = key.math,
-          .notes = notes(key, engine, tuning)};
+std::string meaning_of(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
+  return sampling::meaning_of(distribution, key.dtype, engine, key.math, key.signature);
+}
+
+KernelHeader header_for(const Distribution& distribution, const Engine& engine, const PlanKey& key,
+                        const Tuning& tuning) {
+  KernelHeader header{.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
+                      .workgroup_size = tuning.workgroup_size,
+                      .math = key.math,
+                      .notes = notes(key, engine, tuning)};
+  if (const std::string meaning = meaning_of(distribution, engine, key); !meaning.empty()) {
+    header.notes.push_back(runtime::label_note(fill_label(meaning, tuning)));
+  }
+  return header;
 }
 
 Plan plan_scalars(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
@@ -85,7 +95,7 @@ Plan plan_scalars(const Distribution& distribution, const Engine& engine, const 
   const Tuning tuning = pattern == Pattern::scattered
                             ? complete_scattered(key.tuning, key.device)
                             : walk.complete(key.tuning, sampler, key.device);
-  const Kernel kernel(header_for(key, engine, tuning), [&] {
+  const Kernel kernel(header_for(distribution, engine, key, tuning), [&] {
     if (pattern == Pattern::flat) {
       walk.trace(Skeleton(sampler, tuning));
       return;
@@ -107,7 +117,7 @@ Plan plan_vectors(const Distribution& distribution, const Engine& engine, const 
   const auto trace = [&] {
     uses = trace_vectors(distribution, key.dtype, engine, key.signature, uses);
   };
-  const KernelHeader header = header_for(key, engine, tuning);
+  const KernelHeader header = header_for(distribution, engine, key, tuning);
   ir::trace(header, trace);
   const Kernel kernel(header, trace);
   return {kernel, key.signature, tuning, uses.value_or(std::vector<ParamUse>()),
@@ -141,7 +151,8 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   const ir::DefaultFloatMode float_mode;
   const auto make = key.signature.pattern == Pattern::vectors ? plan_vectors : plan_scalars;
   Plan plan = make(distribution, engine, key);
-  plan.remembered = std::make_unique<RememberedTuning>(identity_of(key, engine));
+  plan.remembered = std::make_unique<RememberedTuning>(identity_of(key, engine),
+                                                       meaning_of(distribution, engine, key));
   return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
 }
 
@@ -149,8 +160,7 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
                                             const Device& device, const Layout& layout,
                                             const FillOptions& options) {
   auto plan = find_plan(distribution, dtype, device.info().kind, layout, options);
-  // A bundle was made on another machine, which knew nothing of this one's autotuner.
-  if (options.tuning != Tuning{} || runtime::is_bundle_in_use()) {
+  if (options.tuning != Tuning{}) {
     return plan;
   }
   const std::optional<Tuning> best = plan->remembered->on(device);

@@ -6,9 +6,24 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/label.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/cache/notes.hpp"
 
 namespace variate::sampling {
+namespace {
+
+std::optional<Tuning> read_tuning(const std::string& subject) {
+  const std::optional<std::string> note = runtime::read_note(subject);
+  std::array<char, sizeof(Tuning)> bytes{};
+  if (!note || note->size() != bytes.size()) {
+    return std::nullopt;
+  }
+  std::memcpy(bytes.data(), note->data(), bytes.size());
+  return std::bit_cast<Tuning>(bytes);
+}
+
+}  // namespace
 
 std::optional<Tuning> RememberedTuning::on(const Device& device) {
   const std::scoped_lock lock(mutex_);
@@ -35,12 +50,9 @@ RememberedTuning::Entry& RememberedTuning::entry_for(const Device& device) {
       return entry;
     }
   }
-  std::optional<Tuning> tuning;
-  const std::optional<std::string> note = runtime::read_note(subject(device));
-  if (std::array<char, sizeof(Tuning)> bytes{}; note && note->size() == bytes.size()) {
-    std::memcpy(bytes.data(), note->data(), bytes.size());
-    tuning = std::bit_cast<Tuning>(bytes);
-  }
+  // A bundle was made on another machine, which knew nothing of this one's autotuner.
+  const std::optional<Tuning> tuning =
+      runtime::is_bundle_in_use() ? bundled_tuning(meaning_, device) : read_tuning(subject(device));
   entries_.push_back({device, tuning});
   return entries_.back();
 }

@@ -12,7 +12,9 @@ namespace variate::sampling {
 /// What the autotuner has found for one kernel, on each kind of device.
 class RememberedTuning {
  public:
-  explicit RememberedTuning(std::string identity) : identity_(std::move(identity)) {}
+  /// With a `meaning`, which a built-in fill has, a bundle that is in use gives the tuning instead.
+  explicit RememberedTuning(std::string identity, std::string meaning = "")
+      : identity_(std::move(identity)), meaning_(std::move(meaning)) {}
 
   /// The cache is read once for each device.
   std::optional<Tuning> on(const Device& device);
@@ -29,6 +31,7 @@ class RememberedTuning {
   Entry& entry_for(const Device& device);
 
   std::string identity_;
+  std::string meaning_;
   std::mutex mutex_;
   std::vector<Entry> entries_;
 };

@@ -1,6 +1,8 @@
 // A bundle's file is the magic line, the version, the size of the whole file, the entries, and a
-// hash of all that in hexadecimal. An entry is four strings, each after its length. A number is 8
-// bytes, the lowest first.
+// hash of all that in hexadecimal. An entry is the strings in `fields`, each after its length. A
+// number is 8 bytes, the lowest first.
+//
+// The version also stands for the way that machine code is called. A release reads all older ones.
 
 #include <cstdio>
 #include <cstring>
@@ -11,15 +13,23 @@
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/bundle.hpp"
-#include "variate/runtime/bundle/in_use.hpp"
+#include "variate/runtime/bundle/bundled_kernel.hpp"
+#include "variate/runtime/hash.hpp"
 
 namespace variate {
 namespace {
+
+using runtime::BundledKernel;
 
 constexpr std::string_view magic = "Variate bundle\n\n";
 constexpr u64 version = 1;
 constexpr std::size_t header_bytes = magic.size() + 2 * sizeof(u64);
 constexpr std::size_t hash_digits = 32;
+
+constexpr std::array fields = {&BundledKernel::name,      &BundledKernel::architecture,
+                               &BundledKernel::ir_hash,   &BundledKernel::label,
+                               &BundledKernel::interface, &BundledKernel::entry_point,
+                               &BundledKernel::slots,     &BundledKernel::binary};
 
 std::string encoded(u64 number) {
   std::string bytes;
@@ -72,26 +82,33 @@ u64 check_header(std::string_view bytes, const std::string& subject) {
   }
   Reader reader(bytes.substr(magic.size()), subject);
   if (const u64 found = reader.number(); found != version) {
-    throw InputError(fmt::format("{} has version {}, and this Variate reads {}; make it again",
-                                 subject, found, version));
+    throw InputError(
+        fmt::format("{} has version {}, and this Variate reads only {}; update Variate, or make it "
+                    "again with this one",
+                    subject, found, version));
   }
   return reader.number();
 }
 
-std::vector<Bundle::Entry> parse(std::string_view bytes, const std::string& subject) {
+std::vector<std::shared_ptr<const BundledKernel>> parse(std::string_view bytes,
+                                                        const std::string& subject) {
   const u64 size = check_header(bytes, subject);
   if (size != bytes.size() || size < header_bytes + hash_digits) {
     refuse_damaged(subject, size > bytes.size() ? "it is cut short" : "it is longer than it says");
   }
   const std::string_view hashed = bytes.substr(0, size - hash_digits);
-  if (runtime::hash_of_source(hashed) != bytes.substr(hashed.size())) {
+  if (runtime::hash_of(hashed).hex() != bytes.substr(hashed.size())) {
     refuse_damaged(subject, "its checksum is wrong");
   }
-  std::vector<Bundle::Entry> entries;
+  std::vector<std::shared_ptr<const BundledKernel>> kernels;
   for (Reader reader(hashed.substr(header_bytes), subject); !reader.is_done();) {
-    entries.push_back({reader.text(), reader.text(), reader.text(), reader.text()});
+    BundledKernel kernel;
+    for (const auto field : fields) {
+      kernel.*field = reader.text();
+    }
+    kernels.push_back(std::make_shared<const BundledKernel>(std::move(kernel)));
   }
-  return entries;
+  return kernels;
 }
 
 /// It stops early in a file that is no bundle, which may have no end.
@@ -115,27 +132,27 @@ std::string read_file(const std::string& path, const std::string& subject) {
 
 std::string Bundle::to_bytes() const {
   std::string body;
-  for (const Entry& entry : entries_) {
-    for (const std::string* text :
-         {&entry.name, &entry.architecture, &entry.source_hash, &entry.binary}) {
-      body += encoded(text->size()) + *text;
+  for (const auto& kernel : kernels_) {
+    for (const auto field : fields) {
+      const std::string& text = (*kernel).*field;
+      body += encoded(text.size()) + text;
     }
   }
   const std::string hashed = std::string(magic) + encoded(version) +
                              encoded(header_bytes + body.size() + hash_digits) + body;
-  return hashed + runtime::hash_of_source(hashed);
+  return hashed + runtime::hash_of(hashed).hex();
 }
 
 Bundle Bundle::from_bytes(std::string_view bytes) {
   Bundle bundle;
-  bundle.entries_ = parse(bytes, "the bundle");
+  bundle.kernels_ = parse(bytes, "the bundle");
   return bundle;
 }
 
 Bundle Bundle::read(const std::string& path) {
   const std::string subject = "the bundle " + in_quotes(path);
   Bundle bundle;
-  bundle.entries_ = parse(read_file(path, subject), subject);
+  bundle.kernels_ = parse(read_file(path, subject), subject);
   return bundle;
 }
 

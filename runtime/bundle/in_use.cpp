@@ -9,49 +9,58 @@
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/bundle.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/bundle/label.hpp"
+#include "variate/runtime/cache/cache.hpp"
 
 namespace variate::runtime {
 namespace {
 
-struct Bundles {
-  void add(const Bundle& bundle) {
-    const std::scoped_lock lock(mutex);
-    is_in_use = true;
-    for (const Bundle::Entry& entry : bundle.entries()) {
-      binaries[entry.architecture][entry.source_hash] =
-          std::make_shared<const std::string>(entry.binary);
-    }
-  }
+using Shared = std::shared_ptr<const BundledKernel>;
 
+struct Kernels {
+  std::map<std::string, Shared, std::less<>> by_hash;
+  std::map<std::string, Shared, std::less<>> by_label;
+};
+
+struct Bundles {
   std::mutex mutex;
   /// Each fill asks, so it takes no lock.
   std::atomic<bool> is_in_use = false;
-  /// By architecture, and then by the hash of the source.
-  std::map<std::string, std::map<std::string, Binary>, std::less<>> binaries;
+  std::map<std::string, Kernels, std::less<>> by_architecture;
 };
 
-std::unique_ptr<Bundles> from_environment() {
-  auto found = std::make_unique<Bundles>();
-  if (const char* path = std::getenv("VARIATE_BUNDLE"); path != nullptr && *path != '\0') {
-    found->add(Bundle::read(path));
-  }
-  return found;
+/// Never destroyed, because another thread may still launch at exit.
+Bundles& named_bundles() {
+  static auto& all = *new Bundles;
+  return all;
 }
 
-/// Never destroyed, because another thread may still launch at exit.
+bool use_environments_bundle() {
+  const char* path = std::getenv("VARIATE_BUNDLE");
+  if (path == nullptr || *path == '\0') {
+    return false;
+  }
+  use_bundle(Bundle::read(path));
+  return true;
+}
+
 Bundles& bundles() {
-  static Bundles* const all = from_environment().release();
-  return *all;
+  [[maybe_unused]] static const bool has_variable = use_environments_bundle();
+  return named_bundles();
+}
+
+Shared find_kernel(const ir::Program& program, const std::string& architecture) {
+  const std::string hash = ir_hash_of(program);
+  const std::scoped_lock lock(bundles().mutex);
+  const Kernels& kernels = bundles().by_architecture.at(architecture);
+  if (const auto same = kernels.by_hash.find(hash); same != kernels.by_hash.end()) {
+    return same->second;
+  }
+  const auto labelled = kernels.by_label.find(label_of(program));
+  return labelled == kernels.by_label.end() ? nullptr : labelled->second;
 }
 
 }  // namespace
-
-std::string hash_of_source(std::string_view source) {
-  Hasher hasher;
-  hasher.add(source);
-  return hasher.digest().hex();
-}
 
 bool is_bundle_in_use() {
   return bundles().is_in_use;
@@ -59,13 +68,13 @@ bool is_bundle_in_use() {
 
 bool bundles_have(std::string_view architecture) {
   const std::scoped_lock lock(bundles().mutex);
-  return bundles().binaries.contains(architecture);
+  return bundles().by_architecture.contains(architecture);
 }
 
 void refuse_architecture(std::string_view device) {
   const std::scoped_lock lock(bundles().mutex);
   std::vector<std::string> held;
-  for (const auto& [architecture, binaries] : bundles().binaries) {
+  for (const auto& [architecture, kernels] : bundles().by_architecture) {
     held.push_back(in_quotes(architecture));
   }
   throw Error(fmt::format("the bundle is for {}, and this device is {}; make it for that too",
@@ -73,27 +82,48 @@ void refuse_architecture(std::string_view device) {
                           device));
 }
 
-Binary find_in_bundles(std::string_view name, std::string_view source,
-                       const std::string& architecture) {
+Shared find_in_bundles(const ir::Program& program, const std::string& architecture) {
   if (!bundles_have(architecture)) {
     refuse_architecture(architecture);
   }
-  const std::string hash = hash_of_source(source);
-  const std::scoped_lock lock(bundles().mutex);
-  const std::map<std::string, Binary>& binaries = bundles().binaries[architecture];
-  const auto found = binaries.find(hash);
-  if (found == binaries.end()) {
-    throw Error(
-        fmt::format("the bundle lacks the kernel {} for {}; add it with the same options "
-                    "and the same version of Variate",
-                    in_quotes(name), architecture));
+  Shared kernel = find_kernel(program, architecture);
+  if (!kernel) {
+    throw Error(fmt::format("the bundle lacks the kernel {} for {}; add it, with the same options",
+                            in_quotes(program.name()), architecture));
   }
-  log_event({.name = name, .source = source, .architecture = architecture}, "found in a bundle");
-  return found->second;
+  if (kernel->interface != interface_of(program)) {
+    throw Error(fmt::format("the bundle's kernel {} takes other arguments; make the bundle again",
+                            in_quotes(program.name())));
+  }
+  log_event({.name = program.name(), .source = kernel->ir_hash, .architecture = architecture},
+            "found in a bundle");
+  return kernel;
+}
+
+std::optional<std::string> complete_label(std::string_view start, std::string_view architecture) {
+  const std::scoped_lock lock(bundles().mutex);
+  const auto kernels = bundles().by_architecture.find(architecture);
+  if (kernels == bundles().by_architecture.end()) {
+    return std::nullopt;
+  }
+  const auto found = kernels->second.by_label.lower_bound(start);
+  if (found == kernels->second.by_label.end() || !found->first.starts_with(start)) {
+    return std::nullopt;
+  }
+  return found->first.substr(start.size());
 }
 
 }  // namespace variate::runtime
 
 void variate::use_bundle(const Bundle& bundle) {
-  runtime::bundles().add(bundle);
+  runtime::Bundles& all = runtime::named_bundles();
+  const std::scoped_lock lock(all.mutex);
+  all.is_in_use = true;
+  for (const runtime::Shared& kernel : bundle.kernels_) {
+    runtime::Kernels& kernels = all.by_architecture[kernel->architecture];
+    kernels.by_hash[kernel->ir_hash] = kernel;
+    if (!kernel->label.empty()) {
+      kernels.by_label[kernel->label] = kernel;
+    }
+  }
 }

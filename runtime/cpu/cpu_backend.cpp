@@ -64,15 +64,14 @@ class CpuBackend final : public Backend {
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
-    const std::string source = codegen::llvm::emit(program, architecture_.target);
     const auto run = [&](LoadedObject object) {
       return std::make_unique<CpuExecutable>(*this, program.parameters, std::move(object),
                                              threads_);
     };
     if (is_bundle_in_use()) {
-      return run(
-          LoadedObject(LinkedImage(*find_in_bundles(program.name(), source, architecture_.name))));
+      return run(LoadedObject(LinkedImage(find_in_bundles(program, architecture_.name)->binary)));
     }
+    const std::string source = codegen::llvm::emit(program, architecture_.target);
     return run(LoadedObject(*compile_to_object(program.name(), source, architecture_)));
   }
 

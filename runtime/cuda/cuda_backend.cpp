@@ -1,6 +1,5 @@
 #include "variate/runtime/cuda/cuda_backend.hpp"
 
-#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/cuda/cuda_contexts.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/cuda/devices.hpp"
@@ -33,8 +32,7 @@ class CudaGpu : public stream_gpu::Gpu {
 
   Binary compile(const ir::Program& program, const std::string& source,
                  const std::string& architecture) const override {
-    return is_bundle_in_use() ? find_in_bundles(program.name(), source, architecture)
-                              : nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
+    return nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
   }
 
   u64 max_workgroups(int /*workgroup_size*/) const override { return 0x7fffffff; }

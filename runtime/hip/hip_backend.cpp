@@ -57,8 +57,7 @@ class HipGpu final : public stream_gpu::Gpu {
 
   Binary compile(const ir::Program& program, const std::string& source,
                  const std::string& architecture) const override {
-    return is_bundle_in_use() ? find_in_bundles(program.name(), source, architecture)
-                              : code_object(program, source, architecture);
+    return code_object(program, source, architecture);
   }
 
   u64 max_workgroups(int workgroup_size) const override { return 0xffffffff / workgroup_size; }

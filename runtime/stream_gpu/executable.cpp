@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
 #include "variate/runtime/stream_gpu/memory.hpp"
 
 namespace variate::runtime::stream_gpu {
@@ -13,6 +14,34 @@ namespace {
 
 /// Every GPU takes 4 KiB of parameters. A slot needs at most 8 bytes, as does the first workgroup.
 constexpr std::size_t max_slots = 511;
+
+struct Code {
+  Binary image;
+  std::string entry_point;
+  std::vector<codegen::Slot> slots;
+};
+
+void check_slots(const Api& api, const ir::Program& program, std::span<const codegen::Slot> slots) {
+  if (slots.size() > max_slots) {
+    throw InputError(fmt::format(
+        "the kernel {} takes {} scalars, buffers and sizes, and {} allows {}; pass the scalars "
+        "in a buffer",
+        in_quotes(program.name()), slots.size(), api.name, max_slots));
+  }
+}
+
+Code compile(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
+  const codegen::KernelSource source = gpu.print(program);
+  check_slots(gpu.api(), program, source.slots);
+  return {gpu.compile(program, source.text, architecture), source.entry_point, source.slots};
+}
+
+Code from_bundle(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
+  const auto kernel = find_in_bundles(program, architecture);
+  std::vector<codegen::Slot> slots = slots_of(*kernel, program);
+  check_slots(gpu.api(), program, slots);
+  return {Binary(kernel, &kernel->binary), kernel->entry_point, std::move(slots)};
+}
 
 u64 slot_value(const codegen::Slot& slot, const Argument& argument) {
   if (slot.is_size) {
@@ -59,18 +88,12 @@ GpuExecutable::GpuExecutable(const Stream& stream, KeptModules& kept, const ir::
       kept_(kept),
       workgroup_size_(program.workgroup_size),
       max_workgroups_(stream.gpu().max_workgroups(program.workgroup_size)) {
-  codegen::KernelSource source = stream.gpu().print(program);
-  slots_ = std::move(source.slots);
-  if (slots_.size() > max_slots) {
-    throw InputError(fmt::format(
-        "the kernel {} takes {} scalars, buffers and sizes, and {} allows {}; pass the scalars "
-        "in a buffer",
-        in_quotes(program.name()), slots_.size(), stream.api().name, max_slots));
-  }
-  Binary image = stream.gpu().compile(program, source.text, architecture);
-  module_ = kept.find(*image);
+  Code code = is_bundle_in_use() ? from_bundle(stream.gpu(), program, architecture)
+                                 : compile(stream.gpu(), program, architecture);
+  slots_ = std::move(code.slots);
+  module_ = kept.find(*code.image);
   if (!module_) {
-    module_ = std::make_shared<const Module>(stream, std::move(image), source.entry_point);
+    module_ = std::make_shared<const Module>(stream, std::move(code.image), code.entry_point);
   }
 }
 

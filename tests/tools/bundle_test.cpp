@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include "tests/tools/outside.hpp"
+#include "variate/ir/program.hpp"
+#include "variate/runtime/bundle/label.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -99,7 +101,53 @@ TEST_CASE("bundle: it holds each kernel that some work launches, once") {
   CHECK(copy.entries()[0].name == "fill_constant");
   CHECK(copy.entries()[1].name == "fill_bits_u32");
   CHECK(copy.entries()[2].name == awkward_name);
-  CHECK(copy.entries()[2].binary == bundle.entries()[2].binary);
+  CHECK(copy.entries()[2].bytes > 0);
+  CHECK(copy.to_bytes() == bundle.to_bytes());
+}
+
+TEST_CASE("bundle: one from a release with other code and other defaults still serves") {
+  const Kernel today =
+      fill_kernel(Bits{}, DType::u32, DeviceKind::cpu, {.tuning = {.values_per_thread = 48}});
+  Sandbox box;
+  const std::string command = "sample bits -n 3000 --seed 1 --digest --device ";
+  const auto run_from = [&](const ir::Program& program) {
+    Bundle bundle;
+    bundle.add(Kernel(std::make_shared<const ir::Program>(program)), "x86-64");
+    box.write("old.bundle", bundle.to_bytes());
+    return run_with_bundle(box, "old.bundle", command + "cpu");
+  };
+  ir::Program old = today.program();
+  old.kernel.name = "as_it_was";
+  CHECK(run_from(old).out == box.output(command + "reference"));
+  old.parameters.back().name = "another";
+  CHECK(run_from(old).err.c_str() == Contains("takes other arguments; make the bundle again"));
+  old.notes.clear();
+  CHECK(run_from(old).err.c_str() == Contains("the bundle lacks the kernel"));
+}
+
+TEST_CASE("bundle: labels keep their words") {
+  const auto meaning = [](const Distribution& distribution, DType dtype, Math math = Math::exact) {
+    const Kernel kernel = fill_kernel(distribution, dtype, DeviceKind::gpu, {.math = math});
+    const std::string_view label = runtime::label_of(kernel.program());
+    return std::string(label.substr(0, label.find(';')));
+  };
+  CHECK(meaning(Bits{}, DType::u32) == "bits u32 philox4x32_10 flat 1");
+  CHECK(meaning(Uniform{.high = Param::comptime(0.1)}, DType::f16, Math::fast) ==
+        "uniform f16 philox4x32_10 flat 1 fast high=0.1");
+  CHECK(meaning(Integers{.high = Param::comptime(~u64{0}), .endpoint = true}, DType::u64) ==
+        "integers u64 philox4x32_10 flat 1 high=18446744073709551615 endpoint=true");
+  CHECK(meaning(Uniform{.high = Array(std::vector{1.0, 2.0})}, DType::f32) ==
+        "uniform f32 philox4x32_10 rows 0 high=array[each]");
+  static const Family ones_own = family_of<Bits>();
+  CHECK(meaning(Distribution(ones_own), DType::u32).empty());
+}
+
+TEST_CASE("bundle: a newer one is refused with the cure") {
+  std::string bytes = Bundle().to_bytes();
+  bytes[16] = 2;
+  CHECK_THROWS_WITH_AS(Bundle::from_bytes(bytes),
+                       Contains("has version 2, and this Variate reads only 1; update Variate"),
+                       InputError);
 }
 
 TEST_CASE("bundle: any damage is refused with its reason") {

@@ -43,7 +43,7 @@ std::string contents_of(const Bundle& bundle) {
   std::string text;
   for (const Bundle::Entry& entry : bundle.entries()) {
     text += fmt::format("{:<12} {:<36} {:>9} bytes\n", in_quotes(entry.architecture),
-                        in_quotes(entry.name), entry.binary.size());
+                        in_quotes(entry.name), entry.bytes);
   }
   return text;
 }

@@ -1,0 +1,94 @@
+#include "variate/distributions/fill/label.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/catalogue.hpp"
+#include "variate/runtime/bundle/in_use.hpp"
+
+namespace variate::sampling {
+namespace {
+
+constexpr std::string_view before_tuning = "; ";
+
+bool is_built_in(const Family& family, const Engine& engine) {
+  return std::ranges::count(catalogue(), &family) > 0 && std::ranges::count(engines(), &engine) > 0;
+}
+
+std::string_view name_of(Pattern pattern) {
+  switch (pattern) {
+    case Pattern::flat: return "flat";
+    case Pattern::rows: return "rows";
+    case Pattern::scattered: return "scattered";
+    case Pattern::vectors: break;
+  }
+  return "vectors";
+}
+
+/// A number that is no double is a whole one of 64 bits.
+std::string exact_text(Number number) {
+  const auto rounded = static_cast<double>(number);
+  return rounded == number ? fmt::format("{}", rounded) : fmt::format("{:.0f}", number);
+}
+
+/// Empty for a plain argument and for a default choice, so that a later release may add either.
+std::string param_text(const ParamInfo& info, const Param& param, const Param& preset,
+                       const ParamSource& source) {
+  if (info.range.kind == Range::Kind::choice) {
+    const Number choice = param.number();
+    const bool is_default = choice < 0 || choice == preset.number();
+    return is_default ? "" : std::string(info.range.choices[static_cast<std::size_t>(choice)]);
+  }
+  if (param.is_comptime()) {
+    return exact_text(param.number());
+  }
+  const auto& [kind, dtype, varies_in_row] = source;
+  if (kind == ParamSource::Kind::argument) {
+    return "";
+  }
+  return fmt::format("{}{}", kind == ParamSource::Kind::array ? "array" : variate::name_of(dtype),
+                     varies_in_row ? "[each]" : "[]");
+}
+
+}  // namespace
+
+std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
+                       Math math, const Signature& signature) {
+  const Family& family = distribution.family();
+  if (!is_built_in(family, engine)) {
+    return "";
+  }
+  // Taken apart, so that a new member cannot be forgotten here.
+  const auto& [pattern, rank, has_device_keys, has_team, sources] = signature;
+  std::string text =
+      fmt::format("{} {} {} {} {}{}{}{}", family.name(), variate::name_of(dtype), engine.name,
+                  name_of(pattern), rank, math == Math::fast ? " fast" : "",
+                  has_device_keys ? " keys" : "", has_team ? " team" : "");
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const ParamInfo& info = family.description.params[k];
+    const std::string form =
+        param_text(info, distribution.params()[k], family.defaults[k], sources[k]);
+    text += form.empty() ? "" : fmt::format(" {}={}", info.name, form);
+  }
+  return text;
+}
+
+std::string fill_label(const std::string& meaning, const Tuning& tuning) {
+  const auto& [line_size, values_per_thread, unroll, workgroup_size] = tuning;
+  return fmt::format("{}{}{} {} {} {}", meaning, before_tuning, line_size, values_per_thread,
+                     unroll, workgroup_size);
+}
+
+std::optional<Tuning> bundled_tuning(const std::string& meaning, const Device& device) {
+  const std::optional<std::string> numbers =
+      runtime::complete_label(meaning + std::string(before_tuning), device.info().architecture);
+  Tuning tuning;
+  std::istringstream words(numbers.value_or(""));
+  words.imbue(std::locale::classic());
+  words >> tuning.line_size >> tuning.values_per_thread >> tuning.unroll >> tuning.workgroup_size;
+  return words ? std::optional(tuning) : std::nullopt;
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "variate/distributions/fill/signature.hpp"
+#include "variate/distributions/fill/tuning.hpp"
+
+// A fill's label in bundles is its meaning and then its tuning. See runtime/bundle/label.hpp for
+// what must stay as it is.
+namespace variate::sampling {
+
+/// Empty unless the distribution and the engine are both built in.
+std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
+                       Math math, const Signature& signature);
+
+std::string fill_label(const std::string& meaning, const Tuning& tuning);
+
+/// A tuning with which the bundles in use hold that fill. The defaults may have changed since.
+std::optional<Tuning> bundled_tuning(const std::string& meaning, const Device& device);
+
+}  // namespace variate::sampling

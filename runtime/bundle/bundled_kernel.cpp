@@ -1,0 +1,50 @@
+#include "variate/runtime/bundle/bundled_kernel.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/ir/print.hpp"
+#include "variate/ir/suggest.hpp"
+#include "variate/runtime/hash.hpp"
+
+namespace variate::runtime {
+
+std::string ir_hash_of(const ir::Program& program) {
+  ir::Program code = program;
+  code.notes.clear();
+  return hash_of(ir::print(code)).hex();
+}
+
+std::string interface_of(const ir::Program& program) {
+  const Extent shape = program.workgroup_shape;
+  std::string text = fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
+  for (const ir::Parameter& parameter : program.parameters) {
+    text += fmt::format(", {} {}{}", parameter.name, name_of(parameter.dtype),
+                        parameter.is_buffer() ? "[]" : "");
+  }
+  return text;
+}
+
+std::string to_letters(const std::vector<codegen::Slot>& slots) {
+  std::string letters;
+  for (const codegen::Slot& slot : slots) {
+    letters += slot.is_size ? 's' : 'a';
+  }
+  return letters;
+}
+
+std::vector<codegen::Slot> slots_of(const BundledKernel& kernel, const ir::Program& program) {
+  std::vector<codegen::Slot> slots;
+  std::size_t arguments = 0;
+  for (const char letter : kernel.slots) {
+    const bool is_size = letter == 's' && arguments > 0;
+    arguments += is_size ? 0 : 1;
+    slots.push_back({.parameter = arguments - 1, .is_size = is_size});
+  }
+  if (arguments != program.parameters.size()) {
+    throw Error(fmt::format("the bundle's kernel {} takes other arguments; make the bundle again",
+                            in_quotes(kernel.name)));
+  }
+  return slots;
+}
+
+}  // namespace variate::runtime

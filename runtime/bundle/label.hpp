@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "variate/ir/program.hpp"
+
+namespace variate::runtime {
+
+// A later release traces other code for a built-in kernel, and must still find it in an old bundle.
+// So each has a label, which says what it computes and how it is launched.
+//
+// A label is a stored format: its words never change, and neither do the arguments, the tables or
+// the launch rule of a kernel that has it. A kernel that needs others gets a new label, and the old
+// way stays for the bundles that hold the old one.
+
+/// For the kernel's header.
+std::string label_note(std::string_view label);
+
+/// Empty if it has none.
+std::string_view label_of(const ir::Program& program);
+
+}  // namespace variate::runtime
