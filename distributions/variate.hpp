@@ -17,5 +17,6 @@
 #include "variate/ir/half.hpp"
 #include "variate/runtime/bundle.hpp"
 #include "variate/runtime/emit.hpp"
+#include "variate/runtime/guest.hpp"
 #include "variate/runtime/inspect.hpp"
 #include "variate/runtime/tensor.hpp"

@@ -21,4 +21,8 @@ std::span<const BackendEntry> backends() {
   return table;
 }
 
+const Backend& backend_of(const Device& device) {
+  return *device.empty(DType::u8, 0).argument().owner;
+}
+
 }  // namespace variate::runtime

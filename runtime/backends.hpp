@@ -15,4 +15,6 @@ struct BackendEntry {
 /// The best first.
 std::span<const BackendEntry> backends();
 
+const Backend& backend_of(const Device& device);
+
 }  // namespace variate::runtime

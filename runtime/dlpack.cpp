@@ -5,24 +5,19 @@
 #include <fmt/format.h>
 
 #include "variate/runtime/address_space.hpp"
+#include "variate/runtime/backends.hpp"
+#include "variate/runtime/dlpack/versioned.hpp"
+#include "variate/runtime/host_device.hpp"
 #include "variate/runtime/stream_gpu/gpu_backend.hpp"
 #include "variate/runtime/vulkan/adoption.hpp"
 
 namespace variate::dlpack {
 namespace {
 
+using runtime::Platform;
+
 /// kDLBool, which came with DLPack 0.8.
 constexpr u8 bool_code = 6;
-
-/// DLManagedTensorVersioned, in every version 1.x.
-struct Versioned {
-  u32 major;
-  u32 minor;
-  void* manager;
-  void (*deleter)(void*);
-  u64 flags;
-  DLTensor tensor;
-};
 
 /// A newer producer may use a number that this dlpack.h's enum cannot hold.
 int type_number(const DLDevice& place) {
@@ -101,7 +96,7 @@ AnyTensor view(const DLTensor& tensor, const Device& device, u64 data) {
   }
   const Reach reach = reach_of(shape, strides);
   const u64 lowest = data + tensor.byte_offset - reach.before * size_of(dtype);
-  return {buffer_at(device, lowest, dtype, reach.before + 1 + reach.after), shape, strides,
+  return {runtime::buffer_at(device, lowest, dtype, reach.before + 1 + reach.after), shape, strides,
           reach.before};
 }
 
@@ -156,7 +151,7 @@ Device device_of(DLDevice place) {
     return runtime::vulkan::adopted_device(place.device_id);
   }
   const Platform platform = platform_of(place);
-  return host_device(platform, platform == Platform::cpu ? 0 : place.device_id);
+  return runtime::host_device(platform, platform == Platform::cpu ? 0 : place.device_id);
 }
 
 AnyTensor borrow(const DLTensor& tensor) {
@@ -174,29 +169,14 @@ AnyTensor borrow(const DLTensor& tensor, const Device& device) {
   return borrow_on(tensor, device);
 }
 
+AnyTensor borrow_output(const DLManagedTensorVersioned* managed) {
+  const Contents contents = unwrap(managed);
+  check_writable(contents.flags);
+  return borrow(contents.tensor);
+}
+
 AnyTensor outline(const DLTensor& tensor) {
   return view(tensor, device_of(tensor.device), u64{1} << 62);
-}
-
-Contents unwrap(const DLManagedTensorVersioned* managed) {
-  if (managed == nullptr) {
-    throw InputError("a managed tensor is null; give the producer's");
-  }
-  const auto* versioned = reinterpret_cast<const Versioned*>(managed);
-  if (versioned->major != 1) {
-    throw InputError(fmt::format("a tensor is of DLPack {}.{}; ask its producer for version 1",
-                                 versioned->major, versioned->minor));
-  }
-  return {versioned->tensor, versioned->flags};
-}
-
-void check_writable(u64 flags) {
-  if ((flags & read_only) != 0) {
-    throw InputError("the output is read-only; give a tensor that may be written");
-  }
-  if ((flags & is_copied) != 0) {
-    throw InputError("the output is a copy that its producer made; export it with no copy");
-  }
 }
 
 }  // namespace variate::dlpack

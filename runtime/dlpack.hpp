@@ -12,16 +12,13 @@ struct DLManagedTensorVersioned;
 /// stays the host's, and must outlive the work on it: on the CPU, work as a Guest or synchronize.
 namespace variate::dlpack {
 
-/// DLPACK_FLAG_BITMASK_READ_ONLY and DLPACK_FLAG_BITMASK_IS_COPIED.
-inline constexpr u64 read_only = 1;
-inline constexpr u64 is_copied = 2;
-
 /// Throws an InputError for a type that Variate lacks.
 DType dtype_of(DLDataType type);
 DLDataType type_of(DType dtype);
 
-/// The `host_device` for that memory. Pinned memory is the CPU's, and managed memory the GPU's.
-/// For kDLVulkan it is the device of the VulkanGuest with that id.
+/// Pinned memory is the CPU's, and managed memory the GPU's. On CUDA the device works in this
+/// thread's current context if that is of this GPU, and otherwise in the primary one. For kDLVulkan
+/// it is the device of the VulkanGuest with that id.
 Device device_of(DLDevice place);
 
 /// Throws an InputError unless it is well formed, and its memory is where it says.
@@ -29,19 +26,11 @@ AnyTensor borrow(const DLTensor& tensor);
 /// The same on a device that the caller has chosen, which must be able to reach it.
 AnyTensor borrow(const DLTensor& tensor, const Device& device);
 
+/// Also refuses one that is read-only, a copy, or not of version 1. It does not call the deleter.
+AnyTensor borrow_output(const DLManagedTensorVersioned* managed);
+
 /// Its device, dtype, shape and strides, over no memory: enough to prepare a fill, but not to run
 /// it.
 AnyTensor outline(const DLTensor& tensor);
-
-struct Contents {
-  const DLTensor& tensor;
-  u64 flags;
-};
-
-/// Throws an InputError unless its major version is 1. It does not call the deleter.
-Contents unwrap(const DLManagedTensorVersioned* managed);
-
-/// Throws an InputError if, by these flags, a fill must not write or would be lost.
-void check_writable(u64 flags);
 
 }  // namespace variate::dlpack

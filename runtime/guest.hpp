@@ -20,6 +20,11 @@ struct Host {
   void* pool = nullptr;
 };
 
+namespace runtime {
+/// What the innermost guest of this thread on that device was lent, or null.
+const Host* host_of(const Backend& backend);
+}  // namespace runtime
+
 /// While it lives, this thread's work on a device goes to what the host lends. Guests may nest.
 ///
 /// On CUDA and HIP a launch only joins the host's stream, and may be captured there. It is not
@@ -31,27 +36,13 @@ class Guest {
   Guest& operator=(const Guest&) = delete;
   ~Guest();
 
-  /// What the innermost guest of this thread on that device was lent, or null.
-  static const Host* host_of(const runtime::Backend& backend);
-  static const Host* host_of(const Device& device);
-
  private:
+  friend const Host* runtime::host_of(const runtime::Backend& backend);
+
   Device device_;
   const runtime::Backend* backend_;
   Host host_;
   const Guest* outer_;
 };
-
-enum class Platform : u8 { cpu, cuda, hip };
-
-/// The device that the host's memory there belongs to. On CUDA it works in this thread's current
-/// context if that is of this GPU, and otherwise in the primary one. A device in any other than the
-/// primary context can be used only while its context is current.
-Device host_device(Platform platform, int ordinal = 0);
-
-/// Like `Device::borrow`, but it allocates nothing, and does not wait when it is dropped. It takes
-/// a device address on every GPU, and does not check it. Only the CPU takes an address that is not
-/// a multiple of the element's size.
-AnyBuffer buffer_at(const Device& device, u64 address, DType dtype, u64 size);
 
 }  // namespace variate

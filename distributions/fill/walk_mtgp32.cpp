@@ -6,6 +6,7 @@
 #include "variate/distributions/engines/mtgp32.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/walk.hpp"
+#include "variate/runtime/backends.hpp"
 #include "variate/runtime/guest.hpp"
 
 namespace variate::sampling {
@@ -84,7 +85,8 @@ struct Bookmark {
 Bookmark& bookmark_on(const Device& device) {
   // Never destroyed: at exit, a driver may already be gone.
   static auto& bookmarks = *new std::vector<Bookmark>;
-  const bool is_guest = device.info().kind == DeviceKind::gpu && Guest::host_of(device) != nullptr;
+  const bool is_guest = device.info().kind == DeviceKind::gpu &&
+                        runtime::host_of(runtime::backend_of(device)) != nullptr;
   for (Bookmark& bookmark : bookmarks) {
     if (bookmark.states.device() == device && bookmark.is_guests == is_guest) {
       return bookmark;

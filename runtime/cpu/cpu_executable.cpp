@@ -100,7 +100,7 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
                  host_address(argument)};
   }
   const bool streaming = has_large_output(arguments);
-  if (const Host* host = Guest::host_of(owner_)) {
+  if (const Host* host = host_of(owner_)) {
     // It holds no turn while it runs, so the host's threads may each launch at once.
     cpu_queue::drain();
     run(workgroups, packed.data(), streaming, *host);

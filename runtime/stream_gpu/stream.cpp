@@ -23,11 +23,11 @@ Stream::BesideCapture::BesideCapture(const Stream& stream) noexcept : api_(strea
 }
 
 bool Stream::is_hosts() const {
-  return Guest::host_of(owner_) != nullptr;
+  return host_of(owner_) != nullptr;
 }
 
 StreamHandle Stream::handle() const {
-  const Host* host = Guest::host_of(owner_);
+  const Host* host = host_of(owner_);
   return host == nullptr ? own_ : static_cast<StreamHandle>(host->stream);
 }
 

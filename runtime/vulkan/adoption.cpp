@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/address_space.hpp"
 #include "variate/runtime/vulkan/context.hpp"
 #include "variate/runtime/vulkan/vulkan_backend.hpp"
 #include "variate/runtime/vulkan_guest.hpp"
@@ -109,7 +110,7 @@ VulkanGuest::~VulkanGuest() {
 
 AnyBuffer VulkanGuest::borrow(void* buffer, u64 offset, DType dtype, u64 size) const {
   const vulkan::BufferRange range = vulkan::range_of(device_, buffer);
-  AnyBuffer elements = buffer_at(device_, range.address + offset, dtype, size);
+  AnyBuffer elements = runtime::buffer_at(device_, range.address + offset, dtype, size);
   range.check_holds(range.address + offset, elements.size_bytes());
   return elements;
 }

@@ -55,7 +55,7 @@ class VulkanExecutable final : public Executable {
     for (const Slot& slot : slots_) {
       values.push_back(value_of(slot, arguments));
     }
-    const Host* host = context_.is_adopted() ? Guest::host_of(owner_) : nullptr;
+    const Host* host = context_.is_adopted() ? host_of(owner_) : nullptr;
     if (host != nullptr && host->commands != nullptr) {
       auto* commands = static_cast<VkCommandBuffer>(host->commands);
       record(commands, workgroups, values);

@@ -85,7 +85,38 @@ TEST_CASE("c: a bad fill says why, and leaves the output untouched") {
     options = {.problems = &param_tensor};
     CHECK(why() == Contains("one u32"));
   }
+  SUBCASE("a member from a later release") {
+    options.reserved[15] = 1;
+    CHECK(why() == Contains("variate_options sets a member that Variate"));
+    const DLTensor tensor = out.get();
+    const variate_host host{.reserved = {1}};
+    CHECK(refusal(variate_fill(normal.get(), &tensor, {}, nullptr, &host)) ==
+          Contains("variate_host sets a member"));
+    const variate_vulkan_host vulkan_host{.reserved = {1}};
+    variate_vulkan* vulkan = nullptr;
+    CHECK(refusal(variate_vulkan_adopt(&vulkan_host, &vulkan, &out.place)) ==
+          Contains("variate_vulkan_host sets a member"));
+  }
   CHECK(memory == std::vector<float>(12, 9));
+}
+
+TEST_CASE("c: each member is where programs that were compiled for 1.0 have it") {
+  using Places = std::vector<std::size_t>;
+  CHECK(Places{offsetof(variate_key, seed), offsetof(variate_key, stream)} == Places{0, 8});
+  CHECK(Places{offsetof(variate_host, stream), offsetof(variate_host, commands),
+               offsetof(variate_host, parallel_for),
+               offsetof(variate_host, pool)} == Places{0, 8, 16, 24});
+  using Options = variate_options;
+  CHECK(Places{offsetof(Options, engine), offsetof(Options, fast_math), offsetof(Options, first),
+               offsetof(Options, global_shape), offsetof(Options, origin),
+               offsetof(Options, dimensions), offsetof(Options, problems),
+               offsetof(Options, line_size), offsetof(Options, values_per_thread),
+               offsetof(Options, unroll), offsetof(Options, workgroup_size)} ==
+        Places{0, 8, 16, 24, 32, 40, 48, 56, 60, 64, 68});
+  using Vulkan = variate_vulkan_host;
+  CHECK(Places{offsetof(Vulkan, physical_device), offsetof(Vulkan, device),
+               offsetof(Vulkan, create_info), offsetof(Vulkan, queue),
+               offsetof(Vulkan, queue_family)} == Places{0, 8, 16, 24, 32});
 }
 
 TEST_CASE("c: an output that is read-only, a copy, or of another version is refused") {
@@ -96,6 +127,10 @@ TEST_CASE("c: an output that is read-only, a copy, or of another version is refu
   const Versioned good{.minor = 99};
   require_ok(unwrap(good));
   CHECK(out == &good.tensor);
+  const Versioned read_only{.flags = 1};
+  CHECK_THROWS_WITH_AS(
+      dlpack::borrow_output(reinterpret_cast<const DLManagedTensorVersioned*>(&read_only)),
+      Contains("read-only"), InputError);
   CHECK(refusal(unwrap({.flags = 1})) == Contains("read-only"));
   CHECK(out == nullptr);
   CHECK(refusal(unwrap({.flags = 2})) == Contains("a copy"));

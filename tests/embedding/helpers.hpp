@@ -4,9 +4,15 @@
 
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/fill.hpp"
+#include "variate/runtime/address_space.hpp"
 #include "variate/runtime/dlpack.hpp"
+#include "variate/runtime/host_device.hpp"
 
 namespace variate::test {
+
+using runtime::buffer_at;
+using runtime::host_device;
+using runtime::Platform;
 
 /// What a plain fill gives. A few values come from the interpreter, which needs no compiler.
 template <class T = float>

@@ -8,6 +8,10 @@
 namespace variate::c {
 namespace {
 
+// Compiled programs rely on these. A new member takes its room from `reserved`.
+static_assert(sizeof(variate_host) == 96 && sizeof(variate_options) == 200 &&
+              sizeof(variate_vulkan_host) == 104);
+
 /// Of a fixed size, so that noting an error cannot fail.
 thread_local std::array<char, 2048> last_error = {};
 
@@ -71,13 +75,25 @@ void refuse_null(const char* name) {
   throw InputError(fmt::format("{} is null; give a valid pointer", name));
 }
 
+void check_reserved(std::span<const u64> reserved, const char* name) {
+  if (std::ranges::any_of(reserved, [](u64 word) { return word != 0; })) {
+    throw InputError(fmt::format(
+        "{} sets a member that Variate {} lacks; start the struct as zeros, or update Variate",
+        name, variate_version()));
+  }
+}
+
 Host to_host(const variate_host* host) {
-  return host == nullptr ? Host{}
-                         : Host{host->stream, host->commands, host->parallel_for, host->pool};
+  if (host == nullptr) {
+    return {};
+  }
+  check_reserved(host->reserved, "variate_host");
+  return {host->stream, host->commands, host->parallel_for, host->pool};
 }
 
 FillOptions to_options(const variate_options* options) {
   const variate_options given = options == nullptr ? variate_options{} : *options;
+  check_reserved(given.reserved, "variate_options");
   return {.first = given.first,
           .engine = given.engine == nullptr ? &default_engine() : &engine_named(given.engine),
           .math = given.fast_math != 0 ? Math::fast : Math::exact,

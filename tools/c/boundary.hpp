@@ -3,6 +3,7 @@
 #include <variate/variate.h>
 
 #include "variate/distributions/fill.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/dlpack.hpp"
 
 struct variate_distribution {
@@ -21,6 +22,7 @@ variate_status report_exception() noexcept;
 
 template <class Work>
 variate_status guarded(const Work& work) noexcept {
+  const ir::DefaultFloatMode float_mode;
   try {
     work();
     return VARIATE_OK;
@@ -39,6 +41,9 @@ T* required(T* pointer, const char* name) {
   }
   return pointer;
 }
+
+/// Throws an InputError unless a struct's `reserved` is all zeros.
+void check_reserved(std::span<const u64> reserved, const char* name);
 
 /// Sets a new handle, or null if `make` throws.
 template <class Handle, class Make>

@@ -3,6 +3,7 @@
 #include "boundary.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
 #include "variate/distributions/target_tuning.hpp"
+#include "variate/runtime/dlpack/versioned.hpp"
 #include "variate/runtime/emit.hpp"
 
 using namespace variate;
@@ -117,6 +118,6 @@ variate_status variate_emit(const variate_distribution* distribution, DLDataType
   });
 }
 
-void variate_free(char* source) {
-  delete[] source;
+void variate_free(void* source) {
+  delete[] static_cast<char*>(source);
 }

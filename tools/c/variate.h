@@ -1,7 +1,11 @@
 /* Variate's C API, included as <variate/variate.h>. docs/embedding.md is its guide.
  *
  * A call that can fail returns a status, and then has written no output and made no handle. Any
- * thread may make any call, but a distribution must not be changed while another thread uses it. */
+ * thread may make any call, but a distribution must not be changed while another thread uses it.
+ *
+ * Start each struct as zeros, as `= {0}` and `= {.stream = s}` do. Later releases add members in
+ * the place of `reserved`, with zero as their default, so a compiled program keeps working. They
+ * may also add functions and statuses: take any status but VARIATE_OK as a failure. */
 
 #ifndef VARIATE_VARIATE_H
 #define VARIATE_VARIATE_H
@@ -78,6 +82,7 @@ typedef struct variate_host {
    */
   variate_parallel_for parallel_for;
   void* pool;
+  uint64_t reserved[8];
 } variate_host;
 
 /* ---- Keys ---- */
@@ -132,6 +137,7 @@ typedef struct variate_options {
   int values_per_thread;
   int unroll;
   int workgroup_size;
+  uint64_t reserved[16];
 } variate_options;
 
 /* Fills `out` in place, on its device and in its dtype. */
@@ -175,7 +181,7 @@ variate_status variate_launch_keyed(const variate_plan* plan, const DLTensor* ou
 variate_status variate_emit(const variate_distribution* distribution, DLDataType dtype,
                             const char* target, const char* architecture,
                             const variate_options* options, char** source, size_t* size);
-void variate_free(char* source);
+void variate_free(void* source);
 
 /* ---- Vulkan ---- */
 
@@ -190,6 +196,7 @@ typedef struct variate_vulkan_host {
   /* A queue that can compute. It is used only until variate_vulkan_adopt returns. */
   void* queue;
   uint32_t queue_family;
+  uint64_t reserved[8];
 } variate_vulkan_host;
 
 /* `*device` is what a tensor on it names. Such a tensor's data is a VkBuffer. */

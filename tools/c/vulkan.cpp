@@ -11,7 +11,7 @@ struct variate_vulkan {
 variate_status variate_vulkan_adopt(const variate_vulkan_host* host, variate_vulkan** made,
                                     DLDevice* device) {
   const variate_status status = create(made, [&] {
-    required(host, "the Vulkan host");
+    check_reserved(required(host, "the Vulkan host")->reserved, "variate_vulkan_host");
     required(device, "the place for the device");
     return VulkanGuest(
         {host->physical_device, host->device, host->create_info, host->queue, host->queue_family});

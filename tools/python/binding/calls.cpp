@@ -2,6 +2,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/dropout.hpp"
+#include "variate/runtime/address_space.hpp"
 
 namespace variate::python {
 namespace {
@@ -58,7 +59,7 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   u32 problems = 0;
   if (raises) {
     const auto address = reinterpret_cast<std::uintptr_t>(&problems);
-    options.status = Buffer<u32>(buffer_at(loans.device(), address, DType::u32, 1));
+    options.status = Buffer<u32>(runtime::buffer_at(loans.device(), address, DType::u32, 1));
   } else if (!status.is_none()) {
     options.status = to_status(status, loans);
   }

@@ -4,6 +4,7 @@
 
 #include "tools/python/binding/pytorch.hpp"
 #include "variate/ir/error.hpp"
+#include "variate/runtime/dlpack/versioned.hpp"
 
 namespace variate::python {
 namespace {

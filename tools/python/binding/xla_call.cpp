@@ -4,6 +4,7 @@
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "variate/ir/error.hpp"
+#include "variate/runtime/address_space.hpp"
 
 namespace variate::python::xla {
 namespace {
@@ -53,7 +54,7 @@ Error* run(const CallFrame& frame, Platform platform, void (*work)(const Call& c
     }
   }
   const ForkGuard guard;
-  const Call call(frame, host_device(platform, ordinal.ordinal));
+  const Call call(frame, runtime::host_device(platform, ordinal.ordinal));
   const Guest guest(call.device(), {.stream = stream.stream});
   work(call);
   return nullptr;
@@ -94,7 +95,7 @@ AnyTensor Call::borrow(const Buffers& buffers, std::size_t place, bool is_wide) 
   }
   const DType dtype = is_wide ? DType::u64 : dtype_of(buffer.type);
   const auto address = reinterpret_cast<std::uintptr_t>(buffer.data);
-  return {buffer_at(device_, address, dtype, element_count(shape)), shape};
+  return {runtime::buffer_at(device_, address, dtype, element_count(shape)), shape};
 }
 
 std::optional<std::string_view> Call::find_attribute(std::string_view name) const {

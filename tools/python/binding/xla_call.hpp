@@ -5,9 +5,12 @@
 
 #include "tools/python/binding/xla_abi.hpp"
 #include "variate/runtime/guest.hpp"
+#include "variate/runtime/host_device.hpp"
 #include "variate/runtime/tensor.hpp"
 
 namespace variate::python::xla {
+
+using runtime::Platform;
 
 /// One custom call, as it runs. Its tensors are dense and row-major.
 class Call {
