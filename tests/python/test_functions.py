@@ -3,6 +3,7 @@
 import inspect
 import os
 import pickle
+import re
 import runpy
 import subprocess
 import typing
@@ -14,14 +15,17 @@ from support import KEY, REQUIRED, ROOT, assert_same
 import variate
 
 
-def command_line(name, folder, *options):
-    program = os.environ.get("VARIATE_PROGRAM")
-    if program is None:
+def program():
+    if "VARIATE_PROGRAM" not in os.environ:
         pytest.skip("VARIATE_PROGRAM does not name the command line's program")
+    return os.environ["VARIATE_PROGRAM"]
+
+
+def command_line(name, folder, *options):
     params = [f"{k}={','.join(map(str, np.ravel(v)))}" for k, v in REQUIRED.get(name, {}).items()]
     key = ["--seed", str(KEY.seed), "--stream", str(KEY.stream)]
     output = ["--device", "reference", "-o", folder / "values.npy"]
-    subprocess.run([program, "sample", name, *params, *key, *output, *options], check=True)
+    subprocess.run([program(), "sample", name, *params, *key, *output, *options], check=True)
     return np.load(folder / "values.npy")
 
 
@@ -153,10 +157,33 @@ def test_a_status_notes_a_bad_element():
     variate.check_status(status, "normal")
 
 
+def test_each_row_is_a_sobol_point():
+    points = np.array([[0, 0], [0.5, 0.5], [0.75, 0.25], [0.25, 0.75]], np.float32)
+    assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32"), points)
+    assert_same(variate.uniform(KEY, size=4, engine="sobol32"), points[:, 0])
+    assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32", device="reference"), points)
+    assert_same(variate.Generator(1, engine="sobol32").random((4, 2), "float32"), points)
+    shard = variate.Shard((4, 2), (2, 1))
+    assert_same(variate.uniform(KEY, size=(2, 1), engine="sobol32", shard=shard), points[2:, 1:])
+
+
 def test_emit_prints_source():
     assert "__global__" in str(variate.emit("normal", "cuda", dtype="float16"))
     assert "@compute" in str(variate.emit(variate.gamma, "wgsl", shape=2.5))
     assert variate.emit("uniform", "spirv")[:4] == bytes.fromhex("03022307")
+
+
+@pytest.mark.parametrize("target", ["cuda", "wgsl", "llvm"])
+def test_emit_prints_what_the_command_line_prints(target):
+    command = [program(), "emit", "normal", "--target", target]
+    assert variate.emit("normal", target) == subprocess.check_output(command, text=True)
+
+
+def test_the_module_needs_only_the_compilers_own_libraries():
+    listing = subprocess.check_output(["readelf", "--dynamic", variate._core.__file__], text=True)
+    needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", listing))
+    assert "libc" in needed
+    assert needed <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux-x86-64"}
 
 
 def test_devices_and_engines_are_listed():

@@ -8,6 +8,8 @@ from support import KEY, assert_same
 import variate
 import variate.torch
 
+INITIALISERS = [name for name in variate.torch.__all__ if name.endswith(("normal_", "uniform_"))]
+
 
 def test_a_tensor_gets_numpys_bytes(device):
     out = torch.empty(33, 70, device=device).T
@@ -48,6 +50,26 @@ def test_a_status_notes_a_bad_element(device):
 def test_a_bad_element_on_the_cpu_is_raised():
     with pytest.raises(ValueError, match="scale must be"):
         variate.normal(KEY, 0, torch.tensor([1.0, -1.0]))
+
+
+@pytest.mark.parametrize("part", [np.s_[1:4], np.s_[::2], np.s_[2:2]])
+def test_a_tensor_on_the_cpu_is_checked_before_anything_is_written(part):
+    memory = torch.full((6, 2), 7.0)
+    if memory[part].numel() > 0:
+        with pytest.raises(ValueError, match="scale must be"):
+            variate.normal(KEY, 0, torch.tensor([1.0, -1.0]), out=memory[part])
+    expected = np.full((6, 2), 7, np.float32)
+    assert_same(memory, expected)
+    variate.normal(KEY, 0, torch.tensor([1.0, 2.0]), out=memory[part])
+    assert_same(memory, variate.normal(KEY, 0, [1, 2], out=expected[part]).base)
+
+
+@pytest.mark.parametrize("name", INITIALISERS)
+def test_an_initialiser_gives_a_plain_shard_its_slice(name):
+    initialise = getattr(variate.torch, name)
+    whole = initialise(torch.empty(9, 14), key=KEY)
+    part = initialise(torch.empty(4, 5), key=KEY, shard=variate.Shard((9, 14), (3, 7)))
+    assert_same(part, whole[3:7, 7:12])
 
 
 def test_weights_may_be_a_tensor_on_the_host():

@@ -10,6 +10,8 @@ target_compile_definitions(variate_python PRIVATE VARIATE_VERSION="${PROJECT_VER
 target_link_libraries(variate_python PRIVATE variate::static fmt::fmt)
 # The process may hold other copies of SPIRV-Tools, or of Variate itself.
 target_link_options(variate_python PRIVATE LINKER:--exclude-libs,ALL)
+# It has its own copy of fmt.
+target_link_options(variate_python PRIVATE LINKER:--as-needed)
 # Otherwise nanobind checks for the GIL at every change of a reference count.
 target_compile_definitions(nanobind-static PUBLIC $<$<CONFIG:Release>:NDEBUG>)
 # nanobind's own sources are not ours to warn about or to lint.

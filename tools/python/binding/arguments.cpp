@@ -149,9 +149,8 @@ AnyKey to_key(nb::handle key, Loans& loans) {
   return DeviceKeys(loans.to_read(key, "key"));
 }
 
-FillOptions to_options(const nb::tuple& options) {
-  FillOptions result{.first = to_word(options[0], "first"),
-                     .dimensions = to_word(options[4], "dimensions")};
+FillOptions to_options(const nb::tuple& options, const Shape& shape) {
+  FillOptions result{.first = to_word(options[0], "first")};
   if (const nb::handle shard = options[1]; !shard.is_none()) {
     if (!nb::isinstance<nb::tuple>(shard) || nb::len(shard) != 2) {
       refuse_type("shard", "a variate.Shard", shard);
@@ -164,6 +163,10 @@ FillOptions to_options(const nb::tuple& options) {
   if (const std::string_view math = to_text(options[3], "math"); math != "exact") {
     const std::vector<std::string_view> names = {"exact", "fast"};
     result.math = static_cast<Math>(find_name("math mode", math, names));
+  }
+  const Shape& whole = result.shard.shape.empty() ? shape : result.shard.shape;
+  if (result.engine->kind == Engine::Kind::quasi && !whole.empty()) {
+    result.dimensions = std::max<u64>(element_count(Shape(std::span(whole).subspan(1))), 1);
   }
   return result;
 }

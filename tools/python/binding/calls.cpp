@@ -43,6 +43,36 @@ std::shared_ptr<const Distribution> recall_distribution(const Family& family,
   return distribution;
 }
 
+/// Only a kernel reads a tensor, and it finds a bad element while it writes. The CPU's work is done
+/// on return, so that can be thrown.
+void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
+                   FillOptions options) {
+  u32 problems = 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(&problems);
+  options.status = Buffer<u32>(runtime::buffer_at(out.buffer().device(), address, DType::u32, 1));
+  fill_by(key, out, distribution, options);
+  if (problems != 0) {
+    check_status(*options.status, distribution);
+  }
+}
+
+/// The same, but `out` is written only after the fill has succeeded elsewhere.
+void fill_after_trial(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
+                      const FillOptions& options) {
+  const AnyBuffer trial = out.buffer().device().empty(out.dtype(), element_count(out.shape()));
+  fill_or_throw(key, AnyTensor(trial, out.shape()), distribution, options);
+  if (out.strides() == row_major(out.shape())) {
+    const std::span<const std::byte> values(trial.host_data(), trial.size_bytes());
+    out.buffer().slice(out.origin(), trial.size()).write_bytes(values);
+  } else {
+    fill_by(key, out, distribution, options);
+  }
+}
+
+/// Whether the output holds something that an error must leave alone.
+enum class Out : u8 { callers, fresh };
+
+template <Out kind>
 nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& params, nb::handle out,
                       const nb::tuple& given_options, nb::handle status) {
   Loans loans;
@@ -51,22 +81,21 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   const auto distribution =
       recall_distribution(family_at(family), params, loans, is_on_cpu && !status.is_none());
   const AnyKey keys = to_key(key, loans);
-  FillOptions options = to_options(given_options);
-
-  // The CPU's work is done on return, so what its kernel finds can be raised at no cost.
-  const bool raises = is_on_cpu && status.is_none() &&
-                      std::ranges::any_of(distribution->params(), &Param::is_tensor);
-  u32 problems = 0;
-  if (raises) {
-    const auto address = reinterpret_cast<std::uintptr_t>(&problems);
-    options.status = Buffer<u32>(runtime::buffer_at(loans.device(), address, DType::u32, 1));
-  } else if (!status.is_none()) {
+  FillOptions options = to_options(given_options, tensor.shape());
+  if (!status.is_none()) {
     options.status = to_status(status, loans);
   }
-  loans.run([&] { fill_by(keys, tensor, *distribution, options); });
-  if (problems != 0) {
-    loans.run([&] { check_status(*options.status, *distribution); });
-  }
+  const bool raises = is_on_cpu && status.is_none() &&
+                      std::ranges::any_of(distribution->params(), &Param::is_tensor);
+  loans.run([&] {
+    if (!raises) {
+      fill_by(keys, tensor, *distribution, options);
+    } else if (kind == Out::fresh) {
+      fill_or_throw(keys, tensor, *distribution, options);
+    } else {
+      fill_after_trial(keys, tensor, *distribution, options);
+    }
+  });
   return nb::borrow(out);
 }
 
@@ -77,7 +106,7 @@ void fill_through(const char* device_name, std::size_t family, nb::handle key,
   Loans loans(Device::open(device_name));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
   const AnyKey keys = to_key(key, loans);
-  const FillOptions options = to_options(given_options);
+  const FillOptions options = to_options(given_options, copy.shape());
   loans.run([&] {
     const AnyBuffer values = loans.device().empty(copy.dtype(), element_count(copy.shape()));
     fill_by(keys, AnyTensor(values, copy.shape()), distribution, options);
@@ -111,7 +140,8 @@ void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
 void define_calls(nb::module_& module) {
   // None must reach our own checks, which name the argument.
   const auto any = nb::arg().none();
-  module.def("fill", fill_array, any, any, any, any, any, any);
+  module.def("fill", fill_array<Out::callers>, any, any, any, any, any, any);
+  module.def("fill_fresh", fill_array<Out::fresh>, any, any, any, any, any, any);
   module.def("fill_through", fill_through, any, any, any, any, any, any);
   module.def("check_status", raise_status, any, any);
   module.def("advance", advance, any, any);

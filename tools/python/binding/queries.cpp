@@ -5,7 +5,7 @@
 #include "tools/python/binding/calls.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/catalogue.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/distributions/target_tuning.hpp"
 
 namespace variate::python {
 namespace {
@@ -101,19 +101,19 @@ void check(std::size_t family, const nb::tuple& params, std::string_view dtype, 
              to_shape(shape, "size"), Key{}, to_options(options));
 }
 
-nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype,
+nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype_name,
                     const nb::tuple& given_options, std::string_view target_name,
                     std::string_view architecture) {
   Loans loans(Device::open("reference"));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
-  const FillOptions options = to_options(given_options);
+  const FillOptions asked = to_options(given_options);
   const Target target = parse_target(target_name);
-  const bool is_for_cpu = target == Target::llvm || target == Target::assembly;
-  const DeviceKind kind = is_for_cpu ? DeviceKind::cpu : DeviceKind::gpu;
+  const DType dtype = parse_dtype(dtype_name);
   std::string source;
   loans.run([&] {
-    source =
-        emit(fill_kernel(distribution, parse_dtype(dtype), kind, options), target, architecture);
+    const FillOptions options = options_for_target(distribution, dtype, target, asked);
+    source = emit(fill_kernel(distribution, dtype, device_kind_of(target), options), target,
+                  architecture);
   });
   return nb::bytes(source.data(), source.size());
 }

@@ -79,7 +79,6 @@ void run_fill(const Call& call) {
   FillOptions options{.engine = &find_engine(call.attribute("engine")),
                       .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};
   options.first = words.next();
-  options.dimensions = words.next();
   if (const u64 rank = words.next(); rank > 0) {
     // vmap adds leading axes, which are whole.
     const Shape mapped = out.shape().first(out.shape().size() - std::min(rank, out.shape().size()));

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeAlias, TypedDict
 
-# first, shard, engine, math and dimensions
-_Options: TypeAlias = tuple[int, object, str | None, str, int]
+# first, shard, engine and math
+_Options: TypeAlias = tuple[int, object, str | None, str]
 _Params: TypeAlias = tuple[object, ...]
 
 class _Param(TypedDict):
@@ -49,6 +49,9 @@ def emit(
     family: int, params: _Params, dtype: str, options: _Options, target: str, architecture: str, /
 ) -> bytes: ...
 def fill(
+    family: int, key: object, params: _Params, out: object, options: _Options, status: object, /
+) -> object: ...
+def fill_fresh(
     family: int, key: object, params: _Params, out: object, options: _Options, status: object, /
 ) -> object: ...
 def fill_through(

@@ -18,7 +18,6 @@ def bits(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The engine's own sequence."""
@@ -36,7 +35,6 @@ def uniform(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Every part of an interval alike."""
@@ -54,7 +52,6 @@ def normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The Gaussian bell."""
@@ -72,7 +69,6 @@ def gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Waiting times, and sums of exponentials."""
@@ -90,7 +86,6 @@ def beta(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Proportions and probabilities."""
@@ -110,7 +105,6 @@ def truncated_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The part of a normal between two bounds."""
@@ -128,7 +122,6 @@ def lognormal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Products of many factors: the exponential of a normal."""
@@ -145,7 +138,6 @@ def exponential(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The time until an event that has a steady rate."""
@@ -163,7 +155,6 @@ def laplace(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """An exponential on each side of a peak."""
@@ -181,7 +172,6 @@ def logistic(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The log-odds of a uniform probability."""
@@ -199,7 +189,6 @@ def gumbel(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The greatest of many values that have light tails."""
@@ -217,7 +206,6 @@ def cauchy(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A peak with tails so heavy that it has no mean."""
@@ -234,7 +222,6 @@ def weibull(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Lifetimes: an exponential to the power 1 / a."""
@@ -251,7 +238,6 @@ def pareto(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A power law that starts at 0, also called Lomax."""
@@ -268,7 +254,6 @@ def rayleigh(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The length of a vector of two normals."""
@@ -287,7 +272,6 @@ def triangular(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A density that rises and falls in straight lines."""
@@ -304,7 +288,6 @@ def log_gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The logarithm of a gamma, also where that would underflow."""
@@ -321,7 +304,6 @@ def chisquare(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A sum of df squared normals."""
@@ -338,7 +320,6 @@ def student_t(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A bell with heavy tails, from Cauchy's at df = 1 toward the normal."""
@@ -356,7 +337,6 @@ def f(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The ratio of two estimates of one variance."""
@@ -374,7 +354,6 @@ def wald(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The inverse Gaussian: the time that a drifting walk takes to reach a level."""
@@ -392,7 +371,6 @@ def vonmises(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Angles: the bell on a circle."""
@@ -409,7 +387,6 @@ def stochastic_round(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A number rounded up or down at random, with no bias."""
@@ -426,7 +403,6 @@ def bernoulli(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """A biased coin."""
@@ -445,7 +421,6 @@ def integers(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Whole numbers, all equally likely."""
@@ -463,7 +438,6 @@ def poisson(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """How many of many rare events happen."""
@@ -482,7 +456,6 @@ def binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """How many of n trials succeed."""
@@ -499,7 +472,6 @@ def geometric(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The number of trials up to the first success."""
@@ -517,7 +489,6 @@ def negative_binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """The number of failures before n successes."""
@@ -534,7 +505,6 @@ def permutation(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """0 to n - 1 in a random order, and a new order after every n values."""
@@ -553,7 +523,6 @@ def discrete(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Whole numbers with the given weights."""
@@ -570,7 +539,6 @@ def dirichlet(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Vectors of shares that sum to 1."""
@@ -588,7 +556,6 @@ def multinomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """How often each outcome comes up in n trials."""
@@ -606,7 +573,6 @@ def multivariate_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Vectors of correlated normals."""
@@ -624,7 +590,6 @@ def categorical(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """One entry of each row of logits."""
@@ -641,7 +606,6 @@ def choice(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
     status: Tensor | None = None,
 ) -> Any:
     """Entries drawn by weight without replacement, along the last axis."""

@@ -44,23 +44,17 @@ class Generator(CatalogueMethods):
         if seed is None:
             seed = secrets.randbits(64)
         key = seed if isinstance(seed, Key) else Key(seed)
-        self._options: Options = (
-            0,
-            None,
-            _core.engines()[0] if engine is None else engine,
-            math,
-            1,
-        )
+        self._options: Options = (0, None, _core.engines()[0] if engine is None else engine, math)
         _core.default_dtype(0, self._options)  # It checks the options.
         self._seed, self._stream = key.seed, key.stream
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
-        _, _, engine, math, _ = self._options
+        _, _, engine, math = self._options
         return f"Generator({self.state}, engine={engine!r}, math={math!r})"
 
     def __getstate__(self) -> dict[str, object]:
-        _, _, engine, math, _ = self._options
+        _, _, engine, math = self._options
         words = {"seed": self._seed, "stream": self._stream}
         return {"version": STATE_VERSION, **words, "engine": engine, "math": math}
 
@@ -87,7 +81,7 @@ class Generator(CatalogueMethods):
 
     def spawn(self, n_children: int) -> list["Generator"]:
         """Independent generators, as for worker processes."""
-        _, _, engine, math, _ = self._options
+        _, _, engine, math = self._options
         keys = self.next_key().split(n_children)
         return [Generator(key, engine=engine, math=math) for key in keys]  # type: ignore[arg-type]
 
@@ -164,13 +158,28 @@ class Generator(CatalogueMethods):
         """`gamma` with scale 1."""
         return self.gamma(shape, size=size, dtype=dtype, device=device, out=out)
 
-    def standard_cauchy(self, size: Size | None = None) -> Values:
+    def standard_cauchy(
+        self,
+        size: Size | None = None,
+        *,
+        dtype: DType | None = None,
+        device: Device | None = None,
+        out: Tensor | None = None,
+    ) -> Values:
         """`cauchy` with its peak at 0 and scale 1."""
-        return self.cauchy(size=size)
+        return self.cauchy(size=size, dtype=dtype, device=device, out=out)
 
-    def standard_t(self, df: Parameter, size: Size | None = None) -> Values:
+    def standard_t(
+        self,
+        df: Parameter,
+        size: Size | None = None,
+        *,
+        dtype: DType | None = None,
+        device: Device | None = None,
+        out: Tensor | None = None,
+    ) -> Values:
         """NumPy's name for `student_t`."""
-        return self.student_t(df, size)
+        return self.student_t(df, size, dtype=dtype, device=device, out=out)
 
     def integers(  # type: ignore[override]
         self,

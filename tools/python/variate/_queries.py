@@ -46,7 +46,7 @@ def emit(
     device, but ptx, amdgcn and asm need their compilers.
     """
     family = place_of(distribution)
-    options = (0, None, engine, math, 1)
+    options = (0, None, engine, math)
     if dtype is None:
         short_name = _core.default_dtype(family, options)
     else:

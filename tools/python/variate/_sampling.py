@@ -20,8 +20,8 @@ class Shard(NamedTuple):
 
 
 Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
-# first, shard, engine, math and dimensions
-Options: TypeAlias = tuple[int, Shard | None, str | None, str, int]
+# first, shard, engine and math
+Options: TypeAlias = tuple[int, Shard | None, str | None, str]
 
 NUMBERS = frozenset([int, float, bool, type(None)])
 HOST = (None, "cpu")
@@ -82,7 +82,7 @@ def _sample_anew(
     if is_copied_back:
         _core.fill_through(str(device), family, key, params, out, options)
     else:
-        _core.fill(family, key, params, out, options, status)
+        _core.fill_fresh(family, key, params, out, options, status)
     return out
 
 

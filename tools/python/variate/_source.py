@@ -66,11 +66,10 @@ DEVICE = Argument(
 )
 OUT = Argument("out", "Tensor | None", "None", "Filled in place, on its device and stream.")
 OPTIONS = (
-    Argument("first", "int", "0", "The index of the first element, in a longer run."),
+    Argument("first", "int", "0", "How many elements of a longer run come before these."),
     Argument("shard", "Shard | None", "None", "Where the output lies in a larger array."),
-    Argument("engine", "str | None", "None", "One of variate.engines()."),
+    Argument("engine", "str | None", "None", "One of variate.engines(). Sobol points are rows."),
     Argument("math", 'Literal["exact", "fast"]', '"exact"', "Fast gives up equal last bits."),
-    Argument("dimensions", "int", "1", "Of each point, for a quasi-random engine."),
 )
 PACKED_OPTIONS = f"({', '.join(option.name for option in OPTIONS)})"
 KEY_MEANING = "One key, or one for each row of the output."

@@ -44,9 +44,9 @@ def fill(
     options: Options,
 ) -> jax.Array:
     """Each operand is at the place of its parameter, and has an axis for each of the samples'."""
-    first, shard, engine, math, dimensions = options
+    first, shard, engine, math = options
     whole, origin = shard or ((), ())
-    words = _counted(list(operands)) + _words(first, dimensions, len(whole))
+    words = _counted(list(operands)) + _words(first, len(whole))
     words += _counted(whole) + _counted(origin)
     # vmap gives what it does not map an axis of 1. That suits a parameter, but each row needs a
     # key, so the keys are made to depend on the parameters. XLA folds the dependence away.

@@ -18,7 +18,6 @@ def bits(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The engine's own sequence."""
 
@@ -33,7 +32,6 @@ def uniform(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Every part of an interval alike."""
 
@@ -48,7 +46,6 @@ def normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The Gaussian bell."""
 
@@ -63,7 +60,6 @@ def gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Waiting times, and sums of exponentials."""
 
@@ -78,7 +74,6 @@ def beta(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Proportions and probabilities."""
 
@@ -95,7 +90,6 @@ def truncated_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The part of a normal between two bounds."""
 
@@ -110,7 +104,6 @@ def lognormal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Products of many factors: the exponential of a normal."""
 
@@ -124,7 +117,6 @@ def exponential(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The time until an event that has a steady rate."""
 
@@ -139,7 +131,6 @@ def laplace(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """An exponential on each side of a peak."""
 
@@ -154,7 +145,6 @@ def logistic(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The log-odds of a uniform probability."""
 
@@ -169,7 +159,6 @@ def gumbel(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The greatest of many values that have light tails."""
 
@@ -184,7 +173,6 @@ def cauchy(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A peak with tails so heavy that it has no mean."""
 
@@ -198,7 +186,6 @@ def weibull(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Lifetimes: an exponential to the power 1 / a."""
 
@@ -212,7 +199,6 @@ def pareto(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A power law that starts at 0, also called Lomax."""
 
@@ -226,7 +212,6 @@ def rayleigh(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The length of a vector of two normals."""
 
@@ -242,7 +227,6 @@ def triangular(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A density that rises and falls in straight lines."""
 
@@ -256,7 +240,6 @@ def log_gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The logarithm of a gamma, also where that would underflow."""
 
@@ -270,7 +253,6 @@ def chisquare(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A sum of df squared normals."""
 
@@ -284,7 +266,6 @@ def student_t(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A bell with heavy tails, from Cauchy's at df = 1 toward the normal."""
 
@@ -299,7 +280,6 @@ def f(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The ratio of two estimates of one variance."""
 
@@ -314,7 +294,6 @@ def wald(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The inverse Gaussian: the time that a drifting walk takes to reach a level."""
 
@@ -329,7 +308,6 @@ def vonmises(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Angles: the bell on a circle."""
 
@@ -343,7 +321,6 @@ def stochastic_round(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A number rounded up or down at random, with no bias."""
 
@@ -357,7 +334,6 @@ def bernoulli(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """A biased coin."""
 
@@ -373,7 +349,6 @@ def integers(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Whole numbers, all equally likely."""
 
@@ -388,7 +363,6 @@ def poisson(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """How many of many rare events happen."""
 
@@ -404,7 +378,6 @@ def binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """How many of n trials succeed."""
 
@@ -418,7 +391,6 @@ def geometric(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The number of trials up to the first success."""
 
@@ -433,7 +405,6 @@ def negative_binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """The number of failures before n successes."""
 
@@ -447,7 +418,6 @@ def permutation(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """0 to n - 1 in a random order, and a new order after every n values."""
 
@@ -463,7 +433,6 @@ def discrete(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Whole numbers with the given weights."""
 
@@ -477,7 +446,6 @@ def dirichlet(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Vectors of shares that sum to 1."""
 
@@ -492,7 +460,6 @@ def multinomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """How often each outcome comes up in n trials."""
 
@@ -507,7 +474,6 @@ def multivariate_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Vectors of correlated normals."""
 
@@ -522,7 +488,6 @@ def categorical(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """One entry of each row of logits."""
 
@@ -536,6 +501,5 @@ def choice(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
-    dimensions: int = 1,
 ) -> Array:
     """Entries drawn by weight without replacement, along the last axis."""

@@ -1,7 +1,8 @@
 """The initialisers of torch.nn.init, with a key.
 
 Each fills its tensor in place, unseen by autograd, and returns it. A rank makes only its own part
-of a DTensor and talks to no other, and the whole is the same however it is cut.
+of a DTensor and talks to no other, and the whole is the same however it is cut. For a plain
+tensor that is part of a larger one, `shard` says which.
 """
 
 import math
@@ -20,7 +21,14 @@ FanMode = Literal["fan_in", "fan_out"]
 AnyKey = Key | torch.Tensor
 
 
-def fill_(tensor: T, distribution: Callable[..., object], *, key: AnyKey, **arguments: object) -> T:
+def fill_(
+    tensor: T,
+    distribution: Callable[..., object],
+    *,
+    key: AnyKey,
+    shard: Shard | None = None,
+    **arguments: object,
+) -> T:
     """From any of Variate's functions: `fill_(weight, variate.laplace, key=key, scale=0.1)`."""
     if tensor.is_meta:
         return tensor
@@ -28,8 +36,10 @@ def fill_(tensor: T, distribution: Callable[..., object], *, key: AnyKey, **argu
     distributed = sys.modules.get("torch.distributed.tensor")
     with torch.no_grad():
         if distributed is None or not isinstance(tensor, distributed.DTensor):
-            distribution(key, out=tensor, **arguments)
+            distribution(key, out=tensor, shard=shard, **arguments)
             return tensor
+        if shard is not None:
+            raise ValueError("a DTensor knows which part each rank holds; leave shard out")
         from ._shards import local_boxes
 
         # A rank with no part fills nothing, so that it refuses the same arguments as the others.
@@ -41,56 +51,70 @@ def fill_(tensor: T, distribution: Callable[..., object], *, key: AnyKey, **argu
     return tensor
 
 
-def uniform_(tensor: T, a: float = 0.0, b: float = 1.0, *, key: AnyKey) -> T:
+def uniform_(
+    tensor: T, a: float = 0.0, b: float = 1.0, *, key: AnyKey, shard: Shard | None = None
+) -> T:
     """Uniform in [a, b)."""
-    return fill_(tensor, uniform, key=key, low=a, high=b)
+    return fill_(tensor, uniform, key=key, shard=shard, low=a, high=b)
 
 
-def normal_(tensor: T, mean: float = 0.0, std: float = 1.0, *, key: AnyKey) -> T:
+def normal_(
+    tensor: T, mean: float = 0.0, std: float = 1.0, *, key: AnyKey, shard: Shard | None = None
+) -> T:
     """Normal, with that mean and standard deviation."""
-    return fill_(tensor, normal, key=key, loc=mean, scale=std)
+    return fill_(tensor, normal, key=key, shard=shard, loc=mean, scale=std)
 
 
 def trunc_normal_(
-    tensor: T, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0, *, key: AnyKey
+    tensor: T,
+    mean: float = 0.0,
+    std: float = 1.0,
+    a: float = -2.0,
+    b: float = 2.0,
+    *,
+    key: AnyKey,
+    shard: Shard | None = None,
 ) -> T:
     """A normal that is cut to the values from a to b."""
-    return fill_(tensor, truncated_normal, key=key, loc=mean, scale=std, low=a, high=b)
+    return fill_(tensor, truncated_normal, key=key, shard=shard, loc=mean, scale=std, low=a, high=b)
 
 
-def _fans(tensor: torch.Tensor) -> tuple[int, int]:
+def _fans(tensor: torch.Tensor, shard: Shard | None) -> tuple[int, int]:
     """In and out, of the whole tensor. Those of an empty one count as 1."""
-    if tensor.ndim < 2:
-        raise ValueError(f"fans need 2 axes or more, not {tensor.ndim}; use normal_ or uniform_")
-    window = math.prod(tensor.shape[2:])
-    return max(tensor.shape[1] * window, 1), max(tensor.shape[0] * window, 1)
+    shape = tensor.shape if shard is None else shard[0]
+    if len(shape) < 2:
+        raise ValueError(f"fans need 2 axes or more, not {len(shape)}; use normal_ or uniform_")
+    window = math.prod(shape[2:])
+    return max(shape[1] * window, 1), max(shape[0] * window, 1)
 
 
-def _xavier_deviation(tensor: torch.Tensor, gain: float) -> float:
-    return gain * math.sqrt(2 / sum(_fans(tensor)))
+def _xavier_deviation(fans: tuple[int, int], gain: float) -> float:
+    return gain * math.sqrt(2 / sum(fans))
 
 
-def _kaiming_deviation(tensor: torch.Tensor, a: float, mode: FanMode, nonlinearity: str) -> float:
+def _kaiming_deviation(fans: tuple[int, int], a: float, mode: FanMode, nonlinearity: str) -> float:
     if mode not in ("fan_in", "fan_out"):
         raise ValueError(f"mode must be 'fan_in' or 'fan_out', not {mode!r}")
-    fan_in, fan_out = _fans(tensor)
+    fan_in, fan_out = fans
     gain = torch.nn.init.calculate_gain(nonlinearity, a)  # type: ignore[arg-type]
     return gain / math.sqrt(fan_in if mode == "fan_in" else fan_out)
 
 
-def _centred_uniform_(tensor: T, deviation: float, key: AnyKey) -> T:
+def _centred_uniform_(tensor: T, deviation: float, key: AnyKey, shard: Shard | None) -> T:
     bound = math.sqrt(3) * deviation
-    return uniform_(tensor, -bound, bound, key=key)
+    return uniform_(tensor, -bound, bound, key=key, shard=shard)
 
 
-def xavier_uniform_(tensor: T, gain: float = 1.0, *, key: AnyKey) -> T:
+def xavier_uniform_(tensor: T, gain: float = 1.0, *, key: AnyKey, shard: Shard | None = None) -> T:
     """Uniform, with the variance of Glorot and Bengio (2010)."""
-    return _centred_uniform_(tensor, _xavier_deviation(tensor, gain), key)
+    deviation = _xavier_deviation(_fans(tensor, shard), gain)
+    return _centred_uniform_(tensor, deviation, key, shard)
 
 
-def xavier_normal_(tensor: T, gain: float = 1.0, *, key: AnyKey) -> T:
+def xavier_normal_(tensor: T, gain: float = 1.0, *, key: AnyKey, shard: Shard | None = None) -> T:
     """Normal, with the variance of Glorot and Bengio (2010)."""
-    return normal_(tensor, 0, _xavier_deviation(tensor, gain), key=key)
+    deviation = _xavier_deviation(_fans(tensor, shard), gain)
+    return normal_(tensor, 0, deviation, key=key, shard=shard)
 
 
 def kaiming_uniform_(
@@ -100,9 +124,11 @@ def kaiming_uniform_(
     nonlinearity: str = "leaky_relu",
     *,
     key: AnyKey,
+    shard: Shard | None = None,
 ) -> T:
     """Uniform, with the variance of He and others (2015)."""
-    return _centred_uniform_(tensor, _kaiming_deviation(tensor, a, mode, nonlinearity), key)
+    deviation = _kaiming_deviation(_fans(tensor, shard), a, mode, nonlinearity)
+    return _centred_uniform_(tensor, deviation, key, shard)
 
 
 def kaiming_normal_(
@@ -112,6 +138,8 @@ def kaiming_normal_(
     nonlinearity: str = "leaky_relu",
     *,
     key: AnyKey,
+    shard: Shard | None = None,
 ) -> T:
     """Normal, with the variance of He and others (2015)."""
-    return normal_(tensor, 0, _kaiming_deviation(tensor, a, mode, nonlinearity), key=key)
+    deviation = _kaiming_deviation(_fans(tensor, shard), a, mode, nonlinearity)
+    return normal_(tensor, 0, deviation, key=key, shard=shard)
