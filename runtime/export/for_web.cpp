@@ -116,6 +116,16 @@ std::string properties_of(const Exported& exported) {
   return text;
 }
 
+/// Its small helpers are exported for the explorer alone.
+std::string launcher() {
+  constexpr std::string_view exported_helper = "\nexport const ";
+  std::string text(web::asset("launch.js"));
+  for (std::size_t at = 0; (at = text.find(exported_helper, at)) != std::string::npos;) {
+    text.replace(at, exported_helper.size(), "\nconst ");
+  }
+  return text;
+}
+
 /// Its WGSL reads tables from a buffer, since some drivers take seconds over a constant array.
 std::string script_for(const Exported& exported) {
   codegen::Writer comments;
@@ -126,8 +136,7 @@ std::string script_for(const Exported& exported) {
   comments.comment("It needs no other file. Its types need those of WebGPU, as in @webgpu/types.");
   return fmt::format(
       module_layout, fmt::arg("comments", comments.text()),
-      fmt::arg("properties", properties_of(exported)),
-      fmt::arg("launcher", web::asset("launch.js")),
+      fmt::arg("properties", properties_of(exported)), fmt::arg("launcher", launcher()),
       fmt::arg("kernel", web_kernel(exported, /*is_standalone=*/false, lines_of).pretty()));
 }
 

@@ -272,6 +272,12 @@ function compile(device, manifest, lines) {
  * @returns {Promise<Kernel<Record<string, unknown>>>}
  */
 export async function loadKernel(device, { manifest, source, portableSource }) {
+  if (manifest.format !== "variate-export" || manifest.version !== 1) {
+    throw new Error(
+      `this is version ${manifest.version} of ${manifest.format}, and this module reads version 1 ` +
+        "of variate-export; load it with the module that was exported with it",
+    );
+  }
   const lines = portableSource && !(await roundsLikeAGpu(device)) ? portableSource : source;
   const pipeline = await compile(device, manifest, lines);
   const store = (text = "") => upload(device, fromBase64(text), GPUBufferUsage.STORAGE);

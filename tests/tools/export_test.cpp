@@ -74,6 +74,13 @@ TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
     CHECK(run_on_dawn(box, "module", 4, {"fill_normal_f32.mjs", given}).err.c_str() ==
           Contains(words));
   }
+
+  std::string newer = box.read("fill_uniform_f32.json");
+  const std::string version = R"("version": 1)";
+  box.write("fill_uniform_f32.json",
+            newer.replace(newer.find(version), version.size(), R"("version": 2)"));
+  CHECK(run_on_dawn(box, "module", 4, {"fill_uniform_f32.wgsl", "{}"}).err.c_str() ==
+        Contains("this is version 2 of variate-export"));
 }
 
 TEST_CASE("export: samplers alone work in someone's own WGSL") {
