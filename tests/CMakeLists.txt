@@ -88,3 +88,4 @@ add_suite(mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedding/mpi_test.sh
 set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 add_subdirectory(stand_in_hip)
+add_subdirectory(docs)
