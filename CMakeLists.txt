@@ -7,6 +7,7 @@ option(VARIATE_INSTALL "Install and package the library" ${PROJECT_IS_TOP_LEVEL}
 option(VARIATE_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(VARIATE_TESTS "Build the tests and the examples" OFF)
 option(VARIATE_WERROR "Treat warnings as errors" OFF)
+set(VARIATE_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -14,20 +15,13 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-set(CMAKE_CXX_EXTENSIONS OFF)
 
 find_package(fmt REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(Threads REQUIRED)
 find_path(VARIATE_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
-# The interpreter defines each rounding, so the host compiler must not fuse two into one.
-add_compile_options(-ffp-contract=off)
-if(VARIATE_WERROR)
-  add_compile_options(-Werror)
-endif()
+include(tools/cmake/compiler.cmake)
 
 # Headers lie beside their sources. These links give them the names they have once installed.
 set(layers ir codegen runtime distributions)
@@ -42,6 +36,9 @@ list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_patterns} tools/c/*.cpp)
 add_library(variate_objects OBJECT ${sources})
 set_target_properties(variate_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Or no function that another file can call is ever inlined.
+target_compile_options(variate_objects PRIVATE -fno-semantic-interposition)
+precompile_headers(variate_objects)
 set_source_files_properties(tools/c/boundary.cpp PROPERTIES
   COMPILE_DEFINITIONS VARIATE_VERSION="${PROJECT_VERSION}")
 

@@ -8,6 +8,8 @@ add_library(test_support OBJECT ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(test_support PUBLIC variate::static fmt::fmt doctest::doctest)
+precompile_headers(test_support
+  <filesystem> <random> <set> <thread> <doctest/doctest.h> <fmt/format.h>)
 
 # Where Vulkan's validation layer is on, any message from it fails the suite.
 function(add_suite name)
@@ -24,6 +26,7 @@ foreach(folder ir codegen runtime distributions tools embedding)
   if(test_sources)
     add_executable(test_${folder} ${test_sources})
     target_link_libraries(test_${folder} PRIVATE test_support)
+    target_precompile_headers(test_${folder} REUSE_FROM test_support)
     add_suite(${folder} COMMAND test_${folder})
   endif()
 endforeach()
@@ -42,8 +45,8 @@ if(VARIATE_SECOND_VULKAN_DRIVER)
 endif()
 
 # Statistics over millions of values are the exception.
-set_source_files_properties(support/accuracy.cpp support/goodness_of_fit.cpp support/samples.cpp
-  support/cdf_error.cpp PROPERTIES COMPILE_OPTIONS -O2)
+optimise(-O2 support/accuracy.cpp support/goodness_of_fit.cpp support/samples.cpp
+  support/cdf_error.cpp)
 
 set_source_files_properties(runtime/webgpu/wgsl_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VARIATE_TINT_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/runtime/webgpu/tint.mjs")

@@ -10,11 +10,12 @@ target_compile_definitions(variate_cli PRIVATE VARIATE_VERSION="${PROJECT_VERSIO
 target_link_libraries(variate_cli
   PUBLIC variate::static fmt::fmt
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+precompile_headers(variate_cli)
 
 # Optimising these two would triple their build time and gain nothing.
-set_source_files_properties(cli/command_line.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+optimise(-O0 cli/command_line.cpp cli/json.cpp)
 # This one sees every value, and needs the vectoriser.
-set_source_files_properties(cli/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
+optimise(-O3 cli/statistics.cpp)
 
 add_executable(variate cli/main.cpp)
 target_link_libraries(variate PRIVATE variate_cli)
