@@ -1,21 +1,23 @@
-// Random programs against the interpreter. VARIATE_TEST_SEED sets the first seed.
+// Random programs against the interpreter. VARIATE_TEST_SEED sets the first seed, and
+// VARIATE_TEST_SECONDS how long the long test goes on.
 
 #include "tests/runtime/conformance/random_program.hpp"
 
-#include <cstdlib>
+#include <chrono>
+#include <cstdio>
 #include <set>
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
 #include "tests/support/devices.hpp"
+#include "tests/support/setting.hpp"
 #include "variate/ir/print.hpp"
 
 namespace variate::test {
 namespace {
 
 constexpr u64 quick_seeds = 16;
-constexpr u64 long_seeds = 2000;
 
 /// A device that flushes subnormals is held to the elements on which that has no bearing.
 std::string first_difference(const ir::Program& program, const std::vector<Bits>& actual,
@@ -33,36 +35,44 @@ std::string first_difference(const ir::Program& program, const std::vector<Bits>
   return "";
 }
 
-void check_seed(u64 seed, Reals reals) {
-  CAPTURE(seed);
-  const Experiment experiment = random_program(seed, reals);
-  const ir::Program& program = experiment.kernel.program();
-  INFO(ir::print(program));
+/// What went wrong on the first device where something did, or nothing.
+std::string fault_of(const Experiment& experiment, Reals reals) {
   const std::vector<Bits> expected = experiment.run(reference());
   for (const Device& device : conforming_devices()) {
     if (device.info().has_f64 != (reals == Reals::all)) {
       continue;
     }
-    INFO(label(device));
     const std::vector<Bits> flushed =
         device.info().flushes_subnormals ? experiment.run(flushing_reference()) : expected;
-    const std::string difference =
-        first_difference(program, experiment.run(device), expected, flushed);
-    REQUIRE_MESSAGE(difference.empty(), difference);
+    std::string fault;
+    try {
+      const std::vector<Bits> actual = experiment.run(device);
+      fault = first_difference(experiment.kernel.program(), actual, expected, flushed);
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+    if (!fault.empty()) {
+      return fmt::format("{}: {}", label(device), fault);
+    }
   }
+  return "";
 }
 
-void check_seeds(u64 default_first, u64 count) {
-  const char* chosen = std::getenv("VARIATE_TEST_SEED");
-  const u64 first = chosen != nullptr ? std::stoull(chosen) : default_first;
-  for (u64 seed = first; seed < first + count; ++seed) {
-    check_seed(seed, Reals::all);
-    check_seed(seed, Reals::no_f64);
+/// Each seed gives two programs: one with f64, and one for the devices that lack it.
+void check_seed(u64 seed) {
+  CAPTURE(seed);
+  for (const Reals reals : {Reals::all, Reals::no_f64}) {
+    const Experiment experiment = random_program(seed, reals);
+    const std::string fault = fault_of(experiment, reals);
+    CHECK_MESSAGE(fault.empty(), fault, "\n", ir::print(experiment.kernel.program()));
   }
 }
 
 TEST_CASE("random programs conform") {
-  check_seeds(0, quick_seeds);
+  const u64 first = setting("VARIATE_TEST_SEED", 0);
+  for (u64 seed = first; seed < first + quick_seeds; ++seed) {
+    check_seed(seed);
+  }
 }
 
 TEST_CASE("random programs use every operation, and depend on the seed alone") {
@@ -86,7 +96,18 @@ TEST_CASE("random programs use every operation, and depend on the seed alone") {
 
 TEST_SUITE("long" * doctest::skip()) {
   TEST_CASE("many random programs conform") {
-    check_seeds(quick_seeds, long_seeds);
+    using Clock = std::chrono::steady_clock;
+    const auto end = Clock::now() + std::chrono::seconds(setting("VARIATE_TEST_SECONDS", 600));
+    const u64 first = setting("VARIATE_TEST_SEED", quick_seeds);
+    for (const Device& device : conforming_devices()) {
+      fmt::print("on {}\n", label(device));
+    }
+    u64 seed = first;
+    do {
+      check_seed(seed++);
+      std::fflush(stdout);
+    } while (Clock::now() < end);
+    fmt::print("{} programs, from the seeds {} to {}\n", 2 * (seed - first), first, seed - 1);
   }
 }
 
