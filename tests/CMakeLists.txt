@@ -11,6 +11,9 @@ target_link_libraries(test_support PUBLIC variate::static fmt::fmt doctest::doct
 precompile_headers(test_support
   <filesystem> <random> <set> <thread> <doctest/doctest.h> <fmt/format.h>)
 
+# It includes doctest for its implementation, which the precompiled copy would hide.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
 # Where Vulkan's validation layer is on, any message from it fails the suite.
 function(add_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "COMMAND;ENVIRONMENT")
