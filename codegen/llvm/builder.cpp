@@ -1,5 +1,7 @@
 #include "variate/codegen/llvm/builder.hpp"
 
+#include <bit>
+
 #include <fmt/core.h>
 
 namespace variate::codegen::llvm {
@@ -149,6 +151,40 @@ Value Builder::shuffle(const Value& a, const Value& b, int count,
   const Value indices = vector_constant(int32.times(count), source);
   return instruction(a.type.times(count),
                      fmt::format("shufflevector {}, {}, {}", a.text(), b.text(), indices.text()));
+}
+
+Value Builder::concatenate(std::vector<Value> parts) {
+  parts.resize(std::bit_ceil(parts.size()), poison(parts.front().type));
+  while (parts.size() > 1) {
+    std::vector<Value> pairs;
+    for (std::size_t i = 0; i < parts.size(); i += 2) {
+      const int count = 2 * parts[i].type.count;
+      pairs.push_back(shuffle(parts[i], parts[i + 1], count, [](int j) { return j; }));
+    }
+    parts = std::move(pairs);
+  }
+  return parts.front();
+}
+
+std::vector<Value> Builder::tie(const std::vector<Value>& vectors) {
+  const std::size_t count = vectors.size();
+  const std::string types = joined(count, [&](int i) { return vectors[i].type.text(); });
+  const std::string operands = joined(count, [&](int i) { return vectors[i].text(); });
+  std::string outputs;
+  std::string inputs;
+  for (std::size_t i = 0; i < count; ++i) {
+    outputs += i == 0 ? "=v" : ",=v";
+    inputs += fmt::format(",{}", i);
+  }
+  const Value all =
+      instruction({}, fmt::format(R"(call {{{}}} asm "", "{}{}"({}) nounwind memory(none))", types,
+                                  outputs, inputs, operands));
+  std::vector<Value> tied(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string text = fmt::format("extractvalue {{{}}} {}, {}", types, all.name, i);
+    tied[i] = instruction(vectors[i].type, text);
+  }
+  return tied;
 }
 
 Value Builder::slot(Type type, int count) {

@@ -29,6 +29,19 @@ Value LaneBuilder::spread(const Value& first, u64 stride) {
   return stride == 0 ? same : binary("add", same, ramp(same.type, stride));
 }
 
+Value LaneBuilder::interleaved(const Value& value) {
+  const int registers = value.type.bytes() * 8 / target_.vector_bits;
+  if (!target_.needs_interleaving || registers < 2) {
+    return value;
+  }
+  const int count = value.type.count / registers;
+  std::vector<Value> parts(registers);
+  for (int k = 0; k < registers; ++k) {
+    parts[k] = shuffle(value, poison(value.type), count, [&](int i) { return k * count + i; });
+  }
+  return concatenate(tie(parts));
+}
+
 Value LaneBuilder::to_bool(const Value& condition) {
   return cast("sext", condition, register_type(DType::boolean, condition.type.count));
 }

@@ -36,6 +36,10 @@ class LaneBuilder : public Builder {
   Value to_bool(const Value& condition);
   Value to_condition(const Value& boolean);
 
+  /// The same value. Where it takes several registers and the target needs that, their chains of
+  /// operations stay in step here, and so hide each other's latency.
+  Value interleaved(const Value& value);
+
   Value invert(const Value& value) { return binary("xor", value, ~u64{0}); }
   /// An integer with a bit for each lane.
   Value lane_bits(const Value& booleans);

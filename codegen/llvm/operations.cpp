@@ -66,7 +66,7 @@ Value integer_operation(LaneBuilder& code, Op op, DType dtype, const Value& a, c
   }
 }
 
-Value real_operation(Builder& code, Op op, const std::vector<Value>& operands) {
+Value real_operation(LaneBuilder& code, Op op, const std::vector<Value>& operands) {
   const std::string name(ir::info(op).name);
   const Value& a = operands.front();
   const Value& b = operands.back();
@@ -80,7 +80,7 @@ Value real_operation(Builder& code, Op op, const std::vector<Value>& operands) {
     case Op::neg: return code.negate_real(a);
     case Op::abs: return code.elementwise("fabs", operands);
     case Op::round: return code.elementwise("nearbyint", operands);
-    case Op::fma:
+    case Op::fma: return code.interleaved(code.elementwise(name, operands));
     case Op::sqrt:
     case Op::floor: return code.elementwise(name, operands);
     default: throw InternalError("not an operation on floats: " + name);

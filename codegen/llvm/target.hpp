@@ -2,13 +2,15 @@
 
 namespace variate::codegen::llvm {
 
-/// What the emitter must know of a CPU. `lanes` and the vector fields only shape the code: it is
-/// right on any CPU whatever they are.
+/// What the emitter must know of a CPU. `lanes`, `vector_bits` and `predicated` only shape the
+/// code: it is right on any CPU whatever they are.
 struct Target {
   int lanes = 4;          ///< Invocations run side by side: a power of two, from 4 to 32.
   int vector_bits = 128;  ///< The width of a register.
   /// Has mask registers, scatters and shuffles of two whole registers, as AVX-512 has.
   bool predicated = false;
+  /// For AVX2 alone, whose 16 registers make LLVM run one chain of operations after another.
+  bool needs_interleaving = false;
   bool has_fma = false;
   bool has_f16_conversion = false;
 };

@@ -6,20 +6,6 @@
 namespace variate::codegen::llvm {
 namespace {
 
-/// Joins vectors of one type end to end. Unless their number is a power of two, poison follows.
-Value concatenate(Builder& code, std::vector<Value> parts) {
-  parts.resize(std::bit_ceil(parts.size()), poison(parts.front().type));
-  while (parts.size() > 1) {
-    std::vector<Value> pairs;
-    for (std::size_t i = 0; i < parts.size(); i += 2) {
-      const int count = 2 * parts[i].type.count;
-      pairs.push_back(code.shuffle(parts[i], parts[i + 1], count, [](int j) { return j; }));
-    }
-    parts = std::move(pairs);
-  }
-  return parts.front();
-}
-
 /// Interleaves a power of two of vectors, each run of `block` elements apart from the others. Each
 /// shuffle is an unpack or a two-register permute. LLVM does worse when given one big shuffle.
 std::vector<Value> zip(Builder& code, std::vector<Value> vectors, int block) {
@@ -82,21 +68,32 @@ std::vector<Value> load_block(Builder& code, const std::vector<Value>& addresses
       const Value address = code.offset(addresses[lane], element, constant(int64, first));
       rows.push_back(code.load(element.times(width), address));
     }
-    stacks.push_back(concatenate(code, rows));
+    stacks.push_back(code.concatenate(rows));
   }
   return zip(code, stacks, width);
 }
 
 }  // namespace
 
-Value columns_to_rows(Builder& code, std::vector<Value> columns) {
+Value columns_to_rows(LaneBuilder& code, std::vector<Value> columns) {
   columns = pack_into_words(code, columns);
   const int lanes = columns.front().type.count;
-  if (std::has_single_bit(columns.size())) {
-    return concatenate(code, zip(code, columns, lanes));
-  }
   const int width = static_cast<int>(columns.size());
-  const Value all = concatenate(code, columns);
+  const int block = 128 / columns.front().type.bits;
+  if (!code.target().predicated && std::has_single_bit(columns.size()) && width > 1 &&
+      block < lanes) {
+    // Rows are first made within each 128 bits: without two-register permutes, that halves the
+    // work.
+    const Value all = code.concatenate(zip(code, columns, block));
+    return code.shuffle(all, poison(all.type), lanes * width, [&](int i) {
+      const int part = i / block;
+      return part % width * lanes + part / width * block + i % block;
+    });
+  }
+  if (std::has_single_bit(columns.size())) {
+    return code.concatenate(zip(code, columns, lanes));
+  }
+  const Value all = code.concatenate(columns);
   return code.shuffle(all, poison(all.type), lanes * width,
                       [&](int i) { return i % width * lanes + i / width; });
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "variate/codegen/llvm/builder.hpp"
+#include "variate/codegen/llvm/lane_builder.hpp"
 
 namespace variate::codegen::llvm {
 
@@ -10,7 +10,7 @@ namespace variate::codegen::llvm {
 // In memory it is a row for each lane.
 
 /// The rows of all lanes, one after another, in one vector. Its elements may be wider than theirs.
-Value columns_to_rows(Builder& code, std::vector<Value> columns);
+Value columns_to_rows(LaneBuilder& code, std::vector<Value> columns);
 
 /// The columns of `rows`, a vector that holds `width` elements for each lane in turn.
 std::vector<Value> rows_to_columns(Builder& code, const Value& rows, int width);

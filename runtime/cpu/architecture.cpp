@@ -50,9 +50,10 @@ codegen::llvm::Target target_of(const CpuArchitecture& architecture) {
     target.vector_bits = 512;
   } else if (has(features, "avx2")) {
     target.vector_bits = 256;
+    target.needs_interleaving = true;
   }
-  // With 32 registers there is room for two vectors a value, which hide each other's latency.
-  target.lanes = target.vector_bits / 32 * (target.predicated ? 2 : 1);
+  // Two vectors a value hide each other's latency, which gains more than their spills cost.
+  target.lanes = target.vector_bits / 32 * (target.vector_bits > 128 ? 2 : 1);
   const bool arm = architecture.triple.starts_with("aarch64");
   target.has_fma = arm || has(features, "fma");
   target.has_f16_conversion = arm || has(features, "f16c");

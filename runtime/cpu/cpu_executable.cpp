@@ -17,11 +17,11 @@ using codegen::llvm::KernelArgument;
 using codegen::llvm::KernelFunction;
 using Clock = std::chrono::steady_clock;
 
-/// A few times what it takes to wake a thread.
-constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(40);
+/// A few times what it costs the caller to wake a thread.
+constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(20);
 
 /// A launch of more than this many times that is worth handing over to the queue's thread.
-constexpr u64 grains_in_small_launch = 8;
+constexpr u64 grains_in_small_launch = 16;
 
 /// Output of this size would only push everything else out of the caches, and then leave too.
 constexpr u64 large_output_bytes = 16 << 20;

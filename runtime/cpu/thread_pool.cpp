@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <cstdlib>
@@ -24,6 +25,24 @@ namespace {
 // Enough that a thread which is held up delays the end by little.
 constexpr std::uint64_t chunks_per_thread = 32;
 
+/// Waking a thread takes tens of microseconds, as long as a small launch does. So a thread that
+/// waits stays awake for about that long.
+template <class Condition>
+void linger_until(const Condition& is_met) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  while (!is_met() && std::chrono::steady_clock::now() < end) {
+    std::this_thread::yield();
+  }
+}
+
+/// Sleeping on the mutex would undo what lingering gains.
+void lock_awake(std::unique_lock<std::mutex>& lock) {
+  linger_until([&] { return lock.try_lock(); });
+  if (!lock.owns_lock()) {
+    lock.lock();
+  }
+}
+
 /// One call of `parallel_for`. It lives on the caller's stack.
 struct Job {
   RangeTask& task;
@@ -32,9 +51,9 @@ struct Job {
   std::uint64_t chunks;
   std::atomic<std::uint64_t> next_chunk = 0;
 
-  // Guarded by the pool's mutex.
+  // Changed under the pool's mutex.
   int vacancies = 0;
-  int helpers = 0;
+  std::atomic<int> helpers = 0;
   Job* next = nullptr;
 
   void run_chunks() {
@@ -91,13 +110,16 @@ class Pool {
       job.next = jobs_;
       jobs_ = &job;
     }
+    ++posts_;
     for (int i = 0; i < helpers; ++i) {
       job_posted_.notify_one();
     }
   }
 
   void withdraw(Job& job) {
-    std::unique_lock lock(mutex_);
+    linger_until([&] { return job.helpers == 0; });
+    std::unique_lock lock(mutex_, std::defer_lock);
+    lock_awake(lock);
     Job** link = &jobs_;
     while (*link != &job) {
       link = &(*link)->next;
@@ -123,9 +145,15 @@ class Pool {
       ++job.helpers;
       lock.unlock();
       job.run_chunks();
-      lock.lock();
+      lock_awake(lock);
       if (--job.helpers == 0) {
         helper_left_.notify_all();
+      }
+      if (job_with_vacancy() == nullptr) {
+        const std::uint64_t seen = posts_;
+        lock.unlock();
+        linger_until([&] { return posts_ != seen; });
+        lock_awake(lock);
       }
     }
   }
@@ -133,6 +161,7 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable job_posted_;
   std::condition_variable helper_left_;
+  std::atomic<std::uint64_t> posts_ = 0;
   Job* jobs_ = nullptr;
   int workers_ = 0;
 };
@@ -191,10 +220,11 @@ void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTa
   if (count == 0) {
     return;
   }
-  const std::uint64_t even_share = threads == 1 ? count : count / (threads * chunks_per_thread);
-  const std::uint64_t chunk_size = std::max({grain, even_share, std::uint64_t{1}});
+  const std::uint64_t grains = (count - 1) / std::max<std::uint64_t>(grain, 1) + 1;
+  const int helpers = static_cast<int>(std::min<std::uint64_t>(threads, grains)) - 1;
+  const std::uint64_t chunks = helpers == 0 ? 1 : (helpers + 1) * chunks_per_thread;
+  const std::uint64_t chunk_size = std::max(count / chunks, std::uint64_t{1});
   Job job{task, count, chunk_size, (count - 1) / chunk_size + 1};
-  const int helpers = static_cast<int>(std::min<std::uint64_t>(threads, job.chunks)) - 1;
   if (helpers == 0) {
     job.run_chunks();
   } else {

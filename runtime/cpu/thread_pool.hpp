@@ -21,8 +21,8 @@ class RangeTask {
 };
 
 /// Runs `task` over the items from 0 to `count`, on the calling thread and up to `threads` - 1 of
-/// a pool that the process shares, and returns when all are done. Threads take chunks of at least
-/// `grain` items, so no more than that stay on the calling thread. The task sees the default
+/// a pool that the process shares, and returns when all are done. There is one thread for
+/// each `grain` items at most. The task sees the default
 /// floating-point mode.
 ///
 /// Safe from many threads at once, and in the child of a fork. Allocates only to start threads.
