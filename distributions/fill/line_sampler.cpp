@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/retry_loop.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/front/trace.hpp"
 #include "variate/ir/program.hpp"
@@ -13,47 +14,31 @@
 namespace variate::sampling {
 namespace {
 
-/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
-/// so far once in 10^71 elements, so it is only for one that never accepts.
-constexpr u32 most_attempts = 1U << 14;
-
-/// Runs `retry(place, attempt)` on each element whose bit is set in `rejected`, until all are
-/// accepted. Returns whether it gave up on one.
-///
-/// A line shares one loop. Rejections are rare, so the lanes of a warp or a vector then go round
-/// once or twice a line, where a loop for each element would make them go round for most elements.
-Value<bool> retry_rejected(std::vector<AnyValue>& values, Value<u32> rejected,
-                           const std::function<Attempt(Value<u32>, Value<u32>)>& retry) {
+/// Replaces each value whose bit is set in `rejected`. Returns whether it gave up on one.
+Value<bool> retry_in_line(std::vector<AnyValue>& values, Value<u32> rejected,
+                          const decltype(Retries::make)& retry) {
   const SourceLine here = SourceLine::here();
   for (AnyValue& value : values) {
     value = ir::declare_local(value, "value", here);
   }
-  Var<u32> pending(rejected, "pending");
-  Var<u32> attempt(1, "attempt");
-  Var<bool> gave_up(false, "gave_up");
-  loop([&] {
-    break_if(pending == 0);
-    const Value<u32> lowest = (pending & -pending).named("lowest");
-    const Value<u32> place = values.size() == 1 ? 0 : popcount(lowest - 1).named("place");
-    const Attempt again = retry(place, attempt);
-    const AnyValue value = mark_if(!again.accepted, again.value);
+  const auto known = [&](Value<u32> place) { return values.size() == 1 ? 0 : place; };
+  const auto make = [&](Value<u32> place, Value<u32> count) { return retry(known(place), count); };
+  const auto keep = [&](Value<u32> place, AnyValue value, Value<bool> /*is_last*/) {
     for (std::size_t k = 0; k < values.size(); ++k) {
       const AnyValue old = ir::read_local(values[k], here);
-      ir::write_local(values[k], ir::apply(ir::Op::select, {(place == k).any(), value, old}, here),
-                      here);
+      const AnyValue is_own = (known(place) == k).any();
+      ir::write_local(values[k], ir::apply(ir::Op::select, {is_own, value, old}, here), here);
     }
-    const Value<bool> is_done = (again.accepted || attempt == most_attempts).named("is_done");
-    gave_up = gave_up || (is_done && !again.accepted);
-    pending = select(is_done, pending ^ lowest, pending);
-    attempt = select(is_done, 1, attempt + 1);
-  });
+  };
+  const Value<bool> gave_up = retry_rejected(rejected, {make, keep});
   for (AnyValue& value : values) {
     value = ir::read_local(value, here);
   }
   return gave_up;
 }
 
-/// An f64 normal is below this, and a gamma with its retry above.
+/// An f64 normal is below this, and a gamma above. A sampler that rejects counts twice, since its
+/// retry loop holds a second copy.
 constexpr std::ptrdiff_t most_light_operations = 150;
 
 /// Each function counts once, however often it is called.
@@ -170,14 +155,13 @@ LineSampler::Elements LineSampler::elements_of(const KeyArg& key, const LinePlac
           inputs};
 }
 
-Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
+LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
+                                                     bool is_hasty) const {
   const SideSequence side(elements.key);
   Var<bool> needs_care(false, "needs_care");
   const auto note = [&](Value<bool> is_needed) { needs_care = needs_care || is_needed; };
 
-  std::vector<AnyValue> values;
-  std::vector<Value<u32>> problems;
-  Value<u32> rejected = 0;
+  FirstAttempts line;
   for (u32 k = 0; k < elements.words.size(); ++k) {
     const std::vector<Value<u32>>& own = elements.words[k];
     const Value<u64> index = elements.first_index + k;
@@ -188,19 +172,38 @@ Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
     const AnyDraws draws(dtype_, *engine_, false, word, {{elements.key, index}});
     const ElementInputs inputs = elements.inputs(k);
     const Attempt first = attempt(is_hasty ? draws.hasty(note) : draws, inputs);
-    values.push_back(first.value);
-    problems.push_back(inputs.problems);
-    rejected = rejected | select(first.accepted || inputs.problems != 0, Value<u32>(0), 1U << k);
+    line.values.push_back(first.value);
+    line.problems.push_back(inputs.problems);
+    const Value<bool> is_settled = first.accepted || inputs.problems != 0;
+    line.rejected = line.rejected | select(is_settled, Value<u32>(0), 1U << k);
   }
-  const auto retry = [&](Value<u32> place, Value<u32> count) {
+  line.needs_care = needs_care;
+  return line;
+}
+
+LineSampler::FirstAttempts LineSampler::attempt_each(const KeyArg& key, const LinePlace& line,
+                                                     const Inputs& inputs) const {
+  return attempt_each(elements_of(key, line, inputs), false);
+}
+
+Attempt LineSampler::retry(const KeyArg& key, Value<u64> index, Value<u32> count,
+                           const ElementInputs& inputs) const {
+  const SideSequence side(key);
+  const auto word = [&](int number) { return side.word(index, count, number); };
+  return attempt(AnyDraws(dtype_, *engine_, true, word, {{key, index}}), inputs);
+}
+
+Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
+  FirstAttempts line = attempt_each(elements, is_hasty);
+  const auto again = [&](Value<u32> place, Value<u32> count) {
     const Value<u64> index = elements.first_index + cast<u64>(place);
-    const auto word = [&](int number) { return side.word(index, count, number); };
-    return attempt(AnyDraws(dtype_, *engine_, true, word, {{elements.key, index}}),
-                   elements.inputs(place));
+    return retry(elements.key, index, count, elements.inputs(place));
   };
-  const Value<bool> gave_up = may_reject_ ? retry_rejected(values, rejected, retry) : false;
-  const Sampled sampled = marked(values, problems);
-  return {sampled.line, sampled.problems | select(gave_up, Value<u32>(unsuited), 0), needs_care};
+  const Value<bool> gave_up =
+      may_reject_ ? retry_in_line(line.values, line.rejected, again) : false;
+  const Sampled sampled = marked(line.values, line.problems);
+  const Value<u32> problems = sampled.problems | select(gave_up, Value<u32>(unsuited), 0);
+  return {sampled.line, problems, line.needs_care};
 }
 
 Sampled LineSampler::sample_hastily(const KeyArg& key, const LinePlace& line,

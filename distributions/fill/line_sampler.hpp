@@ -39,6 +39,8 @@ class LineSampler {
   bool may_reject() const { return may_reject_; }
   /// Whether an attempt is so much code that a few more instructions a line do not show.
   bool is_heavy() const { return is_heavy_; }
+  /// Whether retries cost so much that many lines had best share one loop of them.
+  bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
   /// Whether lines are best made without the sampler's rare branches first.
   bool gains_by_haste() const { return has_rare_branch_; }
   /// Whether some parameter is a Value or a tensor, which the host could not check.
@@ -60,6 +62,21 @@ class LineSampler {
   /// The value at a quasi-random coordinate, which is `fraction` / 2^64.
   Sampled sample_at(Value<u64> fraction, const ElementInputs& inputs) const;
 
+  // For a caller that gathers the rejections of many lines, and retries them itself.
+
+  struct FirstAttempts {
+    std::vector<AnyValue> values;
+    std::vector<Value<u32>> problems;
+    /// A bit for each element.
+    Value<u32> rejected = 0;
+    Value<bool> needs_care = false;
+  };
+
+  FirstAttempts attempt_each(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  /// `count` is 1 for an element's first retry.
+  Attempt retry(const KeyArg& key, Value<u64> index, Value<u32> count,
+                const ElementInputs& inputs) const;
+
  private:
   struct Elements {
     const KeyArg& key;
@@ -71,6 +88,7 @@ class LineSampler {
 
   void find_uses();
   Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  FirstAttempts attempt_each(const Elements& elements, bool is_hasty) const;
   Sampled make(const Elements& elements, bool is_hasty) const;
   /// In the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;

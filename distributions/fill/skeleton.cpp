@@ -3,11 +3,19 @@
 #include "variate/ir/front.hpp"
 
 namespace variate::sampling {
+namespace {
+
+/// A CPU writes an output that is never read past its caches, where mending it would be slow.
+Access access_for(const LineSampler& sampler) {
+  return sampler.gains_by_late_retries() ? Access::read_write : Access::write;
+}
+
+}  // namespace
 
 Skeleton::Skeleton(const LineSampler& sampler, const Tuning& tuning)
     : sampler_(sampler),
       tuning_(tuning),
-      out_(AnyArray::buffer("out", sampler.dtype(), Access::write)),
+      out_(AnyArray::buffer("out", sampler.dtype(), access_for(sampler))),
       key_(KeyArg::declare("")),
       first_(Value<u64>::declare("first")) {
   for (const ParamUse& use : sampler.uses()) {
@@ -25,6 +33,14 @@ AnyValue Skeleton::sample_at(Value<u64> fraction) const {
 
 Sampled Skeleton::sample_hastily(const LinePlace& line) const {
   return sampler_.sample_hastily(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
+}
+
+LineSampler::FirstAttempts Skeleton::attempt_each(const LinePlace& line) const {
+  return sampler_.attempt_each(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
+}
+
+Attempt Skeleton::retry(Value<u64> index, Value<u32> count) const {
+  return sampler_.retry(key_, index, count, inputs_);
 }
 
 void Skeleton::store_clipped(Value<u64> position, AnyValue line) const {

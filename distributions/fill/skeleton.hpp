@@ -22,6 +22,8 @@ class Skeleton {
 
   AnyValue sample(const LinePlace& line) const;
   Sampled sample_hastily(const LinePlace& line) const;
+  LineSampler::FirstAttempts attempt_each(const LinePlace& line) const;
+  Attempt retry(Value<u64> index, Value<u32> count) const;
   /// For a quasi-random engine.
   AnyValue sample_at(Value<u64> fraction) const;
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/retry_loop.hpp"
 #include "variate/distributions/fill/walk.hpp"
 #include "variate/ir/front.hpp"
 
@@ -14,15 +15,18 @@ u64 tile_size(const Tuning& tuning) {
   return static_cast<u64>(tuning.workgroup_size) * tuning.values_per_thread;
 }
 
-/// A line should use up a whole block of words, and fill a 16-byte store. A sampler that rejects
-/// gains from a longer one, whose values share a retry loop. On a GPU that halves the speed of the
-/// stores, which a light sampler cannot spare.
+/// A line should use up a whole block of words, and fill a 16-byte store.
 int usual_line_size(const LineSampler& sampler, DeviceKind device) {
   const int for_words = 32 * sampler.engine().block_words / sampler.own_bits();
   const int for_store = 16 / size_of(sampler.dtype());
-  const bool shares = sampler.may_reject() && (sampler.is_heavy() || device != DeviceKind::gpu);
-  const int for_retries = shares ? 32 / std::max(4, size_of(sampler.dtype())) : 1;
-  return std::min(std::max({for_words, for_store, for_retries}), max_line_size);
+  int least = for_store;
+  if (device != DeviceKind::gpu && sampler.may_reject()) {
+    // A heavy sampler's loop must fit a CPU's cache of decoded instructions. A light one gains from
+    // a long line, whose values share a retry loop, but on a GPU that halves the stores' speed.
+    least =
+        sampler.is_heavy() ? 2 : std::max(for_store, 32 / std::max(4, size_of(sampler.dtype())));
+  }
+  return std::min(std::max(for_words, least), max_line_size);
 }
 
 /// Near the autotuner's best. Many values a thread spread the work on keys and parameters, and a
@@ -85,30 +89,88 @@ void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
   });
 }
 
+/// A tile that may reach over either end of the output.
+class ClippedTile {
+ public:
+  explicit ClippedTile(const Skeleton& skeleton)
+      : tuning_(skeleton.tuning()),
+        skipped_((skeleton.first() % tile_size(tuning_)).named("skipped")),
+        start_((skeleton.first() - skipped_).named("start")),
+        before_(cast<u64>(workgroup_index()) * (turns() * tuning_.workgroup_size)),
+        lines_(((skipped_ + skeleton.size() - 1) / tuning_.line_size + 1).named("lines")) {
+    if (turns() > 1 && std::has_single_bit(tile_size(tuning_))) {
+      tile_ = (start_ + before_ * tuning_.line_size).named("tile");
+    }
+  }
+
+  int turns() const { return tuning_.values_per_thread / tuning_.line_size; }
+
+  /// Whether the output ends before any invocation's line of that turn.
+  Value<bool> has_ended(Value<u32> turn) const { return turns() > 1 && lines_done(turn) >= lines_; }
+
+  LinePlace line(Value<u32> turn) const {
+    return {(start_ / tuning_.line_size + number(turn)).named("line"), tuning_.line_size, tile_};
+  }
+
+  Value<u64> position(Value<u32> turn) const {
+    return (number(turn) * tuning_.line_size - skipped_).named("position");
+  }
+
+ private:
+  Value<u64> lines_done(Value<u32> turn) const {
+    return before_ + cast<u64>(turn) * tuning_.workgroup_size;
+  }
+
+  Value<u64> number(Value<u32> turn) const { return lines_done(turn) + cast<u64>(local_index()); }
+
+  Tuning tuning_;
+  Value<u64> skipped_;
+  Value<u64> start_;
+  /// The lines before the tile, and those up to the output's end, both from `start_` on.
+  Value<u64> before_;
+  Value<u64> lines_;
+  std::optional<Value<u64>> tile_;
+};
+
 /// With a guard on each store, it serves any tile.
 void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
-  const Tuning& tuning = skeleton.tuning();
-  const int line_size = tuning.line_size;
-  const int turns = tuning.values_per_thread / line_size;
-  const Value<u64> skipped = (skeleton.first() % tile_size(tuning)).named("skipped");
-  const Value<u64> start = (skeleton.first() - skipped).named("start");
-  const auto fill_line = [&](Value<u64> number, std::optional<Value<u64>> tile) {
-    const Value<u64> line = (start / line_size + number).named("line");
-    const Value<u64> position = (number * line_size - skipped).named("position");
-    skeleton.store_clipped(position, skeleton.sample({line, line_size, tile}));
-  };
-  if (turns == 1) {
-    fill_line(global_index(), std::nullopt);
-    return;
-  }
-  const Value<u64> before = cast<u64>(workgroup_index()) * (turns * tuning.workgroup_size);
-  const Value<u64> tile = (start + before * line_size).named("tile");
-  const Value<u64> lines = ((skipped + skeleton.size() - 1) / line_size + 1).named("lines");
-  for_<u32>(0, turns, unroll, [&](Value<u32> turn) {
-    const Value<u64> lines_done = before + cast<u64>(turn) * tuning.workgroup_size;
-    break_if(lines_done >= lines);
-    fill_line(lines_done + cast<u64>(local_index()),
-              std::has_single_bit(tile_size(tuning)) ? std::optional(tile) : std::nullopt);
+  const ClippedTile tile(skeleton);
+  for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
+    break_if(tile.has_ended(turn));
+    skeleton.store_clipped(tile.position(turn), skeleton.sample(tile.line(turn)));
+  });
+}
+
+/// Stores the first attempts at up to 64 values, and then mends the rejected ones in memory.
+void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
+  const ClippedTile tile(skeleton);
+  const int line_size = skeleton.tuning().line_size;
+  const int turns_at_once = 64 / line_size;
+  for_<u32>(0, (tile.turns() - 1) / turns_at_once + 1, [&](Value<u32> group) {
+    const Value<u32> first_turn = (group * turns_at_once).named("first_turn");
+    Var<u64> rejected(0, "rejected");
+    const Value<u32> count = min(tile.turns() - first_turn, turns_at_once);
+    for_<u32>(0, count, unroll, [&](Value<u32> k) {
+      break_if(tile.has_ended(first_turn + k));
+      const auto attempts = skeleton.attempt_each(tile.line(first_turn + k));
+      skeleton.store_clipped(tile.position(first_turn + k), make_line(attempts.values));
+      rejected |= cast<u64>(attempts.rejected) << cast<u64>(k * line_size);
+    });
+
+    const Value<u64> first_position = tile.position(first_turn);
+    const u32 turn_step = line_size * skeleton.tuning().workgroup_size;
+    const auto position_of = [&](Value<u32> place) {
+      const Value<u32> offset = place / line_size * turn_step + place % line_size;
+      return (first_position + cast<u64>(offset)).named("element");
+    };
+    const auto make = [&](Value<u32> place, Value<u32> attempt) {
+      return skeleton.retry(skeleton.first() + position_of(place), attempt);
+    };
+    const auto keep = [&](Value<u32> place, AnyValue value, Value<bool> is_last) {
+      const Value<u64> position = position_of(place);
+      if_(is_last && position < skeleton.size(), [&] { skeleton.store(position, value); });
+    };
+    retry_rejected<u64>(rejected, {make, keep});
   });
 }
 
@@ -116,7 +178,12 @@ void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
 /// positions, which cannot overflow as indices could.
 void trace(const Skeleton& skeleton) {
   const Tuning& tuning = skeleton.tuning();
-  if (tuning.values_per_thread == tuning.line_size || skeleton.sampler().is_heavy()) {
+  const bool has_one_turn = tuning.values_per_thread == tuning.line_size;
+  if (!has_one_turn && skeleton.sampler().gains_by_late_retries()) {
+    fill_and_retry_late(skeleton, Unroll{tuning.unroll});
+    return;
+  }
+  if (has_one_turn || skeleton.sampler().is_heavy()) {
     fill_clipped(skeleton, Unroll{tuning.unroll});
     return;
   }

@@ -1,8 +1,11 @@
 #include "variate/distributions/samplers/categorical.hpp"
 
+#include <numbers>
+
 #include <fmt/core.h>
 
 #include "variate/distributions/samplers/gumbel.hpp"
+#include "variate/distributions/samplers/uniform.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 #include "variate/ir/math/float_format.hpp"
 
@@ -30,6 +33,17 @@ Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> no
   const Value<bool> is_masked = bit_cast<u32>(logit) == (Format::sign | Format::infinity);
   return select(is_masked, 0, join_halves(order_of(lost), order_of(score)));
 }
+
+/// Not below the Gumbel noise of the word that gave the uniform `u`, and far cheaper. The noise is
+/// at most -log(1 - u), and a float's bits are at most its logarithm, in other units.
+Value<float> noise_bound(Value<float> u) {
+  const Value<float> bits = cast<float>(bit_cast<i32>((1 - 0x1p-24) - u));
+  return fma(bits, -std::numbers::ln2 / Format::min_normal,
+             std::numbers::ln2 * Format::bias + 0.001);
+}
+
+/// The entries that set the bar for all others, in fours.
+constexpr u32 first_quads = 256;
 
 }  // namespace
 
@@ -80,18 +94,42 @@ void Categorical::fill_row(const Row& row) const {
   row.require(heat == 0 || (heat >= coldest && heat <= hottest));
   Var<u64> best(0, "best");
   Var<u32> best_entry(0, "best_entry");
-  row.for_each((row.size() + 3) / 4, [&](Value<u32> quad) {
+  const auto logits_of = [&](Value<u32> quad) {
+    return Line<float>::generate(
+        4, [&](int k) { return logits[min(4 * quad + k, row.size() - 1)].as<float>(); });
+  };
+  const auto compete = [&](Value<u32> quad, const Line<float>& logit) {
     const Line<float> noise = row.draw_four<float>(Gumbel{}, quad);
     for (int k = 0; k < 4; ++k) {
       const Value<u32> entry = (4 * quad + k).named("entry");
-      const Value<float> logit = logits[min(entry, row.size() - 1)].as<float>();
-      const Value<u64> rank = rank_of(logit, heat, noise[k]).named("rank");
+      const Value<u64> rank = rank_of(logit[k], heat, noise[k]).named("rank");
       const Value<bool> is_better = rank > best && entry < row.size();
       best = select(is_better, rank, best);
       best_entry = select(is_better, entry, best_entry);
     }
+  };
+  const auto greater = [](auto a, auto b) { return max(a, b); };
+
+  const Value<u32> quads = ((row.size() + 3) / 4).named("quads");
+  row.for_each(min(quads, first_quads), [&](Value<u32> quad) { compete(quad, logits_of(quad)); });
+  if_(quads > first_quads, [&] {
+    // Few of the others can reach the best score so far, and only those need their noise.
+    Var<u32> bar(row.reduce(high_half(best), greater), "bar");
+    row.for_each(quads - first_quads, [&](Value<u32> later) {
+      const Value<u32> quad = (first_quads + later).named("quad");
+      const Line<float> logit = logits_of(quad);
+      const Line<float> u = row.draw_four<float>(Uniform{}, quad);
+      Value<u32> reach = 0;
+      for (int k = 0; k < 4; ++k) {
+        reach = max(reach, order_of(fma(heat, noise_bound(u[k]), logit[k])));
+      }
+      if_(reach >= bar, [&] {
+        compete(quad, logit);
+        bar = max(bar, high_half(best));
+      });
+    });
   });
-  const Value<u64> top = row.reduce<u64>(best, [](auto a, auto b) { return max(a, b); });
+  const Value<u64> top = row.reduce<u64>(best, greater);
   row.require(top != 0 && high_half(top) < (Format::sign | Format::infinity));
   row.store(0, row.reduce(select(best == top, best_entry, ~0U),
                           [](auto a, auto b) { return min(a, b); }));

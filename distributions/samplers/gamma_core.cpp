@@ -20,29 +20,42 @@ Value<Real> log_remainder(Value<Real> t) {
   return sum;
 }
 
-/// The candidate d (1 + t)^3, with t = c z, and the margin by which it passed: it is accepted if
-/// that is positive.
+/// With a large shape t is small. Then the cube's last digit cancels, as does the acceptance ratio,
+/// so both have a second form.
 template <class Real>
-Line<Real> candidate(Value<Real> d, Value<Real> c, Value<WordOf<Real>> normal_word,
-                     Value<WordOf<Real>> uniform_word) {
+Value<bool> is_near(Value<Real> t) {
+  return (abs(t) < 1.0 / 16).named("is_near");
+}
+
+/// The log of the acceptance ratio: 3 d (log(1 + t) - t + t^2 / 2 - t^3 / 3).
+template <class Real>
+Value<Real> log_ratio(Value<Real> d, Value<Real> z, Value<Real> t) {
+  const Value<Real> rounded_t = (1 + t) - 1;
+  const Value<Real> cubic = fma(fma(rounded_t, -1.0 / 3, 0.5), rounded_t, -1);
+  const Value<Real> far_ratio = 3 * fma(cubic, rounded_t, log_of_normal(1 + t)) * d;
+  const Value<Real> near_ratio = (z * t) * (z * t) * (1.0 / 3) * log_remainder(t);
+  return select(is_near(t), near_ratio, far_ratio).named("log_ratio");
+}
+
+/// The candidate d (1 + t)^3, with t = c z, and a margin: it is accepted if that is positive. Where
+/// `wants_margin`, that is the exact one by which the uniform's logarithm passed.
+template <class Real>
+Line<Real> candidate(Value<Real> d, Value<Real> c, Value<bool> wants_margin,
+                     Value<WordOf<Real>> normal_word, Value<WordOf<Real>> uniform_word) {
   const Value<Real> z = standard_normal(normal_word).named("z");
   const Value<Real> t = (c * z).named("t");
   const Value<Real> root = (1 + t).named("root");
-
-  // The log of the acceptance ratio is 3 d (log(1 + t) - t + t^2 / 2 - t^3 / 3). With a large shape
-  // t is small and that cancels, as does the cube's last digit, so both have a second form.
-  const Value<bool> is_near = (abs(t) < 1.0 / 16).named("is_near");
-  const Value<Real> rounded_t = root - 1;
-  const Value<Real> cubic = fma(fma(rounded_t, -1.0 / 3, 0.5), rounded_t, -1);
-  const Value<Real> far_ratio = 3 * fma(cubic, rounded_t, log_of_normal(root)) * d;
-  const Value<Real> zt = z * t;
-  const Value<Real> near_ratio = zt * zt * (1.0 / 3) * log_remainder(t);
-  const Value<Real> log_ratio = select(is_near, near_ratio, far_ratio).named("log_ratio");
-
   const Value<Real> near_value = fma(d, t * fma(t, t + 3, 3), d);
-  const Value<Real> value = select(is_near, near_value, root * root * root * d);
-  const Value<Real> margin = log_ratio - log_of_normal(open_unit(uniform_word));
-  return {value.named("value"), select(root > 0, margin.named("margin"), -1)};
+  const Value<Real> value = select(is_near(t), near_value, root * root * root * d).named("value");
+
+  // The ratio is at least 1 - (z t)^2 / (12 min(1, root)). That is so tight that few but the
+  // rejected need the logarithms.
+  const Value<Real> room = (unit(~uniform_word) * min(root, 1)).named("room");
+  Var<Real> margin(fma((z * t) * (z * t), -1.0 / 12, room), "margin");
+  if_(wants_margin || margin <= 0x1p-60, [&] {
+    margin = select(root > 0, log_ratio(d, z, t) - log_of_normal(open_unit(uniform_word)), -1);
+  });
+  return {value, margin};
 }
 
 }  // namespace
@@ -53,9 +66,9 @@ GammaAttempt<Real> attempt_gamma(Value<Real> shape, Value<WordOf<Real>> normal_w
   const Value<bool> is_raised = (shape < 1).named("is_raised");
   const Value<Real> d = (select(is_raised, shape + 1, shape) - 1.0 / 3).named("d");
   const Value<Real> c = (1 / (3 * sqrt(d))).named("c");
-  const Line<Real> result = call(
-      {ir::name_with_dtype<Real>("gamma_candidate"), {"d", "c", "normal_word", "uniform_word"}},
-      candidate<Real>, d, c, normal_word, uniform_word);
+  const Line<Real> result = call({ir::name_with_dtype<Real>("gamma_candidate"),
+                                  {"d", "c", "wants_margin", "normal_word", "uniform_word"}},
+                                 candidate<Real>, d, c, is_raised, normal_word, uniform_word);
   // An exponential has no memory, so what is left of -log(u) after the test is a fresh one.
   return {result[0], select(is_raised, result[1], 0), result[1] > 0};
 }

@@ -1,0 +1,37 @@
+#include "variate/distributions/fill/retry_loop.hpp"
+
+#include "variate/distributions/fill/param_guard.hpp"
+#include "variate/ir/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
+/// so far once in 10^71 elements, so it is only for one that never accepts.
+constexpr u32 most_attempts = 1U << 14;
+
+}  // namespace
+
+template <class Bits>
+Value<bool> retry_rejected(Value<Bits> rejected, const Retries& retries) {
+  Var<Bits> pending(rejected, "pending");
+  Var<u32> attempt(1, "attempt");
+  Var<bool> gave_up(false, "gave_up");
+  loop([&] {
+    break_if(pending == 0);
+    const Value<Bits> lowest = (pending & -pending).named("lowest");
+    const Value<u32> place = cast<u32>(popcount(lowest - 1)).named("place");
+    const Attempt again = retries.make(place, attempt);
+    const Value<bool> is_last = (again.accepted || attempt == most_attempts).named("is_last");
+    retries.keep(place, mark_if(!again.accepted, again.value), is_last);
+    gave_up = gave_up || (is_last && !again.accepted);
+    pending = select(is_last, pending ^ lowest, pending);
+    attempt = select(is_last, 1, attempt + 1);
+  });
+  return gave_up;
+}
+
+template Value<bool> retry_rejected(Value<u32>, const Retries&);
+template Value<bool> retry_rejected(Value<u64>, const Retries&);
+
+}  // namespace variate::sampling
