@@ -18,6 +18,11 @@
 namespace variate::ir {
 namespace {
 
+// These stop a runaway trace while it is still cheap. They lie beyond ir/limits.hpp, to leave room
+// for dead code and for what passes add.
+constexpr std::size_t max_instructions = 400'000;
+constexpr std::size_t max_depth = 64;
+
 thread_local Builder* innermost = nullptr;
 std::atomic<u64> last_owner = 0;
 
@@ -43,10 +48,10 @@ u64 intern(std::vector<Item>& items, const Item& item, Equal equal) {
 }
 
 void check_nesting(std::size_t depth, SourceLine where) {
-  if (depth >= max_nesting) {
+  if (depth >= max_depth) {
     throw KernelError(where, fmt::format("nested more than {} deep; flatten it, and write "
                                          "recursion as a loop",
-                                         max_nesting));
+                                         max_depth));
   }
 }
 
@@ -262,10 +267,10 @@ void Builder::check(const Instruction& instruction) const {
 ValueId Builder::place(Instruction instruction) {
   Frame& frame = frames_.back();
   const auto id = static_cast<ValueId>(frame.function.instructions.size());
-  if (id >= max_instructions) {
+  if (++placed_ > max_instructions) {
     throw KernelError(instruction.where,
                       fmt::format("{} has grown past {} instructions; unroll less",
-                                  in_quotes(frame.function.name), max_instructions));
+                                  in_quotes(frames_.front().function.name), max_instructions));
   }
   if (frame.origin.line > 0 && instruction.regions.empty()) {
     instruction.where = frame.origin;

@@ -12,10 +12,6 @@
 
 namespace variate::ir {
 
-/// Limits that turn a runaway trace into an error, before it costs minutes in a compiler.
-inline constexpr std::size_t max_instructions = 200'000;
-inline constexpr std::size_t max_nesting = 64;
-
 /// Makes one program. Instructions are checked, folded and merged as they arrive.
 ///
 /// While a builder lives, the front end's operators on this thread record into it.
@@ -94,6 +90,8 @@ class Builder {
 
   Program program_;
   std::vector<Frame> frames_;
+  /// In all frames so far, since a function is traced anew at each call.
+  std::size_t placed_ = 0;
   Builder* outer_;
   int longest_line_ = max_line_size;
   /// Folding and comptime arithmetic must not depend on the caller's rounding.

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/evaluate.hpp"
+#include "variate/ir/passes/bounds_checks.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate::ir {
@@ -62,11 +63,7 @@ std::span<std::byte> CheckedMemory::in_buffer(const Instruction& access, u64 ind
   const Binding& buffer = bindings_[access.immediate];
   const Parameter& parameter = program_.parameters[access.immediate];
   if (index >= buffer.size || index + offset >= buffer.size) {
-    throw KernelError(
-        access.where,
-        fmt::format("{} at index {} is outside the buffer {} of {} elements; guard it "
-                    "with if_, as launches are rounded up to whole workgroups",
-                    info(access.op).name, index + offset, in_quotes(parameter.name), buffer.size));
+    throw out_of_range(program_, access, std::max(index, buffer.size), buffer.size);
   }
   const std::size_t size = size_of(parameter.dtype);
   return {static_cast<std::byte*>(buffer.data) + (index + offset) * size, size};
@@ -75,11 +72,7 @@ std::span<std::byte> CheckedMemory::in_buffer(const Instruction& access, u64 ind
 std::optional<u64>& CheckedMemory::in_shared(const Instruction& access, u64 index) {
   const SharedArray& array = program_.shared[access.immediate];
   if (index >= array.size) {
-    throw KernelError(
-        access.where,
-        fmt::format("index {} is outside the shared array {} of {} elements; guard it "
-                    "with if_",
-                    index, in_quotes(array.name), array.size));
+    throw out_of_range(program_, access, index, array.size);
   }
   return shared_[access.immediate][index];
 }

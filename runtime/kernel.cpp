@@ -5,8 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/passes/bounds_checks.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backend.hpp"
+#include "variate/runtime/device.hpp"
 #include "variate/runtime/exit.hpp"
 #include "variate/runtime/inspect/pass_dump.hpp"
 
@@ -36,8 +38,9 @@ Extent grid_for(const ir::Program& program, Extent invocations) {
   return grid;
 }
 
-void check_count(const ir::Program& program, std::size_t given) {
-  const std::size_t wanted = program.parameters.size() - (program.grid_parameter ? 3 : 0);
+void check_count(const ir::Program& program, bool has_report, std::size_t given) {
+  const std::size_t wanted =
+      program.parameters.size() - (program.grid_parameter ? 3 : 0) - (has_report ? 1 : 0);
   if (given != wanted) {
     throw InputError(fmt::format("the kernel {} takes {} arguments, but was given {}",
                                  in_quotes(program.name()), wanted, given));
@@ -55,7 +58,7 @@ void check_arguments(const ir::Program& program, const runtime::Backend& backend
                          in_quotes(program.name()));
     };
     if (is_buffer != parameter.is_buffer() || argument.dtype != parameter.dtype) {
-      throw InputError(fmt::format("{} must be {}, not {}", subject(),
+      throw InputError(fmt::format("{} must be {}, not {}; give it exactly that type", subject(),
                                    describe(parameter.is_buffer(), parameter.dtype),
                                    describe(is_buffer, argument.dtype)));
     }
@@ -88,7 +91,25 @@ struct Kernel::State {
     return *found->second.executable;
   }
 
+  void launch_checked(const std::shared_ptr<runtime::Backend>& backend, u64 workgroups,
+                      std::span<const runtime::Argument> given) {
+    const Buffer<u32> words = Device(backend).empty<u32>(ir::BoundsReport().size());
+    words.write(ir::BoundsReport());
+    std::vector<runtime::Argument> arguments(given.begin(), given.end());
+    arguments.push_back(words.argument());
+    load(backend).launch(workgroups, arguments);
+
+    if (const std::vector<u32> report = words.read(); report[0] != 0) {
+      const ir::Instruction& access = accesses->at(report[0] - 1);
+      const u64 size = ir::uses_shared_array(access.op) ? program->shared[access.immediate].size
+                                                        : arguments[access.immediate].size;
+      throw ir::out_of_range(*program, access, report[1] | u64{report[2]} << 32, size);
+    }
+  }
+
   std::shared_ptr<const ir::Program> program;
+  /// For a checked kernel: what its report may name.
+  std::optional<std::vector<ir::Instruction>> accesses;
   std::mutex mutex;
   std::map<const runtime::Backend*, Loaded> loaded;
 };
@@ -101,6 +122,16 @@ const ir::Program& Kernel::program() const {
   return *state_->program;
 }
 
+Kernel Kernel::checked() const {
+  if (state_->accesses) {
+    return *this;
+  }
+  ir::CheckedProgram guarded = ir::add_bounds_checks(program());
+  Kernel kernel(std::make_shared<const ir::Program>(std::move(guarded.program)));
+  kernel.state_->accesses = std::move(guarded.accesses);
+  return kernel;
+}
+
 std::string Kernel::parameter_name(const KernelHeader& header, std::size_t place) {
   return place < header.parameters.size() ? header.parameters[place] : fmt::format("arg{}", place);
 }
@@ -111,7 +142,7 @@ void Kernel::prepare(const std::shared_ptr<runtime::Backend>& backend) const {
 
 void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent invocations,
                     std::span<const runtime::Argument> arguments) const {
-  check_count(program(), arguments.size());
+  check_count(program(), state_->accesses.has_value(), arguments.size());
   const Extent grid = grid_for(program(), invocations);
   if (const std::optional<std::size_t> place = program().grid_parameter) {
     // Kept, so that a warm launch allocates nothing.
@@ -125,7 +156,10 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
     arguments = all;
   }
   check_arguments(program(), *backend, arguments);
-  if (const u64 workgroups = grid.x * grid.y * grid.z; workgroups > 0) {
+  const u64 workgroups = grid.x * grid.y * grid.z;
+  if (workgroups > 0 && state_->accesses) {
+    state_->launch_checked(backend, workgroups, arguments);
+  } else if (workgroups > 0) {
     state_->load(backend).launch(workgroups, arguments);
   }
 }

@@ -29,6 +29,10 @@ class Kernel {
 
   const ir::Program& program() const;
 
+  /// The same kernel with a guard on each access to memory, for finding faults on any device. Its
+  /// launch waits, and throws a KernelError with the C++ line of an access that was out of range.
+  Kernel checked() const;
+
  private:
   friend class Device;
   struct State;

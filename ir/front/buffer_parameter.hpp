@@ -5,7 +5,7 @@
 
 namespace variate {
 
-/// Buffers may overlap. Only the interpreter checks an index against the size.
+/// Buffers may overlap. Only the interpreter and a checked kernel test an index against the size.
 template <Scalar T, Access access>
 class BufferParameter {
  public:

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/builder.hpp"
+#include "variate/ir/limits.hpp"
 
 namespace variate::ir {
 
@@ -24,7 +25,9 @@ std::shared_ptr<const Program> trace(const KernelHeader& header,
                    .math = header.math,
                    .kernel = {.name = header.name}});
   body();
-  return std::make_shared<const Program>(builder.finish());
+  auto program = std::make_shared<const Program>(builder.finish());
+  check_limits(*program, header.where);
+  return program;
 }
 
 }  // namespace variate::ir

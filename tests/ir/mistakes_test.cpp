@@ -100,8 +100,10 @@ TEST_CASE("a launch checks its arguments") {
     return test::input_error([&] { device.launch(kernel, 1, arguments...); });
   };
   CHECK(error(y) == "the kernel 'scale' takes 2 arguments, but was given 1");
-  CHECK(error(y, 2.0).ends_with("must be a scalar of f32, not a scalar of f64"));
-  CHECK(error(device.empty<i32>(1), 2.0F).ends_with("a buffer of f32, not a buffer of i32"));
+  CHECK(error(y, 2.0).ends_with(
+      "must be a scalar of f32, not a scalar of f64; give it exactly that type"));
+  CHECK(error(device.empty<i32>(1), 2.0F)
+            .ends_with("a buffer of f32, not a buffer of i32; give it exactly that type"));
   CHECK(error(test::flushing_reference().empty<float>(1), 2.0F).find("another device") !=
         std::string::npos);
   CHECK_THROWS_AS(y.slice(1, 1), InputError);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "variate/ir/program.hpp"
+
+namespace variate::ir {
+
+// Limits that turn a runaway kernel into an error, before it costs minutes in a compiler. They
+// count each call as its function's body, since compilers inline it.
+
+inline constexpr u64 max_operations = 50'000;
+inline constexpr u64 max_nesting = 48;
+
+/// Throws a KernelError for a program that is past one of them.
+void check_limits(const Program& program, SourceLine where);
+
+}  // namespace variate::ir

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+
+#include "variate/ir/program.hpp"
+
+namespace variate::ir {
+
+/// What a checked kernel leaves in its report: 0, or 1 plus the number of the first access that was
+/// out of range, and then the two halves of its index.
+using BoundsReport = std::array<u32, 3>;
+
+struct CheckedProgram {
+  /// Has one more parameter, the last: a buffer for the report, which must start as zeros.
+  Program program;
+  std::vector<Instruction> accesses;
+};
+
+/// Guards each access to a buffer or a shared array. One that is out of range is reported and
+/// skipped, and yields 0.
+CheckedProgram add_bounds_checks(const Program& program);
+
+/// The error for an access at `index` to a buffer or shared array of `size` elements.
+KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size);
+
+}  // namespace variate::ir
