@@ -12,26 +12,34 @@ constexpr int longest_block = 600;
 std::string joined(std::size_t count, const std::function<std::string(int)>& item) {
   std::string text;
   for (std::size_t i = 0; i < count; ++i) {
-    text += (i == 0 ? "" : ", ") + item(static_cast<int>(i));
+    text += i == 0 ? "" : ", ";
+    text += item(static_cast<int>(i));
   }
   return text;
 }
 
+/// Shuffles make these by the thousand, so they are written without formatting.
 Value vector_constant(Type type, const std::function<std::uint64_t(int)>& bits) {
-  const auto element = [&](int i) { return constant(type.element(), bits(i)).text(); };
-  return {type, "<" + joined(type.count, element) + ">"};
+  const std::string element = type.element().text() + " ";
+  std::string text = "<";
+  for (int i = 0; i < type.count; ++i) {
+    text += i == 0 ? "" : ", ";
+    text += element;
+    text += constant(type.element(), bits(i)).name;
+  }
+  return {type, text + ">"};
 }
 
 }  // namespace
 
 std::string Type::text() const {
   if (is_vector()) {
-    return fmt::format("<{} x {}>", count, element().text());
+    return "<" + std::to_string(count) + " x " + element().text() + ">";
   }
   if (kind == Kind::real) {
     return bits == 16 ? "half" : bits == 32 ? "float" : "double";
   }
-  return kind == Kind::pointer ? "ptr" : fmt::format("i{}", bits);
+  return kind == Kind::pointer ? "ptr" : "i" + std::to_string(bits);
 }
 
 std::string Type::suffix() const {
@@ -295,7 +303,7 @@ void Builder::limit_block_length() {
 
 void Builder::statement(std::string_view text) {
   ++block_length_;
-  code_ += fmt::format("  {}{}\n", text, tag_);
+  code_.append("  ").append(text).append(tag_).append("\n");
 }
 
 std::string Builder::declarations() const {
@@ -307,12 +315,12 @@ std::string Builder::declarations() const {
 }
 
 Value Builder::fresh(Type type) {
-  return {type, fmt::format("%v{}", next_name_++)};
+  return {type, "%v" + std::to_string(next_name_++)};
 }
 
 Value Builder::instruction(Type type, std::string_view text) {
   Value result = fresh(type);
-  statement(fmt::format("{} = {}", result.name, text));
+  statement((result.name + " = ").append(text));
   return result;
 }
 
