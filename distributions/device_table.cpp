@@ -4,10 +4,9 @@
 
 namespace variate {
 
-template <class Word>
-Buffer<Word> DeviceTable<Word>::on(const Device& device) const {
+Buffer<u32> DeviceTable::on(const Device& device) const {
   const std::scoped_lock lock(mutex_);
-  for (const Buffer<Word>& copy : copies_) {
+  for (const Buffer<u32>& copy : copies_) {
     if (copy.device() == device) {
       return copy;
     }
@@ -15,8 +14,5 @@ Buffer<Word> DeviceTable<Word>::on(const Device& device) const {
   const ir::DefaultFloatMode float_mode;
   return copies_.emplace_back(device.upload(copies_.empty() ? build_() : copies_.front().read()));
 }
-
-template class DeviceTable<u32>;
-template class DeviceTable<u64>;
 
 }  // namespace variate

@@ -10,17 +10,16 @@ namespace variate {
 
 /// Words that are built on the host for the first device that asks, and then live there. No copy
 /// stays on the host.
-template <class Word>
 class DeviceTable {
  public:
-  explicit DeviceTable(std::function<std::vector<Word>()> build) : build_(std::move(build)) {}
+  explicit DeviceTable(std::function<std::vector<u32>()> build) : build_(std::move(build)) {}
 
-  Buffer<Word> on(const Device& device) const;
+  Buffer<u32> on(const Device& device) const;
 
  private:
-  std::function<std::vector<Word>()> build_;
+  std::function<std::vector<u32>()> build_;
   mutable std::mutex mutex_;
-  mutable std::vector<Buffer<Word>> copies_;
+  mutable std::vector<Buffer<u32>> copies_;
 };
 
 }  // namespace variate

@@ -65,9 +65,9 @@ AnyValue sample(DType dtype, const Distribution& distribution, const KeyArg& key
 }  // namespace
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
-                   const Index& line, int line_size, const Engine& engine) {
+                   const Index& line, int line_size, EngineRef engine) {
   try {
-    return sample(dtype, distribution, key, line, line_size, engine);
+    return sample(dtype, distribution, key, line, line_size, *engine);
   } catch (const KernelError&) {
     throw;
   } catch (const InputError& error) {

@@ -11,19 +11,19 @@ namespace variate {
 // signed integer, the greatest unsigned one, or false.
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
-                   const Index& line, int line_size, const Engine& engine = default_engine());
+                   const Index& line, int line_size, EngineRef engine = {});
 
 /// The elements from `line * line_size` on. A line shares the engine's blocks, so it costs far less
 /// than its elements one by one.
 template <Scalar T>
 Line<T> draw_line(const Distribution& distribution, const KeyArg& key, const Index& line,
-                  int line_size, const Engine& engine = default_engine()) {
+                  int line_size, EngineRef engine = {}) {
   return Line<T>(draw_line(dtype_of<T>(), distribution, key, line, line_size, engine));
 }
 
 template <Scalar T>
 Value<T> draw(const Distribution& distribution, const KeyArg& key, const Index& index,
-              const Engine& engine = default_engine()) {
+              EngineRef engine = {}) {
   return Value<T>(draw_line(dtype_of<T>(), distribution, key, index, 1, engine));
 }
 

@@ -41,18 +41,18 @@ void AnyDraws::check(int number) const {
     throw InputError(fmt::format("a sampler asks for the draw {}; count draws from 0", number));
   }
   if (number > 0 && is_quasi()) {
-    refuse_quasi(*engine_);
+    sampling::refuse_quasi(*engine_);
   }
 }
 
 const AnyDraws::Owner& AnyDraws::owner() const {
   if (!owner_) {
-    refuse_quasi(*engine_);
+    sampling::refuse_quasi(*engine_);
   }
   return *owner_;
 }
 
-void refuse_quasi(const Engine& engine) {
+void sampling::refuse_quasi(const Engine& engine) {
   throw InputError(
       fmt::format("{} gives each value one coordinate, so it feeds inverse CDFs alone: a sampler "
                   "that rejects or takes more words would undo its evenness; use another engine",

@@ -93,12 +93,15 @@ struct Attempt {
   Value<bool> accepted;
 };
 
-/// Throws the InputError for a sampler that a quasi-random engine cannot feed.
-[[noreturn]] void refuse_quasi(const Engine& engine);
-
 /// The type that samplers compute in for an output of this dtype.
 inline DType real_for(DType dtype) {
   return size_of(dtype) == 8 ? DType::f64 : DType::f32;
 }
 
+namespace sampling {
+
+/// Throws the InputError for a sampler that a quasi-random engine cannot feed.
+[[noreturn]] void refuse_quasi(const Engine& engine);
+
+}  // namespace sampling
 }  // namespace variate

@@ -18,15 +18,9 @@ using sampling::Plan;
 /// The distribution whose kernel runs, once it has passed its checks.
 class Checked {
  public:
-  Checked(const Distribution& distribution, DType dtype, const FillOptions& options)
-      : given_(distribution) {
-    if (options.engine == nullptr) {
-      throw InputError("the engine is null; leave it out, or take one from find_engine");
-    }
+  Checked(const Distribution& distribution, DType dtype) : given_(distribution) {
     distribution.check(dtype);
-    if (distribution.family().resolve != nullptr) {
-      resolved_ = distribution.resolved();
-    }
+    resolved_ = distribution.resolved();
     if (resolved_) {
       resolved_->check(dtype);
     }
@@ -77,17 +71,17 @@ void run(const Plan& plan, Layout& layout, const sampling::FillCall& call) {
 
 void fill_with(const AnyTensor& out, const Distribution& given, Key key, const DeviceKeys* keys,
                const FillOptions& options) {
-  const Checked distribution(given, out.dtype(), options);
+  const Checked distribution(given, out.dtype());
   const Device device = out.buffer().device();
   check_devices(device, *distribution, keys, options);
   Layout layout = layout_of(out, *distribution, keys, options);
   const auto plan = sampling::find_tuned_plan(*distribution, out.dtype(), device, layout, options);
-  run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options});
+  run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options, layout.dimensions});
 }
 
 std::shared_ptr<const Plan> usual_plan(const Distribution& given, DType dtype, DeviceKind device,
                                        const FillOptions& options) {
-  const Checked distribution(given, dtype, options);
+  const Checked distribution(given, dtype);
   Shape size = batch_shape(*distribution);
   if (size.empty()) {
     size.push_back(1);
@@ -130,7 +124,7 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
 
 PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
                            const DeviceKeys* keys, const FillOptions& options)
-    : distribution_(*Checked(distribution, out.dtype(), options)),
+    : distribution_(*Checked(distribution, out.dtype())),
       options_(options),
       device_(out.buffer().device()),
       dtype_(out.dtype()),
@@ -149,7 +143,7 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
     }
   }
   if (options.engine->kind == Engine::Kind::quasi) {
-    sampling::directions_for(options).on(device_);
+    sampling::directions_for(options, layout.dimensions).on(device_);
   }
   if (keys != nullptr) {
     keys->advance(0);
@@ -159,14 +153,16 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
 void PreparedFill::launch(const AnyTensor& out, Key key) const {
   check_match(out, nullptr);
   Layout layout = layout_of(out, distribution_, nullptr, options_);
-  run(*plan_, layout, {device_, out.buffer(), distribution_, key, nullptr, options_});
+  run(*plan_, layout,
+      {device_, out.buffer(), distribution_, key, nullptr, options_, layout.dimensions});
 }
 
 void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
   check_match(out, &keys);
   check_device("the key", keys.words(), device_);
   Layout layout = layout_of(out, distribution_, &keys, options_);
-  run(*plan_, layout, {device_, out.buffer(), distribution_, {}, &keys, options_});
+  run(*plan_, layout,
+      {device_, out.buffer(), distribution_, {}, &keys, options_, layout.dimensions});
 }
 
 const Kernel& PreparedFill::kernel() const {
@@ -193,7 +189,7 @@ void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) con
 
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options) {
-  const Checked checked(distribution, dtype, options);
+  const Checked checked(distribution, dtype);
   const Layout layout =
       sampling::make_layout({shape, row_major(shape)}, *checked, nullptr, options);
   const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);

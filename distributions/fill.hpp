@@ -2,12 +2,10 @@
 
 #include "variate/distributions/device_keys.hpp"
 #include "variate/distributions/distribution.hpp"
-#include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill/tuning.hpp"
 
 namespace variate {
-
-class SobolDirections;
 
 namespace sampling {
 struct Plan;
@@ -25,14 +23,14 @@ struct FillOptions {
   /// The index of the array's first element.
   u64 first = 0;
   Shard shard = {};
-  const Engine* engine = &default_engine();
+  EngineRef engine = {};
   Math math = Math::exact;
   Tuning tuning = {};
   /// For a quasi-random engine, whose element i is dimension i % dimensions of point i /
-  /// dimensions.
-  u64 dimensions = 1;
+  /// dimensions. 0 means that the array's first axis counts the points.
+  u64 dimensions = 0;
   /// For a quasi-random engine: others than Joe and Kuo's.
-  const SobolDirections* directions = nullptr;
+  std::optional<SobolDirections> directions = std::nullopt;
   /// One word, in which a fill sets bits if a tensor holds a bad parameter. See `check_status`.
   std::optional<Buffer<u32>> status = std::nullopt;
 };

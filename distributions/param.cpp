@@ -5,7 +5,10 @@
 
 namespace variate {
 
-ParamInput declare_input(std::string_view name, ParamForm form) {
+using sampling::ParamForm;
+using sampling::ParamInput;
+
+ParamInput sampling::declare_input(std::string_view name, ParamForm form) {
   if (form.kind == ParamForm::Kind::table) {
     return DiscreteTable(In<u64>::declare(name), form.method);
   }
@@ -63,14 +66,14 @@ ParamInput Param::read(ParamForm form) const {
     return reader_(form, std::nullopt);
   }
   if (value_) {
-    return is_table() ? *value_ : value_in_form(value(), form);
+    return is_table() ? *value_ : sampling::value_in_form(value(), form);
   }
   if (array_ || tensor_) {
     throw InputError(
         "a kernel cannot see an Array or a tensor that it was not passed; give the draw one "
         "element as a Value, or for Weights a DiscreteTable made of their table");
   }
-  return ir::constant(form.dtype, number_in_form(number(), form), SourceLine::here());
+  return ir::constant(form.dtype, sampling::number_in_form(number(), form), SourceLine::here());
 }
 
 }  // namespace variate

@@ -13,6 +13,8 @@ namespace variate {
 class AnyBuffer;
 class AnyTensor;
 
+namespace sampling {
+
 /// A way in which a sampler reads a parameter. Numbers are put in these forms on the host, so that
 /// a kernel needs no f64 to honour an f64 parameter.
 struct ParamForm {
@@ -32,10 +34,15 @@ using ParamInput = std::variant<AnyValue, DiscreteTable>;
 /// A new parameter of the kernel being traced.
 ParamInput declare_input(std::string_view name, ParamForm form);
 
+}  // namespace sampling
+
 /// A parameter of a distribution: a number, a comptime number, an Array on the host, a tensor on
 /// the output's device, or inside a kernel a Value. Which of these it is changes what is compiled,
 /// and never a value.
 class Param {
+  using ParamForm = sampling::ParamForm;
+  using ParamInput = sampling::ParamInput;
+
  public:
   /// The entry is that of a vector.
   using Reader = std::function<ParamInput(ParamForm, std::optional<Value<u32>> entry)>;

@@ -6,7 +6,7 @@
 #include "variate/distributions/float_limits.hpp"
 #include "variate/ir/math/float_format.hpp"
 
-namespace variate {
+namespace variate::sampling {
 namespace {
 
 static_assert(std::numeric_limits<Number>::digits >= 64);
@@ -161,4 +161,4 @@ AnyValue value_in_form(AnyValue value, ParamForm form) {
                                   : real_of_value<double>(value, form.kind).any();
 }
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -2,7 +2,7 @@
 
 #include "variate/distributions/param.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 // The same conversions on the host and in a kernel. They agree on every number that both can hold.
 
@@ -11,4 +11,4 @@ u64 number_in_form(Number number, ParamForm form);
 
 AnyValue value_in_form(AnyValue value, ParamForm form);
 
-}  // namespace variate
+}  // namespace variate::sampling

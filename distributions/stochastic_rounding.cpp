@@ -5,7 +5,7 @@
 namespace variate {
 
 AnyValue stochastic_round(DType dtype, Value<float> x, const KeyArg& key, const Index& index,
-                          const Engine& engine) {
+                          EngineRef engine) {
   return stochastic_round(dtype, x, draw<u32>(Bits{}, key, index, engine), index.where);
 }
 

@@ -7,11 +7,11 @@ namespace variate {
 
 /// `stochastic_round` with the word that a fill of StochasticRound has at that index.
 AnyValue stochastic_round(DType dtype, Value<float> x, const KeyArg& key, const Index& index,
-                          const Engine& engine = default_engine());
+                          EngineRef engine = {});
 
 template <Scalar Half>
 Value<Half> stochastic_round(Value<float> x, const KeyArg& key, const Index& index,
-                             const Engine& engine = default_engine()) {
+                             EngineRef engine = {}) {
   return Value<Half>(stochastic_round(dtype_of<Half>(), x, key, index, engine));
 }
 

@@ -15,7 +15,7 @@ Weights Weights::of(const Array& array) {
 }
 
 Buffer<u64> Weights::table(DiscreteMethod method, const Device& device) const {
-  const ParamForm form{ParamForm::Kind::table, DType::u32, method};
+  const sampling::ParamForm form{sampling::ParamForm::Kind::table, DType::u32, method};
   return Buffer<u64>(sampling::array_in_form(*this, form, device));
 }
 

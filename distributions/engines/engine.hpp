@@ -68,4 +68,21 @@ const Engine& default_engine();
 /// Throws an InputError that suggests the nearest name.
 const Engine& find_engine(std::string_view name);
 
+/// Which engine to use: the default, one by its name, or an Engine that outlives this.
+class EngineRef {
+ public:
+  EngineRef(const Engine& engine = default_engine()) : engine_(&engine) {}
+  EngineRef(const Engine&& temporary) = delete;
+
+  template <std::convertible_to<std::string_view> Name>
+  EngineRef(const Name& name) : engine_(&find_engine(name)) {}
+
+  const Engine& operator*() const { return *engine_; }
+  const Engine* operator->() const { return engine_; }
+  bool operator==(const EngineRef&) const = default;
+
+ private:
+  const Engine* engine_;
+};
+
 }  // namespace variate

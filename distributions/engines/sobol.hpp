@@ -8,7 +8,6 @@
 
 namespace variate {
 
-template <class Word>
 class DeviceTable;
 
 // Sobol's sequence in Gray-code order. The plain engines ignore the key. The scrambled ones take
@@ -42,7 +41,7 @@ class SobolDirections {
 
   DType word_;
   u64 dimensions_;
-  std::shared_ptr<const DeviceTable<u32>> table_;
+  std::shared_ptr<const DeviceTable> table_;
 };
 
 /// SobolDirections inside a kernel. A dimension's word is all the state that it has.

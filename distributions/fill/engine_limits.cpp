@@ -34,28 +34,28 @@ u64 last_entry(const Layout& layout) {
   return (layout.last_index() + 1) * padded_entries(layout) - 1;
 }
 
-void check_points(u64 last, const FillOptions& options) {
+void check_points(u64 last, u64 dimensions, const FillOptions& options) {
   const Engine& engine = *options.engine;
-  directions_for(options);
-  if (engine.length_bits < 64 && (last / options.dimensions) >> engine.length_bits != 0) {
+  directions_for(options, dimensions);
+  if (engine.length_bits < 64 && (last / dimensions) >> engine.length_bits != 0) {
     throw InputError(
         fmt::format("{} has 2^{} points, and this reaches point {}; use the 64-bit engine",
-                    engine.name, engine.length_bits, last / options.dimensions));
+                    engine.name, engine.length_bits, last / dimensions));
   }
 }
 
 }  // namespace
 
-SobolDirections directions_for(const FillOptions& options) {
+SobolDirections directions_for(const FillOptions& options, u64 dimensions) {
   const Engine& engine = *options.engine;
-  if (options.directions == nullptr || options.dimensions == 0) {
-    return SobolDirections::standard(engine.word, options.dimensions);
+  if (!options.directions) {
+    return SobolDirections::standard(engine.word, dimensions);
   }
   const SobolDirections& own = *options.directions;
-  if (own.word() != engine.word || own.dimensions() < options.dimensions) {
+  if (own.word() != engine.word || own.dimensions() < dimensions) {
     throw InputError(fmt::format(
         "{} needs {} direction vectors for {} dimensions, but these are {} for {}", engine.name,
-        name_of(engine.word), options.dimensions, name_of(own.word()), own.dimensions()));
+        name_of(engine.word), dimensions, name_of(own.word()), own.dimensions()));
   }
   return own;
 }
@@ -76,7 +76,7 @@ void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
   }
   const u64 last = layout.entries == 0 ? layout.last_index() : last_entry(layout);
   if (engine.kind == Engine::Kind::quasi) {
-    check_points(last, options);
+    check_points(last, layout.dimensions, options);
     return;
   }
   const int index_bits =

@@ -12,6 +12,6 @@ void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
                          const FillOptions& options);
 
 /// Those of a quasi-random fill. Throws an InputError unless they suit its engine and dimensions.
-SobolDirections directions_for(const FillOptions& options);
+SobolDirections directions_for(const FillOptions& options, u64 dimensions);
 
 }  // namespace variate::sampling

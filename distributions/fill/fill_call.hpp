@@ -13,6 +13,8 @@ struct FillCall {
   /// Null for a key from the host.
   const DeviceKeys* keys;
   const FillOptions& options;
+  /// Of each point, for a quasi-random engine.
+  u64 dimensions;
 };
 
 using Arguments = std::vector<runtime::Argument>;

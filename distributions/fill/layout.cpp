@@ -205,6 +205,18 @@ void merge_axes(Layout& layout) {
   }
 }
 
+u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& options) {
+  if (options.dimensions != 0) {
+    return options.dimensions;
+  }
+  const Shape& whole = options.shard.shape.empty() ? out : options.shard.shape;
+  u64 dimensions = 1;
+  for (std::size_t axis = key_axes + 1; axis < whole.size(); ++axis) {
+    dimensions *= whole[axis];
+  }
+  return std::max<u64>(dimensions, 1);
+}
+
 }  // namespace
 
 u64 Layout::count() const {
@@ -248,6 +260,9 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
     if ((param.is_array() || param.is_tensor()) && info.range.kind != Range::Kind::weights) {
       maker.add_param(first_param_mover + k, info, param);
     }
+  }
+  if (options.engine->kind == Engine::Kind::quasi) {
+    layout.dimensions = dimensions_of(out.shape, keys == nullptr ? 0 : keys->size(), options);
   }
   merge_axes(layout);
   return layout;

@@ -25,6 +25,8 @@ struct Layout {
   Axes<LayoutAxis> axes;
   Offsets starts = {};
   bool has_device_keys = false;
+  /// Of each point, for a quasi-random engine.
+  u64 dimensions = 1;
 
   /// For vectors: how many entries the parameters have, and the step between two.
   u64 entries = 0;

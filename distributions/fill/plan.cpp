@@ -14,7 +14,7 @@ namespace variate::sampling {
 namespace {
 
 /// All that shapes an engine's code. Its address would not do: a copy may lie where another did.
-auto identity_of(const Engine& engine) {
+auto code_of(const Engine& engine) {
   return std::tuple(engine.kind, engine.word, engine.block_words, engine.prefers_alias,
                     engine.is_scrambled, engine.has_biased_words,
                     reinterpret_cast<std::uintptr_t>(engine.block),
@@ -24,7 +24,7 @@ auto identity_of(const Engine& engine) {
 /// All that a fill's source depends on.
 struct PlanKey {
   const Family* family;
-  decltype(identity_of(Engine())) engine;
+  decltype(code_of(Engine())) engine;
   DType dtype;
   DeviceKind device;
   Math math;
@@ -37,19 +37,18 @@ struct PlanKey {
 
 std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
   const Description& description = key.family->description;
+  const bool is_flat = key.signature.pattern == Pattern::flat;
+  const std::string job =
+      description.sample == Sample::ordering
+          ? fmt::format("Scores the entries of {} into out, to be sorted", description.name)
+          : fmt::format("Fills out with {} values of {}{}", name_of(key.dtype), description.name,
+                        is_flat ? ", from the index first on" : "");
   std::vector<std::string> lines = {
-      fmt::format("Fills out with {} values of {}, from the index first on. Engine: {}.",
-                  name_of(key.dtype), description.name, engine.name),
+      fmt::format("{}. Engine: {}.", job, engine.name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
                   tuning.values_per_thread, tuning.unroll)};
-  if (key.signature.pattern == Pattern::flat) {
+  if (is_flat) {
     lines.push_back(walk_for(engine).launch_rule(tuning));
-  } else if (description.sample == Sample::ordering) {
-    lines.front() = fmt::format("Scores the entries of {} into out, to be sorted. Engine: {}.",
-                                description.name, engine.name);
-  } else {
-    lines.front() = fmt::format("Fills out with {} values of {}. Engine: {}.", name_of(key.dtype),
-                                description.name, engine.name);
   }
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     if (key.comptime[k]) {
@@ -61,7 +60,7 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
 }
 
 /// What tells fills apart for the autotuner. A tuning that has gone stale is only slower.
-std::string identity_of(const PlanKey& key, const Engine& engine) {
+std::string tuning_name(const PlanKey& key, const Engine& engine) {
   std::string text = fmt::format("fill {} {} {} {} {} {}", key.family->name(), name_of(key.dtype),
                                  engine.name, static_cast<int>(key.math),
                                  static_cast<int>(key.signature.pattern), key.signature.has_team);
@@ -131,7 +130,7 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
                                       const FillOptions& options) {
   const Engine& engine = *options.engine;
   PlanKey key{.family = &distribution.family(),
-              .engine = identity_of(engine),
+              .engine = code_of(engine),
               .dtype = dtype,
               .device = device,
               .math = options.math,
@@ -151,7 +150,7 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   const ir::DefaultFloatMode float_mode;
   const auto make = key.signature.pattern == Pattern::vectors ? plan_vectors : plan_scalars;
   Plan plan = make(distribution, engine, key);
-  plan.remembered = std::make_unique<RememberedTuning>(identity_of(key, engine),
+  plan.remembered = std::make_unique<RememberedTuning>(tuning_name(key, engine),
                                                        meaning_of(distribution, engine, key));
   return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
 }

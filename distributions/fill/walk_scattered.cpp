@@ -60,8 +60,8 @@ u64 launch_scattered(Arguments& arguments, const Layout& box, const Tuning& tuni
                      const FillCall& call) {
   arguments.push_back(runtime::Argument::scalar(static_cast<u32>(box.count())));
   if (call.options.engine->kind == Engine::Kind::quasi) {
-    arguments.push_back(directions_for(call.options).on(call.device).argument());
-    arguments.push_back(runtime::Argument::scalar(call.options.dimensions));
+    arguments.push_back(directions_for(call.options, call.dimensions).on(call.device).argument());
+    arguments.push_back(runtime::Argument::scalar(call.dimensions));
   }
   const u64 tiles = (box.count() - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
   return tiles * tuning.workgroup_size;

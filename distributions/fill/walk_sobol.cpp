@@ -68,8 +68,9 @@ void trace(const Skeleton& skeleton) {
 
 void launch(FillLaunch& fill) {
   const Tuning& tuning = fill.plan().tuning;
-  const Buffer<u32> directions = directions_for(fill.call().options).on(fill.call().device);
-  const u64 dimensions = fill.call().options.dimensions;
+  const FillCall& call = fill.call();
+  const u64 dimensions = call.dimensions;
+  const Buffer<u32> directions = directions_for(call.options, dimensions).on(call.device);
   const u32 row_power = std::max<u32>(1, std::bit_width(1023 / dimensions));
   const u64 row_size = dimensions << row_power;
   const u64 band_size = row_size * tuning.values_per_thread;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "variate/distributions/samplers/count_choice.hpp"
 #include "variate/distributions/samplers/count_hat.hpp"
 #include "variate/distributions/samplers/count_limits.hpp"
 #include "variate/distributions/samplers/count_search.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/distributions/sampler.hpp"
 #include "variate/distributions/samplers/count_method.hpp"
 
 namespace variate {

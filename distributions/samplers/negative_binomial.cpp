@@ -1,5 +1,6 @@
 #include "variate/distributions/samplers/negative_binomial.hpp"
 
+#include "variate/distributions/samplers/attempt_poisson.hpp"
 #include "variate/distributions/samplers/count_limits.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 #include "variate/distributions/samplers/normal.hpp"

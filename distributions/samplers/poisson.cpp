@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "variate/distributions/samplers/attempt_poisson.hpp"
+#include "variate/distributions/samplers/count_choice.hpp"
 #include "variate/distributions/samplers/count_hat.hpp"
 #include "variate/distributions/samplers/count_limits.hpp"
 #include "variate/distributions/samplers/count_search.hpp"

@@ -206,7 +206,7 @@ TEST_CASE("certain counts are exact") {
 
 TEST_CASE("quasi-random points give each count its share") {
   const auto count = [](const Distribution& distribution, double value) {
-    const FillOptions sobol{.engine = &find_engine("sobol32")};
+    const FillOptions sobol{.engine = "sobol32"};
     const AnyBuffer out =
         test::filled(test::reference(), distribution, DType::i32, 1024, {}, sobol);
     return std::ranges::count(test::numbers_of(out), value);

@@ -153,7 +153,7 @@ TEST_CASE("a draw from a table in a user's kernel equals the fill, whose method 
     const Buffer<i64> drawn = device.empty<i64>(64);
     device.launch(kernel, 16, weights.table(choice.second, device), drawn, Key{3});
     const Buffer<i64> filled = device.empty<i64>(64);
-    fill(filled, Discrete{weights, -5'000'000'000}, Key{3}, {.engine = &engine});
+    fill(filled, Discrete{weights, -5'000'000'000}, Key{3}, {.engine = engine});
     CHECK(drawn.read() == filled.read());
     CHECK(std::ranges::min(filled.read()) == -5'000'000'000);
   }

@@ -18,7 +18,7 @@ constexpr std::array float_dtypes = {DType::f16, DType::bf16, DType::f32, DType:
 /// The value that a sampler makes when each of its own words is `word`.
 double fed(u32 word, const Distribution& distribution, DType dtype,
            const Device& device = test::reference()) {
-  const FillOptions options{.engine = &test::constant_engine(), .tuning = {.workgroup_size = 1}};
+  const FillOptions options{.engine = test::constant_engine(), .tuning = {.workgroup_size = 1}};
   return test::numbers_of(test::filled(device, distribution, dtype, 1, {word}, options))[0];
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("bernoulli resolves a p within 1e-9 of 0 or 1") {
   // With every coin a tie, an event of 1e-9 becomes one of 2^16 * 1e-9: 550 in 2^23, give or take
   // 23. Were p rounded to 2^-24 there would be none, or 32,768.
   const auto count = [](u32 word, double p, double value) {
-    const FillOptions ties{.engine = &test::constant_engine()};
+    const FillOptions ties{.engine = test::constant_engine()};
     const AnyBuffer coins =
         test::filled(Device::best(), Bernoulli{p}, DType::boolean, 1 << 23, {word}, ties);
     return std::ranges::count(test::numbers_of(coins), value);

@@ -76,7 +76,7 @@ TEST_CASE("a copy of an engine is not taken for another that lay at its address"
     const Engine copy = find_engine(name);
     const auto words = [](const Engine& engine) {
       return test::bytes_of(
-          test::filled(test::reference(), Bits{}, DType::u32, 4, {}, {.engine = &engine}));
+          test::filled(test::reference(), Bits{}, DType::u32, 4, {}, {.engine = engine}));
     };
     CHECK(words(copy) == words(find_engine(name)));
   }

@@ -120,7 +120,7 @@ TEST_CASE("the fit test fails samplers that are slightly wrong") {
   CHECK_FALSE(passes_as_normal(CutNormal{3.5}));
 
   static const Engine stuttering{.name = "stuttering", .block_words = 4, .block = stuttering_block};
-  CHECK_FALSE(passes_as_normal(Normal{}, {.engine = &stuttering}));
+  CHECK_FALSE(passes_as_normal(Normal{}, {.engine = stuttering}));
 
   const auto gamma_cdf = [](Number x) { return boost::math::gamma_p(10.0L, std::max(x, 0.0L)); };
   CHECK_FALSE(

@@ -20,7 +20,7 @@ bool is_inverse_cdf(const Distribution& distribution) {
     return false;
   }
   const auto with_sobol = [&] {
-    fill_kernel(distribution, DType::f64, DeviceKind::cpu, {.engine = &find_engine("sobol64")});
+    fill_kernel(distribution, DType::f64, DeviceKind::cpu, {.engine = "sobol64"});
   };
   return test::input_error(with_sobol) == "nothing was thrown";
 }
@@ -53,7 +53,7 @@ TEST_CASE_TEMPLATE("inverse CDFs keep their relative precision in both tails", R
   static const Engine ladder{.name = "ladder", .block = ladder_block};
   const Device device = Device::best();
   const auto filled = [&](const Distribution& distribution, DType dtype) {
-    return test::filled(device, distribution, dtype, 2000, {}, {.engine = &ladder});
+    return test::filled(device, distribution, dtype, 2000, {}, {.engine = ladder});
   };
   using Word = WordOf<Real>;
   const std::vector<Word> words = Buffer<Word>(filled(Bits{}, dtype_of<Word>())).read();

@@ -100,10 +100,10 @@ TEST_CASE("every kind of engine fills strided outputs and shards, but for mtgp32
        {"xorwow", "mrg32k3a", "threefry4x64_20", "scrambled_sobol32", "sobol64"}) {
     for (const View& view : {column_shard, transposed}) {
       check_view(Device::best(), Uniform{}, DType::f16, view,
-                 {.first = 1001, .engine = &find_engine(name), .dimensions = 53});
+                 {.first = 1001, .engine = name, .dimensions = 53});
     }
   }
-  const FillOptions options{.engine = &find_engine("mtgp32")};
+  const FillOptions options{.engine = "mtgp32"};
   check_view(Device::best(), Bits{}, DType::u32, {{4, 30}, {30, 1}, 5, {{9, 30}, {3, 0}}}, options);
   CHECK(test::input_error([&] {
           check_view(Device::best(), Bits{}, DType::u32, transposed, options);

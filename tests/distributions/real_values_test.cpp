@@ -18,7 +18,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The value that a sampler makes when each of its own words is `word`.
 double fed(u32 word, const Distribution& distribution, DType dtype = DType::f32) {
-  const FillOptions options{.engine = &test::constant_engine(), .tuning = {.workgroup_size = 1}};
+  const FillOptions options{.engine = test::constant_engine(), .tuning = {.workgroup_size = 1}};
   return test::numbers_of(
       test::filled(test::reference(), distribution, dtype, 1, {word}, options))[0];
 }

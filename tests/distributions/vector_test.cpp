@@ -124,6 +124,28 @@ TEST_CASE("a shard of vectors is a slice along any axis, under any tuning") {
   }
 }
 
+TEST_CASE("in a long row, categorical takes the best of all the noisy logits") {
+  constexpr u64 rows = 60;
+  constexpr u64 length = 5000;
+  const Device cpu = Device::open("cpu");
+  const Floats logits = Buffer<float>(filled(cpu, Normal{0, 2}, DType::f32, {length})).read();
+  const auto noise = test::numbers_of(filled(cpu, Gumbel{}, DType::f32, {rows, length}));
+  for (const double heat : {0.0, 0.25, 1.0, 64.0}) {
+    std::vector<double> wanted;
+    for (u64 row = 0; row < rows; ++row) {
+      std::vector<double> scores(logits.begin(), logits.end());
+      for (u64 k = 0; k < length; ++k) {
+        scores[k] += heat * noise[row * length + k];
+      }
+      wanted.push_back(static_cast<double>(std::ranges::max_element(scores) - scores.begin()));
+    }
+    for (const Device& device : {cpu, Device::best()}) {
+      const Categorical tokens{Array(logits), heat};
+      CHECK(test::numbers_of(filled(device, tokens, DType::i32, {rows})) == wanted);
+    }
+  }
+}
+
 TEST_CASE("a request's token does not depend on its place in a batch") {
   const Device device = Device::best();
   const Floats logits = shares(3000);

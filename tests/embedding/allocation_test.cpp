@@ -35,7 +35,7 @@ std::vector<Case> cases_on(const Device& device) {
       {"tensor", {large, {5, 3}}, with("normal", "loc", device.upload(std::vector<float>(3)))},
       {"weights", counts, weighted({1, 2, 3})},
       {"vectors", {large, {5, 3}}, with("dirichlet", "alpha", three)},
-      {"sobol", large.slice(0, 99), normal, {.engine = &find_engine("sobol32"), .dimensions = 3}},
+      {"sobol", large.slice(0, 99), normal, {.engine = "sobol32", .dimensions = 3}},
   };
 }
 

@@ -49,7 +49,7 @@ TEST_CASE("c: numbers and options give what they give in C++") {
   const Normal same{.loc = 0.1, .scale = 3};
   CHECK(filled(normal.get(), {5, 7}) == plain_values(same, 35, key));
   CHECK(filled(normal.get(), {9}, {.engine = "threefry2x32_20", .first = 11, .line_size = 2}) ==
-        plain_values(same, 9, key, {.first = 11, .engine = &find_engine("threefry2x32_20")}));
+        plain_values(same, 9, key, {.first = 11, .engine = "threefry2x32_20"}));
 }
 
 TEST_CASE("c: a whole number of 64 bits and a choice arrive exactly") {

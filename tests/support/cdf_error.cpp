@@ -72,7 +72,7 @@ double largest_cdf_error(const Distribution& distribution, const Cdf& cdf, u64 c
   std::vector<std::future<double>> errors;
   for (u64 run = 0; run < runs; ++run) {
     const u64 first = run * (all_words / run_size - 1) / (runs - 1) * run_size;
-    fill(buffer, distribution, {}, {.first = first, .engine = &counting_engine()});
+    fill(buffer, distribution, {}, {.first = first, .engine = counting_engine()});
     errors.push_back(
         std::async(std::launch::async, [&cdf, first, values = buffer.read()]() mutable {
           // Moved, so that they are freed now and not with the future.

@@ -117,7 +117,7 @@ Contenders curand_peers(const Work& work) {
     add("default order", is_quasi ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT);
   }
   // Any other engine would give other values in that order.
-  if (call && work.options.engine == &default_engine()) {
+  if (call && work.options.engine == default_engine()) {
     add("dynamic order", CURAND_ORDERING_PSEUDO_DYNAMIC);
   }
   return contenders;

@@ -76,7 +76,7 @@ class Server {
         words.at(5) == "dropout" ? Words{"uniform"} : Words(words.begin() + 5, words.end());
     return {cli::parse_distribution(named),
             device_.empty(parse_dtype(words.at(2)), count),
-            {.engine = &find_engine(words.at(4)),
+            {.engine = find_engine(words.at(4)),
              .math = words.at(3) == "fast" ? Math::fast : Math::exact}};
   }
 

@@ -95,10 +95,10 @@ FillOptions to_options(const variate_options* options) {
   const variate_options given = options == nullptr ? variate_options{} : *options;
   check_reserved(given.reserved, "variate_options");
   return {.first = given.first,
-          .engine = given.engine == nullptr ? &default_engine() : &engine_named(given.engine),
+          .engine = given.engine == nullptr ? default_engine() : engine_named(given.engine),
           .math = given.fast_math != 0 ? Math::fast : Math::exact,
           .tuning = {given.line_size, given.values_per_thread, given.unroll, given.workgroup_size},
-          .dimensions = std::max<u64>(given.dimensions, 1)};
+          .dimensions = given.dimensions};
 }
 
 FillOptions to_options(const variate_options* options, const AnyTensor& out) {

@@ -127,7 +127,7 @@ typedef struct variate_options {
    * first element. Each has as many axes as the output. */
   const int64_t* global_shape;
   const int64_t* origin;
-  /* For a quasi-random engine. */
+  /* For a quasi-random engine. 0 means that the array's first axis counts the points. */
   uint64_t dimensions;
   /* One uint32 on the output's device, in which a fill sets bits if a tensor holds a bad parameter.
    * Clear it first, and give what you read from it to variate_check_problems. */

@@ -33,7 +33,7 @@ int parse_setting(std::string_view name, const Arguments::Text& text) {
 
 FillOptions parse_fill_options(const Arguments& arguments) {
   return {
-      .engine = arguments.engine ? &find_engine(*arguments.engine) : &default_engine(),
+      .engine = arguments.engine ? find_engine(*arguments.engine) : default_engine(),
       .math = static_cast<Math>(find_name("math", arguments.math.value_or("exact"), math_names)),
       .tuning = {
           .line_size = parse_setting("--line-size", arguments.line_size),

@@ -52,7 +52,7 @@ class Expected {
         options_{.first = engine.kind == Kind::workgroup || engine.length_bits < 40
                               ? 1001
                               : (u64{1} << 32) - 1001,
-                 .engine = &engine,
+                 .engine = engine,
                  .dimensions = 3},
         bytes_(part(test::reference(), {}, 0, size)) {}
 
@@ -154,7 +154,7 @@ TEST_CASE("every pseudo-random engine feeds distributions soundly") {
 }
 
 TEST_CASE("an MRG's words are stretched to fill 32 bits before they feed a distribution") {
-  const FillOptions options{.engine = &find_engine("mrg31k3p")};
+  const FillOptions options{.engine = "mrg31k3p"};
   const std::vector<double> values =
       test::numbers_of(test::filled(test::reference(), Uniform{}, DType::f64, 2000, {1}, options));
   // Bit 32 of a 64-bit word is the last of a 32-bit one, which 31 bits would leave stuck.
@@ -245,7 +245,7 @@ TEST_CASE("a draw in a user's kernel equals the fill, with any engine that can j
 
 TEST_CASE("a fill that would repeat an engine's words is refused") {
   const auto refusal = [](std::string_view engine, Key asked, u64 first, DType dtype = DType::u32) {
-    const FillOptions options{.first = first, .engine = &find_engine(engine)};
+    const FillOptions options{.first = first, .engine = engine};
     return test::input_error([&] { check_fill(Bits{}, dtype, {2}, asked, options); });
   };
   const u64 end = u64{1} << 33;

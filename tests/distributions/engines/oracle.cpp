@@ -12,7 +12,7 @@ namespace variate::test {
 
 std::vector<u64> engine_words(std::string_view engine, Key key, u64 offset, u64 count) {
   static const Device device = Device::best();
-  const FillOptions options{.first = offset, .engine = &find_engine(engine)};
+  const FillOptions options{.first = offset, .engine = engine};
   if (options.engine->word == DType::u64) {
     const Buffer<u64> out = device.empty<u64>(count);
     fill(out, Bits{}, key, options);

@@ -14,7 +14,7 @@ namespace {
 std::vector<double> points(std::string_view engine, const Distribution& distribution, DType dtype,
                            u64 count, u64 dimensions, Key key = {}, u64 first_point = 0) {
   const FillOptions options{
-      .first = first_point * dimensions, .engine = &find_engine(engine), .dimensions = dimensions};
+      .first = first_point * dimensions, .engine = engine, .dimensions = dimensions};
   return test::numbers_of(
       test::filled(Device::best(), distribution, dtype, count * dimensions, key, options));
 }
@@ -35,6 +35,16 @@ TEST_CASE("Sobol starts at the origin, stays below 1, and is finite through an i
   CHECK(points("sobol32", Bernoulli{0.3}, DType::boolean, 4, 1) == std::vector<double>{1, 0, 0, 1});
   CHECK(points("sobol32", Discrete{Weights({1, 2, 1})}, DType::i32, 4, 1) ==
         std::vector<double>{0, 1, 2, 1});
+}
+
+TEST_CASE("the first axis of a Sobol array counts its points, also in a shard") {
+  const Buffer<float> out = Device::best().empty<float>(8);
+  fill(AnyTensor(out, {4, 2}), Uniform{}, Key{}, {.engine = "sobol32"});
+  CHECK(out.read() == std::vector<float>{0, 0, 0.5, 0.5, 0.75, 0.25, 0.25, 0.75});
+  const Buffer<float> column = out.slice(0, 2);
+  fill(AnyTensor(column, {2, 1}), Uniform{}, Key{},
+       {.shard = {{4, 2}, {2, 1}}, .engine = "sobol32"});
+  CHECK(column.read() == std::vector<float>{0.25, 0.75});
 }
 
 TEST_CASE("what Sobol cannot do is refused, with the reason") {
@@ -131,7 +141,7 @@ TEST_CASE("a user's own vectors and constants are used, in a fill and in a kerne
   const SobolDirections own(vectors, constants);
   const Buffer<u64> out = device.empty<u64>(expected.size());
   FillOptions options{
-      .first = 2 * first_point, .engine = &sobol64_engine, .dimensions = 2, .directions = &own};
+      .first = 2 * first_point, .engine = sobol64_engine, .dimensions = 2, .directions = own};
   fill(out, Bits{}, {}, options);
   CHECK(out.read() == expected);
 

@@ -149,7 +149,7 @@ AnyKey to_key(nb::handle key, Loans& loans) {
   return DeviceKeys(loans.to_read(key, "key"));
 }
 
-FillOptions to_options(const nb::tuple& options, const Shape& shape) {
+FillOptions to_options(const nb::tuple& options) {
   FillOptions result{.first = to_word(options[0], "first")};
   if (const nb::handle shard = options[1]; !shard.is_none()) {
     if (!nb::isinstance<nb::tuple>(shard) || nb::len(shard) != 2) {
@@ -158,15 +158,11 @@ FillOptions to_options(const nb::tuple& options, const Shape& shape) {
     result.shard = {to_shape(shard[0], "a shard's length"), to_shape(shard[1], "a shard's origin")};
   }
   if (const nb::handle engine = options[2]; !engine.is_none()) {
-    result.engine = &find_engine(to_text(engine, "engine"));
+    result.engine = find_engine(to_text(engine, "engine"));
   }
   if (const std::string_view math = to_text(options[3], "math"); math != "exact") {
     const std::vector<std::string_view> names = {"exact", "fast"};
     result.math = static_cast<Math>(find_name("math mode", math, names));
-  }
-  const Shape& whole = result.shard.shape.empty() ? shape : result.shard.shape;
-  if (result.engine->kind == Engine::Kind::quasi && !whole.empty()) {
-    result.dimensions = std::max<u64>(element_count(Shape(std::span(whole).subspan(1))), 1);
   }
   return result;
 }

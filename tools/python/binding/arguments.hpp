@@ -23,8 +23,8 @@ nb::tuple from_shape(const Shape& shape);
 /// A Key, a list of them, or an array of their words.
 AnyKey to_key(nb::handle key, Loans& loans);
 
-/// From the tuple (first, shard, engine, math), for an output of that shape.
-FillOptions to_options(const nb::tuple& options, const Shape& shape = {});
+/// From the tuple (first, shard, engine, math).
+FillOptions to_options(const nb::tuple& options);
 Buffer<u32> to_status(nb::handle status, Loans& loans);
 
 const Family& family_at(std::size_t place);

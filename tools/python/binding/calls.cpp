@@ -81,7 +81,7 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   const auto distribution =
       recall_distribution(family_at(family), params, loans, is_on_cpu && !status.is_none());
   const AnyKey keys = to_key(key, loans);
-  FillOptions options = to_options(given_options, tensor.shape());
+  FillOptions options = to_options(given_options);
   if (!status.is_none()) {
     options.status = to_status(status, loans);
   }
@@ -106,7 +106,7 @@ void fill_through(const char* device_name, std::size_t family, nb::handle key,
   Loans loans(Device::open(device_name));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
   const AnyKey keys = to_key(key, loans);
-  const FillOptions options = to_options(given_options, copy.shape());
+  const FillOptions options = to_options(given_options);
   loans.run([&] {
     const AnyBuffer values = loans.device().empty(copy.dtype(), element_count(copy.shape()));
     fill_by(keys, AnyTensor(values, copy.shape()), distribution, options);

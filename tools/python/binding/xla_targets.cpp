@@ -76,7 +76,7 @@ void run_fill(const Call& call) {
   for (const u64 place : words.next_shape()) {
     distribution.set(place, call.operand(operand++));
   }
-  FillOptions options{.engine = &find_engine(call.attribute("engine")),
+  FillOptions options{.engine = find_engine(call.attribute("engine")),
                       .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};
   options.first = words.next();
   if (const u64 rank = words.next(); rank > 0) {

@@ -1,4 +1,4 @@
-#include "variate/distributions/samplers/count_method.hpp"
+#include "variate/distributions/samplers/count_choice.hpp"
 
 #include <algorithm>
 
