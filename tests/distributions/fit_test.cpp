@@ -8,6 +8,7 @@
 
 #include "tests/distributions/cases.hpp"
 #include "tests/support/samples.hpp"
+#include "variate/distributions/samplers/gamma_core.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

@@ -142,7 +142,7 @@ TEST_CASE("every pseudo-random engine feeds distributions soundly") {
   const auto coin_cdf = [](Number x) { return x < 1 ? 0.7L : 1; };
   for (const Engine* engine : engines_of({Kind::counter, Kind::sequential, Kind::workgroup})) {
     test::FitOptions options{.size = 1 << 19,
-                             .fill = {.engine = engine, .tuning = {.line_size = 2}}};
+                             .fill = {.engine = *engine, .tuning = {.line_size = 2}}};
     // lfsr113 takes its seed as its state, so seeds must differ in all four words, as the docs say.
     options.seed_step = engine->name == "lfsr113" ? 0x9e3779b97f4a7c15 : 1;
     const test::Fit gamma = test::measure_fit(Gamma{2}, DType::f32, gamma_cdf, options);
@@ -238,7 +238,7 @@ TEST_CASE("a draw in a user's kernel equals the fill, with any engine that can j
     const Buffer<f16> out = device.empty<f16>(12);
     device.launch(kernel, 4, out, key);
     const AnyBuffer expected =
-        test::filled(device, Uniform{}, DType::f16, 12, key, {.engine = engine});
+        test::filled(device, Uniform{}, DType::f16, 12, key, {.engine = *engine});
     CHECK_MESSAGE(test::bytes_of(out) == test::bytes_of(expected), engine->name);
   }
 }
