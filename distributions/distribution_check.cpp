@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/requirement.hpp"
 #include "variate/distributions/weight_tables.hpp"
 #include "variate/ir/float_mode.hpp"
 
@@ -41,13 +42,6 @@ void check_array(const ParamInfo& info, const Array& array) {
   }
 }
 
-std::string_view kind_text(const ParamInfo& info) {
-  if (info.rank == 0 || info.range.kind == Range::Kind::weights) {
-    return "";
-  }
-  return info.rank == 1 ? "a list of numbers, each " : "a square matrix of numbers, each ";
-}
-
 void check_kind(const ParamInfo& info, const Param& param) {
   const bool is_weights = info.range.kind == Range::Kind::weights;
   if ((is_weights || info.rank == 2) && param.is_tensor()) {
@@ -59,7 +53,7 @@ void check_kind(const ParamInfo& info, const Param& param) {
     throw InputError(fmt::format("{} must be {}", info.name, info.range.text));
   }
   if (!is_weights && param.shape().size() < static_cast<std::size_t>(info.rank)) {
-    throw InputError(fmt::format("{} must be {}{}", info.name, kind_text(info), info.range.text));
+    throw InputError(fmt::format("{} must be {}", info.name, sampling::requirement_of(info)));
   }
 }
 
@@ -119,9 +113,9 @@ void Distribution::check(DType dtype) const {
   check_dtype(*family_, dtype);
   for (std::size_t k = 0; k < params().size(); ++k) {
     if (!params_[k].is_given()) {
-      throw InputError(fmt::format("{} needs the parameter {}, which must be {}{}", family_->name(),
-                                   description.params[k].name, kind_text(description.params[k]),
-                                   description.params[k].range.text));
+      throw InputError(fmt::format("{} needs the parameter {}, which must be {}", family_->name(),
+                                   description.params[k].name,
+                                   sampling::requirement_of(description.params[k])));
     }
   }
   const auto has_axes = [](const Param& param) { return !param.shape().empty(); };

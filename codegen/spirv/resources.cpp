@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "variate/codegen/round_up.hpp"
 #include "variate/codegen/spirv/memory.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -140,7 +141,7 @@ void Resources::declare_push_constants() {
 }
 
 void Resources::pack(const ir::Table& table) {
-  table_bytes_.resize((table_bytes_.size() + 15) / 16 * 16);
+  table_bytes_.resize(round_up(table_bytes_.size(), 16));
   table_offsets_.push_back(table_bytes_.size());
   for (const u64 bits : table.bits) {
     for (int k = 0; k < size_of(table.row.scalar); ++k) {

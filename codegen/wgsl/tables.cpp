@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/c_like/writer.hpp"
+#include "variate/codegen/round_up.hpp"
 #include "variate/codegen/wgsl/operations.hpp"
 
 namespace variate::codegen::wgsl {
@@ -20,7 +21,7 @@ std::size_t row_alignment(Type row) {
 }
 
 void pad(std::vector<u32>& words, std::size_t alignment) {
-  words.resize((words.size() + alignment - 1) / alignment * alignment);
+  words.resize(round_up(words.size(), alignment));
 }
 
 /// The row whose first word is `words[at]`.

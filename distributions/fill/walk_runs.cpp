@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/round_up.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/walk.hpp"
 #include "variate/ir/front.hpp"
 
 namespace variate::sampling {
 namespace {
-
-int round_up(int number, int unit) {
-  return (number + unit - 1) / unit * unit;
-}
 
 /// A jump costs about as much as a thousand values. Neighbouring invocations store far apart, so a
 /// line should fill whole sectors of memory by itself.

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "variate/codegen/round_up.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/elf.hpp"
@@ -68,7 +69,7 @@ class Linker {
       return;
     }
     const u64 alignment = std::clamp<u64>(section.sh_addralign, 1, page_bytes);
-    image_.resize((image_.size() + alignment - 1) / alignment * alignment);
+    image_.resize(round_up(image_.size(), alignment));
     starts_[number] = image_.size();
     image_ += file_.bytes_of(section);
   }

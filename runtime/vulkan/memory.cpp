@@ -1,13 +1,8 @@
 #include "variate/runtime/vulkan/memory.hpp"
 
+#include "variate/codegen/round_up.hpp"
+
 namespace variate::runtime::vulkan {
-namespace {
-
-u64 round_up(u64 bytes, u64 unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
-
-}  // namespace
 
 VulkanMemory::VulkanMemory(Context& context, Staging& staging, u64 bytes)
     : staging_(staging), allocation_(std::in_place, context, round_up(bytes, sizeof(u32))) {}

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "variate/codegen/round_up.hpp"
 #include "variate/ir/error.hpp"
 
 namespace variate::runtime::webgpu {
@@ -119,7 +120,7 @@ void Context::write(Handle buffer, u64 offset, std::span<const std::byte> from) 
 
 void Context::read(Handle buffer, u64 offset, std::span<std::byte> to) {
   const u64 skipped = offset % 4;
-  const u64 bytes = (skipped + to.size() + 3) / 4 * 4;
+  const u64 bytes = round_up(skipped + to.size(), 4);
   const Owned staging = create_buffer(bytes, usage::map_read | usage::copy_target);
   submit("copy from the device", [&](Handle encoder) {
     api().copy(encoder, buffer, offset - skipped, staging.get(), 0, bytes);

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/round_up.hpp"
+
 namespace variate::runtime::webgpu {
 namespace {
 
@@ -73,7 +75,7 @@ void Layout::place(const std::vector<std::size_t>& parameters, const Limits& lim
     const Argument& argument = arguments_[k];
     const u64 end = argument.offset + argument.size * size_of(argument.dtype);
     window.begin = std::min(window.begin, argument.offset);
-    window.end = std::max(window.end, (end + 3) / 4 * 4);
+    window.end = std::max(window.end, round_up(end, 4));
     last_start = std::max(last_start, argument.offset);
   }
   window.begin -= window.begin % limits.storage_alignment;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "variate/codegen/round_up.hpp"
+
 namespace variate::runtime::webgpu {
 namespace {
 
@@ -22,7 +24,7 @@ u32 page_bytes(const Limits& limits) {
 
 BlockMemory::BlockMemory(Context& context, u64 bytes, const Limits& limits)
     : context_(context), page_bytes_(page_bytes(limits)) {
-  const u64 total = (bytes + 3) / 4 * 4;
+  const u64 total = round_up(bytes, 4);
   block_bytes_ = total <= limits.buffer_bytes ? total : std::bit_floor(limits.buffer_bytes);
   const auto lock = context_.lock();
   for (u64 offset = 0; offset < total; offset += block_bytes_) {

@@ -1,5 +1,6 @@
 #include "variate/runtime/webgpu/pipeline.hpp"
 
+#include "variate/codegen/round_up.hpp"
 #include "variate/runtime/inspect/excerpt.hpp"
 
 namespace variate::runtime::webgpu {
@@ -10,7 +11,7 @@ constexpr u64 workgroups_per_axis = 65535;
 constexpr std::size_t leading_words = codegen::WgslModule::leading_words;
 
 std::size_t argument_words(const codegen::WgslModule& source) {
-  return (leading_words + source.arguments.size() + 3) / 4 * 4;
+  return round_up(leading_words + source.arguments.size(), 4);
 }
 
 }  // namespace

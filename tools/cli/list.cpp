@@ -6,6 +6,7 @@
 #include "tools/cli/request.hpp"
 #include "tools/cli/wording.hpp"
 #include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/requirement.hpp"
 
 namespace variate::cli {
 namespace {
@@ -19,13 +20,6 @@ std::string dtypes_text(const Family& family) {
                      name_of(family.default_dtype(default_engine())));
 }
 
-std::string_view kind_text(const ParamInfo& info) {
-  if (info.rank == 0 || info.range.kind == Range::Kind::weights) {
-    return "";
-  }
-  return info.rank == 1 ? "a list, each " : "a matrix, each entry ";
-}
-
 std::string family_text(const Family& family) {
   const Description& description = family.description;
   Table table;
@@ -33,7 +27,7 @@ std::string family_text(const Family& family) {
     const ParamInfo& info = description.params[k];
     const Param& preset = family.defaults[k];
     table.push_back({info.name + "=" + param_text(info, preset),
-                     fmt::format("{}; {}{}{}", info.meaning, kind_text(info), info.range.text,
+                     fmt::format("{}; {}{}", info.meaning, sampling::requirement_of(info),
                                  preset.is_given() ? "" : "; required")});
   }
   table.push_back({"dtypes", dtypes_text(family)});
