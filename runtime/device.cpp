@@ -50,13 +50,14 @@ Device Device::open(std::string_view name, const DeviceOptions& options) {
   const runtime::BackendEntry& entry = find_backend(name.substr(0, colon));
   const int index = parse_index(name, colon);
 
-  // Never destroyed: at exit, a driver may already be gone.
   using Opened =
       std::map<std::tuple<std::string_view, int, DeviceOptions>, std::shared_ptr<runtime::Backend>>;
   static auto& opened = *new Opened;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<runtime::Backend>& backend = opened[{entry.name, index, options}];
+  // Only the CPU has options, and a GPU must not become two devices over them.
+  std::shared_ptr<runtime::Backend>& backend =
+      opened[{entry.name, index, entry.name == "cpu" ? options : DeviceOptions{}}];
   if (!backend) {
     backend = entry.open(index, options);
     runtime::watch_for_exit();

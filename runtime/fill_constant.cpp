@@ -38,7 +38,6 @@ std::vector<Kernel> trace_kernels() {
 }  // namespace
 
 void fill_constant(const AnyBuffer& buffer, u64 bits) {
-  // Never destroyed: at exit, a driver may already be gone.
   static const auto& kernels = *new std::vector<Kernel>(trace_kernels());
   const DType dtype = buffer.dtype();
   for_each_part(buffer.argument(), [&](const Argument& part, u64 /*first*/) {

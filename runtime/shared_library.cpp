@@ -39,6 +39,11 @@ SharedLibrary::SharedLibrary(std::string title, const std::vector<std::string>& 
   throw Error(fmt::format("cannot load {} ({}); {}", title_, reason, cure_));
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) {
+  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+  return handle != nullptr && dlclose(handle) == 0;
+}
+
 void* SharedLibrary::address_or_null(const char* name) const {
   return dlsym(handle_, name);
 }

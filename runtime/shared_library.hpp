@@ -15,6 +15,9 @@ class SharedLibrary {
   /// Error that names `title` ("NVRTC") and ends with `cure` ("install the CUDA toolkit").
   SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure);
 
+  /// Whether the process already has a library of that name, from whatever folder.
+  static bool is_loaded(const std::string& name);
+
   /// The function of that name, or null.
   template <class Function>
     requires std::is_function_v<Function>

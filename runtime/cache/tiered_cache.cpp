@@ -78,6 +78,7 @@ void TieredCache::dump_file(const std::string& name, std::string_view text) cons
   file << text;
   file.close();
   if (!file) {
+    std::filesystem::remove(path, ignored);
     throw Error(fmt::format("cannot write {}; set VARIATE_DUMP to a writable folder", path));
   }
 }

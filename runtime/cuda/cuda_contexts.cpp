@@ -53,7 +53,6 @@ Device open_in_current_context(int ordinal) {
   if (!has_own_context(ordinal)) {
     return Device::open(fmt::format("cuda:{}", ordinal));
   }
-  // Never destroyed: at exit, the driver may already be gone.
   static auto& opened = *new std::map<u64, std::shared_ptr<Backend>>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);

@@ -64,8 +64,9 @@ Driver bind_functions(const SharedLibrary& library) {
 }
 
 Driver load_driver() {
-  const SharedLibrary library("the CUDA driver", {"libcuda.so.1"},
-                              "install NVIDIA's driver on a machine with an NVIDIA GPU");
+  const SharedLibrary library(
+      "the CUDA driver", {"libcuda.so.1"},
+      "install NVIDIA's driver for CUDA 12 or later, on a machine with its GPU");
   const Driver api = bind_functions(library);
   const Result result = library.get<Result(unsigned)>("cuInit")(0);
   if (result != Result::success) {

@@ -16,6 +16,7 @@ Driver bind_functions(const SharedLibrary& library) {
   Driver api{};
   api.name = "HIP";
   api.describe = [](Result result) { return describe(driver(), result); };
+  api.forget_failure = [] { driver().take_last_error(); };
   library.bind(api.get_error_name, "hipGetErrorName");
   library.bind(api.get_error_string, "hipGetErrorString");
   library.bind(api.take_last_error, "hipGetLastError");
@@ -67,7 +68,7 @@ Driver load_driver() {
 }  // namespace
 
 const Driver& driver() {
-  static const Driver loaded = load_driver();
+  static Driver loaded = load_driver();  // Not const, so that a test can make a call fail.
   return loaded;
 }
 

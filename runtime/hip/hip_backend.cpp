@@ -42,8 +42,6 @@ class HipGpu final : public stream_gpu::Gpu {
     }
   }
 
-  void forget_failure() const noexcept override { driver().take_last_error(); }
-
   /// Not by the pointer's attributes, as in CUDA: HIP cuts that size to 32 bits.
   std::optional<stream_gpu::Allocation> allocation_at(stream_gpu::Address address) const override {
     stream_gpu::Allocation whole;

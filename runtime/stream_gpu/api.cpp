@@ -5,12 +5,38 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/lost_device.hpp"
 
 namespace variate::runtime::stream_gpu {
+namespace {
+
+/// After one of these, every call fails for as long as the process lives.
+bool is_loss(Result result) {
+  return result == Result::ecc_uncorrectable || result == Result::illegal_address ||
+         result == Result::launch_timeout ||
+         (result >= Result::first_hardware_fault && result <= Result::launch_failed);
+}
+
+std::string_view cure_for(Result result) {
+  switch (result) {
+    case Result::out_of_memory: return "drop some buffers, or work in smaller parts";
+    case Result::not_initialized:
+      return "after a fork, start a new process or use the device 'cpu'";
+    case Result::invalid_image:
+    case Result::no_binary_for_gpu: return "update the driver to the compiler's version";
+    case Result::invalid_context: return "make current the context that this was made in";
+    default: return is_loss(result) ? lost_device : "";
+  }
+}
+
+}  // namespace
 
 void Api::check(Result result, std::string_view action) const {
   if (result != Result::success) {
-    throw Error(fmt::format("{} cannot {}: {}", name, action, describe(result)));
+    forget_failure();
+    const std::string_view cure = cure_for(result);
+    throw Error(fmt::format("{} cannot {}: {}{}{}", name, action, describe(result),
+                            cure.empty() ? "" : "; ", cure));
   }
 }
 

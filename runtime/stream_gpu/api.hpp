@@ -12,7 +12,15 @@ enum class Result : int {
   success = 0,
   invalid_value = 1,
   out_of_memory = 2,
-  invalid_context = 201
+  not_initialized = 3,
+  invalid_image = 200,
+  invalid_context = 201,
+  no_binary_for_gpu = 209,
+  ecc_uncorrectable = 214,
+  illegal_address = 700,
+  launch_timeout = 702,
+  first_hardware_fault = 714,
+  launch_failed = 719,
 };
 
 /// HIP's is a pointer, which is passed the same way.
@@ -33,6 +41,8 @@ inline constexpr int relaxed_capture_mode = 2;
 struct Api {
   std::string_view name;  ///< "CUDA".
   std::string (*describe)(Result);
+  /// Keeps a failure that has been dealt with from reaching the host program's own checks.
+  void (*forget_failure)() = [] {};
 
   /// Unless `result` is success, throws an Error that says that it cannot do `action`, and why.
   void check(Result result, std::string_view action) const;

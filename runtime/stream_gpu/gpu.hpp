@@ -24,8 +24,6 @@ class Gpu {
   /// Makes it this thread's device. `leave` restores the caller's, from what is put in `previous`.
   virtual Result enter(int& previous) const noexcept = 0;
   virtual void leave(int previous) const noexcept = 0;
-  /// Keeps a failure that has been dealt with from reaching the host program's own checks.
-  virtual void forget_failure() const noexcept {}
 
   /// The whole of what the vendor's allocator gave out around `address`.
   virtual std::optional<Allocation> allocation_at(Address address) const = 0;

@@ -48,7 +48,7 @@ void GpuBackend::check_reach(const Argument& buffer, bool is_managed) const {
   for (const Address address : {first, first + buffer.size * size_of(buffer.dtype) - 1}) {
     int owner = 0;
     if (api.pointer_get_attribute(&owner, device_ordinal_attribute, address) != Result::success) {
-      stream_.gpu().forget_failure();
+      api.forget_failure();
       // What a graph allocates has no memory behind it until the graph runs.
       if (stream_.is_capturing()) {
         return;

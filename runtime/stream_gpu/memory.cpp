@@ -28,7 +28,7 @@ std::string problem_with(const Gpu& gpu, int ordinal, Address address, u64 bytes
   const std::optional<Allocation> whole =
       result == Result::success ? gpu.allocation_at(address) : std::nullopt;
   if (!whole) {
-    gpu.forget_failure();
+    api.forget_failure();
     return fmt::format("{} did not allocate it; give a device pointer, or upload the values",
                        api.name);
   }
@@ -50,7 +50,7 @@ DeviceMemory::DeviceMemory(const Stream& stream, u64 bytes)
   const Stream::BesideCapture beside_capture(stream);
   const Result result = api.memory_allocate(&owned_.handle, bytes);
   if (result == Result::out_of_memory) {
-    stream.gpu().forget_failure();
+    api.forget_failure();
     throw_out_of_memory(api, bytes);
   }
   api.check(result, "allocate memory");

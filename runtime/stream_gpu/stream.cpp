@@ -36,6 +36,7 @@ void Stream::synchronize() const {
   if (is_capturing()) {
     throw InputError("a stream cannot be waited for while it is captured; end the capture first");
   }
+  const BesideCapture beside_capture(*this);
   api().check(api().stream_synchronize(handle()), "finish the queued work");
 }
 

@@ -138,12 +138,14 @@ void read_properties(Adapter& adapter) {
   read_float_controls(adapter, v12);
 }
 
+bool can_compute(const VkQueueFamilyProperties& family) {
+  return (family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
+}
+
 void choose_queue(Adapter& adapter) {
   const auto families =
       enumerate<VkQueueFamilyProperties>(api().get_queue_family_properties, adapter.handle);
-  const auto found = std::ranges::find_if(families, [](const VkQueueFamilyProperties& family) {
-    return (family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
-  });
+  const auto found = std::ranges::find_if(families, can_compute);
   if (found == families.end()) {
     adapter.info.problem = adapter.info.description + " cannot compute; use another device";
     return;
@@ -200,6 +202,13 @@ Adapter describe_adopted(VkPhysicalDevice handle, const VkDeviceCreateInfo& made
   if (!adapter.info.problem.empty()) {
     throw Error(adapter.info.problem);
   }
+  const auto families =
+      enumerate<VkQueueFamilyProperties>(api().get_queue_family_properties, handle);
+  if (queue_family >= families.size() || !can_compute(families[queue_family])) {
+    throw InputError(
+        fmt::format("the queue family {} cannot compute; give a queue of the family {}",
+                    queue_family, adapter.queue_family));
+  }
   Features enabled;
   if (made.pEnabledFeatures != nullptr) {
     enabled.core.features = *made.pEnabledFeatures;
@@ -219,6 +228,7 @@ Adapter describe_adopted(VkPhysicalDevice handle, const VkDeviceCreateInfo& made
 }
 
 VkDevice create_device(const Adapter& adapter) {
+  api().home.check("Vulkan");
   Features features;
   features.v12.bufferDeviceAddress = VK_TRUE;
   for (const Features::Optional& feature : features.optional()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/lost_device.hpp"
 #include "variate/runtime/shared_library.hpp"
 
 namespace variate::runtime::vulkan {
@@ -30,9 +31,7 @@ std::string explain(VkResult result) {
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
       return "the device is out of memory; drop some buffers, or work in smaller parts";
     case VK_ERROR_TOO_MANY_OBJECTS: return "there are too many buffers; use slices of fewer";
-    case VK_ERROR_DEVICE_LOST:
-      return "the device was lost, perhaps to a kernel that ran too long or left its buffers; run "
-             "that on the device 'reference', which checks each access";
+    case VK_ERROR_DEVICE_LOST: return std::string(lost_device);
     case VK_ERROR_LAYER_NOT_PRESENT: return "a layer is missing; check VK_INSTANCE_LAYERS";
     case VK_ERROR_INVALID_EXTERNAL_HANDLE:
       return "the driver refuses that memory; make a buffer on the device, and write to that";
@@ -55,7 +54,7 @@ Entry Api::find(const char* name) {
 }
 
 const Api& api() {
-  static const Api loaded;
+  static Api loaded;  // Not const, so that a test can make a call fail.
   return loaded;
 }
 

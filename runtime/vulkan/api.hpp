@@ -4,9 +4,12 @@
 #include <vector>
 
 #define VK_NO_PROTOTYPES
+#include <type_traits>
+
 #include <vulkan/vulkan_core.h>
 
 #include "variate/ir/type.hpp"
+#include "variate/runtime/home_process.hpp"
 
 namespace variate::runtime::vulkan {
 
@@ -23,6 +26,8 @@ struct Entry {
 /// The functions that Variate calls. They are the loader's own, which serve a host's instance too.
 struct Api {
   static Entry find(const char* name);
+
+  HomeProcess home;
 
   PFN_vkCreateInstance create_instance = find("vkCreateInstance");
   PFN_vkEnumeratePhysicalDevices enumerate_physical_devices = find("vkEnumeratePhysicalDevices");
@@ -100,7 +105,12 @@ std::vector<Item> enumerate(Function function, Arguments... arguments) {
   u32 count = 0;
   function(arguments..., &count, nullptr);
   std::vector<Item> items(count);
-  function(arguments..., &count, items.data());
+  const auto list = [&] { return function(arguments..., &count, items.data()); };
+  if constexpr (std::is_void_v<decltype(list())>) {
+    list();
+  } else if (const VkResult result = count == 0 ? VK_SUCCESS : list(); result != VK_INCOMPLETE) {
+    check(result, "list its devices");
+  }
   items.resize(count);
   return items;
 }

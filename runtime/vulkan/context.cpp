@@ -1,53 +1,23 @@
 #include "variate/runtime/vulkan/context.hpp"
 
-#include <atomic>
-#include <cstdlib>
 #include <limits>
 #include <utility>
 
-#include <unistd.h>
+#include "variate/runtime/exit.hpp"
 
 namespace variate::runtime::vulkan {
 namespace {
 
-std::atomic<bool> exiting = false;
-
-struct OpenContexts {
-  std::mutex mutex;
-  std::vector<std::weak_ptr<Context>> contexts;
-  /// A forked child has none of the driver's threads, and would wait for ever.
-  pid_t process = getpid();
-};
-
-OpenContexts& open_contexts() {
-  // Never destroyed, since an exit handler reads it.
-  static auto& open = *new OpenContexts;
-  return open;
-}
-
-void finish_all_work() {
-  OpenContexts& open = open_contexts();
-  if (open.process == getpid()) {
-    const std::scoped_lock lock(open.mutex);
-    for (const std::weak_ptr<Context>& each : open.contexts) {
-      if (const std::shared_ptr<Context> context = each.lock()) {
-        context->wait_quietly();
-      }
-    }
-  }
-  exiting = true;
-}
-
 void destroy_device(VkDevice device) {
-  if (!exiting) {
+  if (may_call_driver()) {
     api().destroy_device(device, nullptr);
   }
 }
 
 }  // namespace
 
-bool is_exiting() {
-  return exiting;
+bool may_call_driver() {
+  return !is_exiting() && api().home.is_this();
 }
 
 Context::Context(Adapter adapter)
@@ -81,7 +51,7 @@ Context::~Context() {
 
 void Context::give_back_queue() {
   wait_quietly();
-  if (queue_ != nullptr && !exiting) {
+  if (queue_ != nullptr && may_call_driver()) {
     for (const Turn& turn : std::exchange(turns_, {})) {
       api().destroy_fence(device(), turn.fence, nullptr);
     }
@@ -111,12 +81,14 @@ void Context::close() {
 }
 
 void Context::check_open() const {
+  api().home.check("Vulkan");
   if (is_closed_) {
     throw InputError("that Vulkan device has been given back; adopt it again");
   }
 }
 
 void Context::submit(const std::function<void(VkCommandBuffer)>& record) {
+  api().home.check("Vulkan");
   const std::scoped_lock lock(mutex_);
   if (queue_ == nullptr) {
     throw InputError(
@@ -140,6 +112,7 @@ void Context::submit(const std::function<void(VkCommandBuffer)>& record) {
 }
 
 void Context::wait() {
+  api().home.check("Vulkan");
   const std::scoped_lock lock(mutex_);
   for (std::size_t k = 0; k < turns_.size(); ++k) {
     finish(turns_.at((next_ + k) % turns_.size()));
@@ -148,19 +121,10 @@ void Context::wait() {
 
 void Context::wait_quietly() noexcept {
   try {
-    if (!exiting) {
+    if (may_call_driver()) {
       wait();
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call that can throw will
-  }
-}
-
-void Context::wait_at_exit(const std::shared_ptr<Context>& context) {
-  OpenContexts& open = open_contexts();
-  const std::scoped_lock lock(open.mutex);
-  open.contexts.push_back(context);
-  if (std::atexit(finish_all_work) != 0) {
-    check(VK_ERROR_OUT_OF_HOST_MEMORY, "open the device");
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace variate::runtime::vulkan {
 
-/// Whether the process is exiting, and drivers must be left alone.
-bool is_exiting();
+/// Not at exit, and not in a forked child.
+bool may_call_driver();
 
 /// An object of a device, destroyed with this.
 template <class Handle>
@@ -23,7 +23,7 @@ class Owned {
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   ~Owned() {
-    if (handle != VK_NULL_HANDLE && !is_exiting()) {
+    if (handle != VK_NULL_HANDLE && may_call_driver()) {
       destroy_(device_, handle, nullptr);
     }
   }
@@ -54,10 +54,6 @@ class Context {
   void wait();
   /// For destructors. A device that cannot be waited for is lost, and runs nothing any more.
   void wait_quietly() noexcept;
-
-  /// Lets queued work end before the process does, as a driver may crash if it is torn down under
-  /// it. Exit handlers run last first, so call this once the driver has run a kernel.
-  static void wait_at_exit(const std::shared_ptr<Context>& context);
 
   // The rest is for an adopted device, whose work the host submits.
 

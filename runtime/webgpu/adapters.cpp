@@ -42,7 +42,6 @@ std::vector<Adapter> find_adapters() {
 }  // namespace
 
 std::span<const Adapter> adapters() {
-  // Never destroyed: at exit, a driver may already be gone.
   static const auto& found = *new std::vector<Adapter>(find_adapters());
   if (found.empty()) {
     throw Error(

@@ -80,7 +80,7 @@ Api load() {
 }  // namespace
 
 const Api& api() {
-  static const Api loaded = load();
+  static Api loaded = load();  // Not const, so that a test can make a call fail.
   return loaded;
 }
 

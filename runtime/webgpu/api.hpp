@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "variate/ir/type.hpp"
+#include "variate/runtime/home_process.hpp"
 
 /// The little of wgpu-native 27's C interface that is used, so that building needs no header of
 /// its. A test compares this with webgpu.h and wgpu.h.
@@ -22,7 +23,7 @@ enum class BindingType : u32 { uniform = 2, storage, read_only_storage };
 enum class ErrorType : u32 { validation = 2, out_of_memory };
 
 inline constexpr u32 success = 1;
-inline constexpr u32 allow_process_events = 2;
+inline constexpr u32 allow_spontaneous = 3;
 inline constexpr u32 wgsl_source = 2;
 inline constexpr u32 instance_extras = 0x30006;
 inline constexpr u64 primary_backends = 0x2d;
@@ -46,7 +47,7 @@ struct Chain {
 template <class Function>
 struct CallbackInfo {
   const void* next = nullptr;
-  u32 mode = allow_process_events;
+  u32 mode = allow_spontaneous;
   Function* callback = nullptr;
   void* user = nullptr;
   void* unused = nullptr;
@@ -184,6 +185,8 @@ struct GroupDescriptor {
 
 struct Api {
   using Release = void (*)(Handle);
+
+  HomeProcess home;
 
   Handle (*create_instance)(const InstanceDescriptor*);
   std::size_t (*enumerate_adapters)(Handle instance, const void* options, Handle* adapters);

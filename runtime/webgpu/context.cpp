@@ -1,15 +1,15 @@
 #include "variate/runtime/webgpu/context.hpp"
 
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <utility>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "variate/codegen/round_up.hpp"
 #include "variate/ir/error.hpp"
+#include "variate/runtime/exit.hpp"
+#include "variate/runtime/lost_device.hpp"
 
 namespace variate::runtime::webgpu {
 namespace {
@@ -17,7 +17,6 @@ namespace {
 struct Registry {
   std::mutex mutex;
   std::map<Handle, std::unique_ptr<Context>> contexts;
-  pid_t process = getpid();
 };
 
 Registry& registry() {
@@ -39,13 +38,19 @@ bool is_out_of_memory(ErrorType type, StringView message) {
 
 }  // namespace
 
+void Release::operator()(Handle handle) const {
+  if (api().home.is_this()) {
+    release(handle);
+  }
+}
+
 Context& Context::open(const Adapter& adapter) {
+  api().home.check("WebGPU");
   const std::scoped_lock lock(registry().mutex);
   auto& contexts = registry().contexts;
   if (!contexts.contains(adapter.handle)) {
     contexts.emplace(adapter.handle, std::unique_ptr<Context>(new Context(adapter)));
-    // After the driver's own handlers, so that it runs before them.
-    std::atexit(finish_all);
+    watch_for_exit([&context = *contexts.at(adapter.handle)] { context.finish_quietly(); });
   }
   return *contexts.at(adapter.handle);
 }
@@ -77,23 +82,25 @@ Context::Context(const Adapter& adapter) {
 }
 
 /// A software driver would go on computing while the process tears it down.
-void Context::finish_all() {
-  if (getpid() != registry().process) {
-    return;
+void Context::finish_quietly() {
+  if (const auto held = lock_quietly(); held && !loss_) {
+    api().poll(device_, 1, nullptr);
   }
-  const std::scoped_lock lock(registry().mutex);
-  for (const auto& [adapter, context] : registry().contexts) {
-    const auto held = context->lock();
-    if (!context->loss_) {
-      api().poll(context->device_, 1, nullptr);
-    }
-  }
+}
+
+std::unique_lock<std::mutex> Context::lock() {
+  api().home.check("WebGPU");
+  return std::unique_lock(mutex_);
+}
+
+std::unique_lock<std::mutex> Context::lock_quietly() {
+  return api().home.is_this() ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
 }
 
 void Context::check(std::string_view action) {
   const std::optional<Failure> failure = std::exchange(failure_, std::nullopt);
   if (loss_) {
-    throw Error(fmt::format("the WebGPU device is lost ({}); start the program again", *loss_));
+    throw Error(fmt::format("WebGPU cannot {} ({}): {}", action, *loss_, lost_device));
   }
   if (failure && failure->is_out_of_memory) {
     throw Error(fmt::format(
@@ -121,14 +128,14 @@ void Context::write(Handle buffer, u64 offset, std::span<const std::byte> from) 
 void Context::read(Handle buffer, u64 offset, std::span<std::byte> to) {
   const u64 skipped = offset % 4;
   const u64 bytes = round_up(skipped + to.size(), 4);
+  Answer answer;  // Outlives the buffer, whose release answers a request that is still open.
   const Owned staging = create_buffer(bytes, usage::map_read | usage::copy_target);
   submit("copy from the device", [&](Handle encoder) {
     api().copy(encoder, buffer, offset - skipped, staging.get(), 0, bytes);
   });
-  const auto on_map = [](u32 status, StringView message, void* answer, void*) {
-    *static_cast<Answer*>(answer) = {.status = status, .message = to_line(message)};
+  const auto on_map = [](u32 status, StringView message, void* user, void*) {
+    *static_cast<Answer*>(user) = {.status = status, .message = to_line(message)};
   };
-  Answer answer;
   api().map(staging.get(), map_to_read, 0, bytes, {.callback = on_map, .user = &answer});
   api().poll(device_, 1, nullptr);
   check("copy from the device");
@@ -136,6 +143,10 @@ void Context::read(Handle buffer, u64 offset, std::span<std::byte> to) {
     throw Error("WebGPU cannot copy from the device: " + answer.message);
   }
   const auto* mapped = static_cast<const std::byte*>(api().mapped_range(staging.get(), 0, bytes));
+  if (mapped == nullptr) {
+    check("copy from the device");
+    throw Error("WebGPU cannot copy from the device: its buffer is not mapped");
+  }
   std::memcpy(to.data(), mapped + skipped, to.size());
   api().unmap(staging.get());
 }
@@ -151,6 +162,7 @@ void Context::submit(std::string_view action, const std::function<void(Handle)>&
   u64& oldest = in_flight_[submissions_++ % in_flight_.size()];
   if (oldest != 0) {
     api().poll(device_, 1, &oldest);
+    check(action);
   }
   Handle list = commands.get();
   oldest = api().submit(queue_, 1, &list);

@@ -11,8 +11,16 @@
 
 namespace variate::runtime::webgpu {
 
+/// In a forked child it does nothing.
+struct Release {
+  Release(Api::Release function) : release(function) {}
+  void operator()(Handle handle) const;
+
+  Api::Release release;
+};
+
 /// A handle. The library keeps what it stands for until the work that uses it is done.
-using Owned = std::unique_ptr<void, Api::Release>;
+using Owned = std::unique_ptr<void, Release>;
 
 /// A device and its queue. The library reports errors by a callback that does not say whose call
 /// failed, so a thread holds the lock for all its calls.
@@ -21,7 +29,10 @@ class Context {
   /// A context is never closed: its callbacks and its work may outlive any owner.
   static Context& open(const Adapter& adapter);
 
-  [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+  /// Throws an Error in a forked child.
+  [[nodiscard]] std::unique_lock<std::mutex> lock();
+  /// For destructors. In a forked child it holds nothing.
+  [[nodiscard]] std::unique_lock<std::mutex> lock_quietly();
   Handle device() const { return device_; }
 
   /// Throws if a call has failed since the last check. `action` follows "cannot".
@@ -44,7 +55,7 @@ class Context {
   };
 
   explicit Context(const Adapter& adapter);
-  static void finish_all();
+  void finish_quietly();
 
   std::mutex mutex_;
   Handle device_ = nullptr;

@@ -35,7 +35,7 @@ BlockMemory::BlockMemory(Context& context, u64 bytes, const Limits& limits)
 }
 
 BlockMemory::~BlockMemory() {
-  const auto lock = context_.lock();
+  const auto lock = context_.lock_quietly();
   blocks_.clear();
 }
 

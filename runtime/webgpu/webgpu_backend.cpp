@@ -42,7 +42,7 @@ class WebGpuExecutable final : public Executable {
   }
 
   ~WebGpuExecutable() override {
-    const auto lock = context_.lock();
+    const auto lock = context_.lock_quietly();
     variants_.clear();
   }
 

@@ -55,7 +55,7 @@ void claim_constants(Claims& claims) {
   claims.value("WGPUStatus_Success", success);
   claims.value("WGPUMapAsyncStatus_Success", success);
   claims.value("WGPURequestDeviceStatus_Success", success);
-  claims.value("WGPUCallbackMode_AllowProcessEvents", allow_process_events);
+  claims.value("WGPUCallbackMode_AllowSpontaneous", allow_spontaneous);
   claims.value("WGPUSType_ShaderSourceWGSL", wgsl_source);
   claims.value("WGPUSType_InstanceExtras", instance_extras);
   claims.value("WGPUInstanceBackend_Primary", primary_backends);
