@@ -5,7 +5,7 @@
 namespace variate::ir {
 
 /// While it lives, this thread rounds to the nearest, keeps subnormals and traps on nothing,
-/// whatever mode the caller had set. Then the caller's mode comes back.
+/// whatever mode the caller had set. Then the caller's mode and its exception flags come back.
 class DefaultFloatMode {
  public:
   DefaultFloatMode();
@@ -17,6 +17,7 @@ class DefaultFloatMode {
 #ifdef __x86_64__
   unsigned saved_;
   unsigned short saved_x87_ = 0;
+  unsigned short saved_x87_status_ = 0;
 #else
   std::fenv_t saved_;
 #endif

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backends.hpp"
 #include "variate/runtime/exit.hpp"
@@ -59,6 +60,7 @@ Device Device::open(std::string_view name, const DeviceOptions& options) {
   std::shared_ptr<runtime::Backend>& backend =
       opened[{entry.name, index, entry.name == "cpu" ? options : DeviceOptions{}}];
   if (!backend) {
+    const ir::DefaultFloatMode float_mode;  // A driver's threads inherit it.
     backend = entry.open(index, options);
     runtime::watch_for_exit();
   }
@@ -66,6 +68,7 @@ Device Device::open(std::string_view name, const DeviceOptions& options) {
 }
 
 Device Device::best(const DeviceOptions& options) {
+  const ir::DefaultFloatMode float_mode;
   for (const runtime::BackendEntry& entry : runtime::backends()) {
     if (entry.name == "cpu" || (entry.name == "vulkan" && !may_have_gpu())) {
       break;
@@ -80,6 +83,7 @@ Device Device::best(const DeviceOptions& options) {
 }
 
 std::vector<DeviceInfo> Device::list() {
+  const ir::DefaultFloatMode float_mode;
   std::vector<DeviceInfo> all;
   for (const runtime::BackendEntry& entry : runtime::backends()) {
     const std::vector<DeviceInfo> devices = entry.list();
@@ -107,6 +111,7 @@ void Device::synchronize() const {
 }
 
 double Device::time(const std::function<void()>& work) const {
+  const ir::DefaultFloatMode float_mode;
   return backend_->time(work);
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/print.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/cpu/cpu_backend.hpp"
@@ -74,6 +75,7 @@ std::string_view runtime::target_name(Target target) {
 std::string runtime::emit_program(const ir::Program& program, Target target,
                                   std::string_view architecture, ir::Tags tags) {
   const PassDump dump(program, target_name(target));
+  const ir::DefaultFloatMode float_mode;
   return entry_of(target).emit(program, architecture, tags);
 }
 

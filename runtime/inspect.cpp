@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/passes/observer.hpp"
 #include "variate/ir/print.hpp"
 #include "variate/runtime/inspect/line_info.hpp"
@@ -45,6 +46,7 @@ std::string emit_with_line_info(const Kernel& kernel, Target target,
 
 std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
                                            std::string_view architecture) {
+  const ir::DefaultFloatMode float_mode;
   std::vector<PassResult> results = {{"traced", ir::print(kernel.program())}};
   const ir::PassObserver observer([&](std::string_view pass, const ir::Program& result) {
     results.push_back({std::string(pass), ir::print(result)});
@@ -54,6 +56,7 @@ std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
 }
 
 KernelStats kernel_stats(const Kernel& kernel, Target target, std::string_view architecture) {
+  const ir::DefaultFloatMode float_mode;
   switch (target) {
     case Target::cuda:
     case Target::ptx: return runtime::cuda_stats(kernel.program(), architecture);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/passes/bounds_checks.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backend.hpp"
@@ -83,6 +84,7 @@ struct Kernel::State {
     const std::scoped_lock lock(mutex);
     auto found = loaded.find(backend.get());
     if (found == loaded.end()) {
+      const ir::DefaultFloatMode float_mode;
       const runtime::PassDump dump(*program, backend->info().name);
       Loaded fresh{backend};
       fresh.executable.reset(backend->load(*program).release());

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
 #include "variate/runtime/cuda/devices.hpp"
 #include "variate/runtime/exit.hpp"
@@ -58,6 +59,7 @@ Device open_in_current_context(int ordinal) {
   const std::scoped_lock lock(mutex);
   std::shared_ptr<Backend>& backend = opened[current_context_id()];
   if (!backend) {
+    const ir::DefaultFloatMode float_mode;
     backend = open_cuda_as_guest(ordinal);
     watch_for_exit();
   }

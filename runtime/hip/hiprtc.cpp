@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
-#include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/hip/rocm.hpp"
 #include "variate/runtime/llvm_lock.hpp"
@@ -100,7 +99,6 @@ Binary compile(const Job& job) {
                                .architecture = job.architecture,
                                .extension = "hip"};
   return compile_cached(request, [&] {
-    const ir::DefaultFloatMode float_mode;  // LLVM folds some constants with the host's arithmetic.
     const std::unique_lock lock(llvm_lock());
     return api().compiler.compile(job.name, job.source, "kernel.hip", request.options, "Code");
   });

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/inspect/excerpt.hpp"
 
 namespace variate::runtime::stream_gpu {
@@ -21,6 +22,7 @@ Rtc::Rtc(SharedLibrary library, std::string title, std::string prefix)
 std::string Rtc::compile(std::string_view kernel_name, std::string_view source,
                          const char* file_name, const std::vector<std::string>& options,
                          const std::string& output, std::string* log) const {
+  const ir::DefaultFloatMode float_mode;  // Constants are folded with the host's arithmetic.
   Program program = nullptr;
   const std::string text(source);
   check(create_(&program, text.c_str(), file_name, 0, nullptr, nullptr));

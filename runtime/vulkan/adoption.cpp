@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/address_space.hpp"
 #include "variate/runtime/vulkan/context.hpp"
 #include "variate/runtime/vulkan/vulkan_backend.hpp"
@@ -51,6 +52,7 @@ VkDevice handle_of(const Device& device) {
 }
 
 int adopt(const VulkanHost& host) {
+  const ir::DefaultFloatMode float_mode;
   if (host.physical_device == nullptr || host.device == nullptr || host.create_info == nullptr ||
       host.queue == nullptr) {
     throw InputError(

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/cache/cache.hpp"
 #include "variate/runtime/float_probe.hpp"
@@ -65,6 +66,7 @@ class WebGpuExecutable final : public Executable {
     if (found != variants_.end()) {
       return found->pipeline;
     }
+    const ir::DefaultFloatMode float_mode;
     const codegen::WgslModule source =
         codegen::print_wgsl(program_, {.limits = kernel_limits(limits_),
                                        .inexact = inexact_,
