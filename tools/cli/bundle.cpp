@@ -77,9 +77,7 @@ void run_bundle(const Arguments& arguments) {
   if (bundle.entries().empty()) {
     throw InputError("an empty fill has no kernel; give it a size of 1 or more");
   }
-  OutputFile file(destination);
-  file.write(bundle.to_bytes());
-  file.commit();
+  write_whole(destination, bundle.to_bytes());
   tell(contents_of(bundle));
 }
 

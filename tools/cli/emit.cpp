@@ -49,10 +49,7 @@ void run_emit(const Arguments& arguments) {
   const Target target = parse_target(*arguments.target);
   const Destination destination = find_destination(arguments.output.value_or("-"));
 
-  const std::string text = text_for(arguments, kernel_for(request, target), target);
-  OutputFile file(destination);
-  file.write(text);
-  file.commit();
+  write_whole(destination, text_for(arguments, kernel_for(request, target), target));
 }
 
 }  // namespace variate::cli

@@ -19,10 +19,7 @@ void run_explore(const Arguments& arguments) {
     throw InputError("explore needs a file, as in -o page.html");
   }
   const Destination destination = find_destination(*arguments.output);
-  const std::string page = explore_fill(fill);
-  OutputFile file(destination);
-  file.write(page);
-  file.commit();
+  write_whole(destination, explore_fill(fill));
 }
 
 }  // namespace variate::cli

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <list>
 
 #include <fmt/core.h>
 
@@ -20,14 +21,32 @@ void check_folder(const std::string& folder) {
   }
 }
 
-/// Every place is checked before any is written.
-void write_all(const std::string& folder, const std::vector<ExportedFile>& files) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    throw InputError(
-        fmt::format("cannot make the folder {}: {}", in_quotes(folder), error.message()));
+/// Makes a folder, and those above it that are missing. Each goes again unless something is left in
+/// it.
+class NewFolder {
+ public:
+  explicit NewFolder(const fs::path& folder) {
+    std::error_code error;
+    if (folder.empty() || fs::exists(folder, error)) {
+      return;
+    }
+    parent_ = std::make_unique<NewFolder>(folder.parent_path());
+    if (fs::create_directory(folder, error)) {
+      made_.emplace(folder);
+    } else if (error) {
+      throw InputError(fmt::format("cannot make the folder {}: {}", in_quotes(folder.string()),
+                                   error.message()));
+    }
   }
+
+ private:
+  std::unique_ptr<NewFolder> parent_;
+  std::optional<Provisional> made_;
+};
+
+/// The files belong together, so none takes its place until all are written.
+void write_all(const std::string& folder, const std::vector<ExportedFile>& files) {
+  const NewFolder place(folder);
   std::vector<Destination> destinations;
   std::string paths;
   for (const ExportedFile& file : files) {
@@ -35,9 +54,12 @@ void write_all(const std::string& folder, const std::vector<ExportedFile>& files
     destinations.push_back(find_destination(path));
     paths += path + "\n";
   }
+  std::list<OutputFile> outputs;
   for (std::size_t k = 0; k < files.size(); ++k) {
-    OutputFile output(destinations[k]);
-    output.write(files[k].bytes);
+    outputs.emplace_back(destinations[k]).write(files[k].bytes);
+    outputs.back().finish();
+  }
+  for (OutputFile& output : outputs) {
     output.commit();
   }
   print(paths);

@@ -36,6 +36,8 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const variate::InputError& error) {
     return fail(error, 2);
+  } catch (const std::bad_alloc&) {
+    return fail(variate::Error("out of host memory; work in smaller pieces"), 1);
   } catch (const std::exception& error) {
     return fail(error, 1);
   }

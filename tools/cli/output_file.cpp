@@ -103,7 +103,7 @@ OutputFile::~OutputFile() {
 void OutputFile::open_replacement() {
   struct stat old{};
   const bool has_old = stat(destination_.path.c_str(), &old) == 0;
-  temporary_.emplace(folder_of(destination_.path));
+  temporary_.emplace(temporary_name(folder_of(destination_.path)));
   descriptor_ = open(temporary_->path(), O_WRONLY | O_CREAT | O_EXCL, has_old ? 0600 : 0666);
   if (descriptor_ >= 0 && has_old) {
     // Only root may give a file away, and some file systems have neither owners nor modes.
@@ -137,11 +137,15 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::finish() {
   // A network file system may report a full disk only here.
-  if (close(std::exchange(descriptor_, -1)) != 0) {
+  if (descriptor_ >= 0 && close(std::exchange(descriptor_, -1)) != 0) {
     fail();
   }
+}
+
+void OutputFile::commit() {
+  finish();
   if (temporary_ && rename(temporary_->path(), destination_.path.c_str()) != 0) {
     fail();
   }
@@ -156,10 +160,14 @@ void OutputFile::fail() const {
   throw Error(fmt::format("cannot write {}: {}", destination_.label, std::strerror(cause)));
 }
 
-void print(std::string_view text) {
-  OutputFile output({});
-  output.write(text);
+void write_whole(const Destination& destination, std::string_view bytes) {
+  OutputFile output(destination);
+  output.write(bytes);
   output.commit();
+}
+
+void print(std::string_view text) {
+  write_whole({}, text);
 }
 
 void tell(std::string_view text) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cli/temporary_name.hpp"
+#include "tools/cli/provisional.hpp"
 
 namespace variate::cli {
 
@@ -40,6 +40,8 @@ class OutputFile {
   /// Throws now, rather than once the disk is full, if that many bytes cannot fit.
   void require_room(std::uint64_t bytes) const;
   void write(std::string_view bytes);
+  /// The last step that a full disk can fail. `commit` takes it if nobody has.
+  void finish();
   void commit();
 
   std::uint64_t bytes_written() const { return bytes_written_; }
@@ -49,10 +51,12 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
   Destination destination_;
-  std::optional<TemporaryName> temporary_;
+  std::optional<Provisional> temporary_;
   int descriptor_ = -1;
   std::uint64_t bytes_written_ = 0;
 };
+
+void write_whole(const Destination& destination, std::string_view bytes);
 
 /// To standard output. Throws if it cannot be written.
 void print(std::string_view text);
