@@ -128,6 +128,25 @@ TEST_CASE("stream: each replay of a graph gives what the next eager call would")
   }
 }
 
+TEST_CASE("stream: work on our own stream, and waiting for it, leave the host's capture whole") {
+  const auto host = GpuHost::open();
+  if (!host) {
+    return;
+  }
+  Described tensor = host->allocate(count, DType::u32);
+  const Device device = host_device(host->platform());
+  const Kernel kernel = add_kernel(10);
+  const Buffer<u32> own = device.upload(std::vector<u32>{1});
+  device.prepare(kernel);
+  host->begin_capture();
+  host->call("MemsetD32Async", tensor.data, 7, std::size_t{count}, host->stream());
+  device.launch(kernel, 1, own);
+  device.synchronize();
+  CHECK(own.read()[0] == 11);
+  host->replay(host->end_capture());
+  CHECK(host->read<u32>(tensor) == std::vector<u32>(count, 7));
+}
+
 TEST_CASE("stream: a plan of the C API is captured with keys that advance") {
   const auto host = GpuHost::open();
   if (!host) {

@@ -103,6 +103,16 @@ TEST_CASE("vulkan host: a device without the features is refused") {
   }
 }
 
+TEST_CASE("vulkan host: a queue family that the device lacks is refused") {
+  if (const auto program = VulkanProgram::open()) {
+    variate_vulkan_host host = program->host();
+    host.queue_family = 99;
+    variate_vulkan* vulkan = nullptr;
+    DLDevice place{};
+    CHECK(refusal(variate_vulkan_adopt(&host, &vulkan, &place)) == Contains("family 99 cannot"));
+  }
+}
+
 TEST_CASE("vulkan host: kernels of one's own are recorded in order, and may then be dropped") {
   const auto program = VulkanProgram::open();
   if (!program) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -50,6 +51,60 @@ TEST_CASE("a signal leaves the old file whole, and no other") {
   }
 }
 
+TEST_CASE("a full disk is an error of every command that writes, and leaves nothing behind") {
+  Sandbox box;
+  box.write("old.txt", "old");
+  for (const std::string command :
+       {"explore bits --dtype u8 -n 4", "bundle bits --arch x86-64", "emit bits --target ir"}) {
+    box.file_size_limit = RLIM_INFINITY;
+    CHECK(box.variate(command + " -o /dev/full").err.c_str() ==
+          doctest::Contains("cannot write '/dev/full': No space left on device"));
+    box.file_size_limit = 1000;
+    const Result result = box.variate(command + " -o old.txt");
+    CHECK(result.status == 1);
+    CHECK(result.err.c_str() == doctest::Contains("cannot write 'old.txt'"));
+    check_only_old_file(box);
+  }
+  CHECK(box.variate("export bits --target wgsl -o new/deeper/").status == 1);
+  check_only_old_file(box);
+}
+
+TEST_CASE("an export that fails or is interrupted at its last file replaces none") {
+  Sandbox box;
+  const std::string command = "export bits --target cuda -o .";
+  std::string listing = box.output(command);
+  std::ranges::replace(listing, '\n', ' ');
+  const Words paths = words_of(listing);
+  REQUIRE(paths.size() > 1);
+  box.write(paths.front(), "old");
+  fs::remove(box.path(paths.back()));
+
+  fs::create_symlink("/dev/full", box.path(paths.back()));
+  CHECK(box.variate(command).status == 1);
+  CHECK(box.files().size() == paths.size());
+  fs::remove(box.path(paths.back()));
+
+  // Nobody reads this, so the program waits there with the other files written.
+  REQUIRE(mkfifo(box.path(paths.back()).c_str(), 0600) == 0);
+  const pid_t child = box.start(Sandbox::command(command));
+  for (int wait = 0; wait < 60'000 && box.files().size() < 2 * paths.size() - 1; ++wait) {
+    usleep(1000);
+  }
+  kill(child, SIGINT);
+  CHECK(box.finish(child).status == 128 + SIGINT);
+  CHECK(box.files().size() == paths.size());
+  CHECK(box.read(paths.front()) == "old");
+}
+
+TEST_CASE("with no home, a run gives the right values and warns once") {
+  Sandbox box;
+  box.environment = {{"HOME", "/nonexistent"}, {"XDG_CACHE_HOME", ""}, {"VARIATE_CACHE_DIR", ""}};
+  const Result result = box.variate("sample bits --seed 1 --device cpu -n 9");
+  CHECK(result.out == box.output(sample + "-n 9"));
+  CHECK(result.err.starts_with("variate: warning: there is no home folder"));
+  CHECK(std::ranges::count(result.err, '\n') == 1);
+}
+
 TEST_CASE("a replaced file keeps its permissions, and a link stays a link") {
   Sandbox box;
   fs::create_directory(box.path("data"));
@@ -86,8 +141,9 @@ TEST_CASE("a closed pipe is a quiet exit") {
   REQUIRE(pipe2(ends.data(), O_CLOEXEC) == 0);
   close(ends[0]);
   box.out_descriptor = ends[1];
-  for (const std::string& line :
-       {sample + "-n 1e15", sample + "-n 1e15 -o -", std::string("list")}) {
+  for (const std::string& line : {sample + "-n 1e15", sample + "-n 1e15 -o -", std::string("list"),
+                                  std::string("bundle bits --arch x86-64 -o -"),
+                                  std::string("export bits --target cuda -o files")}) {
     const Result result = box.variate(line);
     CHECK(result.status == 0);
     CHECK(result.err.empty());

@@ -143,6 +143,41 @@ TEST_CASE_FIXTURE(CacheFixture,
   CHECK(reports[0].c_str() == doctest::Contains("VARIATE_CACHE_DIR"));
 }
 
+TEST_CASE_FIXTURE(CacheFixture,
+                  "cache: with a read-only home it works from memory and warns once") {
+  fs::permissions(root, fs::perms(0555));
+  const int status = wait_for(start_child([&] {
+    constexpr uid_t nobody = 65534;  // Nothing is read-only to root.
+    if (geteuid() == 0 && seteuid(nobody) != 0) {
+      return false;
+    }
+    TieredCache cache(settings);
+    const bool right = gives_right_binary(cache, "a") && gives_right_binary(cache, "b") &&
+                       gives_right_binary(cache, "a");
+    return right && cache.counters().compiles == 2 && reports.size() == 1 &&
+           reports[0].find("Permission denied") != std::string::npos;
+  }));
+  fs::permissions(root, fs::perms::owner_all);
+  CHECK(status == 0);
+  CHECK(files_in(root).empty());
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "cache: a dump that does not fit is an error, and is removed") {
+  settings.dump_folder = root / "dump";
+  const int status = wait_for(start_child([&] {
+    limit_file_size(SIG_IGN);
+    TieredCache cache(settings);
+    try {
+      cache.dump_file("long", std::string(9'000, 'x'));
+    } catch (const std::exception&) {
+      return gives_right_binary(cache, "short");
+    }
+    return false;
+  }));
+  CHECK(status == 0);
+  CHECK_FALSE(fs::exists(root / "dump" / "long"));
+}
+
 TEST_CASE_FIXTURE(CacheFixture, "cache: nothing is loaded that another user could have written") {
   fresh_run_compiles("a");
   for (const fs::path& path : {fs::path(settings.folder), only_entry()}) {

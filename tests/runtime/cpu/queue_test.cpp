@@ -6,14 +6,15 @@
 
 #include <doctest/doctest.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "tests/support/alone.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/runtime/device.hpp"
 
 namespace variate::runtime {
 namespace {
+
+using test::in_child;
 
 constexpr u64 large = 1 << 22;
 
@@ -23,19 +24,6 @@ Kernel slow_add() {
             const Value<u64> i = global_index();
             if_(i < x.size(), [&] { x[i].atomic(Atomic::add, 1); });
           }};
-}
-
-/// The child's exit status.
-int in_child(const std::function<bool()>& body) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    _exit(body() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
 }
 
 TEST_CASE("cpu queue: work keeps its order, even when there is more than fits") {

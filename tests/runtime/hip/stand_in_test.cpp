@@ -4,6 +4,9 @@
 
 #include <doctest/doctest.h>
 
+#include "tests/runtime/awkward_kernels.hpp"
+#include "tests/runtime/counter.hpp"
+#include "tests/runtime/replaced.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/runtime/hip/driver.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
@@ -102,6 +105,51 @@ TEST_SUITE("hip stand-in" * doctest::skip()) {
                          Error);
     CHECK(driver().take_last_error() == Result::success);
     CHECK(device.upload(std::vector<u32>{7}).read()[0] == 7);
+  }
+
+  TEST_CASE("hip device: a failed load is an error that leaves no trace, and is tried again") {
+    const Device device = Device::open("hip");
+    const Kernel kernel = test::counter(3);
+    {
+      const test::Replaced failing(driver().module_load, [](auto... /*arguments*/) {
+        stream_gpu::Address unused = 0;
+        return driver().memory_allocate(&unused, u64{1} << 42);
+      });
+      CHECK_THROWS_WITH_AS(device.prepare(kernel), Contains("; drop some buffers"), Error);
+    }
+    CHECK(driver().take_last_error() == Result::success);
+    const Buffer<u32> x = device.upload(std::vector<u32>{1});
+    device.launch(kernel, 1, x);
+    CHECK(x.read()[0] == 4);
+  }
+
+  TEST_CASE("hip device: a lost one is an error, its objects can be dropped, and others work") {
+    const Device device = Device::open("hip");
+    std::optional<Buffer<u32>> x = device.upload(std::vector<u32>{1});
+    std::optional<Kernel> kernel = test::counter(3);
+    device.prepare(*kernel);
+    constexpr auto fault = test::giving<Result::illegal_address>;
+    const test::Replaced waiting(driver().stream_synchronize, fault);
+    const test::Replaced launching(driver().launch, fault);
+    const test::Replaced copying(driver().copy_to_host, fault);
+    const test::Replaced allocating(driver().memory_allocate, fault);
+    const test::Replaced freeing(driver().memory_free, fault);
+    const test::Replaced unloading(driver().module_unload, fault);
+    const Contains lost("the device is lost");
+    CHECK_THROWS_WITH_AS(device.synchronize(), lost, Error);
+    CHECK_THROWS_WITH_AS(device.launch(*kernel, 1, *x), lost, Error);
+    CHECK_THROWS_WITH_AS(x->read(), lost, Error);
+    CHECK_THROWS_WITH_AS(device.empty<u32>(1), lost, Error);
+    kernel.reset();
+    x.reset();
+    CHECK(test::is_usable(Device::open("cpu")));
+  }
+
+  TEST_CASE("hip device: awkward names and literals give the interpreter's results") {
+    for (const test::Experiment& experiment : test::awkward_names_and_literals()) {
+      CHECK_MESSAGE(test::gives_interpreters_results(experiment, Device::open("hip")),
+                    experiment.kernel.program().name());
+    }
   }
 
   TEST_CASE("hip device: only its own memory is borrowed, and that stays the caller's") {

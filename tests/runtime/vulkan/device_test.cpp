@@ -1,11 +1,8 @@
-#include <cstdlib>
 #include <fstream>
 #include <numeric>
 #include <sstream>
 
 #include <doctest/doctest.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include "tests/runtime/vulkan/vulkan_device.hpp"
 #include "tests/support/samples.hpp"
@@ -40,11 +37,6 @@ bool is_loaded(std::string_view library) {
   std::stringstream maps;
   maps << std::ifstream("/proc/self/maps").rdbuf();
   return maps.view().find(library) != std::string::npos;
-}
-
-i64 bytes_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<i64>(heap.uordblks + heap.hblkhd);
 }
 
 bool has(const std::string& text, std::string_view part) {
@@ -147,56 +139,6 @@ TEST_CASE("vulkan: software is never the default, and CI runs under the validati
       CHECK(is_loaded("libVkLayer_khronos_validation"));
     }
   });
-}
-
-void check_flat_memory(const Device& device, u32 launches, u32 kernels) {
-  const Buffer<u32> out = device.empty<u32>(4);
-  const auto work = [&](u32 divisor) {
-    const Kernel kernel = counting(4);
-    for (u32 k = 1; k <= launches / divisor; ++k) {
-      device.launch(kernel, 4, out, k);
-    }
-    for (u32 k = 0; k < kernels / divisor; ++k) {
-      device.launch(counting(4), 4, device.empty<u32>(1 << 16), k);
-    }
-    CHECK(out.read() == count_from(launches / divisor, 4));
-  };
-  work(10);
-  const i64 before = bytes_in_use();
-  work(1);
-  CHECK(bytes_in_use() - before < 64 * launches);
-}
-
-TEST_CASE("vulkan: memory stays flat over many launches, kernels and buffers") {
-  on_vulkan([](const Device& device) { check_flat_memory(device, 5000, 30); });
-}
-
-/// Run by the next test, in a process of its own.
-TEST_CASE("vulkan: leave work queued" * doctest::test_suite("child") * doctest::skip()) {
-  // These outlive the exit handler, as a user's globals may.
-  static std::optional<Kernel> kernel;
-  static std::optional<Buffer<u32>> out;
-  on_vulkan([](const Device& device) {
-    kernel = counting(16);
-    out = device.empty<u32>(1 << 20);
-    for (u32 k = 0; k < 10; ++k) {
-      device.launch(*kernel, out->size(), *out, k);
-    }
-  });
-}
-
-TEST_CASE("vulkan: a process exits cleanly with work queued") {
-  on_vulkan([](const Device& /*device*/) {
-    const std::string command = "VARIATE_TEST_DEVICES=vulkan /proc/" + std::to_string(getpid()) +
-                                "/exe --test-suite=child --no-skip --minimal";
-    CHECK(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c): the test's own program
-  });
-}
-
-TEST_SUITE("long" * doctest::skip()) {
-  TEST_CASE("vulkan: memory stays flat over 100,000 launches and 1,000 kernels") {
-    on_vulkan([](const Device& device) { check_flat_memory(device, 100'000, 1000); });
-  }
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 // Shaders that are hard to print. Each one that is assembled has passed SPIRV-Tools' validator.
 
-#include <locale>
-
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/conformance/edge_values.hpp"
 #include "tests/runtime/conformance/experiment.hpp"
 #include "tests/runtime/vulkan/vulkan_device.hpp"
@@ -24,13 +23,7 @@ using Word = Value<u32>;
 void check_conforms(const Experiment& experiment) {
   CHECK(emit(experiment.kernel, Target::spirv).starts_with("\x03\x02\x23\x07"));
   if (const std::optional<Device> device = vulkan_device()) {
-    const std::vector<Bits> actual = experiment.run(*device);
-    const std::vector<Bits> expected = experiment.run(reference());
-    for (std::size_t k = 0; k < expected.size(); ++k) {
-      const DType dtype = experiment.kernel.program().parameters[k].dtype;
-      const auto same = [&](u64 a, u64 b) { return same_value(dtype, a, b); };
-      CHECK(std::ranges::equal(actual[k], expected[k], same));
-    }
+    CHECK(gives_interpreters_results(experiment, *device));
   }
 }
 
@@ -57,15 +50,7 @@ TEST_CASE("vulkan: any name gives a valid shader, with more arguments than can b
   check_conforms({kernel, 1, arguments});
 }
 
-class DecimalComma : public std::numpunct<char> {
-  char do_decimal_point() const override { return ','; }
-  char do_thousands_sep() const override { return '.'; }
-  std::string do_grouping() const override { return "\3"; }
-};
-
-TEST_CASE("vulkan: literals keep their bits, in a locale with a decimal comma too") {
-  vulkan_device();
-  const std::locale old = std::locale::global({std::locale::classic(), new DecimalComma});
+TEST_CASE("vulkan: literals keep their bits") {
   for (const DType dtype : all_dtypes) {
     CAPTURE(name_of(dtype));
     const Bits& values = edge_values(dtype);
@@ -77,7 +62,6 @@ TEST_CASE("vulkan: literals keep their bits, in a locale with a decimal comma to
     });
     CHECK_NOTHROW(check_conforms({kernel, 1, {Bits(values.size())}}));
   }
-  std::locale::global(old);
 }
 
 TEST_CASE_TEMPLATE("vulkan: integer edges hold with constant operands", T, i8, i32, u32, i64) {

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/runtime/webgpu/awkward_kernels.hpp"
+#include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
@@ -44,14 +44,8 @@ std::vector<T> counting(std::size_t size) {
 TEST_CASE("webgpu: awkward names, literals and integer edges give the interpreter's results") {
   on_webgpu([](const Device& device) {
     for (const Experiment& experiment : awkward_kernels()) {
-      const ir::Program& program = experiment.kernel.program();
-      const Bits expected =
-          experiment.run(reference())[program.parameters[0].access == Access::read];
-      const Bits actual = experiment.run(device)[program.parameters[0].access == Access::read];
-      const DType dtype = program.parameters[0].dtype;
-      const auto same = [&](u64 a, u64 b) { return same_value(dtype, a, b); };
-      CHECK_MESSAGE(std::ranges::equal(actual, expected, same), program.name(), " ",
-                    name_of(dtype));
+      CHECK_MESSAGE(gives_interpreters_results(experiment, device),
+                    experiment.kernel.program().name());
     }
   });
 }

@@ -8,8 +8,8 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/conformance/random_program.hpp"
-#include "tests/runtime/webgpu/awkward_kernels.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
 #include "variate/distributions/catalogue.hpp"
 #include "variate/ir/program.hpp"

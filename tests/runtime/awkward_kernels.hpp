@@ -10,4 +10,9 @@ namespace variate::test {
 /// plainly.
 std::vector<Experiment> awkward_kernels();
 
+/// The first few of those.
+std::vector<Experiment> awkward_names_and_literals();
+
+bool gives_interpreters_results(const Experiment& experiment, const Device& device);
+
 }  // namespace variate::test

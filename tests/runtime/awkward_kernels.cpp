@@ -1,7 +1,10 @@
-#include "tests/runtime/webgpu/awkward_kernels.hpp"
+#include "tests/runtime/awkward_kernels.hpp"
+
+#include <algorithm>
 
 #include "tests/runtime/conformance/dice.hpp"
 #include "tests/runtime/conformance/edge_values.hpp"
+#include "tests/support/devices.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/program.hpp"
 
@@ -86,17 +89,30 @@ Experiment with_workgroups() {
 
 }  // namespace
 
+std::vector<Experiment> awkward_names_and_literals() {
+  return {with_names(), with_literals(DType::f32), with_literals(DType::i32),
+          with_literals(DType::i64), with_literals(DType::f16)};
+}
+
 std::vector<Experiment> awkward_kernels() {
-  return {with_names(),
-          with_literals(DType::f32),
-          with_literals(DType::i32),
-          with_literals(DType::i64),
-          with_literals(DType::f16),
-          with_constant_operands<i32>(),
-          with_constant_operands<u32>(),
-          with_constant_operands<i64>(),
-          with_constant_operands<i16>(),
-          with_workgroups()};
+  std::vector<Experiment> all = awkward_names_and_literals();
+  all.insert(all.end(),
+             {with_constant_operands<i32>(), with_constant_operands<u32>(),
+              with_constant_operands<i64>(), with_constant_operands<i16>(), with_workgroups()});
+  return all;
+}
+
+bool gives_interpreters_results(const Experiment& experiment, const Device& device) {
+  const std::vector<Bits> expected = experiment.run(reference());
+  const std::vector<Bits> actual = experiment.run(device);
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    const DType dtype = experiment.kernel.program().parameters[k].dtype;
+    const auto same = [&](u64 a, u64 b) { return same_value(dtype, a, b); };
+    if (!std::ranges::equal(actual[k], expected[k], same)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace variate::test

@@ -1,0 +1,133 @@
+// Long runs, exits and forks, on every device.
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <dlfcn.h>
+#include <doctest/doctest.h>
+#include <malloc.h>
+
+#include "tests/runtime/counter.hpp"
+#include "tests/support/alone.hpp"
+#include "tests/support/devices.hpp"
+
+namespace variate::test {
+namespace {
+
+/// Without the CPU's variants.
+std::vector<Device> one_of_each() {
+  std::vector<Device> devices;
+  for (const Device& device : compiled_devices()) {
+    const auto is_alike = [&](const Device& other) {
+      return other.info().name == device.info().name;
+    };
+    if (std::ranges::none_of(devices, is_alike)) {
+      devices.push_back(device);
+    }
+  }
+  return devices;
+}
+
+i64 bytes_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<i64>(heap.uordblks + heap.hblkhd);
+}
+
+void check_flat_memory(const Device& device, u32 launches, u32 kernels) {
+  INFO(label(device));
+  const auto work = [&](u32 divisor) {
+    const Buffer<u32> count = device.upload(std::vector<u32>{0});
+    const Kernel kernel = counter(1);
+    for (u32 k = 0; k < launches / divisor; ++k) {
+      device.launch(kernel, 1, count);
+    }
+    for (u32 k = 0; k < kernels / divisor; ++k) {
+      device.launch(counter(1), 1, device.empty<u32>(1 << 16));
+    }
+    CHECK(count.read()[0] == launches / divisor);
+  };
+  work(10);
+  const i64 before = bytes_in_use();
+  work(1);
+  CHECK(bytes_in_use() - before < std::max<i64>(8 * launches, 300'000));
+}
+
+TEST_CASE("memory stays flat over many launches, kernels and buffers") {
+  for (const Device& device : one_of_each()) {
+    const bool is_slow = device.info().is_software;
+    check_flat_memory(device, is_slow ? 3000 : 100'000, is_slow ? 30 : 1000);
+  }
+}
+
+TEST_CASE("memory stays flat over 100,000 launches and 1,000 kernels on software drivers too" *
+          doctest::test_suite("long") * doctest::skip()) {
+  for (const Device& device : one_of_each()) {
+    check_flat_memory(device, 100'000, 1000);
+  }
+}
+
+TEST_CASE("a process exits cleanly with work queued") {
+  if (!is_alone()) {
+    return;
+  }
+  // These outlive the exit handler, as a user's globals may.
+  static std::optional<Kernel> kernel;
+  static std::vector<Buffer<u32>> buffers;
+  kernel = counter(1);
+  for (const Device& device : one_of_each()) {
+    device.prepare(*kernel);
+    buffers.push_back(device.empty<u32>(1 << 18));
+  }
+  for (int turn = 0; turn < 5; ++turn) {
+    for (const Buffer<u32>& buffer : buffers) {
+      buffer.device().launch(*kernel, buffer.size(), buffer);
+    }
+  }
+}
+
+TEST_CASE("a forked child is refused its parent's GPU, may drop what is on it, and harms nothing") {
+  for (const Device& device : one_of_each()) {
+    if (device.info().kind != DeviceKind::gpu) {
+      continue;
+    }
+    INFO(label(device));
+    std::optional<Kernel> kernel = counter(1);
+    std::optional<Buffer<u32>> x = device.upload(std::vector<u32>(1 << 16));
+    device.launch(*kernel, x->size(), *x);
+    const auto read_and_drop = [&] {
+      try {
+        x->read();
+      } catch (const Error& error) {
+        kernel.reset();
+        x.reset();
+        return std::string_view(error.what()).find("after a fork") != std::string_view::npos;
+      }
+      return false;
+    };
+    CHECK(in_child(read_and_drop) == 0);
+    CHECK(x->read().back() == 1);
+  }
+}
+
+TEST_CASE("the CPU works where the host has another LLVM in the global scope") {
+  if (!is_alone({{"VARIATE_CACHE_MAX_MB", "0"}})) {
+    return;
+  }
+  const auto load = [](const char* name) {
+    return dlopen(name, RTLD_NOW | RTLD_GLOBAL) != nullptr;
+  };
+  const bool has_another =
+      std::ranges::any_of(std::array{"libLLVM-15.so.1", "libLLVM-14.so.1"}, load);
+  CHECK_MESSAGE((has_another || !is_ci()), "Mesa's LLVM is missing");
+  CHECK(is_usable(Device::open("cpu")));
+}
+
+TEST_CASE("the CPU's options do not make a second device of another") {
+  for (const Device& device : {reference(), one_of_each().front()}) {
+    const std::string& name = device.info().name;
+    CHECK((Device::open(name, {.threads = 3}) == device) == (name != "cpu"));
+  }
+}
+
+}  // namespace
+}  // namespace variate::test
