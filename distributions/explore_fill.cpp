@@ -6,6 +6,7 @@
 
 #include "variate/distributions/recorded_fill.hpp"
 #include "variate/distributions/target_tuning.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/explore/page.hpp"
 
 namespace variate {
@@ -82,6 +83,7 @@ void add_variant(FillExample fill, Tuning tuning, std::vector<runtime::PageVaria
 }  // namespace
 
 std::string explore_fill(const FillExample& fill) {
+  const ir::DefaultFloatMode float_mode;
   const u64 count = element_count(fill.shape);
   if (count == 0 || count > max_explored_values) {
     throw InputError(

@@ -9,6 +9,7 @@
 #include "variate/distributions/draw.hpp"
 #include "variate/distributions/recorded_fill.hpp"
 #include "variate/distributions/target_tuning.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/runtime/export/files.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
@@ -100,6 +101,7 @@ std::vector<std::string> sampler_notes(const FillExample& fill, const std::strin
 
 std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
                                       std::string_view architecture) {
+  const ir::DefaultFloatMode float_mode;
   FillExample tuned = fill;
   tuned.options = options_for_target(fill.distribution, fill.dtype, target, fill.options);
   const DeviceKind device = device_kind_of(target);
@@ -116,6 +118,7 @@ std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
 
 ExportedFile export_sampler(const FillExample& fill, Target target, std::string_view prefix,
                             std::string_view architecture) {
+  const ir::DefaultFloatMode float_mode;
   check_sampler(fill, target, architecture);
   const std::string name(
       prefix.empty() ? codegen::to_identifier(fmt::format(

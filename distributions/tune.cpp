@@ -2,6 +2,7 @@
 
 #include "variate/distributions/fill/plan.hpp"
 #include "variate/distributions/fill/tuning_search.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/ir/print.hpp"
 
 namespace variate {
@@ -23,6 +24,7 @@ sampling::TunedWork timed(const Device& device, const Tuning& tuning,
 
 TuneResult tune(const AnyTensor& out, const Distribution& distribution, double seconds,
                 const FillOptions& options) {
+  const ir::DefaultFloatMode float_mode;
   if (options.tuning != Tuning{}) {
     throw InputError("the tuning is what is searched for; leave it out");
   }
@@ -52,6 +54,7 @@ Tunable::Tunable(Tuning usual, Build build)
     : usual_(usual), build_(std::move(build)), identity_(ir::print(build_(usual).program())) {}
 
 TuneResult Tunable::tune(const Device& device, const Launch& launch, double seconds) const {
+  const ir::DefaultFloatMode float_mode;
   const auto prepare = [&](const Tuning& tuning) {
     const Kernel kernel = build_(tuning);
     device.prepare(kernel);

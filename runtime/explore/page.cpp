@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/explore/line_pool.hpp"
 #include "variate/runtime/export/for_web.hpp"
 #include "variate/runtime/inspect.hpp"
@@ -100,6 +101,7 @@ void insert_after(std::string& html, std::string_view tag, std::string_view text
 }  // namespace
 
 std::string html_of(const Page& page) {
+  const ir::DefaultFloatMode float_mode;
   check_settings(page);
   // From the end backwards, so that no tag is looked for in what was put in.
   std::string html(web::asset("page.html"));

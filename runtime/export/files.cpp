@@ -3,6 +3,7 @@
 #include "variate/codegen/cuda/cuda.hpp"
 #include "variate/codegen/hip/hip.hpp"
 #include "variate/codegen/spirv/spirv.hpp"
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
 #include "variate/runtime/export/for_c.hpp"
 #include "variate/runtime/export/for_web.hpp"
@@ -110,6 +111,7 @@ TargetFiles for_target(const Exported& exported, Target target, std::string_view
 
 std::vector<ExportedFile> export_files(const Exported& exported, Target target,
                                        std::string_view architecture) {
+  const ir::DefaultFloatMode float_mode;
   TargetFiles made = for_target(exported, target, architecture);
   if (made.layout.target.empty()) {
     made.layout.target = target_name(target);

@@ -135,6 +135,12 @@ std::string from_a_draw() {
   return text_of(out);
 }
 
+/// What it finds differs from run to run.
+std::string tuned() {
+  tune(reference().empty<u32>(4), Bits{}, 0.001);
+  return "";
+}
+
 std::vector<Step> all_steps() {
   std::vector<Step> steps = {
       {"the C API", through_c},
@@ -143,6 +149,7 @@ std::vector<Step> all_steps() {
       {"source", as_source},
       {"an export", as_export},
       {"a draw", from_a_draw},
+      {"the autotuner", tuned},
       {"a refusal", [] {
          return input_error([] { Distribution(Normal{.scale = -1e-310}).check(DType::f32); });
        }}};

@@ -55,7 +55,7 @@ void check_flat_memory(const Device& device, u32 launches, u32 kernels) {
 TEST_CASE("memory stays flat over many launches, kernels and buffers") {
   for (const Device& device : one_of_each()) {
     const bool is_slow = device.info().is_software;
-    check_flat_memory(device, is_slow ? 3000 : 100'000, is_slow ? 30 : 1000);
+    check_flat_memory(device, is_slow ? 5000 : 100'000, is_slow ? 30 : 1000);
   }
 }
 

@@ -54,12 +54,11 @@ TEST_CASE("a signal leaves the old file whole, and no other") {
 TEST_CASE("a full disk is an error of every command that writes, and leaves nothing behind") {
   Sandbox box;
   box.write("old.txt", "old");
+  CHECK(box.variate(sample + "-o /dev/full").err ==
+        "variate: cannot write '/dev/full': No space left on device\n");
+  box.file_size_limit = 1000;
   for (const std::string command :
        {"explore bits --dtype u8 -n 4", "bundle bits --arch x86-64", "emit bits --target ir"}) {
-    box.file_size_limit = RLIM_INFINITY;
-    CHECK(box.variate(command + " -o /dev/full").err.c_str() ==
-          doctest::Contains("cannot write '/dev/full': No space left on device"));
-    box.file_size_limit = 1000;
     const Result result = box.variate(command + " -o old.txt");
     CHECK(result.status == 1);
     CHECK(result.err.c_str() == doctest::Contains("cannot write 'old.txt'"));
