@@ -1,5 +1,8 @@
 # Writes the shared library's version script. It exports the C API, and of the C++ functions and
 # classes those that a public header names. So no declaration needs a mark.
+#
+# A compiled C program runs on every later release. A C++ program holds our inline code and layouts,
+# so its symbols carry the minor release, and the loader refuses it another.
 cmake_minimum_required(VERSION 3.25)
 include(${CMAKE_CURRENT_LIST_DIR}/public_headers.cmake)
 
@@ -50,14 +53,18 @@ string(REGEX MATCHALL "\n(variate_[a-z_]+ T|_Z[A-Z]*7variate[A-Za-z0-9_]+ )" sym
 list(TRANSFORM symbols REPLACE "\n| T?$" "")
 list(REMOVE_DUPLICATES symbols)
 
-set(script "{\n  global:\n")
+set(c_symbols "")
+set(cxx_symbols "")
 foreach(symbol IN LISTS symbols)
   set(public ${in_variate_${symbol}})
   if(symbol MATCHES "^_Z[A-Z]*7variate(.*)")
     is_public(public ${CMAKE_MATCH_1})
   endif()
-  if(public)
-    string(APPEND script "    ${symbol};\n")
+  if(public AND symbol MATCHES "^_Z")
+    string(APPEND cxx_symbols "    ${symbol};\n")
+  elseif(public)
+    string(APPEND c_symbols "    ${symbol};\n")
   endif()
 endforeach()
-file(WRITE ${output} "${script}  local: *;\n};\n")
+file(WRITE ${output} "VARIATE_C {\n  global:\n${c_symbols}  local: *;\n};\n"
+  "VARIATE_CXX_${release} {\n  global:\n${cxx_symbols}};\n")

@@ -28,6 +28,7 @@ set(version_script ${PROJECT_BINARY_DIR}/exports.map)
 add_custom_command(OUTPUT ${version_script}
   COMMAND ${CMAKE_COMMAND} -D nm=${CMAKE_NM} -D archive=$<TARGET_FILE:variate_static>
           -D include_root=${include_root} -D output=${version_script}
+          -D release=${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
           -P ${CMAKE_CURRENT_LIST_DIR}/exports.cmake
   DEPENDS variate_static ${CMAKE_CURRENT_LIST_DIR}/exports.cmake
           ${CMAKE_CURRENT_LIST_DIR}/public_headers.cmake
@@ -36,4 +37,4 @@ target_sources(variate_shared PRIVATE ${version_script})
 # Its threads and exit handlers outlive a dlclose, so it is never unloaded.
 target_link_options(variate_shared PRIVATE LINKER:--version-script=${version_script} LINKER:-z,nodelete)
 set_target_properties(variate_shared PROPERTIES LINK_DEPENDS ${version_script}
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
