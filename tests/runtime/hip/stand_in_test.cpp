@@ -7,6 +7,7 @@
 #include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/counter.hpp"
 #include "tests/runtime/replaced.hpp"
+#include "tests/support/alone.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/runtime/hip/driver.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
@@ -143,6 +144,20 @@ TEST_SUITE("hip stand-in" * doctest::skip()) {
     kernel.reset();
     x.reset();
     CHECK(test::is_usable(Device::open("cpu")));
+  }
+
+  TEST_CASE("hip device: a forked child is refused it, and frees nothing of its parent's") {
+    std::optional<Buffer<u32>> x = Device::open("hip").empty<u32>(1);
+    const std::size_t free = free_bytes();
+    const auto read_and_drop = [&] {
+      try {
+        x->read();
+      } catch (const Error&) {
+        x.reset();
+      }
+      return !x && free_bytes() == free;
+    };
+    CHECK(test::in_child(read_and_drop) == 0);
   }
 
   TEST_CASE("hip device: awkward names and literals give the interpreter's results") {
