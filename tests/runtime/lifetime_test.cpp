@@ -33,29 +33,35 @@ i64 bytes_in_use() {
   return static_cast<i64>(heap.uordblks + heap.hblkhd);
 }
 
+void launch_and_drop(const Device& device, u32 launches, u32 kernels) {
+  const Buffer<u32> count = device.upload(std::vector<u32>{0});
+  const Kernel kernel = counter(1);
+  for (u32 k = 0; k < launches; ++k) {
+    device.launch(kernel, 1, count);
+  }
+  for (u32 k = 0; k < kernels; ++k) {
+    device.launch(counter(1), 1, device.empty<u32>(1 << 16));
+  }
+  CHECK(count.read()[0] == launches);
+}
+
+/// A driver's pools grow in steps now and then, but a leak shows in every round.
 void check_flat_memory(const Device& device, u32 launches, u32 kernels) {
   INFO(label(device));
-  const auto work = [&](u32 divisor) {
-    const Buffer<u32> count = device.upload(std::vector<u32>{0});
-    const Kernel kernel = counter(1);
-    for (u32 k = 0; k < launches / divisor; ++k) {
-      device.launch(kernel, 1, count);
-    }
-    for (u32 k = 0; k < kernels / divisor; ++k) {
-      device.launch(counter(1), 1, device.empty<u32>(1 << 16));
-    }
-    CHECK(count.read()[0] == launches / divisor);
-  };
-  work(10);
-  const i64 before = bytes_in_use();
-  work(1);
-  CHECK(bytes_in_use() - before < std::max<i64>(8 * launches, 300'000));
+  constexpr u32 rounds = 4;
+  std::array<i64, rounds> growth{};
+  for (i64& bytes : growth) {
+    const i64 before = bytes_in_use();
+    launch_and_drop(device, launches / rounds, kernels / rounds);
+    bytes = bytes_in_use() - before;
+  }
+  CHECK(std::ranges::min(growth) < std::max<i64>(8 * launches / rounds, 50'000));
 }
 
 TEST_CASE("memory stays flat over many launches, kernels and buffers") {
   for (const Device& device : one_of_each()) {
     const bool is_slow = device.info().is_software;
-    check_flat_memory(device, is_slow ? 5000 : 100'000, is_slow ? 30 : 1000);
+    check_flat_memory(device, is_slow ? 5000 : 100'000, is_slow ? 32 : 1000);
   }
 }
 

@@ -57,6 +57,8 @@ TEST_CASE("a full disk is an error of every command that writes, and leaves noth
   CHECK(box.variate(sample + "-o /dev/full").err ==
         "variate: cannot write '/dev/full': No space left on device\n");
   box.file_size_limit = 1000;
+  // AMD's compiler works through temporary files, and ends the process if it cannot write them.
+  box.environment["VARIATE_HIPRTC"] = "/missing/libhiprtc.so";
   for (const std::string command :
        {"explore bits --dtype u8 -n 4", "bundle bits --arch x86-64", "emit bits --target ir"}) {
     const Result result = box.variate(command + " -o old.txt");
