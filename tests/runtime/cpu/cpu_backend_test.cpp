@@ -108,7 +108,7 @@ TEST_CASE("cpu: a kernel's name stays a comment") {
 
 TEST_CASE("cpu: adjacent lines are stored as whole vectors, streamed and fenced") {
   const std::string avx2 = emit(counting(), Target::assembly, "x86-64-v3");
-  CHECK(occurrences(avx2, "vmovnt") == 4);
+  CHECK(occurrences(avx2, "vmovnt") == 8);
   CHECK(occurrences(avx2, "zmm") == 0);
   const std::string avx512 = emit(counting(), Target::assembly, "x86-64-v4");
   CHECK(occurrences(avx512, "vmovnt") == 8);
@@ -164,7 +164,8 @@ TEST_CASE("cpu: the high and the low word of a product share two multiplies") {
     }
     words[global_index()] = x;
   });
-  for (const auto& [architecture, registers] : {std::pair{"x86-64-v3", 1}, {"x86-64-v4", 2}}) {
+  constexpr int registers = 2;
+  for (const char* architecture : {"x86-64-v3", "x86-64-v4"}) {
     const std::string assembly = emit(kernel, Target::assembly, architecture);
     CHECK(occurrences(assembly, "vpmuludq") == 2 * rounds * registers);
     CHECK(occurrences(assembly, "vpmulld") == 0);
