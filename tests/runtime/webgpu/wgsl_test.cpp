@@ -138,9 +138,9 @@ const std::string wrong_module = "@compute @workgroup_size(1) fn main() { let x:
 TEST_CASE("webgpu: naga accepts every module") {
   if (webgpu_device()) {
     CHECK(objection_of_naga(wrong_module) != "");
-    for (const auto& [name, text] : modules()) {
-      CAPTURE(name);
-      CHECK(objection_of_naga(text) == "");
+    for (const auto& module : modules()) {
+      CAPTURE(module.first);
+      CHECK(objection_of_naga(module.second) == "");
     }
   }
 }
