@@ -1,10 +1,12 @@
 #include "variate/distributions/samplers/multinomial.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "variate/distributions/samplers/binomial.hpp"
+#include "variate/distributions/samplers/count_limits.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 
 namespace variate {
@@ -17,11 +19,7 @@ constexpr double whole_mass = 0x1p62;
 
 /// The most trials: what the dtype holds, and a binomial takes.
 u64 most_trials(DType dtype) {
-  u64 most = u64{1} << 62;
-  while (!holds_whole_number(dtype, most)) {
-    most /= 2;
-  }
-  return is_float(dtype) || size_of(dtype) == 8 ? most : 2 * most - 1;
+  return static_cast<u64>(std::min(greatest_whole(dtype), Number{0x1p62}));
 }
 
 }  // namespace

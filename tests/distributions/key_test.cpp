@@ -47,6 +47,13 @@ TEST_CASE("small keys and data never derive the same key") {
   CHECK(split({1, 2}, 3).back() == split({1, 2}, 9)[2]);
 }
 
+TEST_CASE("derived keys are the same in every release") {
+  const Key key{0xfedcba9876543210, 0x0123456789abcdef};
+  CHECK(fold_in(Key{}, 0) == Key{0x53f3b4ce64eb13e3, 0x047ecd1dcc04c1f8});
+  CHECK(fold_in(key, ~u64{0}) == Key{0xeecde4bb218f2184, 0x36a65759abfa6733});
+  CHECK(split(key, 3).back() == Key{0xd0f53ce8dc0488ef, 0x1f3c1ce02b7a888f});
+}
+
 TEST_CASE("a kernel derives the same keys as the host") {
   const auto checksum = [](auto derived) { return derived.seed + 3 * derived.stream; };
   const auto in_kernel = [&](Value<u64> data) { return checksum(fold_in(KeyArg{5, 6}, data)); };
