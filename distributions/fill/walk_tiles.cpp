@@ -121,7 +121,9 @@ class ClippedTile {
     return before_ + cast<u64>(turn) * tuning_.workgroup_size;
   }
 
-  Value<u64> number(Value<u32> turn) const { return lines_done(turn) + cast<u64>(local_index()); }
+  Value<u64> number(Value<u32> turn) const {
+    return turns() == 1 ? global_index() : lines_done(turn) + cast<u64>(local_index());
+  }
 
   Tuning tuning_;
   Value<u64> skipped_;

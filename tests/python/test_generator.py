@@ -6,15 +6,12 @@ import pickle
 
 import numpy as np
 import pytest
-from support import KEY, assert_same
+from support import KEY, ROOT, assert_same
 
 import variate
 
-# What version 0.1 writes for Generator(Key(7, 3), engine="threefry4x32_20"), in protocol 0.
-STORED = (
-    b"ccopy_reg\n_reconstructor\n(cvariate\nGenerator\nc__builtin__\nobject\nNtR"
-    b"(dVversion\nI1\nsVseed\nI7\nsVstream\nI3\nsVengine\nVthreefry4x32_20\nsVmath\nVexact\nsb."
-)
+# Generator(Key(7, 3), engine="threefry4x32_20"), in version 1 of the format.
+STORED = (ROOT / "tests/stored/generator.pickle").read_bytes()
 
 
 def positional(method):

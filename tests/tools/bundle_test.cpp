@@ -45,6 +45,27 @@ TEST_CASE("bundle: a program runs from one on the CPU, and looks for no compiler
   CHECK(box.output("bundle --show app.bundle").c_str() == Contains("'fill_poisson_f32'"));
 }
 
+TEST_CASE("bundle: those of the first release still serve, for each way that a fill is laid out") {
+  Sandbox box;
+  const std::string folder = source_path("tests/stored/");
+  const std::vector<std::pair<std::string, std::string>> fills = {
+      {"philox4x32_10", "uniform low=-3 -n 5000"},
+      {"philox4x32_10", "integers low=-5 high=1000 -n 5000"},
+      {"philox4x32_10", "poisson lam=7 method=table -n 5000"},
+      {"philox4x32_10", "multivariate_normal mean=5,6 cov=1,0.5,0.5,2 -n 100"},
+      {"philox4x32_10", "choice p=4,1,2"},
+      {"philox4x32_10", "exponential scale=@" + folder + "weights.txt"},
+      {"scattered", "bernoulli p=0.2,0.4,0.6 -n 100x3"},
+      {"xorwow", "bits --engine xorwow -n 5000 --first 77"},
+      {"mtgp32", "bits --engine mtgp32 -n 5000"},
+      {"sobol32", "bits --engine sobol32 -n 100x7"}};
+  for (const auto& [name, fill] : fills) {
+    const std::string command = fmt::format("sample {} --seed 1 --digest --device ", fill);
+    const Result result = run_with_bundle(box, folder + name + ".bundle", command + "cpu");
+    CHECK_MESSAGE(result.out == box.output(command + "reference"), command);
+  }
+}
+
 TEST_CASE("bundle: a program runs from one on CUDA, and looks for no compiler") {
   Sandbox box;
   if (has_compiler(Target::ptx)) {

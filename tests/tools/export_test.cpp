@@ -34,6 +34,19 @@ std::string bytes_from_dawn(Sandbox& box, const std::string& mode, u64 bytes, co
   return box.read("got");
 }
 
+TEST_CASE("export: today's JavaScript module loads an export of the first release") {
+  Sandbox box;
+  if (!has_dawn(box)) {
+    return;
+  }
+  box.output("export uniform --target wgsl -o .");
+  for (const std::string name : {"fill_uniform_f32.json", "fill_uniform_f32.wgsl"}) {
+    box.write(name, read_file(source_path("tests/stored/" + name)));
+  }
+  const Words words = {"fill_uniform_f32.wgsl", R"({"seed": 42, "stream": 7, "high": 0.9})"};
+  CHECK((bytes_from_dawn(box, "module", 4000, words) == sample(box, "uniform high=0.9 -n 1000")));
+}
+
 TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
   Sandbox box;
   if (!has_dawn(box)) {

@@ -30,7 +30,7 @@ install(CODE [[
     file(INSTALL ${source} DESTINATION ${include_folder}/${folder})
   endforeach()]])
 
-write_basic_package_version_file(variate-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(variate-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/variate-config.cmake
   ${PROJECT_BINARY_DIR}/variate-config-version.cmake DESTINATION ${package_folder})
 
