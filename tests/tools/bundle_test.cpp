@@ -79,6 +79,10 @@ TEST_CASE("bundle: a program runs from one on CUDA, and looks for no compiler") 
 }
 
 TEST_CASE("bundle: a program runs from one on the stand-in for HIP, which has no compiler then") {
+  // The stand-in hands each source to the real one too.
+  if (!has_compiler(Target::amdgcn)) {
+    return;
+  }
   Sandbox box;
   box.environment = {{"VARIATE_HIP", VARIATE_STAND_IN_HIP},
                      {"VARIATE_HIPRTC", VARIATE_STAND_IN_HIP}};
