@@ -94,6 +94,7 @@ TEST_CASE("a bad size, seed or tuning is refused") {
                   {"sample normal -n 4294967296x4294967296", "overflows"},
                   {"sample normal -n 0x1e18x1e18", "overflows"},
                   {"sample normal -n 3e18", "overflows"},
+                  {"sample normal -n 1e30x\n", "--size 1e30 overflows"},
                   {"sample normal -n 2 --first 0xffffffffffffffff", "past the index 2^64"},
                   {"sample normal -n 1x4 --first 0x4000000000000000", "past the index 2^64"},
                   {"sample normal --seed -1", "--seed must be"},

@@ -113,7 +113,7 @@ u64 parse_axis(std::string_view name, std::string_view axis, std::string_view sh
   }
   const std::optional<u64> length = number->to_whole();
   if (!length) {
-    throw InputError(fmt::format("{} {} overflows 64 bits; ask for fewer values", name, shape));
+    throw InputError(fmt::format("{} {} overflows 64 bits; ask for fewer values", name, axis));
   }
   return *length;
 }
