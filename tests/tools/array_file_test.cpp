@@ -99,7 +99,9 @@ TEST_CASE("a .npy file that is cut short or lies is refused") {
   }
   const std::vector<std::pair<std::string, const char*>> faults = {
       {good + "\3", "goes on after the 2 values"},
-      {with_shape("(1000000, 1000000000)", "\1"), "after 1 of the 1000000000000000 values"},
+      {with_shape("(17179869184,)", "\1"), "after 1 of the 17179869184 values"},
+      {with_shape("(17179869185,)", "\1"), "more than 16 GiB"},
+      {with_shape("(1000000, 1000000000)", "\1"), "1000000000000000 values in its shape take"},
       {with_shape("(4294967296, 4294967296)", ""), "overflows"},
       {with_shape("(-1,)", ""), "length of an axis"},
       {npy("{'descr': '<f4', 'shape': ()}"), "fortran_order"},
@@ -179,6 +181,14 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
   for (const auto& fault : faults) {
     CHECK(outcome_of(fault.first).c_str() == Contains(fault.second));
   }
+}
+
+TEST_CASE("text that never ends is refused") {
+  Sandbox sandbox;
+  const Result result = sandbox.run({"/bin/sh", "-c", "yes 1 | \"$0\" sample choice p=@/dev/stdin",
+                                     Sandbox::command("").front()});
+  CHECK(result.status == 2);
+  CHECK(result.err.c_str() == Contains("more than 256 MiB of text"));
 }
 
 TEST_CASE("a pipe is read like a file") {

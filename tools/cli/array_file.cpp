@@ -15,6 +15,7 @@ namespace variate::cli {
 namespace {
 
 constexpr std::size_t piece_size = 1 << 16;
+constexpr std::size_t most_text_mebibytes = 256;
 
 bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
@@ -49,15 +50,21 @@ std::string read_text(InputFile& file, std::string start) {
     // Early, since a device of binary data may never end.
     require_text(is_wide ? "" : piece);
     text += piece;
+    if (text.size() > most_text_mebibytes << 20) {
+      throw InputError(fmt::format("it is more than {} MiB of text; save it with numpy.save",
+                                   most_text_mebibytes));
+    }
   }
   if (is_wide) {
     text = utf8_of_utf16(std::move(text));
   }
   require_text(text);
   constexpr std::string_view mark = "\xef\xbb\xbf";
-  while (text.starts_with(mark)) {
-    text.erase(0, mark.size());
+  std::size_t marked = 0;
+  while (text.compare(marked, mark.size(), mark) == 0) {
+    marked += mark.size();
   }
+  text.erase(0, marked);
   return text;
 }
 

@@ -15,6 +15,7 @@ namespace variate::cli {
 namespace {
 
 constexpr std::size_t longest_header = 1 << 20;
+constexpr u64 most_gibibytes = 16;
 constexpr u64 values_per_read = 1 << 16;
 
 std::string read_header_bytes(InputFile& file, std::size_t count) {
@@ -60,6 +61,11 @@ u64 count_of(const std::vector<u64>& shape) {
 /// Memory grows with what the file delivers, and not with what its header claims.
 template <class T>
 std::vector<T> read_values(InputFile& file, u64 count) {
+  if (count > (most_gibibytes << 30) / sizeof(T)) {
+    throw InputError(
+        fmt::format("the {} values in its shape take more than {} GiB; fill the output in parts",
+                    count, most_gibibytes));
+  }
   std::vector<T> values;
   while (values.size() < count) {
     const std::size_t done = values.size();
