@@ -30,8 +30,14 @@ foreach(folder ir codegen runtime distributions tools embedding)
     add_executable(test_${folder} ${test_sources})
     target_link_libraries(test_${folder} PRIVATE test_support)
     target_precompile_headers(test_${folder} REUSE_FROM test_support)
-    add_suite(${folder} COMMAND test_${folder})
   endif()
+endforeach()
+
+# The longest come first, and the very longest in two halves, so that no core is left waiting.
+add_suite(invariance COMMAND test_distributions --source-file=*/invariance*)
+add_suite(distributions COMMAND test_distributions --source-file-exclude=*/invariance*)
+foreach(folder tools runtime ir codegen embedding)
+  add_suite(${folder} COMMAND test_${folder})
 endforeach()
 
 add_suite(runtime_alone COMMAND test_runtime --test-suite=alone --no-skip)
@@ -93,5 +99,6 @@ add_suite(mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedding/mpi_test.sh
   ${PROJECT_BINARY_DIR}/examples/monte_carlo ${MPIEXEC_EXECUTABLE})
 set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
+add_subdirectory(fuzz)
 add_subdirectory(stand_in_hip)
 add_subdirectory(docs)

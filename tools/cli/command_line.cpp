@@ -211,8 +211,8 @@ class HelpFormatter : public CLI::Formatter {
   throw InputError("the option " + in_quotes(word) + " is out of place; see --help");
 }
 
-/// Returns the words that are no options, or nothing if it printed help instead.
-std::optional<std::vector<std::string>> parse(CLI::App& app, int argc, const char* const* argv) {
+/// Gives `call` the words that are no options, or the text that was asked for instead.
+void parse(CLI::App& app, int argc, const char* const* argv, Call& call) {
   // CLI11 would take the word after `--seed=` for its value.
   for (const std::string_view word : std::span(argv, argc)) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1) {
@@ -223,11 +223,11 @@ std::optional<std::vector<std::string>> parse(CLI::App& app, int argc, const cha
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
-    return std::nullopt;
+    call.text = app.help();
+    return;
   } catch (const CLI::CallForVersion&) {
-    print(app.version() + "\n");
-    return std::nullopt;
+    call.text = app.version() + "\n";
+    return;
   } catch (const CLI::ArgumentMismatch& error) {
     const std::string message = error.what();
     throw InputError(message.substr(0, message.find(':')) + " needs a value; see --help");
@@ -241,28 +241,26 @@ std::optional<std::vector<std::string>> parse(CLI::App& app, int argc, const cha
       refuse_option(app, word);
     }
   }
-  return words;
+  call.arguments.words = words;
 }
 
-void run_command(const Command& command, int argc, const char* const* argv) {
+Call parse_command(const Command& command, int argc, const char* const* argv) {
   CLI::App app(command.summary, std::string("variate ") + command.name);
   app.formatter(std::make_shared<HelpFormatter>(command.operands));
   app.footer(std::string("Examples:\n") + command.examples);
-  Arguments arguments;
-  command.add_options(app, arguments);
-  const auto words = parse(app, argc, argv);
-  if (!words) {
-    return;
-  }
-  if (words->size() > command.max_operands) {
-    throw InputError(in_quotes((*words)[command.max_operands]) + " is one word too many; see '" +
+  Call call;
+  command.add_options(app, call.arguments);
+  parse(app, argc, argv, call);
+  const std::vector<std::string>& words = call.arguments.words;
+  if (words.size() > command.max_operands) {
+    throw InputError(in_quotes(words[command.max_operands]) + " is one word too many; see '" +
                      app.get_name() + " --help'");
   }
-  arguments.words = *words;
-  command.run(arguments);
+  call.run = call.text.empty() ? command.run : nullptr;
+  return call;
 }
 
-void run_overview(int argc, const char* const* argv) {
+Call parse_overview(int argc, const char* const* argv) {
   CLI::App app("Random numbers at the speed of memory, with the same bits on every device",
                "variate");
   app.formatter(std::make_shared<HelpFormatter>("COMMAND"));
@@ -271,21 +269,32 @@ void run_overview(int argc, const char* const* argv) {
   for (const Command& command : commands) {
     app.add_subcommand(command.name, command.summary)->group("Commands");
   }
-  if (parse(app, argc, argv)) {
+  Call call;
+  parse(app, argc, argv, call);
+  if (call.text.empty()) {
     throw InputError("name a command first, as in 'variate sample normal'; see 'variate --help'");
   }
+  return call;
 }
 
 }  // namespace
 
-void run_command_line(int argc, const char* const* argv) {
+Call parse_command_line(int argc, const char* const* argv) {
   if (argc < 2 || argv[1][0] == '-') {
-    run_overview(std::min(argc, 2), argv);
-    return;
+    return parse_overview(std::min(argc, 2), argv);
   }
   std::array<std::string_view, commands.size()> names;
   std::ranges::transform(commands, names.begin(), &Command::name);
-  run_command(commands[find_name("command", argv[1], names)], argc - 1, argv + 1);
+  return parse_command(commands[find_name("command", argv[1], names)], argc - 1, argv + 1);
+}
+
+void run_command_line(int argc, const char* const* argv) {
+  const Call call = parse_command_line(argc, argv);
+  if (call.run != nullptr) {
+    call.run(call.arguments);
+  } else {
+    print(call.text);
+  }
 }
 
 }  // namespace variate::cli

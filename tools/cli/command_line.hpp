@@ -1,9 +1,19 @@
 #pragma once
 
+#include "tools/cli/arguments.hpp"
+
 namespace variate::cli {
 
-/// Runs the command that the program's arguments name, or prints help. Wrong usage throws an
-/// InputError.
+/// What a command line asks for: a command, or else a text such as its help.
+struct Call {
+  void (*run)(const Arguments& arguments) = nullptr;
+  Arguments arguments;
+  std::string text;
+};
+
+/// Wrong usage throws an InputError.
+Call parse_command_line(int argc, const char* const* argv);
+
 void run_command_line(int argc, const char* const* argv);
 
 }  // namespace variate::cli

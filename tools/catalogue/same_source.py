@@ -1,0 +1,52 @@
+"""Checks that two builds of the command line emit the same bytes: same_source.py FIRST SECOND."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from examples import EXAMPLES
+
+# The other targets are compiled or assembled from these.
+TARGETS = ["ir", "cuda", "hip", "wgsl", "spirv-asm", "llvm"]
+
+
+def run(program: str, line: str) -> tuple[int, bytes, bytes]:
+    result = subprocess.run([program, *line.split()], capture_output=True, check=False)
+    return result.returncode, result.stdout, result.stderr
+
+
+def fills(program: str) -> Iterator[str]:
+    """Each distribution in its narrowest and widest dtypes and in fast math, then each engine."""
+    listing = json.loads(run(program, "list --json")[1])
+    for distribution in listing["distributions"]:
+        example = EXAMPLES[distribution["name"]]
+        fill = f"{distribution['name']} {example.arguments.partition('--dtype')[0]}"
+        if example.entries:
+            fill += f" -n 2x{example.entries}"
+        dtypes = distribution["dtypes"]
+        for dtype in sorted({dtypes[0], distribution["default_dtype"], dtypes[-1]}):
+            yield f"{fill} --dtype {dtype}"
+        yield f"{fill} --math fast"
+    for engine in listing["engines"]:
+        yield f"uniform --engine {engine['name']}"
+
+
+def main() -> None:
+    first, second = sys.argv[1:]
+    sources = 0
+    for fill in fills(first):
+        for target in TARGETS:
+            line = f"emit {fill} --target {target}"
+            status, source, error = run(first, line)
+            if run(second, line) != (status, source, error):
+                sys.exit(f"they differ on: variate {line}")
+            # WGSL has no f64.
+            if status != 0 and target != "wgsl":
+                sys.exit(f"variate {line}: {error.decode()}")
+            sources += status == 0
+    print(f"{sources} sources are the same")
+
+
+if __name__ == "__main__":
+    main()
