@@ -1,5 +1,6 @@
 #include "variate/codegen/llvm/builder.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <fmt/core.h>
@@ -58,7 +59,8 @@ Value constant(Type type, std::uint64_t bits) {
     const Value word = constant(Type::integer(type.bits), bits);
     return {type, fmt::format("bitcast ({} to {})", word.text(), type.text())};
   }
-  return {type, std::to_string(bits & (~std::uint64_t{0} >> (64 - type.bits)))};
+  const int unused_bits = std::max(64 - type.bits, 0);
+  return {type, std::to_string(bits & (~std::uint64_t{0} >> unused_bits))};
 }
 
 Value ramp(Type type, std::uint64_t step) {
