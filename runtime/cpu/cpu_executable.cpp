@@ -35,6 +35,10 @@ class Launch final : public RangeTask {
          std::atomic<u64>& grain)
       : function_(function), arguments_(arguments), streaming_(streaming), grain_(grain) {}
 
+#ifdef __clang__
+  // That sanitizer reads a signature before the function, where a kernel may have no page.
+  [[clang::no_sanitize("function")]]
+#endif
   void run(u64 begin, u64 end) noexcept override {
     const Clock::time_point start = Clock::now();
     function_(arguments_, static_cast<u32>(begin), static_cast<u32>(end), streaming_);
