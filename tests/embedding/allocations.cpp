@@ -13,9 +13,14 @@ std::size_t variate::test::allocations_so_far() {
   return count;
 }
 
-void* operator new(std::size_t bytes) {
+// A sanitizer has one of its own, whose memory the delete below could not free.
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   ++count;
-  if (void* memory = std::malloc(bytes == 0 ? 1 : bytes)) {
+  return std::malloc(bytes == 0 ? 1 : bytes);
+}
+
+void* operator new(std::size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) {
     return memory;
   }
   throw std::bad_alloc();
