@@ -25,6 +25,7 @@ constexpr std::string_view magic = "Variate bundle\n\n";
 constexpr u64 version = 1;
 constexpr std::size_t header_bytes = magic.size() + 2 * sizeof(u64);
 constexpr std::size_t hash_digits = 32;
+constexpr u64 most_gibibytes = 4;
 
 constexpr std::array fields = {&BundledKernel::name,      &BundledKernel::architecture,
                                &BundledKernel::ir_hash,   &BundledKernel::label,
@@ -87,7 +88,11 @@ u64 check_header(std::string_view bytes, const std::string& subject) {
                     "again with this one",
                     subject, found, version));
   }
-  return reader.number();
+  const u64 size = reader.number();
+  if (size > most_gibibytes << 30) {
+    refuse_damaged(subject, fmt::format("it claims to be more than {} GiB", most_gibibytes));
+  }
+  return size;
 }
 
 std::vector<std::shared_ptr<const BundledKernel>> parse(std::string_view bytes,

@@ -190,6 +190,7 @@ TEST_CASE("bundle: any damage is refused with its reason") {
     check(whole.substr(0, at), at < 16 ? "does not start as a bundle" : "cut short");
   }
   check(whole + "x", "longer than it says");
+  check(whole.substr(0, 28) + '\1' + whole.substr(29), "more than 4 GiB");
 
   Sandbox box;
   box.write("flipped", whole.substr(0, 200) + static_cast<char>(~whole[200]) + whole.substr(201));
