@@ -43,4 +43,14 @@ bool is_exiting() {
   return exiting;
 }
 
+void leave_to_system(const void* resource) {
+  struct Left {
+    const void* resource;
+    const Left* earlier = nullptr;
+  };
+  static std::atomic<const Left*> latest = nullptr;
+  auto* left = new Left{resource};
+  left->earlier = latest.exchange(left);
+}
+
 }  // namespace variate::runtime

@@ -17,10 +17,15 @@ void watch_for_exit(std::function<void()> finish = {});
 
 bool is_exiting();
 
+/// Keeps it within reach, so that a leak checker does not report it.
+void leave_to_system(const void* resource);
+
 struct DeleteUnlessExiting {
   template <class T>
   void operator()(const T* resource) const {
-    if (!is_exiting()) {
+    if (is_exiting()) {
+      leave_to_system(resource);
+    } else {
       delete resource;
     }
   }
