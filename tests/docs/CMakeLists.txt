@@ -13,5 +13,10 @@ target_link_libraries(manual PRIVATE variate::shared)
 target_compile_options(manual PRIVATE -Wno-shadow -Wno-unused)
 set_target_properties(manual PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_test(NAME manual COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${PROJECT_BINARY_DIR})
+# The manual's commands link programs without a sanitizer's runtime.
+if(VARIATE_SANITIZE)
+  set(run_options --cpp-only)
+endif()
+add_test(NAME manual
+  COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${PROJECT_BINARY_DIR} ${run_options})
 add_test(NAME manual_checks COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/structure_test.py)

@@ -130,6 +130,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("pages", nargs="*", help="as in 'tutorial'; by default all")
     parser.add_argument("--update", action="store_true")
+    parser.add_argument("--cpp-only", action="store_true", help="leave out the commands")
     arguments = parser.parse_args()
 
     manual = pages()
@@ -143,7 +144,9 @@ def main() -> int:
                 continue
             reader = Reader(arguments.build.resolve(), Path(scratch, page.name))
             try:
-                printed = [*reader.run_cpp(page), *reader.run_shell(page)]
+                printed = list(reader.run_cpp(page))
+                if not arguments.cpp_only:
+                    printed += reader.run_shell(page)
                 count += len(printed)
                 check_outputs(page, printed, arguments.update)
             except Failure as failure:
