@@ -75,7 +75,7 @@ class Covariance {
     return static_cast<double>(array_[start_ + row * size_ + column]);
   }
   std::string name(u64 row, u64 column) const {
-    return "cov" + subscript_text(array_.shape(), start_ + row * size_ + column);
+    return "cov" + ir::subscript_text(array_.shape(), start_ + row * size_ + column);
   }
 
   const Array& array_;

@@ -98,6 +98,10 @@ int own_draws(DType dtype) {
   return bits < 128 ? bits : 128;
 }
 
+/// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
+/// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
+void require_room(DType dtype, Number typical, Number extreme);
+
 /// What a distribution's `describe()` returns: all that a front end needs to know of it.
 struct Description {
   std::string name;

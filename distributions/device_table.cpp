@@ -2,7 +2,7 @@
 
 #include "variate/ir/float_mode.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 Buffer<u32> DeviceTable::on(const Device& device) const {
   const std::scoped_lock lock(mutex_);
@@ -15,4 +15,4 @@ Buffer<u32> DeviceTable::on(const Device& device) const {
   return copies_.emplace_back(device.upload(copies_.empty() ? build_() : copies_.front().read()));
 }
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -6,7 +6,7 @@
 
 #include "variate/runtime/device.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 /// Words that are built on the host for the first device that asks, and then live there. No copy
 /// stays on the host.
@@ -22,4 +22,4 @@ class DeviceTable {
   mutable std::vector<Buffer<u32>> copies_;
 };
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -31,7 +31,8 @@ concept DistributionStruct = requires {
   { Struct::describe() } -> std::same_as<Description>;
 };
 
-/// A distribution's struct with its type erased. What the struct lacks is null.
+/// A distribution's struct with its type erased. The function pointers are internal, and null for
+/// what the struct lacks.
 struct Family {
   Description description;
   Params defaults;

@@ -37,7 +37,7 @@ void check_array(const ParamInfo& info, const Array& array) {
   }
   for (u64 place = 0; place < array.size(); ++place) {
     if (!range.contains(array[place])) {
-      check_number(info, array[place], subscript_text(array.shape(), place));
+      check_number(info, array[place], ir::subscript_text(array.shape(), place));
     }
   }
 }
@@ -94,7 +94,7 @@ void check_each_set(const Family& family, const Params& params, const Shape& sha
     try {
       family.check(numbers, dtype);
     } catch (const InputError& error) {
-      const std::string subscript = subscript_text(shape, place);
+      const std::string subscript = ir::subscript_text(shape, place);
       throw InputError(shape.empty() ? error.what()
                                      : fmt::format("at {}, {}", subscript, error.what()));
     }

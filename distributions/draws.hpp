@@ -47,7 +47,7 @@ class AnyDraws {
   /// An `if_` for what fewer than one element in thousands needs. A line is made without it first,
   /// with no branch, and made again if one of its elements did need it.
   void rarely(Value<bool> condition, const std::function<void()>& body) const;
-  /// Draws under which `rarely` only passes its condition to `note`.
+  /// Internal: draws under which `rarely` only passes its condition to `note`.
   AnyDraws hasty(std::function<void(Value<bool>)> note) const;
 
   /// For a sampler whose elements depend on each other, as those of a permutation do. No

@@ -39,16 +39,16 @@ std::string summary_of(const Description& description) {
   return text.empty() ? text : text + ".";
 }
 
-runtime::Samples sample_on_cpu(const FillExample& example) {
-  const AnyBuffer out = Device::open("cpu").empty(example.dtype, element_count(example.shape));
-  fill(AnyTensor(out, example.shape), example.distribution, example.key, example.options);
-  std::string bytes(out.size() * size_of(example.dtype), '\0');
+runtime::Samples sample_on_cpu(const FillSpec& spec) {
+  const AnyBuffer out = Device::open("cpu").empty(spec.dtype, element_count(spec.shape));
+  fill(AnyTensor(out, spec.shape), spec.distribution, spec.key, spec.options);
+  std::string bytes(out.size() * size_of(spec.dtype), '\0');
   out.read_bytes(std::as_writable_bytes(std::span(bytes)));
-  return {example.dtype, bytes};
+  return {spec.dtype, bytes};
 }
 
 /// What was asked for, and then the others.
-std::vector<Tuning> tunings_for(const FillExample& fill) {
+std::vector<Tuning> tunings_for(const FillSpec& fill) {
   const Tuning asked =
       fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu,
                   options_for_target(fill.distribution, fill.dtype, Target::wgsl, fill.options));
@@ -64,7 +64,7 @@ std::vector<Tuning> tunings_for(const FillExample& fill) {
 }
 
 /// A walk may bend a tuning, so that two come to the same.
-void add_variant(FillExample fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
+void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
   fill.options.tuning = tuning;
   const Tuning bent = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
   const decltype(KernelVariant::settings) settings = {{"Line size", std::to_string(bent.line_size)},
@@ -82,7 +82,7 @@ void add_variant(FillExample fill, Tuning tuning, std::vector<runtime::PageVaria
 
 }  // namespace
 
-std::string explore_fill(const FillExample& fill) {
+std::string explore_fill(const FillSpec& fill) {
   const ir::DefaultFloatMode float_mode;
   const u64 count = element_count(fill.shape);
   if (count == 0 || count > max_explored_values) {

@@ -17,7 +17,7 @@
 namespace variate {
 namespace {
 
-void check_sampler(const FillExample& fill, Target target, std::string_view architecture) {
+void check_sampler(const FillSpec& fill, Target target, std::string_view architecture) {
   if (target != Target::wgsl && target != Target::cuda && target != Target::hip) {
     throw InputError("functions alone can be exported only as wgsl, cuda or hip; choose one");
   }
@@ -52,7 +52,7 @@ std::vector<std::size_t> open_params(const Distribution& distribution) {
 }
 
 /// Stores a call of a function that draws, with `open` as its further inputs.
-void trace_entry(const FillExample& fill, const std::string& name,
+void trace_entry(const FillSpec& fill, const std::string& name,
                  const std::vector<std::size_t>& open) {
   const std::vector<ParamInfo>& infos = fill.distribution.family().description.params;
   const int line_size = fill.options.tuning.line_size == 0 ? 1 : fill.options.tuning.line_size;
@@ -74,7 +74,7 @@ void trace_entry(const FillExample& fill, const std::string& name,
   AnyArray::buffer("", fill.dtype, Access::write).store(0, ir::trace_call(header, arguments, body));
 }
 
-std::vector<std::string> sampler_notes(const FillExample& fill, const std::string& prefix,
+std::vector<std::string> sampler_notes(const FillSpec& fill, const std::string& prefix,
                                        const std::vector<std::size_t>& open) {
   const Description& description = fill.distribution.family().description;
   std::vector<std::string> params;
@@ -99,10 +99,10 @@ std::vector<std::string> sampler_notes(const FillExample& fill, const std::strin
 
 }  // namespace
 
-std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
+std::vector<ExportedFile> export_fill(const FillSpec& fill, Target target,
                                       std::string_view architecture) {
   const ir::DefaultFloatMode float_mode;
-  FillExample tuned = fill;
+  FillSpec tuned = fill;
   tuned.options = options_for_target(fill.distribution, fill.dtype, target, fill.options);
   const DeviceKind device = device_kind_of(target);
   const std::vector<runtime::RecordedLaunch> launches = sampling::record_fill(tuned, device);
@@ -116,7 +116,7 @@ std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
                                architecture);
 }
 
-ExportedFile export_sampler(const FillExample& fill, Target target, std::string_view prefix,
+ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_view prefix,
                             std::string_view architecture) {
   const ir::DefaultFloatMode float_mode;
   check_sampler(fill, target, architecture);

@@ -6,7 +6,7 @@
 namespace variate {
 
 /// A fill to export or explore. Its parameters, key and `first` become the defaults.
-struct FillExample {
+struct FillSpec {
   Distribution distribution;
   DType dtype = DType::f32;
   /// With a counter-based engine and scalar parameters, an export serves any other size too.
@@ -16,16 +16,16 @@ struct FillExample {
 };
 
 /// As `export_kernel`, with the fill's launch rule and its parameters' defaults.
-std::vector<ExportedFile> export_fill(const FillExample& fill, Target target,
+std::vector<ExportedFile> export_fill(const FillSpec& fill, Target target,
                                       std::string_view architecture = {});
 
 /// Only the sampler, to include in a WGSL, CUDA or HIP kernel of your own. It yields the fill's
 /// values:
-///  - `PREFIX(seed, stream, index)` has the example's parameters built in;
+///  - `PREFIX(seed, stream, index)` has the spec's parameters built in;
 ///  - `PREFIX_with(seed, stream, index, parameters...)` takes them as it runs.
 /// With a line size in the tuning, both yield line number `index`. An empty prefix means one such
 /// as "variate_normal_f32".
-ExportedFile export_sampler(const FillExample& fill, Target target, std::string_view prefix = {},
+ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_view prefix = {},
                             std::string_view architecture = {});
 
 }  // namespace variate

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "variate/distributions/param.hpp"
+#include "variate/ir/front/value.hpp"
 
 namespace variate {
 
@@ -30,21 +30,5 @@ Value<Real> shift_and_scale(Value<Real> z, Value<Real> loc, Value<Real> scale) {
       select(scale > 0 && scale < 0x1p-40, Value<Real>(needed), 0).named("bias");
   return fma(z, scale, loc + bias) - bias;
 }
-
-/// The least positive value that samplers give in a float dtype.
-Number least_positive(DType dtype);
-/// The least usual magnitude that leaves samplers enough distinct values below it.
-Number least_typical(DType dtype);
-/// The greatest finite value of any dtype.
-Number greatest(DType dtype);
-/// The least value of a float dtype that is not below x.
-Number ceiling_in(DType dtype, Number x);
-
-/// Whether the dtype holds this whole number, and all that are nearer to 0.
-bool holds_whole_number(DType dtype, Number x);
-
-/// Throws an InputError that names a dtype that would do, unless `dtype` can hold values that are
-/// usually of the magnitude `typical` and never beyond `extreme`.
-void require_room(DType dtype, Number typical, Number extreme);
 
 }  // namespace variate

@@ -70,7 +70,7 @@ class Param {
 
   /// A number that is compiled into the kernel, so each new one compiles a new kernel.
   static Param comptime(Number number);
-  /// What a sampler is given while it is traced.
+  /// Internal: what a sampler is given while it is traced.
   static Param read_by(Reader reader);
 
   bool is_given() const { return is_on_host() || tensor_ || value_ || reader_; }

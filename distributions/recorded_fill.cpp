@@ -40,7 +40,7 @@ std::optional<runtime::Derivation> derivation_of(const ParamInfo& info, ParamFor
 
 }  // namespace
 
-std::vector<runtime::RecordedLaunch> record_fill(const FillExample& fill, DeviceKind device) {
+std::vector<runtime::RecordedLaunch> record_fill(const FillSpec& fill, DeviceKind device) {
   const auto work = [&](const Device& stand_in) {
     const AnyTensor out(stand_in.empty(fill.dtype, element_count(fill.shape)), fill.shape);
     variate::fill(out, fill.distribution, fill.key, fill.options);
@@ -60,7 +60,7 @@ bool stands_alone(const std::vector<runtime::RecordedLaunch>& launches) {
          std::ranges::count_if(launches[0].kernel.program().parameters, is_written) == 1;
 }
 
-runtime::Exported describe_launch(const FillExample& fill, DeviceKind device,
+runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
                                   const runtime::RecordedLaunch& launch) {
   runtime::Exported exported{launch.kernel, launch};
   const Distribution distribution = fill.distribution.resolved().value_or(fill.distribution);

@@ -22,8 +22,8 @@ sampling::TunedWork timed(const Device& device, const Tuning& tuning,
 
 }  // namespace
 
-TuneResult tune(const AnyTensor& out, const Distribution& distribution, double seconds,
-                const FillOptions& options) {
+TuneResult tune(const AnyTensor& out, const Distribution& distribution, const FillOptions& options,
+                double seconds) {
   const ir::DefaultFloatMode float_mode;
   if (options.tuning != Tuning{}) {
     throw InputError("the tuning is what is searched for; leave it out");

@@ -20,8 +20,8 @@ struct TuneResult {
 
 /// Times fills of `out`, which it overwrites. From then on, fills of that distribution, dtype,
 /// engine, math and kind of layout that ask for no tuning use the best.
-TuneResult tune(const AnyTensor& out, const Distribution& distribution, double seconds = 10,
-                const FillOptions& options = {});
+TuneResult tune(const AnyTensor& out, const Distribution& distribution,
+                const FillOptions& options = {}, double seconds = 10);
 
 /// A kernel of your own that is specialised on a Tuning.
 class Tunable {

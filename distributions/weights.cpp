@@ -9,11 +9,6 @@ Weights::Weights(std::vector<double> weights) : Array(std::move(weights)) {
   check_weights(*this);
 }
 
-Weights Weights::of(const Array& array) {
-  check_weights(array);
-  return {Unchecked{}, array};
-}
-
 Buffer<u64> Weights::table(DiscreteMethod method, const Device& device) const {
   const sampling::ParamForm form{sampling::ParamForm::Kind::table, DType::u32, method};
   return Buffer<u64>(sampling::array_in_form(*this, form, device));

@@ -13,14 +13,9 @@ class Weights : public Array {
   /// Throws an InputError that names the entry, unless all are finite and 0 or more, and one is
   /// above 0. They need not sum to 1.
   explicit Weights(std::vector<double> weights);
-  static Weights of(const Array& array);
 
   /// What a kernel's DiscreteTable takes.
   Buffer<u64> table(DiscreteMethod method, const Device& device) const;
-
- private:
-  struct Unchecked {};
-  Weights(Unchecked /*tag*/, const Array& array) : Array(array) {}
 };
 
 }  // namespace variate

@@ -6,7 +6,7 @@
 
 namespace variate {
 
-void check_rank(std::size_t rank) {
+void ir::check_rank(std::size_t rank) {
   if (rank > max_rank) {
     throw InputError(fmt::format("an array cannot have {} axes; give at most {}", rank, max_rank));
   }
@@ -41,7 +41,7 @@ std::string shape_text(const Shape& shape) {
   return shape.empty() ? "()" : fmt::to_string(fmt::join(shape, "x"));
 }
 
-std::string subscript_text(const Shape& shape, u64 place) {
+std::string ir::subscript_text(const Shape& shape, u64 place) {
   Shape coordinates = shape;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     coordinates[axis] = place % shape[axis];

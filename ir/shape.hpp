@@ -12,8 +12,10 @@ namespace variate {
 
 inline constexpr std::size_t max_rank = 32;
 
+namespace ir {
 /// Throws an InputError for more than `max_rank` axes.
 void check_rank(std::size_t rank);
+}  // namespace ir
 
 /// One item for each axis of an array. It never allocates.
 template <class T>
@@ -22,7 +24,7 @@ class Axes {
   Axes() = default;
   Axes(std::initializer_list<T> items) : Axes(std::span<const T>(items)) {}
   explicit Axes(std::span<const T> items) : size_(items.size()) {
-    check_rank(size_);
+    ir::check_rank(size_);
     std::ranges::copy(items, items_.begin());
   }
 
@@ -40,7 +42,7 @@ class Axes {
   const T& back() const { return items_[size_ - 1]; }
 
   void push_back(const T& item) {
-    check_rank(size_ + 1);
+    ir::check_rank(size_ + 1);
     items_[size_++] = item;
   }
   void pop_back() { --size_; }
@@ -65,7 +67,10 @@ Strides row_major(const Shape& shape);
 
 /// As in "3x4", or "()" for no axis.
 std::string shape_text(const Shape& shape);
+
+namespace ir {
 /// The coordinates of the element at a row-major place, as in "[1, 2]". Empty for no axis.
 std::string subscript_text(const Shape& shape, u64 place);
+}  // namespace ir
 
 }  // namespace variate

@@ -46,7 +46,7 @@ Shape shape_of(const DLTensor& tensor) {
     throw InputError(fmt::format("a tensor has {} axes and {} shape; give a length for each axis",
                                  tensor.ndim, tensor.shape == nullptr ? "a null" : "a"));
   }
-  check_rank(tensor.ndim);
+  ir::check_rank(tensor.ndim);
   Shape shape;
   for (const i64 length : std::span(tensor.shape, tensor.ndim)) {
     if (length < 0) {

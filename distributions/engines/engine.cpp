@@ -1,10 +1,9 @@
 #include "variate/distributions/engines/engine.hpp"
 
 #include "variate/distributions/engines/mrg.hpp"
-#include "variate/distributions/engines/mtgp32.hpp"
 #include "variate/distributions/engines/pcg_hash.hpp"
 #include "variate/distributions/engines/philox.hpp"
-#include "variate/distributions/engines/sobol.hpp"
+#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
 #include "variate/distributions/engines/tausworthe.hpp"
 #include "variate/distributions/engines/threefry.hpp"
 #include "variate/distributions/engines/xorwow.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "variate/distributions/key_arg.hpp"
@@ -39,6 +40,8 @@ struct Engine {
   /// reaches beyond is refused, as it would repeat words.
   int stream_bits = 64;
   int length_bits = 66;
+  // The members from here to `start` are how an engine is made, and may change between releases.
+
   /// Which method `discrete` uses unless told: the alias method, or else the CDF.
   bool prefers_alias = false;
 
@@ -74,8 +77,10 @@ class EngineRef {
   EngineRef(const Engine& engine = default_engine()) : engine_(&engine) {}
   EngineRef(const Engine&& temporary) = delete;
 
-  template <std::convertible_to<std::string_view> Name>
-  EngineRef(const Name& name) : engine_(&find_engine(name)) {}
+  EngineRef(std::string_view name) : engine_(&find_engine(name)) {}
+  EngineRef(const std::string& name) : EngineRef(std::string_view(name)) {}
+  /// Null is no engine's name.
+  EngineRef(const char* name) : EngineRef(std::string_view(name == nullptr ? "" : name)) {}
 
   const Engine& operator*() const { return *engine_; }
   const Engine* operator->() const { return engine_; }

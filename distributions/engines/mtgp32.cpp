@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "variate/distributions/engines/data/data.hpp"
+#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
 #include "variate/distributions/words.hpp"
 
 namespace variate {

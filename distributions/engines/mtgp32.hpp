@@ -5,10 +5,9 @@
 
 namespace variate {
 
-/// From Saito and Matsumoto, "Variants of Mersenne Twister suitable for graphic processors" (2013).
-/// The sequence is that of 512 generators, seeded as in rocRAND, which take turns to give 256
-/// words.
-extern const Engine mtgp32_engine;
+// From Saito and Matsumoto, "Variants of Mersenne Twister suitable for graphic processors" (2013).
+// The sequence is that of 512 generators, seeded as in rocRAND, which take turns to give 256
+// words.
 
 /// One MTGP32 generator, which a workgroup of 256 invocations shares. All of them must make each
 /// call, since the calls hold barriers.

@@ -1,5 +1,6 @@
 #include "variate/distributions/engines/sobol.hpp"
 
+#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
 #include "variate/distributions/key_mixing.hpp"
 #include "variate/distributions/words.hpp"
 #include "variate/ir/front.hpp"

@@ -8,15 +8,12 @@
 
 namespace variate {
 
+namespace sampling {
 class DeviceTable;
+}
 
 // Sobol's sequence in Gray-code order. The plain engines ignore the key. The scrambled ones take
 // from it a nested scrambling of each dimension, in Owen's manner, by a hash.
-
-extern const Engine sobol32_engine;
-extern const Engine sobol64_engine;
-extern const Engine scrambled_sobol32_engine;
-extern const Engine scrambled_sobol64_engine;
 
 /// Direction vectors for some dimensions. Copies share them, and what each device holds of them.
 class SobolDirections {
@@ -41,7 +38,7 @@ class SobolDirections {
 
   DType word_;
   u64 dimensions_;
-  std::shared_ptr<const DeviceTable> table_;
+  std::shared_ptr<const sampling::DeviceTable> table_;
 };
 
 /// SobolDirections inside a kernel. A dimension's word is all the state that it has.

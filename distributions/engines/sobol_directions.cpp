@@ -98,7 +98,7 @@ SobolDirections::SobolDirections(DType word, u64 dimensions,
                                  std::function<std::vector<u32>()> build)
     : word_(word),
       dimensions_(dimensions),
-      table_(std::make_shared<DeviceTable>(std::move(build))) {}
+      table_(std::make_shared<sampling::DeviceTable>(std::move(build))) {}
 
 SobolDirections::SobolDirections(std::span<const u32> vectors, std::span<const u32> constants)
     : SobolDirections(DType::u32, vectors.size() / 32, own_table(vectors, constants)) {}

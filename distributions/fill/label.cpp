@@ -27,10 +27,11 @@ std::string_view name_of(Pattern pattern) {
   return "vectors";
 }
 
-/// A number that is no double is a whole one of 64 bits.
+/// The nearest double, and what that leaves off if anything.
 std::string exact_text(Number number) {
-  const auto rounded = static_cast<double>(number);
-  return rounded == number ? fmt::format("{}", rounded) : fmt::format("{:.0f}", number);
+  const auto head = static_cast<double>(number);
+  return head == number ? fmt::format("{}", head)
+                        : fmt::format("{}{:+}", head, static_cast<double>(number - head));
 }
 
 /// Empty for a plain argument and for a default choice, so that a later release may add either.

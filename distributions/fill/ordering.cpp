@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
 #include "variate/distributions/fill/places.hpp"
-#include "variate/distributions/float_limits.hpp"
 #include "variate/distributions/recently_used.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 #include "variate/ir/front.hpp"

@@ -80,7 +80,8 @@ KernelHeader header_for(const Distribution& distribution, const Engine& engine, 
   KernelHeader header{.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
                       .workgroup_size = tuning.workgroup_size,
                       .math = key.math,
-                      .notes = notes(key, engine, tuning)};
+                      .notes = notes(key, engine, tuning),
+                      .where = {}};
   if (const std::string meaning = meaning_of(distribution, engine, key); !meaning.empty()) {
     header.notes.push_back(runtime::label_note(fill_label(meaning, tuning)));
   }
@@ -167,7 +168,12 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
     return plan;
   }
   const FillOptions tuned{.engine = options.engine, .math = options.math, .tuning = *best};
-  return find_plan(distribution, dtype, device.info().kind, layout, tuned);
+  try {
+    return find_plan(distribution, dtype, device.info().kind, layout, tuned);
+  } catch (const InputError&) {
+    // Another release may have found it, whose kernel was within the limits where ours is not.
+    return plan;
+  }
 }
 
 }  // namespace variate::sampling

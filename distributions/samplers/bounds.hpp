@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/sampler.hpp"
 
 namespace variate {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/samplers/gumbel.hpp"
 #include "variate/distributions/samplers/uniform.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"

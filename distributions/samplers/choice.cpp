@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/choice.hpp"
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 
 namespace variate {

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/dtype_limits.hpp"
+
 namespace variate {
 namespace {
 

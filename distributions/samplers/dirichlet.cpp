@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/dirichlet.hpp"
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/gamma.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/engines/engine.hpp"
 
 namespace variate {

@@ -10,13 +10,13 @@ namespace variate {
 namespace {
 
 /// A little beyond -log(2^-65), the greatest exponential that is drawn.
-constexpr double exponential_reach = 45.06;
+constexpr double fine_reach = 45.06;
 
 /// -log(1 - p), and for p = 1 a number so large that every count is 1.
 template <class Real>
 Value<Real> rate_of(const Param& p) {
   const Value<Real> failure = DoubleFloat<Real>::of(p).complement().head;
-  const Value<Real> of_large = select(failure > 0, -log_of_normal(failure), 2 * exponential_reach);
+  const Value<Real> of_large = select(failure > 0, -log_of_normal(failure), 2 * fine_reach);
   return select(p.as<Real>() > 0.5, of_large, -log1p(-p.as<Real>())).named("rate");
 }
 
@@ -48,12 +48,12 @@ Description Geometric::describe() {
 }
 
 void Geometric::check(DType dtype) const {
-  require_whole_numbers(dtype, 1, 1 - exponential_reach / std::log1p(-p.number()));
+  require_whole_numbers(dtype, 1, 1 - fine_reach / std::log1p(-p.number()));
 }
 
 template <class Real>
 Value<bool> Geometric::is_valid(DType dtype) const {
-  return rate_of<Real>(p) > static_cast<double>(exponential_reach / greatest_whole(dtype));
+  return rate_of<Real>(p) > static_cast<double>(fine_reach / greatest_whole(dtype));
 }
 
 template <class Real>

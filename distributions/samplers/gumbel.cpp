@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/gumbel.hpp"
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 
 namespace variate {

@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/laplace.hpp"
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/folded_word.hpp"
 

@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/log_gamma.hpp"
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 

@@ -7,11 +7,6 @@
 
 namespace variate {
 
-/// How far `standard_normal` reaches for a dtype, rounded up.
-inline Number normal_reach(DType dtype) {
-  return real_for(dtype) == DType::f64 ? 9.1 : 6.25;
-}
-
 struct Normal {
   Param loc = 0;
   Param scale = 1;

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/folded_word.hpp"
 

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/folded_word.hpp"
 #include "variate/distributions/samplers/normal.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/float_limits.hpp"
+#include "variate/distributions/dtype_limits.hpp"
 
 namespace variate {
 
@@ -16,7 +16,8 @@ void check_each_vector(std::string_view name, const Param& param,
     try {
       check(start);
     } catch (const InputError& error) {
-      const std::string which = subscript_text(shape.first(shape.size() - 1), start / shape.back());
+      const std::string which =
+          ir::subscript_text(shape.first(shape.size() - 1), start / shape.back());
       throw InputError(fmt::format("{}{} {}", name, which, error.what()));
     }
   }

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "variate/distributions/exponential_quantile.hpp"
 #include "variate/distributions/samplers/bounds.hpp"
 
 namespace variate {

@@ -1,17 +1,38 @@
 #include "variate/runtime/bundle/bundled_kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "variate/ir/print.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/hash.hpp"
 
 namespace variate::runtime {
+namespace {
+
+/// What the printed IR leaves out: a NaN's bits, and what fast math may put in a function's place.
+std::string unprinted(const ir::Function& function) {
+  std::string text = fmt::format(";{}", static_cast<int>(function.native));
+  for (const ir::Instruction& instruction : function.instructions) {
+    if (instruction.op == ir::Op::constant) {
+      text += fmt::format(" {:x}", instruction.immediate);
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string ir_hash_of(const ir::Program& program) {
   ir::Program code = program;
   code.notes.clear();
-  return hash_of(ir::print(code)).hex();
+  std::string text = ir::print(code) + unprinted(code.kernel);
+  for (const ir::Function& function : code.functions) {
+    text += unprinted(function);
+  }
+  for (const ir::Table& table : code.tables) {
+    text += fmt::format(";{:x}", fmt::join(table.bits, " "));
+  }
+  return hash_of(text).hex();
 }
 
 std::string interface_of(const ir::Program& program) {

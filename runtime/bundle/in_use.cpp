@@ -35,6 +35,19 @@ Bundles& named_bundles() {
   return all;
 }
 
+void add_kernels(const std::vector<Shared>& added) {
+  Bundles& all = named_bundles();
+  const std::scoped_lock lock(all.mutex);
+  all.is_in_use = true;
+  for (const Shared& kernel : added) {
+    Kernels& kernels = all.by_architecture[kernel->architecture];
+    kernels.by_hash.emplace(kernel->ir_hash, kernel);
+    if (!kernel->label.empty()) {
+      kernels.by_label.emplace(kernel->label, kernel);
+    }
+  }
+}
+
 bool use_environments_bundle() {
   const char* path = std::getenv("VARIATE_BUNDLE");
   if (path == nullptr || *path == '\0') {
@@ -116,14 +129,5 @@ std::optional<std::string> complete_label(std::string_view start, std::string_vi
 }  // namespace variate::runtime
 
 void variate::use_bundle(const Bundle& bundle) {
-  runtime::Bundles& all = runtime::named_bundles();
-  const std::scoped_lock lock(all.mutex);
-  all.is_in_use = true;
-  for (const runtime::Shared& kernel : bundle.kernels_) {
-    runtime::Kernels& kernels = all.by_architecture[kernel->architecture];
-    kernels.by_hash[kernel->ir_hash] = kernel;
-    if (!kernel->label.empty()) {
-      kernels.by_label[kernel->label] = kernel;
-    }
-  }
+  runtime::add_kernels(bundle.kernels_);
 }

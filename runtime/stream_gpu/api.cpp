@@ -13,7 +13,7 @@ namespace {
 /// After one of these, every call fails for as long as the process lives.
 bool is_loss(Result result) {
   return result == Result::ecc_uncorrectable || result == Result::illegal_address ||
-         result == Result::launch_timeout ||
+         result == Result::launch_timeout || result == Result::failed_assertion ||
          (result >= Result::first_hardware_fault && result <= Result::launch_failed);
 }
 

@@ -19,6 +19,7 @@ enum class Result : int {
   ecc_uncorrectable = 214,
   illegal_address = 700,
   launch_timeout = 702,
+  failed_assertion = 710,
   first_hardware_fault = 714,
   launch_failed = 719,
 };

@@ -7,6 +7,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include "tests/distributions/cases.hpp"
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/samplers.hpp"
 
 namespace variate::test {

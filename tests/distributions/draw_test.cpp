@@ -104,7 +104,7 @@ TEST_CASE("a bad number in a draw names the line") {
 
 TEST_CASE("a draw from an engine that has no random access names the line") {
   const auto body = [](Out<float> out, KeyArg arg) {
-    out[0] = draw<float>(Normal{}, arg, 0, mtgp32_engine);
+    out[0] = draw<float>(Normal{}, arg, 0, "mtgp32");
   };
   CHECK_THROWS_AS(Kernel("bad", body), KernelError);
 }

@@ -1,5 +1,3 @@
-#include "variate/distributions/normal_quantile.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -12,6 +10,7 @@
 
 #include "tests/support/accuracy.hpp"
 #include "tests/support/devices.hpp"
+#include "variate/distributions/standard_normal.hpp"
 
 namespace variate::test {
 namespace {

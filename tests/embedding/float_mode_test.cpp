@@ -117,7 +117,7 @@ std::string as_source() {
 }
 
 std::string as_export() {
-  const FillExample example{Uniform{.low = 1e-40, .high = 0.1}};
+  const FillSpec example{Uniform{.low = 1e-40, .high = 0.1}};
   std::string all = export_sampler(example, Target::cuda).bytes;
   for (const ExportedFile& file : export_fill(example, Target::wgsl)) {
     all += file.bytes;
@@ -137,7 +137,7 @@ std::string from_a_draw() {
 
 /// What it finds differs from run to run.
 std::string tuned() {
-  tune(reference().empty<u32>(4), Bits{}, 0.001);
+  tune(reference().empty<u32>(4), Bits{}, {}, 0.001);
   return "";
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/ir/front.hpp"
 
 namespace variate::test {

@@ -12,7 +12,7 @@
 
 #include "tests/support/device_histogram.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/distributions/float_limits.hpp"
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/runtime/hash.hpp"
 
 namespace variate::test {

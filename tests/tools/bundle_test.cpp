@@ -130,6 +130,23 @@ TEST_CASE("bundle: it holds each kernel that some work launches, once") {
   CHECK(copy.to_bytes() == bundle.to_bytes());
 }
 
+TEST_CASE("bundle: kernels that differ in one bit of a constant are told apart") {
+  const auto label = [](Number scale) {
+    const Normal normal{.scale = Param::comptime(scale)};
+    const Kernel kernel = fill_kernel(normal, DType::f64, DeviceKind::cpu);
+    return std::string(runtime::label_of(kernel.program()));
+  };
+  CHECK(label(0.1L) != label(0.2L));
+  CHECK(label(0.1L) != label(0.1));
+
+  Bundle bundle;
+  for (const u32 nan : {0x7fc00001U, 0x7fc00002U}) {
+    const auto body = [&](Out<float> out) { out[0] = bit_cast<float>(Value<u32>(nan)); };
+    bundle.add(Kernel("nan", body), "x86-64");
+  }
+  CHECK(bundle.entries().size() == 2);
+}
+
 TEST_CASE("bundle: one from a release with other code and other defaults still serves") {
   const Kernel today =
       fill_kernel(Bits{}, DType::u32, DeviceKind::cpu, {.tuning = {.values_per_thread = 48}});

@@ -23,7 +23,7 @@ OwnWork own_fill(const Work& work) {
       fill_tuning(work.distribution, work.out.dtype(), work.out.device().info().kind, usual);
   const auto launch = [=] { fill(work.out, work.distribution, key, usual); };
   return {contender_on(work.out, "Variate", name_of(usual.tuning), launch),
-          [=](double seconds) { return tune(work.out, work.distribution, seconds, work.options); }};
+          [=](double seconds) { return tune(work.out, work.distribution, work.options, seconds); }};
 }
 
 OwnWork own_dropout(const Device& device, u64 size) {

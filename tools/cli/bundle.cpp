@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
-#include "tools/cli/fill_example.hpp"
+#include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -19,7 +19,7 @@ std::vector<std::string> split_at_commas(const std::string& list) {
 }
 
 /// Each word that is no parameter starts another distribution, which comes in each dtype.
-std::vector<FillExample> fills_of(const Arguments& arguments) {
+std::vector<FillSpec> fills_of(const Arguments& arguments) {
   std::vector<std::vector<std::string>> groups(1);
   for (const std::string& word : arguments.words) {
     if (!groups.back().empty() && word.find('=') == std::string::npos) {
@@ -27,13 +27,13 @@ std::vector<FillExample> fills_of(const Arguments& arguments) {
     }
     groups.back().push_back(word);
   }
-  std::vector<FillExample> fills;
+  std::vector<FillSpec> fills;
   for (const std::vector<std::string>& words : groups) {
     for (const std::string& dtype : split_at_commas(arguments.dtype.value_or(""))) {
       Arguments one = arguments;
       one.words = words;
       one.dtype = arguments.dtype ? Arguments::Text(dtype) : std::nullopt;
-      fills.push_back(fill_example(one));
+      fills.push_back(fill_spec(one));
     }
   }
   return fills;
@@ -58,14 +58,14 @@ void run_bundle(const Arguments& arguments) {
     print(contents_of(Bundle::read(*arguments.show)));
     return;
   }
-  const std::vector<FillExample> fills = fills_of(arguments);
+  const std::vector<FillSpec> fills = fills_of(arguments);
   if (!arguments.architecture || !arguments.output) {
     throw InputError(
         "bundle needs architectures and a file, as in --arch sm_80,sm_90 -o app.bundle");
   }
   const Destination destination = find_destination(*arguments.output);
   const auto fill_all = [&](const Device& device) {
-    for (const FillExample& each : fills) {
+    for (const FillSpec& each : fills) {
       const AnyTensor out(device.empty(each.dtype, element_count(each.shape)), each.shape);
       fill(out, each.distribution, each.key, each.options);
     }

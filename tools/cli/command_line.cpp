@@ -72,7 +72,7 @@ void add_emit_options(CLI::App& app, Arguments& to) {
 }
 
 /// These commands open no device.
-void add_example_options(CLI::App& app, Arguments& to, const std::string& size_help) {
+void add_spec_options(CLI::App& app, Arguments& to, const std::string& size_help) {
   add_fill_options(app, to, size_help);
   app.remove_option(app.get_option("--device"));
   app.remove_option(app.get_option("--threads"));
@@ -80,7 +80,7 @@ void add_example_options(CLI::App& app, Arguments& to, const std::string& size_h
 
 void add_explore_options(CLI::App& app, Arguments& to) {
   add_text(app, "-o,--output", "PAGE.html", to.output, "Where to write");
-  add_example_options(app, to, "How many values to plot and compare (default: 65536)");
+  add_spec_options(app, to, "How many values to plot and compare (default: 65536)");
 }
 
 void add_export_options(CLI::App& app, Arguments& to) {
@@ -90,7 +90,7 @@ void add_export_options(CLI::App& app, Arguments& to) {
   add_text(app, "-o,--output", "FOLDER", to.output, "Where to write");
   app.add_flag("--functions-only", to.functions_only, "Only the sampler, for a kernel of your own");
   add_text(app, "--prefix", "NAME", to.prefix, "Of those functions (default: variate_DIST_DTYPE)");
-  add_example_options(app, to, "Matters only with arrays, vectors or a sequential engine");
+  add_spec_options(app, to, "Matters only with arrays, vectors or a sequential engine");
   app.get_option("--seed")->description("The default of the exported kernel's (default: 0)");
 }
 
@@ -98,7 +98,7 @@ void add_bundle_options(CLI::App& app, Arguments& to) {
   add_text(app, "--arch", "A,B", to.architecture, "As in sm_80,sm_90,gfx942,x86-64-v3");
   add_text(app, "-o,--output", "FILE", to.output, "Where to write");
   add_text(app, "--show", "FILE", to.show, "Only check a bundle, and list its kernels");
-  add_example_options(app, to, "Matters only with arrays or vectors");
+  add_spec_options(app, to, "Matters only with arrays or vectors");
   app.get_option("--dtype")->description("One or more types, as in f32,bf16");
 }
 

@@ -1,5 +1,5 @@
 #include "tools/cli/commands.hpp"
-#include "tools/cli/fill_example.hpp"
+#include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/explore_fill.hpp"
@@ -7,13 +7,13 @@
 namespace variate::cli {
 
 void run_explore(const Arguments& arguments) {
-  FillExample fill = fill_example(arguments);
+  FillSpec fill = fill_spec(arguments);
   const bool has_own_shape = !batch_shape(fill.distribution).empty() ||
                              fill.distribution.family().description.sample == Sample::ordering;
   if (!arguments.size && !has_own_shape) {
     Arguments sized = arguments;
     sized.size = element_count(fill.shape) == 1 ? "65536" : "1024";
-    fill = fill_example(sized);
+    fill = fill_spec(sized);
   }
   if (!arguments.output) {
     throw InputError("explore needs a file, as in -o page.html");

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
-#include "tools/cli/fill_example.hpp"
+#include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -70,7 +70,7 @@ void write_all(const std::string& folder, const std::vector<ExportedFile>& files
 void run_export(const Arguments& arguments) {
   Arguments seeded = arguments;
   seeded.seed = arguments.seed.value_or("0");
-  const FillExample fill = fill_example(seeded);
+  const FillSpec fill = fill_spec(seeded);
   if (!arguments.target || !arguments.output) {
     throw InputError("export needs a target and a folder, as in --target wgsl -o shaders");
   }

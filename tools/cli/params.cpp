@@ -52,7 +52,7 @@ Array parse_list(const ParamInfo& info, std::string_view text) {
     }
     for (const std::string_view cell : cells) {
       const Shape shape = rows.size() > 1 ? Shape{rows.size(), cells.size()} : Shape{cells.size()};
-      numbers.push_back(parse_number(info.name + subscript_text(shape, numbers.size()), cell));
+      numbers.push_back(parse_number(info.name + ir::subscript_text(shape, numbers.size()), cell));
     }
   }
   return exact_array(numbers, shape_of_list(info, rows.size(), numbers.size(), rows.size() > 1));

@@ -18,7 +18,7 @@ void run_tune(const Arguments& arguments) {
   }
   const TimedRequest timed = make_timed_request(arguments);
   const Request& request = timed.request;
-  const TuneResult result = tune(timed.out, request.distribution, seconds, request.options);
+  const TuneResult result = tune(timed.out, request.distribution, request.options, seconds);
 
   const auto row = [&](const Tuning& tuning, double time) {
     return fmt::format("{}: {}", tuning_text(tuning),

@@ -141,7 +141,7 @@ TEST_CASE("a user's own vectors and constants are used, in a fill and in a kerne
   const SobolDirections own(vectors, constants);
   const Buffer<u64> out = device.empty<u64>(expected.size());
   FillOptions options{
-      .first = 2 * first_point, .engine = sobol64_engine, .dimensions = 2, .directions = own};
+      .first = 2 * first_point, .engine = "sobol64", .dimensions = 2, .directions = own};
   fill(out, Bits{}, {}, options);
   CHECK(out.read() == expected);
 

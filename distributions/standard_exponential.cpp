@@ -1,4 +1,4 @@
-#include "variate/distributions/exponential_quantile.hpp"
+#include "variate/distributions/standard_exponential.hpp"
 
 #include "variate/ir/front.hpp"
 #include "variate/ir/math/coefficients.hpp"

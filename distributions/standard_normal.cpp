@@ -1,4 +1,4 @@
-#include "variate/distributions/normal_quantile.hpp"
+#include "variate/distributions/standard_normal.hpp"
 
 #include "variate/distributions/normal_table.hpp"
 #include "variate/ir/front.hpp"

@@ -11,4 +11,9 @@ namespace variate {
 Value<float> standard_normal(Value<u32> word, SourceLine where = SourceLine::here());
 Value<double> standard_normal(Value<u64> word, SourceLine where = SourceLine::here());
 
+/// How far `standard_normal` reaches for a dtype, rounded up.
+inline double normal_reach(DType dtype) {
+  return size_of(dtype) == 8 ? 9.1 : 6.25;
+}
+
 }  // namespace variate

@@ -6,6 +6,6 @@
 namespace variate::cli {
 
 /// The fill that the arguments ask for, for a command that opens no device.
-FillExample fill_example(const Arguments& arguments);
+FillSpec fill_spec(const Arguments& arguments);
 
 }  // namespace variate::cli

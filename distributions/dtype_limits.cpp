@@ -1,9 +1,11 @@
-#include "variate/distributions/float_limits.hpp"
+#include "variate/distributions/dtype_limits.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
+
+#include "variate/distributions/description.hpp"
 
 namespace variate {
 namespace {
