@@ -40,6 +40,7 @@ void add_cpu_variants(std::vector<Device>& devices) {
   host.target.lanes = 32;
   host.target.vector_bits = 512;
   host.target.predicated = true;
+  host.target.needs_interleaving = false;
   devices.emplace_back(runtime::make_cpu(host));
 }
 
