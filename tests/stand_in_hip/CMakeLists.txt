@@ -4,6 +4,10 @@ target_include_directories(stand_in_hip PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stand_in_hip PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(stand_in_hip PRIVATE
   VARIATE_HOST_COMPILER="${CMAKE_CXX_COMPILER}" VARIATE_SHIM="${CMAKE_CURRENT_SOURCE_DIR}/shim.hpp")
+if(VARIATE_SANITIZE MATCHES undefined)
+  # Its handles point to types of its own, as those of the real library do.
+  target_compile_options(stand_in_hip PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+endif()
 
 # Runs a test program again, with the stand-in as its one device.
 function(add_stand_in_test name program)
