@@ -53,6 +53,18 @@ if(VARIATE_SECOND_VULKAN_DRIVER)
   endforeach()
 endif()
 
+# It has an operator new of its own, which clashes with the one in the sanitizer's static library.
+if(VARIATE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
+    OUTPUT_VARIABLE clang_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_options(test_embedding PRIVATE -shared-libsan LINKER:-rpath,${clang_folder}/lib/linux)
+endif()
+
+if(VARIATE_SANITIZE MATCHES thread)
+  set_source_files_properties(runtime/cpu/compiler_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS VARIATE_THREAD_SANITIZER)
+endif()
+
 # Statistics over millions of values are the exception.
 optimise(-O2 support/accuracy.cpp support/goodness_of_fit.cpp support/samples.cpp
   support/cdf_error.cpp)

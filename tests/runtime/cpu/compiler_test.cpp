@@ -67,7 +67,16 @@ TEST_CASE("bad source and bad objects are errors, not crashes") {
   CHECK_THROWS_AS(LoadedObject("not an object file"), Error);
 }
 
-TEST_CASE("a thousand objects loaded and dropped leave memory flat") {
+/// Its own records are resident memory too.
+constexpr bool is_under_thread_sanitizer =
+#ifdef VARIATE_THREAD_SANITIZER
+    true;
+#else
+    false;
+#endif
+
+TEST_CASE("a thousand objects loaded and dropped leave memory flat" *
+          doctest::skip(is_under_thread_sanitizer)) {
   const Binary object = compile_to_object("fused", fused, cpu_architecture());
   run_fused(object, 0);
   const long before = resident_kilobytes();
