@@ -99,7 +99,8 @@ void trace(const Skeleton& skeleton) {
     const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
     break_if(start >= end);
     line.index = own_line + cast<u64>(turn);
-    store(start - skew, skeleton.sample(line));
+    const AnyValue values = skeleton.sample(line);
+    store(start - skew, values);
   });
 }
 

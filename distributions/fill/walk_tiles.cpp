@@ -139,7 +139,9 @@ void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
   const ClippedTile tile(skeleton);
   for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
     break_if(tile.has_ended(turn));
-    skeleton.store_clipped(tile.position(turn), skeleton.sample(tile.line(turn)));
+    // Apart, since compilers differ on the order of arguments, and a sampler may branch.
+    const AnyValue line = skeleton.sample(tile.line(turn));
+    skeleton.store_clipped(tile.position(turn), line);
   });
 }
 

@@ -136,7 +136,9 @@ Value<bool> CountHat<Real>::Candidate::passes(Value<Real> log_weight) const {
 template <class Real>
 Value<Real> log_count_weight(Value<Real> middle, Value<Real> mean, Value<Real> distance) {
   const auto body = [](Value<Real> y, Value<Real> centre, Value<Real> offset) {
-    return stirling_excess(y) - deviance(y, centre, offset);
+    // Apart, since compilers differ on the order of two operands, and the other has a branch.
+    const Value<Real> fall = deviance(y, centre, offset);
+    return stirling_excess(y) - fall;
   };
   return call({ir::name_with_dtype<Real>("log_count_weight"), {"middle", "mean", "distance"}}, body,
               middle, mean, distance);

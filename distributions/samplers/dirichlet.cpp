@@ -91,7 +91,8 @@ void Dirichlet::fill_row(const Row& row) const {
     const Value<bool> is_first = (term.decay < own_decay).named("is_first");
     const Term<Real> lesser{select(is_first, own_sum, term.value), max(term.decay, own_decay)};
     own_decay = min(term.decay, own_decay);
-    own_sum = select(is_first, term.value, own_sum) + relative_to<Real>(lesser, own_decay);
+    const Value<Real> added = relative_to<Real>(lesser, own_decay);
+    own_sum = select(is_first, term.value, own_sum) + added;
   });
   const Value<Real> decay = row.reduce<Real>(own_decay, [](auto a, auto b) { return min(a, b); });
   const Value<Real> sum = row.reduce(relative_to<Real>({own_sum, own_decay}, decay), std::plus());

@@ -41,8 +41,8 @@ def main() -> None:
             status, source, error = run(first, line)
             if run(second, line) != (status, source, error):
                 sys.exit(f"they differ on: variate {line}")
-            # WGSL has no f64.
-            if status != 0 and target != "wgsl":
+            # WGSL has no f64, and some counts do not fit 8 bits.
+            if status != 0 and target != "wgsl" and not fill.endswith(" i8"):
                 sys.exit(f"variate {line}: {error.decode()}")
             sources += status == 0
     print(f"{sources} sources are the same")
