@@ -14,6 +14,8 @@ precompile_headers(variate_cli)
 
 # Optimising these two would triple their build time and gain nothing.
 optimise(-O0 cli/command_line.cpp cli/json.cpp)
+# Exported, their slow copies of inline functions would replace those inside fmt and libstdc++.
+target_link_options(variate_cli INTERFACE LINKER:--exclude-libs,libvariate_cli.a)
 # This one sees every value, and needs the vectoriser.
 optimise(-O3 cli/statistics.cpp)
 

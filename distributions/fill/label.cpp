@@ -1,6 +1,7 @@
 #include "variate/distributions/fill/label.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -27,11 +28,15 @@ std::string_view name_of(Pattern pattern) {
   return "vectors";
 }
 
-/// The nearest double, and what that leaves off if anything.
+/// A number that is no double is given whole, or else as the nearest and what that leaves off.
 std::string exact_text(Number number) {
   const auto head = static_cast<double>(number);
-  return head == number ? fmt::format("{}", head)
-                        : fmt::format("{}{:+}", head, static_cast<double>(number - head));
+  if (head == number) {
+    return fmt::format("{}", head);
+  }
+  return number == std::floor(number)
+             ? fmt::format("{:.0f}", number)
+             : fmt::format("{}{:+}", head, static_cast<double>(number - head));
 }
 
 /// Empty for a plain argument and for a default choice, so that a later release may add either.
