@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
@@ -38,8 +39,9 @@ TEST_CASE("a checked kernel reports an access that is out of range, with its C++
     const auto check_error = [&](const std::vector<u64>& at, int line, const std::string& text) {
       const std::string message = test::input_error([&] { launch(at); });
       INFO(message);
-      const std::string place = "checked_test.cpp:" + std::to_string(first_access_line + line);
-      CHECK(message.find(place + ": " + text) != std::string::npos);
+      const std::string wanted =
+          fmt::format("checked_test.cpp:{}: {}", first_access_line + line, text);
+      CHECK(message.find(wanted) != std::string::npos);
     };
     launch({1, 0, 3, 1});
     CHECK(room.read() == std::vector<float>{2, 3, 0, 0});
