@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <mutex>
 
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/mtgp32.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/mtgp32_bookmark.hpp"
 #include "variate/distributions/fill/walk.hpp"
-#include "variate/runtime/backends.hpp"
-#include "variate/runtime/guest.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -72,31 +70,6 @@ void trace(const Skeleton& skeleton) {
   });
 }
 
-/// Where the last fill on a device ended. The next part of an array goes on from there, where it
-/// would otherwise have to go through all that comes before it again.
-struct Bookmark {
-  Buffer<u32> states;
-  u64 seed = 0;
-  u32 round = 0;
-  /// A host's streams and graphs run in an order of their own, so theirs is never resumed.
-  bool is_guests = false;
-};
-
-Bookmark& bookmark_on(const Device& device) {
-  // Never destroyed: at exit, a driver may already be gone.
-  static auto& bookmarks = *new std::vector<Bookmark>;
-  const bool is_guest = device.info().kind == DeviceKind::gpu &&
-                        runtime::host_of(runtime::backend_of(device)) != nullptr;
-  for (Bookmark& bookmark : bookmarks) {
-    if (bookmark.states.device() == device && bookmark.is_guests == is_guest) {
-      return bookmark;
-    }
-  }
-  bookmarks.push_back({device.empty<u32>(u64{Mtgp32State::generators} * Mtgp32State::state_words)});
-  bookmarks.back().is_guests = is_guest;
-  return bookmarks.back();
-}
-
 void launch(FillLaunch& fill) {
   const auto round_of = [&](u64 index) {
     return static_cast<u32>(index / (bits_per_round / fill.plan().element_bits));
@@ -104,9 +77,8 @@ void launch(FillLaunch& fill) {
   const u64 first = fill.first();
   const u32 last_round = round_of(first + fill.size() - 1);
 
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  Bookmark& bookmark = bookmark_on(fill.call().device);
+  BorrowedBookmark borrowed(fill.call().device);
+  Bookmark& bookmark = borrowed.get();
   const bool resumes = bookmark.seed == fill.call().key.seed && bookmark.round <= round_of(first);
   const u32 saved_round = resumes ? bookmark.round : 0;
   if (round_of(first) - saved_round > most_rounds_skipped) {

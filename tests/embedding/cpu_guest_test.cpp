@@ -117,18 +117,28 @@ TEST_CASE("guest: a fill runs on the host's pool, and only inside the scope") {
 }
 
 TEST_CASE("guest: a host's pool may run another fill while it waits") {
+  struct Inner {
+    FillOptions options;
+    float value = 9;
+  };
   const auto busy = [](void* pool, u64 count, void (*task)(void*, u64), void* work) {
-    fill_normal({pool, {1}});
+    Inner& inner = *static_cast<Inner*>(pool);
+    const AnyTensor out = dlpack::borrow(Described{&inner.value, {1}}.get());
+    const Guest guest(out.buffer().device());
+    fill(out, find_distribution("normal"), Key{.seed = 7}, inner.options);
     for (u64 k = 0; k < count; ++k) {
       task(work, k);
     }
   };
   const Device cpu = host_device(Platform::cpu);
   const Buffer<float> out = cpu.empty<float>(1 << 21);
-  float inner = 9;
-  const Guest guest(cpu, {.parallel_for = busy, .pool = &inner});
-  fill(out, find_distribution("normal"), key);
-  CHECK(inner == out.read().front());
+  // mtgp32 keeps state between its fills.
+  for (const char* engine : {"philox4x32_10", "mtgp32"}) {
+    Inner inner{{.engine = engine}};
+    const Guest guest(cpu, {.parallel_for = busy, .pool = &inner});
+    fill(out, find_distribution("normal"), Key{.seed = 7}, inner.options);
+    CHECK(inner.value == out.read().front());
+  }
 }
 
 }  // namespace
