@@ -137,8 +137,9 @@ TEST_CASE("a row or a column is read however it was saved") {
 }
 
 TEST_CASE("a table keeps its rows") {
-  for (const char* text : {"a,b\n1,2\n3,4", "1, 2\n3, 4", "sep=;\n1;2\n3;4", "1.0,2\n3,4",
-                           "Report, 2024 run\na b\n1 2\n3 4", "\t1\t2\t\n\t3\t4\t\n"}) {
+  for (const char* text :
+       {"a,b\n1,2\n3,4", "1, 2\n3, 4", "sep=;\n1;2\n3;4", "1.0,2\n3,4", "a,b,\n1,2,\n3,4,",
+        "Report, 2024 run\na b\n1 2\n3 4", "\t1\t2\t\n\t3\t4\t\n"}) {
     CHECK_MESSAGE(outcome_of(text) == "2x2: 1 2 3 4", text);
   }
   CHECK(outcome_of("1,5;\n2,25;\n") == "2: 1.5 2.25");
@@ -157,6 +158,8 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
       {"w\n1\n\"\"\n3", "line 3: its one cell is empty"},
       {"w\nabout 1\n2\n3", "line 2: 'about 1' mixes words and numbers"},
       {"w\n\xef\xbc\x95\n2", "line 2: "},
+      {"a,b,c\n1,2,\n3,4,\n", "line 2: column 3 is empty, but line 1 names it 'c'"},
+      {"a\tb\tc\n1\t\t", "line 2: column 3 is empty"},
       {"1,,3", "line 1: column 2 is empty"},
       {"1\t2\t3\n4\t\t6", "line 2: column 2 is empty"},
       {";2\n3;4", "line 1: column 1 is empty"},

@@ -178,6 +178,18 @@ void check_headings(Lines headings, char separator, std::size_t margin, std::siz
   }
 }
 
+/// A row may end with a separator, but an empty cell under a name is a number that is missing.
+void check_named_columns(const TextLine& header, const TextLine& row, char separator) {
+  const std::vector<Cell> names = cells_of(header.text, separator);
+  const std::size_t filled = cells_of(row.text, separator).size();
+  const std::size_t separators = std::ranges::count(row.text, separator);
+  if (separator != ' ' && filled < names.size() && separators + 1 >= names.size()) {
+    fail(row, fmt::format("column {} is empty, but line {} names it {}; give it a number, or leave "
+                          "the name out",
+                          names.size(), header.number, shown(names.back().text)));
+  }
+}
+
 }  // namespace
 
 Array parse_text_array(std::string_view text) {
@@ -220,6 +232,9 @@ Array parse_text_array(std::string_view text) {
   }
   marks.check(separator);
   check_headings(headings, separator, margin, width);
+  if (!headings.empty()) {
+    check_named_columns(headings.back(), rows.front(), separator);
+  }
   const bool is_table = rows.size() > 1 && width > 1;
   return exact_array(numbers, is_table ? Shape{rows.size(), width} : Shape{numbers.size()});
 }
