@@ -2,13 +2,16 @@
 // them and its own. Its arguments are a device and perhaps an architecture. It answers each line of
 // its input with one line:
 //
-//   open COUNT DTYPE MATH ENGINE DIST [NAME=VALUE]...   LIBRARY:SETTING of each contender, with
-//   tabs time CONTENDER REPEATS                              seconds moments CONTENDER the count,
-//   the mean and the deviation tune SECONDS                                        the best's gain
-//   on the default, and the best ready, with the words of open                       seconds until
-//   the kernel is loaded copies, with the words of open                      the same for COUNT
-//   copies of the sampler call                                                seconds for a small
-//   fill and a bare launch device                                              its description
+//   open COUNT DTYPE MATH ENGINE DIST [NAME=VALUE]...
+//                             LIBRARY:SETTING of each contender, with tabs
+//   time CONTENDER REPEATS    seconds
+//   moments CONTENDER         the count, the mean and the deviation
+//   tune SECONDS              the best's gain on the default, and the best
+//   ready WORDS_OF_OPEN       seconds until the kernel is loaded
+//   copies WORDS_OF_OPEN      the same for COUNT copies of the sampler
+//   call                      seconds for a small fill and a bare launch
+//   device                    its description
+
 #include <cstring>
 #include <iostream>
 #include <iterator>
