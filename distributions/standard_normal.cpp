@@ -17,8 +17,10 @@ constexpr int cubic_terms = 4;
 using Cubics = std::array<float, normal_table::cubics.size()>;
 
 Value<float> quantile_f32(Value<u32> word) {
+  // The eight binades next to the median, which hold all but one word in 256.
+  constexpr TableRows likely = {.first = 22 * 8, .count = 8 * 8};
   static const Table<float> cubics("normal_cubics", std::bit_cast<Cubics>(normal_table::cubics),
-                                   cubic_terms);
+                                   cubic_terms, likely);
   constexpr u32 rows = normal_table::cubics.size() / cubic_terms;
   constexpr int bits_within_row = 20;
 

@@ -42,4 +42,12 @@ inline constexpr int max_workgroup_size = 1024;
 /// No device is asked for more, and some have less.
 inline constexpr int max_shared_bytes = 48 << 10;
 
+/// A run of a table's rows.
+struct TableRows {
+  u32 first = 0;
+  u32 count = 0;
+
+  bool operator==(const TableRows&) const = default;
+};
+
 }  // namespace variate

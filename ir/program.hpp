@@ -67,6 +67,8 @@ struct Table {
   Type row;
   /// The bits of each scalar, row by row.
   std::vector<u64> bits;
+  /// Where nearly all lookups fall, if that is known. It changes only the speed.
+  TableRows likely = {};
 
   std::size_t rows() const { return bits.size() / row.width; }
   bool operator==(const Table&) const = default;
@@ -95,6 +97,8 @@ struct Program {
   std::vector<Table> tables;
   std::vector<Function> functions;
   Function kernel;
+  /// What finds a built-in kernel in a bundle. Empty for all others, and after any pass.
+  std::string label;
 
   const std::string& name() const { return kernel.name; }
 };

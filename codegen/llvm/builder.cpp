@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace variate::codegen::llvm {
 namespace {
@@ -19,23 +19,17 @@ std::string joined(std::size_t count, const std::function<std::string(int)>& ite
   return text;
 }
 
-/// Shuffles make these by the thousand, so they are written without formatting.
-Value vector_constant(Type type, const std::function<std::uint64_t(int)>& bits) {
-  const std::string element = type.element().text() + " ";
-  std::string text = "<";
-  for (int i = 0; i < type.count; ++i) {
-    text += i == 0 ? "" : ", ";
-    text += element;
-    text += constant(type.element(), bits(i)).name;
-  }
-  return {type, text + ">"};
+std::uint64_t low_bits(std::uint64_t bits, int count) {
+  return bits & (~std::uint64_t{0} >> std::max(64 - count, 0));
 }
 
 }  // namespace
 
 std::string Type::text() const {
   if (is_vector()) {
-    return "<" + std::to_string(count) + " x " + element().text() + ">";
+    std::string text = "<";
+    text.append(fmt::format_int(count).c_str()).append(" x ").append(element().text());
+    return text += '>';
   }
   if (kind == Kind::real) {
     return bits == 16 ? "half" : bits == 32 ? "float" : "double";
@@ -59,8 +53,20 @@ Value constant(Type type, std::uint64_t bits) {
     const Value word = constant(Type::integer(type.bits), bits);
     return {type, fmt::format("bitcast ({} to {})", word.text(), type.text())};
   }
-  const int unused_bits = std::max(64 - type.bits, 0);
-  return {type, std::to_string(bits & (~std::uint64_t{0} >> unused_bits))};
+  return {type, std::to_string(low_bits(bits, type.bits))};
+}
+
+// Shuffles make these by the thousand, so they are written without formatting.
+Value vector_constant(Type type, const std::function<std::uint64_t(int)>& bits) {
+  const std::string separator = ", " + type.element().text() + " ";
+  std::string text;
+  text.reserve(type.count * (separator.size() + 3));
+  for (int i = 0; i < type.count; ++i) {
+    const fmt::format_int digits(low_bits(bits(i), type.bits));
+    text.append(separator).append(digits.data(), digits.size());
+  }
+  text.replace(0, 2, "<").push_back('>');
+  return {type, std::move(text)};
 }
 
 Value ramp(Type type, std::uint64_t step) {
@@ -274,6 +280,27 @@ void Builder::if_else(const Value& condition, const std::function<void()>& if_tr
   begin(end);
 }
 
+std::vector<Value> Builder::choose(const Value& condition,
+                                   const std::function<std::vector<Value>()>& if_true,
+                                   const std::function<std::vector<Value>()>& if_false) {
+  std::vector<Value> values;
+  std::vector<Value> slots;
+  const auto keep = [&](const std::function<std::vector<Value>()>& branch) {
+    values = branch();
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (k == slots.size()) {
+        slots.push_back(slot(values[k].type));
+      }
+      store(values[k], slots[k]);
+    }
+  };
+  if_else(condition, [&] { keep(if_true); }, [&] { keep(if_false); });
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    values[k] = load(values[k].type, slots[k]);
+  }
+  return values;
+}
+
 void Builder::count(std::string_view purpose, const Value& begin, const Value& end, int step,
                     const std::function<void(const Value&)>& body) {
   const Value counter = slot(int32);
@@ -322,7 +349,8 @@ Value Builder::fresh(Type type) {
 
 Value Builder::instruction(Type type, std::string_view text) {
   Value result = fresh(type);
-  statement((result.name + " = ").append(text));
+  ++block_length_;
+  code_.append("  ").append(result.name).append(" = ").append(text).append(tag_).append("\n");
   return result;
 }
 

@@ -54,6 +54,9 @@ struct Value {
 /// The constant with these bits in every element.
 Value constant(Type type, std::uint64_t bits);
 
+/// The vector of integers whose i-th has `bits(i)`.
+Value vector_constant(Type type, const std::function<std::uint64_t(int)>& bits);
+
 /// The vector 0, step, 2 * step and so on.
 Value ramp(Type type, std::uint64_t step);
 
@@ -117,6 +120,10 @@ class Builder {
   void require(const Value& condition, const std::string& label);
   void if_else(const Value& condition, const std::function<void()>& if_true,
                const std::function<void()>& if_false);
+  /// An `if_else` whose branches give values, of the same types.
+  std::vector<Value> choose(const Value& condition,
+                            const std::function<std::vector<Value>()>& if_true,
+                            const std::function<std::vector<Value>()>& if_false);
   /// Runs `body` for the i32 `begin`, then for each further step that is below `end`.
   void count(std::string_view purpose, const Value& begin, const Value& end, int step,
              const std::function<void(const Value&)>& body);

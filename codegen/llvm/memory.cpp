@@ -1,7 +1,5 @@
 #include "variate/codegen/llvm/memory.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "variate/codegen/llvm/transpose.hpp"
@@ -40,20 +38,8 @@ std::vector<Value> MemoryAccess::load(const Place& place, const Mask& mask) {
     return load_adjacent(place);
   }
   // A guard against the end of a buffer leaves the mask full in all batches but the last.
-  const Type column = place.element.times(code_.lanes());
-  std::vector<Value> slots(place.width);
-  std::ranges::generate(slots, [&] { return code_.slot(column); });
-  const auto keep = [&](const std::vector<Value>& columns) {
-    for (int k = 0; k < place.width; ++k) {
-      code_.store(columns[k], slots[k]);
-    }
-  };
-  code_.if_else(
-      code_.all(*mask), [&] { keep(load_adjacent(place)); }, [&] { keep(gather(place, mask)); });
-  for (Value& slot : slots) {
-    slot = code_.load(column, slot);
-  }
-  return slots;
+  return code_.choose(
+      code_.all(*mask), [&] { return load_adjacent(place); }, [&] { return gather(place, mask); });
 }
 
 std::vector<Value> MemoryAccess::look_up(const Value& table, Type element, int width,

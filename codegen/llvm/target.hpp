@@ -11,6 +11,8 @@ struct Target {
   bool predicated = false;
   /// For AVX2 alone, whose 16 registers make LLVM run one chain of operations after another.
   bool needs_interleaving = false;
+  /// For AVX-512 alone, which picks words from two registers by their indices in a third.
+  bool has_permutes = false;
   bool has_fma = false;
   bool has_f16_conversion = false;
 };

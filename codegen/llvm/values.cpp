@@ -8,6 +8,7 @@
 #include "variate/codegen/llvm/atomics.hpp"
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/codegen/llvm/operations.hpp"
+#include "variate/codegen/llvm/register_table.hpp"
 
 namespace variate::codegen::llvm {
 namespace {
@@ -268,9 +269,15 @@ Place ValueEmitter::place(const Instruction& access, variate::Type type) {
 ValueEmitter::Columns ValueEmitter::look_up(const Instruction& instruction) {
   const ir::Table& table = program_.tables[instruction.immediate];
   const Type element = LaneBuilder::memory_type(table.row.scalar);
-  return from_memory(table.row.scalar,
-                     memory_.look_up(table_address(instruction.immediate), element, table.row.width,
-                                     natural(instruction.operands[0]), table.rows() - 1));
+  const Value row = natural(instruction.operands[0]);
+  const auto load = [&] {
+    return memory_.look_up(table_address(instruction.immediate), element, table.row.width, row,
+                           table.rows() - 1);
+  };
+  if (row.type.is_vector() && fits_registers(code_.target(), table)) {
+    return look_up_in_registers(code_, table, row, load);
+  }
+  return from_memory(table.row.scalar, load());
 }
 
 ValueEmitter::Columns ValueEmitter::from_memory(DType dtype, Columns loaded) {

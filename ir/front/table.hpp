@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "variate/ir/front/line.hpp"
+#include "variate/ir/options.hpp"
 
 namespace variate {
 
 namespace ir {
 
 AnyValue lookup(const std::string& name, Type row, const std::vector<u64>& bits, AnyValue index,
-                SourceLine where);
+                SourceLine where, TableRows likely = {});
 
 }  // namespace ir
 
@@ -20,9 +21,10 @@ AnyValue lookup(const std::string& name, Type row, const std::vector<u64>& bits,
 template <Scalar T>
 class Table {
  public:
-  /// `values` holds rows of `row_size`, one after another.
-  Table(std::string name, std::span<const T> values, int row_size = 1)
-      : name_(std::move(name)), row_size_(row_size) {
+  /// `values` holds rows of `row_size`, one after another. If nearly all lookups fall in 64 rows or
+  /// fewer, naming them as `likely` lets AVX-512 keep them in registers.
+  Table(std::string name, std::span<const T> values, int row_size = 1, TableRows likely = {})
+      : name_(std::move(name)), row_size_(row_size), likely_(likely) {
     bits_.reserve(values.size());
     for (const T value : values) {
       bits_.push_back(ir::to_bits(value));
@@ -35,12 +37,14 @@ class Table {
   }
 
   Line<T> row(const Operand<u32>& index) const {
-    return Line<T>(ir::lookup(name_, {dtype_of<T>(), row_size_}, bits_, index.value, index.where));
+    return Line<T>(
+        ir::lookup(name_, {dtype_of<T>(), row_size_}, bits_, index.value, index.where, likely_));
   }
 
  private:
   std::string name_;
   int row_size_;
+  TableRows likely_;
   std::vector<u64> bits_;
 };
 

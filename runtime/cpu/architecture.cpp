@@ -48,6 +48,7 @@ codegen::llvm::Target target_of(const CpuArchitecture& architecture) {
   target.predicated = has(features, "avx512bw") && has(features, "avx512vl");
   if (target.predicated) {
     target.vector_bits = 512;
+    target.has_permutes = true;
   } else if (has(features, "avx2")) {
     target.vector_bits = 256;
     target.needs_interleaving = true;

@@ -50,6 +50,35 @@ void check_lines(DType dtype, int width) {
   }
 }
 
+/// The first workgroup keeps to the likely rows, and the others stray ever more often.
+Experiment reading_table(DType dtype, int width, u32 rows, TableRows likely) {
+  const Bits table = Dice(rows).bits(dtype, u64{rows} * width);
+  const Kernel kernel({.name = "table", .workgroup_size = 64}, [&] {
+    const AnyArray out = AnyArray::buffer("out", dtype, Access::write);
+    const Value<u32> i = cast<u32>(global_index());
+    const Value<bool> strays = local_index() * 5 % 64 < workgroup_index();
+    const Value<u32> row = select(strays, i * 7 % (rows + 3), likely.first + i % likely.count);
+    out.store(global_index() * width,
+              ir::lookup("table", {dtype, width}, table, row.any(), {}, likely));
+  });
+  return {kernel, 4096, {Bits(u64{4096} * width)}};
+}
+
+TEST_CASE("a table gives the same rows whichever are likely") {
+  for (const Experiment& experiment :
+       {reading_table(DType::u32, 1, 1, {0, 1}), reading_table(DType::i32, 2, 32, {0, 32}),
+        reading_table(DType::u32, 3, 33, {1, 32}), reading_table(DType::u32, 1, 64, {0, 64}),
+        reading_table(DType::u32, 4, 200, {136, 64}), reading_table(DType::u32, 1, 65, {7, 20})}) {
+    const std::vector<Bits> expected = experiment.run(reference());
+    for (const Device& device : conforming_devices()) {
+      const bool same = experiment.run(device) == expected;
+      CHECK_MESSAGE(same, label(device));
+    }
+  }
+  CHECK_THROWS_WITH_AS(reading_table(DType::u32, 1, 65, {60, 6}),
+                       doctest::Contains("likely ones end at 66"), KernelError);
+}
+
 TEST_CASE("common lines conform") {
   check_lines(DType::boolean, 16);
   check_lines(DType::u8, 6);
