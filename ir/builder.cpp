@@ -26,14 +26,34 @@ constexpr std::size_t max_depth = 64;
 thread_local Builder* innermost = nullptr;
 std::atomic<u64> last_owner = 0;
 
+bool same_value(const Instruction& a, const Instruction& b) {
+  return std::tie(a.op, a.type, a.operands, a.immediate) ==
+         std::tie(b.op, b.type, b.operands, b.immediate);
+}
+
+u64 hash_of_value(const Instruction& instruction) {
+  u64 hash = 0;
+  const auto stir = [&](u64 word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  };
+  stir(static_cast<u64>(instruction.op) << 32 | static_cast<u64>(instruction.type.scalar) << 16 |
+       instruction.type.width);
+  stir(instruction.immediate);
+  std::ranges::for_each(instruction.operands, stir);
+  return hash;
+}
+
 bool same_code(const Instruction& a, const Instruction& b) {
-  return std::tie(a.op, a.type, a.operands, a.immediate, a.regions, a.name) ==
-         std::tie(b.op, b.type, b.operands, b.immediate, b.regions, b.name);
+  return same_value(a, b) && std::tie(a.regions, a.name) == std::tie(b.regions, b.name);
+}
+
+bool same_header(const Function& a, const Function& b) {
+  return std::tie(a.name, a.inputs, a.native) == std::tie(b.name, b.inputs, b.native);
 }
 
 bool same_function(const Function& a, const Function& b) {
-  return std::tie(a.name, a.inputs, a.body, a.result, a.native) ==
-             std::tie(b.name, b.inputs, b.body, b.result, b.native) &&
+  return same_header(a, b) && std::tie(a.body, a.result) == std::tie(b.body, b.result) &&
          std::ranges::equal(a.instructions, b.instructions, same_code);
 }
 
@@ -117,8 +137,15 @@ u64 Builder::add_table(const Table& table) {
 
 u64 Builder::add_function(const Function& header,
                           const std::function<AnyValue(std::span<const AnyValue>)>& body,
-                          SourceLine where) {
+                          SourceLine where, u64 address) {
   check_nesting(frames_.size(), where);
+  for (auto [known, end] = traced_.equal_range(address); known != end; ++known) {
+    if (same_header(program_.functions[known->second.function], header)) {
+      placed_ += known->second.placed;
+      return known->second.function;
+    }
+  }
+  const std::size_t placed_before = placed_;
   open_frame(header);
   std::vector<AnyValue> inputs;
   inputs.reserve(header.inputs.size());
@@ -128,11 +155,16 @@ u64 Builder::add_function(const Function& header,
   }
   const ValueId result = resolve(body(inputs), where);
   frames_.back().function.result = result;
-  return intern(program_.functions, close_frame(), same_function);
+  const u64 number = intern(program_.functions, close_frame(), same_function);
+  if (address != 0) {
+    traced_.emplace(address, Traced{number, placed_ - placed_before});
+  }
+  return number;
 }
 
 AnyValue Builder::add(Instruction instruction, std::span<const AnyValue> operands) {
   instruction.operands.clear();
+  instruction.operands.reserve(operands.size());
   for (const AnyValue operand : operands) {
     instruction.operands.push_back(resolve(operand, instruction.where));
   }
@@ -144,10 +176,9 @@ AnyValue Builder::add(Instruction instruction, std::span<const AnyValue> operand
   if (const std::optional<ValueId> equal = fold(frame.function, instruction)) {
     return handle(*equal);
   }
-  const Signature signature{instruction.op, instruction.type.scalar, instruction.type.width,
-                            instruction.immediate, instruction.operands};
-  const auto [entry, is_new] = frame.pure_values.try_emplace(signature);
-  if (is_new || !frame.visible[entry->second]) {
+  const auto [entry, is_new] = frame.pure_values.try_emplace(hash_of_value(instruction));
+  if (is_new || !frame.visible[entry->second] ||
+      !same_value(frame.function[entry->second], instruction)) {
     entry->second = place(std::move(instruction));
   }
   return handle(entry->second);

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <tuple>
+#include <unordered_map>
 
 #include "variate/ir/any_value.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -39,11 +39,12 @@ class Builder {
   u64 add_shared(SharedArray array, SourceLine where);
   /// The number of the parameter that holds how many workgroups there are along `axis`.
   u64 grid_parameter(Axis axis);
-  /// Equal tables and equal functions share a number.
+  /// Equal tables and equal functions share a number. A body with an `address` other than 0 is run
+  /// only the first time that it comes with that header.
   u64 add_table(const Table& table);
   u64 add_function(const Function& header,
-                   const std::function<AnyValue(std::span<const AnyValue>)>& body,
-                   SourceLine where);
+                   const std::function<AnyValue(std::span<const AnyValue>)>& body, SourceLine where,
+                   u64 address = 0);
 
   /// Adds an instruction that has no regions, with `operands` in place of its own.
   AnyValue add(Instruction instruction, std::span<const AnyValue> operands = {});
@@ -67,7 +68,11 @@ class Builder {
     bool in_loop = false;
   };
 
-  using Signature = std::tuple<Op, DType, int, u64, std::vector<ValueId>>;
+  struct Traced {
+    u64 function;
+    /// What it added to `placed_`.
+    std::size_t placed;
+  };
 
   /// A function under construction. Tracing a call opens one on top of the caller's.
   struct Frame {
@@ -76,7 +81,8 @@ class Builder {
     std::vector<Scope> scopes;
     /// For each instruction, whether its region is still open.
     std::vector<bool> visible;
-    std::map<Signature, ValueId> pure_values;
+    /// The last pure instruction with each hash.
+    std::unordered_map<u64, ValueId> pure_values;
     SourceLine origin;
   };
 
@@ -90,7 +96,9 @@ class Builder {
 
   Program program_;
   std::vector<Frame> frames_;
-  /// In all frames so far, since a function is traced anew at each call.
+  /// By the address of the body.
+  std::multimap<u64, Traced> traced_;
+  /// In all frames so far. A function counts anew at each call.
   std::size_t placed_ = 0;
   Builder* outer_;
   int longest_line_ = max_line_size;

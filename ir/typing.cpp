@@ -28,7 +28,8 @@ bool converts(Op op, DType to, DType from) {
 bool fits_scalar_operation(const Instruction& instruction, const Types& operands) {
   const OpInfo& op = info(instruction.op);
   const Type first = operands.front();
-  if (first.is_line() || operands != Types(op.arity, first) || !contains(op.domain, first.scalar)) {
+  if (first.is_line() || std::ranges::count(operands, first) != op.arity ||
+      !contains(op.domain, first.scalar)) {
     return false;
   }
   if (op.kind == OpKind::conversion) {
@@ -165,6 +166,7 @@ std::string type_error(const Program& program, const Function& function,
     return fmt::format("a line holds 1 to {} values, not {}", max_line_size, width);
   }
   Types operands;
+  operands.reserve(instruction.operands.size());
   for (const ValueId id : instruction.operands) {
     const bool wants_local = operands.empty() && (op.op == Op::read || op.op == Op::write);
     if ((function[id].op == Op::local) != wants_local || function[id].type == Type::none()) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,8 +22,10 @@ struct FunctionHeader {
 
 namespace ir {
 
+/// `address` is that of a body that is a plain function, and otherwise 0.
 AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> arguments,
-                    const std::function<AnyValue(std::span<const AnyValue>)>& body);
+                    const std::function<AnyValue(std::span<const AnyValue>)>& body,
+                    u64 address = 0);
 
 }  // namespace ir
 
@@ -31,7 +34,8 @@ AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> argu
 ///     call({"hypot", {"x", "y"}}, [](Value<float> x, Value<float> y) { ... }, a, b)
 ///
 /// The arguments and the result are Values or Lines. The body may capture comptime values, and
-/// calls that trace to the same code share one function. It sees nothing else of the kernel.
+/// calls that trace to the same code share one function. It sees nothing else of the kernel. A
+/// body that is a plain function runs only once in a kernel for each header and argument types.
 template <class Function, class... Arguments>
 auto call(const FunctionHeader& header, const Function& body, const Arguments&... arguments) {
   const auto with_inputs = [&]<std::size_t... k>([[maybe_unused]] std::span<const AnyValue> inputs,
@@ -44,7 +48,11 @@ auto call(const FunctionHeader& header, const Function& body, const Arguments&..
   };
   const std::vector<AnyValue> values = {arguments.read(header.where).any()...};
   using Result = decltype(with_inputs({}, places));
-  return Result(ir::trace_call(header, values, untyped_body));
+  u64 address = 0;
+  if constexpr (std::is_function_v<Function>) {
+    address = reinterpret_cast<u64>(&body);
+  }
+  return Result(ir::trace_call(header, values, untyped_body, address));
 }
 
 }  // namespace variate

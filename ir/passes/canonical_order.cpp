@@ -13,32 +13,35 @@ bool is_statement(const Instruction& instruction) {
 
 class InstructionOrder {
  public:
-  explicit InstructionOrder(const Function& function)
-      : old_(function), ranks_(function.instructions.size()), ids_(function.instructions.size()) {}
+  explicit InstructionOrder(Function& function)
+      : function_(function),
+        ranks_(function.instructions.size()),
+        ids_(function.instructions.size()) {}
 
-  void apply_to(Function& function) {
-    rank_region(old_.body);
-    if (old_.result) {
-      rank(*old_.result);
+  void apply() {
+    instructions_.reserve(function_.instructions.size());
+    rank_region(function_.body);
+    if (function_.result) {
+      rank(*function_.result);
     }
     // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
-    const auto is_leaf = [&](ValueId id) { return info(old_[id].op).kind == OpKind::leaf; };
+    const auto is_leaf = [&](ValueId id) { return info(function_[id].op).kind == OpKind::leaf; };
     Region body;
-    std::ranges::copy_if(old_.body, std::back_inserter(body), is_leaf);
-    std::ranges::remove_copy_if(old_.body, std::back_inserter(body), is_leaf);
-    function.body = copy_region(body);
-    if (old_.result) {
-      function.result = ids_[*old_.result];
+    std::ranges::copy_if(function_.body, std::back_inserter(body), is_leaf);
+    std::ranges::remove_copy_if(function_.body, std::back_inserter(body), is_leaf);
+    function_.body = move_region(body);
+    if (function_.result) {
+      function_.result = ids_[*function_.result];
     }
-    function.instructions = std::move(instructions_);
+    function_.instructions = std::move(instructions_);
   }
 
  private:
   void rank_region(const Region& region) {
     for (const ValueId id : region) {
-      if (is_statement(old_[id])) {
+      if (is_statement(function_[id])) {
         rank(id);
-        for (const Region& nested : old_[id].regions) {
+        for (const Region& nested : function_[id].regions) {
           rank_region(nested);
         }
       }
@@ -49,7 +52,7 @@ class InstructionOrder {
   void rank(ValueId root) {
     std::vector<ValueId> path = {root};
     while (!path.empty()) {
-      const std::vector<ValueId>& operands = old_[path.back()].operands;
+      const std::vector<ValueId>& operands = function_[path.back()].operands;
       const auto next = std::ranges::find(operands, 0U, [&](ValueId id) { return ranks_[id]; });
       if (next != operands.end()) {
         path.push_back(*next);
@@ -63,7 +66,7 @@ class InstructionOrder {
   }
 
   void sort_between_statements(Region& region) const {
-    const auto is_fixed = [&](ValueId id) { return is_statement(old_[id]); };
+    const auto is_fixed = [&](ValueId id) { return is_statement(function_[id]); };
     auto begin = region.begin();
     while (begin != region.end()) {
       const auto end = std::find_if(begin, region.end(), is_fixed);
@@ -72,10 +75,10 @@ class InstructionOrder {
     }
   }
 
-  Region copy_region(Region region) {
+  Region move_region(Region region) {
     sort_between_statements(region);
     for (ValueId& id : region) {
-      Instruction instruction = old_[id];
+      Instruction instruction = std::move(function_.instructions[id]);
       ids_[id] = static_cast<ValueId>(instructions_.size());
       id = ids_[id];
       instructions_.emplace_back();
@@ -83,14 +86,14 @@ class InstructionOrder {
         operand = ids_[operand];
       }
       for (Region& nested : instruction.regions) {
-        nested = copy_region(nested);
+        nested = move_region(nested);
       }
       instructions_[id] = std::move(instruction);
     }
     return region;
   }
 
-  const Function& old_;
+  Function& function_;
   /// From 1; 0 until ranked.
   std::vector<u32> ranks_;
   u32 last_rank_ = 0;
@@ -151,7 +154,7 @@ class DefinitionOrder {
 }  // namespace
 
 void order_instructions(Function& function) {
-  InstructionOrder(function).apply_to(function);
+  InstructionOrder(function).apply();
 }
 
 void order_definitions(Program& program) {

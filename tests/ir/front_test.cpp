@@ -114,6 +114,24 @@ TEST_CASE("functions are specialised on what they capture") {
   CHECK(results<u32>(3, sum) == std::vector<u32>{1, 6, 21});
 }
 
+int squarings_traced = 0;
+
+Line<u32> squared(const Line<u32>& x) {
+  ++squarings_traced;
+  return x * x;
+}
+
+TEST_CASE("a plain function is traced once in a kernel for each type of argument") {
+  const auto sum = [](Value<u32> i) {
+    const Line<u32> pair = call({"squared"}, squared, call({"squared"}, squared, Line<u32>{i, 2}));
+    return pair[0] + pair[1] + call({"squared"}, squared, Line<u32>{1, 1, i})[2];
+  };
+  for (const int traced : {2, 4}) {
+    CHECK(results<u32>(3, sum) == std::vector<u32>{16, 18, 36});
+    CHECK(squarings_traced == traced);
+  }
+}
+
 TEST_CASE("a table clamps its index") {
   const Table<i16> table("primes", std::array<i16, 6>{2, 3, 5, 7, 11, -13}, 2);
   const auto second = [&](Value<u32> i) { return table.row(i)[1]; };

@@ -68,6 +68,21 @@ TEST_CASE("calls within calls are refused before they are all traced") {
   CHECK(mentions(test::input_error([&] { Kernel("calls", body); }), "unroll less"));
 }
 
+template <int depth>
+Value<u32> plain_doubling(Value<u32> x) {
+  if constexpr (depth == 0) {
+    return x * x;
+  } else {
+    const Value<u32> once = call({"doubling"}, plain_doubling<depth - 1>, x);
+    return call({"doubling"}, plain_doubling<depth - 1>, once);
+  }
+}
+
+TEST_CASE("a plain function counts at each call, though it is traced once") {
+  const auto body = [](Out<u32> y) { y[0] = plain_doubling<24>(local_index()); };
+  CHECK(mentions(test::input_error([&] { Kernel("calls", body); }), "unroll less"));
+}
+
 /// Counts the levels at which x is still above the level's number.
 Kernel nested(u32 levels) {
   return {{.name = "nested", .workgroup_size = 64}, [&](InOut<u32> x) {
