@@ -51,14 +51,14 @@ DeviceKeys::DeviceKeys(const AnyTensor& words) : shape_(words.shape()), words_(w
 }
 
 void DeviceKeys::advance(u64 streams) const {
-  static const Kernel kernel({.name = "advance_keys",
-                              .parameters = {"keys", "streams"},
-                              .workgroup_size = 32,
-                              .notes = {runtime::label_note("advance_keys")}},
-                             [](InOut<u64> keys, Value<u64> count) {
-                               const Value<u64> stream = 2 * global_index() + 1;
-                               if_(stream < keys.size(), [&] { keys[stream] += count; });
-                             });
+  const auto body = [](InOut<u64> keys, Value<u64> count) {
+    const Value<u64> stream = 2 * global_index() + 1;
+    if_(stream < keys.size(), [&] { keys[stream] += count; });
+  };
+  static const Kernel kernel = runtime::labelled(
+      "advance_keys",
+      Kernel({.name = "advance_keys", .parameters = {"keys", "streams"}, .workgroup_size = 32},
+             body));
   if (streams == 0) {
     words_.device().prepare(kernel);
     return;

@@ -9,7 +9,6 @@
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/bundle/bundled_kernel.hpp"
-#include "variate/runtime/bundle/label.hpp"
 #include "variate/runtime/cpu/compiler.hpp"
 #include "variate/runtime/cpu/cpu_backend.hpp"
 #include "variate/runtime/cuda/cuda_targets.hpp"
@@ -71,7 +70,7 @@ void Bundle::add(const Kernel& kernel, std::string_view architecture) {
   added.name = program.name();
   added.architecture = architecture;
   added.ir_hash = ir_hash_of(program);
-  added.label = label_of(program);
+  added.label = program.label;
   added.interface = interface_of(program);
   const auto is_same = [&](const std::shared_ptr<const BundledKernel>& old) {
     return old->architecture == added.architecture && old->ir_hash == added.ir_hash &&

@@ -28,9 +28,8 @@ std::vector<Kernel> trace_kernels() {
   std::vector<Kernel> kernels;
   kernels.reserve(all_dtypes.size());
   for (const DType dtype : all_dtypes) {
-    const std::string label = "fill_constant " + std::string(name_of(dtype));
-    kernels.emplace_back(KernelHeader{.name = "fill_constant", .notes = {label_note(label)}},
-                         [&] { fill_line(dtype); });
+    const Kernel kernel("fill_constant", [&] { fill_line(dtype); });
+    kernels.push_back(labelled("fill_constant " + std::string(name_of(dtype)), kernel));
   }
   return kernels;
 }

@@ -75,13 +75,11 @@ void trace_gather(DType dtype, const Signature& signature) {
   });
 }
 
-KernelHeader labelled(const std::string& name, const std::string& variant = "") {
-  return {.name = name, .notes = {runtime::label_note(name + variant)}};
-}
-
 Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& device) {
-  static const Kernel numbering(labelled("number_entries"), [] { trace_numbering(); });
-  static const Kernel sort_step(labelled("sort_step"), [] { trace_sort_step(); });
+  static const Kernel numbering =
+      runtime::labelled("number_entries", Kernel("number_entries", [] { trace_numbering(); }));
+  static const Kernel sort_step =
+      runtime::labelled("sort_step", Kernel("sort_step", [] { trace_sort_step(); }));
   Buffer<u32> numbers = device.empty<u32>(scores.size());
   Arguments arguments = {numbers.argument()};
   Divisor::add_arguments(arguments, entries);
@@ -109,9 +107,9 @@ Kernel gather_kernel(DType dtype, const Signature& signature) {
   if (known) {
     return *known;
   }
-  const std::string variant = fmt::format(" {} rank {}", name_of(dtype), signature.rank);
-  return kernels.add(
-      name, Kernel(labelled("take_highest", variant), [&] { trace_gather(dtype, signature); }));
+  const std::string label = fmt::format("take_highest {} rank {}", name_of(dtype), signature.rank);
+  const Kernel kernel("take_highest", [&] { trace_gather(dtype, signature); });
+  return kernels.add(name, runtime::labelled(label, kernel));
 }
 
 }  // namespace

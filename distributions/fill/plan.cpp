@@ -71,21 +71,12 @@ std::string tuning_name(const PlanKey& key, const Engine& engine) {
   return text;
 }
 
-std::string meaning_of(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
-  return sampling::meaning_of(distribution, key.dtype, engine, key.math, key.signature);
-}
-
-KernelHeader header_for(const Distribution& distribution, const Engine& engine, const PlanKey& key,
-                        const Tuning& tuning) {
-  KernelHeader header{.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
-                      .workgroup_size = tuning.workgroup_size,
-                      .math = key.math,
-                      .notes = notes(key, engine, tuning),
-                      .where = {}};
-  if (const std::string meaning = meaning_of(distribution, engine, key); !meaning.empty()) {
-    header.notes.push_back(runtime::label_note(fill_label(meaning, tuning)));
-  }
-  return header;
+KernelHeader header_for(const Engine& engine, const PlanKey& key, const Tuning& tuning) {
+  return {.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
+          .workgroup_size = tuning.workgroup_size,
+          .math = key.math,
+          .notes = notes(key, engine, tuning),
+          .where = {}};
 }
 
 Plan plan_scalars(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
@@ -95,7 +86,7 @@ Plan plan_scalars(const Distribution& distribution, const Engine& engine, const 
   const Tuning tuning = pattern == Pattern::scattered
                             ? complete_scattered(key.tuning, key.device)
                             : walk.complete(key.tuning, sampler, key.device);
-  const Kernel kernel(header_for(distribution, engine, key, tuning), [&] {
+  const Kernel kernel(header_for(engine, key, tuning), [&] {
     if (pattern == Pattern::flat) {
       walk.trace(Skeleton(sampler, tuning));
       return;
@@ -117,7 +108,7 @@ Plan plan_vectors(const Distribution& distribution, const Engine& engine, const 
   const auto trace = [&] {
     uses = trace_vectors(distribution, key.dtype, engine, key.signature, uses);
   };
-  const KernelHeader header = header_for(distribution, engine, key, tuning);
+  const KernelHeader header = header_for(engine, key, tuning);
   ir::trace(header, trace);
   const Kernel kernel(header, trace);
   return {kernel, key.signature, tuning, uses.value_or(std::vector<ParamUse>()),
@@ -151,8 +142,11 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   const ir::DefaultFloatMode float_mode;
   const auto make = key.signature.pattern == Pattern::vectors ? plan_vectors : plan_scalars;
   Plan plan = make(distribution, engine, key);
-  plan.remembered = std::make_unique<RememberedTuning>(tuning_name(key, engine),
-                                                       meaning_of(distribution, engine, key));
+  const std::string meaning = meaning_of(distribution, dtype, engine, key.math, key.signature);
+  if (!meaning.empty()) {
+    plan.kernel = runtime::labelled(fill_label(meaning, plan.tuning), plan.kernel);
+  }
+  plan.remembered = std::make_unique<RememberedTuning>(tuning_name(key, engine), meaning);
   return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
 }
 

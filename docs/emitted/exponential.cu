@@ -2,7 +2,6 @@
 // Fills out with f32 values of exponential, from the index first on. Engine: philox4x32_10.
 // Line size 4, 4 values per thread, unroll 1.
 // Launch ceil((first % 512 + size) / 512) workgroups.
-// Label in bundles: exponential f32 philox4x32_10 flat 1; 4 4 1 128
 // Launch in blocks of 128 threads. The math is exact: compile with --fmad=false.
 
 namespace variate {

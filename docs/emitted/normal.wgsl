@@ -2,7 +2,6 @@
 // Fills out with f32 values of normal, from the index first on. Engine: philox4x32_10.
 // Line size 4, 4 values per thread, unroll 1.
 // Launch ceil((first % 512 + size) / 512) workgroups.
-// Label in bundles: normal f32 philox4x32_10 flat 1; 4 4 1 128
 // A 64-bit value is a vec2u, low word first. The math is exact where fma is fused and f32() rounds
 // to the nearest, as on GPUs. With --arch portable it relies on neither.
 

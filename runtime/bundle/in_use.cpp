@@ -9,7 +9,6 @@
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/bundle.hpp"
-#include "variate/runtime/bundle/label.hpp"
 #include "variate/runtime/cache/cache.hpp"
 
 namespace variate::runtime {
@@ -69,7 +68,7 @@ Shared find_kernel(const ir::Program& program, const std::string& architecture) 
   if (const auto same = kernels.by_hash.find(hash); same != kernels.by_hash.end()) {
     return same->second;
   }
-  const auto labelled = kernels.by_label.find(label_of(program));
+  const auto labelled = kernels.by_label.find(program.label);
   return labelled == kernels.by_label.end() ? nullptr : labelled->second;
 }
 

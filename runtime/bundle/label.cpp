@@ -1,23 +1,13 @@
 #include "variate/runtime/bundle/label.hpp"
 
+#include "variate/ir/program.hpp"
+
 namespace variate::runtime {
-namespace {
 
-constexpr std::string_view opening = "Label in bundles: ";
-
-}  // namespace
-
-std::string label_note(std::string_view label) {
-  return std::string(opening).append(label);
-}
-
-std::string_view label_of(const ir::Program& program) {
-  for (const std::string_view note : program.notes) {
-    if (note.starts_with(opening)) {
-      return note.substr(opening.size());
-    }
-  }
-  return {};
+Kernel labelled(std::string label, const Kernel& kernel) {
+  auto program = std::make_shared<ir::Program>(kernel.program());
+  program->label = std::move(label);
+  return Kernel(std::move(program));
 }
 
 }  // namespace variate::runtime

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
-#include "variate/ir/program.hpp"
+#include "variate/runtime/kernel.hpp"
 
 namespace variate::runtime {
 
@@ -13,11 +12,6 @@ namespace variate::runtime {
 // A label is a stored format: its words never change, and neither do the arguments, the tables or
 // the launch rule of a kernel that has it. A kernel that needs others gets a new label, and the old
 // way stays for the bundles that hold the old one.
-
-/// For the kernel's header.
-std::string label_note(std::string_view label);
-
-/// Empty if it has none.
-std::string_view label_of(const ir::Program& program);
+Kernel labelled(std::string label, const Kernel& kernel);
 
 }  // namespace variate::runtime

@@ -5,7 +5,6 @@
 
 #include "tests/tools/outside.hpp"
 #include "variate/ir/program.hpp"
-#include "variate/runtime/bundle/label.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -134,7 +133,7 @@ TEST_CASE("bundle: kernels that differ in one bit of a constant are told apart")
   const auto label = [](Number scale) {
     const Normal normal{.scale = Param::comptime(scale)};
     const Kernel kernel = fill_kernel(normal, DType::f64, DeviceKind::cpu);
-    return std::string(runtime::label_of(kernel.program()));
+    return kernel.program().label;
   };
   CHECK(label(0.1L) != label(0.2L));
   CHECK(label(0.1L) != label(0.1));
@@ -163,14 +162,14 @@ TEST_CASE("bundle: one from a release with other code and other defaults still s
   CHECK(run_from(old).out == box.output(command + "reference"));
   old.parameters.back().name = "another";
   CHECK(run_from(old).err.c_str() == Contains("takes other arguments; make the bundle again"));
-  old.notes.clear();
+  old.label.clear();
   CHECK(run_from(old).err.c_str() == Contains("the bundle lacks the kernel"));
 }
 
 TEST_CASE("bundle: labels keep their words") {
   const auto meaning = [](const Distribution& distribution, DType dtype, Math math = Math::exact) {
     const Kernel kernel = fill_kernel(distribution, dtype, DeviceKind::gpu, {.math = math});
-    const std::string_view label = runtime::label_of(kernel.program());
+    const std::string_view label = kernel.program().label;
     return std::string(label.substr(0, label.find(';')));
   };
   CHECK(meaning(Bits{}, DType::u32) == "bits u32 philox4x32_10 flat 1");
