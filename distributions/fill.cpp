@@ -6,6 +6,7 @@
 #include "variate/distributions/fill/array_forms.hpp"
 #include "variate/distributions/fill/engine_limits.hpp"
 #include "variate/distributions/fill/launch.hpp"
+#include "variate/distributions/fill/mtgp32_bookmark.hpp"
 #include "variate/distributions/fill/ordering.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
 
@@ -144,6 +145,9 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   }
   if (options.engine->kind == Engine::Kind::quasi) {
     sampling::directions_for(options, layout.dimensions).on(device_);
+  }
+  if (options.engine->kind == Engine::Kind::workgroup) {
+    sampling::reserve_bookmarks(device_);
   }
   if (keys != nullptr) {
     keys->advance(0);

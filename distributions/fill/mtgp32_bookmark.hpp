@@ -21,6 +21,7 @@ struct Bookmark {
 class BorrowedBookmark {
  public:
   explicit BorrowedBookmark(const Device& device);
+  BorrowedBookmark(const Device& device, bool is_guests);
   ~BorrowedBookmark();
   BorrowedBookmark(const BorrowedBookmark&) = delete;
   BorrowedBookmark& operator=(const BorrowedBookmark&) = delete;
@@ -31,5 +32,8 @@ class BorrowedBookmark {
   /// Just one, which moves between lists without allocating.
   std::list<Bookmark> held_;
 };
+
+/// So that the next fill on the device allocates none, on a host's stream or on ours.
+void reserve_bookmarks(const Device& device);
 
 }  // namespace variate::sampling

@@ -36,6 +36,8 @@ std::vector<Case> cases_on(const Device& device) {
       {"weights", counts, weighted({1, 2, 3})},
       {"vectors", {large, {5, 3}}, with("dirichlet", "alpha", three)},
       {"sobol", large.slice(0, 99), normal, {.engine = "sobol32", .dimensions = 3}},
+      {"mtgp32", large.slice(0, 99), normal, {.engine = "mtgp32"}},
+      {"xorwow", large.slice(0, 99), normal, {.engine = "xorwow"}},
   };
 }
 
@@ -61,6 +63,17 @@ void check_no_allocation(const Device& device) {
 
 TEST_CASE("a warm fill and a prepared launch allocate nothing on the CPU") {
   check_no_allocation(Device::open("cpu"));
+}
+
+TEST_CASE("even the first launch of a prepared fill allocates nothing") {
+  // No other test has warmed this device.
+  const Device device = Device::open("cpu", {.threads = 1, .architecture = "native"});
+  const Guest guest(device);
+  for (const Case& each : cases_on(device)) {
+    INFO(each.name);
+    const PreparedFill prepared(each.out, each.distribution, each.options);
+    CHECK(allocations_in([&] { prepared.launch(each.out, Key{}); }) == 0);
+  }
 }
 
 TEST_CASE("a warm fill and a prepared launch allocate nothing on CUDA") {
