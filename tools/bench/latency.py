@@ -1,11 +1,14 @@
 """How long calls and compiles take."""
 
+import statistics
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from contenders import Server
+from contenders import Server, race
 from rows import Row, gpu_rows
+
+WARM_PROCESSES = 7
 
 # Parameters for the distributions that have no row.
 OTHERS = [
@@ -37,25 +40,32 @@ def _built_in() -> list[Row]:
 
 
 def measure_latency(program: Path, device: str) -> dict[str, str]:
-    """From an empty cache, and then from the disk in a second process."""
+    """From an empty cache, and then from the disk: the median over several more processes."""
     rows = _built_in()
     with tempfile.TemporaryDirectory() as cache:
         server = Server(program, device, Path(cache))
-        cold = [float(server.ask(f"ready {row.words(1000)}")) for row in rows]
+        cold = _seconds_until_ready(server, rows)
         slowest = rows[cold.index(max(cold))]
         one, ten = (float(server.ask(f"copies {slowest.words(copies)}")) for copies in (1, 10))
         call, bare = map(float, server.ask("call").split())
-        tenth, whole = (_fill_seconds(server, rows[0], count) for count in (10**7, 10**8))
+        other = Server(program, device, Path(cache))
+        tenth, whole = race([server.open(rows[0], 10**7)[0], other.open(rows[0], 10**8)[0]], 1)
         server.close()
-        server = Server(program, device, Path(cache))
-        warm = [float(server.ask(f"ready {row.words(1000)}")) for row in rows]
-        server.close()
+        other.close()
+        runs = []
+        for _ in range(WARM_PROCESSES):
+            server = Server(program, device, Path(cache))
+            runs.append(_seconds_until_ready(server, rows))
+            server.close()
+    warm = [statistics.median(seconds) for seconds in zip(*runs, strict=True)]
+    over = sum(seconds >= 0.01 for seconds in warm)
     return {
         "a warm call, and the bare launch in it": f"{call * 1e6:.2f} µs, {bare * 1e6:.2f} µs",
         "normal f32 from the disk cache": f"{warm[0] * 1e3:.1f} ms",
         "the slowest from the disk cache": (
             f"{max(warm) * 1e3:.1f} ms: {rows[warm.index(max(warm))].label}"
         ),
+        "hits that take 10 ms or more": f"{over} of {len(rows)}",
         "normal f32, cold": f"{cold[0] * 1e3:.0f} ms",
         "the slowest, cold": f"{max(cold):.2f} s: {slowest.label}",
         "ten copies of it, to one": f"{ten / one:.1f} x",
@@ -63,6 +73,5 @@ def measure_latency(program: Path, device: str) -> dict[str, str]:
     }
 
 
-def _fill_seconds(server: Server, row: Row, count: int) -> float:
-    variate = server.open(row, count)[0]
-    return min(variate.time(3) for _ in range(4))
+def _seconds_until_ready(server: Server, rows: list[Row]) -> list[float]:
+    return [float(server.ask(f"ready {row.words(1000)}")) for row in rows]
