@@ -37,17 +37,6 @@ Value<bool> retry_in_line(std::vector<AnyValue>& values, Value<u32> rejected,
   return gave_up;
 }
 
-/// The line with `value` at that place.
-AnyValue replaced(AnyValue line, Value<u32> place, AnyValue value) {
-  const SourceLine here = SourceLine::here();
-  std::vector<AnyValue> values(line.type().width);
-  for (int k = 0; k < line.type().width; ++k) {
-    const AnyValue old = ir::extract(line, k, here);
-    values[k] = ir::apply(ir::Op::select, {(place == k).any(), value, old}, here);
-  }
-  return make_line(values);
-}
-
 /// An f64 normal is below this, and a gamma above. A sampler that rejects counts twice, since its
 /// retry loop holds a second copy.
 constexpr std::ptrdiff_t most_light_operations = 150;
@@ -217,16 +206,6 @@ Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
   return {sampled.line, problems, line.needs_care};
 }
 
-Sampled LineSampler::make_one(const Elements& elements, Value<u32> place) const {
-  std::vector<Value<u32>> own(elements.words.front().size());
-  for (std::size_t number = 0; number < own.size(); ++number) {
-    const auto of_element = [&](int k) { return elements.words[k][number]; };
-    own[number] = Line<u32>::generate(static_cast<int>(elements.words.size()), of_element)[place];
-  }
-  const Inputs inputs = [&](Value<u32> /*only*/) { return elements.inputs(place); };
-  return make({elements.key, elements.first_index + cast<u64>(place), {own}, inputs}, false);
-}
-
 Sampled LineSampler::sample_hastily(const KeyArg& key, const LinePlace& line,
                                     const Inputs& inputs) const {
   return make(elements_of(key, line, inputs), gains_by_haste());
@@ -242,13 +221,9 @@ Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inpu
   const AnyValue values = ir::declare_local(hasty.line, "values", here);
   Var<u32> problems(hasty.problems, "problems");
   if_(hasty.needs_care, [&] {
-    // A loop, since a copy of the rare branches for each element would be most of the kernel.
-    problems = 0;
-    for_<u32>(0, line.size, [&](Value<u32> place) {
-      const Sampled careful = make_one(elements, place);
-      ir::write_local(values, replaced(ir::read_local(values, here), place, careful.line), here);
-      problems |= careful.problems;
-    });
+    const Sampled careful = make(elements, false);
+    ir::write_local(values, careful.line, here);
+    problems = careful.problems;
   });
   return {ir::read_local(values, here), problems};
 }

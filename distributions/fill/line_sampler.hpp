@@ -90,8 +90,6 @@ class LineSampler {
   Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   FirstAttempts attempt_each(const Elements& elements, bool is_hasty) const;
   Sampled make(const Elements& elements, bool is_hasty) const;
-  /// With the rare branches.
-  Sampled make_one(const Elements& elements, Value<u32> place) const;
   /// In the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
   Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;

@@ -47,6 +47,11 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
   }
 }
 
+/// Makes one element of a hasty line again, with its rare branches.
+void mend(const Skeleton& skeleton, Value<u64> position) {
+  skeleton.store(position, skeleton.sample({skeleton.first() + position}));
+}
+
 /// For a tile that lies inside the output, `lines_before` whole lines from its start. In each turn,
 /// neighbouring invocations store neighbouring lines.
 ///
@@ -83,7 +88,7 @@ void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
     for_<u32>(0, (turns + 31 - first_turn) / 32 * line_size, [&](Value<u32> k) {
       const Value<u64> position =
           line_in(first_turn + k / line_size * 32) * line_size + cast<u64>(k % line_size);
-      skeleton.store(position, skeleton.sample({skeleton.first() + position}));
+      mend(skeleton, position);
     });
     to_mend ^= lowest;
   });
@@ -134,14 +139,25 @@ class ClippedTile {
   std::optional<Value<u64>> tile_;
 };
 
+/// In a loop, since a copy of the rare branches for each element would be most of the kernel.
+void mend_clipped(const Skeleton& skeleton, Value<u64> line_start) {
+  for_<u32>(0, skeleton.tuning().line_size, [&](Value<u32> k) {
+    const Value<u64> position = line_start + cast<u64>(k);
+    if_(position < skeleton.size(), [&] { mend(skeleton, position); });
+  });
+}
+
 /// With a guard on each store, it serves any tile.
 void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
   const ClippedTile tile(skeleton);
   for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
     break_if(tile.has_ended(turn));
     // Apart, since compilers differ on the order of arguments, and a sampler may branch.
-    const AnyValue line = skeleton.sample(tile.line(turn));
-    skeleton.store_clipped(tile.position(turn), line);
+    const Sampled sampled = skeleton.sample_hastily(tile.line(turn));
+    skeleton.store_clipped(tile.position(turn), sampled.line);
+    if (skeleton.sampler().gains_by_haste()) {
+      if_(sampled.needs_care, [&] { mend_clipped(skeleton, tile.position(turn)); });
+    }
   });
 }
 
