@@ -26,15 +26,17 @@ class DeadCode {
  private:
   /// Notes what each instruction needs: its operands and the statement around it. A local also
   /// needs its writes, and a loop its breaks. What follows a break is never seen, so never needed.
-  void survey(const Region& region, std::optional<ValueId> parent, std::optional<ValueId> loop) {
+  /// Returns whether every way through the region breaks.
+  bool survey(const Region& region, std::optional<ValueId> parent, std::optional<ValueId> loop) {
     for (const ValueId id : region) {
       const Instruction& instruction = function_[id];
       needs_[id] = instruction.operands;
       if (parent) {
         needs_[id].push_back(*parent);
       }
+      bool always_breaks = instruction.op == Op::if_;
       for (const Region& nested : instruction.regions) {
-        survey(nested, id, instruction.op == Op::loop ? id : loop);
+        always_breaks &= survey(nested, id, instruction.op == Op::loop ? id : loop);
       }
       if (has_side_effect(instruction.op)) {
         pending_.push_back(id);
@@ -42,9 +44,13 @@ class DeadCode {
         needs_[instruction.operands[0]].push_back(id);
       } else if (instruction.op == Op::break_) {
         needs_[*loop].push_back(id);
-        return;
+        always_breaks = true;
+      }
+      if (always_breaks) {
+        return true;
       }
     }
+    return false;
   }
 
   std::vector<bool> mark() {

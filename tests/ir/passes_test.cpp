@@ -108,6 +108,20 @@ TEST_CASE("dead values, locals, loops, functions and tables go") {
         ir::print(traced([](Out<float> out, Value<float> x) { out[0] = x; })));
 }
 
+TEST_CASE("what follows a branch that breaks either way goes") {
+  const auto stores_after = [](bool else_breaks) {
+    const ir::Program program = traced([&](Out<u32> out, Value<u32> x) {
+      loop([&] {
+        if_(x < 5, [] { break_(); }, [&] { break_if(Value<bool>(else_breaks) || x == 7); });
+        out[0] = x;
+      });
+    });
+    return count(program, Op::store);
+  };
+  CHECK(stores_after(true) == 0);
+  CHECK(stores_after(false) == 1);
+}
+
 TEST_CASE("a call that may not end stays behind the break that guards it") {
   const auto halvings = [](Value<u32> n) {
     Var<u32> rest = n;
