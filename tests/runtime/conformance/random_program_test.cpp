@@ -10,6 +10,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "tests/runtime/conformance/shrink.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/setting.hpp"
 #include "variate/ir/print.hpp"
@@ -58,20 +59,26 @@ std::string fault_of(const Experiment& experiment, Reals reals) {
   return "";
 }
 
+/// Shrinking compiles the program again for each of its statements.
+enum class Show : u8 { whole, shrunk };
+
 /// Each seed gives two programs: one with f64, and one for the devices that lack it.
-void check_seed(u64 seed) {
+void check_seed(u64 seed, Show shown) {
   CAPTURE(seed);
   for (const Reals reals : {Reals::all, Reals::no_f64}) {
     const Experiment experiment = random_program(seed, reals);
     const std::string fault = fault_of(experiment, reals);
-    CHECK_MESSAGE(fault.empty(), fault, "\n", ir::print(experiment.kernel.program()));
+    const auto fails = [&](const Experiment& smaller) { return !fault_of(smaller, reals).empty(); };
+    const bool shrinks = !fault.empty() && shown == Show::shrunk;
+    const Kernel kernel = shrinks ? shrunk(experiment, fails).kernel : experiment.kernel;
+    CHECK_MESSAGE(fault.empty(), fault, "\n", ir::print(kernel.program()));
   }
 }
 
 TEST_CASE("random programs conform") {
   const u64 first = setting("VARIATE_TEST_SEED", 0);
   for (u64 seed = first; seed < first + quick_seeds; ++seed) {
-    check_seed(seed);
+    check_seed(seed, Show::whole);
   }
 }
 
@@ -94,6 +101,21 @@ TEST_CASE("random programs use every operation, and depend on the seed alone") {
   CHECK(text() == text());
 }
 
+TEST_CASE("a program that fails shrinks, and still fails") {
+  const auto size = [](const Experiment& each) {
+    return each.kernel.program().kernel.instructions.size();
+  };
+  for (u64 seed = 0; seed < 2; ++seed) {
+    const Experiment whole = random_program(seed);
+    const auto writes_checksums = [](const Experiment& each) {
+      return each.run(reference()).front() != each.arguments.front();
+    };
+    const Experiment small = shrunk(whole, writes_checksums);
+    CHECK(writes_checksums(small));
+    CHECK(size(small) < size(whole) / 4);
+  }
+}
+
 TEST_SUITE("long" * doctest::skip()) {
   TEST_CASE("many random programs conform") {
     using Clock = std::chrono::steady_clock;
@@ -104,7 +126,7 @@ TEST_SUITE("long" * doctest::skip()) {
     }
     u64 seed = first;
     do {
-      check_seed(seed++);
+      check_seed(seed++, Show::shrunk);
       std::fflush(stdout);
     } while (Clock::now() < end);
     fmt::print("{} programs, from the seeds {} to {}\n", 2 * (seed - first), first, seed - 1);
