@@ -7,10 +7,12 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include <pthread.h>
 
 #include "variate/runtime/cpu/thread_pool.hpp"
+#include "variate/runtime/exit.hpp"
 
 namespace variate::runtime::cpu_queue {
 namespace {
@@ -101,7 +103,7 @@ Queue*& queue();
 /// worker, and may have inherited a locked mutex, so it starts a queue of its own.
 Queue* first_queue() {
   pthread_atfork([] { queue()->begin_turn(Turn::Wait::yes); }, [] { queue()->end_turn(); },
-                 [] { queue() = new Queue; });
+                 [] { leave_to_system(std::exchange(queue(), new Queue)); });
   return new Queue;
 }
 

@@ -18,6 +18,7 @@
 
 #include "variate/ir/error.hpp"
 #include "variate/ir/float_mode.hpp"
+#include "variate/runtime/exit.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -170,7 +171,7 @@ class Pool {
 // none of them, and may have inherited a locked mutex, so it starts a pool of its own.
 std::atomic<Pool*> current_pool = nullptr;
 [[maybe_unused]] const int fork_handler =
-    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+    pthread_atfork(nullptr, nullptr, [] { leave_to_system(current_pool.exchange(nullptr)); });
 
 Pool& pool() {
   Pool* existing = current_pool;
