@@ -95,10 +95,9 @@ pid_t Sandbox::start(const Words& words) {
 
 Result Sandbox::finish(pid_t child) {
   int status = 0;
-  rusage usage{};
-  REQUIRE(wait4(child, &status, 0, &usage) == child);
+  REQUIRE(waitpid(child, &status, 0) == child);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_file(root_ / "out"), read_file(root_ / "err"), usage.ru_maxrss};
+          read_file(root_ / "out"), read_file(root_ / "err")};
 }
 
 void Sandbox::write(const std::string& name, const std::string& text) const {

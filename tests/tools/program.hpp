@@ -21,7 +21,6 @@ struct Result {
   int status = 0;
   std::string out;
   std::string err;
-  long peak_kilobytes = 0;
 };
 
 /// An empty folder that programs run in, one at a time. It is removed with this.

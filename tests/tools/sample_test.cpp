@@ -1,9 +1,7 @@
 #include <algorithm>
 
 #include <doctest/doctest.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "tests/tools/program.hpp"
 #include "tools/cli/chunks.hpp"
@@ -167,12 +165,16 @@ TEST_CASE("a second run compiles nothing") {
 }
 
 TEST_CASE("memory stays under 400 MB, even for one row of 2 GB") {
+  // A child's peak starts at its parent's size, so the parent must be smaller than this program.
   Sandbox box;
-  box.out_descriptor = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  const Result result = box.variate("sample bits -n 1x5e8 --seed 1 -o -");
-  close(box.out_descriptor);
-  CHECK(result.status == 0);
-  CHECK(result.peak_kilobytes < 400'000'000 / 1024);
+  box.environment["PROGRAM"] = VARIATE_PROGRAM;
+  box.python(R"(
+import os, resource, subprocess
+words = "sample bits -n 1x5e8 --seed 1 -o -".split()
+subprocess.run([os.environ["PROGRAM"], *words], stdout=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+assert peak < 400e6, peak
+)");
 }
 
 }  // namespace
