@@ -39,6 +39,8 @@ CountSearch<Real>::CountSearch(Value<Real> log_of_first, Growth growth, double s
     for (int k = block_size - 1; k >= 0; --k) {
       block[k] = block[k + 1] - block[k];
     }
+    // The whole block is a step, not a bound, and empty ones must not add up to something.
+    block.front() = block.front() - nothing;
     blocks_.push_back(block);
   }
 }

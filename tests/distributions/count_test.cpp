@@ -93,6 +93,28 @@ TEST_CASE("a search gives each count its probability, far into both tails") {
   check_search(Binomial{2e9, 5e-9}, boost::math::binomial(2e9, 5e-9), 40);
 }
 
+TEST_CASE("a uniform right at the end of a search's probabilities stays in the support") {
+  std::vector<u64> pairs;
+  for (u64 high = 0xfffbfe00; high <= 0xfffc0200; high += 0x100) {
+    pairs.insert(pairs.end(), {high << 32, high << 32 | 0x100, high << 32 | 0xffffff00});
+  }
+  for (const auto& [distribution, least, most] :
+       {std::tuple<Distribution, i64, i64>{Poisson{0}, 0, 0},
+        {Poisson{1e-30}, 0, 0},
+        {Binomial{5, 0}, 0, 0},
+        {Binomial{5, 1}, 5, 5},
+        {Binomial{0, 0.5}, 0, 0},
+        {Binomial{1, 0.5}, 0, 1},
+        {Binomial{2, 0.5}, 0, 2}}) {
+    INFO(test::label(distribution, DType::u32));
+    std::vector<i64> values = attempts(distribution, pairs);
+    CHECK(std::erase(values, rejected) > 0);
+    REQUIRE(!values.empty());
+    CHECK(std::ranges::min(values) >= least);
+    CHECK(std::ranges::max(values) <= most);
+  }
+}
+
 TEST_CASE("a p within 1e-9 of 1 keeps its failures") {
   const double p = 1 - 1e-9;
   const auto inside = static_cast<u64>(0.999e-9 * 0x1p64);
