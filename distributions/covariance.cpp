@@ -92,12 +92,13 @@ u64 largest_diagonal(Matrix& matrix) {
   return largest;
 }
 
-/// In a semidefinite matrix no entry is larger than the largest pivot. Where a small one is, only
-/// rounding is left, which dividing by that pivot would blow up.
+/// In a semidefinite matrix no entry is larger than the largest pivot. Where a small one is well
+/// beyond it, only rounding is left, which dividing by that pivot would blow up. One that is about
+/// as large belongs to a variable that repeats the pivot's.
 bool is_noise(Matrix& rest, u64 pivot, double tolerance) {
   const double size = rest(pivot, pivot);
   for (u64 i = 0; size <= tolerance && i < rest.size(); ++i) {
-    if (std::abs(rest(i, pivot)) > size) {
+    if (std::abs(rest(i, pivot)) > 1.25 * size) {
       return true;
     }
   }

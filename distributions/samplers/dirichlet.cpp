@@ -1,5 +1,6 @@
 #include "variate/distributions/samplers/dirichlet.hpp"
 
+#include "variate/distributions/samplers/double_float.hpp"
 #include "variate/distributions/samplers/gamma.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
@@ -86,13 +87,17 @@ void Dirichlet::fill_row(const Row& row) const {
   const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
+  // What the last addition rounded off, or many small terms would vanish beside a large one.
+  Var<Real> lost(0, "lost");
   row.for_each(row.size(), [&](Value<u32> k) {
     const Term<Real> term = term_at(k);
     const Value<bool> is_first = (term.decay < own_decay).named("is_first");
     const Term<Real> lesser{select(is_first, own_sum, term.value), max(term.decay, own_decay)};
     own_decay = min(term.decay, own_decay);
-    const Value<Real> added = relative_to<Real>(lesser, own_decay);
-    own_sum = select(is_first, term.value, own_sum) + added;
+    const Value<Real> added = relative_to<Real>(lesser, own_decay) + select(is_first, 0, lost);
+    const auto sum = DoubleFloat<Real>::sum(select(is_first, term.value, own_sum), added);
+    own_sum = sum.head;
+    lost = sum.rest;
   });
   const Value<Real> decay = row.reduce<Real>(own_decay, [](auto a, auto b) { return min(a, b); });
   const Value<Real> sum = row.reduce(relative_to<Real>({own_sum, own_decay}, decay), std::plus());

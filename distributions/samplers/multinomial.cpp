@@ -7,6 +7,7 @@
 
 #include "variate/distributions/samplers/binomial.hpp"
 #include "variate/distributions/samplers/count_limits.hpp"
+#include "variate/distributions/samplers/double_float.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 
 namespace variate {
@@ -22,6 +23,20 @@ u64 most_trials(DType dtype) {
   return static_cast<u64>(std::min(greatest_whole(dtype), Number{0x1p62}));
 }
 
+/// part / whole, with the digits that a mean of billions needs.
+template <class Real>
+Param share_of(Value<u64> part, Value<u64> whole) {
+  const auto above = DoubleFloat<Real>::of(part);
+  const auto below = DoubleFloat<Real>::of(whole);
+  const Value<Real> head = (above.head / below.head).named("share");
+  const Value<Real> lost = fma(-head, below.head, above.head) + fma(-head, below.rest, above.rest);
+  // A smaller rest moves no count, and its products might be subnormal.
+  const Value<Real> rest = select(abs(lost) >= below.head * 0x1p-68, lost / below.head, 0);
+  return Param::read_by([=](sampling::ParamForm form, std::optional<Value<u32>> /*entry*/) {
+    return (form.kind == sampling::ParamForm::Kind::rest ? rest : head).any();
+  });
+}
+
 }  // namespace
 
 Description Multinomial::describe() {
@@ -34,8 +49,8 @@ Description Multinomial::describe() {
       .support = "counts that sum to n, and 0 where the probability is 0",
       .method = "a binomial for each outcome, from the trials and the probability that are left",
       .limits =
-          "pvals must sum to 1 within 1%, and are then scaled to sum to 1; n is at most "
-          "2^62",
+          "pvals must sum to 1 within 1%, and are then rounded down to multiples of 2^-62 and "
+          "scaled to sum to 1; n is at most 2^62",
       .output = Output::count,
       .own_bits = Binomial::describe().own_bits,
       .sample = Sample::vector};
@@ -84,7 +99,7 @@ void Multinomial::fill_row(const Row& row) const {
     Var<Count> count(0, "count");
     if_(trials_left > 0 && mass > 0, [&] {
       // The rarer side is drawn, since a probability near 1 has few digits left.
-      const Value<Real> rarer = cast<Real>(min(mass, others)) / cast<Real>(max(mass_left, 1));
+      const Param rarer = share_of<Real>(min(mass, others), max(mass_left, 1));
       const Value<Count> drawn = row.draw<Count>(Binomial{trials_left, rarer}, k);
       count = select(mass <= others, drawn, trials_left - drawn);
     });

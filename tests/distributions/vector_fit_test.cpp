@@ -148,6 +148,13 @@ TEST_CASE("dirichlet with tiny concentrations puts its mass on one entry, as oft
   }
 }
 
+TEST_CASE("dirichlet keeps many small terms beside a large one") {
+  Numbers alpha(201, 1);
+  alpha[0] = 1e8;
+  const Numbers firsts = Samples(Dirichlet{Array(alpha)}, DType::f32, {2000}).column(0);
+  CHECK(std::abs(1 - sum_of(firsts) / 2000 - 2e-6) < 6e-8);
+}
+
 TEST_CASE("multinomial has the exact joint distribution") {
   std::map<double, double> shares;
   for (int a = 0; a <= 5; ++a) {
@@ -173,6 +180,30 @@ TEST_CASE("multinomial keeps rare outcomes right among very many trials") {
   const double none = std::exp(-2.0);
   CHECK(has_shares(samples.map([](Entries x) { return std::min(x[2], 3.0); }),
                    {{0, none}, {1, 2 * none}, {2, 2 * none}, {3, 1 - 5 * none}}));
+}
+
+TEST_CASE("multinomial does not round its probabilities to f32") {
+  // A row's first entry has the words of every fourth binomial. As an f32, p is 48 trials off.
+  const Numbers firsts =
+      Samples(Multinomial{4e9, Array(Numbers{0.3, 0.7})}, DType::u32, {100}).column(0);
+  const Numbers binomials = Samples(Binomial{4e9, 0.3}, DType::u32, {100, 4}).column(0);
+  CHECK(std::abs(sum_of(firsts) - sum_of(binomials)) / 100 < 1);
+}
+
+TEST_CASE("multivariate_normal keeps a small variance that two variables share") {
+  for (int c = 2; c < 62; ++c) {
+    const std::array<std::array<double, 2>, 3> factor = {
+        {{1, 0}, {1, 0.008}, {1.0 * c, 0.008 * c}}};
+    std::vector<float> cov;
+    for (const auto& a : factor) {
+      for (const auto& b : factor) {
+        cov.push_back(static_cast<float>(a[0] * b[0] + a[1] * b[1]));
+      }
+    }
+    const Samples samples(MultivariateNormal{Array(Numbers(3)), Array(cov, {3, 3})}, DType::f64,
+                          {2000});
+    CHECK_MESSAGE(is_normal(samples.map([](Entries x) { return x[1] - x[0]; }), 0, 64e-6), c);
+  }
 }
 
 TEST_CASE("multivariate_normal has its covariance, a singular one too") {
