@@ -8,6 +8,7 @@
 #include "variate/distributions/fill/launch.hpp"
 #include "variate/distributions/fill/mtgp32_bookmark.hpp"
 #include "variate/distributions/fill/ordering.hpp"
+#include "variate/distributions/fill/overlap.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
 
 namespace variate {
@@ -59,6 +60,7 @@ void check_devices(const Device& device, const Distribution& distribution, const
 
 Layout layout_of(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
                  const FillOptions& options) {
+  sampling::check_apart(out, distribution, keys, options);
   return sampling::make_layout({out.shape(), out.strides(), out.origin()}, distribution,
                                keys == nullptr ? nullptr : &keys->shape(), options);
 }
@@ -178,8 +180,8 @@ Tuning PreparedFill::tuning() const {
 }
 
 void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
-  if (out.buffer().device() != device_ || out.dtype() != dtype_ || out.shape() != shape_ ||
-      out.strides() != strides_) {
+  if (out.buffer().device() != device_ || out.dtype() != dtype_ ||
+      !sampling::lies_as(out, shape_, strides_)) {
     throw InputError(
         fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
                     shape_text(shape_), name_of(dtype_), device_.info().name));

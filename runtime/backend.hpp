@@ -24,6 +24,8 @@ class Memory {
   virtual void read(u64 offset, std::span<std::byte> to) const = 0;
   /// The first byte, where the host can address it.
   virtual std::byte* host_data() const { return nullptr; }
+  /// Where kernels find the first byte, or 0 on a device that has no addresses.
+  virtual u64 address() const { return reinterpret_cast<std::uintptr_t>(host_data()); }
   /// How many bytes from `offset` on a launch can reach at full speed.
   virtual u64 reach(u64 /*offset*/) const { return ~u64{0}; }
 };

@@ -18,7 +18,7 @@ class DeviceMemory final : public Memory {
   void write(u64 offset, std::span<const std::byte> from) override;
   void read(u64 offset, std::span<std::byte> to) const override;
 
-  Address address() const { return address_; }
+  Address address() const override { return address_; }
   bool is_owned() const { return owned_.handle != 0; }
 
   /// Notes that a host's stream uses it. A graph may be replayed at any time, so what one has
@@ -39,7 +39,7 @@ class DeviceMemory final : public Memory {
 
 /// Of a buffer that is not empty.
 inline Address address_of(const Argument& buffer) {
-  return static_cast<const DeviceMemory*>(buffer.memory)->address() + buffer.offset;
+  return buffer.memory->address() + buffer.offset;
 }
 
 }  // namespace variate::runtime::stream_gpu

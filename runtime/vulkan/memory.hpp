@@ -17,7 +17,7 @@ class VulkanMemory final : public Memory {
   void write(u64 offset, std::span<const std::byte> from) override;
   void read(u64 offset, std::span<std::byte> to) const override;
 
-  u64 address() const { return (allocation_ ? (*allocation_)->address() : 0) + start_; }
+  u64 address() const override { return (allocation_ ? (*allocation_)->address() : 0) + start_; }
 
  private:
   const Allocation& to_copy() const;

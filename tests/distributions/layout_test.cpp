@@ -168,6 +168,15 @@ TEST_CASE("a key that advances on the device gives what a Generator does") {
   }
 }
 
+TEST_CASE("a prepared fill takes any stride for an axis of length 1") {
+  const Buffer<float> out = test::reference().empty<float>(24);
+  const PreparedFill prepared(AnyTensor(out, {4, 1, 6}), Normal{});
+  prepared.launch(AnyTensor(out, {4, 1, 6}, {6, 1, 1}), key);
+  CHECK(out.read() ==
+        Buffer<float>(test::filled(test::reference(), Normal{}, DType::f32, 24, key)).read());
+  CHECK_THROWS_AS(prepared.launch(AnyTensor(out, {4, 1, 6}, {1, 1, 4}), key), InputError);
+}
+
 TEST_CASE("a bad layout is refused, and the output is left as it was") {
   const Device device = Device::open("cpu");
   const Buffer<float> out = device.upload(std::vector<float>(24, 7));
