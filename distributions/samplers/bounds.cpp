@@ -92,9 +92,27 @@ void require_likely_room(DType dtype, Number typical, Number likely) {
   require_room(dtype, typical, std::min(likely, std::numeric_limits<Number>::max()));
 }
 
+double least_shape(DType dtype, Number (*likely)(Number shape)) {
+  // In coarse steps, so that the source does not depend on the last bits of the host's library.
+  double shape = 4;
+  while (likely(shape) <= greatest(dtype)) {
+    shape -= std::ldexp(1.0, std::ilogb(shape) - 6);
+  }
+  return shape;
+}
+
+void require_spread(DType dtype, Number centre, Number spread) {
+  const DType real = real_for(dtype);
+  const Number epsilon = real == DType::f32 ? 0x1p-23 : 0x1p-52;
+  if (std::abs(centre) < least_positive(real) * 8 / epsilon) {
+    require_room(real, spread, 0);
+  }
+}
+
 void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach) {
   const Number distance = std::abs(loc.number());
   require_room(dtype, std::max(distance, scale.number()), distance + reach * scale.number());
+  require_spread(dtype, distance, scale.number());
 }
 
 void require_shape(DType dtype, std::string_view name, Number shape) {

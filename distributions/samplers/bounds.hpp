@@ -50,9 +50,19 @@ Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale);
 /// A tail may be too heavy for every value to fit. Up to about this share of them may stop at the
 /// dtype's greatest value.
 inline constexpr Number stopped_share = 1e-3L;
+/// What a kernel allows beyond that, so that its rounding never marks what the host takes.
+inline constexpr Number kernel_slack = 1.01L;
 
 /// As `require_room`, where all but that share of the values are within `likely`.
 void require_likely_room(DType dtype, Number typical, Number likely);
+
+/// A little below the least shape whose `likely` value the dtype holds, for `is_valid`. That value
+/// must fall as the shape grows.
+double least_shape(DType dtype, Number (*likely)(Number shape));
+
+/// Near 0, `shift_and_scale` is coarser than the floats are. Throws an InputError if values that
+/// spread this little around `centre` would show it.
+void require_spread(DType dtype, Number centre, Number spread);
 
 /// As `require_room`, for loc + scale * z with z within `reach`.
 void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach);

@@ -58,8 +58,9 @@ Description Categorical::describe() {
           .support = "the numbers of the entries that are not -inf",
           .method = "the greatest logit after Gumbel noise, in one pass",
           .limits =
-              "computed in f32 for every dtype; an entry 25 temperatures below the greatest "
-              "is never taken; a temperature is 0 or from 1e-15 to 1e20",
+              "computed in f32 for every dtype, so logits are rounded to that first; an entry 25 "
+              "temperatures below the greatest is never taken; the noise has 31 bits, and a tie "
+              "goes to the first entry; a temperature is 0 or from 1e-15 to 1e20",
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 32; },
           .sample = Sample::pick,

@@ -6,6 +6,11 @@
 #include "variate/ir/math/near_zero.hpp"
 
 namespace variate {
+namespace {
+
+constexpr Number likely_z = 2 / (std::numbers::pi * stopped_share);
+
+}  // namespace
 
 Description Cauchy::describe() {
   return {.name = "cauchy",
@@ -21,7 +26,13 @@ Description Cauchy::describe() {
 }
 
 void Cauchy::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, 2 / (std::numbers::pi * stopped_share));
+  require_scaled_room(dtype, loc, scale, likely_z);
+}
+
+template <class Real>
+Value<bool> Cauchy::is_valid(DType dtype) const {
+  const auto most = static_cast<double>(greatest(dtype) * kernel_slack / likely_z);
+  return scale.as<Real>() <= fma(abs(loc.as<Real>()), static_cast<double>(-1 / likely_z), most);
 }
 
 template <class Real>
@@ -41,6 +52,8 @@ Value<Real> Cauchy::operator()(const Draws<Real>& draws) const {
   return keep_finite(draws.dtype(), shift_and_scale(z, loc.as<Real>(), scale.as<Real>()));
 }
 
+template Value<bool> Cauchy::is_valid<float>(DType) const;
+template Value<bool> Cauchy::is_valid<double>(DType) const;
 template Value<float> Cauchy::operator()(const Draws<float>&) const;
 template Value<double> Cauchy::operator()(const Draws<double>&) const;
 

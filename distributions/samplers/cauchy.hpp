@@ -11,6 +11,8 @@ struct Cauchy {
 
   static Description describe();
   void check(DType dtype) const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const;

@@ -7,6 +7,16 @@
 #include "variate/distributions/samplers/gamma_core.hpp"
 
 namespace variate {
+namespace {
+
+/// A gamma of shape k is below x with a probability of about x^k / k!, and a shape above 1 only
+/// makes the ratio's tail lighter.
+Number likely_value(Number dfden) {
+  const Number k = std::min(dfden / 2, Number{1});
+  return k * std::pow(stopped_share * std::tgamma(k + 1), -1 / k);
+}
+
+}  // namespace
 
 Description F::describe() {
   return {.name = "f",
@@ -24,16 +34,13 @@ Description F::describe() {
 void F::check(DType dtype) const {
   require_shape(dtype, "dfnum / 2", dfnum.number() / 2);
   require_shape(dtype, "dfden / 2", dfden.number() / 2);
-  // A gamma of shape k is below x with a probability of about x^k / k!, and a shape above 1 only
-  // makes the ratio's tail lighter.
-  const Number k = std::min(dfden.number() / 2, Number{1});
-  require_likely_room(dtype, 1, k * std::pow(stopped_share * std::tgamma(k + 1), -1 / k));
+  require_likely_room(dtype, 1, likely_value(dfden.number()));
 }
 
 template <class Real>
-Value<bool> F::is_valid(DType /*dtype*/) const {
+Value<bool> F::is_valid(DType dtype) const {
   return is_shape(dfnum.as<Real>() * 0.5) && is_shape(dfden.as<Real>() * 0.5) &&
-         dfden.as<Real>() >= 0x1p-60;
+         dfden.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/ir/math/extended.hpp"
 
 namespace variate {
+namespace {
+
+constexpr double likely_z = 3.09;
+
+}  // namespace
 
 Description Lognormal::describe() {
   return {.name = "lognormal",
@@ -22,16 +28,17 @@ Description Lognormal::describe() {
 }
 
 void Lognormal::check(DType dtype) const {
-  constexpr Number likely_z = 3.09L;
   const auto at = [&](Number z) { return std::exp(mean.number() + z * sigma.number()); };
   require_likely_room(dtype, std::max(at(0), std::numeric_limits<Number>::min()), at(likely_z));
 }
 
 template <class Real>
-Value<bool> Lognormal::is_valid(DType /*dtype*/) const {
+Value<bool> Lognormal::is_valid(DType dtype) const {
   // Far beyond any value that a float holds, and small enough for the exponent's rounding to be
   // too.
-  return abs(mean.as<Real>()) < 0x1p12 && sigma.as<Real>() < 0x1p12;
+  const Value<bool> is_moderate = abs(mean.as<Real>()) < 0x1p12 && sigma.as<Real>() < 0x1p12;
+  const double greatest_log = (std::ilogb(greatest(dtype)) + 1) * std::numbers::ln2 + 0.01;
+  return is_moderate && fma(sigma.as<Real>(), likely_z, mean.as<Real>()) <= greatest_log;
 }
 
 template <class Real>

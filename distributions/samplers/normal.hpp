@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
 #include "variate/distributions/sampler.hpp"
 
 namespace variate {
@@ -20,11 +17,7 @@ struct Normal {
             .method = "the inverse CDF of one word"};
   }
 
-  void check(DType dtype) const {
-    const Number distance = std::abs(loc.number());
-    require_room(dtype, std::max(distance, scale.number()),
-                 distance + normal_reach(dtype) * scale.number());
-  }
+  void check(DType dtype) const;
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {

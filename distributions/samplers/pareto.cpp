@@ -5,6 +5,13 @@
 #include "variate/distributions/samplers/bounds.hpp"
 
 namespace variate {
+namespace {
+
+Number likely_value(Number a) {
+  return std::expm1(-std::log(stopped_share) / a);
+}
+
+}  // namespace
 
 Description Pareto::describe() {
   return {.name = "pareto",
@@ -19,12 +26,12 @@ Description Pareto::describe() {
 
 void Pareto::check(DType dtype) const {
   require_shape(dtype, "a", a.number());
-  require_likely_room(dtype, 1 / a.number(), std::expm1(-std::log(stopped_share) / a.number()));
+  require_likely_room(dtype, 1 / a.number(), likely_value(a.number()));
 }
 
 template <class Real>
-Value<bool> Pareto::is_valid(DType /*dtype*/) const {
-  return is_shape(a.as<Real>());
+Value<bool> Pareto::is_valid(DType dtype) const {
+  return is_shape(a.as<Real>()) && a.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>

@@ -7,6 +7,13 @@
 #include "variate/distributions/samplers/folded_word.hpp"
 
 namespace variate {
+namespace {
+
+Number likely_value(Number df) {
+  return std::sqrt(df * std::expm1(-2 * std::log(stopped_share) / df));
+}
+
+}  // namespace
 
 Description StudentT::describe() {
   return {.name = "student_t",
@@ -22,13 +29,12 @@ Description StudentT::describe() {
 
 void StudentT::check(DType dtype) const {
   require_shape(dtype, "df", df.number());
-  const Number log_growth = -2 * std::log(stopped_share) / df.number();
-  require_likely_room(dtype, 1, std::sqrt(df.number() * std::expm1(log_growth)));
+  require_likely_room(dtype, 1, likely_value(df.number()));
 }
 
 template <class Real>
-Value<bool> StudentT::is_valid(DType /*dtype*/) const {
-  return df.as<Real>() >= 0x1p-60;
+Value<bool> StudentT::is_valid(DType dtype) const {
+  return df.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>

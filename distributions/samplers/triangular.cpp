@@ -33,6 +33,7 @@ void Triangular::check(DType dtype) const {
   const Number magnitude = std::max(std::abs(left.number()), std::abs(right.number()));
   require_room(dtype, magnitude, magnitude);
   require_interval(dtype, "left", left.number(), "right", right.number());
+  require_spread(dtype, magnitude, right.number() - left.number());
   if (mode.number() < left.number() || mode.number() > right.number()) {
     throw InputError(fmt::format(
         "mode must be from left ({}) to right ({}), not {}", static_cast<double>(left.number()),

@@ -64,6 +64,7 @@ void TruncatedNormal::check(DType dtype) const {
   const Number extreme =
       std::max(std::abs(std::max(start, mode - reach)), std::abs(std::min(end, mode + reach)));
   require_room(dtype, std::max(std::abs(mode), std::min(spread, end - start)), extreme);
+  require_spread(dtype, mode, std::min(spread, end - start));
   require_room(real_for(dtype), 1, headroom * std::max(std::abs(loc.number()), scale.number()));
 }
 

@@ -80,7 +80,9 @@ Description Uniform::describe() {
       .summary = "every part of an interval alike",
       .support = "[low, high), also after rounding to the dtype",
       .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
-      .limits = "in bf16, high - low is 0 or at least 2^-86",
+      .limits =
+          "in bf16, high - low is 0 or at least 2^-86; f32 and f64 are rounded to nearest, so "
+          "where steps are finer than floats the first and the last value have half a share",
       .own_bits = bits_of};
 }
 

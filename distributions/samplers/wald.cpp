@@ -12,6 +12,7 @@ namespace {
 
 /// The roots are up to z^2 mean / scale times the mean, and that factor's inverse must be normal.
 constexpr double least_headroom = 0x1p-12;
+constexpr double likely_z = 3.3;
 
 }  // namespace
 
@@ -40,7 +41,6 @@ void Wald::check(DType dtype) const {
                                  dtype == DType::f64 ? "make it smaller" : "use the dtype f64"));
   }
   // The tail is lighter than that of the larger root, and than that of scale / z^2.
-  constexpr Number likely_z = 3.3L;
   const Number larger_root = mean.number() * std::pow(1 + likely_z * std::sqrt(skew), 2);
   const Number without_drift = scale.number() / (stopped_share * stopped_share);
   require_likely_room(dtype, std::min(mean.number(), scale.number()),
@@ -48,9 +48,15 @@ void Wald::check(DType dtype) const {
 }
 
 template <class Real>
-Value<bool> Wald::is_valid(DType /*dtype*/) const {
+Value<bool> Wald::is_valid(DType dtype) const {
+  const Value<Real> skew = mean.as<Real>() / scale.as<Real>();
+  const Number most = greatest(dtype) * kernel_slack;
+  const Value<bool> has_room =
+      sqrt(mean.as<Real>()) * fma(sqrt(skew), likely_z, 1) <=
+          static_cast<double>(std::sqrt(most)) ||
+      scale.as<Real>() <= static_cast<double>(most * stopped_share * stopped_share);
   return is_shape(mean.as<Real>()) && is_shape(scale.as<Real>()) &&
-         mean.as<Real>() / scale.as<Real>() <= std::numeric_limits<Real>::max() * least_headroom;
+         skew <= std::numeric_limits<Real>::max() * least_headroom && has_room;
 }
 
 template <class Real>

@@ -5,6 +5,13 @@
 #include "variate/distributions/samplers/bounds.hpp"
 
 namespace variate {
+namespace {
+
+Number likely_value(Number a) {
+  return std::pow(-std::log(stopped_share), 1 / a);
+}
+
+}  // namespace
 
 Description Weibull::describe() {
   return {.name = "weibull",
@@ -20,8 +27,13 @@ Description Weibull::describe() {
 void Weibull::check(DType dtype) const {
   require_shape(dtype, "a", a.number());
   if (a.number() > 0) {
-    require_likely_room(dtype, 1, std::pow(-std::log(stopped_share), 1 / a.number()));
+    require_likely_room(dtype, 1, likely_value(a.number()));
   }
+}
+
+template <class Real>
+Value<bool> Weibull::is_valid(DType dtype) const {
+  return a.as<Real>() == 0 || a.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>
@@ -31,6 +43,8 @@ Value<Real> Weibull::operator()(const Draws<Real>& draws) const {
   return select(a.as<Real>() == 0, 0, keep_positive(draws.dtype(), x));
 }
 
+template Value<bool> Weibull::is_valid<float>(DType) const;
+template Value<bool> Weibull::is_valid<double>(DType) const;
 template Value<float> Weibull::operator()(const Draws<float>&) const;
 template Value<double> Weibull::operator()(const Draws<double>&) const;
 

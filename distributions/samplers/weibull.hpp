@@ -10,6 +10,8 @@ struct Weibull {
 
   static Description describe();
   void check(DType dtype) const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const;

@@ -38,6 +38,9 @@ TEST_CASE("a dtype that cannot hold the values is refused, and one that can is n
   CHECK(refusal(Normal{.scale = 1e38}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 2e-37}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 1e-40}).ends_with("use the dtype f64"));
+  CHECK(refusal(Normal{1e-33, 1e-37}).ends_with("use the dtype f64"));
+  CHECK(refusal(Triangular{1e-33, 1.0002e-33, 1.001e-33}).ends_with("use the dtype f64"));
+  CHECK(refusal(TruncatedNormal{1e-33, 1e-37, 0, 1}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 1e308}, DType::f64).ends_with("rescale the parameters"));
   CHECK(refusal(Gamma{.shape = 1e5}, DType::f16).ends_with("use the dtype f32"));
   CHECK(refusal(Gamma{.shape = 1e-60}).ends_with("use the dtype f64"));

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include <doctest/doctest.h>
 
@@ -152,6 +153,79 @@ TEST_CASE("a bad element of a tensor gets a marker and sets the status") {
           ".xxx. normal: scale must be finite and 0 or more, and an element of its tensor is not");
     CHECK(marks({1, 1, 1, 1, 1}) == "..... nothing was thrown");
   }
+}
+
+TEST_CASE("a heavy tail that the host refuses for a dtype is marked in a tensor") {
+  const Device device = test::reference();
+  const Buffer<u32> status = device.upload(std::vector<u32>{0});
+  const std::vector<std::function<Distribution(double)>> by_weight = {
+      [](double w) { return Cauchy{0, std::exp(w)}; },
+      [](double w) { return Lognormal{w / 2, w / 6}; },
+      [](double w) { return Weibull{2 / w}; },
+      [](double w) { return Pareto{7 / w}; },
+      [](double w) { return StudentT{7 / w}; },
+      [](double w) { return F{3, 14 / w}; },
+      [](double w) { return Wald{std::exp(w - 4), std::exp(w - 6)}; }};
+  const auto is_taken = [&](const Distribution& distribution, DType dtype) {
+    return test::input_error([&] {
+             fill(device.empty(dtype, 1), distribution, key, {.status = status});
+             check_status(status, distribution);
+           }) == "nothing was thrown";
+  };
+  for (const auto& make : by_weight) {
+    for (const DType dtype : {DType::f16, DType::f32, DType::f64}) {
+      double weight = 1;
+      while (is_taken(make(weight * 1.002), dtype)) {
+        weight *= 1.002;
+      }
+      const auto as_tensors = [&](double w) {
+        return with_each_number(make(w), [&](Number number) { return tensor_of(number, device); });
+      };
+      INFO(test::label(make(weight), dtype));
+      CHECK(is_taken(as_tensors(weight), dtype));
+      CHECK_FALSE(is_taken(as_tensors(weight * 1.03), dtype));
+    }
+  }
+}
+
+TEST_CASE("a parameter may be the output itself, and no other part of its memory") {
+  for (const Device& device : test::compiled_devices()) {
+    std::vector<float> shapes(1001);
+    std::iota(shapes.begin(), shapes.end(), 0.5F);
+    const Buffer<float> out = device.upload(shapes);
+    const auto refusal = [&](const AnyTensor& target, const Distribution& distribution) {
+      return test::input_error([&] { fill(target, distribution, key); });
+    };
+    const std::string shares = "loc shares memory with the output; give a copy of it";
+    CHECK(refusal(out, Normal{AnyTensor(out, {1001}, {-1}, 1000)}) == shares);
+    CHECK(refusal(out, Normal{out.slice(1000, 1)}) == shares);
+    CHECK(refusal(out.slice(1, 1000), Normal{out.slice(0, 1000)}) == shares);
+    CHECK(refusal(AnyTensor(out, {9, 9}), Normal{AnyTensor(out, {9, 9}, {1, 9})}) == shares);
+    CHECK(refusal(out, Dirichlet{out}).starts_with("alpha shares memory"));
+    CHECK(out.read() == shapes);
+
+    const Buffer<float> wanted = device.empty<float>(1001);
+    fill(wanted, Gamma{out}, key);
+    fill(out, Gamma{out}, key);
+    CHECK(out.read() == wanted.read());
+    CHECK(refusal(out.slice(0, 500), Gamma{out.slice(500, 500)}) == "nothing was thrown");
+  }
+}
+
+TEST_CASE("memory that is borrowed twice is still the same memory") {
+  const Device cpu = Device::open("cpu");
+  std::vector<u64> memory(8);
+  const AnyBuffer out = cpu.borrow(memory.data(), DType::f32, 16);
+  const auto refusal = [](const std::function<void()>& call) { return test::input_error(call); };
+  CHECK(refusal([&] {
+          fill(out, Normal{cpu.borrow(&memory[7], DType::f64, 1)}, key);
+        }).starts_with("loc shares"));
+  const Buffer<u32> status(cpu.borrow(&memory[3], DType::u32, 1));
+  CHECK(refusal([&] {
+          fill(out, Normal{}, key, {.status = status});
+        }).starts_with("the status shares"));
+  const DeviceKeys keys(cpu.borrow(&memory[2], DType::u64, 2));
+  CHECK(refusal([&] { fill(out, Normal{}, keys); }).starts_with("the key shares"));
 }
 
 /// A sampler that accepts nothing unless its parameter is above 0.

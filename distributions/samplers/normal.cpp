@@ -1,0 +1,11 @@
+#include "variate/distributions/samplers/normal.hpp"
+
+#include "variate/distributions/samplers/bounds.hpp"
+
+namespace variate {
+
+void Normal::check(DType dtype) const {
+  require_scaled_room(dtype, loc, scale, normal_reach(dtype));
+}
+
+}  // namespace variate
