@@ -186,6 +186,111 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
   }
 }
 
+using Outcomes = std::vector<std::pair<std::string, const char*>>;
+
+void check_read(const Outcomes& files) {
+  for (const auto& file : files) {
+    CHECK_MESSAGE(outcome_of(file.first) == file.second, file.first);
+  }
+}
+
+void check_refused(const Outcomes& files) {
+  for (const auto& file : files) {
+    CHECK_MESSAGE(outcome_of(file.first).c_str() == Contains(file.second), file.first);
+  }
+}
+
+TEST_CASE("text whose separators may be marks inside numbers is refused") {
+  check_refused({{"price\n1,500.25\n2,250.75\n", "line 2: '1,500.25' is either two numbers or one"},
+                 {"price\n1.500,25\n2.250,75\n", "line 2: '1.500,25' is either"},
+                 {"price\n1 500\n2 750\n", "line 2: '1 500' is either"},
+                 {"price\n950\n-2 750,5\n", "line 3: '-2 750,5' is either"},
+                 {"Price (EUR)\n1 500\n2 750\n", "line 2: '1 500' is either"},
+                 {"Price in EUR\n1 500\n2 750\n", "line 2: '1 500' is either"},
+                 {"1 500\n2 750\n", "line 1: '1 500' is either"},
+                 {"1 500\t20\n30\t2 750\n", "is either three numbers or two"},
+                 {"a,b\n1 500,2 750\n", "line 2: either commas or blanks part the numbers"},
+                 {"1 500, 2 750", "line 1: '500,' is not a number"},
+                 {"population\n1,234,567\n2,345,678\n", "is either three numbers or one"},
+                 {"w\n0,5\n", "line 2: '0,5' is either"},
+                 {"Preis, EUR\n1,5\n2,25\n", "line 2: '1,5' is either"},
+                 {"Preis,EUR\n0,05\n2,25\n", "line 2: '05' looks like the end"},
+                 {"1,5, 2,5, 3,5", "is either six numbers or three"},
+                 {"1,200, 3,400, 5,600", "is either six numbers or three"},
+                 {"1,5, 2,\n3, 4,5,\n", "is either three numbers or two"},
+                 {"2,1;1,2", "line 1: '2,1' and '1,2' are either the rows of a matrix"},
+                 {"cov\n2,1;\n1,2\n", "line 3: '2,1' and '1,2' are either"}});
+  check_read({{"Preis, EUR\n0,05\n2,25\n", "2: 0.050000000000000002776 2.25"},
+              {"Preis, EUR\n1,5\n2\n", "2: 1.5 2"},
+              {"0,5;1,5;2,5", "3: 0.5 1.5 2.5"},
+              {"a;b\n1,5;2,5", "2: 1.5 2.5"},
+              {"\"a\", \"b\"\n1,2\n3,4", "2x2: 1 2 3 4"},
+              {".5,1\n.25,2", "2x2: 0.5 1 0.25 2"},
+              {"100 200 300", "3: 100 200 300"},
+              {"0.5,1.5, 2.5", "3: 0.5 1.5 2.5"},
+              {"1\t500\n2\t750", "2x2: 1 500 2 750"},
+              {"1 500\n2 75", "2x2: 1 500 2 75"},
+              {",1,2,\n,3,4,", "2x2: 1 2 3 4"}});
+}
+
+TEST_CASE("each cure for ambiguous text works") {
+  check_read({{"a b\n1 500\n2 750\n", "2x2: 1 500 2 750"},
+              {"Counts\na,b,c\n1,234,567\n", "3: 1 234 567"},
+              {"a,b,c,d\n1,5, 2,5", "4: 1 5 2 5"},
+              {"w\n0,5;\n", "1: 0.5"},
+              {"2, 1\n1, 2", "2x2: 2 1 1 2"},
+              {"1,5;2,5;", "2: 1.5 2.5"},
+              {"# Matrix\n1 2\n2 1", "2x2: 1 2 2 1"},
+              {"1\n# ####\n# TODO\n2", "2: 1 2"}});
+  Sandbox box;
+  const std::string line = "sample integers high=1000 -n 50x2 --seed 1";
+  box.output(line + " -o own.csv");
+  CHECK(outcome(box.path("own.csv")).c_str() == Contains("put a header such as 'a,b' over them"));
+  box.write("cured.csv", "a,b\n" + box.read("own.csv"));
+  CHECK(box.output("sample normal loc=@cured.csv scale=0") == box.output(line));
+}
+
+TEST_CASE("a header must fit the text under it, and a title need not") {
+  check_refused({{"\"w\"\n\"1\" 0.5\n\"2\" 0.25\n", "line 1: the first column has no name"},
+                 {"\"a\",\"b\"\n\"7\",0.5,1\n", "line 1: the first column has no name"},
+                 {"     w\n0  0.5\n1  0.25\n", "line 1: the first column has no name"},
+                 {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1: it names 2 columns, but line 2 has 4"},
+                 {"x, y\n1,5,2,5\n3,5,4,5\n", "line 1: it names 2 columns"},
+                 {"x y\n1 500 2 750\n", "line 1: it names 2 columns"},
+                 {"a;b;c\n1;2\n3;4\n", "line 1: it names 3 columns, but line 2 has 2"}});
+  for (const std::string title : {"Weights", "My weights", "Weights, by day", "Weights (kg)",
+                                  "*** Weights ***", "Weights\n======", "\xe6\x9d\x83\xe9\x87\x8d",
+                                  "\xc2\xe5\xf1", "\xce\xbb", "\xc2\xb5", "PM2.5"}) {
+    check_read({{title + "\n1\n2\n3\n", "3: 1 2 3"},
+                {title + "\n\"\"\nw\n1\n2\n3\n", "3: 1 2 3"},
+                {title + "\n1,2,3\n", "3: 1 2 3"},
+                {title + "\n1 2 3\n", "3: 1 2 3"},
+                {title + "\n1 2\n3 4\n", "2x2: 1 2 3 4"},
+                {title + "\n1,2,3\n4,5,6\n", "2x3: 1 2 3 4 5 6"},
+                {title + "\na,b\n---\n1,2\n2,4\n", "2x2: 1 2 2 4"}});
+  }
+}
+
+TEST_CASE("text in a number's place is taken for neither a comment nor a heading") {
+  for (const std::string cell :
+       {"#N/D", "#####", "#NV", "#I/T", "#YOK", "#\xd0\x9d/\xd0\x94", "#n/a", "\xe2\x88\x9e",
+        "\xe2\x80\x94", "\x97", "*", "n.d.", "Err:502", "Err :502", "O.5"}) {
+    check_refused({{cell + "\n1\n2\n", "line 1: "},
+                   {"w\n" + cell + "\n1\n2\n", "line 2: "},
+                   {"1\n" + cell + "\n2\n", "line 2: "},
+                   {fmt::format("a,b,c\n1,{0},{0}\n", cell), "line 2: "},
+                   {fmt::format("a;b\n{0};{0}\n1;2\n", cell), "line 2: "}});
+  }
+  check_refused({{"1\n#Error\n2\n", "line 2: '#Error' is not a number"},
+                 {"1 2\n##### 3\n", "line 2: '#####' is not a number"},
+                 {"#####\n#####\n1\n", "line 1: '#####' is not a number"},
+                 {"w\nO,5;\n1,5;\n", "line 2: 'O,5;' is either a heading or a number gone wrong"}});
+  for (const char* text : {"#####\n# Weights\n#####\n1\n2", "#Weights\n1\n2", "#ID VALUE\n1 2",
+                           "1 #first\n#3\n#-----\n## The rest\n#TODO add more\n2"}) {
+    CHECK_MESSAGE(outcome_of(text) == "2: 1 2", std::string(text));
+  }
+}
+
 TEST_CASE("text that never ends is refused") {
   Sandbox sandbox;
   const Result result = sandbox.run({"/bin/sh", "-c", "yes 1 | \"$0\" sample choice p=@/dev/stdin",

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,11 +15,19 @@ struct TextLine {
   std::string_view text;
 };
 
+using Lines = std::span<const TextLine>;
+
 /// The lines that hold more than separators, without their comments. Any line end will do.
 std::vector<TextLine> lines_of(std::string_view text);
 
+/// Throws an InputError that names the line.
+[[noreturn]] void refuse_line(const TextLine& line, std::string_view problem);
+
+/// In quotes, and cut short for a message.
+std::string shown(std::string_view text);
+
 struct Cell {
-  /// Without the blanks and the quotes around it.
+  /// A part of its line, without the blanks and the quotes around it.
   std::string_view text;
   bool is_quoted = false;
 };
@@ -27,11 +36,6 @@ struct Cell {
 /// any run of spaces and tabs.
 std::vector<Cell> cells_of(std::string_view line, char separator);
 
-/// The number in a cell, with a decimal point or a decimal comma.
-std::optional<Number> number_in(std::string_view cell);
-
-/// Whether a line starts with words, as a title or a header does, and not with a number, a mistyped
-/// one or the mark of a missing one.
-bool starts_with_words(std::string_view line);
+std::size_t empty_cells_at_start(std::span<const Cell> cells);
 
 }  // namespace variate::cli
