@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/print.hpp"
 #include "variate/ir/suggest.hpp"
@@ -22,6 +24,8 @@ struct TargetEntry {
   Target target;
   std::string_view name;
   std::string (*emit)(const ir::Program& program, std::string_view architecture, ir::Tags tags);
+  /// False where the text is the same for every architecture, and `emit` does not look at it.
+  bool reads_architecture = true;
 };
 
 std::string emit_ir(const ir::Program& program, std::string_view /*architecture*/, ir::Tags tags) {
@@ -29,10 +33,10 @@ std::string emit_ir(const ir::Program& program, std::string_view /*architecture*
 }
 
 constexpr std::array targets = {
-    TargetEntry{Target::ir, "ir", emit_ir},
-    TargetEntry{Target::cuda, "cuda", runtime::emit_cuda},
+    TargetEntry{Target::ir, "ir", emit_ir, false},
+    TargetEntry{Target::cuda, "cuda", runtime::emit_cuda, false},
     TargetEntry{Target::ptx, "ptx", runtime::emit_ptx},
-    TargetEntry{Target::hip, "hip", runtime::emit_hip},
+    TargetEntry{Target::hip, "hip", runtime::emit_hip, false},
     TargetEntry{Target::amdgcn, "amdgcn", runtime::emit_amdgcn},
     TargetEntry{Target::wgsl, "wgsl", runtime::emit_wgsl},
     TargetEntry{Target::spirv, "spirv", runtime::emit_spirv},
@@ -74,9 +78,16 @@ std::string_view runtime::target_name(Target target) {
 
 std::string runtime::emit_program(const ir::Program& program, Target target,
                                   std::string_view architecture, ir::Tags tags) {
-  const PassDump dump(program, target_name(target));
+  const TargetEntry& entry = entry_of(target);
+  if (!entry.reads_architecture && !architecture.empty()) {
+    throw InputError(
+        fmt::format("the target {} is the same for every architecture; leave out {}, or choose a "
+                    "compiled target such as ptx or amdgcn",
+                    entry.name, in_quotes(architecture)));
+  }
+  const PassDump dump(program, entry.name);
   const ir::DefaultFloatMode float_mode;
-  return entry_of(target).emit(program, architecture, tags);
+  return entry.emit(program, architecture, tags);
 }
 
 }  // namespace variate

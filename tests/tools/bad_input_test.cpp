@@ -60,6 +60,26 @@ TEST_CASE("wrong usage is refused") {
                   {"devices cpu", "one word too many"}});
 }
 
+TEST_CASE("an option or an equals sign is not taken for a value") {
+  check_refusals({{"export uniform --target cuda -o --functions-only", "--output needs a value"},
+                  {"emit uniform --target ir -o --line-info", "not '--line-info'"},
+                  {"emit uniform --target ir -o -h", "not '-h'"},
+                  {"sample uniform -o =a.npy", "not '=a.npy'"},
+                  {"sample uniform -o=a.npy", "'-o=a.npy' has '=' after one dash"},
+                  {"sample uniform -output=a.npy", "has '=' after one dash"}});
+  Sandbox box;
+  box.output("sample uniform -o ./--a=1.npy");
+  box.output("sample uniform --output=b=1.npy");
+  CHECK(box.files() == Words{"--a=1.npy", "b=1.npy"});
+}
+
+TEST_CASE("an architecture that would change nothing is refused") {
+  check_refusals({{"emit uniform --target cuda --arch bogus", "leave out 'bogus'"},
+                  {"emit uniform --target cuda --arch sm_90 --line-info", "leave out 'sm_90'"},
+                  {"emit uniform --target hip --arch bogus", "leave out 'bogus'"},
+                  {"emit uniform --target ir --arch bogus", "leave out 'bogus'"}});
+}
+
 TEST_CASE("a bad parameter is refused") {
   check_refusals({{"sample normal scale=-1", "scale must be finite and 0 or more, not -1"},
                   {"sample normal loc=nan", "loc must be finite"},

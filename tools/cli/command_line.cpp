@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <locale>
 #include <span>
 
 #include <CLI/CLI.hpp>
@@ -17,12 +18,25 @@
 namespace variate::cli {
 namespace {
 
+/// Negative numbers and a lone dash are values.
+bool is_option(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' &&
+         (word[1] == '-' || std::isalpha(word[1], std::locale::classic()));
+}
+
 /// Values stay text here: CLI11's own conversions take 010 for 8, and wrap negative numbers.
 CLI::Option* add_text(CLI::App& app, const std::string& names, const std::string& value_name,
                       Arguments::Text& text, const std::string& help) {
   const auto keep = [&text, names](const CLI::results_t& values) {
+    const std::string name = names.substr(names.find("--"));
     if (values.size() > 1) {
-      throw InputError(names.substr(names.find("--")) + " is given more than once; keep one");
+      throw InputError(name + " is given more than once; keep one");
+    }
+    // CLI11 takes whatever comes next, even if the value was forgotten.
+    if (is_option(values.front()) || values.front().starts_with('=')) {
+      throw InputError(
+          fmt::format("{} needs a value, not {}; give it one, with ./ before a path of that name",
+                      name, in_quotes(values.front())));
     }
     text = values.front();
     return true;
@@ -213,10 +227,14 @@ class HelpFormatter : public CLI::Formatter {
 
 /// Gives `call` the words that are no options, or the text that was asked for instead.
 void parse(CLI::App& app, int argc, const char* const* argv, Call& call) {
-  // CLI11 would take the word after `--seed=` for its value.
+  // CLI11 would take the word after `--seed=` for its value, and `=a.npy` for that of `-o=a.npy`.
   for (const std::string_view word : std::span(argv, argc)) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1) {
       throw InputError(in_quotes(word) + " needs a value; see --help");
+    }
+    if (is_option(word) && word[1] != '-' && word.find('=') != std::string_view::npos) {
+      throw InputError(in_quotes(word) +
+                       " has '=' after one dash; write an option as in -n 5 or --size=5");
     }
   }
   app.allow_extras();
