@@ -136,6 +136,27 @@ TEST_CASE("a FIFO is written in place") {
   CHECK(fs::is_fifo(box.path("pipe")));
 }
 
+TEST_CASE("a descriptor is written as standard output is") {
+  Sandbox box;
+  const auto shell = [&](const std::string& line) {
+    return box.run({"/bin/sh", "-c", "\"$0\" " + line, Sandbox::command("").front()});
+  };
+  const std::string bytes = box.output(sample + "-o -");
+  for (const char* ending : {"/dev/fd/3 3>>log", "/proc/self/fd/3 3>>log", "/dev/stderr 2>>log",
+                             "/dev/stdout >>log", "log >>log"}) {
+    box.write("log", "old");
+    CHECK(shell(sample + "-o " + ending).status == 0);
+    CHECK_MESSAGE(box.read("log") == "old" + bytes, std::string(ending));
+  }
+  box.write("log", "old");
+  for (const char* ending : {"/dev/stdin <log", "/dev/fd/9 9>&-"}) {
+    const Result result = shell(std::string("emit bits --target ir -o ") + ending);
+    CHECK(result.status == 2);
+    CHECK(result.err.c_str() == doctest::Contains("not open for writing"));
+  }
+  CHECK(box.read("log") == "old");
+}
+
 TEST_CASE("a closed pipe is a quiet exit") {
   Sandbox box;
   std::array<int, 2> ends{};

@@ -1,5 +1,6 @@
 #include "tools/cli/output_file.hpp"
 
+#include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -24,28 +25,46 @@ using Kind = Destination::Kind;
   throw InputError(fmt::format("cannot write {}: {}", in_quotes(path), reason));
 }
 
-/// Unlike fs::canonical, it also follows a link whose target does not exist yet.
+std::string folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// As /dev/fd/3 does.
+bool names_a_descriptor(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path folder = fs::canonical(folder_of(path), ignored);
+  return !folder.empty() && folder == fs::canonical("/proc/self/fd", ignored);
+}
+
+/// Unlike fs::canonical, it follows a link whose target does not exist yet, and stops at a
+/// descriptor.
 fs::path follow_links(fs::path path) {
   std::error_code ignored;
-  while (fs::is_symlink(path, ignored)) {
+  while (fs::is_symlink(path, ignored) && !names_a_descriptor(path)) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
 }
 
-std::string folder_of(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
+/// Replacing the file behind a descriptor, or opening it anew, would undo a shell's `>>`.
+Destination inherited_descriptor(const std::string& path, std::string_view number) {
+  int descriptor = -1;
+  const bool is_number =
+      std::from_chars(number.begin(), number.end(), descriptor).ptr == number.end();
+  const int flags = is_number ? fcntl(descriptor, F_GETFL) : -1;
+  if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {
+    refuse(path, "it is not open for writing; redirect it with >, or name a file");
+  }
+  return {.label = in_quotes(path), .descriptor = descriptor};
 }
 
-/// As /dev/stdout is. Replacing the file behind it would undo a shell's `>>`.
 bool is_standard_output(const struct stat& file) {
   struct stat output{};
   return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
          output.st_ino == file.st_ino;
 }
 
-Destination replaced_file(const std::string& path) {
-  const fs::path target = follow_links(path);
+Destination replaced_file(const std::string& path, const fs::path& target) {
   const std::string folder = folder_of(target);
   if (access(folder.c_str(), W_OK | X_OK) != 0) {
     const char* problem =
@@ -65,14 +84,19 @@ Destination find_destination(const std::string& path) {
     refuse(path, "name a file, or - for standard output");
   }
   struct stat file{};
-  if (stat(path.c_str(), &file) != 0) {
-    if (errno != ENOENT) {
-      refuse(path, std::strerror(errno));
-    }
-    return replaced_file(path);
+  const bool exists = stat(path.c_str(), &file) == 0;
+  if (!exists && errno != ENOENT) {
+    refuse(path, std::strerror(errno));
   }
   if (S_ISDIR(file.st_mode)) {
     refuse(path, "it is a folder; name a file in it");
+  }
+  const fs::path target = follow_links(path);
+  if (names_a_descriptor(target)) {
+    return inherited_descriptor(path, target.filename().string());
+  }
+  if (!exists) {
+    return replaced_file(path, target);
   }
   if (access(path.c_str(), W_OK) != 0) {
     refuse(path, "it is read-only; remove it first, or choose another name");
@@ -80,12 +104,12 @@ Destination find_destination(const std::string& path) {
   if (!S_ISREG(file.st_mode)) {
     return {Kind::in_place, in_quotes(path), path};
   }
-  return is_standard_output(file) ? Destination{} : replaced_file(path);
+  return is_standard_output(file) ? Destination{} : replaced_file(path, target);
 }
 
 OutputFile::OutputFile(Destination destination) : destination_(std::move(destination)) {
   switch (destination_.kind) {
-    case Kind::standard_output: descriptor_ = dup(STDOUT_FILENO); break;
+    case Kind::inherited: descriptor_ = dup(destination_.descriptor); break;
     case Kind::in_place: descriptor_ = open(destination_.path.c_str(), O_WRONLY); break;
     case Kind::replaced: open_replacement(); break;
   }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <unistd.h>
+
 #include "tools/cli/provisional.hpp"
 
 namespace variate::cli {
@@ -15,13 +17,15 @@ struct ClosedPipe : std::exception {};
 
 /// Where output will go.
 struct Destination {
-  enum class Kind { standard_output, in_place, replaced };
+  enum class Kind { inherited, in_place, replaced };
 
-  Kind kind = Kind::standard_output;
+  Kind kind = Kind::inherited;
   /// For messages.
   std::string label = "standard output";
   /// Of a file that is replaced, with its symbolic links followed.
   std::string path = {};
+  /// The one that is inherited.
+  int descriptor = STDOUT_FILENO;
 };
 
 /// "-" is standard output. Makes and opens nothing, and throws an InputError for a path that cannot

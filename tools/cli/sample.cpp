@@ -100,7 +100,7 @@ void run_sample(const Arguments& arguments) {
     return;
   }
   OutputFile file(destination);
-  if (destination.kind == Destination::Kind::standard_output) {
+  if (destination.kind == Destination::Kind::inherited) {
     write_plainly(request, device, format, file);
     return;
   }
