@@ -25,6 +25,19 @@ TEST_CASE("--first counts whole vectors") {
         box.output(line + " -n 1") + box.output(line + " -n 2 --first 1"));
 }
 
+TEST_CASE("--first slices a permutation anywhere, and choice only between its draws") {
+  Sandbox box;
+  const std::string order = "sample permutation n=5 --seed 1";
+  CHECK(box.output(order) == box.output(order + " -n 2") + box.output(order + " -n 3 --first 2"));
+  for (const std::string& line : {order, std::string("sample choice p=1,2,3,4,5,6 --seed 1")}) {
+    CHECK(box.output(line + " -n 2x5") ==
+          box.output(line + " -n 1x5") + box.output(line + " -n 1x5 --first 1"));
+  }
+  const Result inside = box.variate("sample choice p=1,2,3,4,5,6 -n 5 --first 1");
+  CHECK(inside.status == 2);
+  CHECK(inside.err.c_str() == doctest::Contains("write --size 1x5"));
+}
+
 TEST_CASE("parameters keep their places where an output is made in chunks") {
   Sandbox box;
   const u64 long_row = cli::chunk_bytes / 4 + 5;

@@ -96,8 +96,15 @@ void set_extent(Request& request, const std::optional<Shape>& size, u64 first_ro
     shape.push_back(1);
   }
   check_shape(shape, request.dtype);
-  // A lone vector is the first of many.
   const Sample sample = request.distribution.family().description.sample;
+  // There the first axis runs through one draw, which cannot be started part of the way in.
+  if (sample == Sample::ordering && size && size->size() == 1 && first_row > 0) {
+    throw InputError(
+        fmt::format("--first cannot start inside the one draw of {} that --size {} asks for; for "
+                    "a later draw, write --size 1x{}",
+                    request.distribution.family().name(), shape[0], shape[0]));
+  }
+  // A lone vector is the first of many.
   const bool is_one_row =
       shape.size() == 1 && (sample == Sample::vector || sample == Sample::ordering);
   const u64 row_length = element_count(Shape(std::span(shape).subspan(is_one_row ? 0 : 1)));
