@@ -15,9 +15,12 @@ TEST_CASE("a later process uses the tuning that was found, and gives the same va
   box.environment["VARIATE_CACHE_DIR"] = box.path("cache");
   const std::string fill = " uniform --device cpu -n 1000 --seed 1";
   const std::string before = box.output("sample --digest" + fill);
+  const std::string source = box.output("emit --target ir" + fill);
   const std::string report = box.output("tune --seconds 1" + fill);
   CHECK(tuning_after("tuning", box.output("bench" + fill)) == tuning_after("best", report));
   CHECK(box.output("sample --digest" + fill) == before);
+  CHECK(box.output("emit --target ir" + fill) == source);
+  box.output("emit --target ir " + tuning_after("best", report) + fill);
   box.output("cache clear");
   CHECK(tuning_after("tuning", box.output("bench" + fill)) == tuning_after("default", report));
 

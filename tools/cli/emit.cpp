@@ -9,7 +9,7 @@
 namespace variate::cli {
 namespace {
 
-/// With a device, it is the very kernel that runs there.
+/// A device gives only its kind: what `tune` has left in the cache does not change the source.
 Kernel kernel_for(const Request& request, Target target) {
   if (request.device) {
     return fill_kernel(request.distribution, request.dtype, open_device(request).info().kind,
