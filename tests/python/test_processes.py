@@ -1,7 +1,9 @@
-"""Threads, forks and imports, each in an interpreter of its own."""
+"""Threads, forks, exits and imports, each in an interpreter of its own."""
 
 import subprocess
 import sys
+
+import pytest
 
 PRELUDE = """
 import os, sys, threading
@@ -11,8 +13,9 @@ key = variate.Key(1)
 """
 
 
-def run(script):
-    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", PRELUDE + script]
+def run(script, before_import=""):
+    program = before_import + PRELUDE + script
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", program]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (result.returncode, result.stderr) == (0, "")
 
@@ -77,4 +80,63 @@ try:
         assert os.waitpid(child, 0)[1] == 0
 finally:
     is_done = True
+""")
+
+
+@pytest.mark.parametrize("when", ["before", "after_in_parent", "after_in_child"])
+def test_an_earlier_hook_of_a_fork_may_sample(when):
+    hook = f"""
+import os, signal
+def hook():
+    signal.alarm(60)
+    assert (variate.normal(key, size=1 << 18) == expected).all()
+os.register_at_fork({when}=hook)
+"""
+    script = """
+expected = variate.normal(key, size=1 << 18)
+if (child := os.fork()) == 0:
+    os._exit(0)
+assert os.waitpid(child, 0)[1] == 0
+thread = threading.Thread(target=hook)
+thread.start()
+thread.join()
+"""
+    run(script, before_import=hook)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "variate.normal(key, out=out)",
+        "variate.normal(key, out=Slow())",
+        "variate.normal(key, Slow(), out=out)",
+        "variate.emit('gamma', 'asm', shape=2.5)",
+        "os.waitpid(os.fork() or os._exit(0), 0)",
+    ],
+    ids=["filling", "borrowing", "reading a parameter", "compiling", "forking"],
+)
+def test_a_daemon_thread_does_not_spoil_the_exit(work):
+    run(f"""
+import time
+out = variate.normal(key, size=1000)
+class Slow:
+    def __dlpack_device__(self):
+        return out.__dlpack_device__()
+    @property
+    def __dlpack__(self):
+        time.sleep(0.01)
+        return out.copy().__dlpack__
+def work():
+    while True:
+        try:
+            {work}
+        except RuntimeError:  # Python refuses to fork at exit.
+            return
+class Linger:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.1)
+sys.modules["linger"] = Linger()
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)
 """)

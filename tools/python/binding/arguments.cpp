@@ -80,7 +80,7 @@ Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borro
   }
   const char* name = info.name.c_str();
   const nb::object settled =
-      arrays_function("settle")(value, name, needs_host(info), borrows_numpy);
+      call_python(arrays_function("settle"), value, name, needs_host(info), borrows_numpy);
   std::optional<Param> param = to_plain_param(settled);
   return param ? *std::move(param) : Param(loans.to_read(value, name));
 }
@@ -99,7 +99,7 @@ std::optional<Key> to_host_key(nb::handle key) {
 }  // namespace
 
 u64 to_word(nb::handle number, const char* name) {
-  const nb::object integer = nb::steal(PyNumber_Index(number.ptr()));
+  const nb::object integer = nb::steal(sleeping_at_exit([&] { return PyNumber_Index(number.ptr()); }));
   if (!integer.is_valid()) {
     PyErr_Clear();
     refuse_type(name, "an integer", number);

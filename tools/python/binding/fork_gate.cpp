@@ -1,43 +1,80 @@
 #include "tools/python/binding/fork_gate.hpp"
 
+#include <condition_variable>
 #include <mutex>
-#include <shared_mutex>
 
 namespace variate::python {
 namespace {
 
 struct Gate {
-  /// A fork that waits holds it, or busy threads could keep the fork out for ever.
-  std::mutex turnstile;
-  std::shared_mutex inside;
+  std::mutex mutex;
+  std::condition_variable changed;
+  int threads_inside = 0;
+  /// Each is set before the wait, or busy threads could make that last for ever.
+  bool is_forking = false;
+  bool is_exiting = false;
 };
 
-/// Never destroyed, as a daemon thread may still pass it at exit.
+/// Never destroyed, as a daemon thread may still wait there at exit.
 Gate* gate = new Gate;
+
+/// How often this thread has closed the gate: a hook may fork too. Such a thread touches nothing of
+/// the gate, whose mutex may have no owner in a child.
+thread_local int closings = 0;
 
 }  // namespace
 
 ForkGuard::ForkGuard() {
-  const std::scoped_lock lock(gate->turnstile);
-  gate->inside.lock_shared();
+  if (closings > 0) {
+    return;
+  }
+  std::unique_lock lock(gate->mutex);
+  gate->changed.wait(lock, [] { return !gate->is_forking && !gate->is_exiting; });
+  ++gate->threads_inside;
 }
 
 ForkGuard::~ForkGuard() {
-  gate->inside.unlock_shared();
+  if (closings > 0) {
+    return;
+  }
+  const std::scoped_lock lock(gate->mutex);
+  if (--gate->threads_inside == 0) {
+    gate->changed.notify_all();
+  }
 }
 
 void before_fork() {
-  gate->turnstile.lock();
-  gate->inside.lock();
+  if (closings++ > 0) {
+    return;
+  }
+  std::unique_lock lock(gate->mutex);
+  gate->changed.wait(lock, [] { return !gate->is_forking; });
+  gate->is_forking = true;
+  gate->changed.wait(lock, [] { return gate->threads_inside == 0; });
 }
 
 void after_fork_in_parent() {
-  gate->inside.unlock();
-  gate->turnstile.unlock();
+  // There was no closing if a hook of this fork imported the package.
+  if (closings == 0 || --closings > 0) {
+    return;
+  }
+  const std::scoped_lock lock(gate->mutex);
+  gate->is_forking = false;
+  gate->changed.notify_all();
 }
 
 void after_fork_in_child() {
   gate = new Gate;
+  closings = 0;
+}
+
+void before_exit() {
+  if (closings++ > 0) {
+    return;
+  }
+  std::unique_lock lock(gate->mutex);
+  gate->is_exiting = true;
+  gate->changed.wait(lock, [] { return gate->threads_inside == 0; });
 }
 
 }  // namespace variate::python

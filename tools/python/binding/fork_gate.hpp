@@ -12,8 +12,12 @@ class ForkGuard {
   ~ForkGuard();
 };
 
+/// Until one of the next two, only this thread passes, as other hooks of the fork may sample.
 void before_fork();
 void after_fork_in_parent();
 void after_fork_in_child();
+
+/// The same for good, so that no daemon thread is inside while static objects are destroyed.
+void before_exit();
 
 }  // namespace variate::python

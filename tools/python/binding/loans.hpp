@@ -6,6 +6,7 @@
 #include <nanobind/nanobind.h>
 
 #include "tools/python/binding/fork_gate.hpp"
+#include "tools/python/binding/gil.hpp"
 #include "variate/runtime/dlpack.hpp"
 
 namespace variate::python {
@@ -34,7 +35,7 @@ class Loans {
   template <class Work>
   void run(const Work& work) {
     {
-      const nb::gil_scoped_release release;
+      const GilRelease release;
       const ForkGuard guard;
       const Guest guest(*device_, {.stream = stream_});
       work();

@@ -56,10 +56,12 @@ nb::list xla_targets() {
   return entries;
 }
 
-void define_fork_hooks(nb::module_& module) {
-  module.def("before_fork", before_fork, nb::call_guard<nb::gil_scoped_release>());
+void define_process_hooks(nb::module_& module) {
+  module.def("before_fork", before_fork, nb::call_guard<GilRelease>());
   module.def("after_fork_in_parent", after_fork_in_parent);
   module.def("after_fork_in_child", after_fork_in_child);
+  // Unlike a hook of `atexit`, it runs when nothing can wait for a daemon thread any more.
+  Py_AtExit(before_exit);
 }
 
 void define_module(nb::module_& module) {
@@ -72,7 +74,7 @@ void define_module(nb::module_& module) {
   define_params(module);
   define_calls(module);
   define_queries(module);
-  define_fork_hooks(module);
+  define_process_hooks(module);
 }
 
 }  // namespace
