@@ -64,6 +64,26 @@ def test_a_tensor_on_the_cpu_is_checked_before_anything_is_written(part):
     assert_same(memory, variate.normal(KEY, 0, [1, 2], out=expected[part]).base)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
+@pytest.mark.parametrize(
+    "view", [lambda x: x, lambda x: x[:, :32], lambda x: x.T, lambda x: x.view(8, 8, 64)[1:, ::3]]
+)
+def test_a_parameter_on_the_cpu_may_overlap_the_output(view, dtype):
+    memory, expected = torch.ones(64, 64, dtype=dtype), torch.ones(64, 64, dtype=dtype)
+    variate.normal(KEY, 0, view(memory)[0], out=view(memory))
+    variate.normal(KEY, 0, 1, out=view(expected))
+    assert_same(memory, expected)
+
+
+def test_a_tensor_parameter_takes_any_strides_that_do_not_overlap():
+    memory, expected = np.full((2, 6, 10), 7, np.int8)
+    variate.integers(KEY, 0, torch.tensor(5), out=memory[::-2, ::-3])
+    variate.integers(KEY, 0, 5, out=expected[::-2, ::-3])
+    assert_same(memory, expected)
+    with pytest.raises(ValueError, match="overlaps itself"):
+        variate.normal(KEY, torch.zeros(4), out=torch.zeros(1).expand(4))
+
+
 @pytest.mark.parametrize("name", INITIALISERS)
 def test_an_initialiser_gives_a_plain_shard_its_slice(name):
     initialise = getattr(variate.torch, name)

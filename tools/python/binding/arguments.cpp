@@ -99,7 +99,8 @@ std::optional<Key> to_host_key(nb::handle key) {
 }  // namespace
 
 u64 to_word(nb::handle number, const char* name) {
-  const nb::object integer = nb::steal(sleeping_at_exit([&] { return PyNumber_Index(number.ptr()); }));
+  const nb::object integer =
+      nb::steal(sleeping_at_exit([&] { return PyNumber_Index(number.ptr()); }));
   if (!integer.is_valid()) {
     PyErr_Clear();
     refuse_type(name, "an integer", number);

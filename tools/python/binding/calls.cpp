@@ -2,6 +2,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/dropout.hpp"
+#include "tools/python/binding/trial.hpp"
 #include "variate/runtime/address_space.hpp"
 
 namespace variate::python {
@@ -56,19 +57,6 @@ void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& 
   }
 }
 
-/// The same, but `out` is written only after the fill has succeeded elsewhere.
-void fill_after_trial(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-                      const FillOptions& options) {
-  const AnyBuffer trial = out.buffer().device().empty(out.dtype(), element_count(out.shape()));
-  fill_or_throw(key, AnyTensor(trial, out.shape()), distribution, options);
-  if (out.strides() == row_major(out.shape())) {
-    const std::span<const std::byte> values(trial.host_data(), trial.size_bytes());
-    out.buffer().slice(out.origin(), trial.size()).write_bytes(values);
-  } else {
-    fill_by(key, out, distribution, options);
-  }
-}
-
 /// Whether the output holds something that an error must leave alone.
 enum class Out : u8 { callers, fresh };
 
@@ -93,7 +81,9 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
     } else if (kind == Out::fresh) {
       fill_or_throw(keys, tensor, *distribution, options);
     } else {
-      fill_after_trial(keys, tensor, *distribution, options);
+      write_after_trial(tensor, [&](const AnyTensor& trial) {
+        fill_or_throw(keys, trial, *distribution, options);
+      });
     }
   });
   return nb::borrow(out);

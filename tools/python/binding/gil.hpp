@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cxxabi.h>
-#include <unistd.h>
-
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
 namespace variate::python {
 
-/// Runs `work`, which may wait for the GIL. Before Python 3.14, a daemon thread that does so at exit
-/// is ended by unwinding, which aborts in C++ frames. It sleeps for ever instead, as from 3.14 on.
+/// Runs `work`, which may wait for the GIL. Before Python 3.14, a daemon thread that does so at
+/// exit is ended by unwinding, which aborts in C++ frames. It sleeps for ever instead, as from 3.14
+/// on.
 template <class Work>
 auto sleeping_at_exit(const Work& work) {
   try {

@@ -119,7 +119,8 @@ std::optional<DLTensor> Loans::view_directly(nb::handle array) {
 DLTensor Loans::view_by_capsule(nb::handle array, const char* name, bool is_written) {
   const nb::object consumer =
       device_ ? nb::cast(reinterpret_cast<std::uintptr_t>(stream_)) : nb::none();
-  const nb::object exported = call_python(arrays_function("export"), array, name, is_written, consumer);
+  const nb::object exported =
+      call_python(arrays_function("export"), array, name, is_written, consumer);
   capsules_.push_back(exported.attr("capsule"));
   const dlpack::Contents contents = contents_of(capsules_.back());
   if (is_written) {
