@@ -3,6 +3,7 @@
 import pytest
 import torch
 from support import KEY, assert_same
+from torch.autograd import forward_ad
 from torch.utils.checkpoint import checkpoint
 
 import variate
@@ -47,6 +48,37 @@ def test_second_derivatives_are_right():
     assert torch.autograd.gradgradcheck(lambda x: layer(x, KEY), [x])
 
 
+def test_forward_derivatives_are_right():
+    x = ramp("cpu", 9, torch.float64)
+    assert torch.autograd.gradcheck(lambda x: layer(x, KEY), [x], check_forward_ad=True)
+    assert torch.autograd.gradgradcheck(lambda x: layer(x, KEY), [x], check_fwd_over_rev=True)
+    with forward_ad.dual_level():
+        y, tangent = forward_ad.unpack_dual(dropout(forward_ad.make_dual(x, 2 * x)))
+        assert_same(tangent, 2 * y)
+    with pytest.raises(ValueError, match=r"torch\.func cannot differentiate"):
+        torch.func.jvp(lambda x: dropout(x, key=KEY), (x,), (x,))
+
+
+@pytest.mark.parametrize(
+    ("shape", "layout"),
+    [((2, 3, 4, 5), torch.channels_last), ((2, 3, 4, 5, 1), torch.channels_last_3d)],
+)
+def test_channels_stay_last(shape, layout, device):
+    x = ramp(device, 120).view(shape)
+    y = dropout(x.contiguous(memory_format=layout), key=KEY)
+    assert y.is_contiguous(memory_format=layout)
+    assert_same(y, dropout(x, key=KEY))
+
+
+def test_in_place_gives_the_same(device):
+    x = ramp(device)
+    expected = value_and_gradient(lambda x: Dropout(0.5, inplace=False)(x * x, KEY), x)
+    assert_same(value_and_gradient(lambda x: Dropout(0.5, True)(x * x, KEY), x), expected)
+    y = x * x
+    assert dropout(y, inplace=True, key=KEY) is y
+    assert_same(y, expected[0])
+
+
 def test_the_edges(device):
     x = ramp(device)
     assert dropout(x, 0) is x and Dropout().eval()(x) is x
@@ -59,6 +91,9 @@ def test_the_edges(device):
         dropout(x.int(), key=KEY)
     with pytest.raises(ValueError, match="takes one key"):
         dropout(x, key=key_tensor(KEY.split(), device))
+    with pytest.raises(ValueError, match="the key is on meta"):
+        dropout(x, key=key_tensor(KEY, "meta"))
+    assert dropout(x.to("meta")).is_meta
 
 
 def test_autograd_keeps_no_mask(device):

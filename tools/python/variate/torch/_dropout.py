@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from .. import _core
 from .._keys import Key
@@ -30,7 +31,32 @@ def _dropout(
 def _shape(
     x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
 ) -> torch.Tensor:
+    # PyTorch comes here if any argument is on that device.
+    if key is not None and key.is_meta and not x.is_meta:
+        raise ValueError(f"the key is on meta, but the input on {x.device}; put both on one device")
     return torch.empty_like(x, memory_format=torch.contiguous_format)
+
+
+def _with_tangent(
+    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
+) -> torch.Tensor:
+    """A custom operator has no forward-mode rule, and drops a tangent without a word."""
+    tangent = None
+    if forward_ad._current_level >= 0:
+        # Those of the outer transforms are out of sight.
+        if torch._C._are_functorch_transforms_active():
+            raise ValueError(
+                "torch.func cannot differentiate this dropout; use torch.autograd.forward_ad, or "
+                "multiply by a mask from variate.bernoulli"
+            )
+        primal, tangent = forward_ad.unpack_dual(x)
+    if tangent is None:
+        y: torch.Tensor = _dropout(x, p, key, halves)
+    else:
+        y = forward_ad.make_dual(
+            _dropout(primal, p, key, halves), _dropout(tangent, p, key, halves)
+        )
+    return y
 
 
 def _remember(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
@@ -40,7 +66,7 @@ def _remember(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
 
 def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     (key,) = ctx.saved_tensors
-    return _dropout(gradient, ctx.p, key, ctx.halves), None, None, None
+    return _with_tangent(gradient, ctx.p, key, ctx.halves), None, None, None
 
 
 _dropout.register_autograd(_backward, setup_context=_remember)
@@ -51,10 +77,19 @@ def _check_probability(p: float) -> None:
         raise ValueError(f"p must be from 0 to 1, not {p}")
 
 
+def _format_of(x: torch.Tensor) -> torch.memory_format:
+    if not x.is_contiguous():
+        for channels_last in (torch.channels_last, torch.channels_last_3d):
+            if x.is_contiguous(memory_format=channels_last):
+                return channels_last
+    return torch.contiguous_format
+
+
 def dropout(
     input: torch.Tensor,
     p: float = 0.5,
     training: bool = True,
+    inplace: bool = False,
     *,
     key: Key | torch.Tensor | None = None,
 ) -> torch.Tensor:
@@ -63,6 +98,7 @@ def dropout(
     What stays is where `variate.bernoulli(key, 1 - p, input.shape)` is true. Without a key it takes
     one from PyTorch's generator, so torch.manual_seed, checkpointing and CUDA graphs treat it as
     they treat PyTorch's own. A key from `key_tensor` must not advance before the backward pass.
+    `inplace` copies the result back, so it saves no work.
     """
     _check_probability(p)
     if not training or p == 0:
@@ -71,24 +107,25 @@ def dropout(
         key = torch.randint(2**62, (2,), device=input.device)
     if isinstance(key, Key):
         halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
-        result: torch.Tensor = _dropout(input, p, None, halves)
+        result = _with_tangent(input, p, None, halves)
     elif isinstance(key, torch.Tensor):
-        result = _dropout(input, p, key, [0, 0, 0, 0])
+        result = _with_tangent(input, p, key, [0, 0, 0, 0])
     else:
         raise TypeError(f"key must be a variate.Key or a tensor, not {type(key).__name__}")
-    return result
+    return input.copy_(result) if inplace else result.contiguous(memory_format=_format_of(input))
 
 
 class Dropout(torch.nn.Module):
     """Stands in for torch.nn.Dropout."""
 
-    def __init__(self, p: float = 0.5) -> None:
+    def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
         super().__init__()
         _check_probability(p)
         self.p = p
+        self.inplace = inplace
 
     def forward(self, input: torch.Tensor, key: Key | torch.Tensor | None = None) -> torch.Tensor:
-        return dropout(input, self.p, self.training, key=key)
+        return dropout(input, self.p, self.training, self.inplace, key=key)
 
     def extra_repr(self) -> str:
-        return f"p={self.p}"
+        return f"p={self.p}, inplace={self.inplace}"
