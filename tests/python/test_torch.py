@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 import torch
 from support import KEY, assert_same
+from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils.flop_counter import FlopCounterMode
 
 import variate
 import variate.torch
@@ -140,6 +143,78 @@ def test_a_tensor_whose_storage_was_freed_is_refused(device):
     out.untyped_storage().resize_(0)
     with pytest.raises(ValueError, match="null data pointer"):
         variate.normal(KEY, out=out)
+
+
+USES = {
+    "out": lambda x: variate.normal(KEY, out=x),
+    "loc": lambda x: variate.normal(KEY, x, device="cpu"),
+    "weights": lambda x: variate.discrete(KEY, x),
+    "values": variate.Array,
+}
+
+
+@pytest.mark.parametrize("name", USES)
+def test_a_view_of_memory_that_is_not_there_is_refused(name):
+    def cut(room):
+        view = torch.ones(4096)[1024:]
+        view.untyped_storage().resize_(room)
+        return view
+
+    for view in (cut(0), torch._efficientzerotensor(4)[1:]):
+        with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
+            USES[name](view)
+    with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
+        torch.func.functionalize(lambda x: USES[name](x[2:]))(torch.ones(4))
+    with pytest.raises(ValueError, match="needs 16384 bytes of its storage, which has 16383"):
+        USES[name](cut(16383))
+
+
+@pytest.mark.parametrize("name", USES)
+def test_no_tangent_is_lost_silently(name):
+    with forward_ad.dual_level():
+        dual = forward_ad.make_dual(torch.ones(4), torch.ones(4))
+        with pytest.raises(ValueError, match=f"{name} has a tangent"):
+            USES[name](dual[1:])
+        assert (dual == 1).all()
+        USES[name](dual.detach())
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace.*deprecated")
+@pytest.mark.parametrize(
+    "trace",
+    [
+        lambda function, x: torch.jit.trace(function, x),
+        lambda function, x: make_fx(function)(x),
+        lambda function, x: make_fx(function, pre_dispatch=True)(x),
+    ],
+    ids=["jit", "make_fx", "pre_dispatch"],
+)
+def test_a_trace_never_lacks_a_fill(trace):
+    def dropped(x):
+        return variate.torch.dropout(x, key=KEY)
+
+    x = torch.ones(40)
+    with pytest.raises(ValueError, match="out is being traced"):
+        trace(lambda x: x + variate.normal(KEY, size=40, dtype=torch.float32), x)
+    assert_same(trace(lambda x: x + noise(x), x)(2 * x), 2 * x + noise(x))
+    assert_same(trace(dropped, x)(2 * x), dropped(2 * x))
+
+
+@torch.library.custom_op("variate_tests::noise", mutates_args=())
+def noise(like: torch.Tensor) -> torch.Tensor:
+    return variate.normal(KEY, out=torch.empty_like(like))
+
+
+def test_compiling_and_modes_that_record_no_graph_keep_the_fill():
+    def noisy(x):
+        return x + variate.normal(KEY, size=4, dtype=torch.float32)
+
+    x, expected = torch.zeros(4), variate.normal(KEY, size=4)
+    with FlopCounterMode(display=False), torch.device("cpu"):
+        assert_same(noisy(x), expected)
+    compiled = torch.compile(noisy, backend="aot_eager")
+    assert_same(compiled(x), expected)
+    assert_same(compiled(x + 1), expected + 1)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ nb::object arrays_function(const char* name) {
 }
 
 AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
-  if (pytorch::is_tensor(array)) {
+  const bool is_pytorchs = pytorch::is_tensor(array);
+  if (is_pytorchs) {
     pytorch::check_plain(array, name);
     if (use != Use::read) {
       written_torch_tensors_.push_back(array);
@@ -83,6 +84,9 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
       view.dtype.code = kDLUInt;
     }
     AnyTensor tensor = dlpack::borrow(view);
+    if (is_pytorchs) {
+      pytorch::check_storage(array, view, tensor.buffer().size_bytes());
+    }
     if (!device_) {
       device_ = tensor.buffer().device();
     }

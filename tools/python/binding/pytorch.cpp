@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/python/binding/gil.hpp"
 #include "variate/ir/error.hpp"
 
 namespace variate::python::pytorch {
@@ -15,6 +16,16 @@ struct Torch {
   nb::handle plain_dispatch;
   nb::handle is_grad_enabled;
   nb::handle increment_version;
+  nb::handle is_jit_tracing;
+  nb::handle count_dispatch_modes;
+  nb::handle count_function_modes;
+  nb::handle forward_ad;
+  nb::handle is_making_fx_graph;
+  nb::handle has_tangent;
+  nb::handle dual_level = PyUnicode_InternFromString("_current_level");
+  nb::handle storage_offset = PyUnicode_InternFromString("storage_offset");
+  nb::handle untyped_storage = PyUnicode_InternFromString("untyped_storage");
+  nb::handle nbytes = PyUnicode_InternFromString("nbytes");
   nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
   nb::handle is_neg = PyUnicode_InternFromString("is_neg");
 };
@@ -31,16 +42,40 @@ const Torch* loaded_torch() {
   }
   const nb::handle torch = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
   if (torch.is_valid() && nb::hasattr(torch, "Tensor")) {
+    const nb::object core = torch.attr("_C");
+    const nb::object ours = nb::module_::import_("variate._pytorch");
     known = new Torch{.tensor_type = keep(torch.attr("Tensor")),
                       .plain_dispatch = keep(torch.attr("Tensor").attr("__torch_dispatch__")),
                       .is_grad_enabled = keep(torch.attr("is_grad_enabled")),
-                      .increment_version = keep(torch.attr("_C").attr("_increment_version"))};
+                      .increment_version = keep(core.attr("_increment_version")),
+                      .is_jit_tracing = keep(core.attr("_is_tracing")),
+                      .count_dispatch_modes = keep(core.attr("_len_torch_dispatch_stack")),
+                      .count_function_modes = keep(core.attr("_len_torch_function_stack")),
+                      .forward_ad = keep(nb::module_::import_("torch.autograd.forward_ad")),
+                      .is_making_fx_graph = keep(ours.attr("is_making_fx_graph")),
+                      .has_tangent = keep(ours.attr("has_tangent"))};
   }
   return known;
 }
 
 bool is_true(nb::handle object) {
   return object.ptr() == Py_True;
+}
+
+/// Whether a tracer records PyTorch's operators. It is off while an operator itself runs.
+bool is_tracing(const Torch& torch) {
+  if (is_true(torch.is_jit_tracing())) {
+    return true;
+  }
+  // With `pre_dispatch`, make_fx shows only among the function modes.
+  const bool has_modes = nb::cast<int>(torch.count_dispatch_modes()) > 0 ||
+                         nb::cast<int>(torch.count_function_modes()) > 0;
+  return has_modes && is_true(call_python(torch.is_making_fx_graph));
+}
+
+bool is_dual(const Torch& torch, nb::handle tensor) {
+  return nb::cast<int>(nb::getattr(torch.forward_ad, torch.dual_level)) >= 0 &&
+         is_true(call_python(torch.has_tangent, tensor));
 }
 
 }  // namespace
@@ -53,6 +88,12 @@ bool is_tensor(nb::handle object) {
 
 void check_plain(nb::handle tensor, const char* name) {
   const Torch& torch = *loaded_torch();
+  if (is_tracing(torch)) {
+    throw InputError(fmt::format(
+        "{} is being traced, and the trace would lack this call; sample outside the traced "
+        "function, or inside a torch.library.custom_op",
+        name));
+  }
   if (!tensor.type().is(torch.tensor_type) &&
       !nb::getattr(tensor.type(), "__torch_dispatch__").is(torch.plain_dispatch)) {
     throw InputError(fmt::format(
@@ -64,9 +105,32 @@ void check_plain(nb::handle tensor, const char* name) {
         "{} requires grad, and autograd cannot follow this call; detach it, or use torch.no_grad()",
         name));
   }
+  if (is_dual(torch, tensor)) {
+    throw InputError(fmt::format(
+        "{} has a tangent, and forward-mode autograd cannot follow this call; detach it", name));
+  }
   // Only complex tensors have the conjugate bit, and their dtype is refused.
   if (is_true(tensor.attr(torch.is_neg)())) {
     throw InputError(fmt::format("{} is a lazily negated view; call resolve_neg() on it", name));
+  }
+}
+
+void check_storage(nb::handle tensor, const DLTensor& view, u64 size_bytes) {
+  if (size_bytes == 0) {
+    return;
+  }
+  const Torch& torch = *loaded_torch();
+  const u64 offset = nb::cast<u64>(tensor.attr(torch.storage_offset)()) * (view.dtype.bits / 8);
+  if (reinterpret_cast<std::uintptr_t>(view.data) + view.byte_offset == offset) {
+    throw InputError(
+        "a tensor's storage has a null data pointer, as when it is freed or functionalized; give "
+        "one that has memory");
+  }
+  const auto room = nb::cast<u64>(tensor.attr(torch.untyped_storage)().attr(torch.nbytes)());
+  if (offset + size_bytes > room) {
+    throw InputError(
+        fmt::format("a tensor needs {} bytes of its storage, which has {}; resize the storage",
+                    offset + size_bytes, room));
   }
 }
 

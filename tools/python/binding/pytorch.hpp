@@ -2,14 +2,21 @@
 
 #include <nanobind/nanobind.h>
 
+#include "variate/runtime/dlpack.hpp"
+
 /// What DLPack does not say of a PyTorch tensor. It is asked through Python's own interface, so
 /// PyTorch is neither linked nor imported.
 namespace variate::python::pytorch {
 
 bool is_tensor(nanobind::handle object);
 
-/// Throws an InputError unless the tensor's memory is all there is to it.
+/// Throws an InputError unless the tensor's memory is all there is to it, and no trace is being
+/// made.
 void check_plain(nanobind::handle tensor, const char* name);
+
+/// Throws an InputError unless its storage holds that many bytes from the view's first element on.
+/// PyTorch lends a view at its offset from the storage's address, even if that is null.
+void check_storage(nanobind::handle tensor, const DLTensor& view, u64 size_bytes);
 
 /// After a write, so that autograd refuses a backward pass that needs the old values.
 void count_version(nanobind::handle tensor);

@@ -128,6 +128,8 @@ void define_queries(nb::module_& module) {
   module.def("default_dtype", default_dtype);
   module.def("output_shape", shape_for, any, any, any, any);
   module.def("check", check);
+  module.def("check_readable",
+             [](nb::handle tensor, const char* name) { Loans().to_read(tensor, name); });
   module.def("emit", emit_fill);
 }
 

@@ -94,6 +94,7 @@ def _as_words(values: Sequence[object], rounded: NDArray[Any]) -> NDArray[Any]:
 def host_values(values: object, name: str) -> NDArray[Any]:
     """As a contiguous array of one of the four dtypes that hold all others exactly."""
     if framework_of(values) == "torch":
+        _core.check_readable(values, name)
         tensor: Any = values
         values = tensor.double() if tensor.dtype.is_floating_point else tensor
     try:
