@@ -45,7 +45,7 @@ class Altered:
         (lambda array: Altered(array, 8, ctypes.c_int(8)), "device type 8"),
         (lambda array: array.view(np.complex64), "type code"),
         (lambda array: array.view(">f4"), "out cannot be borrowed"),
-        (lambda array: array.view(np.int32), "normal cannot be sampled as i32"),
+        (lambda array: array.view(np.int32), "normal cannot be sampled as int32"),
     ],
 )
 def test_a_bad_output_is_refused(view, message):
@@ -82,7 +82,7 @@ def test_a_bad_output_is_refused(view, message):
         ({"key": 42}, TypeError, "key must be a variate.Key"),
         ({"key": None}, TypeError, "key must be a variate.Key"),
         ({"key": KEY.split(2)}, ValueError, "do not match the leading axes"),
-        ({"key": np.zeros(2, np.float64)}, ValueError, "keys must be u64 or i64"),
+        ({"key": np.zeros(2, np.float64)}, ValueError, "keys must be uint64 or int64"),
         ({"out": [0.0]}, TypeError, "out must be an array"),
     ],
 )
@@ -103,7 +103,10 @@ def test_a_bad_argument_is_refused(arguments, error, message):
         (lambda: variate.normal(KEY, device="cdua"), ValueError, "cuda"),
         (lambda: variate.normal(KEY, shard=variate.Shard((2,), (0,))), ValueError, "give size"),
         (lambda: variate.integers(KEY, 10), ValueError, "needs the parameter high"),
-        (lambda: variate.poisson(KEY, 1e10), ValueError, "i32"),
+        (lambda: variate.poisson(KEY, 1e10), ValueError, "int32 cannot.*use the dtype int64"),
+        (lambda: variate.integers(KEY, 0, 300, dtype="uint8"), ValueError, ": uint8 cannot hold"),
+        (lambda: variate.normal(KEY, math="f32"), ValueError, "unknown math mode 'f32'"),
+        (lambda: variate.integers(KEY, 0, 1, endpoint="false"), TypeError, "True or False"),
         (lambda: variate.emit("nromal", "cuda"), ValueError, "did you mean 'normal'"),
         (lambda: variate.emit("normal", "cuda", sigma=1), TypeError, "no parameter 'sigma'"),
     ],
@@ -111,3 +114,20 @@ def test_a_bad_argument_is_refused(arguments, error, message):
 def test_a_bad_call_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(("flaw", "message"), [("\udc80", "lone surrogate"), ("\0x", "null char")])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda flaw: variate.normal(KEY, engine="xorwow" + flaw),
+        lambda flaw: variate.normal(KEY, math="fast" + flaw),
+        lambda flaw: variate.normal(KEY, device="reference" + flaw),
+        lambda flaw: variate.discrete(KEY, [1, 2], method="cdf" + flaw),
+        lambda flaw: variate.emit("normal", "cuda" + flaw),
+        lambda flaw: variate.emit("normal", "cuda", architecture="sm_90" + flaw),
+    ],
+)
+def test_a_string_is_read_whole(call, flaw, message):
+    with pytest.raises(ValueError, match=message):
+        call(flaw)

@@ -53,6 +53,7 @@ def test_functions_have_signatures_and_docstrings():
     assert parameters["scale"].default == 1
     assert parameters["out"].kind is inspect.Parameter.KEYWORD_ONLY
     assert "The standard deviation. It must be finite" in str(variate.normal.__doc__)
+    assert "9.08 in float64" in " ".join(str(variate.normal.__doc__).split())
     assert typing.get_type_hints(variate.normal)["first"] is int
     assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
 
@@ -135,6 +136,8 @@ def test_each_row_may_have_its_key():
     assert_same(variate.normal(keys, size=(3, 5)), rows)
     assert_same(variate.normal(variate.key_array(keys), size=(3, 5)), rows)
     assert_same(variate.normal(keys, device="reference"), rows[:, 0])
+    assert_same(variate.normal(variate.key_array(keys), size=(3, 5), device="reference"), rows)
+    assert_same(variate.normal(variate.key_array(keys[1]), size=5, device="reference"), rows[1])
 
 
 def test_keys_advance_in_their_array():

@@ -16,13 +16,6 @@ namespace {
   throw nb::type_error(message.c_str());
 }
 
-std::string_view to_text(nb::handle text, const char* name) {
-  if (!nb::isinstance<nb::str>(text)) {
-    refuse_type(name, "a string", text);
-  }
-  return nb::borrow<nb::str>(text).c_str();
-}
-
 /// Exact within 64 bits. Beyond them it is rounded, but never back into their range.
 Number to_number(nb::handle integer) {
   int overflow = 0;
@@ -46,6 +39,10 @@ Number to_number(nb::handle integer) {
 Param to_choice(const ParamInfo& info, nb::handle value) {
   const std::span<const std::string_view> choices = info.range.choices;
   if (choices.data() == range::truth_values.data()) {
+    // Any string but the empty one would be true.
+    if (PyNumber_Check(value.ptr()) == 0) {
+      refuse_type(info.name.c_str(), "True or False", value);
+    }
     return static_cast<bool>(nb::bool_(value));
   }
   const std::vector<std::string_view> names(choices.begin(), choices.end());
@@ -97,6 +94,23 @@ std::optional<Key> to_host_key(nb::handle key) {
 }
 
 }  // namespace
+
+std::string_view to_text(nb::handle text, const char* name) {
+  if (!nb::isinstance<nb::str>(text)) {
+    refuse_type(name, "a string", text);
+  }
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  if (bytes == nullptr) {
+    PyErr_Clear();
+    throw InputError(fmt::format("{} holds a lone surrogate; give valid text", name));
+  }
+  const std::string_view result(bytes, size);
+  if (result.find('\0') != std::string_view::npos) {
+    throw InputError(fmt::format("{} holds a null character; remove it", name));
+  }
+  return result;
+}
 
 u64 to_word(nb::handle number, const char* name) {
   const nb::object integer =

@@ -15,6 +15,8 @@ struct Placeholder {
 
 using AnyKey = std::variant<Key, DeviceKeys>;
 
+/// It lives as long as the object.
+std::string_view to_text(nb::handle text, const char* name);
 /// A whole number from 0 to 2^64 - 1.
 u64 to_word(nb::handle number, const char* name);
 Shape to_shape(nb::handle lengths, const char* name);

@@ -89,15 +89,28 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   return nb::borrow(out);
 }
 
-void fill_through(const char* device_name, std::size_t family, nb::handle key,
+/// Keys in an array on the CPU are copied to another device. All others are left as they are.
+AnyKey uploaded(const AnyKey& key, const Device& device) {
+  const auto* keys = std::get_if<DeviceKeys>(&key);
+  if (keys == nullptr || keys->words().device().info().kind != DeviceKind::cpu ||
+      keys->words().device() == device) {
+    return key;
+  }
+  Shape shape = keys->shape();
+  shape.push_back(2);
+  return DeviceKeys(AnyTensor(DeviceKeys(device, keys->read()).words(), shape));
+}
+
+void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
                   const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
   Loans host;
   const AnyTensor copy = host.to_write(out, "out");
-  Loans loans(Device::open(device_name));
+  Loans loans(Device::open(to_text(device_name, "device")));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
-  const AnyKey keys = to_key(key, loans);
+  const AnyKey given_keys = to_key(key, loans);
   const FillOptions options = to_options(given_options);
   loans.run([&] {
+    const AnyKey keys = uploaded(given_keys, loans.device());
     const AnyBuffer values = loans.device().empty(copy.dtype(), element_count(copy.shape()));
     fill_by(keys, AnyTensor(values, copy.shape()), distribution, options);
     values.read_bytes({copy.buffer().host_data(), copy.buffer().size_bytes()});

@@ -1,6 +1,7 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/host_array.hpp"
+#include "tools/python/binding/wording.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {
@@ -10,7 +11,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    PyErr_SetString(PyExc_ValueError, for_python(error.what()).c_str());
   }
 }
 

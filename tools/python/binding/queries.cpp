@@ -3,6 +3,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
+#include "tools/python/binding/wording.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/target_tuning.hpp"
@@ -24,7 +25,7 @@ nb::dict describe_param(const ParamInfo& info, const Param& default_value) {
   }
   nb::dict entry;
   entry["name"] = info.name;
-  entry["meaning"] = info.meaning;
+  entry["meaning"] = for_python(info.meaning);
   entry["range"] = info.range.text;
   entry["rank"] = info.rank;
   entry["needs_host"] = needs_host(info);
@@ -42,10 +43,10 @@ nb::dict describe_family(const Family& family) {
   nb::dict entry;
   entry["name"] = description.name;
   entry["params"] = params;
-  entry["summary"] = description.summary;
-  entry["support"] = description.support;
-  entry["method"] = description.method;
-  entry["limits"] = description.limits;
+  entry["summary"] = for_python(description.summary);
+  entry["support"] = for_python(description.support);
+  entry["method"] = for_python(description.method);
+  entry["limits"] = for_python(description.limits);
   entry["has_own_axis"] =
       description.sample == Sample::vector || description.sample == Sample::ordering;
   return entry;
@@ -102,12 +103,13 @@ void check(std::size_t family, const nb::tuple& params, std::string_view dtype, 
 }
 
 nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype_name,
-                    const nb::tuple& given_options, std::string_view target_name,
-                    std::string_view architecture) {
+                    const nb::tuple& given_options, nb::handle target_name,
+                    nb::handle given_architecture) {
   Loans loans(Device::open("reference"));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
   const FillOptions asked = to_options(given_options);
-  const Target target = parse_target(target_name);
+  const Target target = parse_target(to_text(target_name, "target"));
+  const std::string_view architecture = to_text(given_architecture, "architecture");
   const DType dtype = parse_dtype(dtype_name);
   std::string source;
   loans.run([&] {
@@ -130,7 +132,7 @@ void define_queries(nb::module_& module) {
   module.def("check", check);
   module.def("check_readable",
              [](nb::handle tensor, const char* name) { Loans().to_read(tensor, name); });
-  module.def("emit", emit_fill);
+  module.def("emit", emit_fill, any, any, any, any, any, any);
 }
 
 }  // namespace variate::python

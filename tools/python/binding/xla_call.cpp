@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/python/binding/fork_gate.hpp"
+#include "tools/python/binding/wording.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/runtime/address_space.hpp"
 
@@ -126,7 +127,7 @@ Error* handle(const CallFrame& frame, Platform platform, void (*work)(const Call
   try {
     return run(frame, platform, work);
   } catch (const InputError& error) {
-    return make_error(frame, invalid_argument, error.what());
+    return make_error(frame, invalid_argument, for_python(error.what()).c_str());
   } catch (const std::exception& error) {
     return make_error(frame, internal_error, error.what());
   }
