@@ -34,6 +34,26 @@ u64 own_length(const Family& family, const ParamInfo& info, const Shape& shape) 
   return shape.back();
 }
 
+/// The value of the description's `length_param`. Empty for one that `check` is going to refuse.
+std::optional<u64> sample_length(const Distribution& distribution) {
+  const Family& family = distribution.family();
+  const std::string& name = family.description.length_param;
+  const Param& param = distribution.params()[family.find_param(name)];
+  if (!param.is_given() || element_count(param.shape()) > 1) {
+    return std::nullopt;
+  }
+  if (!param.is_on_host() || !param.shape().empty()) {
+    throw InputError(fmt::format(
+        "{}: {} sets the output's length only as one number on the host, with no axis; give size",
+        family.name(), name));
+  }
+  const Number length = param.is_array() ? param.array()[0] : param.number();
+  if (!range::count.contains(length)) {
+    return std::nullopt;
+  }
+  return static_cast<u64>(std::min<Number>(length, ~u64{0}));
+}
+
 }  // namespace
 
 Shape batch_shape(const ParamInfo& info, const Param& param) {
@@ -85,9 +105,8 @@ Shape output_shape(const Distribution& distribution, const std::optional<Shape>&
   } else if (description.sample == Sample::ordering && (!size || size->empty())) {
     shape.push_back(1);
   } else if (!size && !description.length_param.empty()) {
-    const Param& length = distribution.params()[family.find_param(description.length_param)];
-    if (length.is_number() && range::count.contains(length.number())) {
-      shape.push_back(static_cast<u64>(std::min<Number>(length.number(), ~u64{0})));
+    if (const std::optional<u64> length = sample_length(distribution)) {
+      shape.push_back(*length);
     }
   }
   return shape;

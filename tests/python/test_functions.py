@@ -80,6 +80,15 @@ def test_the_form_of_a_parameter_changes_no_value(kind):
     assert_same(variate.normal(KEY, kind([0.1] * 5)), variate.normal(KEY, np.float64(0.1), size=5))
 
 
+def test_a_permutation_without_a_size_is_whole_or_refused():
+    expected = variate.permutation(KEY, 5)
+    assert_same(variate.permutation(KEY, variate.Array(5)), expected)
+    assert_same(variate.permutation(KEY, np.array(5), status=np.zeros(1, np.int32)), expected)
+    assert_same(variate.permutation(KEY, [5], size=5), expected)
+    with pytest.raises(ValueError, match="give size"):
+        variate.permutation(KEY, [5])
+
+
 def test_a_parameter_that_changed_in_place_is_read_again():
     loc, out = [0.0], np.empty(1, np.float32)
     variate.normal(KEY, loc, 0, out=out)

@@ -62,6 +62,15 @@ def test_parameters_may_be_traced():
     assert jnp.isnan(draw(loc, -scale)).all()
 
 
+def test_only_a_known_number_sets_the_length_of_a_permutation():
+    expected, n = variate.permutation(KEY, 5), jax.device_put(5, jax.devices("cpu")[0])
+    assert_same(variate.permutation(KEY, n), expected)
+    assert_same(vjax.permutation(KEY, n), expected)
+    assert_same(jax.jit(lambda n: vjax.permutation(KEY, n, size=5))(n), expected)
+    with pytest.raises(ValueError, match="give size"):
+        jax.jit(lambda n: vjax.permutation(KEY, n))(n)
+
+
 def test_options_reach_the_fill():
     options = {"size": (2, 3), "first": 7, "shard": variate.Shard((4, 5), (1, 2))}
     draw = jax.vmap(lambda key: vjax.uniform(key, **options))

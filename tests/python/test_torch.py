@@ -100,6 +100,12 @@ def test_weights_may_be_a_tensor_on_the_host():
     assert_same(values, variate.discrete(KEY, [1, 3], size=9))
 
 
+def test_a_tensor_on_the_host_may_set_the_length_of_a_permutation():
+    assert_same(variate.permutation(KEY, torch.tensor(5)), variate.permutation(KEY, 5))
+    with pytest.raises(ValueError, match="give size"):
+        variate.permutation(KEY, torch.tensor([5]))
+
+
 def test_autograd_sees_the_write(device):
     x, factor = torch.ones(3, device=device, requires_grad=True), torch.ones(3, device=device)
     product = (x * factor).sum()

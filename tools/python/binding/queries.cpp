@@ -38,7 +38,9 @@ nb::dict describe_family(const Family& family) {
   const Description& description = family.description;
   nb::list params;
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    params.append(describe_param(description.params[k], family.defaults[k]));
+    const nb::dict param = describe_param(description.params[k], family.defaults[k]);
+    param["is_length"] = description.params[k].name == description.length_param;
+    params.append(param);
   }
   nb::dict entry;
   entry["name"] = description.name;

@@ -39,6 +39,11 @@ def is_on_host(tensor: Tensor) -> bool:
     return tensor.__dlpack_device__()[0] in HOST_MEMORY
 
 
+def is_host_scalar(value: Any) -> bool:
+    """Whether it is an array with no axis on the host. One that JAX traces is nowhere."""
+    return hasattr(value, "__dlpack_device__") and value.shape == () and is_on_host(value)
+
+
 class Exported(NamedTuple):
     capsule: object
     # Where the producer's own work goes. None if that is unknown.

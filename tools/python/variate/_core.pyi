@@ -13,6 +13,7 @@ class _Param(TypedDict):
     range: str
     rank: int
     needs_host: bool
+    is_length: bool
     choices: list[str]
     default: float | None
 

@@ -72,6 +72,8 @@ def _sample_anew(
         raise ValueError(f"status is for tensors, and {device!r} takes none; leave it out")
     outline = params
     if not NUMBERS.issuperset(map(type, params)):
+        if size is None:
+            params = with_length_read(family, params)
         params = _settled(family, params, borrows_numpy=status is not None and device in HOST)
         outline = _outlined(params)
     size = None if size is None else lengths(size)
@@ -93,6 +95,16 @@ def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device 
         if (device := _arrays.device_of(tensor)) is not None:
             return device
     return sys.modules["torch"].get_default_device() if _dtypes.is_torch_dtype(dtype) else None
+
+
+def with_length_read(family: int, params: tuple[object, ...]) -> tuple[object, ...]:
+    """A parameter that sets the output's length becomes a number, if the host can read one."""
+    return tuple(
+        _arrays.host_values(value, info["name"]).item()
+        if info["is_length"] and _arrays.is_host_scalar(value)
+        else value
+        for info, value in zip(FAMILIES[family]["params"], params, strict=True)
+    )
 
 
 def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _arrays, _core, _dtypes
 from .._catalogue import FAMILIES
 from .._dtypes import DType
-from .._sampling import Options, Size, lengths
+from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
 
 if TYPE_CHECKING:
@@ -65,6 +65,8 @@ def sample(
 ) -> jax.Array:
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size")
+    if size is None:
+        params = with_length_read(family, params)
     entry = FAMILIES[family]
     given = list(zip(entry["params"], params, strict=True))
     keys = _keys.key(key)
