@@ -174,7 +174,6 @@ def test_each_row_is_a_sobol_point():
     assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32"), points)
     assert_same(variate.uniform(KEY, size=4, engine="sobol32"), points[:, 0])
     assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32", device="reference"), points)
-    assert_same(variate.Generator(1, engine="sobol32").random((4, 2), "float32"), points)
     shard = variate.Shard((4, 2), (2, 1))
     assert_same(variate.uniform(KEY, size=(2, 1), engine="sobol32", shard=shard), points[2:, 1:])
 

@@ -46,6 +46,66 @@ def test_a_failed_call_takes_no_stream():
     assert generator.state == KEY
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda g: g.spawn(-1),
+        lambda g: g.spawn(2**63),
+        lambda g: g.permuted([0.5, 1], out=np.zeros(2, int)),
+        lambda g: g.permuted([0.5, 1], out=[0, 0]),
+    ],
+)
+def test_no_method_takes_a_stream_as_it_fails(call):
+    generator = variate.Generator(KEY)
+    with pytest.raises((ValueError, TypeError)):
+        call(generator)
+    assert generator.state == KEY
+
+
+@pytest.mark.parametrize(
+    ("engine", "message"),
+    [
+        ("sobol32", "ignores the key.*use scrambled_sobol32"),
+        ("sobol64", "ignores the key.*use scrambled_sobol64"),
+        ("mtgp32", "has one stream"),
+        ("lfsr113", "has no stream"),
+    ],
+)
+def test_an_engine_that_cannot_serve_is_refused_at_once(engine, message):
+    with pytest.raises(ValueError, match=message):
+        variate.Generator(KEY, engine=engine)
+
+
+@pytest.mark.parametrize("engine", ["threefry2x32_20", "lfsr113"])
+def test_an_engine_with_few_streams_spawns_nothing(engine):
+    generator = variate.Generator(1, engine=engine)
+    with pytest.raises(ValueError, match="a seed of its own"):
+        generator.spawn(2)
+    assert generator.state == variate.Key(1)
+
+
+def test_scrambled_sobol_points_are_fresh_on_each_call():
+    generator = variate.Generator(1, engine="scrambled_sobol32")
+    expected = variate.uniform(variate.Key(1), size=(4, 2), engine="scrambled_sobol32")
+    assert_same(generator.random((4, 2), "float32"), expected)
+    assert (generator.random((4, 2), "float32") != expected).all()
+
+
+def test_integers_take_the_bounds_that_numpy_takes():
+    assert_same(variate.Generator(1).integers(0, size=0), np.empty(0, np.int64))
+    assert variate.Generator(1).integers(5, 2, (0, 3)).shape == (0, 3)
+    ends = [2**64, 5, 2**63 + 1]
+    expected = [variate.Generator(1).integers(0, end, 3, np.uint64) for end in ends]
+    for form in (list, np.array):
+        assert_same(variate.Generator(1).integers(form(ends), dtype=np.uint64), np.diag(expected))
+
+
+def test_multinomial_gives_no_remainder_to_the_last_outcome():
+    assert variate.Generator(1).multinomial(10**6, [0.5, 0.495, 0])[-1] == 0
+    with pytest.raises(ValueError, match="divide it by its sum"):
+        variate.Generator(1).multinomial(100, [0.2, 0.3, 0])
+
+
 def test_results_have_numpys_types():
     generator = variate.Generator(1)
     assert type(generator.random()) is float

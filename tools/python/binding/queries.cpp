@@ -104,6 +104,23 @@ void check(std::size_t family, const nb::tuple& params, std::string_view dtype, 
              to_shape(shape, "size"), Key{}, to_options(options));
 }
 
+nb::dict describe_engine(const nb::tuple& options) {
+  const Engine& engine = *to_options(options).engine;
+  nb::dict entry;
+  entry["stream_bits"] = engine.stream_bits;
+  entry["ignores_key"] = engine.kind == Engine::Kind::quasi && !engine.is_scrambled;
+  return entry;
+}
+
+/// By way of a fill of nothing, which is spared for the engines that take every key.
+void check_key(u64 seed, u64 stream, const nb::tuple& given_options) {
+  const FillOptions options = to_options(given_options);
+  const Engine& engine = *options.engine;
+  if (engine.stream_bits < 64 || engine.kind == Engine::Kind::sequential) {
+    check_fill(find_distribution("bits"), engine.word, Shape{0}, {seed, stream}, options);
+  }
+}
+
 nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype_name,
                     const nb::tuple& given_options, nb::handle target_name,
                     nb::handle given_architecture) {
@@ -131,7 +148,9 @@ void define_queries(nb::module_& module) {
   module.def("devices", list_devices);
   module.def("default_dtype", default_dtype);
   module.def("output_shape", shape_for, any, any, any, any);
+  module.def("describe_engine", describe_engine);
   module.def("check", check);
+  module.def("check_key", check_key);
   module.def("check_readable",
              [](nb::handle tensor, const char* name) { Loans().to_read(tensor, name); });
   module.def("emit", emit_fill, any, any, any, any, any, any);

@@ -45,7 +45,7 @@ class Generator(CatalogueMethods):
             seed = secrets.randbits(64)
         key = seed if isinstance(seed, Key) else Key(seed)
         self._options: Options = (0, None, _core.engines()[0] if engine is None else engine, math)
-        _core.default_dtype(0, self._options)  # It checks the options.
+        _check_engine(key, self._options)
         self._seed, self._stream = key.seed, key.stream
         self._lock = threading.Lock()
 
@@ -82,8 +82,19 @@ class Generator(CatalogueMethods):
     def spawn(self, n_children: int) -> list["Generator"]:
         """Independent generators, as for worker processes."""
         _, _, engine, math = self._options
-        keys = self.next_key().split(n_children)
-        return [Generator(key, engine=engine, math=math) for key in keys]  # type: ignore[arg-type]
+        count = word(n_children, "n_children")
+        if (bits := _core.describe_engine(self._options)["stream_bits"]) < 64:
+            raise ValueError(
+                f"{engine} has 2^{bits} streams, and a child needs any of 2^64; give each worker "
+                "a seed of its own, or use the default engine"
+            )
+        key = self.next_key()
+        try:
+            keys = key.split(count)
+        except Exception:
+            self._give_back(key)
+            raise
+        return [Generator(k, engine=engine, math=math) for k in keys]  # type: ignore[arg-type]
 
     def _draw(
         self,
@@ -195,6 +206,10 @@ class Generator(CatalogueMethods):
         """Whole numbers in [low, high), or in [0, low) without `high`."""
         if high is None:
             low, high = 0, low
+        if size is not None and 0 in (size := lengths(size)):
+            low, high = 0, 1  # NumPy does not look at the bounds of nothing.
+        elif endpoint is False and (last := _last_values(high)) is not None:
+            high, endpoint = last, True
         return self._draw(PLACES["integers"], (low, high, endpoint), size, dtype, device, out)
 
     def bytes(self, length: int) -> bytes:
@@ -271,7 +286,11 @@ class Generator(CatalogueMethods):
         """`x` with each slice along an axis in an order of its own, or else all of it in one."""
         array = np.asarray(x)
         if out is not None:
+            if not isinstance(out, np.ndarray):
+                raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
             _check_writable(out, "out")
+            if not np.can_cast(array.dtype, out.dtype):
+                raise TypeError(f"out is {out.dtype}, which cannot hold {array.dtype}; match them")
             if out.shape != array.shape:
                 raise ValueError(f"out is {out.shape}, but x is {array.shape}; match them")
         rows = array.reshape(-1) if axis is None else np.moveaxis(array, axis, -1)
@@ -281,6 +300,33 @@ class Generator(CatalogueMethods):
             return result
         np.copyto(out, result, casting="safe")
         return out
+
+
+def _check_engine(key: Key, options: Options) -> None:
+    name, engine = options[2], _core.describe_engine(options)
+    if engine["ignores_key"]:
+        raise ValueError(
+            f"{name} ignores the key, so each call would repeat the last; use scrambled_{name}, or "
+            "a function such as variate.uniform with `first`"
+        )
+    if engine["stream_bits"] == 0:
+        raise ValueError(
+            f"{name} has one stream, and a Generator takes one for each call; use another engine, "
+            "or a function such as variate.uniform with `first`"
+        )
+    _core.check_key(key.seed, key.stream, options)
+
+
+def _last_values(ends: object) -> NDArray[np.uint64] | None:
+    """Each end less 1, if some are 2^64, which no dtype holds."""
+    holds_objects = isinstance(ends, np.ndarray) and ends.dtype == object
+    if not (holds_objects or isinstance(ends, list | tuple)):
+        return None
+    items = np.asarray(ends, object)
+    if 2**64 not in items:
+        return None
+    are_ends = all(isinstance(end, int | np.integer) and 0 < end <= 2**64 for end in items.flat)
+    return np.asarray(items - 1, np.uint64) if are_ends else None
 
 
 def _length(array: NDArray[Any], axis: int) -> int:
