@@ -1,5 +1,6 @@
 """The catalogue's functions, on NumPy arrays."""
 
+import copy
 import inspect
 import os
 import pickle
@@ -78,6 +79,17 @@ def test_size_and_broadcasting_are_numpys():
 @pytest.mark.parametrize("kind", [list, tuple, np.array, variate.Array])
 def test_the_form_of_a_parameter_changes_no_value(kind):
     assert_same(variate.normal(KEY, kind([0.1] * 5)), variate.normal(KEY, np.float64(0.1), size=5))
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
+@pytest.mark.parametrize(
+    "values",
+    [np.float32([[0.1], [-0.0]]), [5e-324, 0.1], [2**64 - 1], -(2**63) + 1, np.empty((0, 2))],
+)
+def test_an_array_is_copied_bit_for_bit(values, clone):
+    array = clone(variate.Array(values))
+    assert type(array) is variate.Array
+    assert_same(array, values)
 
 
 def test_a_permutation_without_a_size_is_whole_or_refused():

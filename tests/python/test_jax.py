@@ -62,6 +62,12 @@ def test_parameters_may_be_traced():
     assert jnp.isnan(draw(loc, -scale)).all()
 
 
+def test_a_parameter_may_be_an_array_of_variates():
+    weights = variate.Array([1, 0, 2.5])
+    draw = jax.jit(lambda key: vjax.discrete(key, weights, 9))
+    assert_same(draw(vjax.key(KEY)), variate.discrete(KEY, weights, 9))
+
+
 def test_only_a_known_number_sets_the_length_of_a_permutation():
     expected, n = variate.permutation(KEY, 5), jax.device_put(5, jax.devices("cpu")[0])
     assert_same(variate.permutation(KEY, n), expected)

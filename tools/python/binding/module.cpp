@@ -38,9 +38,16 @@ void make_array(Array* array, nb::handle values) {
       array_from_bytes(tensor.dtype(), tensor.shape(), {buffer.host_data(), buffer.size_bytes()}));
 }
 
+nb::tuple array_contents(const Array& array) {
+  const std::vector<std::byte> bytes = bytes_of(array);
+  return nb::make_tuple(nb::bytearray(bytes.data(), bytes.size()),
+                        for_python(name_of(array.dtype())).c_str());
+}
+
 void define_params(nb::module_& module) {
   nb::class_<Array>(module, "Array")
       .def("__init__", make_array)
+      .def("_contents", array_contents)
       .def_prop_ro("shape", [](const Array& array) { return from_shape(array.shape()); });
   nb::class_<Placeholder>(module, "Placeholder")
       .def("__init__", [](Placeholder* self, nb::handle shape) {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _dtypes
 
@@ -126,6 +126,14 @@ class Array(_core.Array):
 
     def __init__(self, values: ArrayLike) -> None:
         super().__init__(host_values(values, "values"))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("an Array never changes, so it gives only copies; allow one")
+        return np.asarray(np.frombuffer(*self._contents()).reshape(self.shape), dtype)
+
+    def __reduce__(self) -> tuple[type["Array"], tuple[NDArray[Any]]]:
+        return Array, (np.asarray(self),)
 
 
 Parameter: TypeAlias = ArrayLike | Tensor | Array
