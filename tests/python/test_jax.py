@@ -103,6 +103,31 @@ def test_derived_keys_are_the_hosts():
     assert_same(vjax.key(jax.random.key(42)), vjax.key(42))
 
 
+@pytest.mark.parametrize("has_x64", [False, True])
+def test_numpys_keys_and_data_keep_all_64_bits(has_x64):
+    data = [7, 2**32 + 7]
+    folded = vjax.key([KEY.fold_in(each) for each in data])
+    with jax.enable_x64(has_x64):
+        assert_same(vjax.fold_in(KEY, np.int64(data[1])), folded[1])
+        for form in (list, np.array, lambda data: [jnp.int32(data[0]), data[1]]):
+            assert_same(vjax.fold_in(KEY, form(data)), folded)
+        assert_same(vjax.key(np.int64(data[1])), vjax.key(data[1]))
+        for words in (variate.key_array(KEY), variate.key_array(KEY.split(3)).view(np.int64)):
+            assert_same(vjax.normal(words, size=3), variate.normal(words, size=3))
+            if has_x64:
+                assert_same(jax.jit(vjax.key)(words), vjax.key(words))
+        for negative in (np.int64(-1), np.array([1, -1], np.int8), [1, -1]):
+            with pytest.raises(ValueError, match="data must be from 0"):
+                vjax.fold_in(KEY, negative)
+
+
+def test_what_stands_for_no_key_is_refused():
+    with pytest.raises(ValueError, match="rbg stands for no"):
+        vjax.key(jax.random.key(42, impl="rbg"))
+    with pytest.raises(TypeError, match="each key of a list"):
+        vjax.key([1, 2])
+
+
 @pytest.mark.parametrize("axes", [(0, 0), (0, None), (None, 0)])
 def test_vmap_equals_a_loop(axes):
     def draw(key, loc):

@@ -53,6 +53,10 @@ def key_array(keys: Key | Sequence[Key]) -> NDArray[np.uint64]:
     """The words of a key or of a list of keys, with the seed and the stream on the last axis."""
     if isinstance(keys, Key):
         return np.array([keys.seed, keys.stream], np.uint64)
+    keys = list(keys)
+    for key in keys:
+        if not isinstance(key, Key):
+            raise TypeError(f"each key of a list must be a variate.Key, not {type(key).__name__}")
     return np.array([(key.seed, key.stream) for key in keys], np.uint64).reshape(-1, 2)
 
 

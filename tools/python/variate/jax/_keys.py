@@ -1,31 +1,53 @@
 """Keys as JAX arrays. JAX has no 64-bit types by default, so a key is four words of uint32."""
 
 from collections.abc import Sequence
+from typing import Any, SupportsIndex
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from numpy.typing import NDArray
 
+from .._arrays import host_values
 from .._keys import Key, key_array, word
 from . import _calls
 
-AnyKey = Key | Sequence[Key] | jax.Array
+AnyKey = Key | Sequence[Key] | jax.Array | NDArray[Any]
+Data = SupportsIndex | Sequence[int] | NDArray[Any] | jax.Array
 
 
-def key(source: int | AnyKey) -> jax.Array:
-    """A key that can be traced, from a seed, a Key, a list of them, or keys of jax.random.
+def _halves(words: Any) -> jax.Array:
+    """Integers as pairs of uint32 on a new axis. The host splits its own, which JAX would cut."""
+    if not isinstance(words, jax.Array):
+        return jnp.asarray(np.array(words[..., None], np.uint64, order="C").view(np.uint32))
+    low = words.astype(jnp.uint32)
+    high = (words >> 32).astype(jnp.uint32) if words.dtype.itemsize == 8 else jnp.zeros_like(low)
+    return jnp.stack([low, high], axis=-1)
+
+
+def _key_data(keys: Any) -> jax.Array:
+    if (kind := jax.random.key_impl(keys)) != "threefry2x32":
+        raise ValueError(
+            f"a key of JAX's {kind} stands for no variate.Key; make one with variate.jax.key, or "
+            "with impl='threefry2x32'"
+        )
+    return jax.random.key_data(keys)
+
+
+def key(source: SupportsIndex | AnyKey) -> jax.Array:
+    """A key that can be traced, from a seed, any form of Variate's keys, or keys of jax.random.
 
     `jax.random.key(seed)` stands for `variate.Key(seed)`.
     """
-    if isinstance(source, int):
-        source = Key(source)
-    if isinstance(source, Key | list | tuple):
-        return jnp.asarray(key_array(source).view(np.uint32))
-    if not isinstance(source, jax.Array | np.ndarray):
+    if isinstance(source, int | np.integer):
+        source = Key(word(source, "seed"))
+    words: Any = key_array(source) if isinstance(source, Key | list | tuple) else source
+    if not isinstance(words, jax.Array | np.ndarray):
         raise TypeError(f"key must be a variate.Key or an array, not {type(source).__name__}")
-    words = jnp.asarray(source)
     if jnp.issubdtype(words.dtype, jax.dtypes.prng_key):
-        words = jax.random.key_data(words)
+        words = _key_data(words)
+    if words.dtype.name in ("uint64", "int64") and words.shape[-1:] == (2,):
+        return _halves(words).reshape(*words.shape[:-1], 4)
     if words.dtype != jnp.uint32 or words.shape[-1:] not in ((2,), (4,)):
         raise ValueError(
             f"an array of {words.dtype} with the shape {words.shape} holds no key; make one with "
@@ -33,22 +55,30 @@ def key(source: int | AnyKey) -> jax.Array:
         )
     if words.shape[-1] == 2:
         return jnp.concatenate([words[..., ::-1], jnp.zeros_like(words)], axis=-1)
-    return words
+    return jnp.asarray(words)
 
 
-def _pairs(data: int | jax.Array) -> jax.Array:
+def _pairs(data: Any) -> jax.Array:
     if isinstance(data, int):
-        return jnp.asarray(np.array([word(data, "data")], np.uint64).view(np.uint32))
-    data = jnp.asarray(data)
+        data = np.uint64(word(data, "data"))
+    elif isinstance(data, list | tuple) and data:
+        if any(isinstance(item, jax.Array) for item in jax.tree.leaves(data)):
+            return jnp.stack([_pairs(item) for item in data])
+        data = host_values(data, "data")
+    if not isinstance(data, jax.Array):
+        data = np.asarray(data)
     if not jnp.issubdtype(data.dtype, jnp.integer):
         raise TypeError(f"data must be an integer, not {data.dtype}")
-    low = data.astype(jnp.uint32)
-    high = (data >> 32).astype(jnp.uint32) if data.dtype.itemsize == 8 else jnp.zeros_like(low)
-    return jnp.stack([low, high], axis=-1)
+    if isinstance(data, np.ndarray):
+        word(data.min(initial=0), "data")
+    return _halves(data)
 
 
-def fold_in(keys: AnyKey, data: int | jax.Array) -> jax.Array:
-    """`Key.fold_in`, where either may be traced. Arrays of them broadcast."""
+def fold_in(keys: AnyKey, data: Data) -> jax.Array:
+    """`Key.fold_in`, where either may be traced. Arrays of them broadcast.
+
+    Data in a JAX array is not checked: it counts as unsigned, in 32 bits unless it has 64.
+    """
     return _calls.derive(key(keys), _pairs(data), "fold_in")
 
 
