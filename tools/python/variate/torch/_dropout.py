@@ -49,11 +49,11 @@ def _with_tangent(
                 "torch.func cannot differentiate this dropout; use torch.autograd.forward_ad, or "
                 "multiply by a mask from variate.bernoulli"
             )
-        primal, tangent = forward_ad.unpack_dual(x)
+        primal, tangent = forward_ad.unpack_dual(x)  # type: ignore[no-untyped-call]
     if tangent is None:
         y: torch.Tensor = _dropout(x, p, key, halves)
     else:
-        y = forward_ad.make_dual(
+        y = forward_ad.make_dual(  # type: ignore[no-untyped-call]
             _dropout(primal, p, key, halves), _dropout(tangent, p, key, halves)
         )
     return y
