@@ -179,6 +179,18 @@ def test_bad_input_is_refused_while_tracing(call, message):
         jax.eval_shape(call, jnp.ones(3))
 
 
+def test_a_call_in_the_order_of_jax_random_is_refused():
+    with pytest.raises(TypeError, match=r"write size=\(3, 4\)"):
+        vjax.normal(jax.random.key(0), (3, 4))
+    with pytest.raises(TypeError, match=r"write size=\(\) for a shape, or else scale="):
+        vjax.gamma(KEY, 2.0, ())
+    for choice in (vjax.choice, variate.choice):
+        with pytest.raises(TypeError, match="takes 1 positional argument"):
+            choice(KEY, jnp.array([10, 20, 30]), (2,))
+    assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, (3, 4)))
+    assert vjax.bernoulli(KEY, 0.5, (3, 4)).shape == (3, 4)
+
+
 def test_a_jax_array_is_never_written():
     with pytest.raises(ValueError, match="never changes"):
         variate.normal(KEY, out=jnp.zeros(3))

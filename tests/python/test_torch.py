@@ -251,6 +251,13 @@ def test_initialisers_pass_over_meta_and_empty_tensors():
         variate.torch.xavier_normal_(torch.empty(3), key=KEY)
 
 
+def test_a_star_import_leaves_torch_alone():
+    names = {"torch": torch}
+    exec("from variate import *", names)
+    assert names["torch"] is torch
+    assert {"Key", "Generator", "emit", *variate.distributions()} <= names.keys()
+
+
 def test_a_generator_fills_tensors(device):
     out = variate.Generator(KEY).standard_normal(out=torch.empty(5, device=device))
     assert_same(out, variate.Generator(KEY).standard_normal(5, np.float32))

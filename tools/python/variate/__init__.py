@@ -8,6 +8,7 @@
 """
 
 import os as _os
+import typing as _typing
 
 from . import _core
 from ._arrays import Array as Array
@@ -25,6 +26,10 @@ from ._queries import engines as engines
 from ._sampling import Shard as Shard
 
 __version__ = _core.version
+
+# It keeps `torch` and `jax` out of a star import. Type checkers go by the imports above instead.
+if not _typing.TYPE_CHECKING:
+    __all__ = [name for name in dir() if not name.startswith("_")]
 
 # Pickles store these names, so they must not depend on how the package is divided.
 Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = __name__

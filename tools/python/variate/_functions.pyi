@@ -596,9 +596,9 @@ def categorical(
 
 def choice(
     key: Keys,
+    *,
     p: Parameter,
     size: Size | None = None,
-    *,
     dtype: DType | None = None,
     device: Device | None = None,
     out: Tensor | None = None,

@@ -245,7 +245,7 @@ class Generator(CatalogueMethods):
             cure = "fill a" if count == 0 else "take fewer, or replace them"
             raise ValueError(f"cannot take {draws} of {count} entries; {cure}")
         if p is not None:
-            drawn = self.discrete(p, size=draws) if replace else super().choice(p, draws)
+            drawn = self.discrete(p, size=draws) if replace else super().choice(p=p, size=draws)
         elif replace:
             drawn = self.integers(max(count, 1), size=draws)
         else:

@@ -421,9 +421,9 @@ class CatalogueMethods:
 
     def choice(
         self,
+        *,
         p: Parameter,
         size: Size | None = None,
-        *,
         dtype: DType | None = None,
         device: Device | None = None,
         out: Tensor | None = None,

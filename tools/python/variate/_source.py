@@ -140,7 +140,10 @@ def _numbers(family: "_Family") -> list[Argument]:
 
 def _arguments(family: "_Family", form: Form) -> list[Argument]:
     choices = [_choice(param) for param in family["params"] if param["choices"]]
-    return [form.first, *_numbers(family), SIZE, Argument("*", ""), *choices, *form.keywords]
+    usual, star = [*_numbers(family), SIZE], Argument("*", "")
+    # NumPy's and JAX's `choice` have the population where this one would have the weights.
+    usual = [star, *usual] if family["name"] == "choice" else [*usual, star]
+    return [form.first, *usual, *choices, *form.keywords]
 
 
 def _sentence(text: str) -> str:

@@ -493,9 +493,9 @@ def categorical(
 
 def choice(
     key: AnyKey,
+    *,
     p: Parameter,
     size: Size | None = None,
-    *,
     dtype: DType | None = None,
     first: int = 0,
     shard: Shard | None = None,
