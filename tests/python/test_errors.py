@@ -74,6 +74,7 @@ def test_a_bad_output_is_refused(view, message):
         ({"size": 1.5}, TypeError, "size must be an integer"),
         ({"dtype": "float64"}, ValueError, "dtype is float64, but out is float32"),
         ({"dtype": "f32"}, ValueError, "there is no dtype 'f32'"),
+        ({"dtype": "\udc80"}, ValueError, "there is no dtype"),
         ({"first": -1}, ValueError, "first must be from 0"),
         ({"first": 2**64 - 2}, ValueError, r"run past 2\^64"),
         ({"engine": "philox4x32"}, ValueError, "philox4x32_10"),

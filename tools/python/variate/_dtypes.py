@@ -31,7 +31,7 @@ def name_of(dtype: DType) -> str:
     else:
         try:
             name = np.dtype(dtype).name  # type: ignore[call-overload]
-        except TypeError:
+        except (TypeError, ValueError):
             name = str(dtype)
     if name not in SHORT_NAMES:
         raise ValueError(f"there is no dtype {name!r}; choose from {', '.join(SHORT_NAMES)}")
