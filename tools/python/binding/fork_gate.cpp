@@ -55,7 +55,10 @@ void before_fork() {
 
 void after_fork_in_parent() {
   // There was no closing if a hook of this fork imported the package.
-  if (closings == 0 || --closings > 0) {
+  if (closings == 0) {
+    return;
+  }
+  if (--closings > 0) {
     return;
   }
   const std::scoped_lock lock(gate->mutex);
