@@ -1,5 +1,6 @@
 """The catalogue's functions, on NumPy arrays."""
 
+import copy
 import inspect
 import os
 import pickle
@@ -53,6 +54,7 @@ def test_functions_have_signatures_and_docstrings():
     assert parameters["scale"].default == 1
     assert parameters["out"].kind is inspect.Parameter.KEYWORD_ONLY
     assert "The standard deviation. It must be finite" in str(variate.normal.__doc__)
+    assert "9.08 in float64" in " ".join(str(variate.normal.__doc__).split())
     assert typing.get_type_hints(variate.normal)["first"] is int
     assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
 
@@ -77,6 +79,26 @@ def test_size_and_broadcasting_are_numpys():
 @pytest.mark.parametrize("kind", [list, tuple, np.array, variate.Array])
 def test_the_form_of_a_parameter_changes_no_value(kind):
     assert_same(variate.normal(KEY, kind([0.1] * 5)), variate.normal(KEY, np.float64(0.1), size=5))
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
+@pytest.mark.parametrize(
+    "values",
+    [np.float32([[0.1], [-0.0]]), [5e-324, 0.1], [2**64 - 1], -(2**63) + 1, np.empty((0, 2))],
+)
+def test_an_array_is_copied_bit_for_bit(values, clone):
+    array = clone(variate.Array(values))
+    assert type(array) is variate.Array
+    assert_same(array, values)
+
+
+def test_a_permutation_without_a_size_is_whole_or_refused():
+    expected = variate.permutation(KEY, 5)
+    assert_same(variate.permutation(KEY, variate.Array(5)), expected)
+    assert_same(variate.permutation(KEY, np.array(5), status=np.zeros(1, np.int32)), expected)
+    assert_same(variate.permutation(KEY, [5], size=5), expected)
+    with pytest.raises(ValueError, match="give size"):
+        variate.permutation(KEY, [5])
 
 
 def test_a_parameter_that_changed_in_place_is_read_again():
@@ -135,6 +157,8 @@ def test_each_row_may_have_its_key():
     assert_same(variate.normal(keys, size=(3, 5)), rows)
     assert_same(variate.normal(variate.key_array(keys), size=(3, 5)), rows)
     assert_same(variate.normal(keys, device="reference"), rows[:, 0])
+    assert_same(variate.normal(variate.key_array(keys), size=(3, 5), device="reference"), rows)
+    assert_same(variate.normal(variate.key_array(keys[1]), size=5, device="reference"), rows[1])
 
 
 def test_keys_advance_in_their_array():
@@ -162,7 +186,6 @@ def test_each_row_is_a_sobol_point():
     assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32"), points)
     assert_same(variate.uniform(KEY, size=4, engine="sobol32"), points[:, 0])
     assert_same(variate.uniform(KEY, size=(4, 2), engine="sobol32", device="reference"), points)
-    assert_same(variate.Generator(1, engine="sobol32").random((4, 2), "float32"), points)
     shard = variate.Shard((4, 2), (2, 1))
     assert_same(variate.uniform(KEY, size=(2, 1), engine="sobol32", shard=shard), points[2:, 1:])
 

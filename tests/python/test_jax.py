@@ -62,6 +62,21 @@ def test_parameters_may_be_traced():
     assert jnp.isnan(draw(loc, -scale)).all()
 
 
+def test_a_parameter_may_be_an_array_of_variates():
+    weights = variate.Array([1, 0, 2.5])
+    draw = jax.jit(lambda key: vjax.discrete(key, weights, 9))
+    assert_same(draw(vjax.key(KEY)), variate.discrete(KEY, weights, 9))
+
+
+def test_only_a_known_number_sets_the_length_of_a_permutation():
+    expected, n = variate.permutation(KEY, 5), jax.device_put(5, jax.devices("cpu")[0])
+    assert_same(variate.permutation(KEY, n), expected)
+    assert_same(vjax.permutation(KEY, n), expected)
+    assert_same(jax.jit(lambda n: vjax.permutation(KEY, n, size=5))(n), expected)
+    with pytest.raises(ValueError, match="give size"):
+        jax.jit(lambda n: vjax.permutation(KEY, n))(n)
+
+
 def test_options_reach_the_fill():
     options = {"size": (2, 3), "first": 7, "shard": variate.Shard((4, 5), (1, 2))}
     draw = jax.vmap(lambda key: vjax.uniform(key, **options))
@@ -86,6 +101,31 @@ def test_derived_keys_are_the_hosts():
     assert_same(vjax.split(key, 3), vjax.key(KEY.split(3)))
     assert_same(jax.vmap(vjax.split)(vjax.split(key))[1], vjax.key(KEY.split()[1].split()))
     assert_same(vjax.key(jax.random.key(42)), vjax.key(42))
+
+
+@pytest.mark.parametrize("has_x64", [False, True])
+def test_numpys_keys_and_data_keep_all_64_bits(has_x64):
+    data = [7, 2**32 + 7]
+    folded = vjax.key([KEY.fold_in(each) for each in data])
+    with jax.enable_x64(has_x64):
+        assert_same(vjax.fold_in(KEY, np.int64(data[1])), folded[1])
+        for form in (list, np.array, lambda data: [jnp.int32(data[0]), data[1]]):
+            assert_same(vjax.fold_in(KEY, form(data)), folded)
+        assert_same(vjax.key(np.int64(data[1])), vjax.key(data[1]))
+        for words in (variate.key_array(KEY), variate.key_array(KEY.split(3)).view(np.int64)):
+            assert_same(vjax.normal(words, size=3), variate.normal(words, size=3))
+            if has_x64:
+                assert_same(jax.jit(vjax.key)(words), vjax.key(words))
+        for negative in (np.int64(-1), np.array([1, -1], np.int8), [1, -1]):
+            with pytest.raises(ValueError, match="data must be from 0"):
+                vjax.fold_in(KEY, negative)
+
+
+def test_what_stands_for_no_key_is_refused():
+    with pytest.raises(ValueError, match="rbg stands for no"):
+        vjax.key(jax.random.key(42, impl="rbg"))
+    with pytest.raises(TypeError, match="each key of a list"):
+        vjax.key([1, 2])
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (0, None), (None, 0)])
@@ -137,6 +177,18 @@ def test_gradients_pass_by_draws_but_never_silently_through_them():
 def test_bad_input_is_refused_while_tracing(call, message):
     with pytest.raises(ValueError, match=message):
         jax.eval_shape(call, jnp.ones(3))
+
+
+def test_a_call_in_the_order_of_jax_random_is_refused():
+    with pytest.raises(TypeError, match=r"write size=\(3, 4\)"):
+        vjax.normal(jax.random.key(0), (3, 4))
+    with pytest.raises(TypeError, match=r"write size=\(\) for a shape, or else scale="):
+        vjax.gamma(KEY, 2.0, ())
+    for choice in (vjax.choice, variate.choice):
+        with pytest.raises(TypeError, match="takes 1 positional argument"):
+            choice(KEY, jnp.array([10, 20, 30]), (2,))
+    assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, (3, 4)))
+    assert vjax.bernoulli(KEY, 0.5, (3, 4)).shape == (3, 4)
 
 
 def test_a_jax_array_is_never_written():

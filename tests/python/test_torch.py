@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 import torch
 from support import KEY, assert_same
+from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils.flop_counter import FlopCounterMode
 
 import variate
 import variate.torch
@@ -64,6 +67,26 @@ def test_a_tensor_on_the_cpu_is_checked_before_anything_is_written(part):
     assert_same(memory, variate.normal(KEY, 0, [1, 2], out=expected[part]).base)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
+@pytest.mark.parametrize(
+    "view", [lambda x: x, lambda x: x[:, :32], lambda x: x.T, lambda x: x.view(8, 8, 64)[1:, ::3]]
+)
+def test_a_parameter_on_the_cpu_may_overlap_the_output(view, dtype):
+    memory, expected = torch.ones(64, 64, dtype=dtype), torch.ones(64, 64, dtype=dtype)
+    variate.normal(KEY, 0, view(memory)[0], out=view(memory))
+    variate.normal(KEY, 0, 1, out=view(expected))
+    assert_same(memory, expected)
+
+
+def test_a_tensor_parameter_takes_any_strides_that_do_not_overlap():
+    memory, expected = np.full((2, 6, 10), 7, np.int8)
+    variate.integers(KEY, 0, torch.tensor(5), out=memory[::-2, ::-3])
+    variate.integers(KEY, 0, 5, out=expected[::-2, ::-3])
+    assert_same(memory, expected)
+    with pytest.raises(ValueError, match="overlaps itself"):
+        variate.normal(KEY, torch.zeros(4), out=torch.zeros(1).expand(4))
+
+
 @pytest.mark.parametrize("name", INITIALISERS)
 def test_an_initialiser_gives_a_plain_shard_its_slice(name):
     initialise = getattr(variate.torch, name)
@@ -75,6 +98,12 @@ def test_an_initialiser_gives_a_plain_shard_its_slice(name):
 def test_weights_may_be_a_tensor_on_the_host():
     values = variate.discrete(KEY, torch.tensor([1, 3], dtype=torch.bfloat16), size=9)
     assert_same(values, variate.discrete(KEY, [1, 3], size=9))
+
+
+def test_a_tensor_on_the_host_may_set_the_length_of_a_permutation():
+    assert_same(variate.permutation(KEY, torch.tensor(5)), variate.permutation(KEY, 5))
+    with pytest.raises(ValueError, match="give size"):
+        variate.permutation(KEY, torch.tensor([5]))
 
 
 def test_autograd_sees_the_write(device):
@@ -122,6 +151,78 @@ def test_a_tensor_whose_storage_was_freed_is_refused(device):
         variate.normal(KEY, out=out)
 
 
+USES = {
+    "out": lambda x: variate.normal(KEY, out=x),
+    "loc": lambda x: variate.normal(KEY, x, device="cpu"),
+    "weights": lambda x: variate.discrete(KEY, x),
+    "values": variate.Array,
+}
+
+
+@pytest.mark.parametrize("name", USES)
+def test_a_view_of_memory_that_is_not_there_is_refused(name):
+    def cut(room):
+        view = torch.ones(4096)[1024:]
+        view.untyped_storage().resize_(room)
+        return view
+
+    for view in (cut(0), torch._efficientzerotensor(4)[1:]):
+        with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
+            USES[name](view)
+    with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
+        torch.func.functionalize(lambda x: USES[name](x[2:]))(torch.ones(4))
+    with pytest.raises(ValueError, match="needs 16384 bytes of its storage, which has 16383"):
+        USES[name](cut(16383))
+
+
+@pytest.mark.parametrize("name", USES)
+def test_no_tangent_is_lost_silently(name):
+    with forward_ad.dual_level():
+        dual = forward_ad.make_dual(torch.ones(4), torch.ones(4))
+        with pytest.raises(ValueError, match=f"{name} has a tangent"):
+            USES[name](dual[1:])
+        assert (dual == 1).all()
+        USES[name](dual.detach())
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace.*deprecated")
+@pytest.mark.parametrize(
+    "trace",
+    [
+        lambda function, x: torch.jit.trace(function, x),
+        lambda function, x: make_fx(function)(x),
+        lambda function, x: make_fx(function, pre_dispatch=True)(x),
+    ],
+    ids=["jit", "make_fx", "pre_dispatch"],
+)
+def test_a_trace_never_lacks_a_fill(trace):
+    def dropped(x):
+        return variate.torch.dropout(x, key=KEY)
+
+    x = torch.ones(40)
+    with pytest.raises(ValueError, match="out is being traced"):
+        trace(lambda x: x + variate.normal(KEY, size=40, dtype=torch.float32), x)
+    assert_same(trace(lambda x: x + noise(x), x)(2 * x), 2 * x + noise(x))
+    assert_same(trace(dropped, x)(2 * x), dropped(2 * x))
+
+
+@torch.library.custom_op("variate_tests::noise", mutates_args=())
+def noise(like: torch.Tensor) -> torch.Tensor:
+    return variate.normal(KEY, out=torch.empty_like(like))
+
+
+def test_compiling_and_modes_that_record_no_graph_keep_the_fill():
+    def noisy(x):
+        return x + variate.normal(KEY, size=4, dtype=torch.float32)
+
+    x, expected = torch.zeros(4), variate.normal(KEY, size=4)
+    with FlopCounterMode(display=False), torch.device("cpu"):
+        assert_same(noisy(x), expected)
+    compiled = torch.compile(noisy, backend="aot_eager")
+    assert_same(compiled(x), expected)
+    assert_same(compiled(x + 1), expected + 1)
+
+
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
@@ -148,6 +249,13 @@ def test_initialisers_pass_over_meta_and_empty_tensors():
     assert variate.torch.xavier_uniform_(torch.empty(0, 0), key=KEY).shape == (0, 0)
     with pytest.raises(ValueError, match="fans need 2 axes"):
         variate.torch.xavier_normal_(torch.empty(3), key=KEY)
+
+
+def test_a_star_import_leaves_torch_alone():
+    names = {"torch": torch}
+    exec("from variate import *", names)
+    assert names["torch"] is torch
+    assert {"Key", "Generator", "emit", *variate.distributions()} <= names.keys()
 
 
 def test_a_generator_fills_tensors(device):

@@ -2,6 +2,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/dropout.hpp"
+#include "tools/python/binding/trial.hpp"
 #include "variate/runtime/address_space.hpp"
 
 namespace variate::python {
@@ -56,19 +57,6 @@ void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& 
   }
 }
 
-/// The same, but `out` is written only after the fill has succeeded elsewhere.
-void fill_after_trial(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-                      const FillOptions& options) {
-  const AnyBuffer trial = out.buffer().device().empty(out.dtype(), element_count(out.shape()));
-  fill_or_throw(key, AnyTensor(trial, out.shape()), distribution, options);
-  if (out.strides() == row_major(out.shape())) {
-    const std::span<const std::byte> values(trial.host_data(), trial.size_bytes());
-    out.buffer().slice(out.origin(), trial.size()).write_bytes(values);
-  } else {
-    fill_by(key, out, distribution, options);
-  }
-}
-
 /// Whether the output holds something that an error must leave alone.
 enum class Out : u8 { callers, fresh };
 
@@ -93,21 +81,36 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
     } else if (kind == Out::fresh) {
       fill_or_throw(keys, tensor, *distribution, options);
     } else {
-      fill_after_trial(keys, tensor, *distribution, options);
+      write_after_trial(tensor, [&](const AnyTensor& trial) {
+        fill_or_throw(keys, trial, *distribution, options);
+      });
     }
   });
   return nb::borrow(out);
 }
 
-void fill_through(const char* device_name, std::size_t family, nb::handle key,
+/// Keys in an array on the CPU are copied to another device. All others are left as they are.
+AnyKey uploaded(const AnyKey& key, const Device& device) {
+  const auto* keys = std::get_if<DeviceKeys>(&key);
+  if (keys == nullptr || keys->words().device().info().kind != DeviceKind::cpu ||
+      keys->words().device() == device) {
+    return key;
+  }
+  Shape shape = keys->shape();
+  shape.push_back(2);
+  return DeviceKeys(AnyTensor(DeviceKeys(device, keys->read()).words(), shape));
+}
+
+void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
                   const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
   Loans host;
   const AnyTensor copy = host.to_write(out, "out");
-  Loans loans(Device::open(device_name));
+  Loans loans(Device::open(to_text(device_name, "device")));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
-  const AnyKey keys = to_key(key, loans);
+  const AnyKey given_keys = to_key(key, loans);
   const FillOptions options = to_options(given_options);
   loans.run([&] {
+    const AnyKey keys = uploaded(given_keys, loans.device());
     const AnyBuffer values = loans.device().empty(copy.dtype(), element_count(copy.shape()));
     fill_by(keys, AnyTensor(values, copy.shape()), distribution, options);
     values.read_bytes({copy.buffer().host_data(), copy.buffer().size_bytes()});

@@ -70,7 +70,8 @@ nb::object arrays_function(const char* name) {
 }
 
 AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
-  if (pytorch::is_tensor(array)) {
+  const bool is_pytorchs = pytorch::is_tensor(array);
+  if (is_pytorchs) {
     pytorch::check_plain(array, name);
     if (use != Use::read) {
       written_torch_tensors_.push_back(array);
@@ -83,6 +84,9 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
       view.dtype.code = kDLUInt;
     }
     AnyTensor tensor = dlpack::borrow(view);
+    if (is_pytorchs) {
+      pytorch::check_storage(array, view, tensor.buffer().size_bytes());
+    }
     if (!device_) {
       device_ = tensor.buffer().device();
     }
@@ -119,7 +123,8 @@ std::optional<DLTensor> Loans::view_directly(nb::handle array) {
 DLTensor Loans::view_by_capsule(nb::handle array, const char* name, bool is_written) {
   const nb::object consumer =
       device_ ? nb::cast(reinterpret_cast<std::uintptr_t>(stream_)) : nb::none();
-  const nb::object exported = arrays_function("export")(array, name, is_written, consumer);
+  const nb::object exported =
+      call_python(arrays_function("export"), array, name, is_written, consumer);
   capsules_.push_back(exported.attr("capsule"));
   const dlpack::Contents contents = contents_of(capsules_.back());
   if (is_written) {

@@ -1,6 +1,7 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/host_array.hpp"
+#include "tools/python/binding/wording.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {
@@ -10,7 +11,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    PyErr_SetString(PyExc_ValueError, for_python(error.what()).c_str());
   }
 }
 
@@ -37,9 +38,16 @@ void make_array(Array* array, nb::handle values) {
       array_from_bytes(tensor.dtype(), tensor.shape(), {buffer.host_data(), buffer.size_bytes()}));
 }
 
+nb::tuple array_contents(const Array& array) {
+  const std::vector<std::byte> bytes = bytes_of(array);
+  return nb::make_tuple(nb::bytearray(bytes.data(), bytes.size()),
+                        for_python(name_of(array.dtype())).c_str());
+}
+
 void define_params(nb::module_& module) {
   nb::class_<Array>(module, "Array")
       .def("__init__", make_array)
+      .def("_contents", array_contents)
       .def_prop_ro("shape", [](const Array& array) { return from_shape(array.shape()); });
   nb::class_<Placeholder>(module, "Placeholder")
       .def("__init__", [](Placeholder* self, nb::handle shape) {
@@ -56,10 +64,12 @@ nb::list xla_targets() {
   return entries;
 }
 
-void define_fork_hooks(nb::module_& module) {
-  module.def("before_fork", before_fork, nb::call_guard<nb::gil_scoped_release>());
+void define_process_hooks(nb::module_& module) {
+  module.def("before_fork", before_fork, nb::call_guard<GilRelease>());
   module.def("after_fork_in_parent", after_fork_in_parent);
   module.def("after_fork_in_child", after_fork_in_child);
+  // Unlike a hook of `atexit`, it runs when nothing can wait for a daemon thread any more.
+  Py_AtExit(before_exit);
 }
 
 void define_module(nb::module_& module) {
@@ -72,7 +82,7 @@ void define_module(nb::module_& module) {
   define_params(module);
   define_calls(module);
   define_queries(module);
-  define_fork_hooks(module);
+  define_process_hooks(module);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
+#include "tools/python/binding/wording.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/target_tuning.hpp"
@@ -24,7 +25,7 @@ nb::dict describe_param(const ParamInfo& info, const Param& default_value) {
   }
   nb::dict entry;
   entry["name"] = info.name;
-  entry["meaning"] = info.meaning;
+  entry["meaning"] = for_python(info.meaning);
   entry["range"] = info.range.text;
   entry["rank"] = info.rank;
   entry["needs_host"] = needs_host(info);
@@ -37,15 +38,17 @@ nb::dict describe_family(const Family& family) {
   const Description& description = family.description;
   nb::list params;
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    params.append(describe_param(description.params[k], family.defaults[k]));
+    const nb::dict param = describe_param(description.params[k], family.defaults[k]);
+    param["is_length"] = description.params[k].name == description.length_param;
+    params.append(param);
   }
   nb::dict entry;
   entry["name"] = description.name;
   entry["params"] = params;
-  entry["summary"] = description.summary;
-  entry["support"] = description.support;
-  entry["method"] = description.method;
-  entry["limits"] = description.limits;
+  entry["summary"] = for_python(description.summary);
+  entry["support"] = for_python(description.support);
+  entry["method"] = for_python(description.method);
+  entry["limits"] = for_python(description.limits);
   entry["has_own_axis"] =
       description.sample == Sample::vector || description.sample == Sample::ordering;
   return entry;
@@ -101,13 +104,31 @@ void check(std::size_t family, const nb::tuple& params, std::string_view dtype, 
              to_shape(shape, "size"), Key{}, to_options(options));
 }
 
+nb::dict describe_engine(const nb::tuple& options) {
+  const Engine& engine = *to_options(options).engine;
+  nb::dict entry;
+  entry["stream_bits"] = engine.stream_bits;
+  entry["ignores_key"] = engine.kind == Engine::Kind::quasi && !engine.is_scrambled;
+  return entry;
+}
+
+/// By way of a fill of nothing, which is spared for the engines that take every key.
+void check_key(u64 seed, u64 stream, const nb::tuple& given_options) {
+  const FillOptions options = to_options(given_options);
+  const Engine& engine = *options.engine;
+  if (engine.stream_bits < 64 || engine.kind == Engine::Kind::sequential) {
+    check_fill(find_distribution("bits"), engine.word, Shape{0}, {seed, stream}, options);
+  }
+}
+
 nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype_name,
-                    const nb::tuple& given_options, std::string_view target_name,
-                    std::string_view architecture) {
+                    const nb::tuple& given_options, nb::handle target_name,
+                    nb::handle given_architecture) {
   Loans loans(Device::open("reference"));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
   const FillOptions asked = to_options(given_options);
-  const Target target = parse_target(target_name);
+  const Target target = parse_target(to_text(target_name, "target"));
+  const std::string_view architecture = to_text(given_architecture, "architecture");
   const DType dtype = parse_dtype(dtype_name);
   std::string source;
   loans.run([&] {
@@ -127,8 +148,12 @@ void define_queries(nb::module_& module) {
   module.def("devices", list_devices);
   module.def("default_dtype", default_dtype);
   module.def("output_shape", shape_for, any, any, any, any);
+  module.def("describe_engine", describe_engine);
   module.def("check", check);
-  module.def("emit", emit_fill);
+  module.def("check_key", check_key);
+  module.def("check_readable",
+             [](nb::handle tensor, const char* name) { Loans().to_read(tensor, name); });
+  module.def("emit", emit_fill, any, any, any, any, any, any);
 }
 
 }  // namespace variate::python

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _dtypes
 
@@ -37,6 +37,11 @@ def framework_of(thing: object) -> str:
 
 def is_on_host(tensor: Tensor) -> bool:
     return tensor.__dlpack_device__()[0] in HOST_MEMORY
+
+
+def is_host_scalar(value: Any) -> bool:
+    """Whether it is an array with no axis on the host. One that JAX traces is nowhere."""
+    return hasattr(value, "__dlpack_device__") and value.shape == () and is_on_host(value)
 
 
 class Exported(NamedTuple):
@@ -94,6 +99,7 @@ def _as_words(values: Sequence[object], rounded: NDArray[Any]) -> NDArray[Any]:
 def host_values(values: object, name: str) -> NDArray[Any]:
     """As a contiguous array of one of the four dtypes that hold all others exactly."""
     if framework_of(values) == "torch":
+        _core.check_readable(values, name)
         tensor: Any = values
         values = tensor.double() if tensor.dtype.is_floating_point else tensor
     try:
@@ -120,6 +126,14 @@ class Array(_core.Array):
 
     def __init__(self, values: ArrayLike) -> None:
         super().__init__(host_values(values, "values"))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("an Array never changes, so it gives only copies; allow one")
+        return np.asarray(np.frombuffer(*self._contents()).reshape(self.shape), dtype)
+
+    def __reduce__(self) -> tuple[type["Array"], tuple[NDArray[Any]]]:
+        return Array, (np.asarray(self),)
 
 
 Parameter: TypeAlias = ArrayLike | Tensor | Array
