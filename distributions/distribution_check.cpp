@@ -48,6 +48,10 @@ void check_kind(const ParamInfo& info, const Param& param) {
     throw InputError(
         fmt::format("{} is prepared on the host; give it as an Array, not a tensor", info.name));
   }
+  if (is_weights && param.is_array() && param.shape().size() > 1) {
+    throw InputError(
+        fmt::format("{} has the shape {}; give it one axis", info.name, shape_text(param.shape())));
+  }
   if ((is_weights ? !param.is_table() && param.shape().size() != 1 : param.is_table()) ||
       (info.range.kind == Range::Kind::choice && !param.is_comptime())) {
     throw InputError(fmt::format("{} must be {}", info.name, info.range.text));

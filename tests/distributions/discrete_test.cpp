@@ -181,6 +181,10 @@ TEST_CASE("bad weights and offsets are refused by their entry") {
   CHECK(test::input_error([] {
           Distribution(Discrete{3}).check(DType::i32);
         }).find("must be a list") != std::string::npos);
+  const Distribution table = Discrete{Array(std::vector<double>(6, 1), {2, 3})};
+  CHECK(test::input_error([&] {
+          table.check(DType::i32);
+        }).ends_with("weights has the shape 2x3; give it one axis"));
 }
 
 }  // namespace
