@@ -10,6 +10,8 @@ fi
 # The launcher talks over loopback, and the ranks through shared memory.
 mpiexec=("$2" -launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1)
 export UCX_TLS=self,sm UCX_LOG_LEVEL=error VARIATE_THREADS=1
+# UCX would patch mmap, which the thread sanitizer has already replaced.
+export UCX_MEM_EVENTS=no
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

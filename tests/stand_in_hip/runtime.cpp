@@ -187,7 +187,9 @@ Result hipMalloc(void** address, std::size_t bytes) {
   }
   const std::lock_guard lock(mutex);
   require_no_capture();
-  std::vector<char> memory(bytes, '?');
+  std::vector<char> memory;
+  memory.reserve(bytes + 1);  // So that its end is never the start of another.
+  memory.assign(bytes, '?');
   char* start = memory.data();
   allocations[start] = {current_device, std::move(memory)};
   *address = start;
