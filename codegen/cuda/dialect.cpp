@@ -10,6 +10,7 @@
 #include "variate/codegen/cuda/operations.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/codegen/cuda/reserved.hpp"
+#include "variate/ir/error.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -217,6 +218,10 @@ std::string CudaDialect::seclude(const std::string& source,
   const std::string space = prefix + "_parts";
   std::string text = "#pragma once\n\n" + enclose(source, space) + "\n";
   for (const std::string& entry : entries) {
+    if (cuda::is_global(entry)) {
+      throw InputError(
+          fmt::format("the name {0} is taken; choose one such as my_{0}_sampler", entry));
+    }
     text += fmt::format("using {}::{};\n", space, entry);
   }
   return text;

@@ -7,6 +7,10 @@
 namespace variate::codegen::cuda {
 namespace {
 
+bool is_among(std::string_view list, std::string_view name) {
+  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
 constexpr std::string_view words =
     // Keywords.
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
@@ -25,6 +29,27 @@ constexpr std::string_view words =
     " alloca assert errno linux math_errhandling offsetof stderr stdin stdout unix"
     " va_arg va_copy va_end va_start ";
 
+constexpr std::string_view globals =
+    " daylight dim3 fd_mask fd_set getdate_err half half2 libraryPropertyType main nv signgam std"
+    " timezone tzname u_char u_int u_long u_short uchar uint ullong ulong ushort"
+    " assert_perror be16toh be32toh be64toh htobe16 htobe32 htobe64 htole16 htole32 htole64 isascii"
+    " issubnormal le16toh le32toh le64toh strdupa strndupa toascii ";
+
+/// As float4, uchar2 or double4_16a.
+bool is_vector_type(std::string_view name) {
+  if (name.ends_with("_16a") || name.ends_with("_32a")) {
+    name.remove_suffix(4);
+  }
+  if (name.starts_with('u')) {
+    name.remove_prefix(1);
+  }
+  if (name.empty() || name.back() < '1' || name.back() > '4') {
+    return false;
+  }
+  name.remove_suffix(1);
+  return is_among(" char short int long longlong float double ", name);
+}
+
 /// Any such name may be a macro in some release: NULL, NV_IS_HOST, cudaStreamDefault.
 bool looks_like_macro(std::string_view name) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
@@ -36,9 +61,13 @@ bool looks_like_macro(std::string_view name) {
 }  // namespace
 
 bool is_reserved(std::string_view name, std::span<const Definition> prelude) {
-  return looks_like_macro(name) ||
-         words.find(fmt::format(" {} ", name)) != std::string_view::npos ||
+  return looks_like_macro(name) || is_among(words, name) ||
          std::ranges::find(prelude, name, &Definition::name) != prelude.end();
+}
+
+bool is_global(std::string_view name) {
+  const bool is_of_ctype = (name.starts_with("is") || name == "toascii_l") && name.ends_with("_l");
+  return is_among(globals, name) || is_vector_type(name) || name.ends_with("_t") || is_of_ctype;
 }
 
 }  // namespace variate::codegen::cuda
