@@ -100,8 +100,10 @@ Shared find_in_bundles(const ir::Program& program, const std::string& architectu
   }
   Shared kernel = find_kernel(program, architecture);
   if (!kernel) {
-    throw Error(fmt::format("the bundle lacks the kernel {} for {}; add it, with the same options",
-                            in_quotes(program.name()), architecture));
+    throw Error(
+        fmt::format("the bundle lacks the kernel {} for {}; add its fill, with the same options "
+                    "and shape, or run without a bundle, as a benchmark and the autotuner must",
+                    in_quotes(program.name()), architecture));
   }
   if (kernel->interface != interface_of(program)) {
     throw Error(fmt::format("the bundle's kernel {} takes other arguments; make the bundle again",

@@ -44,6 +44,41 @@ TEST_CASE("bundle: a program runs from one on the CPU, and looks for no compiler
   CHECK(box.output("bundle --show app.bundle").c_str() == Contains("'fill_poisson_f32'"));
 }
 
+TEST_CASE("bundle: it serves every chunk of a sample with the same arguments") {
+  Sandbox box;
+  for (const std::string fill : {"normal loc=1,2,3 -n 349526x3", "normal loc=1;2 -n 2x2000000",
+                                 "normal loc=1;2 -n 2x1048577", "uniform high=1;2;3 -n 2x3x400000",
+                                 "bits --engine mtgp32 -n 1048577"}) {
+    box.output(fmt::format("bundle {} --arch x86-64 -o a.bundle", fill));
+    const std::string command = fmt::format("sample {} --seed 1 --digest --device cpu", fill);
+    CHECK_MESSAGE(run_with_bundle(box, "a.bundle", command).out == box.output(command), fill);
+  }
+}
+
+TEST_CASE("bundle: it takes several sizes") {
+  Sandbox box;
+  box.output("bundle normal loc=1;2 -n 2x3,5x2x500 --arch x86-64 -o a.bundle");
+  for (const char* size : {"2x3", "5x2x500"}) {
+    const std::string command =
+        fmt::format("sample normal loc=1;2 -n {} --seed 1 --digest --device cpu", size);
+    CHECK(run_with_bundle(box, "a.bundle", command).out == box.output(command));
+  }
+}
+
+TEST_CASE("bundle: what it cannot do is refused with the cure") {
+  Sandbox box;
+  box.output("bundle bits --arch x86-64 -o a.bundle");
+  for (const std::string option : {"--arch sm_90", "--dtype zz", "-n 1", "--unroll 2", "bits"}) {
+    const Result result = box.variate("bundle --show a.bundle " + option);
+    CHECK(result.status == 2);
+    CHECK(result.err.c_str() == Contains("give it alone"));
+  }
+  for (const std::string command : {"bench", "tune"}) {
+    CHECK(run_with_bundle(box, "a.bundle", command + " bits -n 1000 --device cpu").err.c_str() ==
+          Contains("without a bundle"));
+  }
+}
+
 TEST_CASE("bundle: those of the first release still serve, for each way that a fill is laid out") {
   Sandbox box;
   const std::string folder = source_path("tests/stored/");

@@ -1,5 +1,8 @@
 #include "variate/runtime/bundle.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
@@ -18,7 +21,16 @@ std::vector<std::string> split_at_commas(const std::string& list) {
   return items;
 }
 
-/// Each word that is no parameter starts another distribution, which comes in each dtype.
+/// Each item of an option's list, or else the option's absence.
+std::vector<Arguments::Text> each_of(const Arguments::Text& list) {
+  if (!list) {
+    return {std::nullopt};
+  }
+  const std::vector<std::string> items = split_at_commas(*list);
+  return {items.begin(), items.end()};
+}
+
+/// Each word that is no parameter starts another distribution, which comes in each dtype and size.
 std::vector<FillSpec> fills_of(const Arguments& arguments) {
   std::vector<std::vector<std::string>> groups(1);
   for (const std::string& word : arguments.words) {
@@ -29,14 +41,51 @@ std::vector<FillSpec> fills_of(const Arguments& arguments) {
   }
   std::vector<FillSpec> fills;
   for (const std::vector<std::string>& words : groups) {
-    for (const std::string& dtype : split_at_commas(arguments.dtype.value_or(""))) {
-      Arguments one = arguments;
-      one.words = words;
-      one.dtype = arguments.dtype ? Arguments::Text(dtype) : std::nullopt;
-      fills.push_back(fill_spec(one));
+    for (const Arguments::Text& dtype : each_of(arguments.dtype)) {
+      for (const Arguments::Text& size : each_of(arguments.size)) {
+        Arguments one = arguments;
+        one.words = words;
+        one.dtype = dtype;
+        one.size = size;
+        fills.push_back(fill_spec(one));
+      }
     }
   }
   return fills;
+}
+
+/// `sample` cuts an array into chunks, each a range along one axis with all of the later ones. A
+/// chunk's kernel depends on that axis, and of the range only on whether its length is 1. So the
+/// array, its first row, that row's first row and so on have every kernel that a chunk may need.
+void fill_with_first_rows(const Device& device, const FillSpec& whole) {
+  const AnyBuffer buffer = device.empty(whole.dtype, element_count(whole.shape));
+  fill(AnyTensor(buffer, whole.shape), whole.distribution, whole.key, whole.options);
+  FillOptions options = whole.options;
+  options.shard = {whole.shape, whole.shape};
+  std::ranges::fill(options.shard.origin, 0);
+  Shape part = whole.shape;
+  for (std::size_t axis = 0; buffer.size() > 0 && axis < part.size(); ++axis) {
+    part[axis] = 1;
+    fill(AnyTensor(buffer.slice(0, element_count(part)), part), whole.distribution, whole.key,
+         options);
+  }
+}
+
+bool has_more_than_show(const Arguments& given) {
+  const std::array options = {given.architecture,
+                              given.output,
+                              given.size,
+                              given.seed,
+                              given.stream,
+                              given.first,
+                              given.engine,
+                              given.dtype,
+                              given.math,
+                              given.line_size,
+                              given.values_per_thread,
+                              given.unroll,
+                              given.workgroup_size};
+  return !given.words.empty() || std::ranges::any_of(options, &Arguments::Text::has_value);
 }
 
 std::string contents_of(const Bundle& bundle) {
@@ -52,7 +101,7 @@ std::string contents_of(const Bundle& bundle) {
 
 void run_bundle(const Arguments& arguments) {
   if (arguments.show) {
-    if (!arguments.words.empty() || arguments.output) {
+    if (has_more_than_show(arguments)) {
       throw InputError("--show only lists a bundle; give it alone");
     }
     print(contents_of(Bundle::read(*arguments.show)));
@@ -66,8 +115,7 @@ void run_bundle(const Arguments& arguments) {
   const Destination destination = find_destination(*arguments.output);
   const auto fill_all = [&](const Device& device) {
     for (const FillSpec& each : fills) {
-      const AnyTensor out(device.empty(each.dtype, element_count(each.shape)), each.shape);
-      fill(out, each.distribution, each.key, each.options);
+      fill_with_first_rows(device, each);
     }
   };
   Bundle bundle;
