@@ -2,22 +2,19 @@
 
 #include <algorithm>
 
-#include "variate/codegen/names.hpp"
-#include "variate/distributions/broadcast.hpp"
-#include "variate/distributions/fill/line_sampler.hpp"
+#include "variate/distributions/export_bounds.hpp"
+#include "variate/distributions/fill/plan.hpp"
 
 namespace variate::sampling {
 namespace {
 
-using runtime::Json;
+using runtime::Supply;
 
-/// out, seed, stream and first.
-constexpr std::size_t skeleton_parameters = 4;
-
-/// Those that web/launch.js can make. Any other stays as it was exported.
-const char* name_of(ParamForm::Kind form) {
-  switch (form) {
-    case ParamForm::Kind::nearest: return "nearest";
+/// Null unless web/launch.js and the C header can make that form.
+const char* name_of(const ParamInfo& info, ParamForm form) {
+  const bool is_made = is_float(form.dtype) || info.range.kind == Range::Kind::whole;
+  switch (form.kind) {
+    case ParamForm::Kind::nearest: return is_made ? "nearest" : nullptr;
     case ParamForm::Kind::rest: return "rest";
     case ParamForm::Kind::ceiling: return "ceiling";
     case ParamForm::Kind::fraction: return "fraction";
@@ -25,17 +22,30 @@ const char* name_of(ParamForm::Kind form) {
   }
 }
 
-std::optional<runtime::Derivation> derivation_of(const ParamInfo& info, ParamForm form) {
-  if (name_of(form.kind) == nullptr) {
-    return std::nullopt;
+/// A parameter changes in all of its forms or in none. An array has no forms made for it, so it is
+/// open only if the kernel reads its numbers as they are.
+bool is_open(const Distribution& distribution, std::size_t param,
+             const std::vector<ParamUse>& uses) {
+  const ParamInfo& info = distribution.family().description.params[param];
+  const bool is_number = distribution.params()[param].is_number();
+  return std::ranges::all_of(uses, [&](const ParamUse& use) {
+    const bool is_plain = use.form.kind == ParamForm::Kind::nearest && is_float(use.form.dtype);
+    return use.param != param || (is_number ? name_of(info, use.form) != nullptr : is_plain);
+  });
+}
+
+Supply supply_of(const FillSpec& fill, const ParamUse& use, const std::vector<ParamUse>& uses) {
+  const Distribution& distribution = fill.distribution;
+  // A table's parameters are not those that were asked for.
+  if (distribution.resolved() || !is_open(distribution, use.param, uses)) {
+    return {.is_fixed = true};
   }
-  const Range& range = info.range;
-  return runtime::Derivation{codegen::to_identifier(info.name), name_of(form.kind),
-                             Json::object({{"text", range.text},
-                                           {"low", range.low},
-                                           {"high", range.high},
-                                           {"excludes_low", range.excludes_low},
-                                           {"is_whole", range.kind == Range::Kind::whole}})};
+  if (!distribution.params()[use.param].is_number()) {
+    return {};
+  }
+  const ParamInfo& info = distribution.family().description.params[use.param];
+  return {runtime::Derivation{info.name, name_of(info, use.form),
+                              export_bounds(distribution, use.param, fill.dtype)}};
 }
 
 }  // namespace
@@ -64,19 +74,25 @@ runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
                                   const runtime::RecordedLaunch& launch) {
   runtime::Exported exported{launch.kernel, launch};
   const Distribution distribution = fill.distribution.resolved().value_or(fill.distribution);
-  const Description& description = distribution.family().description;
-  const bool is_flat = description.sample == Sample::scalar && batch_shape(distribution).empty() &&
-                       fill.options.shard.shape.empty();
-  if (!is_flat || fill.options.engine->kind != Engine::Kind::counter) {
-    return exported;
+  const Layout layout =
+      make_layout({fill.shape, row_major(fill.shape)}, distribution, nullptr, fill.options);
+  const auto plan = find_plan(distribution, fill.dtype, device, layout, fill.options);
+  const bool is_flat = plan->signature.pattern == Pattern::flat;
+  if (is_flat && fill.options.shard.shape.empty() &&
+      fill.options.engine->kind == Engine::Kind::counter) {
+    exported.tile = static_cast<u64>(plan->tuning.workgroup_size) * plan->tuning.values_per_thread;
   }
-  const Tuning tuning = fill_tuning(distribution, fill.dtype, device, fill.options);
-  exported.tile = static_cast<u64>(tuning.workgroup_size) * tuning.values_per_thread;
-  exported.derivations.resize(skeleton_parameters);
-  const LineSampler sampler(distribution, fill.dtype, *fill.options.engine);
-  for (const ParamUse& use : sampler.uses()) {
-    exported.derivations.push_back(derivation_of(description.params[use.param], use.form));
+
+  // They start with out, seed and stream, and for a flat fill with first.
+  exported.supplies.resize(3);
+  if (is_flat) {
+    exported.supplies.push_back({.is_fixed = exported.tile == 0});
   }
+  for (const ParamUse& use : plan->uses) {
+    exported.supplies.push_back(supply_of(fill, use, plan->uses));
+  }
+  // The rest tell of the layout, or are the engine's.
+  exported.supplies.resize(launch.arguments.size(), {.is_fixed = true});
   return exported;
 }
 

@@ -1,10 +1,14 @@
 #include "variate/runtime/export/for_c.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include <fmt/format.h>
 
 #include "variate/codegen/c_like/writer.hpp"
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/runtime/cpu/compiler.hpp"
+#include "variate/runtime/export/c_forms.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -58,51 +62,140 @@ void write_comments(const Exported& exported, const std::string& architecture, W
   out.blank_line();
 }
 
-std::string function_head(const Exported& exported, const std::string& name) {
-  const std::vector<std::string> identifiers = exported.identifiers();
-  std::vector<std::string> inputs;
-  for (std::size_t k = 0; k < identifiers.size(); ++k) {
-    const ir::Parameter& parameter = exported.program().parameters[k];
-    const std::string type = c_type(parameter.dtype);
-    if (parameter.is_buffer()) {
-      inputs.push_back(fmt::format("{0}{1}* {2}, uint64_t {2}_size",
-                                   parameter.access == Access::read ? "const " : "", type,
-                                   identifiers[k]));
-    } else {
-      inputs.push_back(type + " " + identifiers[k]);
+/// The function that users call, which is gathered a parameter at a time.
+class Wrapper {
+ public:
+  explicit Wrapper(const Exported& exported) : exported_(exported) {
+    const std::vector<std::string> names = exported.given_names();
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const Supply supply = exported.supply(k);
+      if (supply.derivation) {
+        add_derived(k, names[k], *supply.derivation, k == 0 || names[k] != names[k - 1]);
+      } else if (supply.is_fixed) {
+        add_fixed(k, names[k]);
+      } else if (parameter(k).is_buffer()) {
+        add_buffer(k, names[k]);
+      } else {
+        inputs_.push_back(c_type(parameter(k).dtype) + " " + names[k]);
+        steps_.push_back(
+            fmt::format("memcpy(&arguments[{0}].bits, &{1}, sizeof {1});", k, names[k]));
+      }
     }
+    add_workgroups();
   }
-  if (exported.tile == 0) {
-    inputs.emplace_back("uint32_t workgroups");
-  }
-  return fmt::format("static inline void {}({})", name, fmt::join(inputs, ", "));
-}
 
-void write_function(const Exported& exported, const std::string& name, const std::string& symbol,
-                    Writer& out) {
-  const std::vector<std::string> identifiers = exported.identifiers();
-  out.comment(fmt::format("Runs {} workgroups of {} on this thread.",
-                          exported.tile == 0 ? "that many" : "all the",
-                          exported.program().workgroup_size));
-  out.open(function_head(exported, name));
-  out.line(fmt::format("struct variate_kernel_argument arguments[{}] = {{{{0, 0}}}};",
-                       std::max<std::size_t>(identifiers.size(), 1)));
-  for (std::size_t k = 0; k < identifiers.size(); ++k) {
-    if (exported.program().parameters[k].is_buffer()) {
-      out.line(fmt::format("arguments[{}].bits = {}_size;", k, identifiers[k]));
-      out.line(fmt::format("arguments[{}].data = {};", k, identifiers[k]));
-    } else {
-      out.line(fmt::format("memcpy(&arguments[{0}].bits, &{1}, sizeof {1});", k, identifiers[k]));
+  void write(const std::string& name, const std::string& symbol, Writer& out) const {
+    const bool is_fill = exported_.preset.has_value();
+    out.comment(is_fill ? "Fills out on this thread. If a number is outside its own range, it "
+                          "returns false and writes nothing."
+                        : fmt::format("Runs that many workgroups of {} on this thread.",
+                                      exported_.program().workgroup_size));
+    for (const std::string& remark : remarks_) {
+      out.comment(remark);
+    }
+    out.open(fmt::format("static inline {} {}({})", is_fill ? "bool" : "void", name,
+                         fmt::join(inputs_, ", ")));
+    for (const std::size_t k : tables_) {
+      write_table(k, out);
+    }
+    out.line(fmt::format("struct variate_kernel_argument arguments[{}] = {{{{0, 0}}}};",
+                         std::max<std::size_t>(exported_.program().parameters.size(), 1)));
+    for (const std::string& step : steps_) {
+      out.line(step);
+    }
+    out.line(fmt::format("if (workgroups > 0) {}(arguments, 0, workgroups, false);", symbol));
+    if (is_fill) {
+      out.line("return true;");
+    }
+    out.close();
+  }
+
+ private:
+  const ir::Parameter& parameter(std::size_t k) const { return exported_.program().parameters[k]; }
+  const RecordedArgument& preset(std::size_t k) const {
+    return exported_.preset.value().arguments[k];
+  }
+
+  void set(std::size_t k, std::string_view member, std::string_view value) {
+    steps_.push_back(fmt::format("arguments[{}].{} = {};", k, member, value));
+  }
+
+  void add_derived(std::size_t k, const std::string& name, const Derivation& derivation,
+                   bool is_new) {
+    if (is_new) {
+      inputs_.push_back(fmt::format("{} {}", c::number_type(derivation.range), name));
+      remarks_.push_back(fmt::format("{} must be {}.", name, derivation.range.text));
+      if (const std::string test = c::is_inside(name, derivation.range); !test.empty()) {
+        steps_.push_back(fmt::format("if (!({})) return false;", test));
+      }
+    }
+    set(k, "bits", c::bits_in_form(name, derivation.form, parameter(k).dtype));
+  }
+
+  void add_fixed(std::size_t k, const std::string& name) {
+    steps_.push_back(fmt::format("arguments[{}].bits = {}u;  // {}", k, preset(k).bits, name));
+    if (!preset(k).bytes.empty()) {
+      tables_.push_back(k);
+      set(k, "data", fmt::format("variate_table_{}", k));
     }
   }
-  if (exported.tile != 0) {
-    out.line(
-        fmt::format("const uint32_t workgroups = (uint32_t)((first % {0} + out_size + {1}) / {0});",
-                    exported.tile, exported.tile - 1));
+
+  void add_buffer(std::size_t k, const std::string& name) {
+    const std::string type =
+        (parameter(k).access == Access::read ? "const " : "") + c_type(parameter(k).dtype);
+    if (exported_.preset && exported_.tile == 0) {
+      inputs_.push_back(fmt::format("{} {}[{}]", type, name, preset(k).bits));
+      set(k, "bits", fmt::format("{}u", preset(k).bits));
+    } else {
+      inputs_.push_back(fmt::format("{0}* {1}, uint64_t {1}_size", type, name));
+      set(k, "bits", name + "_size");
+    }
+    set(k, "data", name);
+    if (exported_.preset && parameter(k).access == Access::read) {
+      remarks_.push_back(
+          name +
+          " has the exported array's shape, and 0 for all below twice the least normal number.");
+    }
   }
-  out.line(fmt::format("if (workgroups > 0) {}(arguments, 0, workgroups, false);", symbol));
-  out.close();
-}
+
+  void add_workgroups() {
+    if (exported_.tile != 0) {
+      steps_.push_back(fmt::format(
+          "const uint32_t workgroups = (uint32_t)((first % {0} + out_size + {1}) / {0});",
+          exported_.tile, exported_.tile - 1));
+    } else if (exported_.preset) {
+      steps_.push_back(
+          fmt::format("const uint32_t workgroups = {};", exported_.preset->workgroups));
+    } else {
+      inputs_.emplace_back("uint32_t workgroups");
+    }
+    if (std::ranges::count(exported_.supplies, true, &Supply::is_fixed) > 0) {
+      remarks_.emplace_back("All that it does not take is as it was exported.");
+    }
+  }
+
+  /// As bits, whatever its dtype is.
+  void write_table(std::size_t k, Writer& out) const {
+    const std::string& bytes = preset(k).bytes;
+    const std::size_t width = size_of(parameter(k).dtype);
+    out.open(fmt::format("static const uint{}_t variate_table_{}[] =", 8 * width, k));
+    for (std::size_t at = 0; at < bytes.size();) {
+      std::vector<u64> words;
+      for (; words.size() < 4 && at < bytes.size(); at += width) {
+        std::memcpy(&words.emplace_back(), &bytes[at], width);
+      }
+      out.line(fmt::format("{:#x},", fmt::join(words, ", ")));
+    }
+    out.close(";");
+  }
+
+  const Exported& exported_;
+  std::vector<std::string> inputs_;
+  std::vector<std::string> remarks_;
+  std::vector<std::string> steps_;
+  /// The parameters whose elements the header holds.
+  std::vector<std::size_t> tables_;
+};
 
 std::vector<ArgumentField> fields_of(const ir::Program& program) {
   std::vector<ArgumentField> fields;
@@ -127,9 +220,12 @@ TargetFiles for_c(const Exported& exported, std::string_view architecture) {
   Writer comments;
   Writer function;
   write_comments(exported, cpu.name, comments);
-  write_function(exported, name, symbol, function);
+  Wrapper(exported).write(name, symbol, function);
+  const auto is_derived = [](const Supply& supply) { return supply.derivation.has_value(); };
+  const std::string forms =
+      std::ranges::any_of(exported.supplies, is_derived) ? c::form_functions() : "";
   return {{{".o", *compile_to_object(program.name(), source, cpu)},
-           {".h", comments.text() + fmt::format(declarations, symbol) + function.text()}},
+           {".h", comments.text() + fmt::format(declarations, symbol) + forms + function.text()}},
           {.target = "cpu",
            .architecture = cpu.name,
            .entry_point = symbol,

@@ -86,7 +86,10 @@ Json lines_of(const std::string& text) {
   return Json::array(lines);
 }
 
-const char* script_type(const ir::Parameter& parameter) {
+const char* script_type(const ir::Parameter& parameter, const Supply& supply) {
+  if (supply.derivation) {
+    return supply.derivation->range.is_whole ? "number | bigint" : "number";
+  }
   if (parameter.is_buffer()) {
     return "GPUBuffer | Slice";
   }
@@ -98,19 +101,17 @@ const char* script_type(const ir::Parameter& parameter) {
 
 /// A scalar that is derived from a number is given as that number.
 std::string properties_of(const Exported& exported) {
-  const std::vector<std::string> identifiers = exported.identifiers();
+  const std::vector<std::string> names = exported.given_names();
   std::set<std::string> seen;
   std::string text;
-  for (std::size_t k = 0; k < identifiers.size(); ++k) {
+  for (std::size_t k = 0; k < names.size(); ++k) {
     const ir::Parameter& parameter = exported.program().parameters[k];
-    const std::optional<Derivation> derivation =
-        k < exported.derivations.size() ? exported.derivations[k] : std::nullopt;
-    const std::string name = derivation ? derivation->from : identifiers[k];
+    const Supply supply = exported.supply(k);
     const bool is_optional =
         exported.preset && (!parameter.is_buffer() || parameter.access == Access::read);
-    if (!exported.is_grid_parameter(k) && seen.insert(name).second) {
-      text += fmt::format(" * @property {{{}}} {}\n", script_type(parameter),
-                          is_optional ? "[" + name + "]" : name);
+    if (!exported.is_grid_parameter(k) && !supply.is_fixed && seen.insert(names[k]).second) {
+      text += fmt::format(" * @property {{{}}} {}\n", script_type(parameter, supply),
+                          is_optional ? "[" + names[k] + "]" : names[k]);
     }
   }
   return text;

@@ -43,6 +43,18 @@ Json preset_of(const ir::Parameter& parameter, const RecordedArgument& argument)
   return Json::object(members);
 }
 
+Json describe_range(const NumberRange& range) {
+  // Most readers take a JSON number for a double, which lacks some whole numbers of 64 bits.
+  const auto bound = [&](long double x) {
+    return range.is_whole ? Json(fmt::format("{:.0f}", x)) : Json(static_cast<double>(x));
+  };
+  return Json::object({{"text", range.text},
+                       {"low", bound(range.low)},
+                       {"high", bound(range.high)},
+                       {"excludes_low", range.excludes_low},
+                       {"is_whole", range.is_whole}});
+}
+
 Json describe_parameter(const Exported& exported, std::size_t k, const std::string& identifier) {
   const ir::Program& program = exported.program();
   const ir::Parameter& parameter = program.parameters[k];
@@ -53,12 +65,14 @@ Json describe_parameter(const Exported& exported, std::size_t k, const std::stri
   if (exported.is_grid_parameter(k)) {
     members.emplace_back("workgroups_along", u64{k - program.grid_parameter.value_or(0)});
   }
-  if (k < exported.derivations.size()) {
-    if (const std::optional<Derivation>& derivation = exported.derivations[k]) {
-      members.insert(
-          members.end(),
-          {{"from", derivation->from}, {"form", derivation->form}, {"range", derivation->range}});
-    }
+  const Supply supply = exported.supply(k);
+  if (supply.derivation) {
+    members.insert(members.end(), {{"from", exported.given_names()[k]},
+                                   {"form", supply.derivation->form},
+                                   {"range", describe_range(supply.derivation->range)}});
+  }
+  if (supply.is_fixed) {
+    members.emplace_back("is_fixed", true);
   }
   if (exported.preset) {
     members.emplace_back("preset", preset_of(parameter, exported.preset->arguments[k]));
@@ -99,7 +113,7 @@ Json describe_arguments(const TargetLayout& layout, const std::vector<std::strin
 }  // namespace
 
 std::string Exported::stem() const {
-  return codegen::to_identifier(program().name());
+  return codegen::to_identifier(name.empty() ? program().name() : name);
 }
 
 std::vector<std::string> Exported::identifiers() const {
@@ -109,6 +123,26 @@ std::vector<std::string> Exported::identifiers() const {
     all.push_back(names.claim(parameter.name));
   }
   return all;
+}
+
+std::vector<std::string> Exported::given_names() const {
+  codegen::Names names(is_reserved);
+  std::vector<std::string> all;
+  std::optional<Derivation> before;
+  for (std::size_t k = 0; k < program().parameters.size(); ++k) {
+    const std::optional<Derivation> own = supply(k).derivation;
+    if (own && before && own->from == before->from) {
+      all.push_back(all.back());
+    } else {
+      all.push_back(names.claim(own ? own->from : program().parameters[k].name));
+    }
+    before = own;
+  }
+  return all;
+}
+
+Supply Exported::supply(std::size_t parameter) const {
+  return parameter < supplies.size() ? supplies[parameter] : Supply{};
 }
 
 bool Exported::is_grid_parameter(std::size_t parameter) const {

@@ -23,10 +23,12 @@
  * @property {number} [workgroups_along]
  * @property {string} [from]
  * @property {string} [form]
- * @property {{ text: string, low: number | null, high: number | null, excludes_low: boolean,
- *   is_whole: boolean }} [range]
+ * @property {Range} [range]
+ * @property {boolean} [is_fixed]
  * @property {{ text?: string, bits?: string, size?: number, base64?: string }} [preset]
  *
+ * @typedef {{ text: string, low: number | string | null, high: number | string | null,
+ *   excludes_low: boolean, is_whole: boolean }} Range
  * @typedef {{ offset: number, bytes: number, holds: string, of?: string }} Field
  * @typedef {{ group: number, binding: number, type: GPUBufferBindingType, holds?: string,
  *   of?: string, base64?: string }} Binding
@@ -150,6 +152,18 @@ function inForm(x, form) {
 }
 
 /**
+ * @param {number | bigint} x
+ * @param {Range} range
+ */
+function isInside(x, { low, high, excludes_low, is_whole }) {
+  const [least, most] = [low ?? -Infinity, high ?? Infinity].map((bound) => {
+    return typeof bound === "string" ? BigInt(bound) : bound;
+  });
+  const isAbove = excludes_low ? x > least : x >= least;
+  return isAbove && x <= most && (!is_whole || Number.isInteger(Number(x)));
+}
+
+/**
  * @param {Parameter} parameter
  * @param {unknown} given
  */
@@ -158,12 +172,8 @@ function scalarBits({ id, dtype, from = id, form, range }, given) {
     throw new TypeError(`${from} must be a number`);
   }
   const x = Number(given);
-  if (range) {
-    const low = range.low ?? -Infinity;
-    const isInside = (range.excludes_low ? x > low : x >= low) && x <= (range.high ?? Infinity);
-    if (!isInside || (range.is_whole && !Number.isInteger(x))) {
-      throw new RangeError(`${from} must be ${range.text}, not ${given}`);
-    }
+  if (range && !isInside(typeof given === "bigint" ? given : x, range)) {
+    throw new RangeError(`${from} must be ${range.text}, not ${given}`);
   }
   if (form === "fraction") {
     return BigInt(Math.floor(x * 2 ** 63));
@@ -222,13 +232,13 @@ function gridFor({ rule, tile = 1, workgroups = 0, workgroup_shape }, passed, in
     const size = passed.get("out")?.size ?? 0n;
     return [size > 0n ? Math.ceil(Number(skipped + size) / tile) : 0, 1, 1];
   }
-  if (invocations !== undefined) {
-    return workgroup_shape.map((size, axis) => Math.ceil(([invocations].flat()[axis] ?? 1) / size));
+  if (rule === "preset") {
+    return [workgroups, 1, 1];
   }
-  if (rule === "grid") {
+  if (invocations === undefined) {
     throw new TypeError("say how many invocations to run, after the arguments");
   }
-  return [workgroups, 1, 1];
+  return workgroup_shape.map((size, axis) => Math.ceil(([invocations].flat()[axis] ?? 1) / size));
 }
 
 /**
@@ -286,6 +296,7 @@ export async function loadKernel(device, { manifest, source, portableSource }) {
     return store(base64 ?? manifest.parameters.find(({ id }) => id === of)?.preset?.base64);
   });
   const known = manifest.parameters.map(({ id, from }) => from ?? id);
+  const open = new Set(known.filter((_, k) => !manifest.parameters[k].is_fixed));
 
   /**
    * @param {Parameter} parameter
@@ -293,7 +304,12 @@ export async function loadKernel(device, { manifest, source, portableSource }) {
    * @returns {Passed}
    */
   function pass(parameter, given) {
-    const { id, kind, preset } = parameter;
+    const { id, kind, preset, is_fixed } = parameter;
+    if (is_fixed && given !== undefined) {
+      if (kind !== "scalar" || scalarBits(parameter, given) !== BigInt(preset?.bits ?? 0)) {
+        throw new RangeError(`${id} is fixed in this export; leave it out, or export again`);
+      }
+    }
     if (kind !== "scalar" && given) {
       const slice = passBuffer(device, parameter, /** @type {GPUBuffer | Slice} */ (given));
       if (manifest.launch.rule === "preset" && Number(slice.size) !== preset?.size) {
@@ -314,12 +330,15 @@ export async function loadKernel(device, { manifest, source, portableSource }) {
   function encode(encoder, given, invocations) {
     const unknown = Object.keys(given).find((name) => !known.includes(name));
     if (unknown !== undefined) {
-      throw new TypeError(`there is no argument ${unknown}; choose from ${[...new Set(known)]}`);
+      throw new TypeError(`there is no argument ${unknown}; choose from ${[...open]}`);
+    }
+    if (invocations !== undefined && manifest.launch.rule !== "grid") {
+      throw new TypeError("a fill works out its own invocations; leave them out");
     }
     const passed = new Map(manifest.parameters.map((p, k) => [p.id, pass(p, given[known[k]])]));
     const grid = gridFor(manifest.launch, passed, invocations);
     for (const { id, workgroups_along: axis } of manifest.parameters) {
-      if (axis !== undefined && (manifest.launch.rule === "grid" || invocations !== undefined)) {
+      if (axis !== undefined && manifest.launch.rule === "grid") {
         passed.set(id, { value: BigInt(grid[axis]), size: 0n, offset: 0n });
       }
     }
