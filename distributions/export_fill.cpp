@@ -4,6 +4,7 @@
 
 #include "variate/codegen/cuda/cuda.hpp"
 #include "variate/codegen/hip/hip.hpp"
+#include "variate/codegen/legalize/words.hpp"
 #include "variate/codegen/names.hpp"
 #include "variate/codegen/wgsl/wgsl.hpp"
 #include "variate/distributions/draw.hpp"
@@ -11,11 +12,42 @@
 #include "variate/distributions/target_tuning.hpp"
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/front.hpp"
+#include "variate/ir/suggest.hpp"
 #include "variate/runtime/export/files.hpp"
 #include "variate/runtime/webgpu/webgpu_backend.hpp"
 
 namespace variate {
 namespace {
+
+[[noreturn]] void refuse_launches(const FillSpec& fill) {
+  const Family& family = fill.distribution.family();
+  if (family.description.sample == Sample::ordering) {
+    throw InputError(fmt::format(
+        "{} runs several kernels, and an export is one; make a bundle instead", family.name()));
+  }
+  if (const Engine& engine = *fill.options.engine; engine.kind == Engine::Kind::workgroup) {
+    throw InputError(fmt::format(
+        "{} keeps state between launches, which an export cannot; choose another engine, or make "
+        "a bundle instead",
+        engine.name));
+  }
+  throw InputError(fmt::format(
+      "an export is one launch, which with arrays as parameters makes at most 2^30 samples of {}; "
+      "export a smaller size, or make a bundle instead",
+      family.name()));
+}
+
+Kernel renamed(const Kernel& kernel, std::string_view name) {
+  if (name != codegen::to_identifier(name)) {
+    throw InputError(
+        fmt::format("{} is no name for a kernel; use a few letters and digits, with single "
+                    "underscores between them",
+                    in_quotes(name)));
+  }
+  auto program = std::make_shared<ir::Program>(kernel.program());
+  program->kernel.name = name;
+  return Kernel(std::move(program));
+}
 
 void check_sampler(const FillSpec& fill, Target target, std::string_view architecture) {
   if (target != Target::wgsl && target != Target::cuda && target != Target::hip) {
@@ -53,7 +85,7 @@ std::vector<std::size_t> open_params(const Distribution& distribution) {
 
 /// Stores a call of a function that draws, with `open` as its further inputs.
 void trace_entry(const FillSpec& fill, const std::string& name,
-                 const std::vector<std::size_t>& open) {
+                 const std::vector<std::size_t>& open, DType real) {
   const std::vector<ParamInfo>& infos = fill.distribution.family().description.params;
   const int line_size = fill.options.tuning.line_size == 0 ? 1 : fill.options.tuning.line_size;
   FunctionHeader header{name, {"seed", "stream", line_size == 1 ? "index" : "line"}};
@@ -61,7 +93,7 @@ void trace_entry(const FillSpec& fill, const std::string& name,
   for (const std::size_t k : open) {
     const bool is_whole = infos[k].range.kind == Range::Kind::whole;
     header.inputs.push_back(infos[k].name);
-    arguments.push_back(ir::declare_argument("", is_whole ? DType::i64 : real_for(fill.dtype)));
+    arguments.push_back(ir::declare_argument("", is_whole ? DType::i64 : real));
   }
   const auto body = [&](std::span<const AnyValue> inputs) {
     Distribution distribution = fill.distribution;
@@ -93,47 +125,74 @@ std::vector<std::string> sampler_notes(const FillSpec& fill, const std::string& 
     notes.push_back(prefix +
                     "_with takes the parameters too. Out of their range, it gives NaN or "
                     "the integer at the type's far end.");
+  } else if (!open_params(fill.distribution).empty()) {
+    notes.push_back(
+        fmt::format("There is no {}_with: for {} it would need f64.", prefix, name_of(fill.dtype)));
   }
   return notes;
+}
+
+struct Functions {
+  Kernel kernel;
+  std::vector<std::string> entries;
+};
+
+Functions trace_functions(const FillSpec& fill, const std::string& name,
+                          const std::vector<std::size_t>& open, DType real) {
+  std::vector<std::string> entries = {name};
+  if (!open.empty()) {
+    entries.push_back(name + "_with");
+  }
+  const KernelHeader header{
+      .name = name, .math = fill.options.math, .notes = sampler_notes(fill, name, open)};
+  const Kernel kernel(header, [&] {
+    trace_entry(fill, entries[0], {}, real);
+    if (!open.empty()) {
+      trace_entry(fill, entries[1], open, real);
+    }
+  });
+  return {kernel, entries};
 }
 
 }  // namespace
 
 std::vector<ExportedFile> export_fill(const FillSpec& fill, Target target,
-                                      std::string_view architecture) {
+                                      std::string_view architecture, std::string_view prefix) {
   const ir::DefaultFloatMode float_mode;
   FillSpec tuned = fill;
   tuned.options = options_for_target(fill.distribution, fill.dtype, target, fill.options);
   const DeviceKind device = device_kind_of(target);
   const std::vector<runtime::RecordedLaunch> launches = sampling::record_fill(tuned, device);
   if (!sampling::stands_alone(launches)) {
-    throw InputError(
-        fmt::format("this fill of {} keeps state between launches, which an export cannot; make a "
-                    "bundle instead",
-                    fill.distribution.family().name()));
+    refuse_launches(fill);
   }
-  return runtime::export_files(sampling::describe_launch(tuned, device, launches[0]), target,
-                               architecture);
+  runtime::Exported exported = sampling::describe_launch(tuned, device, launches[0]);
+  if (!prefix.empty()) {
+    exported.kernel = renamed(exported.kernel, prefix);
+  } else if (fill.distribution.resolved()) {
+    // All tables share one kernel, whose name does not tell them apart.
+    exported.name =
+        fmt::format("fill_{}_table_{}", fill.distribution.family().name(), name_of(fill.dtype));
+  }
+  return runtime::export_files(exported, target, architecture);
 }
 
-ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_view prefix,
-                            std::string_view architecture) {
+ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_view architecture,
+                            std::string_view prefix) {
   const ir::DefaultFloatMode float_mode;
   check_sampler(fill, target, architecture);
   const std::string name(
       prefix.empty() ? codegen::to_identifier(fmt::format(
                            "variate_{}_{}", fill.distribution.family().name(), name_of(fill.dtype)))
                      : prefix);
-  const std::vector<std::size_t> open = open_params(fill.distribution);
-  const KernelHeader header{
-      .name = name, .math = fill.options.math, .notes = sampler_notes(fill, name, open)};
-  const std::array entries = {name, name + "_with"};
-  const Kernel kernel(header, [&] {
-    trace_entry(fill, entries[0], {});
-    if (!open.empty()) {
-      trace_entry(fill, entries[1], open);
-    }
-  });
+  const bool has_f64 = target != Target::wgsl;
+  Functions functions = trace_functions(fill, name, open_params(fill.distribution),
+                                        has_f64 ? real_for(fill.dtype) : DType::f32);
+  // Even where a 64-bit dtype's values need no f64, the check of its parameters may.
+  if (!has_f64 && codegen::uses_f64(functions.kernel.program())) {
+    functions = trace_functions(fill, name, {}, DType::f32);
+  }
+  const auto& [kernel, entries] = functions;
   switch (target) {
     case Target::cuda:
       return {name + ".cuh", codegen::print_cuda_functions(kernel.program(), entries)};

@@ -1,9 +1,11 @@
+#include <array>
 #include <filesystem>
 #include <list>
 
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
+#include "tools/cli/export_folder.hpp"
 #include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
 #include "variate/ir/suggest.hpp"
@@ -12,6 +14,32 @@ namespace variate::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+Target parse_export_target(const std::string& name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"wgsl", "cuda", "ptx", "hip", "amdgcn", "spirv", "spirv-asm", "cpu"});
+  if (name == "ir" || name == "llvm" || name == "asm") {
+    throw InputError(fmt::format(
+        "the target {} is only for 'variate emit'; export for another, such as cpu", name));
+  }
+  return names[find_name("target", name, names)] == "cpu" ? Target::llvm : parse_target(name);
+}
+
+/// The caller of the functions gives the key and the index, and launches its own kernel.
+void check_functions_only(const Arguments& arguments) {
+  for (const auto& [option, text] :
+       {std::pair("--size", arguments.size), std::pair("--seed", arguments.seed),
+        std::pair("--stream", arguments.stream), std::pair("--first", arguments.first),
+        std::pair("--values-per-thread", arguments.values_per_thread),
+        std::pair("--unroll", arguments.unroll),
+        std::pair("--workgroup-size", arguments.workgroup_size)}) {
+    if (text) {
+      throw InputError(fmt::format(
+          "{} means nothing with --functions-only, whose caller sees to that; leave it out",
+          option));
+    }
+  }
+}
 
 void check_folder(const std::string& folder) {
   std::error_code ignored;
@@ -46,6 +74,7 @@ class NewFolder {
 
 /// The files belong together, so none takes its place until all are written.
 void write_all(const std::string& folder, const std::vector<ExportedFile>& files) {
+  check_place(folder, files);
   const NewFolder place(folder);
   std::vector<Destination> destinations;
   std::string paths;
@@ -68,23 +97,22 @@ void write_all(const std::string& folder, const std::vector<ExportedFile>& files
 }  // namespace
 
 void run_export(const Arguments& arguments) {
+  if (arguments.functions_only) {
+    check_functions_only(arguments);
+  }
   Arguments seeded = arguments;
   seeded.seed = arguments.seed.value_or("0");
   const FillSpec fill = fill_spec(seeded);
   if (!arguments.target || !arguments.output) {
     throw InputError("export needs a target and a folder, as in --target wgsl -o shaders");
   }
-  if (arguments.prefix && !arguments.functions_only) {
-    throw InputError("--prefix names the functions of --functions-only; add that, or drop it");
-  }
-  const Target target =
-      *arguments.target == "cpu" ? Target::assembly : parse_target(*arguments.target);
+  const Target target = parse_export_target(*arguments.target);
   const std::string architecture = arguments.architecture.value_or("");
+  const std::string prefix = arguments.prefix.value_or("");
   check_folder(*arguments.output);
   write_all(*arguments.output, arguments.functions_only
-                                   ? std::vector{export_sampler(
-                                         fill, target, arguments.prefix.value_or(""), architecture)}
-                                   : export_fill(fill, target, architecture));
+                                   ? std::vector{export_sampler(fill, target, architecture, prefix)}
+                                   : export_fill(fill, target, architecture, prefix));
 }
 
 }  // namespace variate::cli
