@@ -1,6 +1,7 @@
 // Exports, used as their users would: with none of Variate's runtime.
 
 #include <cstring>
+#include <filesystem>
 #include <regex>
 
 #include <doctest/doctest.h>
@@ -96,6 +97,94 @@ TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
         Contains("this is version 2 of variate-export"));
 }
 
+TEST_CASE("export: a fill of one size takes new parameters, and refuses what is fixed") {
+  Sandbox box;
+  if (!has_dawn(box)) {
+    return;
+  }
+  struct Case {
+    std::string exported, given, sampled, fixed;
+  };
+  const std::vector<Case> cases = {{"binomial n=10 p=.5,.5,.5,.5", R"("n": 1000)",
+                                    "binomial n=1000 p=.5,.5,.5,.5", "row_length"},
+                                   {"uniform --engine xorwow -n 500", R"("high": 3.3)",
+                                    "uniform high=3.3 --engine xorwow -n 500", "first"},
+                                   {"multinomial n=10 pvals=.2,.3,.5 -n 4", R"("n": 1000)",
+                                    "multinomial n=1000 pvals=.2,.3,.5 -n 4", "samples"},
+                                   {"poisson lam=300 method=table", R"("first": 5)",
+                                    "poisson lam=300 method=table --first 5 -n 100", "offset"}};
+  for (const Case& each : cases) {
+    CAPTURE(each.exported);
+    box.output(fmt::format("export {} --target wgsl --prefix k -o .", each.exported));
+    const std::string expected = sample(box, each.sampled);
+    const Words words = {"k.mjs", fmt::format(R"({{"seed": 42, "stream": 7, {}}})", each.given)};
+    CHECK((bytes_from_dawn(box, "module", expected.size(), words) == expected));
+    const Words wrong = {"k.mjs", fmt::format(R"({{"{}": 1}})", each.fixed)};
+    CHECK(run_on_dawn(box, "module", expected.size(), wrong).err.c_str() ==
+          Contains((each.fixed + " is fixed in this export").c_str()));
+  }
+}
+
+TEST_CASE("export: the JavaScript module takes just those counts that the dtype holds") {
+  Sandbox box;
+  if (!has_dawn(box)) {
+    return;
+  }
+  struct Case {
+    std::string exported, name, last;
+    Words refused;
+  };
+  const std::vector<Case> cases = {
+      {"integers high=10", "high", "2147483648", {"2147483649", "4294967306"}},
+      {"integers high=10", "low", "-2147483648", {"-2147483649"}},
+      {"integers high=6 endpoint=true --dtype u8", "high", "255", {"256"}},
+      {"integers high=10 --dtype i64", "high", "9223372036854775808", {"9223372036854775809"}},
+      {"integers high=10 --dtype u64", "high", "18446744073709551616", {}},
+      {"permutation n=5 --dtype i16", "n", "32768", {"32769"}},
+      {"discrete weights=1,2,3 --dtype i8", "offset", "125", {"126", "-129"}},
+      {"binomial n=10 p=0.5", "n", "2147483647", {"4294967306"}},
+      {"poisson --dtype u8", "lam", "131", {"132"}}};
+  for (const Case& each : cases) {
+    CAPTURE(each.exported);
+    box.output(fmt::format("export {} --target wgsl --prefix k -o .", each.exported));
+    const auto words = [&](const std::string& number) {
+      const char* quote = number.size() > 15 ? "\"" : "";
+      return Words{"k.mjs", fmt::format(R"({{"seed": 42, "stream": 7, "{0}": {1}{2}{1}}})",
+                                        each.name, quote, number)};
+    };
+    const std::string others =
+        std::regex_replace(each.exported, std::regex(" " + each.name + "=\\S+"), "");
+    const std::string expected =
+        sample(box, fmt::format("{} {}={} -n 64", others, each.name, each.last));
+    CHECK((bytes_from_dawn(box, "module", expected.size(), words(each.last)) == expected));
+    for (const std::string& number : each.refused) {
+      CHECK(run_on_dawn(box, "module", 8, words(number)).err.c_str() ==
+            Contains("while the dtype is"));
+    }
+  }
+}
+
+TEST_CASE("export: a sampler of 64-bit integers needs no f64 in WGSL") {
+  Sandbox box;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"integers high=10 --dtype i64", "k(vec2u(42, 0), vec2u(7, 0), vec2u(i.x, 0))"},
+      {"permutation n=9 --dtype u64", "k(vec2u(42, 0), vec2u(7, 0), vec2u(i.x, 0))"},
+      {"bernoulli p=0.25 --dtype i64", "k_with(vec2u(42, 0), vec2u(7, 0), vec2u(i.x, 0), 0.25)"}};
+  for (const auto& [fill, call] : cases) {
+    box.output(fmt::format("export {} --target wgsl --functions-only --prefix k -o .", fill));
+    CHECK((box.read("k.wgsl").find("There is no k_with") == std::string::npos) ==
+          call.starts_with("k_with"));
+    box.write("own.wgsl", fmt::format(R"(
+@group(0) @binding(0) var<storage, read_write> out: array<vec2u>;
+@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) i: vec3u) {{ out[i.x] = {}; }})",
+                                      call));
+    if (has_dawn(box)) {
+      CHECK((bytes_from_dawn(box, "shader", 32, {"k.wgsl", "own.wgsl"}) ==
+             sample(box, fill + " -n 4")));
+    }
+  }
+}
+
 TEST_CASE("export: samplers alone work in someone's own WGSL") {
   Sandbox box;
   if (!has_dawn(box)) {
@@ -150,6 +239,78 @@ TEST_CASE("export: object files work from C") {
   CHECK((run_outside(box, {"./fill"}).out ==
          sample(box, "normal loc=3 scale=0.5 -n 1000 --first 77") +
              sample(box, "gamma shape=0.25 scale=2 --dtype f64 -n 1000 --first 77")));
+}
+
+TEST_CASE("export: a C header takes each number once, and holds what is prepared") {
+  struct Case {
+    std::string exported, type, arguments, sampled;
+  };
+  const std::vector<Case> cases = {
+      {"discrete weights=1,2,5", "int32_t", "500, 42, 7, 0, -3",
+       "discrete weights=1,2,5 offset=-3 -n 500"},
+      {"uniform", "float", "500, 42, 7, 0, -0.1, 3.3", "uniform low=-0.1 high=3.3 -n 500"},
+      {"uniform", "float", "500, 42, 7, 0, 1e-40, 1e-30", "uniform low=1e-40 high=1e-30 -n 500"},
+      {"binomial n=1 p=0.5", "int32_t", "500, 42, 7, 0, 2000000011, 0.7",
+       "binomial n=2000000011 p=0.7 -n 500"},
+      {"binomial n=1 p=0.5 --dtype i64", "int64_t", "500, 42, 7, 0, 1152921504606847099, 0.7",
+       "binomial n=1152921504606847099 p=0.7 --dtype i64 -n 500"},
+      {"bernoulli", "bool", "500, 42, 7, 0, 0.3", "bernoulli p=0.3 -n 500"},
+      {"integers high=1", "int32_t", "500, 42, 7, 0, -5, 2147483648",
+       "integers low=-5 high=2147483648 -n 500"},
+      {"poisson lam=300 method=table", "int32_t", "500, 42, 7, 9",
+       "poisson lam=300 method=table --first 9 -n 500"},
+      {"normal loc=0,0 -n 50x2", "float", "42, 7, (const float[]){1, 2}, 0.1",
+       "normal loc=1,2 scale=0.1 -n 50x2"},
+      {"multivariate_normal mean=0,0 cov=1,0.5,0.5,2 -n 50", "float",
+       "42, 7, (const float[]){5, 6}", "multivariate_normal mean=5,6 cov=1,0.5,0.5,2 -n 50"},
+      {"uniform --engine sobol32 -n 50x3 --first 2", "float", "42, 7, 0, 3.3",
+       "uniform high=3.3 --engine sobol32 -n 50x3 --first 2"}};
+  Sandbox box;
+  Words words = words_of("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Werror -o fill all.c");
+  std::string includes = "#include <stdio.h>\n";
+  std::string calls;
+  std::string expected;
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const Case& each = cases[k];
+    box.output(fmt::format("export {} --target cpu --prefix k{} -o .", each.exported, k));
+    const std::string bytes = sample(box, each.sampled);
+    expected += bytes;
+    words.push_back(fmt::format("k{}.o", k));
+    includes += fmt::format("#include \"k{}.h\"\n", k);
+    calls +=
+        fmt::format("{{ {} out[500]; if (variate_k{}(out, {})) fwrite(out, 1, {}, stdout); }}\n",
+                    each.type, k, each.arguments, bytes.size());
+  }
+  box.write("includes.h", includes);
+  box.write("all.c", fmt::format(R"(#include "includes.h"
+int main(void) {{
+  {}
+  int32_t kept = 5;
+  return variate_k6(&kept, 1, 0, 0, 0, 0, 2147483649) || variate_k3(&kept, 1, 0, 0, 0, 9, NAN) ||
+         kept != 5;
+}})",
+                                 calls));
+  words.emplace_back("-lm");
+  const Result compiled = run_outside(box, words);
+  REQUIRE_MESSAGE(compiled.status == 0, compiled.err);
+  const Result result = run_outside(box, {"./fill"});
+  CHECK(result.status == 0);
+  CHECK((result.out == expected));
+  CHECK(run_outside(box, words_of("c++ -Wall -Wextra -fsyntax-only -xc++ includes.h")).err == "");
+}
+
+TEST_CASE("export: a sampler with no parameters compiles as CUDA and HIP") {
+  Sandbox box;
+  box.output("export bits --target cuda --functions-only --prefix k -o .");
+  box.output("export bits --target hip --functions-only --prefix k -o .");
+  for (const char* file : {"k.cuh", "k.hip.h"}) {
+    CHECK(box.read(file).find("k_with") == std::string::npos);
+  }
+  if (has_compiler(Target::ptx)) {
+    const std::string kernel =
+        R"(extern "C" __global__ void own(unsigned* x) { *x = k(*x, 0, 0); })";
+    CHECK_NOTHROW(runtime::nvrtc::compile_to_ptx({"own", box.read("k.cuh") + kernel, "sm_90"}));
+  }
 }
 
 TEST_CASE("export: CUDA compiles with nvcc, and runs where there is a GPU") {
@@ -252,6 +413,49 @@ assert manifest["name"] == manifest["parameters"][1]["name"] == manifest["notes"
   }
 }
 
+TEST_CASE("export: a prefix names a whole kernel, and a table is named after its distribution") {
+  Sandbox box;
+  box.output("export poisson lam=3 method=table --target cuda -o .");
+  box.output("export binomial n=9 p=0.5 method=table --target cuda -o .");
+  box.output("export uniform --target cuda --prefix rain -o .");
+  CHECK(box.files() == words_of("fill_binomial_table_i32.cu fill_binomial_table_i32.json "
+                                "fill_poisson_table_i32.cu fill_poisson_table_i32.json "
+                                "rain.cu rain.json"));
+  CHECK(box.read("rain.json").c_str() == Contains(R"("entry_point": "rain_kernel")"));
+  CHECK(box.read("rain.cu").c_str() == Contains("void rain_kernel("));
+}
+
+TEST_CASE("export: the files in a folder never disagree, and nobody else's are lost") {
+  Sandbox box;
+  const auto check_refused = [&](const std::string& words, const char* reason) {
+    const Words before = box.files();
+    const std::string json = box.read("k.json");
+    const Result result = box.variate("export uniform -o . " + words);
+    CHECK(result.status == 2);
+    CHECK(result.err.c_str() == Contains(reason));
+    CHECK(box.files() == before);
+    CHECK(box.read("k.json") == json);
+  };
+  box.output("export uniform --target cuda --prefix k -o .");
+  check_refused("--target wgsl --prefix k", "k.cu would be left behind");
+
+  // What the user has built of it is no part of it.
+  box.write("k.o", "built");
+  box.output("export uniform high=2 --target cuda --prefix k -o .");
+  box.output("export uniform --target cuda --functions-only --prefix k -o .");
+  std::filesystem::remove(box.path("k.cu"));
+  check_refused("--target cpu --prefix k", "would be lost");
+  box.output("export uniform --target wgsl --prefix k -o .");
+  check_refused("--target wgsl --functions-only --prefix k", "k.json and k.mjs would be left");
+
+  box.write("own.json", "{}");
+  check_refused("--target cuda --prefix own", "would be lost");
+  if (has_compiler(Target::ptx)) {
+    box.output("export uniform --target ptx --arch sm_90 -o .");
+    check_refused("--target ptx --engine pcg_hash", "fill_uniform_f32.cubin would be left behind");
+  }
+}
+
 TEST_CASE("export: bad input is refused, and nothing is written") {
   Sandbox box;
   box.write("file", "");
@@ -260,7 +464,23 @@ TEST_CASE("export: bad input is refused, and nothing is written") {
       {"normal --target ir -o x", "export for another"},
       {"normal --target wgsl -o file", "is no folder"},
       {"normal --target wgsl --dtype f64 -o x", "uses f64"},
-      {"normal --target wgsl --prefix a -o x", "--functions-only"},
+      {"normal --target llvm -o x", "only for 'variate emit'"},
+      {"normal --target asm -o x", "only for 'variate emit'"},
+      {"normal --target foo -o x", "from wgsl, cuda, ptx, hip, amdgcn, spirv, spirv-asm, cpu"},
+      {"normal --target wgsl --prefix ../a -o x", "is no name"},
+      {"normal --target wgsl --dtype f64 --functions-only -o x", "uses f64"},
+      {"normal --target cuda --functions-only --first 1 -o x", "--first means nothing"},
+      {"normal --target cuda --functions-only --seed 1 -o x", "--seed means nothing"},
+      {"normal --target cuda --functions-only --stream 1 -o x", "--stream means nothing"},
+      {"normal --target cuda --functions-only --unroll 1 -o x", "--unroll means nothing"},
+      {"normal --target cuda --functions-only -n 1 -o x", "--size means nothing"},
+      {"normal --target cuda --functions-only --prefix float4 -o x", "is taken"},
+      {"normal --target hip --functions-only --prefix ulonglong2 -o x", "is taken"},
+      {"normal --target cuda --functions-only --prefix dim3 -o x", "is taken"},
+      {"normal --target cuda --functions-only --prefix size_t -o x", "is taken"},
+      {"normal loc=1,2 -n 1e10x2 --target cuda -o x", "at most 2^30 samples"},
+      {"dirichlet alpha=1,2 -n 2e9 --target cuda -o x", "at most 2^30 samples"},
+      {"choice p=1,2,3 --target cpu -o x", "runs several kernels"},
       {"normal --target cpu --functions-only -o x", "wgsl, cuda or hip"},
       {"normal --target wgsl --functions-only --prefix ../a -o x", "is no name"},
       {"normal --target wgsl --functions-only --prefix loop -o x", "is taken"},
