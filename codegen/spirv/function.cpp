@@ -150,8 +150,7 @@ class FunctionPrinter {
       case Op::atomic:
       case Op::atomic_shared: return print_atomic(instruction, operands);
       default:
-        return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands,
-                               context_.program.math);
+        return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands);
     }
   }
 

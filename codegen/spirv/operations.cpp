@@ -110,11 +110,12 @@ Id print_plainly(Code& code, const ir::Instruction& instruction, DType from,
 }  // namespace
 
 Id print_operation(Code& code, const ir::Instruction& instruction, DType from,
-                   const Words& operands, Math math) {
+                   const Words& operands) {
   Id result = print_plainly(code, instruction, from, operands);
+  // In fast math too, as it also forbids regrouping, which would cancel (x + big) - big.
   // On conversions too, or Mesa takes an integer to a float and back for the same integer.
   const bool meets_float = is_float(from) || is_float(instruction.type.scalar);
-  if (meets_float && instruction.op != Op::bit_cast && math == Math::exact) {
+  if (meets_float && instruction.op != Op::bit_cast) {
     code.module().decorate("OpDecorate " + result + " NoContraction");
   }
   return result;

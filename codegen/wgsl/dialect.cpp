@@ -62,9 +62,8 @@ std::vector<Definition> define_prelude(bool has_arguments) {
 class WgslDialect final : public Dialect {
  public:
   /// With no interface, it prints functions alone.
-  WgslDialect(Math math, const Interface* interface, std::string caveat)
-      : is_exact_(math == Math::exact),
-        interface_(interface),
+  WgslDialect(const Interface* interface, std::string caveat)
+      : interface_(interface),
         caveat_(std::move(caveat)),
         prelude_(define_prelude(interface != nullptr)) {}
 
@@ -75,7 +74,7 @@ class WgslDialect final : public Dialect {
   Expression literal(DType dtype, u64 bits, Radix radix) const override {
     const Expression x = wgsl::literal(dtype, bits, radix);
     const bool is_special = !std::isnormal(ir::from_bits<float>(bits));
-    return is_exact_ && dtype == DType::f32 && is_special ? invoke("keep", {x}) : x;
+    return dtype == DType::f32 && is_special ? invoke("keep", {x}) : x;
   }
 
   Expression operation(const ir::Instruction& instruction, DType operand,
@@ -83,7 +82,7 @@ class WgslDialect final : public Dialect {
     const ir::Op op = instruction.op;
     const bool rounds = ir::is_scalar_operation(op) && op != ir::Op::bit_cast &&
                         instruction.type.scalar == DType::f32;
-    if (!is_exact_ || !rounds) {
+    if (!rounds) {
       return wgsl::operation(instruction, operand, operands);
     }
     // Or x / 3 becomes a product, and x - x becomes 0 even for an infinity.
@@ -192,7 +191,7 @@ class WgslDialect final : public Dialect {
         mixed += fmt::format("{}{}.x", mixed.empty() ? "" : " ^ ", input.name);
       }
     }
-    if (!is_exact_ || mixed.empty()) {
+    if (mixed.empty()) {
       return {};
     }
     return {fmt::format("zero = unknown_zero({});", mixed)};
@@ -230,7 +229,6 @@ class WgslDialect final : public Dialect {
  private:
   bool binds_tables() const { return interface_ != nullptr && interface_->binds_tables; }
 
-  bool is_exact_;
   const Interface* interface_;
   std::string caveat_;
   std::vector<Definition> prelude_;
@@ -240,13 +238,12 @@ class WgslDialect final : public Dialect {
 
 KernelSource print(const ir::Program& program, const Interface& interface, std::string caveat,
                    ir::Tags tags) {
-  return print_c_like(program, WgslDialect(program.math, &interface, std::move(caveat)), tags);
+  return print_c_like(program, WgslDialect(&interface, std::move(caveat)), tags);
 }
 
 std::string print_functions(const ir::Program& program, std::span<const std::string> entries,
                             std::string caveat) {
-  return print_c_like_functions(program, entries,
-                                WgslDialect(program.math, nullptr, std::move(caveat)));
+  return print_c_like_functions(program, entries, WgslDialect(nullptr, std::move(caveat)));
 }
 
 }  // namespace variate::codegen::wgsl

@@ -20,7 +20,7 @@ Kernel scaling(Math math) {
           [](InOut<float> x, Value<float> factor) { x[0] = log((x[0] / factor).named("ratio")); }};
 }
 
-TEST_CASE("SPIR-V keeps names, and guards exact math alone") {
+TEST_CASE("SPIR-V keeps names, forbids regrouping, and approximates in fast math alone") {
   const Shader exact = print_shader(scaling(Math::exact).program(), exact_device);
   CHECK(has(exact, "%ratio = OpFDiv %f32"));
   CHECK(has(exact, "OpName %factor \"factor\""));
@@ -29,7 +29,7 @@ TEST_CASE("SPIR-V keeps names, and guards exact math alone") {
   CHECK_FALSE(has(exact, "%glsl Log"));
 
   const Shader fast = print_shader(scaling(Math::fast).program(), exact_device);
-  CHECK_FALSE(has(fast, "NoContraction"));
+  CHECK(has(fast, "OpDecorate %ratio NoContraction"));
   CHECK_FALSE(has(fast, "DenormPreserve"));
   CHECK(has(fast, "%glsl Log"));
 }
