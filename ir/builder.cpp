@@ -25,6 +25,7 @@ constexpr std::size_t max_depth = 64;
 
 thread_local Builder* innermost = nullptr;
 std::atomic<u64> last_owner = 0;
+std::atomic<u64> last_region = 0;
 
 bool same_value(const Instruction& a, const Instruction& b) {
   return std::tie(a.op, a.type, a.operands, a.immediate) ==
@@ -101,6 +102,21 @@ Builder& Builder::current(SourceLine where) {
   return *innermost;
 }
 
+u64 Builder::regions_begun() {
+  return last_region.load(std::memory_order_relaxed);
+}
+
+void Builder::check_declared_inside(u64 begun) {
+  if (innermost == nullptr || innermost->frames_.empty() || innermost->abandoned_) {
+    return;
+  }
+  if (const Scope& scope = innermost->frames_.back().scopes.back(); scope.number > begun) {
+    throw KernelError(scope.where,
+                      "this branch or loop assigns to a Value or a Line from outside it, which "
+                      "changes nothing at run time; declare that as a Var");
+  }
+}
+
 u64 Builder::add_parameter(Parameter parameter) {
   program_.parameters.push_back(std::move(parameter));
   return program_.parameters.size() - 1;
@@ -153,7 +169,8 @@ u64 Builder::add_function(const Function& header,
     inputs.push_back(
         add({.op = Op::input, .type = input.type, .immediate = inputs.size(), .where = where}));
   }
-  const ValueId result = resolve(body(inputs), where);
+  ValueId result = 0;
+  trace_inside([&] { result = resolve(body(inputs), where); }, where);
   frames_.back().function.result = result;
   const u64 number = intern(program_.functions, close_frame(), same_function);
   if (address != 0) {
@@ -214,6 +231,7 @@ std::optional<u64> Builder::constant_bits(AnyValue value, SourceLine where) cons
 }
 
 Program Builder::finish() {
+  check_whole();
   program_.kernel = close_frame();
   order_definitions(program_);
   verify(program_);
@@ -240,11 +258,28 @@ Function Builder::close_frame() {
   return function;
 }
 
+void Builder::trace_inside(const Body& body, SourceLine where) {
+  try {
+    body();
+  } catch (...) {
+    abandoned_ = abandoned_.value_or(where);
+    throw;
+  }
+}
+
+void Builder::check_whole() const {
+  if (abandoned_) {
+    throw KernelError(*abandoned_,
+                      "an exception left this branch, loop or call half traced; catch it inside "
+                      "that, or outside the kernel");
+  }
+}
+
 Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
   check_nesting(frames_.back().scopes.size(), where);
   const bool in_loop = is_loop || frames_.back().scopes.back().in_loop;
-  frames_.back().scopes.push_back({.in_loop = in_loop});
-  body();
+  frames_.back().scopes.push_back({.in_loop = in_loop, .number = ++last_region, .where = where});
+  trace_inside(body, where);
   // Taken only now: a call inside the body may have moved the frames.
   Frame& frame = frames_.back();
   Region region = std::move(frame.scopes.back().region);
@@ -256,6 +291,7 @@ Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
 }
 
 ValueId Builder::resolve(AnyValue value, SourceLine where) const {
+  check_whole();
   const Frame& frame = frames_.back();
   if (value.owner_ == 0) {
     throw KernelError(where, "this value was never set; give it one before using it");

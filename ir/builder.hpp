@@ -28,6 +28,12 @@ class Builder {
   /// The innermost builder of this thread. Throws a KernelError where there is none.
   static Builder& current(SourceLine where);
 
+  /// How many branches and loops have begun, on any thread.
+  static u64 regions_begun();
+  /// Throws a KernelError if this thread is in a branch or loop that is not among the first
+  /// `begun`.
+  static void check_declared_inside(u64 begun);
+
   const Program& program() const { return program_; }
   /// Tells this trace from all others.
   u64 identity() const { return frames_.front().owner; }
@@ -66,6 +72,9 @@ class Builder {
   struct Scope {
     Region region;
     bool in_loop = false;
+    /// Its place among all regions, from 1. A function's body has 0.
+    u64 number = 0;
+    SourceLine where = {};
   };
 
   struct Traced {
@@ -88,6 +97,8 @@ class Builder {
 
   void open_frame(const Function& header);
   Function close_frame();
+  void trace_inside(const Body& body, SourceLine where);
+  void check_whole() const;
   Region trace_region(const Body& body, bool is_loop, SourceLine where);
   ValueId resolve(AnyValue value, SourceLine where) const;
   void check(const Instruction& instruction) const;
@@ -100,6 +111,8 @@ class Builder {
   std::multimap<u64, Traced> traced_;
   /// In all frames so far. A function counts anew at each call.
   std::size_t placed_ = 0;
+  /// A branch, loop or call that an exception has left half made.
+  std::optional<SourceLine> abandoned_;
   Builder* outer_;
   int longest_line_ = max_line_size;
   /// Folding and comptime arithmetic must not depend on the caller's rounding.

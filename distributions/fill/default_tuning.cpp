@@ -11,7 +11,6 @@
 namespace variate::sampling {
 namespace {
 
-constexpr int max_values_per_thread = 1 << 16;
 /// Beyond this a kernel only gets slower, and its compile takes minutes.
 constexpr int max_unrolled_values = 256;
 

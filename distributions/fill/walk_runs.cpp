@@ -20,7 +20,8 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
       asked, {line, is_interpreted ? 1024 : 4096, 1, device == DeviceKind::gpu ? 64 : 32});
   // A state cannot stand inside a word, so a line takes whole ones.
   tuning.line_size = round_up(tuning.line_size, std::max(1, 32 / sampler.own_bits()));
-  tuning.values_per_thread = round_up(tuning.values_per_thread, tuning.line_size);
+  tuning.values_per_thread = std::min(round_up(tuning.values_per_thread, tuning.line_size),
+                                      max_values_per_thread / tuning.line_size * tuning.line_size);
   return tuning;
 }
 
@@ -92,14 +93,13 @@ void trace(const Skeleton& skeleton) {
   const StateReader reader = sampler.reader();
   Var<EngineState> state(
       reader.seek(skeleton.key(), own_line * (line_size * sampler.own_bits() / 32)), "state");
-  LinePlace line{.size = line_size};
-  line.words = words_from(reader, state);
+  const WordRuns words = words_from(reader, state);
   const TurnStore store(skeleton);
   for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
     const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
     break_if(start >= end);
-    line.index = own_line + cast<u64>(turn);
-    const AnyValue values = skeleton.sample(line);
+    const AnyValue values =
+        skeleton.sample({.index = own_line + cast<u64>(turn), .size = line_size, .words = words});
     store(start - skew, values);
   });
 }

@@ -52,7 +52,7 @@ Attempt CountSearch<Real>::attempt(Value<Word> high_word, Value<Word> low_word) 
   Value<u32> passed = 0;
   for (const std::vector<Value<Real>>& block : blocks_) {
     left = plus(left, block.front());
-    for (const Value<Real> bound : std::span(block).subspan(1)) {
+    for (const Value<Real>& bound : std::span(block).subspan(1)) {
       passed = passed + cast<u32>(left.head + left.rest > bound);
     }
   }

@@ -49,6 +49,12 @@ Value<u64> AnyArray::size(SourceLine where) const {
       {.op = Op::buffer_size, .type = {DType::u64}, .immediate = number_, .where = where}));
 }
 
+bool AnyArray::is_readable(SourceLine where) const {
+  check_owner(where);
+  return is_shared_ ||
+         Builder::current(where).program().parameters[number_].access != Access::write;
+}
+
 AnyValue AnyArray::load(const Index& index, int count) const {
   refuse(Access::write, "an Out, which cannot be read", index.where);
   const ir::Instruction load{.op = is_shared_ ? Op::load_shared : Op::load,

@@ -30,6 +30,7 @@ class AnyArray {
                          SourceLine where = SourceLine::here());
 
   Value<u64> size(SourceLine where = SourceLine::here()) const;
+  bool is_readable(SourceLine where = SourceLine::here()) const;
   /// `count` elements from `index` on, as a scalar or a line. Only buffers take lines.
   AnyValue load(const Index& index, int count = 1) const;
   void store(const Index& index, AnyValue value) const;

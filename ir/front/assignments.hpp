@@ -1,32 +1,30 @@
 #pragma once
 
+#include <type_traits>
+
 #include "variate/ir/front/operations.hpp"
 
 namespace variate {
 
-/// Gives `+=` and its kin to a `Place` that can be read and assigned an `Arg`.
+/// Gives `+=` and its kin to a class that can be read and assigned an `Arg`. `Place` is the kind of
+/// reference to it that they take.
 template <class Place, class Arg>
 class Assignments {
-  friend Place;
-  Assignments() = default;
-
-  void update(ir::Op op, const Located& x) const {
-    const auto& place = static_cast<const Place&>(*this);
+  static void update(std::remove_reference_t<Place>& place, ir::Op op, const Located& x) {
     const auto old = place.read(x.where);
     place.write(ir::apply(op, {old.any(), x.value}, x.where), x.where);
   }
 
- public:
-  void operator+=(const Arg& x) { update(ir::Op::add, x); }
-  void operator-=(const Arg& x) { update(ir::Op::sub, x); }
-  void operator*=(const Arg& x) { update(ir::Op::mul, x); }
-  void operator/=(const Arg& x) { update(ir::Op::div, x); }
-  void operator%=(const Arg& x) { update(ir::Op::rem, x); }
-  void operator&=(const Arg& x) { update(ir::Op::bit_and, x); }
-  void operator|=(const Arg& x) { update(ir::Op::bit_or, x); }
-  void operator^=(const Arg& x) { update(ir::Op::bit_xor, x); }
-  void operator<<=(const Arg& x) { update(ir::Op::shl, x); }
-  void operator>>=(const Arg& x) { update(ir::Op::shr, x); }
+  friend void operator+=(Place place, const Arg& x) { update(place, ir::Op::add, x); }
+  friend void operator-=(Place place, const Arg& x) { update(place, ir::Op::sub, x); }
+  friend void operator*=(Place place, const Arg& x) { update(place, ir::Op::mul, x); }
+  friend void operator/=(Place place, const Arg& x) { update(place, ir::Op::div, x); }
+  friend void operator%=(Place place, const Arg& x) { update(place, ir::Op::rem, x); }
+  friend void operator&=(Place place, const Arg& x) { update(place, ir::Op::bit_and, x); }
+  friend void operator|=(Place place, const Arg& x) { update(place, ir::Op::bit_or, x); }
+  friend void operator^=(Place place, const Arg& x) { update(place, ir::Op::bit_xor, x); }
+  friend void operator<<=(Place place, const Arg& x) { update(place, ir::Op::shl, x); }
+  friend void operator>>=(Place place, const Arg& x) { update(place, ir::Op::shr, x); }
 };
 
 }  // namespace variate

@@ -5,21 +5,26 @@
 
 namespace variate {
 
-/// An element of an array that can be written. Naming it in an expression loads it at that point.
+/// An element of an array that can be written. It is loaded where it is indexed, and only there can
+/// it be assigned: under a name, as in `auto old = y[i]`, it is a value like that of an In.
 template <class T>
-class Element : public Operations<T, Value, Operand>, public Assignments<Element<T>, Operand<T>> {
+class Element : public Operations<T, Value, Operand>, public Assignments<Element<T>&&, Operand<T>> {
  public:
-  Element(const AnyArray& array, const Index& index) : array_(array), index_(index) {}
+  Element(const AnyArray& array, const Index& index) : array_(array), index_(index) {
+    if (array.is_readable(index.where)) {
+      loaded_ = array.load(index);  // It is dropped if nothing uses it.
+    }
+  }
   Element(const Element&) = delete;
   ~Element() = default;
 
-  Element& operator=(const Operand<T>& x) {
+  Element& operator=(const Operand<T>& x) && {
     write(x.value, x.where);
     return *this;
   }
   /// Copies the value, as for a C++ reference.
-  Element& operator=(const Element& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    *this = Operand<T>(other, index_.where);
+  Element& operator=(const Element& other) && {  // NOLINT(bugprone-unhandled-self-assignment)
+    write(other.read(index_.where).any(), index_.where);
     return *this;
   }
 
@@ -32,12 +37,19 @@ class Element : public Operations<T, Value, Operand>, public Assignments<Element
     return Value<T>(array_.update(Atomic::compare_exchange, index_, {x.value, expected.value}));
   }
 
-  Value<T> read(SourceLine /*where*/) const { return Value<T>(array_.load(index_)); }
-  void write(AnyValue value, SourceLine /*where*/) const { array_.store(index_, value); }
+  Value<T> read(SourceLine /*where*/) const {
+    return Value<T>(loaded_ ? *loaded_ : array_.load(index_));
+  }
+  void write(AnyValue value, SourceLine /*where*/) {
+    array_.store(index_, value);
+    loaded_ = value;
+  }
 
  private:
   AnyArray array_;
   Index index_;
+  /// Empty for an Out, whose load is refused.
+  std::optional<AnyValue> loaded_;
 };
 
 }  // namespace variate

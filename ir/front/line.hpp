@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "variate/ir/front/value.hpp"
@@ -15,6 +16,9 @@ template <class T>
 class Line : public Operations<T, Line, LineOperand> {
  public:
   Line() = default;
+  Line(const Line&) = default;
+  ~Line() = default;
+  Line& operator=(const Line&) & = default;
 
   explicit Line(AnyValue value, SourceLine where = SourceLine::here())
       : value_(ir::expect_type(value, {dtype_of<T>(), value.type().width}, where)) {}
@@ -48,10 +52,11 @@ class Line : public Operations<T, Line, LineOperand> {
 
   int size() const { return value_.type().width; }
 
-  /// An index that is known only when the kernel runs is clamped to the last element.
+  /// An index that is a Value is clamped to the last element, comptime or not.
   Value<T> operator[](const Operand<u32>& index) const {
     if (const std::optional<u64> known = ir::constant_bits(index.value, index.where)) {
-      return Value<T>(ir::extract(value_, static_cast<int>(*known), index.where));
+      const u64 place = index.is_literal ? *known : std::min<u64>(*known, size() - 1);
+      return Value<T>(ir::extract(value_, static_cast<int>(place), index.where));
     }
     return Value<T>(ir::pick(value_, index.value, index.where));
   }
@@ -65,6 +70,7 @@ class Line : public Operations<T, Line, LineOperand> {
   Line read(SourceLine /*where*/) const { return *this; }
 
  private:
+  ir::Declaration declaration_;
   AnyValue value_;
 };
 

@@ -21,4 +21,12 @@ AnyValue declare_argument(std::string_view name, DType dtype) {
   return builder.add({.op = Op::argument, .type = {dtype}, .immediate = number});
 }
 
+Declaration::Declaration() : regions_before_(Builder::regions_begun()) {}
+
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): nothing is copied.
+Declaration& Declaration::operator=(const Declaration& /*other*/) {
+  Builder::check_declared_inside(regions_before_);
+  return *this;
+}
+
 }  // namespace variate::ir

@@ -45,6 +45,19 @@ AnyValue literal_of(Number number, SourceLine where) {
 AnyValue expect_type(AnyValue value, Type type, SourceLine where);
 AnyValue declare_argument(std::string_view name, DType dtype);
 
+/// When a handle was declared. To assign to it in a branch or loop that began later throws a
+/// KernelError: that reads as a change at run time, and would be made once, while tracing.
+class Declaration {
+ public:
+  Declaration();
+  Declaration(const Declaration& /*other*/) : Declaration() {}
+  Declaration& operator=(const Declaration& other);
+  ~Declaration() = default;
+
+ private:
+  u64 regions_before_;
+};
+
 }  // namespace ir
 
 /// A scalar that is computed when the kernel runs. The handle is cheap to copy. Assigning to it
@@ -53,6 +66,10 @@ template <class T>
 class Value : public Operations<T, Value, Operand> {
  public:
   Value() = default;
+  Value(const Value&) = default;
+  ~Value() = default;
+  /// Not for a temporary, so that `line[0] = x` does not compile and do nothing.
+  Value& operator=(const Value&) & = default;
 
   explicit Value(AnyValue value, SourceLine where = SourceLine::here())
       : value_(ir::expect_type(value, {dtype_of<T>()}, where)) {}
@@ -86,6 +103,7 @@ class Value : public Operations<T, Value, Operand> {
   Value read(SourceLine /*where*/) const { return *this; }
 
  private:
+  ir::Declaration declaration_;
   AnyValue value_;
 };
 
@@ -95,13 +113,15 @@ class Operand : public Located, public Operations<T, Value, Operand> {
  public:
   template <LiteralOf<T> Number>
   Operand(Number number, SourceLine line = SourceLine::here())
-      : Located{ir::literal_of<T>(number, line), line} {}
+      : Located{ir::literal_of<T>(number, line), line}, is_literal(true) {}
 
   template <Yields<Value<T>> Source>
   Operand(const Source& source, SourceLine line = SourceLine::here())
       : Located{source.read(line).any(), line} {}
 
   Value<T> read(SourceLine /*line*/) const { return Value<T>(value, where); }
+
+  bool is_literal = false;
 };
 
 /// A scalar of any type.

@@ -8,7 +8,7 @@ namespace variate {
 /// A local of one invocation: the only way for a value to leave a branch or go round a loop.
 /// Naming it in an expression reads it at that point.
 template <class T>
-class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>, Operand<T>> {
+class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>&, Operand<T>> {
  public:
   template <std::convertible_to<Operand<T>> Initial>
   Var(const Initial& initial, std::string_view name = {}, SourceLine where = SourceLine::here())
@@ -39,7 +39,7 @@ class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>, Ope
 /// A local that holds a line, of the size that it starts with.
 template <class T>
 class Var<Line<T>> : public Operations<T, Line, LineOperand>,
-                     public Assignments<Var<Line<T>>, LineOperand<T>> {
+                     public Assignments<Var<Line<T>>&, LineOperand<T>> {
  public:
   Var(const Line<T>& initial, std::string_view name = {}, SourceLine where = SourceLine::here())
       : local_(ir::declare_local(initial.any(), name, where)) {}

@@ -18,6 +18,34 @@ std::vector<T> results(int count, const Lambda& body) {
   return out.read();
 }
 
+TEST_CASE("an element under a name keeps the value that it had") {
+  const Kernel swap({.name = "swap", .workgroup_size = 1}, [](InOut<float> y) {
+    const auto old = y[0];
+    y[0] = y[1];
+    y[1] = old;
+    y[2] = y[3] = 7;
+  });
+  const Buffer<float> y = test::reference().upload<float>({10, 20, 30, 40});
+  test::reference().launch(swap, 1, y);
+  CHECK(y.read() == std::vector<float>{20, 10, 7, 7});
+}
+
+TEST_CASE("a copy that is made inside a loop may be assigned, and unrolling refuses no index") {
+  for (const int unroll : {1, 4}) {
+    const auto sum = [&](Value<u32> start) {
+      const Line<u32> line = {1, 2, 3, 4};
+      Var<u32> total(0);
+      for_<u32>(0, 4, Unroll{unroll}, [&](Value<u32> i) {
+        Value<u32> term = start;
+        term = term + line[i + 1];
+        total += term;
+      });
+      return total.read();
+    };
+    CHECK(results<u32>(2, sum) == std::vector<u32>{13, 17});
+  }
+}
+
 TEST_CASE("a kernel reads buffers and scalars, and guards its tail") {
   const Kernel axpy("axpy", [](Value<float> a, In<float> x, InOut<float> y) {
     const Value<u64> i = global_index();

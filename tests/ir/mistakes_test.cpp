@@ -36,7 +36,13 @@ TEST_CASE("a mistake in a kernel names its C++ file and line") {
   check_mistake("cannot unroll", [](auto, auto) { for_<u32>(0, 9, {1 << 20}, [](auto) {}); });
   check_mistake("must be pure", [](auto in, auto) { call({"f"}, [&] { return in[0]; }); });
   check_mistake("made outside 'f'", [](auto in, auto) { auto x = in[0]; call({"f"}, [&] { return x + 1; }); });
-  check_mistake("outside its branch", [](auto in, auto out) { Value<float> x; if_(in[0] > 0, [&] { x = in[1]; }); out[0] = x; });
+  check_mistake("outside its branch", [](auto in, auto out) { std::optional<Value<float>> x; if_(in[0] > 0, [&] { x.emplace(in[1]); }); out[0] = *x; });
+  check_mistake("as a Var", [](auto in, auto) { Value<float> x; if_(in[0] > 0, [&] { x = in[1]; }); });
+  check_mistake("as a Var", [](auto in, auto) { auto x = in[0]; if_(x > 9, [&] { x = 0; }); });
+  check_mistake("as a Var", [](auto in, auto) { auto x = in.load_line(0, 2); if_(in[0] > 9, [] {}, [&] { x = x + 1; }); });
+  check_mistake("as a Var", [](auto in, auto out) { auto x = in[0]; for_<u64>(0, out.size(), [&](auto i) { out[i] = x; x = x + 1; }); });
+  check_mistake("half traced", [](auto in, auto out) { test::input_error([&] { if_(in[0] > 0, [] { throw InputError("no"); }); }); out[0] = 1; });
+  check_mistake("half traced", [](auto, auto) { test::input_error([] { call({"f"}, []() -> Value<u32> { throw InputError("no"); }); }); });
   check_mistake("unroll less", [](auto in, auto) { for (auto x = in[0];;) { x = x * x; } });
 }
 
@@ -63,6 +69,21 @@ TEST_CASE("the interpreter reports a read of shared memory that nothing wrote") 
   const std::string message =
       test::input_error([&] { device.launch(kernel, 1, device.empty<u32>(256)); });
   CHECK(message.find("'cells' is read before it is written") != std::string::npos);
+}
+
+template <class Place>
+constexpr bool takes_a_store = requires(Place&& place) { std::forward<Place>(place) = 1; };
+template <class Place>
+constexpr bool takes_an_update = requires(Place&& place) { std::forward<Place>(place) += 1; };
+
+TEST_CASE("an assignment that could not do what it says does not compile") {
+  CHECK(takes_a_store<Value<float>&>);
+  CHECK_FALSE(takes_a_store<Value<float>>);
+  CHECK_FALSE(std::is_assignable_v<Line<float>, Line<float>>);
+  CHECK(takes_a_store<Element<float>>);
+  CHECK(takes_an_update<Element<float>>);
+  CHECK_FALSE(takes_a_store<Element<float>&>);
+  CHECK_FALSE(takes_an_update<Element<float>&>);
 }
 
 TEST_CASE("a value cannot outlive its kernel") {
