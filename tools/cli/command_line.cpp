@@ -103,7 +103,7 @@ void add_export_options(CLI::App& app, Arguments& to) {
   add_text(app, "--arch", "A", to.architecture, "What to compile for, as in sm_90 or x86-64-v3");
   add_text(app, "-o,--output", "FOLDER", to.output, "Where to write");
   app.add_flag("--functions-only", to.functions_only, "Only the sampler, for a kernel of your own");
-  add_text(app, "--prefix", "NAME", to.prefix, "Of those functions (default: variate_DIST_DTYPE)");
+  add_text(app, "--prefix", "NAME", to.prefix, "Names the files, and the kernel or the functions");
   add_spec_options(app, to, "Matters only with arrays, vectors or a sequential engine");
   app.get_option("--seed")->description("The default of the exported kernel's (default: 0)");
 }
@@ -112,7 +112,8 @@ void add_bundle_options(CLI::App& app, Arguments& to) {
   add_text(app, "--arch", "A,B", to.architecture, "As in sm_80,sm_90,gfx942,x86-64-v3");
   add_text(app, "-o,--output", "FILE", to.output, "Where to write");
   add_text(app, "--show", "FILE", to.show, "Only check a bundle, and list its kernels");
-  add_spec_options(app, to, "Matters only with arrays or vectors");
+  add_spec_options(app, to,
+                   "One or more sizes, as in 2x3,500x3; matters only with arrays or vectors");
   app.get_option("--dtype")->description("One or more types, as in f32,bf16");
 }
 
