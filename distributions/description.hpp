@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <limits>
 #include <span>
 #include <string>
@@ -95,7 +96,7 @@ using OwnBits = int (*)(DType dtype);
 template <int count>
 int own_draws(DType dtype) {
   const int bits = count * (size_of(dtype) == 8 ? 64 : 32);
-  return bits < 128 ? bits : 128;
+  return bits < 128 ? static_cast<int>(std::bit_ceil(static_cast<u32>(bits))) : 128;
 }
 
 /// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
@@ -118,7 +119,8 @@ struct Description {
   u64 shared_from = ~u64{0};
   /// A parameter that is the length of an output whose size is not given.
   std::string length_param = {};
-  /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters.
+  /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters: in a vector,
+  /// and where `check` could not see them.
   bool yields_infinity = false;
 };
 

@@ -18,6 +18,7 @@ class DiscreteTable {
   DiscreteTable(const In<u64>& table, DiscreteMethod method) : table_(table), method_(method) {}
 
   DiscreteMethod method() const { return method_; }
+  Value<u32> size() const;
 
   Value<u32> pick(Value<u64> word) const;
   /// As from a 64-bit word with this one at its top, so shares are right to within 2^-32.
@@ -40,7 +41,6 @@ class DiscreteTable {
  private:
   Pick by_alias(Value<u32> high, Value<u32> low) const;
   Pick by_search(Value<u32> high, Value<u32> low) const;
-  Value<u32> size() const;
 
   In<u64> table_;
   DiscreteMethod method_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -82,13 +83,13 @@ std::optional<Distribution> Distribution::resolved() const {
     return std::nullopt;
   }
   const ir::DefaultFloatMode float_mode;
-  using Name = std::pair<const Family*, std::array<Number, max_params>>;
+  using Name = std::pair<const Family*, std::array<std::pair<Number, bool>, max_params>>;
   Name name{family_, {}};
   for (std::size_t k = 0; k < params().size(); ++k) {
     if (!params_[k].is_number() || std::isnan(params_[k].number())) {
       return family_->resolve(params_);
     }
-    name.second[k] = params_[k].number();
+    name.second[k] = {params_[k].number(), params_[k].is_comptime()};
   }
   static RecentlyUsed<Name, Distribution> recent(32);
   if (std::optional<Distribution> known = recent.find(name)) {
@@ -100,19 +101,42 @@ std::optional<Distribution> Distribution::resolved() const {
 
 namespace erasure {
 
-Description checked(Description description, std::size_t struct_size) {
+Description checked(Description description, void* object, std::size_t size) {
   const std::size_t count = description.params.size();
   if (count > max_params) {
     throw InputError(fmt::format("{} has {} parameters; at most {} are possible", description.name,
                                  count, max_params));
   }
-  if (struct_size != std::max<std::size_t>(count * sizeof(Param), 1)) {
+  std::set<const Param*> members;
+  for (const ParamInfo& info : description.params) {
+    if (!members.insert(info.locate(object)).second) {
+      throw InputError(
+          fmt::format("{} lists {} in the place of another parameter; list each member "
+                      "once, and take Params from at most one base class",
+                      description.name, info.name));
+    }
+  }
+  if (size != count * sizeof(Param)) {
     throw InputError(
         fmt::format("{} has a member that describe() does not list; make every member "
                     "a listed Param, with Param::comptime for what shapes the code",
                     description.name));
   }
   return description;
+}
+
+void check_members(const Family& family) {
+  const bool is_scalar = family.description.sample == Sample::scalar;
+  if (is_scalar != (family.trace != nullptr)) {
+    throw InputError(
+        family.name() +
+        (is_scalar ? " has fill_row; say in describe() which Sample it makes"
+                   : " describes a Sample of vectors; write fill_row in place of operator()"));
+  }
+  if (!is_scalar && family.is_valid != nullptr) {
+    throw InputError(
+        fmt::format("{} has fill_row and is_valid; call row.require in its place", family.name()));
+  }
 }
 
 Params read_params(const Description& description, void* object) {

@@ -34,6 +34,14 @@ concept DistributionStruct = requires {
 /// A distribution's struct with its type erased. The function pointers are internal, and null for
 /// what the struct lacks.
 struct Family {
+  /// Kernels are kept by a family's address, so there are no copies.
+  struct Unique {
+    Unique() = default;
+    Unique(Unique&&) = default;
+    Unique& operator=(Unique&&) = delete;
+    ~Unique() = default;
+  };
+
   Description description;
   Params defaults;
   Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
@@ -41,6 +49,7 @@ struct Family {
   void (*check)(const Params& params, DType dtype) = nullptr;
   Value<bool> (*is_valid)(const Params& params, DType dtype) = nullptr;
   std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
+  Unique unique = {};
 
   const std::string& name() const { return description.name; }
   /// Its place in the description. Throws an InputError that suggests the nearest name.
@@ -101,8 +110,10 @@ class Distribution {
 namespace erasure {
 
 /// Throws an InputError unless the description covers the whole struct. A member that it left out
-/// could change without a new kernel being made.
-Description checked(Description description, std::size_t struct_size);
+/// could change without a new kernel being made. An empty struct has the size 0.
+Description checked(Description description, void* object, std::size_t size);
+/// Throws an InputError unless the struct's members are those for its kind of sample.
+void check_members(const Family& family);
 Params read_params(const Description& description, void* object);
 void write_params(const Description& description, const Params& params, void* object);
 
@@ -147,8 +158,11 @@ Value<bool> is_valid(const Params& params, DType dtype) {
 
 template <class Struct>
 Family make_family() {
-  Family family{.description = checked(Struct::describe(), sizeof(Struct))};
+  static_assert(!requires { &Struct::is_valid; }, "is_valid must be a template on Real");
+  static_assert(!requires { &Struct::template check<float>; }, "check must not be a template");
   Struct defaults;
+  const std::size_t size = std::is_empty_v<Struct> ? 0 : sizeof(Struct);
+  Family family{.description = checked(Struct::describe(), &defaults, size)};
   family.defaults = read_params(family.description, &defaults);
   if constexpr (requires { &Struct::template fill_row<float>; }) {
     family.trace_row = trace_row<Struct>;
@@ -164,6 +178,7 @@ Family make_family() {
   if constexpr (requires { &Struct::resolve; }) {
     family.resolve = [](const Params& params) { return with<Struct>(params).resolve(); };
   }
+  check_members(family);
   return family;
 }
 

@@ -46,7 +46,10 @@ AnyValue sample(DType dtype, const Distribution& distribution, const KeyArg& key
     throw InputError(fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
   }
   distribution.check(dtype);
-  if (distribution.resolved()) {
+  if (const std::optional<Distribution> other = distribution.resolved()) {
+    if (std::ranges::none_of(other->params(), &Param::is_array)) {
+      return sample(dtype, *other, key, line, line_size, engine);
+    }
     throw InputError(fmt::format(
         "this method of {} reads a table; pass the kernel that of resolved(), and draw a Discrete",
         distribution.family().name()));

@@ -65,10 +65,15 @@ Layout layout_of(const AnyTensor& out, const Distribution& distribution, const D
                                keys == nullptr ? nullptr : &keys->shape(), options);
 }
 
+void check_extent(const Plan& plan, const Layout& layout, const Distribution& distribution,
+                  const FillOptions& options) {
+  sampling::check_engine_limits(layout, plan.element_bits, options);
+  sampling::check_enough_entries(distribution, layout);
+}
+
 void run(const Plan& plan, Layout& layout, const sampling::FillCall& call) {
-  sampling::check_engine_limits(call.keys == nullptr ? &call.key : nullptr, layout,
-                                plan.element_bits, call.options);
-  sampling::check_enough_entries(call.distribution, layout);
+  sampling::check_engine_key(*call.options.engine, call.keys == nullptr ? &call.key : nullptr);
+  check_extent(plan, layout, call.distribution, call.options);
   sampling::launch(plan, layout, call);
 }
 
@@ -137,6 +142,10 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   check_devices(device_, distribution_, keys, options);
   const Layout layout = layout_of(out, distribution_, keys, options);
   plan_ = sampling::find_tuned_plan(distribution_, dtype_, device_, layout, options);
+  if (keys != nullptr) {
+    sampling::check_engine_key(*options.engine, nullptr);
+  }
+  check_extent(*plan_, layout, distribution_, options);
   device_.prepare(plan_->kernel);
   // Sets this thread's room for them aside.
   sampling::fresh_arguments();
@@ -199,8 +208,8 @@ void check_fill(const Distribution& distribution, DType dtype, const Shape& shap
   const Layout layout =
       sampling::make_layout({shape, row_major(shape)}, *checked, nullptr, options);
   const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);
-  sampling::check_engine_limits(&key, layout, plan->element_bits, options);
-  sampling::check_enough_entries(*checked, layout);
+  sampling::check_engine_key(*options.engine, &key);
+  check_extent(*plan, layout, *checked, options);
 }
 
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,

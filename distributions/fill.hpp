@@ -84,7 +84,8 @@ class PreparedFill {
   std::shared_ptr<const sampling::Plan> plan_;
 };
 
-/// Throws the InputError that such a fill would, for a caller that makes an array in parts.
+/// Throws the InputError that such a fill would, for a caller that makes an array in parts. It
+/// does not say whether mtgp32 can reach `first`, which depends on the fills before.
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options = {});
 

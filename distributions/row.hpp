@@ -7,8 +7,8 @@
 namespace variate {
 
 /// One sample of a distribution whose parameters are vectors, while its sampler is traced. A team
-/// makes it: one invocation, or for long vectors a workgroup. The team's size depends on the
-/// length alone wherever floats are added up, so it changes no value.
+/// makes it: one invocation, or for long vectors a workgroup. For a Sample::vector the team's
+/// size depends on the length alone. For the others it is tuned, so they cannot reduce floats.
 class Row {
  public:
   virtual ~Row() = default;
@@ -28,7 +28,8 @@ class Row {
   }
 
   /// The row owns the description's bits for each entry, with the entries rounded up to a multiple
-  /// of 4. A slot counts through them in elements of the distribution that is drawn.
+  /// of 4. A slot counts through them in elements of the distribution that is drawn. A line holds
+  /// 1, 2 or 4.
   virtual AnyValue draw_line(DType dtype, const Distribution& distribution, Value<u32> line,
                              int line_size) const = 0;
   template <Scalar T>

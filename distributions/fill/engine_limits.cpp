@@ -60,9 +60,7 @@ SobolDirections directions_for(const FillOptions& options, u64 dimensions) {
   return own;
 }
 
-void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
-                         const FillOptions& options) {
-  const Engine& engine = *options.engine;
+void check_engine_key(const Engine& engine, const Key* key) {
   if (key != nullptr) {
     check_key(engine, *key);
   } else if (engine.stream_bits < 64 || engine.kind == Engine::Kind::sequential) {
@@ -71,6 +69,10 @@ void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
         "engine",
         engine.name));
   }
+}
+
+void check_engine_limits(const Layout& layout, int element_bits, const FillOptions& options) {
+  const Engine& engine = *options.engine;
   if (layout.count() == 0) {
     return;
   }

@@ -5,11 +5,12 @@
 
 namespace variate::sampling {
 
-/// Throws an InputError unless the engine can give `size` elements from `options.first` on under
-/// this key without repeating words. Each element takes `element_bits` of its sequence.
-/// `key` is null for keys on a device.
-void check_engine_limits(const Key* key, const Layout& layout, int element_bits,
-                         const FillOptions& options);
+/// Throws an InputError unless the engine takes the key, which is null for keys on a device.
+void check_engine_key(const Engine& engine, const Key* key);
+
+/// Throws an InputError unless the engine can give the layout's elements without repeating words.
+/// Each element takes `element_bits` of its sequence.
+void check_engine_limits(const Layout& layout, int element_bits, const FillOptions& options);
 
 /// Those of a quasi-random fill. Throws an InputError unless they suit its engine and dimensions.
 SobolDirections directions_for(const FillOptions& options, u64 dimensions);

@@ -55,6 +55,23 @@ std::ptrdiff_t arithmetic_in(const ir::Program& program) {
   return total;
 }
 
+bool reads_its_place(const ir::Function& kernel) {
+  return std::ranges::any_of(kernel.instructions, [](const ir::Instruction& instruction) {
+    return instruction.op == ir::Op::workgroup_index || instruction.op == ir::Op::local_index;
+  });
+}
+
+/// So that `is_valid` sees the table that the sampler chose, whichever method it asks for.
+template <class Uses>
+Params with_tables(Params params, const Uses& uses) {
+  for (const ParamUse& use : uses) {
+    if (use.form.kind == ParamForm::Kind::table) {
+      params[use.param] = params[use.param].table(use.form.method);
+    }
+  }
+  return params;
+}
+
 bool is_unchecked(const Param& param) {
   return param.is_value() || param.is_tensor();
 }
@@ -82,7 +99,10 @@ LineSampler::LineSampler(const Distribution& distribution, DType dtype, const En
 void LineSampler::find_uses() {
   const Family& family = distribution_.family();
   std::set<ParamUse> uses;
-  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto /*entry*/) {
+  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto entry) {
+    if (entry) {
+      throw InputError(family.name() + " takes an entry of a parameter; only fill_row can");
+    }
     uses.insert(use);
     return declare_input("", use.form);
   });
@@ -104,9 +124,14 @@ void LineSampler::find_uses() {
                    draws.hasty([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
     }
     if (is_guarded_ && family.is_valid != nullptr) {
-      family.is_valid(params, dtype_);
+      family.is_valid(with_tables(params, uses), dtype_);
     }
   });
+  if (reads_its_place(program->kernel)) {
+    throw InputError(family.name() +
+                     " reads an invocation's index, which depends on the tuning; pass what it "
+                     "needs as a parameter");
+  }
   if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
     refuse_quasi(*engine_);
   }
@@ -117,6 +142,7 @@ void LineSampler::find_uses() {
 ElementInputs LineSampler::inputs_of(Params params) const {
   ElementInputs inputs;
   if (is_guarded_) {
+    params = with_tables(params, uses_);
     inputs.problems = guard_params(params, distribution_.family(), dtype_);
   }
   for (const ParamUse& use : uses_) {
@@ -138,7 +164,8 @@ Sampled LineSampler::marked(std::vector<AnyValue> values,
   Value<u32> all = 0;
   for (std::size_t k = 0; is_guarded_ && k < values.size(); ++k) {
     Value<u32> own = problems[k];
-    if (!description().yields_infinity) {
+    // With no check, numbers may overflow too, and a tensor must give what they give.
+    if (!description().yields_infinity && distribution_.family().check != nullptr) {
       own = own | problems_of_result(values[k]);
     }
     values[k] = mark_if(own != 0, values[k]);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/math/float_format.hpp"
 
@@ -32,6 +33,19 @@ Value<bool> in_range(const Param& param, const Range& range) {
   return is_number && is_above && x <= bound(range.high) && is_whole;
 }
 
+/// The same range for a value that is exactly an f32, with ends that are f32 too.
+Range among_floats(Range range) {
+  const auto ceiling = [](double x) { return static_cast<double>(ceiling_in(DType::f32, x)); };
+  const auto is_huge = [](double x) { return std::abs(x) > std::numeric_limits<float>::max(); };
+  if (!is_huge(range.low)) {
+    range.low = range.excludes_low ? 0 - ceiling(-range.low) : ceiling(range.low);
+  }
+  if (!is_huge(range.high)) {
+    range.high = 0 - ceiling(-range.high);
+  }
+  return range;
+}
+
 AnyValue choose(Value<bool> condition, AnyValue if_true, AnyValue if_false) {
   return ir::apply(ir::Op::select, {condition.any(), if_true, if_false}, SourceLine::here());
 }
@@ -55,7 +69,7 @@ GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place
   const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
   const bool is_wide = value.type().scalar == DType::f64;
   const Value<bool> is_good =
-      is_wide ? in_range<double>(given, range) : in_range<float>(given, range);
+      is_wide ? in_range<double>(given, range) : in_range<float>(given, among_floats(range));
   const auto read = [=](ParamForm form, std::optional<Value<u32>> /*entry*/) -> ParamInput {
     return choose(is_good, std::get<AnyValue>(given.read(form)),
                   std::get<AnyValue>(harmless.read(form)));

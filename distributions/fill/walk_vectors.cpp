@@ -66,6 +66,11 @@ class KernelRow : public Row {
       throw InputError(fmt::format("{} owns too few bits an entry to draw from {}; raise own_bits",
                                    description_.name, distribution.family().name()));
     }
+    if (line_size < 1 || 4 * slots_per_entry % line_size != 0) {
+      throw InputError(fmt::format(
+          "{} draws lines of {}, which would run into the next row; draw lines of 1, 2 or 4",
+          description_.name, line_size));
+    }
     const Value<u64> lines = cast<u64>((size() + 3) / 4) * (4 * slots_per_entry / line_size);
     return variate::draw_line(dtype, distribution, key_,
                               place_[index_mover] * lines + cast<u64>(line), line_size, engine_);
@@ -78,7 +83,8 @@ class KernelRow : public Row {
   void store(Value<u32> entry, const AnyOperand& value) const override {
     const DType stored = description_.sample == Sample::ordering ? DType::u64 : dtype_;
     const AnyValue converted = cast(stored, value);
-    const Value<u32> problems = problems_ | problems_of_result(converted);
+    const Value<u32> problems =
+        problems_ | (description_.yields_infinity ? 0 : problems_of_result(converted));
     const Value<u32> position = entry - extents_.window_start;
     const bool is_shared = has_team_ && description_.sample == Sample::pick;
     if_(is_shared ? local_index() == 0 : position < extents_.window_size, [&] {
@@ -107,6 +113,13 @@ class KernelRow : public Row {
 
  private:
   AnyValue reduce_any(AnyValue value, const ir::Combine& combine) const override {
+    const bool is_tuned =
+        description_.sample != Sample::vector && description_.shared_from != ~u64{0};
+    if (is_tuned && is_float(value.type().scalar)) {
+      throw InputError(description_.name +
+                       " reduces floats in a team whose size is tuned; reduce integers, or leave "
+                       "out shared_from");
+    }
     if (!has_team_) {
       return value;
     }

@@ -6,6 +6,8 @@
 
 #include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/samplers/count_limits.hpp"
+#include "variate/distributions/samplers/double_float.hpp"
 
 namespace variate {
 
@@ -41,6 +43,18 @@ void Discrete::check(DType dtype) const {
     }
   }
 }
+
+template <class Real>
+Value<bool> Discrete::is_valid(DType dtype) const {
+  const auto of = DoubleFloat<Real>::of;
+  const Value<u64> room = static_cast<u64>(greatest_whole(dtype)) - offset.as<u64>();
+  const Value<u32> last = weights.table(DiscreteMethod::alias).size() - 1;
+  return !(of(offset) < of(least_whole(dtype))) && !(of(greatest_whole(dtype)) < of(offset)) &&
+         cast<u64>(last) <= room;
+}
+
+template Value<bool> Discrete::is_valid<float>(DType) const;
+template Value<bool> Discrete::is_valid<double>(DType) const;
 
 Value<u32> Discrete::entry(const AnyDraws& draws) const {
   const DiscreteMethod usual =

@@ -13,6 +13,8 @@ struct Discrete {
 
   static Description describe();
   void check(DType dtype) const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
 
   template <class Real>
   AnyValue operator()(const Draws<Real>& draws) const {

@@ -161,6 +161,21 @@ TEST_CASE("a draw from a table in a user's kernel equals the fill, whose method 
         Weights(weights).table(DiscreteMethod::alias, device).host_data());
 }
 
+TEST_CASE("an offset in a tensor that takes a value out of the dtype gets a marker") {
+  const Device device = test::reference();
+  const auto values = [&](DType dtype, const std::vector<i64>& offsets, DiscreteMethod method) {
+    const Discrete last{Weights({0, 0, 1}), device.upload(offsets), method};
+    return test::numbers_of(test::filled(device, last, dtype, offsets.size(), {}));
+  };
+  for (const DiscreteMethod method : methods) {
+    using Numbers = std::vector<double>;
+    CHECK(values(DType::i8, {125, 127, -128, -129}, method) == Numbers{127, -128, -126, -128});
+    CHECK(values(DType::u8, {-5, 0, 254}, method) == Numbers{255, 2, 255});
+    CHECK(values(DType::i32, {5'000'000'000, -3}, method) == Numbers{-0x1p31, -1});
+    CHECK(std::isnan(values(DType::f32, {3'000'000'000}, method)[0]));
+  }
+}
+
 TEST_CASE("bad weights and offsets are refused by their entry") {
   const auto refusal = [](const std::vector<double>& weights, Param offset = 0,
                           DType dtype = DType::i32) {

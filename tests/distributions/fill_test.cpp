@@ -74,6 +74,12 @@ TEST_CASE("a tuning that is partly given is completed to fit") {
   CHECK(completed({4, 8, 100}).unroll == 2);
 }
 
+TEST_CASE("a completed tuning is one that can be asked for") {
+  FillOptions options{.engine = "xorwow", .tuning = {5, 65535}};
+  options.tuning = fill_tuning(Bits{}, DType::u16, DeviceKind::cpu, options);
+  CHECK(fill_tuning(Bits{}, DType::u16, DeviceKind::cpu, options) == options.tuning);
+}
+
 TEST_CASE("a copy of an engine is not taken for another that lay at its address") {
   for (const char* name : {"philox4x32_10", "threefry4x32_20"}) {
     const Engine copy = find_engine(name);
@@ -115,19 +121,6 @@ TEST_CASE("many threads may fill at once, from a cold start") {
   }
   const bool all_right = results == std::vector(6, make(test::reference()));
   CHECK(all_right);
-}
-
-struct WithHiddenMember {
-  Param scale = 1;
-  int power = 1;
-
-  static Description describe() { return {"hidden", {{"scale", &WithHiddenMember::scale}}}; }
-  Value<u32> operator()(const AnyDraws& draws) const { return draws.word32(0) * power; }
-};
-
-TEST_CASE("a member that could change behind the plan's back is refused") {
-  const std::string message = test::input_error([] { Distribution{WithHiddenMember{}}; });
-  CHECK(message.starts_with("hidden has a member that describe() does not list"));
 }
 
 /// Word 0 is its own, and the others come from the side sequence.

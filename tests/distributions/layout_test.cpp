@@ -177,6 +177,16 @@ TEST_CASE("a prepared fill takes any stride for an axis of length 1") {
   CHECK_THROWS_AS(prepared.launch(AnyTensor(out, {4, 1, 6}, {1, 1, 4}), key), InputError);
 }
 
+TEST_CASE("a prepared fill refuses ahead all that does not depend on the key") {
+  const Device device = test::reference();
+  const Buffer<i32> out = device.empty<i32>(3);
+  CHECK_THROWS_AS(PreparedFill(out, Bits{}, DeviceKeys(device, key), {.engine = "xorwow"}),
+                  InputError);
+  CHECK_THROWS_AS(PreparedFill(out, Bits{}, {.first = u64{1} << 40, .engine = "threefry2x32_20"}),
+                  InputError);
+  CHECK_THROWS_AS(PreparedFill(out, Choice{Array(std::vector<double>{1, 0, 0, 1})}), InputError);
+}
+
 TEST_CASE("a bad layout is refused, and the output is left as it was") {
   const Device device = Device::open("cpu");
   const Buffer<float> out = device.upload(std::vector<float>(24, 7));

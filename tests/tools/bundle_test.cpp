@@ -214,7 +214,7 @@ TEST_CASE("bundle: labels keep their words") {
         "integers u64 philox4x32_10 flat 1 high=18446744073709551615 endpoint=true");
   CHECK(meaning(Uniform{.high = Array(std::vector{1.0, 2.0})}, DType::f32) ==
         "uniform f32 philox4x32_10 rows 0 high=array[each]");
-  static const Family ones_own = family_of<Bits>();
+  static const Family ones_own = erasure::make_family<Bits>();
   CHECK(meaning(Distribution(ones_own), DType::u32).empty());
 }
 

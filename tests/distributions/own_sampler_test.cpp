@@ -1,0 +1,166 @@
+// Distributions as users write them, with their mistakes.
+
+#include <algorithm>
+#include <cmath>
+
+#include <doctest/doctest.h>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "variate/variate.hpp"
+
+namespace variate {
+namespace {
+
+using doctest::Contains;
+using Numbers = std::vector<double>;
+
+Numbers values(const Distribution& distribution, u64 size, DType dtype = DType::f32) {
+  return test::numbers_of(test::filled(test::reference(), distribution, dtype, size, {1, 2}));
+}
+
+template <class Struct>
+doctest::String refusal(const Struct& distribution) {
+  return test::input_error([&] { values(distribution, 4); }).c_str();
+}
+
+struct WithHiddenMember {
+  Param scale = 1;
+  int power = 1;
+
+  static Description describe() { return {"hidden", {{"scale", &WithHiddenMember::scale}}}; }
+  Value<u32> operator()(const AnyDraws& draws) const { return draws.word32(0) * power; }
+};
+
+TEST_CASE("a member that could change behind the plan's back is refused") {
+  const std::string message = test::input_error([] { Distribution{WithHiddenMember{}}; });
+  CHECK(message.starts_with("hidden has a member that describe() does not list"));
+}
+
+struct Sum {
+  Param a = 10;
+  Param b = 100;
+
+  Value<float> operator()(const AnyDraws& /*draws*/) const { return a.as<float>() + b.as<float>(); }
+};
+
+struct ListedTwice : Sum {
+  static Description describe() { return {"twice", {{"a", &Sum::a}, {"b", &Sum::a}}}; }
+};
+
+struct OnlyFlag {
+  bool negates = false;
+
+  static Description describe() { return {"flag"}; }
+  Value<u32> operator()(const AnyDraws& draws) const { return draws.word32(0); }
+};
+
+struct NoVector : Sum {
+  static Description describe() {
+    return {.name = "none", .params = {{"a", &Sum::a}, {"b", &Sum::b}}, .sample = Sample::pick};
+  }
+};
+
+struct NoSample {
+  static Description describe() { return {"row"}; }
+  template <class Real>
+  void fill_row(const Row& /*row*/) const {}
+};
+
+TEST_CASE("a description that does not fit its struct is refused") {
+  CHECK(refusal(ListedTwice{}) == Contains("list each member once"));
+  CHECK(refusal(OnlyFlag{}) == Contains("does not list"));
+  CHECK(refusal(NoVector{}) == Contains("write fill_row"));
+  CHECK(refusal(NoSample{}) == Contains("which Sample"));
+  CHECK_FALSE(std::is_copy_constructible_v<Family>);
+}
+
+enum class Scalars : u8 { overflows, reads_entry, reads_index };
+
+struct OwnScalar {
+  Param trait;
+  Param x = 0.2;
+
+  static Description describe() {
+    return {.name = "own",
+            .params = {{"trait", &OwnScalar::trait},
+                       {"x", &OwnScalar::x, {"in (0.1, 0.3]", 0.1, 0.3, true}}},
+            .own_bits = own_draws<3>};
+  }
+  Value<float> operator()(const AnyDraws& draws) const {
+    switch (static_cast<Scalars>(trait.number())) {
+      case Scalars::reads_entry: return x[1].as<float>();
+      case Scalars::reads_index: return cast<float>(global_index());
+      default: return x.as<float>() * unit(draws.word32(2)) * 1e6;
+    }
+  }
+};
+
+TEST_CASE("a scalar sampler sees neither entries nor its invocation") {
+  CHECK(refusal(OwnScalar{Scalars::reads_entry}) == Contains("only fill_row"));
+  CHECK(refusal(OwnScalar{Scalars::reads_index}) == Contains("depends on the tuning"));
+}
+
+TEST_CASE("a tensor gives what a number does, where values overflow and at the ends of a range") {
+  const auto tensor = [](float x) { return test::reference().upload(std::vector{x}); };
+  const Numbers wanted = values(OwnScalar{Scalars::overflows, 0.1F}, 40, DType::f16);
+  CHECK(std::isinf(std::ranges::max(wanted)));
+  CHECK(values(OwnScalar{Scalars::overflows, tensor(0.1F)}, 40, DType::f16) == wanted);
+  CHECK(refusal(OwnScalar{Scalars::overflows, 0.3F}) == Contains("must be in"));
+  CHECK(std::isnan(values(OwnScalar{Scalars::overflows, tensor(0.3F)}, 1)[0]));
+}
+
+enum class Rows : u8 { is_infinite, draws_eight, reduces_floats };
+
+struct OwnPick {
+  Param trait;
+  Param x = Array(Numbers(4));
+
+  static Description describe() {
+    return {.name = "own",
+            .params = {{"trait", &OwnPick::trait}, {"x", &OwnPick::x, range::finite, "", 1}},
+            .sample = Sample::pick,
+            .shared_from = 64,
+            .yields_infinity = true};
+  }
+  template <class Real>
+  void fill_row(const Row& row) const {
+    if (trait.number() == static_cast<int>(Rows::draws_eight)) {
+      row.draw_line(DType::f32, Uniform{}, 0, 8);
+    } else if (trait.number() == static_cast<int>(Rows::reduces_floats)) {
+      row.reduce(x[0].as<Real>(), std::plus());
+    }
+    row.store(0, log(x[0].as<Real>()));
+  }
+};
+
+TEST_CASE("a sampler of vectors cannot share words between rows, or depend on the tuning") {
+  CHECK(values(OwnPick{Rows::is_infinite}, 1) == Numbers{-range::infinity});
+  CHECK(refusal(OwnPick{Rows::draws_eight}) == Contains("into the next row"));
+  CHECK(refusal(OwnPick{Rows::reduces_floats}) == Contains("reduces floats"));
+}
+
+struct Handover {
+  Param shape = 1;
+
+  static Description describe() { return {"handover", {{"shape", &Handover::shape}}}; }
+  std::optional<Distribution> resolve() const {
+    return shape.is_comptime() ? std::optional<Distribution>(Exponential{}) : std::nullopt;
+  }
+  Value<float> operator()(const AnyDraws& /*draws*/) const { return -1; }
+};
+
+TEST_CASE("a distribution that resolves to another is that one, in a fill and in a draw") {
+  const Handover fixed{Param::comptime(1)};
+  CHECK(values(fixed, 4) == values(Exponential{}, 4));
+  CHECK(values(Handover{}, 1) == Numbers{-1});
+  const Kernel kernel({.name = "drawn", .workgroup_size = 4}, [&](Out<float> out) {
+    out[global_index()] = draw<float>(fixed, KeyArg{1, 2}, global_index());
+  });
+  const Buffer<float> out = test::reference().empty<float>(4);
+  test::reference().launch(kernel, 4, out);
+  CHECK(test::numbers_of(out) == values(Exponential{}, 4));
+}
+
+}  // namespace
+}  // namespace variate
