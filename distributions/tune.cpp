@@ -1,5 +1,7 @@
 #include "variate/distributions/tune.hpp"
 
+#include <fmt/core.h>
+
 #include "variate/distributions/fill/plan.hpp"
 #include "variate/distributions/fill/tuning_search.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -50,8 +52,12 @@ TuneResult tune(const AnyTensor& out, const Distribution& distribution, const Fi
   return result;
 }
 
-Tunable::Tunable(Tuning usual, Build build)
-    : usual_(usual), build_(std::move(build)), identity_(ir::print(build_(usual).program())) {}
+Tunable::Tunable(Tuning usual, Build build) : usual_(usual), build_(std::move(build)) {
+  // With the usual kernel's IR, so that a changed kernel is tuned anew.
+  remembered_ = std::make_shared<sampling::RememberedTuning>(
+      fmt::format("{} {} {} {}\n{}", usual.line_size, usual.values_per_thread, usual.unroll,
+                  usual.workgroup_size, ir::print(build_(usual).program())));
+}
 
 TuneResult Tunable::tune(const Device& device, const Launch& launch, double seconds) const {
   const ir::DefaultFloatMode float_mode;
@@ -61,12 +67,12 @@ TuneResult Tunable::tune(const Device& device, const Launch& launch, double seco
     return timed(device, tuning, [kernel, tuning, &launch] { launch(kernel, tuning); });
   };
   TuneResult result = sampling::search_tunings(usual_, prepare, seconds, tuning(device));
-  result.is_remembered = sampling::RememberedTuning(identity_).set(device, result.best);
+  result.is_remembered = remembered_->set(device, result.best);
   return result;
 }
 
 Tuning Tunable::tuning(const Device& device) const {
-  return sampling::RememberedTuning(identity_).on(device).value_or(usual_);
+  return remembered_->on(device).value_or(usual_);
 }
 
 }  // namespace variate

@@ -4,6 +4,10 @@
 
 namespace variate {
 
+namespace sampling {
+class RememberedTuning;
+}
+
 // The autotuner. It runs only when asked, and what it finds is kept in the cache for that kind of
 // device. It stops trying tunings after `seconds`, so it overruns by one compile and a final race.
 
@@ -35,14 +39,14 @@ class Tunable {
   Tunable(Tuning usual, Build build);
 
   TuneResult tune(const Device& device, const Launch& launch, double seconds = 10) const;
-  /// The best that was found for such a device, in any process, or else the usual one.
+  /// The best that was found for such a device, or else the usual one. What other processes found
+  /// is read once for each device.
   Tuning tuning(const Device& device) const;
 
  private:
   Tuning usual_;
   Build build_;
-  /// The usual kernel's IR, so that a changed kernel is tuned anew.
-  std::string identity_;
+  std::shared_ptr<sampling::RememberedTuning> remembered_;
 };
 
 }  // namespace variate

@@ -8,6 +8,9 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/ir/options.hpp"
+
 namespace variate::sampling {
 namespace {
 
@@ -51,8 +54,10 @@ std::vector<Tuning> neighbours(const Tuning& from) {
   std::erase_if(all, [](const Tuning& tuning) {
     const int line = std::max(tuning.line_size, 1);
     const bool has_whole_lines = tuning.values_per_thread % line == 0;
-    return line > max_line_size || !has_whole_lines ||
-           tuning.unroll * line > most_unrolled_values ||
+    const bool is_too_large = line > max_line_size ||
+                              tuning.values_per_thread > max_values_per_thread ||
+                              tuning.workgroup_size > max_workgroup_size;
+    return is_too_large || !has_whole_lines || tuning.unroll * line > most_unrolled_values ||
            (tuning.values_per_thread > 0 && tuning.unroll > tuning.values_per_thread / line);
   });
   return all;

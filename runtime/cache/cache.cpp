@@ -37,8 +37,12 @@ CacheCounters cache_counters() {
   return shared_cache().counters();
 }
 
+const CacheSettings& cache_settings() {
+  return shared_cache().settings();
+}
+
 std::string cache_path() {
-  return shared_cache().folder();
+  return cache_settings().folder;
 }
 
 CacheStats cache_stats() {

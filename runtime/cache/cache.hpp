@@ -9,6 +9,8 @@
 
 namespace variate::runtime {
 
+struct CacheSettings;
+
 /// All that decides what a compiler produces. Every field but `name` is part of the cache key.
 struct CompileRequest {
   std::string_view name;  ///< The kernel's name, for the log and for dumped sources.
@@ -51,6 +53,9 @@ struct CacheStats {
 
 /// The counters of this process.
 CacheCounters cache_counters();
+
+/// What the environment said when the cache was first used.
+const CacheSettings& cache_settings();
 
 /// The folder of the disk cache. Empty if the environment names none.
 std::string cache_path();

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/cache/cache.hpp"
 #include "variate/runtime/cache/disk_store.hpp"
 #include "variate/runtime/cache/settings.hpp"
 
@@ -19,8 +20,8 @@ Digest key_of(std::string_view subject) {
 }  // namespace
 
 std::optional<std::string> read_note(std::string_view subject) {
-  const CacheSettings settings = CacheSettings::from_environment();
-  if (access(settings.folder.c_str(), F_OK) != 0) {
+  const CacheSettings& settings = cache_settings();
+  if (settings.max_disk_bytes == 0 || access(settings.folder.c_str(), F_OK) != 0) {
     return std::nullopt;
   }
   try {
@@ -33,7 +34,7 @@ std::optional<std::string> read_note(std::string_view subject) {
 }
 
 bool write_note(std::string_view subject, std::string_view text) {
-  const CacheSettings settings = CacheSettings::from_environment();
+  const CacheSettings& settings = cache_settings();
   try {
     DiskStore(settings.folder, settings.max_disk_bytes).store(key_of(subject), text);
   } catch (const Error&) {

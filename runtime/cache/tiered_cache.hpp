@@ -26,7 +26,7 @@ class TieredCache {
   void dump_file(const std::string& name, std::string_view text) const;
 
   CacheCounters counters() const;
-  const std::string& folder() const { return settings_.folder; }
+  const CacheSettings& settings() const { return settings_; }
   CacheStats stats() const { return disk_.stats(); }
   CacheStats clear();
 

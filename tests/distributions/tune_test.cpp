@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
 #include "variate/distributions/fill/tuning_search.hpp"
 #include "variate/variate.hpp"
@@ -58,8 +59,42 @@ TEST_CASE("a kernel's best tuning is remembered by its source, and fields of 0 s
   CHECK(result.tunings_tried == 4);
   CHECK(result.is_remembered);
   CHECK(tunable_for(1).tuning(device) == result.best);
+  const Tuning with_values{.values_per_thread = 8, .workgroup_size = 2};
+  const auto same_kernel = [](const Tuning& /*tuning*/) {
+    return Kernel({.name = "tuned", .workgroup_size = 2}, [](Out<u32> to) { to[0] = 1; });
+  };
+  CHECK(Tunable(with_values, same_kernel).tuning(device) == with_values);
   CHECK(tunable_for(2).tuning(device) == Tuning{.workgroup_size = 2});
   CHECK(tunable_for(1).tuning(Device::open("cpu")) == Tuning{.workgroup_size = 2});
+}
+
+TEST_CASE("the search stays within a tuning's limits, though more is always faster") {
+  const auto work = [](const Tuning& tuning) -> sampling::TunedWork {
+    return {tuning, [=](int repeats) {
+              return 1e9 * repeats / tuning.values_per_thread / tuning.workgroup_size;
+            }};
+  };
+  const TuneResult result = sampling::search_tunings({0, 4, 0, 64}, work, no_limit, std::nullopt);
+  CHECK(result.best == Tuning{0, 65536, 0, 1024});
+}
+
+TEST_CASE("with no cache, a kernel of one's own keeps what it found, and no other gets it") {
+  if (!test::is_alone({{"VARIATE_CACHE_MAX_MB", "0"}})) {
+    return;
+  }
+  const Device& device = test::reference();
+  const Buffer<u32> out = device.empty<u32>(1);
+  const auto build = [](const Tuning& /*tuning*/) {
+    return Kernel({.name = "tuned", .workgroup_size = 1}, [](Out<u32> to) { to[0] = 1; });
+  };
+  const auto launch = [&](const Kernel& kernel, const Tuning& tuning) {
+    device.launch(kernel, tuning.workgroup_size == 2 ? 20'000 : 1, out);
+  };
+  const Tunable tunable({.workgroup_size = 2}, build);
+  const TuneResult result = tunable.tune(device, launch, no_limit);
+  CHECK_FALSE(result.is_remembered);
+  CHECK(tunable.tuning(device) == result.best);
+  CHECK(Tunable({.workgroup_size = 2}, build).tuning(device) == Tuning{.workgroup_size = 2});
 }
 
 }  // namespace
