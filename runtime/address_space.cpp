@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/runtime/backends.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -20,7 +21,7 @@ struct AddressSpace {
 
 const AnyBuffer& address_space(const Device& device, DType dtype, u64 start) {
   // Of each thread, so that a warm call takes no lock.
-  thread_local std::vector<AddressSpace> known;
+  auto& known = per_thread<AddressSpace, std::vector<AddressSpace>>();
   const Backend* backend = &backend_of(device);
   for (const AddressSpace& space : known) {
     if (space.backend == backend && space.start == start && space.elements.dtype() == dtype) {

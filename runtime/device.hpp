@@ -95,7 +95,12 @@ class Device {
   template <Scalar T>
   Buffer<T> upload(const std::vector<T>& values) const {
     Buffer<T> buffer = empty<T>(values.size());
-    buffer.write(values);
+    if constexpr (std::same_as<T, bool>) {
+      const std::vector<u8> bytes(values.begin(), values.end());
+      buffer.write_bytes(std::as_bytes(std::span(bytes)));
+    } else {
+      buffer.write(values);
+    }
     return buffer;
   }
 

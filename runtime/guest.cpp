@@ -15,7 +15,13 @@ Guest::Guest(const Device& device, const Host& host)
 }
 
 Guest::~Guest() {
-  innermost = outer_;
+  const Guest** link = &innermost;
+  while (*link != nullptr && *link != this) {
+    link = &(*link)->outer_;
+  }
+  if (*link == this) {
+    *link = outer_;
+  }
 }
 
 const Host* runtime::host_of(const Backend& backend) {

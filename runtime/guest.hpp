@@ -25,7 +25,8 @@ namespace runtime {
 const Host* host_of(const Backend& backend);
 }  // namespace runtime
 
-/// While it lives, this thread's work on a device goes to what the host lends. Guests may nest.
+/// While it lives, this thread's work on a device goes to what the host lends. The latest one
+/// counts. Guests may end in any order, but each on the thread that made it.
 ///
 /// On CUDA and HIP a launch only joins the host's stream, and may be captured there. It is not
 /// ordered with work from outside the scope. On the CPU a launch returns with its work done.
@@ -42,7 +43,7 @@ class Guest {
   Device device_;
   const runtime::Backend* backend_;
   Host host_;
-  const Guest* outer_;
+  mutable const Guest* outer_;
 };
 
 }  // namespace variate

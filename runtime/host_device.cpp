@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/runtime/cuda/cuda_contexts.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -28,7 +29,7 @@ Device open_device(Platform platform, int ordinal) {
 
 Device host_device(Platform platform, int ordinal) {
   // Of each thread, so that a warm call takes no lock.
-  thread_local std::vector<KnownDevice> known;
+  auto& known = per_thread<KnownDevice, std::vector<KnownDevice>>();
   const u64 context = platform == Platform::cuda ? cuda::current_context_id() : 0;
   for (const KnownDevice& each : known) {
     if (each.platform == platform && each.ordinal == ordinal && each.context == context) {

@@ -12,6 +12,7 @@
 #include "variate/runtime/device.hpp"
 #include "variate/runtime/exit.hpp"
 #include "variate/runtime/inspect/pass_dump.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate {
 namespace {
@@ -62,6 +63,13 @@ void check_arguments(const ir::Program& program, const runtime::Backend& backend
       throw InputError(fmt::format("{} must be {}, not {}; give it exactly that type", subject(),
                                    describe(parameter.is_buffer(), parameter.dtype),
                                    describe(is_buffer, argument.dtype)));
+    }
+    if (is_buffer && argument.owner != &backend &&
+        argument.owner->info().name == backend.info().name) {
+      throw InputError(
+          fmt::format("{} is a buffer of a {} that was opened with other options; make it on "
+                      "the device that launches",
+                      subject(), backend.info().name));
     }
     if (is_buffer && argument.owner != &backend) {
       throw InputError(
@@ -148,7 +156,7 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
   const Extent grid = grid_for(program(), invocations);
   if (const std::optional<std::size_t> place = program().grid_parameter) {
     // Kept, so that a warm launch allocates nothing.
-    thread_local std::vector<runtime::Argument> all;
+    auto& all = runtime::per_thread<Kernel, std::vector<runtime::Argument>>();
     const auto count = [](u64 workgroups) {
       return runtime::Argument::scalar(static_cast<u32>(workgroups));
     };

@@ -46,6 +46,8 @@ class Recorder final : public Backend {
     return std::make_unique<SparseMemory>();
   }
 
+  std::unique_ptr<Memory> borrow(void* /*handle*/, u64 bytes) override { return allocate(bytes); }
+
   std::unique_ptr<Executable> load(const ir::Program& program) override {
     const std::scoped_lock lock(mutex_);
     const Kernel kernel(std::make_shared<const ir::Program>(program));

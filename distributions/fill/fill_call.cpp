@@ -2,11 +2,12 @@
 
 #include "variate/distributions/fill/array_forms.hpp"
 #include "variate/distributions/param_forms.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate::sampling {
 
 Arguments& fresh_arguments() {
-  thread_local Arguments arguments;
+  Arguments& arguments = runtime::per_thread<FillCall, Arguments>();
   arguments.clear();
   arguments.reserve(256);
   return arguments;

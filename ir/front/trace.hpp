@@ -11,7 +11,7 @@
 namespace variate {
 
 struct KernelHeader {
-  /// Any text. It names the kernel in source, logs and errors, and plays no part in caching.
+  /// Any text. It names the kernel in source, logs and errors.
   std::string name;
   /// Names for the parameters, as many as wanted.
   std::vector<std::string> parameters = {};

@@ -89,9 +89,10 @@ void refuse_architecture(std::string_view device) {
   for (const auto& [architecture, kernels] : bundles().by_architecture) {
     held.push_back(in_quotes(architecture));
   }
-  throw Error(fmt::format("the bundle is for {}, and this device is {}; make it for that too",
-                          held.empty() ? "nothing" : fmt::to_string(fmt::join(held, ", ")),
-                          device));
+  throw Error(
+      fmt::format("the bundle is for {}, and this device is {}; make it for that too, and use it "
+                  "before the device is opened",
+                  held.empty() ? "nothing" : fmt::to_string(fmt::join(held, ", ")), device));
 }
 
 Shared find_in_bundles(const ir::Program& program, const std::string& architecture) {

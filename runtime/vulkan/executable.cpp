@@ -4,6 +4,7 @@
 
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/guest.hpp"
+#include "variate/runtime/per_thread.hpp"
 #include "variate/runtime/vulkan/memory.hpp"
 #include "variate/runtime/vulkan/pipeline.hpp"
 #include "variate/runtime/vulkan/spirv_tools.hpp"
@@ -35,7 +36,7 @@ class VulkanExecutable final : public Executable {
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
     // Kept, so that a warm launch allocates nothing for them.
-    thread_local std::vector<u64> values;
+    auto& values = per_thread<Slot, std::vector<u64>>();
     values.clear();
     for (const Slot& slot : slots_) {
       values.push_back(value_of(slot, arguments));

@@ -5,6 +5,7 @@
 #include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/legalize/narrow_values.hpp"
 #include "variate/codegen/legalize/word_memory.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate::runtime::vulkan {
 namespace {
@@ -40,7 +41,7 @@ class WordExecutable final : public Executable {
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
     // Kept, so that a warm launch allocates nothing.
-    thread_local std::vector<Argument> parts;
+    auto& parts = per_thread<WordSource, std::vector<Argument>>();
     parts.clear();
     for (const WordSource& source : sources_) {
       parts.push_back(part_of(arguments[source.parameter], source, address_of_));

@@ -7,6 +7,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/embedding/helpers.hpp"
+#include "variate/runtime/backends.hpp"
 
 namespace variate::test {
 namespace {
@@ -114,6 +115,18 @@ TEST_CASE("guest: a fill runs on the host's pool, and only inside the scope") {
   pieces = 0;
   CHECK(on_return == normal_values(count));
   CHECK(pieces == 0);
+}
+
+TEST_CASE("guest: they may end in any order") {
+  const Device cpu = Device::open("cpu");
+  const runtime::Backend& backend = runtime::backend_of(cpu);
+  int pool = 0;
+  auto guest = std::make_unique<Guest>(cpu);
+  guest = std::make_unique<Guest>(cpu, Host{.pool = &pool});
+  REQUIRE(runtime::host_of(backend) != nullptr);
+  CHECK(runtime::host_of(backend)->pool == &pool);
+  guest.reset();
+  CHECK(runtime::host_of(backend) == nullptr);
 }
 
 TEST_CASE("guest: a host's pool may run another fill while it waits") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include <dlfcn.h>
 #include <doctest/doctest.h>
@@ -10,6 +11,7 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
+#include "variate/runtime/per_thread.hpp"
 
 namespace variate::test {
 namespace {
@@ -89,6 +91,36 @@ TEST_CASE("a process exits cleanly with work queued") {
       buffer.device().launch(*kernel, buffer.size(), buffer);
     }
   }
+}
+
+/// Runs its work after the thread's later objects are gone.
+struct AtThreadsEnd {
+  std::function<void()> work;
+  ~AtThreadsEnd() { work(); }
+};
+
+TEST_CASE("a thread's last destructor may still launch") {
+  const Kernel rows({.name = "rows", .workgroup_size = {2, 2}},
+                    [](Out<u32> out) { out[global_index()] = workgroup_count(Axis::y); });
+  for (const Device& device : one_of_each()) {
+    const Buffer<u32> out = device.empty<u32>(12);
+    int kept = -1;
+    std::thread([&] {
+      thread_local const AtThreadsEnd last{[&] {
+        device.launch(rows, {2, 6}, out);
+        kept = runtime::per_thread<AtThreadsEnd, std::optional<int>>().value_or(0);
+      }};
+      device.launch(rows, {2, 2}, out);
+      runtime::per_thread<AtThreadsEnd, std::optional<int>>() = 1;
+    }).join();
+    CHECK(out.read() == std::vector<u32>(12, 3));
+    CHECK(kept == 0);
+  }
+}
+
+TEST_CASE("bools can be uploaded as they are read") {
+  const std::vector<bool> flags = {true, false, true};
+  CHECK(reference().upload(flags).read() == flags);
 }
 
 TEST_CASE("a forked child is refused its parent's GPU, may drop what is on it, and harms nothing") {
