@@ -67,7 +67,8 @@ bool is_reserved(std::string_view name, std::span<const Definition> prelude) {
 
 bool is_global(std::string_view name) {
   const bool is_of_ctype = (name.starts_with("is") || name == "toascii_l") && name.ends_with("_l");
-  return is_among(globals, name) || is_vector_type(name) || name.ends_with("_t") || is_of_ctype;
+  const bool is_type = name.ends_with("_t") && !name.ends_with("student_t");
+  return is_among(globals, name) || is_vector_type(name) || is_type || is_of_ctype;
 }
 
 }  // namespace variate::codegen::cuda

@@ -188,6 +188,7 @@ def test_a_call_in_the_order_of_jax_random_is_refused():
         with pytest.raises(TypeError, match="takes 1 positional argument"):
             choice(KEY, jnp.array([10, 20, 30]), (2,))
     assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, (3, 4)))
+    assert_same(vjax.dirichlet(KEY, (1, 2, 3)), variate.dirichlet(KEY, (1, 2, 3)))
     assert vjax.bernoulli(KEY, 0.5, (3, 4)).shape == (3, 4)
 
 
