@@ -29,7 +29,7 @@ class AnyDraws {
         engine_(&engine),
         is_retry_(is_retry),
         words_(std::move(words)),
-        owner_(owner) {}
+        owner_(std::move(owner)) {}
 
   /// The dtype that the value will be converted to.
   DType dtype() const { return dtype_; }

@@ -52,9 +52,10 @@ Param Param::operator[](Value<u32> entry) const {
   if (!reader_) {
     throw InputError("only a sampler of vectors can take entries of its parameters");
   }
-  return read_by([reader = reader_, entry](ParamForm form, std::optional<Value<u32>> /*none*/) {
-    return reader(form, entry);
-  });
+  return read_by(
+      [reader = reader_, entry](ParamForm form, const std::optional<Value<u32>>& /*none*/) {
+        return reader(form, entry);
+      });
 }
 
 DiscreteTable Param::table(DiscreteMethod method) const {

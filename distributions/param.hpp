@@ -45,7 +45,7 @@ class Param {
 
  public:
   /// The entry is that of a vector.
-  using Reader = std::function<ParamInput(ParamForm, std::optional<Value<u32>> entry)>;
+  using Reader = std::function<ParamInput(ParamForm, const std::optional<Value<u32>>& entry)>;
 
   /// Not given.
   Param() = default;

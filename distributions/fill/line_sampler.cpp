@@ -99,7 +99,7 @@ LineSampler::LineSampler(const Distribution& distribution, DType dtype, const En
 void LineSampler::find_uses() {
   const Family& family = distribution_.family();
   std::set<ParamUse> uses;
-  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto entry) {
+  const Params params = params_reading(distribution_, [&](const ParamUse& use, const auto& entry) {
     if (entry) {
       throw InputError(family.name() + " takes an entry of a parameter; only fill_row can");
     }
@@ -152,9 +152,10 @@ ElementInputs LineSampler::inputs_of(Params params) const {
 }
 
 Attempt LineSampler::attempt(const AnyDraws& draws, const ElementInputs& inputs) const {
-  const Params params = params_reading(distribution_, [&](const ParamUse& use, auto /*entry*/) {
-    return inputs.params.at(std::ranges::find(uses_, use) - uses_.begin());
-  });
+  const Params params =
+      params_reading(distribution_, [&](const ParamUse& use, const auto& /*entry*/) {
+        return inputs.params.at(std::ranges::find(uses_, use) - uses_.begin());
+      });
   const Attempt raw = distribution_.family().trace(params, draws);
   return {cast(dtype_, raw.value), raw.accepted};
 }

@@ -118,9 +118,10 @@ Params Operands::params_of(const Loaded& loaded, Value<u32> element) const {
                     : ir::pick(*line, element.any(), SourceLine::here());
     }
   }
-  Params params = params_reading(distribution_, [this, own](const ParamUse& use, auto /*entry*/) {
-    return own.at(std::ranges::find(uses_, use) - uses_.begin());
-  });
+  Params params =
+      params_reading(distribution_, [this, own](const ParamUse& use, const auto& /*entry*/) {
+        return own.at(std::ranges::find(uses_, use) - uses_.begin());
+      });
   for (std::size_t k = 0; k < uses_.size(); ++k) {
     if (signature_.params[uses_[k].param].kind == Kind::tensor) {
       params[uses_[k].param] = std::get<AnyValue>(own[k]);

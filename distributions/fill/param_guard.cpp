@@ -68,9 +68,10 @@ GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place
   const Param given(value);
   const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
   const bool is_wide = value.type().scalar == DType::f64;
+  const Range narrow = is_float(value.type().scalar) ? among_floats(range) : range;
   const Value<bool> is_good =
-      is_wide ? in_range<double>(given, range) : in_range<float>(given, among_floats(range));
-  const auto read = [=](ParamForm form, std::optional<Value<u32>> /*entry*/) -> ParamInput {
+      is_wide ? in_range<double>(given, range) : in_range<float>(given, narrow);
+  const auto read = [=](ParamForm form, const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
     return choose(is_good, std::get<AnyValue>(given.read(form)),
                   std::get<AnyValue>(harmless.read(form)));
   };

@@ -6,7 +6,7 @@ Params params_reading(const Distribution& distribution, const UseReader& read) {
   Params params;
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const Param& given = distribution.params()[k];
-    const auto reader = [read, k](ParamForm form, std::optional<Value<u32>> entry) {
+    const auto reader = [read, k](ParamForm form, const std::optional<Value<u32>>& entry) {
       return read({k, form}, entry);
     };
     params[k] = given.is_comptime() ? given : Param::read_by(reader);

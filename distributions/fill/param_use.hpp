@@ -12,7 +12,8 @@ struct ParamUse {
   auto operator<=>(const ParamUse&) const = default;
 };
 
-using UseReader = std::function<ParamInput(const ParamUse&, std::optional<Value<u32>> entry)>;
+using UseReader =
+    std::function<ParamInput(const ParamUse&, const std::optional<Value<u32>>& entry)>;
 
 /// What a sampler is given while it is traced: the comptime parameters, and `read` for all others.
 Params params_reading(const Distribution& distribution, const UseReader& read);

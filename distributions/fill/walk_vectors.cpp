@@ -96,7 +96,7 @@ class KernelRow : public Row {
   }
 
   ParamInput read(const Family& family, const ParamUse& use,
-                  std::optional<Value<u32>> entry) const {
+                  const std::optional<Value<u32>>& entry) const {
     const ParamSource::Kind kind = operands_.signature().params[use.param].kind;
     const Value<u64> offset =
         entry && kind != ParamSource::Kind::argument
@@ -163,7 +163,7 @@ std::vector<ParamUse> trace_vectors(const Distribution& distribution, DType dtyp
   std::set<ParamUse> found;
   const auto fill_sample = [&](Value<u32> sample) {
     const KernelRow row(family.description, dtype, engine, operands, extents, sample);
-    const auto read = [&](const ParamUse& use, std::optional<Value<u32>> entry) {
+    const auto read = [&](const ParamUse& use, const std::optional<Value<u32>>& entry) {
       found.insert(use);
       return uses ? row.read(family, use, entry) : declare_input("", use.form);
     };

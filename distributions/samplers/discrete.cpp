@@ -7,7 +7,6 @@
 #include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/engines/engine.hpp"
 #include "variate/distributions/samplers/count_limits.hpp"
-#include "variate/distributions/samplers/double_float.hpp"
 
 namespace variate {
 
@@ -46,11 +45,15 @@ void Discrete::check(DType dtype) const {
 
 template <class Real>
 Value<bool> Discrete::is_valid(DType dtype) const {
-  const auto of = DoubleFloat<Real>::of;
-  const Value<u64> room = static_cast<u64>(greatest_whole(dtype)) - offset.as<u64>();
+  // With no f64, which the values do not need either. Only 2^64 itself has low bits of 0 up there.
+  const Value<float> rough = offset.as<float>();
+  const Value<u64> bits = offset.as<u64>();
+  const auto most = static_cast<u64>(greatest_whole(dtype));
+  const Value<bool> fits =
+      select(rough < 0, offset.as<i64>() >= static_cast<i64>(least_whole(dtype)),
+             bits <= most && (bits != 0 || rough == 0));
   const Value<u32> last = weights.table(DiscreteMethod::alias).size() - 1;
-  return !(of(offset) < of(least_whole(dtype))) && !(of(greatest_whole(dtype)) < of(offset)) &&
-         cast<u64>(last) <= room;
+  return fits && cast<u64>(last) <= most - bits;
 }
 
 template Value<bool> Discrete::is_valid<float>(DType) const;

@@ -32,7 +32,7 @@ Param share_of(Value<u64> part, Value<u64> whole) {
   const Value<Real> lost = fma(-head, below.head, above.head) + fma(-head, below.rest, above.rest);
   // A smaller rest moves no count, and its products might be subnormal.
   const Value<Real> rest = select(abs(lost) >= below.head * 0x1p-68, lost / below.head, 0);
-  return Param::read_by([=](sampling::ParamForm form, std::optional<Value<u32>> /*entry*/) {
+  return Param::read_by([=](sampling::ParamForm form, const std::optional<Value<u32>>& /*entry*/) {
     return (form.kind == sampling::ParamForm::Kind::rest ? rest : head).any();
   });
 }

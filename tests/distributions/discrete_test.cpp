@@ -174,6 +174,11 @@ TEST_CASE("an offset in a tensor that takes a value out of the dtype gets a mark
     CHECK(values(DType::i32, {5'000'000'000, -3}, method) == Numbers{-0x1p31, -1});
     CHECK(std::isnan(values(DType::f32, {3'000'000'000}, method)[0]));
   }
+  for (const Device& each : test::compiled_devices()) {
+    const Discrete last{Weights({0, 1}), each.upload(std::vector{5.0F, -1.0F, 0x1p64F})};
+    CHECK(Buffer<u64>(test::filled(each, last, DType::u64, 3, {})).read() ==
+          std::vector<u64>{6, ~u64{0}, ~u64{0}});
+  }
 }
 
 TEST_CASE("bad weights and offsets are refused by their entry") {

@@ -110,6 +110,22 @@ TEST_CASE("a tensor gives what a number does, where values overflow and at the e
   CHECK(std::isnan(values(OwnScalar{Scalars::overflows, tensor(0.3F)}, 1)[0]));
 }
 
+struct Echo {
+  Param n;
+
+  static Description describe() {
+    return {.name = "echo",
+            .params = {{"n", &Echo::n, {"an i32", 0, 0x7fffffff, false, Range::Kind::whole}}},
+            .output = Output::count};
+  }
+  Value<i32> operator()(const AnyDraws& /*draws*/) const { return n.as<i32>(); }
+};
+
+TEST_CASE("an integer in a tensor may lie at an end that no f32 holds") {
+  CHECK(values(Echo{test::reference().upload<i32>({0x7fffffff})}, 1, DType::i32) ==
+        Numbers{0x7fffffff});
+}
+
 enum class Rows : u8 { is_infinite, draws_eight, reduces_floats };
 
 struct OwnPick {
