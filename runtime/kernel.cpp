@@ -67,8 +67,8 @@ void check_arguments(const ir::Program& program, const runtime::Backend& backend
     if (is_buffer && argument.owner != &backend &&
         argument.owner->info().name == backend.info().name) {
       throw InputError(
-          fmt::format("{} is a buffer of a {} that was opened with other options; make it on "
-                      "the device that launches",
+          fmt::format("{} is a buffer of another device, a {} that was opened with other "
+                      "options; make it on the device that launches",
                       subject(), backend.info().name));
     }
     if (is_buffer && argument.owner != &backend) {
