@@ -149,18 +149,34 @@ class FunctionPrinter {
       case Op::local: return print_local(instruction, operands[0]);
       case Op::atomic:
       case Op::atomic_shared: return print_atomic(instruction, operands);
+      case Op::fma: return print_fma(instruction, operands);
       default:
         return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands);
     }
   }
 
-  /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told, so a float zero is made from
-  /// the top half of the first workgroup's index, which it cannot know.
+  /// Mesa multiplies two constant factors ahead, which rounds twice.
+  Id print_fma(const Instruction& fma, Words operands) {
+    const Instruction& second = function_[fma.operands[1]];
+    const bool has_constant_factors =
+        function_[fma.operands[0]].op == Op::constant && second.op == Op::constant;
+    if (has_constant_factors && context_.program.math == Math::exact) {
+      operands[1] = print_hidden(fma.type.scalar, second.immediate, "factor");
+    }
+    return print_operation(code_, fma, fma.type.scalar, operands);
+  }
+
+  /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told.
   Id print_constant(DType dtype, u64 bits) {
     const bool is_zero = (bits & (ir::all_ones(dtype) >> 1)) == 0;
     if (!is_zero || !ir::contains(ir::Domain::real, dtype) || context_.program.math == Math::fast) {
       return module_.constant(dtype, bits);
     }
+    return print_hidden(dtype, bits, "zero");
+  }
+
+  /// A float that is made with the top half of the first workgroup's index, which no driver knows.
+  Id print_hidden(DType dtype, u64 bits, const std::string& name) {
     const Id wide = module_.type(DType::u64);
     const Id first = resources_.read(code_, Slot::Kind::first_workgroup);
     const Id top = code_.value("OpShiftRightLogical", wide, {first, word(32)});
@@ -168,7 +184,7 @@ class FunctionPrinter {
     if (dtype == DType::f32) {
       hidden = code_.value("OpUConvert", module_.type(DType::u32), {hidden});
     }
-    return code_.value("OpBitcast", module_.type(dtype), {hidden}, "zero");
+    return code_.value("OpBitcast", module_.type(dtype), {hidden}, name);
   }
 
   /// By elements: drivers have had little practice at selecting an array.

@@ -85,9 +85,10 @@ class WgslDialect final : public Dialect {
     if (!rounds) {
       return wgsl::operation(instruction, operand, operands);
     }
-    // Or x / 3 becomes a product, and x - x becomes 0 even for an infinity.
+    // Or x / 3 becomes a product, x - x becomes 0 even for an infinity, and an fma's two constant
+    // factors are multiplied ahead.
     std::vector<Expression> hidden(operands.begin(), operands.end());
-    if (op == ir::Op::div ||
+    if (op == ir::Op::div || (op == ir::Op::fma && operands[0].constant && operands[1].constant) ||
         (op == ir::Op::sub && instruction.operands[0] == instruction.operands[1])) {
       hidden[1] = invoke("keep", {hidden[1]});
     }

@@ -1,6 +1,7 @@
 // Every scalar operation on every type, at every pair of edge values, against the interpreter.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <doctest/doctest.h>
@@ -214,6 +215,20 @@ TEST_CASE("operations conform at edge values that a workgroup shares") {
 TEST_SUITE("long" * doctest::skip()) {
   TEST_CASE("operations conform at constant edge values") {
     check_every_type(Operands::last_is_constant);
+  }
+}
+
+TEST_CASE("an fma of two constant factors rounds once") {
+  const Kernel kernel({.name = "fused", .workgroup_size = 1}, [](Out<float> out, Value<float> x) {
+    out[0] = fma(Value<float>(15.8F), 4.9F, x);
+  });
+  const float product = 15.8F * 4.9F;
+  const float lost = std::fma(15.8F, 4.9F, -product);
+  REQUIRE(lost != 0);
+  for (const Device& device : conforming_devices()) {
+    const Buffer<float> out = device.empty<float>(1);
+    device.launch(kernel, 1, out, -product);
+    CHECK_MESSAGE(out.read()[0] == lost, label(device));
   }
 }
 
