@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/core.h>
+
 #include "variate/codegen/legalize/word_array.hpp"
+#include "variate/ir/barriers.hpp"
 #include "variate/ir/builder.hpp"
 #include "variate/ir/front/table.hpp"
 #include "variate/ir/passes/observer.hpp"
 #include "variate/ir/rewrite.hpp"
+#include "variate/ir/suggest.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -58,6 +62,22 @@ AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const 
     words[part] = builder.add(access, std::array{(first + part).any()});
   }
   return from_words(dtype, words);
+}
+
+/// Memory is bound for writing if any buffer in it is written, and what is loaded from such a
+/// binding counts as differing within a workgroup.
+void check_barriers_with_sharing(ir::Program program, const Placement::Region& region) {
+  for (const std::size_t k : region.parameters) {
+    program.parameters[k].access = Access::read_write;
+    try {
+      ir::check_barriers(program);
+    } catch (const KernelError&) {
+      throw InputError(fmt::format(
+          "a barrier of the kernel {} depends on {}, which lies in the same buffer as an output; "
+          "WebGPU does not allow that, so give it a buffer of its own",
+          in_quotes(program.name()), in_quotes(program.parameters[k].name)));
+    }
+  }
 }
 
 class WordAddresser {
@@ -152,6 +172,11 @@ class WordAddresser {
 }  // namespace
 
 WordProgram address_by_words(const ir::Program& program, Placement placement) {
+  for (const Placement::Region& region : placement.regions) {
+    if (region.parameters.size() > 1) {
+      check_barriers_with_sharing(program, region);
+    }
+  }
   return WordAddresser(program, std::move(placement)).run();
 }
 

@@ -94,6 +94,22 @@ TEST_CASE("webgpu: one memory may be given to a launch many times, and a buffer 
   });
 }
 
+TEST_CASE("webgpu: a barrier that depends on a slice of the output's buffer is refused for that") {
+  on_webgpu([](const Device& device) {
+    const Kernel kernel("wait", [] {
+      const auto turns = In<u32>::declare("turns");
+      const auto out = Out<u32>::declare("out");
+      if_(turns[0] > 0, [] { barrier(); });
+      if_(global_index() == 0, [&] { out[0] = 7; });
+    });
+    const Buffer<u32> whole = device.upload(std::vector<u32>{1, 2});
+    CHECK_THROWS_WITH_AS(device.launch(kernel, 1, whole.slice(0, 1), whole.slice(1, 1)),
+                         doctest::Contains("'turns', which lies in the same buffer"), InputError);
+    device.launch(kernel, 1, device.upload(std::vector<u32>{1}), whole.slice(1, 1));
+    CHECK(whole.read() == std::vector<u32>{1, 7});
+  });
+}
+
 TEST_CASE("webgpu: more than 65,535 workgroups each run once") {
   on_webgpu([](const Device& device) {
     constexpr u32 count = 2 * 65535 + 2;
