@@ -49,8 +49,8 @@ struct Engine {
   /// the block itself. Its index comes in halves, as the upper one is often known for a whole tile.
   int block_words = 1;
   Line<u32> (*block)(const KeyArg& key, Value<u32> low, Value<u32> high) = nullptr;
-  /// Then each 64 bits of a block are mixed before they feed a distribution.
-  bool has_biased_words = false;
+  /// What feeds distributions instead, if the engine's own blocks are too weak for that.
+  decltype(block) fair_block = nullptr;
   /// For a sequential engine.
   const Recurrence& (*recurrence)() = nullptr;
   /// For a quasi-random engine.

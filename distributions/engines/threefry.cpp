@@ -141,7 +141,7 @@ const Engine threefry2x64_engine = {
     .word = DType::u64,
     .block_words = 4,
     .block = block_2x64<Source::rocrand>,
-    .has_biased_words = true,
+    .fair_block = block_2x64<Source::paper>,
 };
 
 const Engine threefry4x64_engine = {
@@ -150,7 +150,7 @@ const Engine threefry4x64_engine = {
     .word = DType::u64,
     .block_words = 8,
     .block = block_4x64<Source::rocrand>,
-    .has_biased_words = true,
+    .fair_block = block_4x64<Source::paper>,
 };
 
 const Engine threefry4x32_random123_engine = {

@@ -20,13 +20,6 @@ Value<u64> mix(Value<u64> x) {
   return call({"mix_u64", {"x"}}, mixing::mix<Value<u64>>, x);
 }
 
-Line<u32> mixed(const Line<u32>& block) {
-  return Line<u32>::generate(block.size(), [&](int k) {
-    const Value<u64> word = mix(join_halves(block[k & ~1], block[k | 1]));
-    return k % 2 == 0 ? low_half(word) : high_half(word);
-  });
-}
-
 Blocks blocks_for(const Engine& engine, const KeyArg& key, const LinePlace& line, int own_bits,
                   bool wants_fair) {
   const int block_bits = 32 * engine.block_words;
@@ -34,10 +27,10 @@ Blocks blocks_for(const Engine& engine, const KeyArg& key, const LinePlace& line
     return own_bits < block_bits ? element / (block_bits / own_bits)
                                  : element * (own_bits / block_bits);
   };
-  const auto at = [&, block_of, wants_fair](Value<u64> index) {
+  const auto block = wants_fair && engine.fair_block != nullptr ? engine.fair_block : engine.block;
+  const auto at = [&, block_of, block](Value<u64> index) {
     const Value<u32> high = high_half(line.tile ? block_of(*line.tile) : index);
-    const Line<u32> block = engine.block(key, low_half(index), high).named("words");
-    return wants_fair && engine.has_biased_words ? mixed(block) : block;
+    return block(key, low_half(index), high).named("words");
   };
   return {engine.block_words, at};
 }

@@ -52,7 +52,8 @@ std::vector<std::vector<Value<u32>>> own_words(const WordRuns& runs, const LineP
                                                int own_bits);
 
 /// Words for retries and extra bits, from Philox under a key that is derived from the element's.
-/// The counter holds the element's index, the attempt and the block, so no two elements share one.
+/// The counter holds the element's index, the attempt and the block, so no two elements under one
+/// key share one.
 class SideSequence {
  public:
   explicit SideSequence(const KeyArg& key);

@@ -16,8 +16,8 @@ namespace {
 /// All that shapes an engine's code. Its address would not do: a copy may lie where another did.
 auto code_of(const Engine& engine) {
   return std::tuple(engine.kind, engine.word, engine.block_words, engine.prefers_alias,
-                    engine.is_scrambled, engine.has_biased_words,
-                    reinterpret_cast<std::uintptr_t>(engine.block),
+                    engine.is_scrambled, reinterpret_cast<std::uintptr_t>(engine.block),
+                    reinterpret_cast<std::uintptr_t>(engine.fair_block),
                     reinterpret_cast<std::uintptr_t>(engine.recurrence));
 }
 

@@ -269,5 +269,33 @@ TEST_CASE("a fill that would repeat an engine's words is refused") {
   CHECK(refusal("philox4x32_10", {~u64{0}, ~u64{0}}, ~u64{1}, DType::u64) == "nothing was thrown");
 }
 
+TEST_CASE("under a counter-based engine, each bit of the seed, stream and index counts") {
+  const Device cpu = Device::open("cpu");
+  constexpr Key wide{0x123456789abcdef1, 0x0f1e2d3c};
+  constexpr u64 size = 64;
+  for (const Engine* engine : engines_of({Kind::counter})) {
+    const auto values = [&](Key with, u64 first) {
+      return test::numbers_of(test::filled(cpu, Uniform{}, DType::f64, size, with,
+                                           {.first = first, .engine = *engine}));
+    };
+    const std::vector<double> plain = values(wide, 0);
+    const auto shares_any = [&](const std::vector<double>& other) {
+      return std::ranges::find_first_of(other, plain) != other.end();
+    };
+    for (int bit = 0; bit < 64; ++bit) {
+      INFO(engine->name, ", bit ", bit);
+      const u64 flip = u64{1} << bit;
+      CHECK_FALSE(shares_any(values({wide.seed ^ flip, wide.stream}, 0)));
+      if (bit < engine->stream_bits) {
+        CHECK_FALSE(shares_any(values({wide.seed, wide.stream ^ flip}, 0)));
+      }
+      // An element takes up to two words.
+      if (flip >= size && bit < engine->length_bits - 1) {
+        CHECK_FALSE(shares_any(values(wide, flip)));
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace variate
