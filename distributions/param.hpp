@@ -18,7 +18,7 @@ namespace sampling {
 /// A way in which a sampler reads a parameter. Numbers are put in these forms on the host, so that
 /// a kernel needs no f64 to honour an f64 parameter.
 struct ParamForm {
-  enum class Kind : u8 { nearest, rest, ceiling, fraction, magnitude, table, factor };
+  enum class Kind : u8 { nearest, rest, lifted_rest, ceiling, fraction, magnitude, table, factor };
 
   Kind kind;
   DType dtype;
@@ -27,6 +27,11 @@ struct ParamForm {
 
   auto operator<=>(const ParamForm&) const = default;
 };
+
+/// `lifted_rest` is the rest of x times this where the nearest Real is below 1 in magnitude, and
+/// otherwise the plain rest. So no part of it that counts is too small to keep.
+template <std::floating_point Real>
+inline constexpr Real rest_lift = sizeof(Real) == 4 ? 0x1p120 : 0x1p1016;
 
 /// A parameter in one form, inside a kernel.
 using ParamInput = std::variant<AnyValue, DiscreteTable>;
@@ -120,12 +125,12 @@ class Param {
     return Value<u64>(read_value({ParamForm::Kind::fraction, DType::u64}));
   }
 
-  /// The bits of an f32 that has f64's exponent, with no sign: for weights of any size.
+  /// Internal: the bits of an f32 that has f64's exponent, with no sign, for weights of any size.
   Value<u64> magnitude() const {
     return Value<u64>(read_value({ParamForm::Kind::magnitude, DType::u64}));
   }
 
-  /// For an entry of a covariance matrix: that entry of its `covariance_factor`.
+  /// Internal: for an entry of a covariance matrix, that entry of its triangular factor.
   template <std::floating_point Real>
   Value<Real> factor() const {
     return Value<Real>(read_value({ParamForm::Kind::factor, dtype_of<Real>()}));
@@ -134,6 +139,7 @@ class Param {
   /// Weights, as a table for that method. A table that was given as such keeps its own.
   DiscreteTable table(DiscreteMethod method) const;
 
+  /// Internal.
   ParamInput read(ParamForm form) const;
 
  private:

@@ -63,10 +63,23 @@ Value<Real> rest_of_value(AnyValue value) {
   return select(abs(nearest) < std::ldexp(1.0, std::numeric_limits<Real>::digits), 0, rest);
 }
 
+/// Only an f64 has a rest while it is below 1.
+template <class Real>
+AnyValue lifted(AnyValue value) {
+  if (value.type().scalar != DType::f64) {
+    return value;
+  }
+  const Value<double> x(value);
+  return select(abs(cast<Real>(x)) < 1, x * rest_lift<Real>, x).any();
+}
+
 template <class Real>
 Real real_of_number(Number number, Kind kind) {
+  if (kind == Kind::lifted_rest && std::abs(static_cast<Real>(number)) < 1) {
+    number *= rest_lift<Real>;
+  }
   auto x = static_cast<Real>(number);
-  if (kind == Kind::rest) {
+  if (kind == Kind::rest || kind == Kind::lifted_rest) {
     x = std::isfinite(x) ? static_cast<Real>(number - x) : 0;
     return std::abs(x) >= least_rest<Real> ? x : 0;
   }
@@ -83,8 +96,8 @@ template <class Real>
 Value<Real> real_of_value(AnyValue value, Kind kind) {
   using Format = ir::FloatFormat<Real>;
   using Bits = ir::BitsOf<Real>;
-  if (kind == Kind::rest) {
-    return rest_of_value<Real>(value);
+  if (kind == Kind::rest || kind == Kind::lifted_rest) {
+    return rest_of_value<Real>(kind == Kind::rest ? value : lifted<Real>(value));
   }
   const Value<Real> nearest = cast<Real>(value);
   Value<Bits> bits = bit_cast<Bits>(nearest);

@@ -1,12 +1,13 @@
 #include "variate/distributions/stochastic_rounding.hpp"
 
-#include "variate/distributions/samplers/bits.hpp"
+#include "variate/distributions/samplers/fair_word.hpp"
 
 namespace variate {
 
 AnyValue stochastic_round(DType dtype, Value<float> x, const KeyArg& key, const Index& index,
                           EngineRef engine) {
-  return stochastic_round(dtype, x, draw<u32>(Bits{}, key, index, engine), index.where);
+  const Value<u32> word = draw<u32>(sampling::FairWord{}, key, index, engine);
+  return stochastic_round(dtype, x, word, index.where);
 }
 
 }  // namespace variate

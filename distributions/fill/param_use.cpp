@@ -18,6 +18,7 @@ std::string name_of_use(const Description& description, const ParamUse& use) {
   const std::string& name = description.params[use.param].name;
   switch (use.form.kind) {
     case ParamForm::Kind::rest: return name + "_rest";
+    case ParamForm::Kind::lifted_rest: return name + "_lifted_rest";
     case ParamForm::Kind::fraction: return name + "_times_2_to_63";
     case ParamForm::Kind::magnitude: return name + "_magnitude";
     case ParamForm::Kind::factor: return name + "_factor";

@@ -1,5 +1,6 @@
 #include "variate/distributions/samplers/choice.hpp"
 
+#include "variate/distributions/samplers/fair_word.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
 
 namespace variate {
@@ -9,16 +10,6 @@ constexpr int significand_bits = 23;
 constexpr u32 significand_mask = (1U << significand_bits) - 1;
 /// What is left of a score after 12 bits of exponent and the significand.
 constexpr int tie_bits = 29;
-
-/// Unlike `bits`, it takes every value alike from any engine.
-struct FairWord {
-  static Description describe() { return {.name = "fair_word", .output = Output::count}; }
-
-  template <class Real>
-  Value<WordOf<Real>> operator()(const Draws<Real>& draws) const {
-    return draws[0];
-  }
-};
 
 /// A number that rises with weight / exponential. The weight's exponent is kept apart, so that no
 /// ratio of weights is too large.
@@ -56,7 +47,7 @@ void Choice::check(DType dtype) const {
 template <class Real>
 void Choice::fill_row(const Row& row) const {
   row.for_each(row.size(), [&](Value<u32> entry) {
-    row.store(entry, score_of(p[entry].magnitude(), row.draw<u64>(FairWord{}, entry)));
+    row.store(entry, score_of(p[entry].magnitude(), row.draw<u64>(sampling::FairWord{}, entry)));
   });
 }
 

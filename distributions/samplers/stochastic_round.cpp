@@ -76,11 +76,15 @@ Attempt StochasticRound::operator()(const Draws<Real>& draws) const {
   }
   using Word = WordOf<Real>;
   const Value<Real> nearest = x.as<Real>();
-  const Value<Real> rest = x.rest<Real>();
+  const sampling::ParamForm form{sampling::ParamForm::Kind::lifted_rest, dtype_of<Real>()};
+  const Value<Real> rest(std::get<AnyValue>(x.read(form)));
+  const Value<Real> lift = select(abs(nearest) < 1, Value<Real>(sampling::rest_lift<Real>), 1);
   const Value<Word> bits = bit_cast<Word>(nearest);
   const Value<Real> other = bit_cast<Real>(select((rest > 0) == (nearest > 0), bits + 1, bits - 1));
-  const Value<Word> odds = cast<Word>(rest / (other - nearest) * std::ldexp(1.0, 8 * sizeof(Real)));
-  return {select(rest != 0 && select(rest > 0, ~draws[0], draws[0]) < odds, other, nearest)};
+  const Value<Real> gap = other * lift - nearest * lift;
+  const Value<Word> odds = cast<Word>(rest / gap * std::ldexp(1.0, 8 * sizeof(Real)));
+  const Value<bool> is_between = rest != 0 && nearest != 0;
+  return {select(is_between && select(rest > 0, ~draws[0], draws[0]) < odds, other, nearest)};
 }
 
 template Attempt StochasticRound::operator()(const Draws<float>&) const;

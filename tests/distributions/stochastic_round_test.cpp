@@ -86,6 +86,52 @@ TEST_CASE_TEMPLATE("stochastic rounding by key equals the fill of a tensor", Hal
                                                            dtype_of<Half>(), x.size(), {5, 6})));
 }
 
+TEST_CASE("stochastic rounding by key equals the fill under every engine that can be drawn from") {
+  const Device device = test::reference();
+  constexpr float x = 1 + 0x1p-9F;
+  for (const Engine* engine : engines()) {
+    if (engine->kind != Engine::Kind::counter && engine->kind != Engine::Kind::sequential) {
+      continue;
+    }
+    INFO(engine->name);
+    const Kernel kernel({.name = "round", .workgroup_size = 32}, [&](Out<bf16> out, KeyArg key) {
+      const auto i = global_index();
+      out[i] = stochastic_round<bf16>(x, key, i, *engine);
+    });
+    const Buffer<bf16> out = device.empty<bf16>(32);
+    device.launch(kernel, out.size(), out, Key{5, 6});
+    const AnyBuffer filled = test::filled(device, StochasticRound{x}, DType::bf16, out.size(),
+                                          {5, 6}, {.engine = *engine});
+    CHECK(test::bytes_of(out) == test::bytes_of(filled));
+  }
+}
+
+TEST_CASE("stochastic rounding to f32 has the same odds in every binade") {
+  const auto fed = [](const Device& device, const Param& x, u32 word) {
+    const FillOptions options{.engine = test::constant_engine(), .tuning = {.workgroup_size = 1}};
+    return test::numbers_of(
+        test::filled(device, StochasticRound{x}, DType::f32, 1, {word}, options))[0];
+  };
+  // The share is in units of 2^-32, and so is the number of words that round up.
+  for (const u32 share : {8U, 1U << 30, 3U << 30}) {
+    for (const int exponent : {-125, -110, -70, -45, -1, 0, 1, 127}) {
+      const double below = std::ldexp(2 - 0x1p-22, exponent);
+      const double gap = std::ldexp(0x1p-23, exponent);
+      const double x = below + gap * share * 0x1p-32;
+      for (const Device& device : {test::flushing_reference(), Device::open("cpu")}) {
+        INFO(share, " of 2^32 at 2^", exponent, " on ", device.info().name);
+        for (const Param& param : {Param(x), Param(device.upload(std::vector{x}))}) {
+          CHECK(fed(device, param, ~share) == below);
+          CHECK(fed(device, param, ~share + 1) == below + gap);
+        }
+      }
+    }
+  }
+  for (const u32 word : {0U, ~0U}) {
+    CHECK(fed(test::reference(), 1e-39, word) == 0);
+  }
+}
+
 TEST_CASE("stochastic rounding in a kernel refuses other dtypes") {
   const auto trace = [] {
     return Kernel("round",
