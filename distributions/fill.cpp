@@ -147,6 +147,9 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   }
   check_extent(*plan_, layout, distribution_, options);
   device_.prepare(plan_->kernel);
+  if (distribution_.family().description.sample == Sample::ordering) {
+    sampling::prepare_ordering(device_, dtype_, layout);
+  }
   // Sets this thread's room for them aside.
   sampling::fresh_arguments();
   for (const sampling::ParamUse& use : plan_->uses) {

@@ -53,7 +53,8 @@ void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKe
 void check_status(const Buffer<u32>& status, const Distribution& distribution);
 
 /// A fill that is checked and compiled, and whose tables are on the device. Its launches neither
-/// compile nor allocate, so a CUDA graph can capture them.
+/// compile nor allocate, so a CUDA graph can capture them. Only those of `choice` take scratch
+/// memory.
 class PreparedFill {
  public:
   PreparedFill(const AnyTensor& out, const Distribution& distribution,

@@ -75,21 +75,29 @@ void trace_gather(DType dtype, const Signature& signature) {
   });
 }
 
-Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& device) {
-  static const Kernel numbering =
+const Kernel& numbering_kernel() {
+  static const Kernel kernel =
       runtime::labelled("number_entries", Kernel("number_entries", [] { trace_numbering(); }));
-  static const Kernel sort_step =
+  return kernel;
+}
+
+const Kernel& sort_step_kernel() {
+  static const Kernel kernel =
       runtime::labelled("sort_step", Kernel("sort_step", [] { trace_sort_step(); }));
+  return kernel;
+}
+
+Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& device) {
   Buffer<u32> numbers = device.empty<u32>(scores.size());
   Arguments arguments = {numbers.argument()};
   Divisor::add_arguments(arguments, entries);
-  device.launch_with(numbering, scores.size(), arguments);
+  device.launch_with(numbering_kernel(), scores.size(), arguments);
 
   arguments.insert(arguments.begin(), scores.argument());
   arguments.emplace_back();
   const auto step = [&](u64 flip) {
     arguments.back() = Argument::scalar(static_cast<u32>(flip));
-    device.launch_with(sort_step, scores.size(), arguments);
+    device.launch_with(sort_step_kernel(), scores.size(), arguments);
   };
   for (u64 block = 2; block <= std::bit_ceil(entries); block *= 2) {
     step(block - 1);
@@ -131,6 +139,12 @@ void check_enough_entries(const Distribution& distribution, const Layout& layout
           count, layout.sample_size));
     }
   });
+}
+
+void prepare_ordering(const Device& device, DType dtype, const Layout& layout) {
+  device.prepare(numbering_kernel());
+  device.prepare(sort_step_kernel());
+  device.prepare(gather_kernel(dtype, {.rank = layout.axes.size()}));
 }
 
 void write_ordering(const Buffer<u64>& scores, const Layout& box, const FillCall& call) {

@@ -2,6 +2,7 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/helpers.hpp"
+#include "variate/runtime/cache/cache.hpp"
 #include "variate/runtime/cuda/cuda_backend.hpp"
 
 namespace variate::test {
@@ -74,6 +75,22 @@ TEST_CASE("even the first launch of a prepared fill allocates nothing") {
     const PreparedFill prepared(each.out, each.distribution, each.options);
     CHECK(allocations_in([&] { prepared.launch(each.out, Key{}); }) == 0);
   }
+}
+
+TEST_CASE("a prepared choice has all of its kernels") {
+  const auto requests = [] {
+    const runtime::CacheCounters counts = runtime::cache_counters();
+    return counts.memory_hits + counts.disk_hits + counts.compiles;
+  };
+  const Device device = Device::open("cpu", {.threads = 1, .architecture = "x86-64"});
+  const AnyTensor out(device.empty<i16>(8), {4, 2});
+  const u64 at_first = requests();
+  const PreparedFill prepared(out, with("choice", "p", Array(std::vector<double>{1, 2, 3})));
+  const u64 when_prepared = requests();
+  CHECK(when_prepared > at_first);
+  prepared.launch(out, Key{});
+  device.synchronize();
+  CHECK(requests() == when_prepared);
 }
 
 TEST_CASE("a warm fill and a prepared launch allocate nothing on CUDA") {
