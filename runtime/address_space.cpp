@@ -49,7 +49,7 @@ AnyBuffer buffer_at(const Device& device, u64 address, DType dtype, u64 size) {
                     "pointer, the shape and the strides",
                     size, name_of(dtype), address));
   }
-  if (address % width != 0 && device.info().kind != DeviceKind::cpu) {
+  if (address % width != 0 && device.info().kind == DeviceKind::gpu) {
     throw InputError(fmt::format("{} cannot reach {} values at {:#x}; align them to {} bytes",
                                  device.info().name, name_of(dtype), address, width));
   }

@@ -98,7 +98,7 @@ const DeviceInfo& Device::info() const {
 
 AnyBuffer Device::borrow(void* handle, DType dtype, u64 size) const {
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(handle) % size_of(dtype) == 0;
-  if (size > 0 && (handle == nullptr || (!is_aligned && info().kind != DeviceKind::cpu))) {
+  if (size > 0 && (handle == nullptr || (!is_aligned && info().kind == DeviceKind::gpu))) {
     throw InputError(
         fmt::format("cannot borrow {} values at {}; give memory that is aligned to {} bytes",
                     name_of(dtype), handle, size_of(dtype)));

@@ -27,7 +27,8 @@ void check_no_overlap(const Geometry& out) {
   for (const auto& [stride, size] : by_stride) {
     if (stride <= reach) {
       throw InputError(fmt::format(
-          "an output of shape {} with strides ({}) overlaps itself; fill one that is not expanded",
+          "an output of shape {} with strides ({}) overlaps itself, or its axes interleave; fill "
+          "one that is not expanded",
           shape_text(out.shape), fmt::join(out.strides, ", ")));
     }
     reach += stride * (size - 1);

@@ -1,4 +1,8 @@
+#include <cstring>
 #include <thread>
+
+#include <fmt/core.h>
+#include <pthread.h>
 
 #include "tests/embedding/c_helpers.hpp"
 
@@ -201,6 +205,68 @@ TEST_CASE("c: no exception crosses it, not even the host's own") {
   const variate_host host{.parallel_for = [](void*, u64, void (*)(void*, u64), void*) { throw 1; }};
   CHECK(variate_fill(make_distribution("normal").get(), &out, {}, nullptr, &host) ==
         VARIATE_INTERNAL_ERROR);
+}
+
+TEST_CASE("c: a cancellation waits until the call has returned") {
+  // On a stack of the size that the header asks for, with a kernel that no other test has.
+  struct Call {
+    variate_status status = VARIATE_FAILED;
+    bool went_on = false;
+  };
+  const auto run = [](void* data) -> void* {
+    Call& call = *static_cast<Call*>(data);
+    const auto wald = make_distribution("wald");
+    require_ok(variate_set_real(wald.get(), "mean", 1));
+    require_ok(variate_set_real(wald.get(), "scale", 1));
+    std::array<float, 4> memory{};
+    Described out{memory.data(), {4}};
+    const DLTensor tensor = out.get();
+    const variate_options options{.line_size = 3};
+    pthread_cancel(pthread_self());
+    call.status = variate_fill(wald.get(), &tensor, {}, &options, nullptr);
+    pthread_testcancel();
+    call.went_on = true;
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 256 << 10);
+  Call call;
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, &attributes, run, &call) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  CHECK(call.status == VARIATE_OK);
+  CHECK_FALSE(call.went_on);
+}
+
+TEST_CASE("c: an array is copied from any address") {
+  const auto normal = make_distribution("normal");
+  const std::array<float, 2> locs = {3, -7};
+  alignas(4) std::array<std::byte, 9> bytes{};
+  std::memcpy(&bytes[1], locs.data(), sizeof locs);
+  Described described{&bytes[1], {2}};
+  const DLTensor array = described.get();
+  require_ok(variate_set_array(normal.get(), "loc", &array));
+  require_ok(variate_set_real(normal.get(), "scale", 0));
+  std::array<float, 2> memory{};
+  described.data = memory.data();
+  const DLTensor out = described.get();
+  require_ok(variate_fill(normal.get(), &out, {}, nullptr, nullptr));
+  CHECK(memory == locs);
+}
+
+TEST_CASE("c: a choice cannot be negative, and no keys need no place") {
+  const auto poisson = make_distribution("poisson");
+  CHECK(refusal(variate_set_int(poisson.get(), "method", -1)) == Contains("variate_set_choice"));
+  const auto keys = make(variate_keys_create_rows, variate_keys_destroy, DLDevice{kDLCPU, 0},
+                         static_cast<const variate_key*>(nullptr), std::size_t{0});
+  CHECK(variate_keys_read(keys.get(), nullptr, 0, nullptr) == VARIATE_OK);
+}
+
+TEST_CASE("c: the header has the library's version") {
+  const std::string release = fmt::format("{}.{}.", VARIATE_VERSION_MAJOR, VARIATE_VERSION_MINOR);
+  CHECK(std::string_view(variate_version()).starts_with(release));
 }
 
 }  // namespace

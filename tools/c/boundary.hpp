@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pthread.h>
 #include <variate/variate.h>
 
 #include "variate/distributions/fill.hpp"
@@ -20,8 +21,21 @@ namespace variate::c {
 /// Notes the exception being handled as this thread's last error.
 variate_status report_exception() noexcept;
 
+/// Cancelling a thread unwinds it, and that ends the process at a `noexcept`. So it has to wait.
+class NoCancellation {
+ public:
+  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~NoCancellation() { pthread_setcancelstate(before_, nullptr); }
+  NoCancellation(const NoCancellation&) = delete;
+  NoCancellation& operator=(const NoCancellation&) = delete;
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
 template <class Work>
 variate_status guarded(const Work& work) noexcept {
+  const NoCancellation no_cancellation;
   const ir::DefaultFloatMode float_mode;
   try {
     work();
@@ -52,6 +66,12 @@ variate_status create(Handle** made, const Make& make) {
     *required(made, "the place for the handle") = nullptr;
     *made = new Handle{make()};
   });
+}
+
+template <class Handle>
+void destroy(Handle* handle) {
+  const NoCancellation no_cancellation;
+  delete handle;
 }
 
 inline Key to_key(variate_key key) {

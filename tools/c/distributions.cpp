@@ -55,7 +55,13 @@ variate_status set(variate_distribution* distribution, const char* name, const M
 }
 
 variate_status set_number(variate_distribution* distribution, const char* name, Number number) {
-  return set(distribution, name, [&](const ParamInfo& /*info*/) { return Param(number); });
+  return set(distribution, name, [&](const ParamInfo& info) {
+    if (info.range.kind == Range::Kind::choice && number < 0) {
+      throw InputError(
+          fmt::format("{} cannot be negative; set it with variate_set_choice", info.name));
+    }
+    return Param(number);
+  });
 }
 
 }  // namespace
@@ -89,7 +95,7 @@ variate_status variate_distribution_create(const char* name, variate_distributio
 }
 
 void variate_distribution_destroy(variate_distribution* distribution) {
-  delete distribution;
+  destroy(distribution);
 }
 
 variate_status variate_set_real(variate_distribution* distribution, const char* name,

@@ -82,7 +82,7 @@ variate_status variate_prepare(const variate_distribution* distribution, const D
 }
 
 void variate_plan_destroy(variate_plan* plan) {
-  delete plan;
+  destroy(plan);
 }
 
 variate_status variate_launch(const variate_plan* plan, const DLTensor* out, variate_key key,

@@ -45,7 +45,7 @@ variate_status variate_keys_borrow(const DLTensor* words, variate_keys** made) {
 }
 
 void variate_keys_destroy(variate_keys* keys) {
-  delete keys;
+  destroy(keys);
 }
 
 variate_status variate_keys_advance(const variate_keys* keys, uint64_t streams,
@@ -65,6 +65,7 @@ variate_status variate_keys_read(const variate_keys* keys, variate_key* to, size
       throw InputError(fmt::format("there are {} keys, not {}; read them all", held, count));
     }
     const Guest guest(value.words().device(), to_host(host));
-    std::ranges::transform(value.read(), required(to, "the place for the keys"), from_key);
+    variate_key* first = count == 0 ? to : required(to, "the place for the keys");
+    std::ranges::transform(value.read(), first, from_key);
   });
 }

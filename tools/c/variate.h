@@ -2,6 +2,7 @@
  *
  * A call that can fail returns a status, and then has written no output and made no handle. Any
  * thread may make any call, but a distribution must not be changed while another thread uses it.
+ * No call is a cancellation point. One that compiles needs a stack of 256 KiB.
  *
  * Start each struct as zeros, as `= {0}` and `= {.stream = s}` do. Later releases add members in
  * the place of `reserved`, with zero as their default, so a compiled program keeps working. They
@@ -18,6 +19,10 @@
 #include <dlpack/dlpack.h>
 #endif
 
+/* Of this header. variate_version gives that of the library. */
+#define VARIATE_VERSION_MAJOR 0
+#define VARIATE_VERSION_MINOR 1
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -32,7 +37,9 @@ typedef enum variate_status {
   /* The machine is at fault: a missing library, a failed device call, a full device. */
   VARIATE_FAILED = 2,
   VARIATE_OUT_OF_HOST_MEMORY = 3,
-  VARIATE_INTERNAL_ERROR = 4
+  VARIATE_INTERNAL_ERROR = 4,
+  /* Never returned. It leaves the type room for later ones. */
+  VARIATE_STATUS_ROOM = 0x7fffffff
 } variate_status;
 
 /* The cause and the cure of this thread's last failure, valid until its next one. */
@@ -129,8 +136,8 @@ typedef struct variate_options {
   const int64_t* origin;
   /* For a quasi-random engine. 0 means that the array's first axis counts the points. */
   uint64_t dimensions;
-  /* One uint32 on the output's device, in which a fill sets bits if a tensor holds a bad parameter.
-   * Clear it first, and give what you read from it to variate_check_problems. */
+  /* One 32-bit integer on the output's device, in which a fill sets bits if a tensor holds a bad
+   * parameter. Clear it first, and give what you read from it to variate_check_problems. */
   const DLTensor* problems;
   /* These change speed, and never a value. */
   int line_size;
@@ -168,7 +175,8 @@ variate_status variate_prepare(const variate_distribution* distribution, const D
                                variate_plan** made);
 void variate_plan_destroy(variate_plan* plan);
 
-/* They neither compile nor allocate. */
+/* They never compile. They allocate only for `choice`, which takes scratch memory, and a little on
+ * the host in a thread's first call. */
 variate_status variate_launch(const variate_plan* plan, const DLTensor* out, variate_key key,
                               const variate_host* host);
 variate_status variate_launch_keyed(const variate_plan* plan, const DLTensor* out,
@@ -177,7 +185,8 @@ variate_status variate_launch_keyed(const variate_plan* plan, const DLTensor* ou
 /* ---- Source ---- */
 
 /* The fill's kernel for a target: "cuda", "ptx", "hip", "wgsl", "spirv" and so on. It has `*size`
- * bytes and then a zero, and is freed with variate_free. `architecture` and `size` may be null. */
+ * bytes and then a zero, and is freed with variate_free. `architecture` and `size` may be null.
+ * For `choice` it is the kernel that scores the entries, which are then still to be sorted. */
 variate_status variate_emit(const variate_distribution* distribution, DLDataType dtype,
                             const char* target, const char* architecture,
                             const variate_options* options, char** source, size_t* size);

@@ -27,5 +27,5 @@ variate_status variate_vulkan_collect(variate_vulkan* vulkan) {
 }
 
 void variate_vulkan_destroy(variate_vulkan* vulkan) {
-  delete vulkan;
+  destroy(vulkan);
 }
