@@ -72,7 +72,7 @@ std::string emit(const Kernel& kernel, Target target, std::string_view architect
   return runtime::emit_program(kernel.program(), target, architecture, ir::Tags::off);
 }
 
-std::string_view runtime::target_name(Target target) {
+std::string_view name_of(Target target) {
   return entry_of(target).name;
 }
 

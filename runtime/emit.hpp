@@ -10,6 +10,7 @@ namespace variate {
 
 enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, spirv, spirv_assembly, llvm, assembly };
 
+std::string_view name_of(Target target);
 std::vector<std::string_view> target_names();
 /// Throws an InputError that suggests the nearest name.
 Target parse_target(std::string_view name);

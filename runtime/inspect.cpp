@@ -39,8 +39,7 @@ std::string emit_with_line_info(const Kernel& kernel, Target target,
     case Target::llvm: return runtime::with_origin_comments(listing(), ";");
     default:
       throw InputError(fmt::format("the target {} has no line information; ask for it in {}",
-                                   runtime::target_name(target),
-                                   target == Target::amdgcn ? "hip" : "llvm"));
+                                   name_of(target), target == Target::amdgcn ? "hip" : "llvm"));
   }
 }
 
@@ -67,7 +66,7 @@ KernelStats kernel_stats(const Kernel& kernel, Target target, std::string_view a
     default:
       throw InputError(
           fmt::format("no compiler here gives registers to the target {}; choose cuda, hip or asm",
-                      runtime::target_name(target)));
+                      name_of(target)));
   }
 }
 

@@ -5,9 +5,6 @@
 
 namespace variate::runtime {
 
-/// As `parse_target` takes it.
-std::string_view target_name(Target target);
-
 /// What `emit` does. With tags, PTX has its own line information instead, and binaries and machine
 /// code have none.
 std::string emit_program(const ir::Program& program, Target target, std::string_view architecture,

@@ -32,7 +32,7 @@ std::string word_operands(const WideAccess& access, std::string_view constraint)
 
 Definition wide_load(const WideAccess& access) {
   constexpr const char* text = R"(template <int N, class T>
-__device__ __forceinline__ Line<T, N> load_by_{bytes}(const T* from) {{
+__device__ __forceinline__ Line<T, N> load_{bytes}_bytes(const T* from) {{
   if (u64(from) % {bytes} != 0) return load_elements<N>(from);
   Line<u32, sizeof(T) * N / 4> words;
   for (int k = 0; k < sizeof words / {bytes}; ++k) {{
@@ -44,7 +44,7 @@ __device__ __forceinline__ Line<T, N> load_by_{bytes}(const T* from) {{
   return reinterpret<Line<T, N>>(words);
 }}
 )";
-  return {fmt::format("load_by_{}", access.bytes),
+  return {fmt::format("load_{}_bytes", access.bytes),
           fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
                       fmt::arg("type", access.type), fmt::arg("registers", access.registers),
                       fmt::arg("operands", word_operands(access, "=r")))};
@@ -52,7 +52,7 @@ __device__ __forceinline__ Line<T, N> load_by_{bytes}(const T* from) {{
 
 Definition wide_store(const WideAccess& access) {
   constexpr const char* text = R"(template <class T, int N>
-__device__ __forceinline__ void store_by_{bytes}(T* to, Line<T, N> line) {{
+__device__ __forceinline__ void store_{bytes}_bytes(T* to, Line<T, N> line) {{
   if (u64(to) % {bytes} != 0) return store_elements(to, line);
   const auto words = reinterpret<Line<u32, sizeof line / 4>>(line);
   for (int k = 0; k < sizeof words / {bytes}; ++k) {{
@@ -63,7 +63,7 @@ __device__ __forceinline__ void store_by_{bytes}(T* to, Line<T, N> line) {{
   }}
 }}
 )";
-  return {fmt::format("store_by_{}", access.bytes),
+  return {fmt::format("store_{}_bytes", access.bytes),
           fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
                       fmt::arg("type", access.type), fmt::arg("registers", access.registers),
                       fmt::arg("operands", word_operands(access, "r")))};
@@ -75,7 +75,7 @@ std::string helper_for(std::string_view verb, Type type) {
     return access.bytes > element && element * type.width % access.bytes == 0;
   });
   return widest == wide_accesses.end() ? fmt::format("{}_elements", verb)
-                                       : fmt::format("{}_by_{}", verb, widest->bytes);
+                                       : fmt::format("{}_{}_bytes", verb, widest->bytes);
 }
 
 }  // namespace

@@ -121,20 +121,20 @@ void add_wide_access(Prelude& prelude, int bytes) {
   constexpr const char* type =
       "typedef u32 Bytes{0} __attribute__((vector_size({0}), aligned(1), may_alias));\n";
   constexpr const char* load = R"(template <int N, class T>
-__device__ __forceinline__ Line<T, N> load_by_{0}(const T* from) {{
+__device__ __forceinline__ Line<T, N> load_{0}_bytes(const T* from) {{
   Line<T, N> line;
   for (int k = 0; k < sizeof line / {0}; ++k) ((Bytes{0}*)&line)[k] = ((const Bytes{0}*)from)[k];
   return line;
 }}
 )";
   constexpr const char* store = R"(template <class T, int N>
-__device__ __forceinline__ void store_by_{0}(T* to, Line<T, N> line) {{
+__device__ __forceinline__ void store_{0}_bytes(T* to, Line<T, N> line) {{
   for (int k = 0; k < sizeof line / {0}; ++k) ((Bytes{0}*)to)[k] = ((const Bytes{0}*)&line)[k];
 }}
 )";
   prelude.push_back({fmt::format("Bytes{}", bytes), fmt::format(type, bytes)});
-  prelude.push_back({fmt::format("load_by_{}", bytes), fmt::format(load, bytes)});
-  prelude.push_back({fmt::format("store_by_{}", bytes), fmt::format(store, bytes)});
+  prelude.push_back({fmt::format("load_{}_bytes", bytes), fmt::format(load, bytes)});
+  prelude.push_back({fmt::format("store_{}_bytes", bytes), fmt::format(store, bytes)});
 }
 
 Prelude make_prelude() {

@@ -37,13 +37,23 @@ constexpr std::string_view predeclared =
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
     "atomicOr atomicStore atomicXor storageBarrier workgroupBarrier";
 
+/// naga takes these for its own even where a program has declared them.
+constexpr std::string_view naga_names =
+    "vec2h vec3h vec4h sampler_comparison acceleration_structure ray_query RayDesc RayIntersection";
+
+bool is_of_naga_family(std::string_view name) {
+  const bool is_matrix = name.size() >= 6 && name.starts_with("mat") && name[4] == 'x';
+  return is_matrix || name.starts_with("texture_") || name.starts_with("RAY_");
+}
+
 constexpr std::string_view own_names =
     "Arguments Tables arguments tables launched grid_place grid_size local_index workgroup_index "
     "keep zero unknown_zero barrier cas_at cas_new cas_expected cas_found";
 
 std::set<std::string, std::less<>> collect() {
   std::set<std::string, std::less<>> words;
-  for (const std::string_view list : {keywords, reserved_words, predeclared, own_names}) {
+  for (const std::string_view list :
+       {keywords, reserved_words, predeclared, naga_names, own_names}) {
     std::istringstream stream{std::string(list)};
     for (std::string word; stream >> word;) {
       words.insert(word);
@@ -59,7 +69,7 @@ std::set<std::string, std::less<>> collect() {
 
 bool is_reserved(std::string_view name) {
   static const auto words = collect();
-  return words.contains(name);
+  return words.contains(name) || is_of_naga_family(name);
 }
 
 }  // namespace variate::codegen::wgsl

@@ -42,7 +42,7 @@ template <class T> __device__ T select(bool c, T a, T b) { return c ? a : b; }
 __device__ inline u32 mul_hi_u32(u32 a, u32 b) { return mul_wide(a, b) >> 32; }
 
 template <class T, int N>
-__device__ __forceinline__ void store_by_16(T* to, Line<T, N> line) {
+__device__ __forceinline__ void store_16_bytes(T* to, Line<T, N> line) {
   if (u64(to) % 16 != 0) return store_elements(to, line);
   const auto words = reinterpret<Line<u32, sizeof line / 4>>(line);
   for (int k = 0; k < sizeof words / 16; ++k) {
@@ -98,7 +98,7 @@ void fill_exponential_f32_kernel(float* out, u64 out_size, u64 seed, u64 stream,
   const float value_3 = fmaf(standard_exponential_f32(words[2]), scale, least);
   const float value_4 = fmaf(standard_exponential_f32(words[3]), scale, least);
   if (position < whole_starts) {
-    store_by_16(&out[position], Line<float, 4>{value, value_2, value_3, value_4});
+    store_16_bytes(&out[position], Line<float, 4>{value, value_2, value_3, value_4});
   } else {
     for (u32 i = 0u; i < 4u; i++) {
       const u64 element = position + u64(i);

@@ -41,7 +41,7 @@ Json describe_variant(const PageVariant& variant, LinePool& pool) {
   std::vector<Json::Member> listings;
   listings.reserve(shown_targets.size());
   for (const Target target : shown_targets) {
-    listings.emplace_back(target_name(target), or_problem([&] {
+    listings.emplace_back(name_of(target), or_problem([&] {
                             return pool.add(emit_listing(variant.kernel, target));
                           }));
   }

@@ -62,8 +62,9 @@ TargetFiles for_hip(const Exported& exported, Target target, std::string_view ar
     made.files.push_back({".hsaco", *compile_hip(program, architecture)});
     made.layout.architecture = architecture.empty() ? default_hip_architecture : architecture;
   }
+  made.layout.compiler_flags = {"-fno-strict-aliasing"};
   if (program.math == Math::exact) {
-    made.layout.compiler_flags = {"-ffp-contract=off"};
+    made.layout.compiler_flags.emplace_back("-ffp-contract=off");
   }
   return made;
 }
@@ -114,7 +115,7 @@ std::vector<ExportedFile> export_files(const Exported& exported, Target target,
   const ir::DefaultFloatMode float_mode;
   TargetFiles made = for_target(exported, target, architecture);
   if (made.layout.target.empty()) {
-    made.layout.target = target_name(target);
+    made.layout.target = name_of(target);
   }
   for (ExportedFile& file : made.files) {
     file.name.insert(0, exported.stem());

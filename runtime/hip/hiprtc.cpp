@@ -60,6 +60,7 @@ std::vector<std::string> options_for(const Job& job) {
           "--hiprtc-no-builtin-header",
           "-std=c++17",
           "-O3",
+          "-fno-strict-aliasing",  // Buffers of different dtypes may overlap.
           "-fno-gpu-flush-denormals-to-zero",
           job.fast_math ? "-ffp-contract=fast" : "-ffp-contract=off",
           fmt::format("-f{}hip-fp32-correctly-rounded-divide-sqrt", job.fast_math ? "no-" : "")};

@@ -15,8 +15,9 @@ using Word = Value<u32>;
 
 Experiment with_names() {
   const std::vector<std::string> names = {
-      "loop", "half",   "main",      "__x",    "größe",    "a\"b\nc", "_",    "target",   "self",
-      "u32",  "select", "arguments", "tables", "launched", "vec2",    "zero", "rotl_u32", "min"};
+      "loop",     "half", "main",   "__x",       "größe",      "a\"b\nc",      "_",    "target",
+      "self",     "u32",  "select", "arguments", "tables",     "launched",     "vec2", "zero",
+      "rotl_u32", "min",  "mat2x2", "vec3h",     "texture_2d", "RAY_FLAG_NONE"};
   const Kernel kernel({.name = "fn\n*/ \"x\" \u2028", .workgroup_size = 1}, [&] {
     const AnyArray out = AnyArray::buffer("var", DType::u32, Access::write);
     const Shared<u32> cell("workgroup", 1);
@@ -26,6 +27,8 @@ Experiment with_names() {
       const Table<u32> table(name, std::array{1U, 2U, static_cast<u32>(name.size())});
       const auto body = [&](Word x) { return (rotl(x, 3) + table[x]).named(name); };
       sum = (call({name, {name}}, body, sum) ^ Word::declare(name)).named(name);
+      const Var<u32> local(sum, name);
+      sum = local;
     }
     out.store(0, sum.any());
   });

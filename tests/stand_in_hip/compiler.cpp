@@ -19,7 +19,7 @@ constexpr int skipped = 77;
 /// Undefined behaviour in a kernel traps.
 constexpr const char* host_command =
     "'" VARIATE_HOST_COMPILER
-    "' -x c++ -std=c++17 -w -shared -fPIC -fvisibility=hidden "
+    "' -x c++ -std=c++17 -w -shared -fPIC -fvisibility=hidden -fno-strict-aliasing "
     "-ffp-contract=off -fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error "
     "-include '" VARIATE_SHIM "'";
 

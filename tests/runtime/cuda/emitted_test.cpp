@@ -95,7 +95,7 @@ TEST_CASE("cuda source: any name is valid on anything that has one") {
                                           "sqrtf",      "NULL",
                                           "assert",     "gamma",
                                           "float4",     "cudaStreamDefault",
-                                          "variate",    "store_by_8",
+                                          "variate",    "store_8_bytes",
                                           "t1",         "x",
                                           "__global__", {"\0\xff", 2}};
   const std::vector<float> values = {1, 2, 3};

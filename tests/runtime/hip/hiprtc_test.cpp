@@ -61,6 +61,19 @@ TEST_CASE("hiprtc: the normal compiles for each family, to wide accesses and no 
   }
 }
 
+TEST_CASE("hiprtc: a store may change a buffer of another dtype") {
+  if (!hiprtc_present()) {
+    return;
+  }
+  const Kernel kernel("overlap", [](InOut<u32> words, Out<float> reals, Out<u32> out) {
+    const Value<u32> i = local_index();
+    words[i] = 1;
+    reals[i] = 2;
+    out[i] = words[i];
+  });
+  CHECK(count(emit(kernel, Target::amdgcn), "global_load") == 1);
+}
+
 TEST_CASE("hiprtc: only fast math contracts or approximates") {
   if (!hiprtc_present()) {
     return;
