@@ -321,7 +321,7 @@ void Builder::check(const Instruction& instruction) const {
   if (instruction.op == Op::break_ && !frame.scopes.back().in_loop) {
     throw KernelError(instruction.where, "break_ is outside any loop; put it in one, or use if_");
   }
-  if (instruction.type.width > longest_line_) {
+  if (instruction.type.width > (is_pass_ ? 2 * max_line_size : max_line_size)) {
     throw KernelError(instruction.where, fmt::format("a line holds 1 to {} values, not {}",
                                                      max_line_size, instruction.type.width));
   }
@@ -331,13 +331,23 @@ void Builder::check(const Instruction& instruction) const {
   }
 }
 
+void Builder::refuse_size(SourceLine where) const {
+  const std::string grown = fmt::format("{} has grown past {} instructions",
+                                        in_quotes(frames_.front().function.name), max_instructions);
+  if (is_pass_) {
+    // The line would be one of the library's.
+    throw KernelError({}, grown +
+                              " with what this target does in software, such as an exact fma "
+                              "or a division; unroll less");
+  }
+  throw KernelError(where, grown + "; unroll less");
+}
+
 ValueId Builder::place(Instruction instruction) {
   Frame& frame = frames_.back();
   const auto id = static_cast<ValueId>(frame.function.instructions.size());
   if (++placed_ > max_instructions) {
-    throw KernelError(instruction.where,
-                      fmt::format("{} has grown past {} instructions; unroll less",
-                                  in_quotes(frames_.front().function.name), max_instructions));
+    refuse_size(instruction.where);
   }
   if (frame.origin.line > 0 && instruction.regions.empty()) {
     instruction.where = frame.origin;

@@ -38,8 +38,8 @@ class Builder {
   /// Tells this trace from all others.
   u64 identity() const { return frames_.front().owner; }
 
-  /// For passes: a line may be twice as long, so that it can hold the halves of wider values.
-  void allow_long_lines() { longest_line_ = 2 * max_line_size; }
+  /// In a pass, a line may be twice as long, so that it can hold the halves of wider values.
+  void mark_as_pass() { is_pass_ = true; }
 
   u64 add_parameter(Parameter parameter);
   u64 add_shared(SharedArray array, SourceLine where);
@@ -102,6 +102,7 @@ class Builder {
   Region trace_region(const Body& body, bool is_loop, SourceLine where);
   ValueId resolve(AnyValue value, SourceLine where) const;
   void check(const Instruction& instruction) const;
+  [[noreturn]] void refuse_size(SourceLine where) const;
   ValueId place(Instruction instruction);
   AnyValue handle(ValueId id) const;
 
@@ -114,7 +115,7 @@ class Builder {
   /// A branch, loop or call that an exception has left half made.
   std::optional<SourceLine> abandoned_;
   Builder* outer_;
-  int longest_line_ = max_line_size;
+  bool is_pass_ = false;
   /// Folding and comptime arithmetic must not depend on the caller's rounding.
   DefaultFloatMode float_mode_;
 };

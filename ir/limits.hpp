@@ -10,7 +10,10 @@ namespace variate::ir {
 inline constexpr u64 max_operations = 50'000;
 inline constexpr u64 max_nesting = 48;
 
-/// Throws a KernelError for a program that is past one of them.
+/// As many as SPIR-V and WGSL allow.
+inline constexpr u64 max_call_arguments = 255;
+
+/// Throws a KernelError for a program with too many operations, or too deep a nesting.
 void check_limits(const Program& program, SourceLine where);
 
 }  // namespace variate::ir

@@ -17,7 +17,7 @@ class Rewriter {
         rule_(std::move(rule)),
         calls_(calls),
         builder_(header) {
-    builder_.allow_long_lines();
+    builder_.mark_as_pass();
   }
 
   Program run() {

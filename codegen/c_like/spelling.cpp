@@ -149,10 +149,7 @@ Expression Spelling::spell_mul(const Instruction& mul, Operands factors) const {
 
 Expression Spelling::spell_call(u64 number, Operands arguments) const {
   const ir::Function& callee = program_.functions[number];
-  const Type f32{DType::f32};
-  const bool maps_f32 =
-      callee.inputs.size() == 1 && callee.inputs[0].type == f32 && callee.result_type() == f32;
-  if (program_.math == Math::fast && maps_f32) {
+  if (program_.math == Math::fast && callee.native != Native::none) {
     if (const std::optional<Expression> native = dialect_.native(callee.native, arguments[0])) {
       return *native;
     }

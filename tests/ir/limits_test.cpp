@@ -5,6 +5,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "variate/ir/front.hpp"
+#include "variate/runtime/emit.hpp"
 
 namespace variate {
 namespace {
@@ -122,6 +123,47 @@ TEST_CASE("a table that is too large for a kernel is refused") {
   const Table<u32> table("vast", std::vector<u32>((1 << 20) + 1));
   const auto body = [&](Out<u32> y) { y[0] = table[local_index()]; };
   CHECK(mentions(test::input_error([&] { Kernel("k", body); }), "pass it as a buffer"));
+}
+
+TEST_CASE("a kernel that grows too large for its target is told why") {
+  const Kernel kernel("fused", [](InOut<float> x) {
+    Value<float> sum = x[0];
+    for (int k = 0; k < 10'000; ++k) {
+      sum = fma(sum, sum, sum);
+    }
+    x[0] = sum;
+  });
+  const std::string message = test::input_error([&] { emit(kernel, Target::spirv_assembly); });
+  CHECK(message.starts_with("'fused' has grown past 400000 instructions with what this target"));
+}
+
+TEST_CASE("a call takes as many arguments as every target allows") {
+  const auto with_arguments = [](u64 count) {
+    return Kernel("wide", [&](InOut<u32> x) {
+      const std::vector<AnyValue> arguments(count, Value<u32>(x[0]).any());
+      const auto last = [](std::span<const AnyValue> inputs) { return inputs.back(); };
+      x[0] = Value<u32>(ir::trace_call({"last"}, arguments, last));
+    });
+  };
+  CHECK_NOTHROW(emit(with_arguments(ir::max_call_arguments), Target::spirv));
+  CHECK(mentions(test::input_error([&] { with_arguments(ir::max_call_arguments + 1); }),
+                 "255 is the limit"));
+}
+
+TEST_CASE("only a function from one f32 to an f32 can be native") {
+  const auto refuses = [](const auto& body) {
+    return mentions(test::input_error([&] { Kernel("native", body); }), "leave out `native`");
+  };
+  const FunctionHeader header{.name = "my_log", .native = Native::log};
+  CHECK(refuses([&](Out<float> y) { y[0] = call(header, [] { return Value<float>(1); }); }));
+  CHECK(refuses([&](InOut<float> y) { y[0] = call(header, std::plus(), y[0], y[1]); }));
+  CHECK(refuses([&](InOut<double> y) { y[0] = call(header, std::negate(), y[0]); }));
+}
+
+TEST_CASE("a launch of 2^31 workgroups is refused") {
+  const Kernel kernel({.name = "idle", .workgroup_size = 2}, [] {});
+  CHECK(mentions(test::input_error([&] { test::reference().launch(kernel, u64{1} << 32); }),
+                 "more than 2147483647 workgroups"));
 }
 
 }  // namespace
