@@ -45,6 +45,48 @@ TEST_CASE("the unit intervals keep their ends") {
   CHECK(test::map_on<double>(device, open, wide) == std::vector{0x1p-65, 0.5, 1 - 0x1p-53});
 }
 
+/// With room for the dtype's rounding. A CDF cannot tell a far upper tail from its end, so there
+/// the bound is the parameter that gives it.
+void check_inside_support(double x, const test::Case& row, DType dtype) {
+  const double slack =
+      is_float(dtype) ? std::abs(x) / 64 + static_cast<double>(least_typical(dtype)) : 0;
+  const Description& description = row.distribution.family().description;
+  // Boost's beta takes no argument above 1.
+  const bool is_beta = description.name == "beta";
+  CHECK(row.cdf(is_beta ? std::min(x + slack, 1.0) : static_cast<Number>(x) + slack) > 0);
+  CHECK((!is_beta || x <= 1));
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    const std::string& name = description.params[k].name;
+    if (name == "high" || name == "right" || (name == "n" && description.name == "binomial")) {
+      CHECK(x - slack <= static_cast<double>(row.distribution.params()[k].number()));
+    }
+  }
+}
+
+TEST_CASE("words of all zeros or all ones give vectors inside the support") {
+  const Array shares(std::vector{0.0, 0.25, 0.75});
+  const Array identity(std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1}, {3, 3});
+  const Array logits(std::vector{-std::numeric_limits<double>::infinity(), 0.0, 1.0});
+  for (const u32 word : {0U, ~0U}) {
+    INFO("fed ", word);
+    const auto vector = [&](const Distribution& distribution, DType dtype, u64 size) {
+      return test::numbers_of(test::filled(test::reference(), distribution, dtype, size, {word},
+                                           {.engine = test::constant_engine()}));
+    };
+    const std::vector<double> parts = vector(Dirichlet{shares}, DType::f32, 3);
+    CHECK((parts[0] == 0 && parts[1] >= 0 && parts[2] >= 0));
+    CHECK(parts[1] + parts[2] == doctest::Approx(1));
+    const std::vector<double> counts = vector(Multinomial{10, shares}, DType::i32, 3);
+    CHECK((counts[0] == 0 && counts[1] >= 0 && counts[2] >= 0 && counts[1] + counts[2] == 10));
+    for (const double x : vector(MultivariateNormal{shares, identity}, DType::f32, 3)) {
+      CHECK(std::abs(x) < 7);
+    }
+    const double pick = vector(Categorical{logits}, DType::i32, 1)[0];
+    CHECK((pick == 1 || pick == 2));
+    CHECK(std::ranges::is_permutation(vector(Choice{shares}, DType::i32, 2), std::array{1, 2}));
+  }
+}
+
 TEST_CASE("words of all zeros or all ones give finite values inside the support") {
   for (const test::Case& row : test::cases()) {
     for (const DType dtype : test::dtypes_of(row)) {
@@ -52,6 +94,7 @@ TEST_CASE("words of all zeros or all ones give finite values inside the support"
         INFO(test::label(row.distribution, dtype), " fed ", word);
         const double x = fed(word, row.distribution, dtype);
         CHECK(std::isfinite(x));
+        check_inside_support(x, row, dtype);
         CHECK(x == fed(word, row.distribution, dtype, test::flushing_reference()));
       }
     }

@@ -252,6 +252,20 @@ TEST_CASE("the number of threads changes no value, nor does streaming a large ou
   CHECK(std::ranges::equal(tail, std::span(expected).last(tail.size())));
 }
 
+TEST_CASE("indices cross 2^31 and 2^63 as they do any other") {
+  for (const u64 first : {(u64{1} << 31) - 50, (u64{1} << 63) - 50}) {
+    const auto from = [](const Device& device, u64 start, u64 size) {
+      return test::numbers_of(
+          test::filled(device, Uniform{}, DType::f32, size, key, {.first = start}));
+    };
+    std::vector<double> expected = from(test::reference(), first, 50);
+    std::ranges::copy(from(test::reference(), first + 50, 50), std::back_inserter(expected));
+    for (const Device& device : test::compiled_devices()) {
+      CHECK_MESSAGE(from(device, first, 100) == expected, test::label(device));
+    }
+  }
+}
+
 TEST_CASE("the last indices before 2^64 work at any line size") {
   const FillOptions options{.first = ~u64{0} - 100};
   const auto last_values = [&](const Device& device, int line_size) {

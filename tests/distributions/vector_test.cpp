@@ -220,5 +220,23 @@ TEST_CASE("bad vectors on the host are refused with the cause") {
   CHECK(with_cov({1, 0.9, -0.9, 0.9, 1, 0.9, -0.9, 0.9, 1}) == Contains("negative eigenvalue"));
 }
 
+TEST_CASE("vectors past the limits are refused before any memory is taken") {
+  const Buffer<float> one = test::reference().upload(Floats{1});
+  const auto expanded = [&](const Shape& shape) {
+    return AnyTensor(one, shape, shape.size() == 1 ? Strides{0} : Strides{0, 0});
+  };
+  const auto check = [](const Distribution& distribution, const Shape& shape, u64 first = 0) {
+    check_fill(distribution, distribution.family().dtypes().back(), shape, key, {.first = first});
+  };
+  constexpr u64 longest = u64{1} << 30;
+  CHECK_NOTHROW(check(Dirichlet{expanded({longest})}, {longest}));
+  CHECK_THROWS_WITH_AS(check(Dirichlet{expanded({longest + 1})}, {longest + 1}),
+                       Contains("a vector of 1 to 1073741824"), InputError);
+  CHECK_THROWS_WITH_AS(check(MultivariateNormal{expanded({4097}), expanded({4097, 4097})}, {4097}),
+                       Contains("4096"), InputError);
+  CHECK_THROWS_WITH_AS(check(Dirichlet{expanded({4})}, {4}, u64{1} << 60),
+                       Contains("past 2^60 entries"), InputError);
+}
+
 }  // namespace
 }  // namespace variate

@@ -74,6 +74,24 @@ TEST_CASE("memory stays flat over 100,000 launches and 1,000 kernels on software
   }
 }
 
+TEST_CASE("of a kernel that is dropped, no more stays than its binary in the cache") {
+  const Device cpu = Device::open("cpu");
+  const Buffer<u32> count = cpu.upload(std::vector<u32>{0});
+  constexpr int kernels = 40;
+  u32 step = 1000;
+  std::array<i64, 3> growth{};
+  for (i64& bytes : growth) {
+    const i64 before = bytes_in_use();
+    for (int k = 0; k < kernels; ++k) {
+      cpu.launch(counter(++step), 1, count);
+    }
+    cpu.synchronize();
+    bytes = bytes_in_use() - before;
+  }
+  // A binary has about 2,300 bytes, and loaded code takes at least a page more.
+  CHECK(std::ranges::min(growth) < kernels * 3000);
+}
+
 TEST_CASE("a process exits cleanly with work queued") {
   if (!is_alone()) {
     return;
