@@ -47,6 +47,7 @@ constexpr Range one_of(std::span<const std::string_view> names) {
           Range::Kind::choice,  names};
 }
 
+/// Internal.
 inline constexpr std::array<std::string_view, 2> truth_values = {"false", "true"};
 /// Given as a C++ bool, it is comptime like any choice.
 inline constexpr Range boolean = one_of(truth_values);

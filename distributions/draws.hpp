@@ -23,6 +23,7 @@ class AnyDraws {
     Value<u64> index;
   };
 
+  /// Internal: only a fill or a draw makes them.
   AnyDraws(DType dtype, const Engine& engine, bool is_retry, std::function<Value<u32>(int)> words,
            std::optional<Owner> owner = std::nullopt)
       : dtype_(dtype),

@@ -9,6 +9,8 @@ namespace variate {
 /// One sample of a distribution whose parameters are vectors, while its sampler is traced. A team
 /// makes it: one invocation, or for long vectors a workgroup. For a Sample::vector the team's
 /// size depends on the length alone. For the others it is tuned, so they cannot reduce floats.
+///
+/// Only the library derives from it, and a later release may add members.
 class Row {
  public:
   virtual ~Row() = default;

@@ -7,15 +7,16 @@
 
 namespace variate {
 
-void if_(const Operand<bool>& condition, const Body& then) {
+void if_(const Operand<bool>& condition, const std::function<void()>& then) {
   if_(condition, then, [] {});
 }
 
-void if_(const Operand<bool>& condition, const Body& then, const Body& otherwise) {
+void if_(const Operand<bool>& condition, const std::function<void()>& then,
+         const std::function<void()>& otherwise) {
   ir::Builder::current(condition.where).add_if(condition.value, then, otherwise, condition.where);
 }
 
-void loop(const Body& body, SourceLine where) {
+void loop(const std::function<void()>& body, SourceLine where) {
   ir::Builder::current(where).add_loop(body, where);
 }
 
@@ -27,7 +28,8 @@ void break_if(const Operand<bool>& condition) {
   if_(condition, [&] { break_(condition.where); });
 }
 
-void while_(const std::function<Value<bool>()>& condition, const Body& body, SourceLine where) {
+void while_(const std::function<Value<bool>()>& condition, const std::function<void()>& body,
+            SourceLine where) {
   const auto turn = [&] {
     break_if(!Operand<bool>(condition(), where));
     body();

@@ -9,17 +9,16 @@ namespace variate {
 // Control flow that happens when the kernel runs. C++'s own `if` and `for` happen while it is
 // traced, which is what comptime means here.
 
-using Body = std::function<void()>;
-
-void if_(const Operand<bool>& condition, const Body& then);
-void if_(const Operand<bool>& condition, const Body& then, const Body& otherwise);
+void if_(const Operand<bool>& condition, const std::function<void()>& then);
+void if_(const Operand<bool>& condition, const std::function<void()>& then,
+         const std::function<void()>& otherwise);
 
 /// Repeats `body` until it breaks.
-void loop(const Body& body, SourceLine where = SourceLine::here());
+void loop(const std::function<void()>& body, SourceLine where = SourceLine::here());
 void break_(SourceLine where = SourceLine::here());
 void break_if(const Operand<bool>& condition);
 
-void while_(const std::function<Value<bool>()>& condition, const Body& body,
+void while_(const std::function<Value<bool>()>& condition, const std::function<void()>& body,
             SourceLine where = SourceLine::here());
 
 /// How many copies of a loop's body to trace. It changes speed and size, never the result.

@@ -74,7 +74,7 @@ class Line : public Operations<T, Line, LineOperand> {
   AnyValue value_;
 };
 
-/// Anything that can stand for a `Line<T>`.
+/// Internal: anything that can stand for a `Line<T>`.
 template <class T>
 class LineOperand : public Located {
  public:

@@ -4,16 +4,16 @@
 
 namespace variate {
 
-/// An operand with the C++ line that names it. Operators cannot have default arguments, so they
-/// take operands that convert implicitly, and the conversion notes the line.
+/// Internal: an operand with the C++ line that names it. Operators cannot have default arguments,
+/// so they take operands that convert implicitly, and the conversion notes the line.
 struct Located {
   AnyValue value;
   SourceLine where;
 };
 
-/// Gives the IR's operations to a class derived from it. `Shape` is Value or Line, and `Arg` is
-/// whatever may stand for one: a literal, a Var, an element of a buffer.
-/// ir/evaluate.hpp says what each operation means.
+/// Internal: gives the IR's operations to a class derived from it. `Shape` is Value or Line, and
+/// `Arg` is whatever may stand for one: a literal, a Var, an element of a buffer. ir/evaluate.hpp
+/// says what each operation means.
 template <class T, template <class> class Shape, template <class> class Arg>
 class Operations {
   using Result = Shape<T>;

@@ -13,13 +13,14 @@ class Value;
 template <class T>
 class Operand;
 
-/// A handle that yields a `Result`: a Value or a Line itself, a Var, or an element of a buffer.
+/// Internal: a handle that yields a `Result`: a Value or a Line itself, a Var, or an element of a
+/// buffer.
 template <class Source, class Result>
 concept Yields = requires(const Source& source) {
   { source.read(SourceLine{}) } -> std::same_as<Result>;
 };
 
-/// A C++ number that may stand for a `Value<T>`. A float never stands for an integer.
+/// Internal: a C++ number that may stand for a `Value<T>`. A float never stands for an integer.
 template <class Number, class T>
 concept LiteralOf =
     std::same_as<Number, T> ||

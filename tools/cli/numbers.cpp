@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/cli/text_words.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -14,10 +15,6 @@ namespace variate::cli {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == npos;
-}
 
 std::optional<u64> read_digits(std::string_view text, int base) {
   u64 value = 0;
