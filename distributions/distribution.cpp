@@ -137,6 +137,14 @@ void check_members(const Family& family) {
     throw InputError(
         fmt::format("{} has fill_row and is_valid; call row.require in its place", family.name()));
   }
+  if (!is_scalar &&
+      std::ranges::all_of(family.description.params, std::logical_not(), &ParamInfo::rank)) {
+    throw InputError(family.name() + " has fill_row but no vector; give a parameter the rank 1");
+  }
+  if (family.is_valid != nullptr && family.check == nullptr) {
+    throw InputError(family.name() +
+                     " has is_valid, which never sees plain numbers; add a check for those");
+  }
 }
 
 Params read_params(const Description& description, void* object) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "variate/distributions/export_bounds.hpp"
+#include "variate/distributions/fill/engine_limits.hpp"
 #include "variate/distributions/fill/plan.hpp"
 
 namespace variate::sampling {
@@ -81,7 +82,9 @@ runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
   if (is_flat && fill.options.shard.shape.empty() &&
       fill.options.engine->kind == Engine::Kind::counter) {
     exported.tile = static_cast<u64>(plan->tuning.workgroup_size) * plan->tuning.values_per_thread;
+    exported.last_index = last_index(*fill.options.engine, plan->element_bits);
   }
+  exported.last_stream = last_stream(*fill.options.engine);
 
   // They start with out, seed and stream, and for a flat fill with first.
   exported.supplies.resize(3);

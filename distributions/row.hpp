@@ -31,7 +31,7 @@ class Row {
 
   /// The row owns the description's bits for each entry, with the entries rounded up to a multiple
   /// of 4. A slot counts through them in elements of the distribution that is drawn. A line holds
-  /// 1, 2 or 4.
+  /// 1, 2 or 4. After a draw from beyond them, what is stored is a marker.
   virtual AnyValue draw_line(DType dtype, const Distribution& distribution, Value<u32> line,
                              int line_size) const = 0;
   template <Scalar T>

@@ -10,11 +10,15 @@
 namespace variate::sampling {
 namespace {
 
+u64 ones(int count) {
+  return count < 64 ? (u64{1} << count) - 1 : ~u64{0};
+}
+
 void check_key(const Engine& engine, Key key) {
-  if (engine.stream_bits < 64 && key.stream >> engine.stream_bits != 0) {
+  if (key.stream > last_stream(engine)) {
     throw InputError(fmt::format(
         "{} has no stream {}: its last is {}; use another seed instead, or the default engine",
-        engine.name, key.stream, (u64{1} << engine.stream_bits) - 1));
+        engine.name, key.stream, last_stream(engine)));
   }
   if (engine.kind == Engine::Kind::sequential && engine.recurrence().is_dead_seed(key.seed)) {
     throw InputError(
@@ -45,6 +49,14 @@ void check_points(u64 last, u64 dimensions, const FillOptions& options) {
 }
 
 }  // namespace
+
+u64 last_stream(const Engine& engine) {
+  return ones(engine.stream_bits);
+}
+
+u64 last_index(const Engine& engine, int element_bits) {
+  return ones(engine.length_bits + std::ilogb(bits_of(engine.word)) - std::ilogb(element_bits));
+}
 
 SobolDirections directions_for(const FillOptions& options, u64 dimensions) {
   const Engine& engine = *options.engine;
@@ -81,9 +93,7 @@ void check_engine_limits(const Layout& layout, int element_bits, const FillOptio
     check_points(last, layout.dimensions, options);
     return;
   }
-  const int index_bits =
-      engine.length_bits + std::ilogb(bits_of(engine.word)) - std::ilogb(element_bits);
-  if (index_bits < 64 && last >> index_bits != 0) {
+  if (last > last_index(engine, element_bits)) {
     throw InputError(
         fmt::format("a stream of {} has 2^{} words, which end before the index {}; go on in "
                     "another stream, or use the default engine",

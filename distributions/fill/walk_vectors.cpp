@@ -72,6 +72,8 @@ class KernelRow : public Row {
           description_.name, line_size));
     }
     const Value<u64> lines = cast<u64>((size() + 3) / 4) * (4 * slots_per_entry / line_size);
+    // Further lines are the next row's.
+    require(cast<u64>(line) < lines);
     return variate::draw_line(dtype, distribution, key_,
                               place_[index_mover] * lines + cast<u64>(line), line_size, engine_);
   }
@@ -123,9 +125,7 @@ class KernelRow : public Row {
     if (!has_team_) {
       return value;
     }
-    if (operands_.signature().has_tensor()) {
-      problems_ = workgroup_reduce(problems_.read(), std::bit_or());
-    }
+    problems_ = workgroup_reduce(problems_.read(), std::bit_or());
     return ir::reduce_workgroup({value, SourceLine::here()}, combine);
   }
 

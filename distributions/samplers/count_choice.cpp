@@ -23,8 +23,9 @@ void refuse_table() {
 
 void require_table_room(Number variance) {
   if (variance > greatest_table_variance) {
-    throw InputError(fmt::format(
-        "method=table takes a variance of at most 2^32, not {:.3g}; use method=direct", variance));
+    throw InputError(
+        fmt::format("method=table takes a variance of at most 2^32, not {}; use method=direct",
+                    static_cast<double>(variance)));
   }
 }
 

@@ -81,6 +81,7 @@ class Wrapper {
             fmt::format("memcpy(&arguments[{0}].bits, &{1}, sizeof {1});", k, names[k]));
       }
     }
+    add_engine_limits();
     add_workgroups();
   }
 
@@ -155,6 +156,19 @@ class Wrapper {
       remarks_.push_back(
           name +
           " has the exported array's shape, and 0 for all below twice the least normal number.");
+    }
+  }
+
+  void add_engine_limits() {
+    if (exported_.last_stream != ~u64{0}) {
+      remarks_.push_back(fmt::format("stream must be at most {}.", exported_.last_stream));
+      steps_.push_back(fmt::format("if (stream > {}u) return false;", exported_.last_stream));
+    }
+    if (exported_.tile != 0) {
+      remarks_.push_back(fmt::format("The last index must be at most {}.", exported_.last_index));
+      steps_.push_back(fmt::format("const uint64_t last = {}u;", exported_.last_index));
+      steps_.emplace_back(
+          "if (out_size > 0 && (first > last || out_size - 1 > last - first)) return false;");
     }
   }
 

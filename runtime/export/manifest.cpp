@@ -92,6 +92,12 @@ Json describe_launch(const Exported& exported) {
   } else {
     members.emplace_back("rule", "grid");
   }
+  if (exported.last_stream != ~u64{0}) {
+    members.emplace_back("last_stream", std::to_string(exported.last_stream));
+  }
+  if (exported.last_index != ~u64{0}) {
+    members.emplace_back("last_index", std::to_string(exported.last_index));
+  }
   return Json::object(members);
 }
 

@@ -42,6 +42,9 @@ struct Exported {
   std::optional<RecordedLaunch> preset = {};
   /// For a fill that takes ceil((first % tile + size) / tile) workgroups. Otherwise 0.
   u64 tile = 0;
+  /// For a fill: beyond these its engine repeats words. The index is for one with a `tile`.
+  u64 last_stream = ~u64{0};
+  u64 last_index = ~u64{0};
   /// For each parameter, as far as it goes.
   std::vector<Supply> supplies = {};
   /// For its files, in place of the kernel's.

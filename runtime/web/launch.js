@@ -33,7 +33,7 @@
  * @typedef {{ group: number, binding: number, type: GPUBufferBindingType, holds?: string,
  *   of?: string, base64?: string }} Binding
  * @typedef {{ workgroup_size: number, workgroup_shape: number[], rule: string, tile?: number,
- *   workgroups?: number }} LaunchRule
+ *   workgroups?: number, last_stream?: string, last_index?: string }} LaunchRule
  * @typedef {{ name: string, entry_point: string, launch: LaunchRule, parameters: Parameter[],
  *   arguments: { passed_as: string, bytes: number, fields: Field[] }, bindings: Binding[] }
  *   & Record<string, unknown>} Manifest
@@ -221,6 +221,23 @@ function passBuffer(device, { id, dtype }, given) {
 }
 
 /**
+ * Beyond its engine's limits, a fill would repeat other values.
+ * @param {LaunchRule} launch
+ * @param {Map<string, Passed>} passed
+ */
+function checkEngineLimits({ rule, last_stream, last_index = String(2n ** 64n - 1n) }, passed) {
+  const stream = passed.get("stream")?.value ?? 0n;
+  if (last_stream !== undefined && stream > BigInt(last_stream)) {
+    throw new RangeError(`this engine has no stream ${stream}: its last is ${last_stream}`);
+  }
+  const size = passed.get("out")?.size ?? 0n;
+  const last = (passed.get("first")?.value ?? 0n) + size - 1n;
+  if (rule === "tiles" && size > 0n && last > BigInt(last_index)) {
+    throw new RangeError(`a stream ends at the index ${last_index}; go on in another stream`);
+  }
+}
+
+/**
  * The workgroups along each axis.
  * @param {LaunchRule} launch
  * @param {Map<string, Passed>} passed
@@ -336,6 +353,7 @@ export async function loadKernel(device, { manifest, source, portableSource }) {
       throw new TypeError("a fill works out its own invocations; leave them out");
     }
     const passed = new Map(manifest.parameters.map((p, k) => [p.id, pass(p, given[known[k]])]));
+    checkEngineLimits(manifest.launch, passed);
     const grid = gridFor(manifest.launch, passed, invocations);
     for (const { id, workgroups_along: axis } of manifest.parameters) {
       if (axis !== undefined && manifest.launch.rule === "grid") {

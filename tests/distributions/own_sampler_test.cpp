@@ -67,11 +67,25 @@ struct NoSample {
   void fill_row(const Row& /*row*/) const {}
 };
 
+struct NoLength : NoSample {
+  static Description describe() { return {.name = "no_length", .sample = Sample::vector}; }
+};
+
+struct NoCheck : Sum {
+  static Description describe() { return {"no_check", {{"a", &Sum::a}, {"b", &Sum::b}}}; }
+  template <class Real>
+  Value<bool> is_valid(DType /*dtype*/) const {
+    return a.as<Real>() < b.as<Real>();
+  }
+};
+
 TEST_CASE("a description that does not fit its struct is refused") {
   CHECK(refusal(ListedTwice{}) == Contains("list each member once"));
   CHECK(refusal(OnlyFlag{}) == Contains("does not list"));
   CHECK(refusal(NoVector{}) == Contains("write fill_row"));
   CHECK(refusal(NoSample{}) == Contains("which Sample"));
+  CHECK(refusal(NoLength{}) == Contains("give a parameter the rank 1"));
+  CHECK(refusal(NoCheck{}) == Contains("add a check"));
   CHECK_FALSE(std::is_copy_constructible_v<Family>);
 }
 
@@ -126,7 +140,7 @@ TEST_CASE("an integer in a tensor may lie at an end that no f32 holds") {
         Numbers{0x7fffffff});
 }
 
-enum class Rows : u8 { is_infinite, draws_eight, reduces_floats };
+enum class Rows : u8 { is_infinite, draws_eight, reduces_floats, draws_last, draws_past };
 
 struct OwnPick {
   Param trait;
@@ -145,6 +159,8 @@ struct OwnPick {
       row.draw_line(DType::f32, Uniform{}, 0, 8);
     } else if (trait.number() == static_cast<int>(Rows::reduces_floats)) {
       row.reduce(x[0].as<Real>(), std::plus());
+    } else if (trait.number() >= static_cast<int>(Rows::draws_last)) {
+      row.draw<Real>(Uniform{}, trait.number() == static_cast<int>(Rows::draws_last) ? 3 : 4);
     }
     row.store(0, log(x[0].as<Real>()));
   }
@@ -152,6 +168,8 @@ struct OwnPick {
 
 TEST_CASE("a sampler of vectors cannot share words between rows, or depend on the tuning") {
   CHECK(values(OwnPick{Rows::is_infinite}, 1) == Numbers{-range::infinity});
+  CHECK(values(OwnPick{Rows::draws_last}, 1) == Numbers{-range::infinity});
+  CHECK(std::isnan(values(OwnPick{Rows::draws_past}, 1)[0]));
   CHECK(refusal(OwnPick{Rows::draws_eight}) == Contains("into the next row"));
   CHECK(refusal(OwnPick{Rows::reduces_floats}) == Contains("reduces floats"));
 }

@@ -241,6 +241,38 @@ TEST_CASE("export: object files work from C") {
              sample(box, "gamma shape=0.25 scale=2 --dtype f64 -n 1000 --first 77")));
 }
 
+TEST_CASE("export: C and JavaScript go to the end of an engine's streams, and no further") {
+  Sandbox box;
+  const std::string exported = "export uniform --engine threefry2x32_20 --prefix k -o . --target ";
+  box.output(exported + "cpu");
+  box.output("export uniform --prefix philox -o . --target cpu");
+  box.write("main.c", R"(#include "k.h"
+#include "philox.h"
+int main(void) {
+  float out[2];
+  return !(variate_k(out, 2, 0, 4294967295, 8589934590, 0, 1) &&
+           !variate_k(out, 2, 0, 4294967296, 0, 0, 1) &&
+           !variate_k(out, 2, 0, 0, 8589934591, 0, 1) &&
+           variate_philox(out, 1, 0, 0, UINT64_MAX, 0, 1) &&
+           !variate_philox(out, 2, 0, 0, UINT64_MAX, 0, 1));
+})");
+  const Result compiled =
+      run_outside(box, words_of("cc -std=c99 -Wall -Wextra -Werror main.c k.o philox.o -lm"));
+  REQUIRE_MESSAGE(compiled.status == 0, compiled.err);
+  CHECK(run_outside(box, {"./a.out"}).status == 0);
+
+  if (!has_dawn(box)) {
+    return;
+  }
+  box.output(exported + "wgsl");
+  const auto run = [&](const char* given) {
+    return run_on_dawn(box, "module", 8, {"k.mjs", given});
+  };
+  CHECK(run(R"({"stream": 4294967295, "first": 8589934590})").status == 0);
+  CHECK(run(R"({"stream": 4294967296})").err.c_str() == Contains("its last is 4294967295"));
+  CHECK(run(R"({"first": 8589934591})").err.c_str() == Contains("ends at the index 8589934591"));
+}
+
 TEST_CASE("export: a C header takes each number once, and holds what is prepared") {
   struct Case {
     std::string exported, type, arguments, sampled;

@@ -29,7 +29,7 @@ void run_tune(const Arguments& arguments) {
       {"device", fmt::format("{} ({})", device.name, device.description)},
       {"default", row(result.usual, result.usual_seconds)},
       {"best", row(result.best, result.best_seconds)},
-      {"gain", fmt::format("{:.3f} times as fast, of {} tunings tried",
+      {"gain", fmt::format("{:.3f} times as fast; tunings tried: {}",
                            result.usual_seconds / result.best_seconds, result.tunings_tried)}};
   print(fmt::format("{} {} values of {}\n{}", with_commas(request.count), name_of(request.dtype),
                     describe(request.distribution), table_text(table, "  ")));
