@@ -256,10 +256,8 @@ Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inpu
   return {ir::read_local(values, here), problems};
 }
 
-Sampled LineSampler::sample_at(Value<u64> fraction, const ElementInputs& inputs) const {
-  const auto half = [&](int number) {
-    return number == 0 ? low_half(fraction) : high_half(fraction);
-  };
+Sampled LineSampler::sample_at(const Coordinate& coordinate, const ElementInputs& inputs) const {
+  const auto half = [&](int number) { return number == 0 ? coordinate.low : coordinate.high; };
   return marked({attempt(AnyDraws(dtype_, *engine_, false, half), inputs).value},
                 {inputs.problems});
 }

@@ -22,6 +22,12 @@ struct Sampled {
   Value<bool> needs_care = false;
 };
 
+/// A quasi-random coordinate, as the halves of a fraction of 2^64.
+struct Coordinate {
+  Value<u32> low;
+  Value<u32> high;
+};
+
 /// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both
 /// go through it, which is why they agree.
 class LineSampler {
@@ -59,8 +65,7 @@ class LineSampler {
   Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   /// Without the rare branches, for a caller that makes up for them itself.
   Sampled sample_hastily(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
-  /// The value at a quasi-random coordinate, which is `fraction` / 2^64.
-  Sampled sample_at(Value<u64> fraction, const ElementInputs& inputs) const;
+  Sampled sample_at(const Coordinate& coordinate, const ElementInputs& inputs) const;
 
   // For a caller that gathers the rejections of many lines, and retries them itself.
 

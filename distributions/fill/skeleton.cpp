@@ -27,8 +27,8 @@ AnyValue Skeleton::sample(const LinePlace& line) const {
   return sampler_.sample(key_, line, [&](Value<u32> /*place*/) { return inputs_; }).line;
 }
 
-AnyValue Skeleton::sample_at(Value<u64> fraction) const {
-  return sampler_.sample_at(fraction, inputs_).line;
+AnyValue Skeleton::sample_at(const Coordinate& coordinate) const {
+  return sampler_.sample_at(coordinate, inputs_).line;
 }
 
 Sampled Skeleton::sample_hastily(const LinePlace& line) const {

@@ -25,7 +25,7 @@ class Skeleton {
   LineSampler::FirstAttempts attempt_each(const LinePlace& line) const;
   Attempt retry(Value<u64> index, Value<u32> count) const;
   /// For a quasi-random engine.
-  AnyValue sample_at(Value<u64> fraction) const;
+  AnyValue sample_at(const Coordinate& coordinate) const;
 
   /// All of the line must lie inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }

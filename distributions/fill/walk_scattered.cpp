@@ -1,24 +1,24 @@
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/engine_limits.hpp"
+#include "variate/distributions/fill/sobol_coordinates.hpp"
 #include "variate/distributions/fill/strided_walks.hpp"
 #include "variate/ir/front.hpp"
 
 namespace variate::sampling {
 namespace {
 
-/// The coordinate of the element with that index, as a fraction of 2^64.
-using Coordinates = std::function<Value<u64>(const KeyArg& key, Value<u64> index)>;
+/// The coordinate of the element with that index.
+using Coordinates = std::function<Coordinate(const KeyArg& key, Value<u64> index)>;
 
 template <class Word>
-Coordinates declare_coordinates(const Engine& engine) {
+Coordinates declare_coordinates(const LineSampler& sampler) {
   const auto directions = SobolArg<Word>::declare("directions");
   const auto dimensions = Value<u64>::declare("dimensions");
-  return [=, &engine](const KeyArg& key, Value<u64> index) {
+  return [=, &sampler](const KeyArg& key, Value<u64> index) {
     const Value<u64> point = (index / dimensions).named("point");
     const Value<u32> dimension = cast<u32>(index - point * dimensions).named("dimension");
     const Value<Word> word = directions.at(point, dimension);
-    const Value<Word> x = engine.is_scrambled ? OwenScramble<Word>(key, dimension)(word) : word;
-    return cast<u64>(x) << (64 - 8 * sizeof(Word));
+    return SobolCoordinates<Word>(sampler, key, dimension).of(word);
   };
 }
 
@@ -36,8 +36,8 @@ void trace_scattered(const LineSampler& sampler, const Operands& operands, const
   const auto count = Value<u32>::declare("count");
   Coordinates coordinates;
   if (engine.kind == Engine::Kind::quasi) {
-    coordinates = engine.word == DType::u32 ? declare_coordinates<u32>(engine)
-                                            : declare_coordinates<u64>(engine);
+    coordinates = engine.word == DType::u32 ? declare_coordinates<u32>(sampler)
+                                            : declare_coordinates<u64>(sampler);
   }
   const Value<u32> own =
       workgroup_index() * (tuning.workgroup_size * tuning.values_per_thread) + local_index();

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
 #include "variate/distributions/fill/engine_limits.hpp"
+#include "variate/distributions/fill/sobol_coordinates.hpp"
 #include "variate/distributions/fill/walk.hpp"
 #include "variate/ir/front.hpp"
 
@@ -44,15 +44,14 @@ void trace_with(const Skeleton& skeleton) {
     const Value<u64> point = ((band * rows) << cast<u64>(row_power)) + cast<u64>(slot / dimensions);
     const Value<u64> own_position =
         band * rows * cast<u64>(row_size) - skeleton.first() + cast<u64>(slot);
-    const OwenScramble<Word> scramble(skeleton.key(), dimension);
+    const SobolCoordinates<Word> coordinates(skeleton.sampler(), skeleton.key(), dimension);
     // Adding 2^k to a point flips two bits of its Gray code: k - 1, and where the carry stops.
     const Value<Word> lower_flip =
         directions.direction(row_power - 1, dimension).named("lower_flip");
     Var<Word> word(directions.at(point, dimension), "word");
     for_<u32>(0, rows, Unroll{skeleton.tuning().unroll}, [&](Value<u32> row) {
-      const Value<Word> x = skeleton.sampler().engine().is_scrambled ? scramble(word) : word.read();
       const Value<u64> position = own_position + cast<u64>(row) * cast<u64>(row_size);
-      skeleton.store_clipped(position, skeleton.sample_at(cast<u64>(x) << (64 - 8 * sizeof(Word))));
+      skeleton.store_clipped(position, skeleton.sample_at(coordinates.of(word)));
       word ^= lower_flip ^ directions.direction(row_power + popcount(row & ~(row + 1)), dimension);
     });
   });

@@ -22,8 +22,7 @@ Value<Real> rate_of(const Param& p) {
 
 /// An exponential whose tail is as fine as 64 bits make it, for a p near 1.
 Value<float> fine_exponential(const Draws<float>& draws) {
-  const Value<float> below = draws.is_quasi() ? 0.5 : open_unit(draws[1]);
-  return -log_of_normal((cast<float>(~draws[0]) + below) * 0x1p-32);
+  return -log_of_normal((cast<float>(~draws[0]) + open_unit(draws[1])) * 0x1p-32);
 }
 
 Value<double> fine_exponential(const Draws<double>& draws) {
@@ -62,7 +61,7 @@ Attempt Geometric::operator()(const Draws<Real>& draws) const {
   using Word = WordOf<Real>;
   const Value<Real> rate = rate_of<Real>(p);
   if (draws.is_quasi()) {
-    return {cast<Word>(fine_exponential(draws) / rate) + 1};
+    return {cast<Word>(standard_exponential(draws[0]) / rate) + 1};
   }
   // The quotient's rate is raised to at least 2^-9, or 2^-27 in f64.
   constexpr Word least_exponent = Format::bias - (sizeof(Real) == 4 ? 9 : 27);

@@ -25,7 +25,7 @@ Description Integers::describe() {
           .method = "Lemire's multiplication with rejection (2019), which has no bias",
           .limits =
               "The dtype must hold every value. With quasi-random points there is no "
-              "rejection, so shares differ by up to 2^-64.",
+              "rejection, so shares differ by up to 2^-64, or 2^-32 with sobol32.",
           .output = Output::count};
 }
 

@@ -37,6 +37,36 @@ TEST_CASE("Sobol starts at the origin, stays below 1, and is finite through an i
         std::vector<double>{0, 1, 2, 1});
 }
 
+TEST_CASE("scrambled points of 32 bits reach every whole number of a wide range alike") {
+  constexpr u64 count = 1 << 14;
+  const auto multiples = [](const Distribution& integers, DType dtype, double of) {
+    return std::ranges::count_if(points("scrambled_sobol32", integers, dtype, count, 1, {1}),
+                                 [&](double x) { return std::fmod(x, of) == 0; });
+  };
+  // The deviations are 60 and 8.
+  CHECK(std::abs(multiples(Integers{0, 3 * (u64{1} << 30)}, DType::u32, 3) - 5461) < 330);
+  CHECK(std::abs(multiples(Integers{0, u64{1} << 40}, DType::i64, 256) - 64) < 45);
+  const std::vector<double> words = points("scrambled_sobol32", Bits{}, DType::u32, 4, 1, {1});
+  const std::vector<double> wide = points("scrambled_sobol32", Bits{}, DType::u64, 4, 1, {1});
+  CHECK(std::ranges::equal(words, wide, {}, [](double word) { return word * 0x1p32; }));
+}
+
+TEST_CASE("a geometric from Sobol points skips none of its small counts") {
+  // The first 2^8 points of a dimension whose words go up in steps of 8.
+  std::array<u32, 32> vectors{};
+  for (int bit = 0; bit < 8; ++bit) {
+    vectors[bit] = 8U << bit;
+  }
+  const FillOptions options{.engine = "sobol32", .directions = SobolDirections(vectors)};
+  const std::vector<double> counts = test::numbers_of(
+      test::filled(test::reference(), Geometric{2.2e-8}, DType::i32, 256, {}, options));
+  for (int count = 1; count <= 20; ++count) {
+    // Each has 2.2e-8 * 2^32 / 8 = 11.8 of the points.
+    const auto found = std::ranges::count(counts, count);
+    CHECK((found == 11 || found == 12));
+  }
+}
+
 TEST_CASE("the first axis of a Sobol array counts its points, also in a shard") {
   const Buffer<float> out = Device::best().empty<float>(8);
   fill(AnyTensor(out, {4, 2}), Uniform{}, Key{}, {.engine = "sobol32"});
