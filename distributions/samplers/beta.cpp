@@ -17,6 +17,7 @@ Description Beta::describe() {
 void Beta::check(DType dtype) const {
   require_shape(dtype, "a", a.number());
   require_shape(dtype, "b", b.number());
+  require_room(dtype, (a.number() + 1) / (a.number() + b.number() + 1), 1);
 }
 
 template <class Real>

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/samplers/double_float.hpp"
 #include "variate/ir/math/float_format.hpp"
 
 namespace variate {
@@ -70,6 +71,14 @@ void require_interval(DType dtype, std::string_view low_name, Number low,
 }
 
 template <class Real>
+Value<bool> is_interval(DType dtype, const Param& low, const Param& high) {
+  const Value<Real> end = high.ceiling<Real>();
+  const Value<bool> has_value = bounds_in(dtype, low.ceiling<Real>(), end).least < end;
+  const auto of = DoubleFloat<Real>::of;
+  return !(of(high) < of(low)) && (has_value || !(of(low) < of(high)));
+}
+
+template <class Real>
 Value<Real> keep_finite(DType dtype, Value<Real> x) {
   const auto most = static_cast<Real>(greatest(dtype));
   return min(max(x, -most), most);
@@ -132,6 +141,8 @@ template Bounds<float> bounds_in(DType, Value<float>, Value<float>);
 template Bounds<double> bounds_in(DType, Value<double>, Value<double>);
 template Bounds<float> bounds_in(DType, const Param&, const Param&);
 template Bounds<double> bounds_in(DType, const Param&, const Param&);
+template Value<bool> is_interval<float>(DType, const Param&, const Param&);
+template Value<bool> is_interval<double>(DType, const Param&, const Param&);
 template Value<float> keep_finite(DType, Value<float>);
 template Value<double> keep_finite(DType, Value<double>);
 template Value<float> keep_positive(DType, Value<float>);

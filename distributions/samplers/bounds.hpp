@@ -35,6 +35,10 @@ Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high);
 void require_interval(DType dtype, std::string_view low_name, Number low,
                       std::string_view high_name, Number high);
 
+/// Whether `require_interval` takes them.
+template <class Real>
+Value<bool> is_interval(DType dtype, const Param& low, const Param& high);
+
 /// x, or the dtype's nearest finite value.
 template <class Real>
 Value<Real> keep_finite(DType dtype, Value<Real> x);

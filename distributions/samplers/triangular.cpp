@@ -42,8 +42,11 @@ void Triangular::check(DType dtype) const {
 }
 
 template <class Real>
-Value<bool> Triangular::is_valid(DType /*dtype*/) const {
-  return left.as<Real>() <= mode.as<Real>() && mode.as<Real>() <= right.as<Real>();
+Value<bool> Triangular::is_valid(DType dtype) const {
+  const Value<Real> start = left.as<Real>();
+  const Value<Real> end = right.as<Real>();
+  return start <= mode.as<Real>() && mode.as<Real>() <= end &&
+         max(abs(start), abs(end)) <= greatest(dtype) && is_interval<Real>(dtype, left, right);
 }
 
 template <class Real>

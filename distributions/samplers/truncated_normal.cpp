@@ -74,9 +74,17 @@ Value<bool> TruncatedNormal::is_valid(DType dtype) const {
   const Value<Real> end = high.as<Real>();
   const Value<Real> mode = min(max(loc.as<Real>(), start), end);
   const Value<Real> largest = max(abs(loc.as<Real>()), scale.as<Real>());
-  return start <= end && abs(mode) <= greatest(dtype) &&
+  const Value<Real> deviation = scale.as<Real>();
+  const Value<Real> spread = deviation / max(abs(mode - loc.as<Real>()) / deviation, 1);
+  const Value<Real> reach =
+      min((normal_reach(dtype) + 0.25) * deviation, exponential_reach(dtype) * spread);
+  // Halved, the farthest value cannot overflow.
+  const Value<Real> half_extreme = max(abs(max(start * 0.5, mode * 0.5 - reach * 0.5)),
+                                       abs(min(end * 0.5, mode * 0.5 + reach * 0.5)));
+  return is_interval<Real>(dtype, low, high) && abs(mode) <= greatest(dtype) &&
+         half_extreme <= greatest(dtype) * kernel_slack / 2 &&
          largest <= std::numeric_limits<Real>::max() / headroom &&
-         abs(mode - loc.as<Real>()) * (1 / farthest_bound) <= scale.as<Real>();
+         abs(mode - loc.as<Real>()) * (1 / farthest_bound) <= deviation;
 }
 
 template <class Real>

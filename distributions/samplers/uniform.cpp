@@ -102,9 +102,10 @@ template <class Real>
 Value<bool> Uniform::is_valid(DType dtype) const {
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
-  const Value<bool> has_value = bounds_in(dtype, start, end).least < end &&
-                                end - start >= (is_half(dtype) ? least_half_width : 0);
-  return max(abs(start), abs(end)) <= greatest(dtype) && (has_value || start == end);
+  const Value<bool> has_steps =
+      start == end || end - start >= (is_half(dtype) ? least_half_width : 0);
+  return max(abs(start), abs(end)) <= greatest(dtype) && has_steps &&
+         is_interval<Real>(dtype, low, high);
 }
 
 template <class Real>

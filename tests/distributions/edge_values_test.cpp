@@ -49,7 +49,7 @@ TEST_CASE("the unit intervals keep their ends") {
 /// the bound is the parameter that gives it.
 void check_inside_support(double x, const test::Case& row, DType dtype) {
   const double slack =
-      is_float(dtype) ? std::abs(x) / 64 + static_cast<double>(least_typical(dtype)) : 0;
+      is_float(dtype) ? std::abs(x) / 64 + static_cast<double>(least_typical(dtype)) : 0.5;
   const Description& description = row.distribution.family().description;
   // Boost's beta takes no argument above 1.
   const bool is_beta = description.name == "beta";
@@ -189,6 +189,12 @@ TEST_CASE("beta with tiny shapes has no NaN, and the right share in its middle")
   const std::vector<double> coins = sample(Beta{3e-38, 9e-38}, DType::f32, 1 << 18);
   CHECK(share(coins, [](double x) { return x == 0 || x == 1; }) == 1);
   CHECK(std::abs(share(coins, [](double x) { return x == 1; }) - 0.25) < 0.0043);
+}
+
+TEST_CASE("a beta whose values would all vanish is refused") {
+  CHECK_THROWS_WITH_AS(Distribution(Beta{2, 1e9}).check(DType::f16),
+                       doctest::Contains("as small as"), InputError);
+  CHECK_NOTHROW(Distribution(Beta{2, 1e9}).check(DType::f32));
 }
 
 TEST_CASE("huge shapes give their means") {

@@ -188,6 +188,42 @@ TEST_CASE("a heavy tail that the host refuses for a dtype is marked in a tensor"
   }
 }
 
+TEST_CASE("bounds that the host refuses for a dtype are marked in a tensor, and no others") {
+  struct Row {
+    Distribution distribution;
+    DType dtype;
+    bool is_good;
+  };
+  const std::vector<Row> rows = {{Triangular{0, 1e5, 2e5}, DType::f16, false},
+                                 {Triangular{-65504, 0, 65504}, DType::f16, true},
+                                 {Triangular{1.0002, 1.0005, 1.0007}, DType::f16, false},
+                                 {Triangular{1, 1.0005, 1.0007}, DType::f16, true},
+                                 {Triangular{0.1, 0.1, 0.1}, DType::f16, true},
+                                 {TruncatedNormal{0, 1e5, -2e5, 2e5}, DType::f16, false},
+                                 {TruncatedNormal{0, 1e5, -6e4, 6e4}, DType::f16, true},
+                                 {TruncatedNormal{0, 1e4, -infinity, infinity}, DType::f16, true},
+                                 {TruncatedNormal{0, 1.1e4, 0, infinity}, DType::f16, false},
+                                 {TruncatedNormal{0, 1e36, 3.3e38, infinity}, DType::f32, true},
+                                 {TruncatedNormal{0, 1, 1.0002, 1.0007}, DType::f16, false},
+                                 {TruncatedNormal{0, 1, 1 + 2e-9, 1 + 1e-9}, DType::f32, false},
+                                 {Uniform{1 + 2e-9, 1 + 1e-9}, DType::f32, false},
+                                 {Uniform{1 + 1e-9, 1 + 2e-9}, DType::f32, false},
+                                 {Uniform{1, 1 + 1e-9}, DType::f32, true},
+                                 {Uniform{0.1, 0.1}, DType::f32, true}};
+  const Device device = test::reference();
+  const auto as_tensor = [&](Number x) {
+    return device.upload(std::vector{static_cast<double>(x)});
+  };
+  for (const Row& row : rows) {
+    INFO(test::label(row.distribution, row.dtype));
+    CHECK((test::input_error([&] { row.distribution.check(row.dtype); }) == "nothing was thrown") ==
+          row.is_good);
+    const Distribution unchecked = with_each_number(row.distribution, as_tensor);
+    const double x = test::numbers_of(test::filled(device, unchecked, row.dtype, 1, key))[0];
+    CHECK(std::isnan(x) != row.is_good);
+  }
+}
+
 TEST_CASE("a parameter may be the output itself, and no other part of its memory") {
   for (const Device& device : test::compiled_devices()) {
     std::vector<float> shapes(1001);
