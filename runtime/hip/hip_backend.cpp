@@ -65,6 +65,7 @@ class HipGpu final : public stream_gpu::Gpu {
 };
 
 int device_count() {
+  driver().home.check(driver().name);
   int count = 0;
   driver().check(driver().device_get_count(&count), "count its devices");
   return count;

@@ -16,9 +16,10 @@ namespace {
 
 /// hiprtc has no list to give, and a name that it does not know can crash it.
 constexpr auto rocm6_architectures = std::to_array<std::string_view>(
-    {"gfx900",  "gfx906",  "gfx908",  "gfx90a",  "gfx90c",  "gfx942",  "gfx1010", "gfx1012",
-     "gfx1030", "gfx1031", "gfx1032", "gfx1034", "gfx1035", "gfx1036", "gfx1100", "gfx1101",
-     "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1200", "gfx1201"});
+    {"gfx900",  "gfx902",  "gfx906",  "gfx908",  "gfx90a",  "gfx90c",  "gfx942",
+     "gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx1030", "gfx1031", "gfx1032",
+     "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx1100", "gfx1101", "gfx1102",
+     "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1200", "gfx1201"});
 
 struct Api {
   stream_gpu::Rtc compiler;
@@ -36,14 +37,16 @@ Api load_api() {
   const std::filesystem::path file = std::filesystem::canonical(library.path(), error);
   api.path = error ? library.path() : file.string();
 
-  // The version that it tells is 9.0 for ROCm 6.3. The release is in the name of its file.
+  // The version that it tells is 9.0 for ROCm 6.3. The release is in the name of its file, unless
+  // a wheel has cut that short, and then its size tells releases apart.
   const std::string name = std::filesystem::path(api.path).filename();
   int major = 0;
   int minor = 0;
   library.get<int(int*, int*)>("hiprtcVersion")(&major, &minor);
-  api.identity = fmt::format("hiprtc {}.{} ({})", major, minor, name);
+  api.identity = fmt::format("hiprtc {}.{} ({}, {} bytes)", major, minor, name,
+                             std::filesystem::file_size(api.path, error));
   api.architectures.assign(rocm6_architectures.begin(), rocm6_architectures.end());
-  if (name.starts_with("libhiprtc.so.7")) {
+  if (!name.starts_with("libhiprtc.so.6")) {
     api.architectures.emplace_back("gfx950");
   }
   return api;

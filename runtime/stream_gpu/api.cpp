@@ -1,5 +1,6 @@
 #include "variate/runtime/stream_gpu/api.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -12,8 +13,11 @@ namespace {
 
 /// After one of these, every call fails for as long as the process lives.
 bool is_loss(Result result) {
-  return result == Result::ecc_uncorrectable || result == Result::illegal_address ||
-         result == Result::launch_timeout || result == Result::failed_assertion ||
+  constexpr std::array others = {Result::ecc_uncorrectable, Result::contained,
+                                 Result::illegal_address,   Result::launch_timeout,
+                                 Result::failed_assertion,  Result::tensor_memory_leak,
+                                 Result::client_terminated, Result::external_device};
+  return std::ranges::count(others, result) > 0 ||
          (result >= Result::first_hardware_fault && result <= Result::launch_failed);
 }
 

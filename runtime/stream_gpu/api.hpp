@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "variate/runtime/home_process.hpp"
+
 /// What the back ends for CUDA and HIP share, which is all but loading and compiling.
 namespace variate::runtime::stream_gpu {
 
@@ -17,11 +19,15 @@ enum class Result : int {
   invalid_context = 201,
   no_binary_for_gpu = 209,
   ecc_uncorrectable = 214,
+  contained = 226,
   illegal_address = 700,
   launch_timeout = 702,
   failed_assertion = 710,
   first_hardware_fault = 714,
   launch_failed = 719,
+  tensor_memory_leak = 721,
+  client_terminated = 810,
+  external_device = 911,
 };
 
 /// HIP's is a pointer, which is passed the same way.
@@ -41,6 +47,7 @@ inline constexpr int relaxed_capture_mode = 2;
 /// here so that building needs neither.
 struct Api {
   std::string_view name;  ///< "CUDA".
+  HomeProcess home;
   std::string (*describe)(Result);
   /// Keeps a failure that has been dealt with from reaching the host program's own checks.
   void (*forget_failure)() = [] {};

@@ -47,11 +47,15 @@ void GpuBackend::check_reach(const Argument& buffer, bool is_managed) const {
   const Address first = address_of(buffer);
   for (const Address address : {first, first + buffer.size * size_of(buffer.dtype) - 1}) {
     int owner = 0;
-    if (api.pointer_get_attribute(&owner, device_ordinal_attribute, address) != Result::success) {
+    const Result result = api.pointer_get_attribute(&owner, device_ordinal_attribute, address);
+    if (result != Result::success) {
       api.forget_failure();
       // What a graph allocates has no memory behind it until the graph runs.
       if (stream_.is_capturing()) {
         return;
+      }
+      if (result != Result::invalid_value) {
+        api.check(result, "look up a pointer");
       }
       throw InputError(
           fmt::format("a tensor reaches {:#x}, which is not memory of {}; check its "

@@ -100,7 +100,8 @@ void DeviceMemory::copy_in_turn(StreamHandle through, const Copy& copy) const {
 }
 
 void DeviceMemory::write(u64 offset, std::span<const std::byte> from) {
-  // A new table goes through our own stream, so that the host's is neither waited for nor captured.
+  // A new table goes through our own stream, so that it is not captured. That waits for no stream
+  // of the host's but the null one.
   const bool is_private = is_owned() && !is_lent_;
   copy_in_turn(is_private ? stream_.own_handle() : stream_.handle(), [&](StreamHandle through) {
     return stream_.api().copy_to_device(address_ + offset, from.data(), from.size(), through);

@@ -15,7 +15,7 @@ Stream::Stream(const Backend& owner, std::unique_ptr<Gpu> gpu)
 }
 
 Stream::Current::Current(const Stream& stream) : gpu_(stream.gpu()) {
-  stream.home_.check(gpu_.api().name);
+  gpu_.api().home.check(gpu_.api().name);
   gpu_.api().check(gpu_.enter(previous_), "use the device");
 }
 

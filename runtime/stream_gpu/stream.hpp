@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "variate/runtime/home_process.hpp"
 #include "variate/runtime/stream_gpu/gpu.hpp"
 
 namespace variate::runtime::stream_gpu {
@@ -61,7 +60,7 @@ class Stream {
   /// reports no error: after a fault or at exit, there is nothing left to free.
   template <class Handle>
   void release(Result (*destroy)(Handle), Handle handle) const noexcept {
-    if (int previous = 0; home_.is_this() && gpu_->enter(previous) == Result::success) {
+    if (int previous = 0; api().home.is_this() && gpu_->enter(previous) == Result::success) {
       const BesideCapture beside_capture(*this);
       api().stream_synchronize(own_);
       api().stream_synchronize(follower_);
@@ -72,7 +71,6 @@ class Stream {
 
  private:
   const Backend& owner_;
-  HomeProcess home_;
   std::unique_ptr<Gpu> gpu_;
   StreamHandle own_ = nullptr;
   /// Does nothing but wait for the hosts' streams, by way of the event.

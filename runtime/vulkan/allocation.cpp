@@ -40,7 +40,15 @@ Allocation::Allocation(Context& context, u64 bytes, Home home)
   }
   const VkMemoryPropertyFlags liked = home == Home::device ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
                                                            : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  allocate(needs.size, choose_type(needs.memoryTypeBits, on_host, liked), nullptr);
+  try {
+    allocate(needs.size, choose_type(needs.memoryTypeBits, on_host, liked), nullptr);
+  } catch (const Error&) {
+    if (memory_.handle != VK_NULL_HANDLE) {
+      throw;
+    }
+    // The part of a GPU's memory that the host sees may be as small as 256 MiB.
+    allocate(needs.size, choose_type(needs.memoryTypeBits, on_host, 0), nullptr);
+  }
   check(api().map_memory(context.device(), memory_.handle, 0, VK_WHOLE_SIZE, 0, &mapped_),
         "map memory");
 }
@@ -106,7 +114,9 @@ void Allocation::allocate(u64 bytes, u32 type, const void* extension) {
                                      .allocationSize = bytes,
                                      .memoryTypeIndex = type};
   const std::string action = fmt::format("make a buffer of {} MiB", mebibytes(bytes));
-  check(api().allocate_memory(context_.device(), &request, nullptr, &memory_.handle), action);
+  VkDeviceMemory memory = VK_NULL_HANDLE;  // A failure leaves it undefined.
+  check(api().allocate_memory(context_.device(), &request, nullptr, &memory), action);
+  memory_.handle = memory;
   check(api().bind_buffer_memory(context_.device(), buffer_.handle, memory_.handle, 0), action);
   const VkBufferDeviceAddressInfo which{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = buffer_.handle};

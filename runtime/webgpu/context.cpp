@@ -116,6 +116,12 @@ void Context::check(std::string_view action) {
 Owned Context::create_buffer(u64 bytes, u64 usages) {
   const BufferDescriptor descriptor{.usage = usages, .size = bytes};
   Owned buffer(api().create_buffer(device_, &descriptor), api().release_buffer);
+  if (failure_ && failure_->is_out_of_memory && !loss_) {
+    // Buffers that were dropped are held by their submissions, until a poll finds those done.
+    failure_.reset();
+    api().poll(device_, 1, nullptr);
+    buffer.reset(api().create_buffer(device_, &descriptor));
+  }
   check(fmt::format("allocate {} bytes", bytes));
   return buffer;
 }

@@ -9,6 +9,7 @@
 #include "tests/runtime/replaced.hpp"
 #include "tests/support/alone.hpp"
 #include "variate/ir/front.hpp"
+#include "variate/runtime/dlpack.hpp"
 #include "variate/runtime/hip/driver.hpp"
 #include "variate/runtime/hip/hip_backend.hpp"
 
@@ -141,6 +142,10 @@ TEST_SUITE("hip stand-in" * doctest::skip()) {
     CHECK_THROWS_WITH_AS(device.launch(*kernel, 1, *x), lost, Error);
     CHECK_THROWS_WITH_AS(x->read(), lost, Error);
     CHECK_THROWS_WITH_AS(device.empty<u32>(1), lost, Error);
+    const test::Replaced looking_up(driver().pointer_get_attribute, fault);
+    i64 length = 1;
+    const DLTensor tensor{&length, {kDLROCM, 0}, 1, {kDLInt, 64, 1}, &length};
+    CHECK_THROWS_WITH_AS(dlpack::borrow(tensor), lost, Error);
     kernel.reset();
     x.reset();
     CHECK(test::is_usable(Device::open("cpu")));
@@ -158,6 +163,8 @@ TEST_SUITE("hip stand-in" * doctest::skip()) {
       return !x && free_bytes() == free;
     };
     CHECK(test::in_child(read_and_drop) == 0);
+    CHECK(test::in_child(
+              [] { return list_hip().front().problem.find("fork") != std::string::npos; }) == 0);
   }
 
   TEST_CASE("hip device: awkward names and literals give the interpreter's results") {

@@ -42,6 +42,23 @@ TEST_CASE("webgpu faults: a full device stays usable, and a lost one leaves the 
     CHECK_THROWS_WITH_AS(device.empty<u32>(9), Contains("out of memory"), Error);
     CHECK_THROWS_WITH_AS(x->read(), Contains("out of memory"), Error);
   }
+  {
+    static const auto create = api().create_buffer;
+    static const auto poll = api().poll;
+    static bool has_polled = false;
+    const Replaced polling(api().poll, [](auto... arguments) {
+      has_polled = true;
+      return poll(arguments...);
+    });
+    const Replaced full_until_then(
+        api().create_buffer, [](Handle on, const BufferDescriptor* descriptor) {
+          if (const OnError& report = opened_with.on_error; !has_polled) {
+            report.callback(&on, ErrorType::out_of_memory, view("full"), report.user, nullptr);
+          }
+          return create(on, descriptor);
+        });
+    CHECK_NOTHROW(device.empty<u32>(9));
+  }
   CHECK(is_usable(device));
 
   std::optional<Kernel> kernel = counter(1);
