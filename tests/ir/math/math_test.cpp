@@ -162,6 +162,25 @@ void check_accuracy(const Device& device, const std::vector<Real>& inputs) {
   }
 }
 
+TEST_CASE_TEMPLATE("lgamma cancels most beside the negative integers", Real, float, double) {
+  std::vector<Real> inputs;
+  for (int pole = 1; pole <= 40; ++pole) {
+    for (int step = 1; step <= 64; ++step) {
+      const u64 bits = ir::to_bits(static_cast<Real>(-pole));
+      inputs.insert(inputs.end(),
+                    {ir::from_bits<Real>(bits - step), ir::from_bits<Real>(bits + step)});
+    }
+  }
+  const Subject<Real> subject = subjects<Real>().back();
+  const auto results = map_on<Real>(test::reference(), subject.function, inputs);
+  Worst worst;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    worst.note(subject.error(inputs[i], results[i]), ir::to_bits(inputs[i]));
+  }
+  // In f64, two terms above 32 each have an error of an ulp, which is 8 of those counted.
+  report(fmt::format("lgamma {} beside its poles, ulps", name_of(dtype_of<Real>())), worst, 16);
+}
+
 template <class Real>
 Kernel kernel_of_all(Math math) {
   return Kernel({.name = "all", .math = math}, [](Value<Real> x, Out<Real> out) {
