@@ -114,6 +114,12 @@ class Param {
     return Value<Real>(read_value({ParamForm::Kind::rest, dtype_of<Real>()}));
   }
 
+  /// Internal: see `sampling::rest_lift`.
+  template <std::floating_point Real>
+  Value<Real> lifted_rest() const {
+    return Value<Real>(read_value({ParamForm::Kind::lifted_rest, dtype_of<Real>()}));
+  }
+
   /// The least such Real that is not below the parameter, for bounds.
   template <std::floating_point Real>
   Value<Real> ceiling() const {

@@ -63,6 +63,13 @@ Value<Real> rest_of_value(AnyValue value) {
   return select(abs(nearest) < std::ldexp(1.0, std::numeric_limits<Real>::digits), 0, rest);
 }
 
+/// A device might flush a subnormal f32 as it converts it, so that is done by its bits.
+Value<double> widened(Value<float> x) {
+  const Value<u32> bits = bit_cast<u32>(x);
+  const Value<double> tiny = cast<double>(bits & 0x7fffff) * 0x1p-149;
+  return select((bits & 0x7f800000) == 0, select(bits >> 31 == 0, tiny, -tiny), cast<double>(x));
+}
+
 /// Only an f64 has a rest while it is below 1.
 template <class Real>
 AnyValue lifted(AnyValue value) {
@@ -170,8 +177,13 @@ AnyValue value_in_form(AnyValue value, ParamForm form) {
   if (is_integer(form.dtype)) {
     return cast(form.dtype, low_bits_of_value(value));
   }
-  return form.dtype == DType::f32 ? real_of_value<float>(value, form.kind).any()
-                                  : real_of_value<double>(value, form.kind).any();
+  if (form.dtype == DType::f32) {
+    return real_of_value<float>(value, form.kind).any();
+  }
+  const DType from = value.type().scalar;
+  const bool has_tiny = from == DType::f32 || from == DType::bf16;
+  return real_of_value<double>(has_tiny ? widened(cast<float>(value)).any() : value, form.kind)
+      .any();
 }
 
 }  // namespace variate::sampling

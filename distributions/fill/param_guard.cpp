@@ -67,7 +67,9 @@ GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place
   const Range& range = family.description.params[place].range;
   const Param given(value);
   const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
-  const bool is_wide = value.type().scalar == DType::f64;
+  // What is above 0 as an f64 may be read as 0 in f32.
+  const bool is_wide =
+      value.type().scalar == DType::f64 || (real_for(dtype) == DType::f64 && range.excludes_low);
   const Range narrow = is_float(value.type().scalar) ? among_floats(range) : range;
   const Value<bool> is_good =
       is_wide ? in_range<double>(given, range) : in_range<float>(given, narrow);

@@ -77,10 +77,10 @@ void Binomial::check(DType dtype) const {
 
 template <class Real>
 Value<bool> Binomial::is_valid(DType dtype) const {
-  const Number end = greatest_whole(dtype) + 1;
-  const Value<Real> mean = n.as<Real>() * p.as<Real>();
-  return DoubleFloat<Real>::of(n) < DoubleFloat<Real>::of(end) ||
-         count_reach(mean, mean * (1 - p.as<Real>())) < static_cast<double>(end);
+  const auto of = DoubleFloat<Real>::of;
+  const DoubleFloat<Real> mean = of(n) * of(p);
+  return of(n) < of(greatest_whole(dtype) + 1) ||
+         holds_count_reach(dtype, mean, mean.head * of(p).complement().head);
 }
 
 std::optional<Distribution> Binomial::resolve() const {

@@ -51,9 +51,7 @@ Bounds<Real> bounds_in(DType dtype, Value<Real> low, Value<Real> high) {
 template <class Real>
 Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high) {
   const Value<Real> end = high.as<Real>();
-  // The rest of a tiny f32 is not known.
-  const Value<bool> is_unknown = end != 0 && abs(end) < (sizeof(Real) == 4 ? 0x1p-40 : 0);
-  const Value<bool> rose = high.rest<Real>() < 0 || is_unknown;
+  const Value<bool> rose = end != 0 && high.lifted_rest<Real>() < 0;
   return bounds_in(dtype, low.ceiling<Real>(), select(rose, next_below(end), end));
 }
 
@@ -74,7 +72,10 @@ template <class Real>
 Value<bool> is_interval(DType dtype, const Param& low, const Param& high) {
   const Value<Real> end = high.ceiling<Real>();
   const Value<bool> has_value = bounds_in(dtype, low.ceiling<Real>(), end).least < end;
-  const auto of = DoubleFloat<Real>::of;
+  const auto of = [](const Param& bound) {
+    const Value<Real> head = bound.as<Real>();
+    return DoubleFloat<Real>{head, select(head == 0, 0, bound.lifted_rest<Real>())};
+  };
   return !(of(high) < of(low)) && (has_value || !(of(low) < of(high)));
 }
 

@@ -55,7 +55,7 @@ Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale);
 /// dtype's greatest value.
 inline constexpr Number stopped_share = 1e-3L;
 /// What a kernel allows beyond that, so that its rounding never marks what the host takes.
-inline constexpr Number kernel_slack = 1.01L;
+inline constexpr Number kernel_slack = 1.00001L;
 
 /// As `require_room`, where all but that share of the values are within `likely`.
 void require_likely_room(DType dtype, Number typical, Number likely);
@@ -73,6 +73,12 @@ void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Numb
 
 /// Throws an InputError if a shape is too small or too large for the Real of `dtype`.
 void require_shape(DType dtype, std::string_view name, Number shape);
+
+/// Whether a parameter is above 0, and yet so small that it is read as 0.
+template <class Real>
+Value<bool> vanishes(const Param& param) {
+  return param.as<Real>() == 0 && param.ceiling<Real>() > 0;
+}
 
 /// Whether `require_shape` takes a shape that is above 0.
 template <class Real>

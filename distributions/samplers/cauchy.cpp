@@ -27,6 +27,11 @@ Description Cauchy::describe() {
 
 void Cauchy::check(DType dtype) const {
   require_scaled_room(dtype, loc, scale, likely_z);
+  // Its tails reach so far that even a tiny scale shows beside a small loc.
+  if (scale.number() * (real_for(dtype) == DType::f32 ? 0x1p55L : 0x1p116L) >
+      std::abs(loc.number())) {
+    require_shape(dtype, "scale", scale.number());
+  }
 }
 
 template <class Real>

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "variate/distributions/sampler.hpp"
+#include "variate/distributions/samplers/double_float.hpp"
 
 namespace variate {
 
@@ -24,6 +24,15 @@ Real count_reach(Real mean, Real variance) {
   using std::sqrt;
   constexpr double third = negligible_log_chance / 3;
   return mean + third + sqrt(third * third + 2 * negligible_log_chance * variance);
+}
+
+/// Whether the dtype holds `count_reach`. Near its end, a mean needs all its digits.
+template <class Real>
+Value<bool> holds_count_reach(DType dtype, const DoubleFloat<Real>& mean, Value<Real> variance) {
+  const auto end = DoubleFloat<Real>::of(greatest_whole(dtype) + 1);
+  // A little less than the host asks for, so that rounding never marks what it takes.
+  const Value<Real> margin = 0.999 * count_reach(Value<Real>(0), variance);
+  return (end.head - mean.head) + (end.rest - mean.rest) > margin;
 }
 
 }  // namespace variate

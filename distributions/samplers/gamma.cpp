@@ -25,7 +25,8 @@ void Gamma::check(DType dtype) const {
 
 template <class Real>
 Value<bool> Gamma::is_valid(DType /*dtype*/) const {
-  return is_shape(max(max(shape.as<Real>(), scale.as<Real>()), 1));
+  return is_shape(max(max(shape.as<Real>(), scale.as<Real>()), 1)) && !vanishes<Real>(shape) &&
+         !vanishes<Real>(scale);
 }
 
 template <class Real>

@@ -37,7 +37,9 @@ Value<bool> Lognormal::is_valid(DType dtype) const {
   // Far beyond any value that a float holds, and small enough for the exponent's rounding to be
   // too.
   const Value<bool> is_moderate = abs(mean.as<Real>()) < 0x1p12 && sigma.as<Real>() < 0x1p12;
-  const double greatest_log = (std::ilogb(greatest(dtype)) + 1) * std::numbers::ln2 + 0.01;
+  // In coarse steps, so that the source does not depend on the last bits of the host's library.
+  const auto greatest_log =
+      static_cast<double>(std::ceil(std::log(greatest(dtype)) * 1024 + 1) / 1024);
   return is_moderate && fma(sigma.as<Real>(), likely_z, mean.as<Real>()) <= greatest_log;
 }
 

@@ -28,7 +28,8 @@ void MultivariateNormal::check(DType dtype) const {
   const Number deviation = std::sqrt(cov.array().greatest());
   const bool has_means = mean.is_array() && mean.array().size() > 0;
   const Number distance = has_means ? std::max(-mean.array().least(), mean.array().greatest()) : 0;
-  require_room(dtype, std::max(distance, deviation),
+  // Means in a tensor may be of any size.
+  require_room(dtype, mean.is_tensor() ? 1 : std::max(distance, deviation),
                distance + 2 * normal_reach(dtype) * deviation);
 }
 

@@ -38,8 +38,7 @@ void Poisson::check(DType dtype) const {
 
 template <class Real>
 Value<bool> Poisson::is_valid(DType dtype) const {
-  return count_reach(lam.as<Real>(), lam.as<Real>()) <
-         static_cast<double>(greatest_whole(dtype) + 1);
+  return holds_count_reach(dtype, DoubleFloat<Real>::of(lam), lam.as<Real>());
 }
 
 std::optional<Distribution> Poisson::resolve() const {

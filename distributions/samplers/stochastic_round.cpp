@@ -76,8 +76,7 @@ Attempt StochasticRound::operator()(const Draws<Real>& draws) const {
   }
   using Word = WordOf<Real>;
   const Value<Real> nearest = x.as<Real>();
-  const sampling::ParamForm form{sampling::ParamForm::Kind::lifted_rest, dtype_of<Real>()};
-  const Value<Real> rest(std::get<AnyValue>(x.read(form)));
+  const Value<Real> rest = x.lifted_rest<Real>();
   const Value<Real> lift = select(abs(nearest) < 1, Value<Real>(sampling::rest_lift<Real>), 1);
   const Value<Word> bits = bit_cast<Word>(nearest);
   const Value<Real> other = bit_cast<Real>(select((rest > 0) == (nearest > 0), bits + 1, bits - 1));

@@ -104,7 +104,7 @@ Value<bool> Uniform::is_valid(DType dtype) const {
   const Value<Real> end = high.ceiling<Real>();
   const Value<bool> has_steps =
       start == end || end - start >= (is_half(dtype) ? least_half_width : 0);
-  return max(abs(start), abs(end)) <= greatest(dtype) && has_steps &&
+  return max(abs(low.as<Real>()), abs(end)) <= greatest(dtype) && has_steps &&
          is_interval<Real>(dtype, low, high);
 }
 

@@ -33,7 +33,7 @@ void Weibull::check(DType dtype) const {
 
 template <class Real>
 Value<bool> Weibull::is_valid(DType dtype) const {
-  return a.as<Real>() == 0 || a.as<Real>() >= least_shape(dtype, likely_value);
+  return a.ceiling<Real>() == 0 || a.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>

@@ -191,6 +191,16 @@ TEST_CASE("beta with tiny shapes has no NaN, and the right share in its middle")
   CHECK(std::abs(share(coins, [](double x) { return x == 1; }) - 0.25) < 0.0043);
 }
 
+TEST_CASE("a small upper bound is kept, though the nearest f32 is above it") {
+  CHECK(fed(~0U, Triangular{9.2999907e-13, 9.3e-13, 9.3e-13}, DType::f32) <= 9.3e-13);
+  CHECK(fed(~0U, Triangular{0x1p-60, 0x1p-59, 0x1p-59}, DType::f32) == 0x1p-59);
+}
+
+TEST_CASE("a cauchy's scale is not lost beside a small loc") {
+  CHECK_THROWS_AS(Distribution(Cauchy{8e-31, 2e-38}).check(DType::f32), InputError);
+  CHECK_NOTHROW(Distribution(Cauchy{1, 2e-38}).check(DType::f32));
+}
+
 TEST_CASE("a beta whose values would all vanish is refused") {
   CHECK_THROWS_WITH_AS(Distribution(Beta{2, 1e9}).check(DType::f16),
                        doctest::Contains("as small as"), InputError);

@@ -188,7 +188,7 @@ TEST_CASE("a heavy tail that the host refuses for a dtype is marked in a tensor"
   }
 }
 
-TEST_CASE("bounds that the host refuses for a dtype are marked in a tensor, and no others") {
+TEST_CASE("at the edge of a dtype, a tensor is marked where the host refuses, and nowhere else") {
   struct Row {
     Distribution distribution;
     DType dtype;
@@ -209,19 +209,44 @@ TEST_CASE("bounds that the host refuses for a dtype are marked in a tensor, and 
                                  {Uniform{1 + 2e-9, 1 + 1e-9}, DType::f32, false},
                                  {Uniform{1 + 1e-9, 1 + 2e-9}, DType::f32, false},
                                  {Uniform{1, 1 + 1e-9}, DType::f32, true},
-                                 {Uniform{0.1, 0.1}, DType::f32, true}};
+                                 {Uniform{0.1, 0.1}, DType::f32, true},
+                                 {Uniform{1.00000001e-25, 1e-25}, DType::f32, false},
+                                 {TruncatedNormal{0, 1e6, 65000, 66100}, DType::f16, false},
+                                 {Cauchy{66100, 0.01}, DType::f16, false},
+                                 {Lognormal{11.1, 0}, DType::f16, false},
+                                 {Lognormal{88.73, 1e-4}, DType::f32, false},
+                                 {Lognormal{88.72, 1e-4}, DType::f32, true},
+                                 {Wald{66100, 1e15}, DType::f16, false},
+                                 {Gamma{1e37, 1e-38}, DType::f32, false},
+                                 {Weibull{1e-40}, DType::f32, false},
+                                 {Weibull{0}, DType::f32, true},
+                                 {Beta{0x1p-130, 1}, DType::f64, true},
+                                 {Binomial{(u64{1} << 63) + 1023, 1 - 0x1p-53}, DType::i64, false},
+                                 {Binomial{(u64{1} << 31) + 128, 1 - 8.95e-8}, DType::i32, false},
+                                 {Binomial{3569050624, 0.6016182899475098}, DType::i32, true},
+                                 {Poisson{2147044049}, DType::i32, true},
+                                 {Poisson{16738388}, DType::f32, true}};
   const Device device = test::reference();
-  const auto as_tensor = [&](Number x) {
-    return device.upload(std::vector{static_cast<double>(x)});
+  const auto as_tensor = [&](Number x) { return tensor_of(x, device); };
+  const Buffer<u32> status = device.upload(std::vector<u32>{0});
+  const auto passes = [](const std::function<void()>& action) {
+    return test::input_error(action) == "nothing was thrown";
   };
   for (const Row& row : rows) {
     INFO(test::label(row.distribution, row.dtype));
-    CHECK((test::input_error([&] { row.distribution.check(row.dtype); }) == "nothing was thrown") ==
-          row.is_good);
+    CHECK(passes([&] { row.distribution.check(row.dtype); }) == row.is_good);
     const Distribution unchecked = with_each_number(row.distribution, as_tensor);
-    const double x = test::numbers_of(test::filled(device, unchecked, row.dtype, 1, key))[0];
-    CHECK(std::isnan(x) != row.is_good);
+    fill(device.empty(row.dtype, 1), unchecked, key, {.status = status});
+    CHECK(passes([&] { check_status(status, unchecked); }) == row.is_good);
   }
+  CHECK(std::isnan(test::numbers_of(
+      test::filled(device, Uniform{-1e300, as_tensor(0)}, DType::f32, 1, key))[0]));
+}
+
+TEST_CASE("a subnormal f32 in a tensor is read whole for f64, also where a device flushes") {
+  const Device device = test::flushing_reference();
+  const Normal normal{.loc = device.upload(std::vector{-0x1.8p-140F}), .scale = 0};
+  CHECK(test::numbers_of(test::filled(device, normal, DType::f64, 1, key))[0] == -0x1.8p-140);
 }
 
 TEST_CASE("a parameter may be the output itself, and no other part of its memory") {
