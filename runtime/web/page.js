@@ -22,7 +22,7 @@ const data = JSON.parse(byId("data").textContent);
  */
 function webKernelOf({ web }) {
   if (!web || web.problem) {
-    return web?.problem ?? "this fill keeps state between launches";
+    return web?.problem ?? "this fill takes more than one launch, or keeps state between them";
   }
   const textOf = (/** @type {number} */ number) => data.lines[number];
   const { manifest, source, portableSource } = web;

@@ -39,11 +39,17 @@ function sortedValues(bytes, dtype) {
   return values.filter(Number.isFinite).sort();
 }
 
-/** @param {number} x */
-function brief(x) {
-  const rounded = Number(x.toPrecision(4));
+/**
+ * With enough digits to tell it from a number that is `step` away.
+ * @param {number} x
+ * @param {number} step
+ */
+function brief(x, step = 0) {
   const isPlain = x === 0 || (Math.abs(x) >= 1e-3 && Math.abs(x) < 1e6);
-  return isPlain ? `${rounded}` : x.toExponential(1);
+  const [own, least] = [x, step].map((each) => Math.floor(Math.log10(Math.abs(each))));
+  const needed = Number.isFinite(own - least) ? own - least + 1 : 0;
+  const rounded = Number(x.toPrecision(Math.min(Math.max(needed, isPlain ? 4 : 2), 17)));
+  return isPlain ? `${rounded}` : rounded.toExponential();
 }
 
 /**
@@ -51,11 +57,13 @@ function brief(x) {
  * @param {Float64Array} sorted
  */
 function chooseBins(sorted) {
-  const tail = Math.floor(sorted.length / 1000);
+  const most = 56;
+  const isWhole = sorted.every(Number.isSafeInteger);
+  const allFit = isWhole && (sorted.at(-1) ?? 0) - sorted[0] < most;
+  const tail = allFit ? 0 : Math.floor(sorted.length / 1000);
   const low = sorted[tail] ?? 0;
   const span = (sorted.at(-1 - tail) ?? 0) - low;
-  const most = 56;
-  if (span === 0 || sorted.every(Number.isSafeInteger)) {
+  if (span === 0 || isWhole) {
     const width = Math.ceil((span + 1) / most);
     return { start: low - 0.5, width, count: Math.ceil((span + 1) / width), isWhole: true };
   }
@@ -89,11 +97,17 @@ function axisFor({ start, width, count, isWhole }) {
   const round = [1, 2, 5, 10].map((k) => k * decade).find((k) => span / k <= 6.5) ?? span;
   const step = isWhole ? Math.max(round, 1) : round;
   const axis = element("div", { className: "axis" });
+  const addLabel = (text = "", share = 0) => {
+    axis.appendChild(element("span", {}, text)).style.left = `${100 * share}%`;
+  };
+  if (count === 1) {
+    addLabel(brief(start + 0.5), 0.5);
+    return axis;
+  }
   for (let k = 0; k < 7; ++k) {
     const x = (Math.ceil(start / step) + k) * step;
     if (x <= start + span) {
-      const label = axis.appendChild(element("span", {}, brief(x)));
-      label.style.left = `${(100 * (x - start)) / span}%`;
+      addLabel(brief(x, step), (x - start) / span);
     }
   }
   return axis;
@@ -127,13 +141,16 @@ function plot(sorted) {
 /** @param {Float64Array} sorted */
 function showMoments(sorted) {
   const mean = sorted.reduce((sum, x) => sum + x / sorted.length, 0);
-  const variance = sorted.reduce((sum, x) => sum + (x - mean) ** 2 / sorted.length, 0);
+  // Squares of the values themselves might overflow or vanish.
+  const unit = Math.max(-sorted[0], sorted.at(-1) ?? 0) || 1;
+  const squares = sorted.reduce((sum, x) => sum + (x / unit - mean / unit) ** 2, 0);
+  const deviation = sorted[0] === sorted.at(-1) ? 0 : unit * Math.sqrt(squares / sorted.length);
   fillDefinitions(byId("moments"), [
     ["values made on the CPU", withCommas(sorted.length)],
-    ["mean", brief(mean)],
-    ["sd", brief(Math.sqrt(variance))],
-    ["min", brief(sorted[0] ?? NaN)],
-    ["max", brief(sorted.at(-1) ?? NaN)],
+    ["mean", brief(mean, deviation / 10)],
+    ["sd", brief(deviation)],
+    ["min", brief(sorted[0] ?? NaN, deviation / 10)],
+    ["max", brief(sorted.at(-1) ?? NaN, deviation / 10)],
   ]);
 }
 

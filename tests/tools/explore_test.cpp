@@ -22,7 +22,7 @@ void check_in_browser(Sandbox& box, const std::string& expectation) {
 
 TEST_CASE("explore: a fill's page works, and the browser's bytes equal the CPU's") {
   Sandbox box;
-  box.output("explore normal loc=1 --seed 42 --first 5 -n 4099 -o page.html");
+  box.output("explore normal loc=100000 --seed 42 --first 5 -n 4099 -o page.html");
   check_in_browser(box, "fill");
 }
 

@@ -81,6 +81,8 @@ async function checkMarks() {
 
 async function checkFill() {
   assert.ok((await page.$eval("#plot .cpu", (bars) => bars.getBoundingClientRect().height)) > 50);
+  const labels = await page.$$eval(".axis span", (all) => all.map((it) => it.textContent));
+  assert.ok(labels.length > 1 && new Set(labels).size === labels.length, `${labels}`);
   await checkMarks();
   await run();
   await press(0, "8");
