@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/param_text.hpp"
 #include "variate/distributions/requirement.hpp"
 #include "variate/distributions/weight_tables.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -24,14 +25,8 @@ void check_dtype(const Family& family, DType dtype) {
 
 void check_number(const ParamInfo& info, Number number, std::string_view subscript = {}) {
   if (!info.range.contains(number)) {
-    // A double could round a whole number into the range.
-    const auto nearest = static_cast<double>(number);
-    const bool is_rounded =
-        nearest != number && std::abs(number) <= 0x1p64 && number == std::floor(number);
-    const std::string text =
-        is_rounded ? fmt::format("{:.0f}", number) : fmt::format("{}", nearest);
-    throw InputError(
-        fmt::format("{}{} must be {}, not {}", info.name, subscript, info.range.text, text));
+    throw InputError(fmt::format("{}{} must be {}, not {}", info.name, subscript, info.range.text,
+                                 sampling::exact_text(number)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "variate/distributions/param_text.hpp"
 #include "variate/distributions/recorded_fill.hpp"
 #include "variate/distributions/target_tuning.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -11,24 +12,6 @@
 
 namespace variate {
 namespace {
-
-std::string title_of(const Distribution& distribution) {
-  const Description& description = distribution.family().description;
-  std::vector<std::string> params;
-  for (std::size_t k = 0; k < description.params.size(); ++k) {
-    const ParamInfo& info = description.params[k];
-    const Param& param = distribution.params()[k];
-    if (!param.is_number()) {
-      params.push_back(fmt::format("{}=[{}]", info.name, shape_text(param.shape())));
-    } else if (info.range.kind != Range::Kind::choice) {
-      params.push_back(fmt::format("{}={}", info.name, static_cast<double>(param.number())));
-    } else if (param.number() >= 0) {
-      const auto choice = static_cast<std::size_t>(param.number());
-      params.push_back(fmt::format("{}={}", info.name, info.range.choices[choice]));
-    }
-  }
-  return fmt::format("{}({})", description.name, fmt::join(params, ", "));
-}
 
 std::string summary_of(const Description& description) {
   std::string text = description.summary;
@@ -90,7 +73,7 @@ std::string explore_fill(const FillSpec& fill) {
         fmt::format("a page cannot hold {} values; choose 1 to {}", count, max_explored_values));
   }
   const Description& description = fill.distribution.family().description;
-  runtime::Page page{.title = title_of(fill.distribution),
+  runtime::Page page{.title = sampling::call_text(fill.distribution),
                      .summary = summary_of(description),
                      .facts = {{"dtype", std::string(name_of(fill.dtype))},
                                {"engine", std::string(fill.options.engine->name)},

@@ -8,6 +8,9 @@
 #include "variate/codegen/names.hpp"
 #include "variate/codegen/wgsl/wgsl.hpp"
 #include "variate/distributions/draw.hpp"
+#include "variate/distributions/fill/engine_limits.hpp"
+#include "variate/distributions/fill/line_sampler.hpp"
+#include "variate/distributions/param_text.hpp"
 #include "variate/distributions/recorded_fill.hpp"
 #include "variate/distributions/target_tuning.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -56,6 +59,9 @@ void check_sampler(const FillSpec& fill, Target target, std::string_view archite
   if (target != Target::wgsl && !architecture.empty()) {
     throw InputError("these functions are the same for every architecture; leave it out");
   }
+  if (fill.distribution.family().description.sample == Sample::ordering) {
+    refuse_launches(fill);
+  }
   check_fill(fill.distribution, fill.dtype, fill.shape, fill.key, fill.options);
   const Engine& engine = *fill.options.engine;
   if (engine.kind != Engine::Kind::counter && engine.kind != Engine::Kind::sequential) {
@@ -92,8 +98,9 @@ void trace_entry(const FillSpec& fill, const std::string& name,
   std::vector<AnyValue> arguments(header.inputs.size(), Value<u64>::declare("").any());
   for (const std::size_t k : open) {
     const bool is_whole = infos[k].range.kind == Range::Kind::whole;
+    const DType whole = fill.dtype == DType::u64 ? DType::u64 : DType::i64;
     header.inputs.push_back(infos[k].name);
-    arguments.push_back(ir::declare_argument("", is_whole ? DType::i64 : real));
+    arguments.push_back(ir::declare_argument("", is_whole ? whole : real));
   }
   const auto body = [&](std::span<const AnyValue> inputs) {
     Distribution distribution = fill.distribution;
@@ -108,22 +115,24 @@ void trace_entry(const FillSpec& fill, const std::string& name,
 
 std::vector<std::string> sampler_notes(const FillSpec& fill, const std::string& prefix,
                                        const std::vector<std::size_t>& open) {
-  const Description& description = fill.distribution.family().description;
-  std::vector<std::string> params;
-  params.reserve(description.params.size());
-  for (std::size_t k = 0; k < description.params.size(); ++k) {
-    params.push_back(fmt::format("{} = {}", description.params[k].name,
-                                 static_cast<double>(fill.distribution.params()[k].number())));
-  }
+  const Engine& engine = *fill.options.engine;
   const int line_size = fill.options.tuning.line_size;
   std::vector<std::string> notes = {fmt::format(
-      "{}(seed, stream, {} of a fill with {}({}) as {}. Engine: {}.", prefix,
+      "{}(seed, stream, {} of a fill with {} as {}. Engine: {}.", prefix,
       line_size > 1 ? fmt::format("line) is the {0} values from index {0} * line on", line_size)
                     : "index) is the value at that index",
-      description.name, fmt::join(params, ", "), name_of(fill.dtype), fill.options.engine->name)};
+      sampling::call_text(fill.distribution), name_of(fill.dtype), engine.name)};
+  const u64 last_stream = sampling::last_stream(engine);
+  const u64 last_index = sampling::last_index(
+      engine, sampling::LineSampler(fill.distribution, fill.dtype, engine).element_bits());
+  if ((last_stream & last_index) != ~u64{0}) {
+    notes.push_back(fmt::format("Past the stream {} or the index {} it repeats other values.",
+                                last_stream, last_index));
+  }
   if (!open.empty()) {
     notes.push_back(prefix +
-                    "_with takes the parameters too. Out of their range, it gives NaN or "
+                    "_with takes the parameters too, as exactly what their types hold. Out of "
+                    "their range, it gives NaN or "
                     "the integer at the type's far end.");
   } else if (!open_params(fill.distribution).empty()) {
     notes.push_back(

@@ -17,6 +17,7 @@ const char* name_of(const ParamInfo& info, ParamForm form) {
   switch (form.kind) {
     case ParamForm::Kind::nearest: return is_made ? "nearest" : nullptr;
     case ParamForm::Kind::rest: return "rest";
+    case ParamForm::Kind::lifted_rest: return "lifted_rest";
     case ParamForm::Kind::ceiling: return "ceiling";
     case ParamForm::Kind::fraction: return "fraction";
     default: return nullptr;

@@ -46,7 +46,7 @@ Definition define_keep(std::string_view zero) {
 
 /// Someone else's shader has no uniform of ours, so there the zero is computed.
 constexpr const char* unknown_zero = R"(// 0, since no square is 2 modulo 3. No compiler knows that.
-fn unknown_zero(x: u32) -> u32 { return (x & 0xffffu) * (x & 0xffffu) % 3u / 2u; }
+fn unknown_zero(x: u32) -> u32 { return (x % 65521u) * (x % 65521u) % 3u / 2u; }
 )";
 
 std::vector<Definition> define_prelude(bool has_arguments) {
@@ -184,12 +184,16 @@ class WgslDialect final : public Dialect {
             "if (workgroup_index >= arguments.launched) { return; }"};
   }
 
-  /// It is made from the 64-bit inputs, which are not all constants in any useful shader.
+  /// It is made from the 64-bit inputs, which are not all constants in any useful shader. Each
+  /// word has its own power of 3, so that equal ones do not cancel.
   std::vector<std::string> entry_prologue(std::span<const ir::Input> inputs) const override {
     std::string mixed;
+    u32 power = 1;
     for (const ir::Input& input : inputs) {
       if (input.type == Type{DType::u32, 2}) {
-        mixed += fmt::format("{}{}.x", mixed.empty() ? "" : " ^ ", input.name);
+        mixed += fmt::format("{}dot({}, vec2u({}u, {}u))", mixed.empty() ? "" : " + ", input.name,
+                             power, 3 * power);
+        power *= 9;
       }
     }
     if (mixed.empty()) {

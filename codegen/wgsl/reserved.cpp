@@ -33,7 +33,7 @@ constexpr std::string_view predeclared =
     "array atomic bitcast bool f16 f32 f64 i32 i64 u32 u64 ptr sampler vec2 vec3 vec4 "
     "vec2f vec2i vec2u vec3f vec3i vec3u vec4f vec4i vec4u "
     "function private read read_write storage uniform workgroup write "
-    "abs cos countLeadingZeros countOneBits exp floor fma log max min round select sin sqrt "
+    "abs cos countLeadingZeros countOneBits dot exp floor fma log max min round select sin sqrt "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
     "atomicOr atomicStore atomicXor storageBarrier workgroupBarrier";
 
@@ -68,7 +68,7 @@ std::set<std::string, std::less<>> collect() {
 }  // namespace
 
 bool is_reserved(std::string_view name) {
-  static const auto words = collect();
+  static const auto& words = *new auto(collect());
   return words.contains(name) || is_of_naga_family(name);
 }
 

@@ -132,9 +132,10 @@ std::string print_wgsl_functions(const ir::Program& program, std::span<const std
   const WgslOptions options{.inexact = inexact};
   const ir::Program lowered = lower(program, options).program;
   if (!wgsl::tables_fit_in_source(lowered)) {
-    throw InputError(fmt::format(
-        "{} has larger tables than WGSL takes as constants; export its whole kernel instead",
-        in_quotes(program.name())));
+    throw InputError(
+        fmt::format("{} has larger tables than WGSL takes as constants; export its whole kernel "
+                    "instead, or choose a counter-based engine",
+                    in_quotes(program.name())));
   }
   return wgsl::print_functions(lowered, entries, caveat(lowered, options));
 }

@@ -10,23 +10,27 @@ namespace {
 
 /// As in distributions/param_forms.cpp. A long double holds every double and 64-bit integer.
 constexpr const char* forms_of_real = R"(
-static inline uint64_t variate_nearest_{dtype}(long double x) {{
+static inline uint64_t variateform_nearest_{dtype}(long double x) {{
   const {type} nearest = ({type})x;
   uint64_t bits = 0;
   if (fabsl(nearest) >= 2 * {least}) memcpy(&bits, &nearest, sizeof nearest);
   return bits;
 }}
 
-static inline uint64_t variate_ceiling_{dtype}(long double x) {{
+static inline uint64_t variateform_ceiling_{dtype}(long double x) {{
   {type} y = ({type})x;
   if (y < x) y = {next}(y, INFINITY);
-  return variate_nearest_{dtype}(y > 0 && y < 2 * {least} ? 2 * {least} : y);
+  return variateform_nearest_{dtype}(y > 0 && y < 2 * {least} ? 2 * {least} : y);
 }}
 
-static inline uint64_t variate_rest_{dtype}(long double x) {{
+static inline uint64_t variateform_rest_{dtype}(long double x) {{
   const {type} nearest = ({type})x;
   const {type} rest = isfinite(nearest) ? ({type})(x - nearest) : 0;
-  return fabsl(rest) >= ldexpl({least}, 57) ? variate_nearest_{dtype}(rest) : 0;
+  return fabsl(rest) >= ldexpl({least}, 57) ? variateform_nearest_{dtype}(rest) : 0;
+}}
+
+static inline uint64_t variateform_lifted_rest_{dtype}(long double x) {{
+  return variateform_rest_{dtype}(fabsl(({type})x) < 1 ? ldexpl(x, {lift}) : x);
 }}
 )";
 
@@ -35,18 +39,19 @@ constexpr const char* all_forms = R"(#ifndef VARIATE_FORMS
 #include <float.h>
 #include <math.h>
 
-// The forms in which a kernel takes a distribution's parameters.
+// The forms in which a kernel takes a distribution's parameters. No kernel has such a name.
 {}{}
-static inline uint64_t variate_fraction(long double x) {{
+static inline uint64_t variateform_fraction(long double x) {{
   return (uint64_t)ldexpl(x < 0 ? 0 : x > 1 ? 1 : x, 63);
 }}
 #endif
 
 )";
 
-std::string forms_of(const char* dtype, const char* type, const char* least, const char* next) {
+std::string forms_of(const char* dtype, const char* type, const char* least, const char* next,
+                     int lift) {
   return fmt::format(forms_of_real, fmt::arg("dtype", dtype), fmt::arg("type", type),
-                     fmt::arg("least", least), fmt::arg("next", next));
+                     fmt::arg("least", least), fmt::arg("next", next), fmt::arg("lift", lift));
 }
 
 bool is_signed(const NumberRange& range) {
@@ -66,8 +71,8 @@ std::string literal(long double x, const NumberRange& range) {
 }  // namespace
 
 std::string form_functions() {
-  return fmt::format(all_forms, forms_of("f32", "float", "FLT_MIN", "nextafterf"),
-                     forms_of("f64", "double", "DBL_MIN", "nextafter"));
+  return fmt::format(all_forms, forms_of("f32", "float", "FLT_MIN", "nextafterf", 120),
+                     forms_of("f64", "double", "DBL_MIN", "nextafter", 1016));
 }
 
 const char* number_type(const NumberRange& range) {
@@ -94,9 +99,9 @@ std::string is_inside(const std::string& name, const NumberRange& range) {
 
 std::string bits_in_form(const std::string& name, const std::string& form, DType dtype) {
   if (form == "fraction") {
-    return fmt::format("variate_fraction({})", name);
+    return fmt::format("variateform_fraction({})", name);
   }
-  return is_float(dtype) ? fmt::format("variate_{}_{}({})", form, name_of(dtype), name)
+  return is_float(dtype) ? fmt::format("variateform_{}_{}({})", form, name_of(dtype), name)
                          : fmt::format("(uint{}_t){}", bits_of(dtype), name);
 }
 

@@ -134,10 +134,14 @@ async function roundsLikeAGpu(device) {
  * A distribution's parameter as an f32, in the form that its sampler reads. None is subnormal.
  * @param {number} x
  * @param {string} form
+ * @returns {number}
  */
 function inForm(x, form) {
   const least = 2 ** -125;
   let nearest = Math.fround(x);
+  if (form === "lifted_rest") {
+    return inForm(Math.abs(nearest) < 1 ? x * 2 ** 120 : x, "rest");
+  }
   if (form === "rest") {
     const rest = Number.isFinite(nearest) ? Math.fround(x - nearest) : 0;
     return Math.abs(rest) >= least * 2 ** 56 ? rest : 0;

@@ -3,6 +3,7 @@
 #include "tests/fuzz/harness.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/request.hpp"
+#include "variate/distributions/param_text.hpp"
 
 namespace variate::fuzz {
 namespace {
@@ -43,7 +44,7 @@ void parse(std::string_view line) {
   const cli::Request request = cli::make_request(call.arguments);
   require(request.count == element_count(request.shape), "the count is that of the shape");
   require(request.count <= u64{INT64_MAX} / size_of(request.dtype), "its bytes fit an i64");
-  require_one_line(cli::describe(request.distribution));
+  require_one_line(sampling::call_text(request.distribution));
 }
 
 bool accepts(std::string_view line) {

@@ -61,6 +61,8 @@ TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
        "normal loc=3 scale=0.1 --first 18446744073709550000 -n 1000"},
       {"uniform", "uniform_f32.wgsl", R"("low": 0.7, "high": 0.9)",
        "uniform low=0.7 high=0.9 -n 1000"},
+      {"stochastic_round x=1", "stochastic_round_f32.mjs", R"("x": 1.05e-35)",
+       "stochastic_round x=1.05e-35 -n 1000"},
       {"gamma shape=2.5", "gamma_f32.mjs", R"("shape": 0.3)", "gamma shape=0.3 -n 1000"},
       {"bernoulli p=0.5", "bernoulli_bool.mjs", R"("p": 0.3, "first": 5)",
        "bernoulli p=0.3 --first 5 -n 1000"},
@@ -185,6 +187,47 @@ TEST_CASE("export: a sampler of 64-bit integers needs no f64 in WGSL") {
   }
 }
 
+TEST_CASE("export: a WGSL sampler is exact whichever words of its key and index vary") {
+  Sandbox box;
+  if (!has_dawn(box)) {
+    return;
+  }
+  box.output("export gamma shape=0.3 --target wgsl --functions-only --prefix k -o .");
+  struct Case {
+    const char* arguments;
+    u64 stream_step, index_step;
+  };
+  for (const Case& each : {Case{"vec2u(0), vec2u(0, i.x)", 0, u64{1} << 32},
+                           Case{"vec2u(i.x, 0), vec2u(i.x, 0)", 1, 1}}) {
+    constexpr u64 count = 8;
+    box.write("own.wgsl", fmt::format(R"(
+@group(0) @binding(0) var<storage, read_write> out: array<f32>;
+@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) i: vec3u) {{
+  out[i.x] = k(vec2u(42, 0), {});
+}})",
+                                      each.arguments));
+    std::string expected;
+    for (u64 k = 0; k < count; ++k) {
+      expected += box.output(
+          fmt::format("sample gamma shape=0.3 --seed 42 --stream {} --first {} -n 1 -o -",
+                      k * each.stream_step, k * each.index_step));
+    }
+    CHECK_MESSAGE((bytes_from_dawn(box, "shader", 4 * count, {"k.wgsl", "own.wgsl"}) == expected),
+                  each.arguments);
+  }
+}
+
+TEST_CASE("export: a sampler's header and types hold its numbers whole") {
+  Sandbox box;
+  box.output(
+      "export integers high=18446744073709551615 --dtype u64 --engine threefry2x32_20 --target "
+      "cuda --functions-only --prefix k -o .");
+  const std::string text = box.read("k.cuh");
+  for (const char* part : {"high=18446744073709551615", "4294967295", "u64 low, u64 high"}) {
+    CHECK_MESSAGE(text.find(part) != std::string::npos, part);
+  }
+}
+
 TEST_CASE("export: samplers alone work in someone's own WGSL") {
   Sandbox box;
   if (!has_dawn(box)) {
@@ -243,8 +286,7 @@ TEST_CASE("export: object files work from C") {
 
 TEST_CASE("export: C and JavaScript go to the end of an engine's streams, and no further") {
   Sandbox box;
-  const std::string exported = "export uniform --engine threefry2x32_20 --prefix k -o . --target ";
-  box.output(exported + "cpu");
+  box.output("export uniform --engine threefry2x32_20 --prefix k -o . --target cpu");
   box.output("export uniform --prefix philox -o . --target cpu");
   box.write("main.c", R"(#include "k.h"
 #include "philox.h"
@@ -264,9 +306,9 @@ int main(void) {
   if (!has_dawn(box)) {
     return;
   }
-  box.output(exported + "wgsl");
+  box.output("export uniform --engine threefry2x32_20 --prefix k -o web --target wgsl");
   const auto run = [&](const char* given) {
-    return run_on_dawn(box, "module", 8, {"k.mjs", given});
+    return run_on_dawn(box, "module", 8, {"web/k.mjs", given});
   };
   CHECK(run(R"({"stream": 4294967295, "first": 8589934590})").status == 0);
   CHECK(run(R"({"stream": 4294967296})").err.c_str() == Contains("its last is 4294967295"));
@@ -296,7 +338,9 @@ TEST_CASE("export: a C header takes each number once, and holds what is prepared
       {"multivariate_normal mean=0,0 cov=1,0.5,0.5,2 -n 50", "float",
        "42, 7, (const float[]){5, 6}", "multivariate_normal mean=5,6 cov=1,0.5,0.5,2 -n 50"},
       {"uniform --engine sobol32 -n 50x3 --first 2", "float", "42, 7, 0, 3.3",
-       "uniform high=3.3 --engine sobol32 -n 50x3 --first 2"}};
+       "uniform high=3.3 --engine sobol32 -n 50x3 --first 2"},
+      {"stochastic_round x=1", "float", "500, 42, 7, 0, 0x1.234567p-110",
+       "stochastic_round x=8.765120922186908e-34 -n 500"}};
   Sandbox box;
   Words words = words_of("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Werror -o fill all.c");
   std::string includes = "#include <stdio.h>\n";

@@ -10,6 +10,7 @@
 #include "tools/cli/timed_request.hpp"
 #include "tools/cli/timing.hpp"
 #include "tools/cli/wording.hpp"
+#include "variate/distributions/param_text.hpp"
 
 namespace variate::cli {
 namespace {
@@ -41,7 +42,7 @@ std::string report(const Measurement& result) {
       {"plain fill", bytes_text(result.plain_bytes_per_second()) + "/s"},
       {"ratio", fmt::format("{:.3f} of a plain fill's speed", result.ratio_to_plain())}};
   return fmt::format("{} {} values of {}\n{}", with_commas(request.count), name_of(request.dtype),
-                     describe(request.distribution), table_text(table, "  "));
+                     sampling::call_text(request.distribution), table_text(table, "  "));
 }
 
 }  // namespace

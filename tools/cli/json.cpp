@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/wording.hpp"
+#include "variate/distributions/param_text.hpp"
 
 namespace variate::cli {
 namespace {
@@ -17,12 +18,12 @@ std::string text_of(const Json& json) {
 /// A whole number keeps all its digits.
 Json param_value(const ParamInfo& info, const Param& param) {
   if (info.range.kind == Range::Kind::choice) {
-    return param.number() < 0 ? Json() : Json(param_text(info, param));
+    return param.number() < 0 ? Json() : Json(sampling::param_text(info, param));
   }
   if (!param.is_number() || !std::isfinite(param.number())) {
     return nullptr;
   }
-  return Json::parse(exact_text(param.number()));
+  return Json::parse(sampling::exact_text(param.number()));
 }
 
 std::string_view kind_name(DeviceKind kind) {

@@ -6,6 +6,7 @@
 #include "tools/cli/request.hpp"
 #include "tools/cli/wording.hpp"
 #include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/param_text.hpp"
 #include "variate/distributions/requirement.hpp"
 
 namespace variate::cli {
@@ -26,7 +27,7 @@ std::string family_text(const Family& family) {
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     const ParamInfo& info = description.params[k];
     const Param& preset = family.defaults[k];
-    table.push_back({info.name + "=" + param_text(info, preset),
+    table.push_back({info.name + "=" + sampling::param_text(info, preset),
                      fmt::format("{}; {}{}", info.meaning, sampling::requirement_of(info),
                                  preset.is_given() ? "" : "; required")});
   }

@@ -9,6 +9,7 @@
 #include "tools/cli/progress.hpp"
 #include "tools/cli/statistics.hpp"
 #include "tools/cli/wording.hpp"
+#include "variate/distributions/param_text.hpp"
 #include "variate/runtime/hash.hpp"
 
 namespace variate::cli {
@@ -57,7 +58,8 @@ std::string headline(const Request& request, const std::string& label, u64 bytes
   std::ranges::transform(request.shape, axes.begin(), with_commas);
   return fmt::format("Wrote {} {} value{} of {} to {} ({})\n", fmt::join(axes, " x "),
                      name_of(request.dtype), request.count == 1 ? "" : "s",
-                     describe(request.distribution), label, bytes_text(static_cast<double>(bytes)));
+                     sampling::call_text(request.distribution), label,
+                     bytes_text(static_cast<double>(bytes)));
 }
 
 std::string summary(const DeviceInfo& device, const Outcome& outcome) {

@@ -7,6 +7,7 @@
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/timed_request.hpp"
 #include "tools/cli/wording.hpp"
+#include "variate/distributions/param_text.hpp"
 
 namespace variate::cli {
 
@@ -32,7 +33,7 @@ void run_tune(const Arguments& arguments) {
       {"gain", fmt::format("{:.3f} times as fast; tunings tried: {}",
                            result.usual_seconds / result.best_seconds, result.tunings_tried)}};
   print(fmt::format("{} {} values of {}\n{}", with_commas(request.count), name_of(request.dtype),
-                    describe(request.distribution), table_text(table, "  ")));
+                    sampling::call_text(request.distribution), table_text(table, "  ")));
   tell(result.is_remembered
            ? "variate: such fills now use the best, until 'variate cache clear'\n"
            : "variate: the cache cannot be written, so pass the best tuning yourself\n");

@@ -41,13 +41,6 @@ std::string seconds_text(double seconds) {
   return in_units(seconds * 1e9, {"ns", "us", "ms", "s"});
 }
 
-std::string exact_text(Number number) {
-  if (number == std::floor(number) && std::abs(number) < 0x1p64L) {
-    return fmt::format("{}{}", number < 0 ? "-" : "", static_cast<u64>(std::abs(number)));
-  }
-  return fmt::format("{}", static_cast<double>(number));
-}
-
 std::string table_text(const Table& table, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : table) {

@@ -17,9 +17,6 @@ std::string bytes_text(double bytes);
 std::string rate_text(double values_per_second);
 /// As in "312 ms".
 std::string seconds_text(double seconds);
-/// All the digits of a whole number, or the shortest form of a double.
-std::string exact_text(Number number);
-
 using Table = std::vector<std::vector<std::string>>;
 
 /// A line a row, with the columns aligned.
