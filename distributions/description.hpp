@@ -116,7 +116,7 @@ struct Description {
   /// For vectors: the most that is drawn for each entry.
   OwnBits own_bits = own_draws<1>;
   Sample sample = Sample::scalar;
-  /// Vectors of this length or more are shared by a workgroup.
+  /// Vectors of this length or more are shared by a workgroup. It picks a label in bundles.
   u64 shared_from = ~u64{0};
   /// A parameter that is the length of an output whose size is not given.
   std::string length_param = {};

@@ -117,7 +117,7 @@ void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKe
 void check_status(const Buffer<u32>& status, const Distribution& distribution) {
   const Buffer<u32> word = status.slice(0, 1);
   if (const u32 problems = word.read().front(); problems != 0) {
-    word.fill(0);
+    word.write(std::array{0U});  // With no kernel, which a bundle might lack.
     throw InputError(sampling::describe_problems(problems, distribution.family()));
   }
 }

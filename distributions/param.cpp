@@ -20,7 +20,7 @@ Param::Param(const AnyTensor& tensor) : tensor_(std::make_shared<const AnyTensor
 Param::Param(const AnyBuffer& buffer) : Param(AnyTensor(buffer)) {}
 
 Param Param::comptime(Number number) {
-  Param param(number);
+  Param param(number == 0 ? 0 : number);  // Kernels are kept by its value, and -0 equals 0.
   param.is_comptime_ = true;
   return param;
 }

@@ -80,6 +80,8 @@ if(curand_include_dir)
     ${curand_include_dir} ${curand_include_dir}/cccl)
 endif()
 
+target_compile_definitions(test_distributions PRIVATE VARIATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # The tools' tests run the real program, and read the sources to check the include rule.
 add_dependencies(test_tools variate)
 target_link_libraries(test_tools PRIVATE variate_cli)

@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::string_view before_tuning = "; ";
 
-bool is_built_in(const Family& family, const Engine& engine) {
-  return std::ranges::count(catalogue(), &family) > 0 && std::ranges::count(engines(), &engine) > 0;
-}
-
 std::string_view name_of(Pattern pattern) {
   switch (pattern) {
     case Pattern::flat: return "flat";
@@ -29,7 +25,7 @@ std::string_view name_of(Pattern pattern) {
 }
 
 /// A number that is no double is given whole, or else as the nearest and what that leaves off.
-std::string exact_text(Number number) {
+std::string frozen_text(Number number) {
   const auto head = static_cast<double>(number);
   if (head == number) {
     return fmt::format("{}", head);
@@ -40,15 +36,15 @@ std::string exact_text(Number number) {
 }
 
 /// Empty for a plain argument and for a default choice, so that a later release may add either.
-std::string param_text(const ParamInfo& info, const Param& param, const Param& preset,
-                       const ParamSource& source) {
+std::string param_label(const ParamInfo& info, const Param& param, const Param& preset,
+                        const ParamSource& source) {
   if (info.range.kind == Range::Kind::choice) {
     const Number choice = param.number();
     const bool is_default = choice < 0 || choice == preset.number();
     return is_default ? "" : std::string(info.range.choices[static_cast<std::size_t>(choice)]);
   }
   if (param.is_comptime()) {
-    return exact_text(param.number());
+    return frozen_text(param.number());
   }
   const auto& [kind, dtype, varies_in_row] = source;
   if (kind == ParamSource::Kind::argument) {
@@ -60,10 +56,14 @@ std::string param_text(const ParamInfo& info, const Param& param, const Param& p
 
 }  // namespace
 
+bool is_built_in(const Engine& engine) {
+  return std::ranges::find(engines(), &engine) != engines().end();
+}
+
 std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
                        Math math, const Signature& signature) {
   const Family& family = distribution.family();
-  if (!is_built_in(family, engine)) {
+  if (std::ranges::count(catalogue(), &family) == 0 || !is_built_in(engine)) {
     return "";
   }
   // Taken apart, so that a new member cannot be forgotten here.
@@ -75,7 +75,7 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const ParamInfo& info = family.description.params[k];
     const std::string form =
-        param_text(info, distribution.params()[k], family.defaults[k], sources[k]);
+        param_label(info, distribution.params()[k], family.defaults[k], sources[k]);
     text += form.empty() ? "" : fmt::format(" {}={}", info.name, form);
   }
   return text;
@@ -87,7 +87,11 @@ std::string fill_label(const std::string& meaning, const Tuning& tuning) {
                      unroll, workgroup_size);
 }
 
-std::optional<Tuning> bundled_tuning(const std::string& meaning, const Device& device) {
+std::optional<Tuning> bundled_tuning(const std::string& meaning, const Tuning& usual,
+                                     const Device& device) {
+  if (runtime::complete_label(fill_label(meaning, usual), device.info().architecture) == "") {
+    return usual;
+  }
   const std::optional<std::string> numbers =
       runtime::complete_label(meaning + std::string(before_tuning), device.info().architecture);
   Tuning tuning;

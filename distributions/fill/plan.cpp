@@ -13,10 +13,12 @@
 namespace variate::sampling {
 namespace {
 
-/// All that shapes an engine's code. Its address would not do: a copy may lie where another did.
+/// All that shapes an engine's code and label. Its address would not do: a copy may lie where
+/// another did.
 auto code_of(const Engine& engine) {
-  return std::tuple(engine.kind, engine.word, engine.block_words, engine.prefers_alias,
-                    engine.is_scrambled, reinterpret_cast<std::uintptr_t>(engine.block),
+  return std::tuple(is_built_in(engine), engine.kind, engine.word, engine.block_words,
+                    engine.prefers_alias, engine.is_scrambled,
+                    reinterpret_cast<std::uintptr_t>(engine.block),
                     reinterpret_cast<std::uintptr_t>(engine.fair_block),
                     reinterpret_cast<std::uintptr_t>(engine.recurrence));
 }
@@ -146,7 +148,8 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   if (!meaning.empty()) {
     plan.kernel = runtime::labelled(fill_label(meaning, plan.tuning), plan.kernel);
   }
-  plan.remembered = std::make_unique<RememberedTuning>(tuning_name(key, engine), meaning);
+  plan.remembered =
+      std::make_unique<RememberedTuning>(tuning_name(key, engine), meaning, plan.tuning);
   return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
 }
 

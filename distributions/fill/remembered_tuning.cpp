@@ -51,8 +51,9 @@ RememberedTuning::Entry& RememberedTuning::entry_for(const Device& device) {
     }
   }
   // A bundle was made on another machine, which knew nothing of this one's autotuner.
-  const std::optional<Tuning> tuning =
-      runtime::is_bundle_in_use() ? bundled_tuning(meaning_, device) : read_tuning(subject(device));
+  const std::optional<Tuning> tuning = runtime::is_bundle_in_use()
+                                           ? bundled_tuning(meaning_, usual_, device)
+                                           : read_tuning(subject(device));
   entries_.push_back({device, tuning});
   return entries_.back();
 }

@@ -13,8 +13,8 @@ namespace variate::sampling {
 class RememberedTuning {
  public:
   /// With a `meaning`, which a built-in fill has, a bundle that is in use gives the tuning instead.
-  explicit RememberedTuning(std::string identity, std::string meaning = "")
-      : identity_(std::move(identity)), meaning_(std::move(meaning)) {}
+  explicit RememberedTuning(std::string identity, std::string meaning = "", Tuning usual = {})
+      : identity_(std::move(identity)), meaning_(std::move(meaning)), usual_(usual) {}
 
   /// The cache is read once for each device.
   std::optional<Tuning> on(const Device& device);
@@ -32,6 +32,7 @@ class RememberedTuning {
 
   std::string identity_;
   std::string meaning_;
+  Tuning usual_;
   std::mutex mutex_;
   std::vector<Entry> entries_;
 };

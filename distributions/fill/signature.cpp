@@ -23,7 +23,7 @@ bool is_run(const LayoutAxis& axis) {
          std::ranges::all_of(axis.steps, is_dense_or_fixed);
 }
 
-/// Below this, most of a row's workgroup would be idle.
+/// Below this, most of a row's workgroup would be idle. It picks a label in bundles, so it stays.
 u64 shortest_row(const Engine& engine, DeviceKind device) {
   if (engine.kind == Engine::Kind::sequential) {
     return 16;

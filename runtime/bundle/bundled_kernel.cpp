@@ -25,7 +25,7 @@ std::string unprinted(const ir::Function& function) {
 std::string ir_hash_of(const ir::Program& program) {
   ir::Program code = program;
   code.notes.clear();
-  std::string text = ir::print(code) + unprinted(code.kernel);
+  std::string text = ir::print(code) + interface_of(code) + unprinted(code.kernel);
   for (const ir::Function& function : code.functions) {
     text += unprinted(function);
   }

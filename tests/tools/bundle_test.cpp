@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "tests/support/alone.hpp"
 #include "tests/tools/outside.hpp"
 #include "variate/ir/program.hpp"
 #include "variate/variate.hpp"
@@ -77,6 +78,32 @@ TEST_CASE("bundle: what it cannot do is refused with the cure") {
     CHECK(run_with_bundle(box, "a.bundle", command + " bits -n 1000 --device cpu").err.c_str() ==
           Contains("without a bundle"));
   }
+}
+
+TEST_CASE("bundle: what worked while it was recorded works from it") {
+  if (!is_alone()) {
+    return;
+  }
+  const auto shaped = [](Extent shape) {
+    return Kernel({.name = "same", .workgroup_size = shape}, [](Out<u32> out) { out[0] = 1; });
+  };
+  const Tuning other{1, 1, 1, 1};
+  const Distribution unchecked = Exponential{};
+  const auto work = [&](const Device& device) {
+    device.launch(shaped({2, 2}), {2, 2}, device.empty<u32>(1));
+    device.launch(shaped(4), 4, device.empty<u32>(1));
+    const Buffer<float> out = device.empty<float>(1);
+    fill(out, Uniform{}, Key{}, {.tuning = other});
+    CHECK(PreparedFill(out, Uniform{}).tuning() != other);
+    const Buffer<u32> status = device.upload(std::vector{1U});
+    CHECK_THROWS_AS(check_status(status, unchecked), InputError);
+    CHECK_NOTHROW(check_status(status, unchecked));
+  };
+  Bundle bundle;
+  bundle.add(work, "x86-64");
+  CHECK(bundle.entries().size() == 4);
+  use_bundle(bundle);
+  work(Device::open("cpu"));
 }
 
 TEST_CASE("bundle: those of the first release still serve, for each way that a fill is laid out") {
