@@ -5,6 +5,43 @@
 
 namespace variate {
 
+template const Family& family_of<Bernoulli>();
+template const Family& family_of<Beta>();
+template const Family& family_of<Binomial>();
+template const Family& family_of<Bits>();
+template const Family& family_of<Categorical>();
+template const Family& family_of<Cauchy>();
+template const Family& family_of<Chisquare>();
+template const Family& family_of<Choice>();
+template const Family& family_of<Dirichlet>();
+template const Family& family_of<Discrete>();
+template const Family& family_of<Exponential>();
+template const Family& family_of<F>();
+template const Family& family_of<Gamma>();
+template const Family& family_of<Geometric>();
+template const Family& family_of<Gumbel>();
+template const Family& family_of<Integers>();
+template const Family& family_of<Laplace>();
+template const Family& family_of<LogGamma>();
+template const Family& family_of<Logistic>();
+template const Family& family_of<Lognormal>();
+template const Family& family_of<Multinomial>();
+template const Family& family_of<MultivariateNormal>();
+template const Family& family_of<NegativeBinomial>();
+template const Family& family_of<Normal>();
+template const Family& family_of<Pareto>();
+template const Family& family_of<Permutation>();
+template const Family& family_of<Poisson>();
+template const Family& family_of<Rayleigh>();
+template const Family& family_of<StochasticRound>();
+template const Family& family_of<StudentT>();
+template const Family& family_of<Triangular>();
+template const Family& family_of<TruncatedNormal>();
+template const Family& family_of<Uniform>();
+template const Family& family_of<Vonmises>();
+template const Family& family_of<Wald>();
+template const Family& family_of<Weibull>();
+
 std::span<const Family* const> catalogue() {
   // clang-format off
   static const std::array families = {

@@ -55,10 +55,10 @@ void DeviceKeys::advance(u64 streams) const {
     const Value<u64> stream = 2 * global_index() + 1;
     if_(stream < keys.size(), [&] { keys[stream] += count; });
   };
-  static const Kernel kernel = runtime::labelled(
+  static const auto& kernel = *new Kernel(runtime::labelled(
       "advance_keys",
       Kernel({.name = "advance_keys", .parameters = {"keys", "streams"}, .workgroup_size = 32},
-             body));
+             body)));
   if (streams == 0) {
     words_.device().prepare(kernel);
     return;

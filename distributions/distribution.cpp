@@ -91,7 +91,7 @@ std::optional<Distribution> Distribution::resolved() const {
     }
     name.second[k] = {params_[k].number(), params_[k].is_comptime()};
   }
-  static RecentlyUsed<Name, Distribution> recent(32);
+  static auto& recent = *new RecentlyUsed<Name, Distribution>(32);
   if (std::optional<Distribution> known = recent.find(name)) {
     return known;
   }

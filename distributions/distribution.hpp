@@ -186,7 +186,8 @@ Family make_family() {
 
 template <DistributionStruct Struct>
 const Family& family_of() {
-  static const Family family = erasure::make_family<Struct>();
+  // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
+  static const auto& family = *new Family(erasure::make_family<Struct>());
   return family;
 }
 

@@ -38,3 +38,45 @@
 #include "variate/distributions/samplers/vonmises.hpp"
 #include "variate/distributions/samplers/wald.hpp"
 #include "variate/distributions/samplers/weibull.hpp"
+
+namespace variate {
+
+// Or a program with hidden symbols would make its own, which bundles do not know as built in.
+extern template const Family& family_of<Bernoulli>();
+extern template const Family& family_of<Beta>();
+extern template const Family& family_of<Binomial>();
+extern template const Family& family_of<Bits>();
+extern template const Family& family_of<Categorical>();
+extern template const Family& family_of<Cauchy>();
+extern template const Family& family_of<Chisquare>();
+extern template const Family& family_of<Choice>();
+extern template const Family& family_of<Dirichlet>();
+extern template const Family& family_of<Discrete>();
+extern template const Family& family_of<Exponential>();
+extern template const Family& family_of<F>();
+extern template const Family& family_of<Gamma>();
+extern template const Family& family_of<Geometric>();
+extern template const Family& family_of<Gumbel>();
+extern template const Family& family_of<Integers>();
+extern template const Family& family_of<Laplace>();
+extern template const Family& family_of<LogGamma>();
+extern template const Family& family_of<Logistic>();
+extern template const Family& family_of<Lognormal>();
+extern template const Family& family_of<Multinomial>();
+extern template const Family& family_of<MultivariateNormal>();
+extern template const Family& family_of<NegativeBinomial>();
+extern template const Family& family_of<Normal>();
+extern template const Family& family_of<Pareto>();
+extern template const Family& family_of<Permutation>();
+extern template const Family& family_of<Poisson>();
+extern template const Family& family_of<Rayleigh>();
+extern template const Family& family_of<StochasticRound>();
+extern template const Family& family_of<StudentT>();
+extern template const Family& family_of<Triangular>();
+extern template const Family& family_of<TruncatedNormal>();
+extern template const Family& family_of<Uniform>();
+extern template const Family& family_of<Vonmises>();
+extern template const Family& family_of<Wald>();
+extern template const Family& family_of<Weibull>();
+
+}  // namespace variate

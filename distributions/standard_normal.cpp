@@ -19,8 +19,8 @@ using Cubics = std::array<float, normal_table::cubics.size()>;
 Value<float> quantile_f32(Value<u32> word) {
   // The eight binades next to the median, which hold all but one word in 256.
   constexpr TableRows likely = {.first = 22 * 8, .count = 8 * 8};
-  static const Table<float> cubics("normal_cubics", std::bit_cast<Cubics>(normal_table::cubics),
-                                   cubic_terms, likely);
+  static const auto& cubics = *new Table<float>(
+      "normal_cubics", std::bit_cast<Cubics>(normal_table::cubics), cubic_terms, likely);
   constexpr u32 rows = normal_table::cubics.size() / cubic_terms;
   constexpr int bits_within_row = 20;
 

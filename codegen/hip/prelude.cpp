@@ -159,7 +159,7 @@ Prelude make_prelude() {
 }  // namespace
 
 std::span<const Definition> prelude() {
-  static const Prelude definitions = make_prelude();
+  static const auto& definitions = *new Prelude(make_prelude());
   return definitions;
 }
 

@@ -188,7 +188,7 @@ Expression element_of(const Expression& line, u64 place) {
 }
 
 std::span<const Definition> prelude() {
-  static const std::vector<Definition> helpers = define_helpers();
+  static const auto& helpers = *new std::vector<Definition>(define_helpers());
   return helpers;
 }
 

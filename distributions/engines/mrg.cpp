@@ -199,7 +199,7 @@ class Mrg final : public Recurrence {
 
 template <const Design& design, Seeding seeding>
 const Recurrence& the_mrg() {
-  static const Mrg recurrence(design, seeding);
+  static const auto& recurrence = *new Mrg(design, seeding);
   return recurrence;
 }
 

@@ -29,7 +29,7 @@ Table<u32> read_parameters() {
 }
 
 Line<u32> parameters_of(Value<u32> generator) {
-  static const Table<u32> table = read_parameters();
+  static const auto& table = *new Table<u32>(read_parameters());
   return table.row(generator).named("parameters");
 }
 

@@ -106,7 +106,7 @@ class TausLcg final : public Recurrence {
 
 template <class Type>
 const Recurrence& the() {
-  static const Type recurrence;
+  static const auto& recurrence = *new Type;
   return recurrence;
 }
 

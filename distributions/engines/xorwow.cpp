@@ -18,7 +18,7 @@ std::vector<Word> xorshift(std::vector<Word> x) {
 constexpr BinaryStep linear_step = {5, xorshift<u32>, xorshift<Value<u32>>};
 
 const Jumps& jumps() {
-  static const Jumps table = binary_jumps("xorwow", linear_step, 67);
+  static const auto& table = *new Jumps(binary_jumps("xorwow", linear_step, 67));
   return table;
 }
 
@@ -60,12 +60,12 @@ class Xorwow final : public Recurrence {
 };
 
 const Recurrence& as_in_rocrand() {
-  static const Xorwow recurrence({{0x2c7f967f, 0xa03697cb}, {1228688033, 2073658381}});
+  static const auto& recurrence = *new Xorwow({{0x2c7f967f, 0xa03697cb}, {1228688033, 2073658381}});
   return recurrence;
 }
 
 const Recurrence& as_in_curand() {
-  static const Xorwow recurrence({{0xaad26b49, 0xf7dcefdd}, {1099087573, 2591861531}});
+  static const auto& recurrence = *new Xorwow({{0xaad26b49, 0xf7dcefdd}, {1099087573, 2591861531}});
   return recurrence;
 }
 

@@ -76,14 +76,14 @@ void trace_gather(DType dtype, const Signature& signature) {
 }
 
 const Kernel& numbering_kernel() {
-  static const Kernel kernel =
-      runtime::labelled("number_entries", Kernel("number_entries", [] { trace_numbering(); }));
+  static const auto& kernel = *new Kernel(
+      runtime::labelled("number_entries", Kernel("number_entries", [] { trace_numbering(); })));
   return kernel;
 }
 
 const Kernel& sort_step_kernel() {
-  static const Kernel kernel =
-      runtime::labelled("sort_step", Kernel("sort_step", [] { trace_sort_step(); }));
+  static const auto& kernel =
+      *new Kernel(runtime::labelled("sort_step", Kernel("sort_step", [] { trace_sort_step(); })));
   return kernel;
 }
 
@@ -109,7 +109,7 @@ Buffer<u32> sort_rows(const Buffer<u64>& scores, u64 entries, const Device& devi
 }
 
 Kernel gather_kernel(DType dtype, const Signature& signature) {
-  static RecentlyUsed<std::pair<DType, std::size_t>, Kernel> kernels(32);
+  static auto& kernels = *new RecentlyUsed<std::pair<DType, std::size_t>, Kernel>(32);
   const std::pair name(dtype, signature.rank);
   const std::optional<Kernel> known = kernels.find(name);
   if (known) {

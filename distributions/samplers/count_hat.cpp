@@ -53,7 +53,7 @@ constexpr std::array<Real, excess_rows> small_excesses() {
 template <class Real>
 Value<Real> stirling_excess(Value<Real> y) {
   static constexpr std::array rows = small_excesses<Real>();
-  static const Table<Real> table(ir::name_with_dtype<Real>("stirling_excess"), rows);
+  static const auto& table = *new Table<Real>(ir::name_with_dtype<Real>("stirling_excess"), rows);
   Var<Real> excess(excess_by_series(y, sizeof(Real) == 4 ? 2 : excess_series.size()), "excess");
   if_(y < excess_rows, [&] { excess = table[cast<u32>(y)]; });
   return excess;

@@ -73,7 +73,7 @@ std::vector<std::vector<double>> series_coefficients(int terms) {
 template <class Real>
 Value<Real> series_body(Value<Real> place, Value<Real> y) {
   constexpr int terms = series_terms<Real>;
-  static const auto coefficients = series_coefficients(terms);
+  static const auto& coefficients = *new auto(series_coefficients(terms));
   const Value<Real> product = (place * y).named("product");
   const Value<Real> square = (y * y).named("square");
   Value<Real> sum;

@@ -30,7 +30,7 @@ Value<float> log_core_f32(Value<u32> bits) {
 Value<double> log_core_f64(Value<u64> bits) {
   using Format = FloatFormat<double>;
   using Constants = Coefficients<double>;
-  static const Table<double> table("log_table", Constants::log_table, 2);
+  static const auto& table = *new Table<double>("log_table", Constants::log_table, 2);
   constexpr u32 rows = Constants::log_table.size() / 2;
   constexpr int high_mantissa_width = Format::mantissa_width - 32;
 

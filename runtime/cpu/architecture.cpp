@@ -69,9 +69,9 @@ CpuArchitecture described(std::string name, std::string triple, std::string feat
 
 const CpuArchitecture& host() {
   const llvm::Api& llvm = llvm::api();
-  static const CpuArchitecture architecture =
+  static const auto& architecture = *new CpuArchitecture(
       described(llvm.take(llvm.get_host_cpu_name()), llvm.take(llvm.get_default_target_triple()),
-                llvm.take(llvm.get_host_cpu_features()));
+                llvm.take(llvm.get_host_cpu_features())));
   return architecture;
 }
 

@@ -75,6 +75,7 @@ std::string generate(llvm::Module* module, llvm::TargetMachine* machine, llvm::F
 std::string run_llvm(std::string_view source, const CpuArchitecture& architecture,
                      llvm::FileType type) {
   const ir::DefaultFloatMode float_mode;  // LLVM folds some constants with the host's arithmetic.
+  const llvm::Use use;
   const std::shared_lock lock(llvm_lock());
   const llvm::Api& llvm = llvm::api();
   const Owned<llvm::TargetMachine> machine = target_machine(architecture);

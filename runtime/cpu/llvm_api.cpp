@@ -1,5 +1,7 @@
 #include "variate/runtime/cpu/llvm_api.hpp"
 
+#include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <vector>
 
@@ -97,7 +99,24 @@ Api load() {
   return llvm;
 }
 
+std::atomic<bool> has_shut_down = false;
+
 }  // namespace
+
+Use::Use() {
+  if (has_shut_down) {
+    throw Error(
+        "the process is ending, and LLVM has shut down; prepare this kernel before the exit");
+  }
+}
+
+// Exit handlers run backward. Any use may make statics, and the early ones make nearly all.
+Use::~Use() {
+  static std::atomic<std::size_t> uses = 0;
+  if (std::has_single_bit(++uses)) {
+    std::atexit([] { has_shut_down = true; });
+  }
+}
 
 std::string Api::take(char* message) const {
   const Owned<char> owner(message, dispose_message);

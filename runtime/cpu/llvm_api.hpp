@@ -89,4 +89,14 @@ struct Api {
 /// LLVM, loaded on first use. Throws an Error that says what to install if there is none.
 const Api& api();
 
+/// Lasts for one compile or load. At exit LLVM destroys statics that it made on first use, and from
+/// then on may hang or crash, so this throws an Error instead.
+class Use {
+ public:
+  Use();
+  ~Use();
+  Use(const Use&) = delete;
+  Use& operator=(const Use&) = delete;
+};
+
 }  // namespace variate::runtime::llvm

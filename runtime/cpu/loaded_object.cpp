@@ -19,6 +19,7 @@ void dispose(llvm::Jit* jit) {
 }
 
 llvm::Owned<llvm::Jit> create_jit() {
+  const llvm::Use use;
   llvm::Jit* jit = nullptr;
   check(llvm::api().orc_create_lljit(&jit, nullptr));
   return {jit, dispose};

@@ -43,9 +43,9 @@ std::string explain(VkResult result) {
 }  // namespace
 
 Entry Api::find(const char* name) {
-  static const SharedLibrary loader(
-      "the Vulkan loader", {"libvulkan.so.1"},
-      "install it and a driver (Debian: libvulkan1, mesa-vulkan-drivers)");
+  static const auto& loader =
+      *new SharedLibrary("the Vulkan loader", {"libvulkan.so.1"},
+                         "install it and a driver (Debian: libvulkan1, mesa-vulkan-drivers)");
   const PFN_vkVoidFunction address = loader.find<void()>(name);
   if (address == nullptr) {
     throw Error(fmt::format("the Vulkan loader lacks {}; install one for Vulkan 1.2", name));
