@@ -119,7 +119,8 @@ void write_params(const Description& description, const Params& params, void* ob
 
 }  // namespace erasure
 
-template <DistributionStruct Struct>
+/// With no constraint, which g++ and clang would put in its symbol differently.
+template <class Struct>
 const Family& family_of();
 
 namespace erasure {
@@ -184,7 +185,7 @@ Family make_family() {
 
 }  // namespace erasure
 
-template <DistributionStruct Struct>
+template <class Struct>
 const Family& family_of() {
   // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
   static const auto& family = *new Family(erasure::make_family<Struct>());

@@ -194,7 +194,7 @@ TEST_CASE("export: a WGSL sampler is exact whichever words of its key and index 
   }
   box.output("export gamma shape=0.3 --target wgsl --functions-only --prefix k -o .");
   struct Case {
-    const char* arguments;
+    std::string arguments;
     u64 stream_step, index_step;
   };
   for (const Case& each : {Case{"vec2u(0), vec2u(0, i.x)", 0, u64{1} << 32},
@@ -202,7 +202,7 @@ TEST_CASE("export: a WGSL sampler is exact whichever words of its key and index 
     constexpr u64 count = 8;
     box.write("own.wgsl", fmt::format(R"(
 @group(0) @binding(0) var<storage, read_write> out: array<f32>;
-@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) i: vec3u) {{
+@compute @workgroup_size(2) fn main(@builtin(global_invocation_id) i: vec3u) {{
   out[i.x] = k(vec2u(42, 0), {});
 }})",
                                       each.arguments));
@@ -223,7 +223,7 @@ TEST_CASE("export: a sampler's header and types hold its numbers whole") {
       "export integers high=18446744073709551615 --dtype u64 --engine threefry2x32_20 --target "
       "cuda --functions-only --prefix k -o .");
   const std::string text = box.read("k.cuh");
-  for (const char* part : {"high=18446744073709551615", "4294967295", "u64 low, u64 high"}) {
+  for (const std::string part : {"high=18446744073709551615", "4294967295", "u64 low, u64 high"}) {
     CHECK_MESSAGE(text.find(part) != std::string::npos, part);
   }
 }
