@@ -67,7 +67,7 @@ Value<Real> rest_of_value(AnyValue value) {
 Value<double> widened(Value<float> x) {
   const Value<u32> bits = bit_cast<u32>(x);
   const Value<double> tiny = cast<double>(bits & 0x7fffff) * 0x1p-149;
-  return select((bits & 0x7f800000) == 0, select(bits >> 31 == 0, tiny, -tiny), cast<double>(x));
+  return select((bits & 0x7f800000) == 0, select((bits >> 31) == 0, tiny, -tiny), cast<double>(x));
 }
 
 /// Only an f64 has a rest while it is below 1.
