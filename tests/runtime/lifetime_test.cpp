@@ -8,6 +8,7 @@
 #include <doctest/doctest.h>
 #include <malloc.h>
 
+#include "tests/runtime/cache/fixture.hpp"
 #include "tests/runtime/counter.hpp"
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
@@ -75,6 +76,11 @@ TEST_CASE("memory stays flat over 100,000 launches and 1,000 kernels on software
 }
 
 TEST_CASE("of a kernel that is dropped, no more stays than its binary in the cache") {
+  // A binary's size depends on the CPU, so the cache is emptied, and has to be this test's own.
+  const runtime::CacheFixture cache;
+  if (!is_alone({{"VARIATE_CACHE_DIR", cache.settings.folder}})) {
+    return;
+  }
   const Device cpu = Device::open("cpu");
   const Buffer<u32> count = cpu.upload(std::vector<u32>{0});
   constexpr int kernels = 40;
@@ -86,10 +92,10 @@ TEST_CASE("of a kernel that is dropped, no more stays than its binary in the cac
       cpu.launch(counter(++step), 1, count);
     }
     cpu.synchronize();
+    runtime::clear_cache();
     bytes = bytes_in_use() - before;
   }
-  // A binary has about 2,300 bytes, and loaded code takes at least a page more.
-  CHECK(std::ranges::min(growth) < kernels * 3000);
+  CHECK(std::ranges::min(growth) < kernels * 100);
 }
 
 TEST_CASE("a process exits cleanly with work queued") {
