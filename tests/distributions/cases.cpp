@@ -1,23 +1,19 @@
 #include "tests/distributions/cases.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "tests/support/setting.hpp"
 #include "variate/distributions/catalogue.hpp"
 
 namespace variate::test {
 namespace {
 
-bool is_chosen(const Family& family) {
-  const char* names = std::getenv("VARIATE_TEST_DISTRIBUTIONS");
-  return names == nullptr ||
-         ("," + std::string(names) + ",").find("," + family.name() + ",") != std::string::npos;
-}
-
 std::vector<Case> chosen_cases() {
   std::vector<Case> table = real_cases();
   std::ranges::copy(count_cases(), std::back_inserter(table));
-  std::erase_if(table, [](const Case& row) { return !is_chosen(row.distribution.family()); });
+  std::erase_if(table, [](const Case& row) {
+    return !is_chosen_distribution(row.distribution.family().name());
+  });
   return table;
 }
 
@@ -31,7 +27,7 @@ const std::vector<Case>& cases() {
 std::vector<Distribution> typical_distributions() {
   std::vector<Distribution> distributions;
   for (const Family* family : catalogue()) {
-    if (!is_chosen(*family) || family->description.sample != Sample::scalar) {
+    if (!is_chosen_distribution(family->name()) || family->description.sample != Sample::scalar) {
       continue;
     }
     if (family->name() == "permutation") {

@@ -13,4 +13,11 @@ inline u64 setting(const char* name, u64 if_unset) {
   return text != nullptr ? std::stoull(text) : if_unset;
 }
 
+/// Whether table-driven tests take this distribution.
+inline bool is_chosen_distribution(const std::string& name) {
+  const char* names = std::getenv("VARIATE_TEST_DISTRIBUTIONS");
+  return names == nullptr ||
+         ("," + std::string(names) + ",").find("," + name + ",") != std::string::npos;
+}
+
 }  // namespace variate::test

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
+#include "tests/support/setting.hpp"
 #include "tests/tools/program.hpp"
 #include "tools/cli/chunks.hpp"
 #include "variate/distributions/catalogue.hpp"
@@ -62,6 +63,9 @@ bool is_long(const Frozen& line) {
 }
 
 void check_digest(const Frozen& line, const Device& device) {
+  if (!test::is_chosen_distribution(line.request.distribution.family().name())) {
+    return;
+  }
   INFO(line.arguments, " on ", test::label(device));
   runtime::Hasher hasher;
   try {
