@@ -13,6 +13,8 @@ namespace variate::runtime {
 
 // What a back end implements. Device checks sizes, types and owners before any of it is called.
 // All of it may be called from many threads. Work on one device happens in the order of the calls.
+// Calls that reach a driver come in the default float mode: under a caller's traps, a driver's own
+// arithmetic ends the process.
 
 /// One allocation, never empty. It is freed only after the work that uses it.
 class Memory {

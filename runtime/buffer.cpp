@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/backend.hpp"
 #include "variate/runtime/exit.hpp"
 #include "variate/runtime/fill_constant.hpp"
@@ -18,6 +19,7 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
                     name_of(dtype)));
   }
   if (size > 0) {
+    const ir::DefaultFloatMode float_mode;
     auto memory = handle == nullptr ? backend_->allocate(size_bytes())
                                     : backend_->borrow(handle, size_bytes());
     // The deleter holds the device, since assigning a buffer replaces its members in order.
@@ -45,6 +47,7 @@ AnyBuffer AnyBuffer::slice(u64 first, u64 count) const {
 void AnyBuffer::write_bytes(std::span<const std::byte> from) const {
   expect_bytes(from.size());
   if (size_ > 0) {
+    const ir::DefaultFloatMode float_mode;
     memory_->write(offset_, from);
   }
 }
@@ -52,6 +55,7 @@ void AnyBuffer::write_bytes(std::span<const std::byte> from) const {
 void AnyBuffer::read_bytes(std::span<std::byte> to) const {
   expect_bytes(to.size());
   if (size_ > 0) {
+    const ir::DefaultFloatMode float_mode;
     memory_->read(offset_, to);
   }
 }

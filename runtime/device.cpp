@@ -107,6 +107,7 @@ AnyBuffer Device::borrow(void* handle, DType dtype, u64 size) const {
 }
 
 void Device::synchronize() const {
+  const ir::DefaultFloatMode float_mode;
   backend_->synchronize();
 }
 

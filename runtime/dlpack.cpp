@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "variate/ir/float_mode.hpp"
 #include "variate/runtime/address_space.hpp"
 #include "variate/runtime/backends.hpp"
 #include "variate/runtime/dlpack/versioned.hpp"
@@ -116,6 +117,7 @@ AnyTensor borrow_on(const DLTensor& tensor, const Device& device) {
   const auto* gpu =
       dynamic_cast<const runtime::stream_gpu::GpuBackend*>(&runtime::backend_of(device));
   if (gpu != nullptr) {
+    const ir::DefaultFloatMode float_mode;
     gpu->check_reach(borrowed.buffer().argument(), type_number(tensor.device) == kDLCUDAManaged);
   }
   return borrowed;

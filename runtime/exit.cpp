@@ -22,6 +22,7 @@ Finishers& finishers() {
 }
 
 void begin_exit() {
+  const ir::DefaultFloatMode float_mode;
   const std::scoped_lock lock(finishers().mutex);
   for (const std::function<void()>& finish : std::exchange(finishers().all, {})) {
     finish();

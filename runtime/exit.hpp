@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "variate/ir/float_mode.hpp"
+
 namespace variate::runtime {
 
 // A static buffer or kernel may be destroyed after its driver has shut down. From the moment that
@@ -26,6 +28,7 @@ struct DeleteUnlessExiting {
     if (is_exiting()) {
       leave_to_system(resource);
     } else {
+      const ir::DefaultFloatMode float_mode;
       delete resource;
     }
   }

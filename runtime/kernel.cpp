@@ -92,7 +92,6 @@ struct Kernel::State {
     const std::scoped_lock lock(mutex);
     auto found = loaded.find(backend.get());
     if (found == loaded.end()) {
-      const ir::DefaultFloatMode float_mode;
       const runtime::PassDump dump(*program, backend->info().name);
       Loaded fresh{backend};
       fresh.executable.reset(backend->load(*program).release());
@@ -147,6 +146,7 @@ std::string Kernel::parameter_name(const KernelHeader& header, std::size_t place
 }
 
 void Kernel::prepare(const std::shared_ptr<runtime::Backend>& backend) const {
+  const ir::DefaultFloatMode float_mode;
   state_->load(backend);
 }
 
@@ -167,6 +167,7 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
   }
   check_arguments(program(), *backend, arguments);
   const u64 workgroups = grid.x * grid.y * grid.z;
+  const ir::DefaultFloatMode float_mode;
   if (workgroups > 0 && state_->accesses) {
     state_->launch_checked(backend, workgroups, arguments);
   } else if (workgroups > 0) {

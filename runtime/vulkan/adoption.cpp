@@ -90,6 +90,7 @@ BufferRange range_of(const Device& device, void* buffer) {
   if (buffer == nullptr) {
     throw InputError("a VkBuffer is null; make it, and bind its memory");
   }
+  const ir::DefaultFloatMode float_mode;
   VkDevice handle = handle_of(device);
   const VkBufferDeviceAddressInfo which{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = static_cast<VkBuffer>(buffer)};
@@ -106,6 +107,7 @@ VulkanGuest::VulkanGuest(const VulkanHost& host)
     : id_(vulkan::adopt(host)), device_(vulkan::adopted_device(id_)) {}
 
 VulkanGuest::~VulkanGuest() {
+  const ir::DefaultFloatMode float_mode;
   const std::scoped_lock lock(vulkan::registry().mutex);
   vulkan::registry().by_id.extract(id_).mapped().context->close();
 }
@@ -118,6 +120,7 @@ AnyBuffer VulkanGuest::borrow(void* buffer, u64 offset, DType dtype, u64 size) c
 }
 
 void VulkanGuest::collect() const {
+  const ir::DefaultFloatMode float_mode;
   vulkan::find_adopted(id_).context->collect();
 }
 

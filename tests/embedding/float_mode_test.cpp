@@ -10,6 +10,7 @@
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
+#include "variate/runtime/backend.hpp"
 #include "variate/runtime/hash.hpp"
 #include "variate/variate.hpp"
 
@@ -209,6 +210,57 @@ TEST_CASE("float mode: rounding, flushing and traps change no value, and are lef
     CHECK(outcome.kept_mode);
     CHECK(outcome.digest == runtime::hash_of(step.run()));
   }
+}
+
+/// As NVIDIA's drivers do in some of their calls.
+void do_inexact_arithmetic() {
+  volatile float number = 1;
+  number = number / 3;
+}
+
+struct InexactMemory final : runtime::Memory {
+  ~InexactMemory() override { do_inexact_arithmetic(); }
+  void write(u64 /*offset*/, std::span<const std::byte> /*from*/) override {
+    do_inexact_arithmetic();
+  }
+  void read(u64 /*offset*/, std::span<std::byte> /*to*/) const override { do_inexact_arithmetic(); }
+};
+
+struct InexactExecutable final : runtime::Executable {
+  ~InexactExecutable() override { do_inexact_arithmetic(); }
+  void launch(u64 /*workgroups*/, std::span<const runtime::Argument> /*arguments*/) const override {
+    do_inexact_arithmetic();
+  }
+};
+
+struct InexactBackend final : runtime::Backend {
+  const DeviceInfo& info() const override { return reference().info(); }
+  std::unique_ptr<runtime::Memory> allocate(u64 /*bytes*/) override {
+    do_inexact_arithmetic();
+    return std::make_unique<InexactMemory>();
+  }
+  std::unique_ptr<runtime::Memory> borrow(void* /*handle*/, u64 bytes) override {
+    return allocate(bytes);
+  }
+  std::unique_ptr<runtime::Executable> load(const ir::Program& /*program*/) override {
+    do_inexact_arithmetic();
+    return std::make_unique<InexactExecutable>();
+  }
+  void synchronize() override { do_inexact_arithmetic(); }
+};
+
+TEST_CASE("float mode: a driver's own arithmetic does not meet the caller's traps") {
+  const auto use_every_call = [] {
+    enter_odd_mode();
+    const Device device(std::make_shared<InexactBackend>());
+    const Buffer<float> out = device.upload(std::vector<float>(5));
+    device.prepare(own_kernel());
+    device.launch(own_kernel(), 1, out, 0.3F);
+    device.synchronize();
+    std::vector<float> values = out.read();
+    return device.borrow(std::span(values)).size() == 5;
+  };
+  CHECK(in_child(use_every_call) == 0);
 }
 
 TEST_CASE("float mode: the caller's exception flags are neither cleared nor added to") {
