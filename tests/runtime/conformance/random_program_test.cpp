@@ -69,9 +69,13 @@ void check_seed(u64 seed, Show shown) {
     const Experiment experiment = random_program(seed, reals);
     const std::string fault = fault_of(experiment, reals);
     const auto fails = [&](const Experiment& smaller) { return !fault_of(smaller, reals).empty(); };
-    const bool shrinks = !fault.empty() && shown == Show::shrunk;
-    const Kernel kernel = shrinks ? shrunk(experiment, fails).kernel : experiment.kernel;
-    CHECK_MESSAGE(fault.empty(), fault, "\n", ir::print(kernel.program()));
+    std::string report = ir::print(experiment.kernel.program());
+    if (!fault.empty() && shown == Show::shrunk) {
+      const Experiment small = shrunk(experiment, fails);
+      report = fmt::format("once shrunk, {}\n{}", fault_of(small, reals),
+                           ir::print(small.kernel.program()));
+    }
+    CHECK_MESSAGE(fault.empty(), fault, "\n", report);
   }
 }
 
