@@ -29,7 +29,7 @@ Expression plain(Op op, Operands x) {
 
 /// The low bits of an integer of 32 or 64 bits.
 Expression narrowed(DType dtype, const Expression& x) {
-  return size_of(dtype) == 2 ? invoke(fmt::format("wrap_{}", name_of(dtype)), {x}) : cast(dtype, x);
+  return is_narrow(dtype) ? invoke(fmt::format("wrap_{}", name_of(dtype)), {x}) : cast(dtype, x);
 }
 
 /// Undoes the promotion to int.
@@ -115,7 +115,9 @@ Expression integer_operation(Op op, DType dtype, Operands x) {
     case Op::shl:
     case Op::shr: return shift(op, dtype, x);
     case Op::min:
-    case Op::max: return invoke(name, x);
+    case Op::max:
+      return is_narrow(dtype) ? narrowed(dtype, invoke(fmt::format("promoted_{}", name), x))
+                              : invoke(name, x);
     case Op::rotl:
     case Op::mul_hi:
     case Op::leading_zeros:

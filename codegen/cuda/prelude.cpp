@@ -13,16 +13,29 @@ namespace variate::codegen::cuda {
 namespace {
 
 /// The assembler of CUDA 13.0 takes the result of neg.s16 and abs.s16 for sign-extended, which for
-/// -32768 it is not. Behind a plain cast the compiler would narrow 32-bit arithmetic to those.
+/// -32768 it is not. Behind a plain cast the compiler would narrow 32-bit arithmetic to those,
+/// also for a result of 8 bits.
 void add_wrap(Prelude& prelude, DType dtype) {
   const std::string name = fmt::format("wrap_{}", name_of(dtype));
   prelude.push_back({name, fmt::format(R"(__device__ inline {0} {1}(u32 x) {{
-  {0} y;
+  u16 y;
   asm("cvt.u16.u32 %0, %1;" : "=h"(y) : "r"(x));
   return y;
 }}
 )",
                                        name_of(dtype), name)});
+}
+
+/// That assembler also merges min.u16 or max.u16 with a test of its result, and gets it wrong.
+void add_promoted(Prelude& prelude, std::string_view operation) {
+  const std::string name = fmt::format("promoted_{}", operation);
+  prelude.push_back({name, fmt::format(R"(__device__ inline int {0}(int a, int b) {{
+  int y;
+  asm("{1}.s32 %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b));
+  return y;
+}}
+)",
+                                       name, operation)});
 }
 
 /// Written in C++, the two halves of a product often become two multiplies, and a counter-based
@@ -93,8 +106,11 @@ __device__ inline bf16 f32_to_bf16(float x) {
 
 Prelude make_prelude() {
   Prelude intrinsics;
-  add_wrap(intrinsics, DType::i16);
-  add_wrap(intrinsics, DType::u16);
+  for (const DType narrow : {DType::i8, DType::u8, DType::i16, DType::u16}) {
+    add_wrap(intrinsics, narrow);
+  }
+  add_promoted(intrinsics, "min");
+  add_promoted(intrinsics, "max");
   add_wide_product(intrinsics);
   for (const DType integer : wide_integers) {
     add_saturating_conversion(intrinsics, DType::f32, integer);

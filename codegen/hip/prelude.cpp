@@ -33,8 +33,12 @@ void add_bit_casts(Prelude& prelude) {
 }
 
 void add_integer_functions(Prelude& prelude) {
+  define(prelude, "i8", "wrap_i8", "u32 x", "i8(x)");
+  define(prelude, "u8", "wrap_u8", "u32 x", "u8(x)");
   define(prelude, "i16", "wrap_i16", "u32 x", "i16(x)");
   define(prelude, "u16", "wrap_u16", "u32 x", "u16(x)");
+  define(prelude, "int", "promoted_min", "int a, int b", "b < a ? b : a");
+  define(prelude, "int", "promoted_max", "int a, int b", "a < b ? b : a");
   define(prelude, "u64", "mul_wide", "u32 a, u32 b", "u64(a) * b");
   define(prelude, "u32", "mul_lo_u32", "u32 a, u32 b", "mul_wide(a, b)");
   define(prelude, "i64", "__mul64hi", "i64 a, i64 b", "(__int128_t(a) * b) >> 64");
