@@ -150,6 +150,9 @@ class FunctionPrinter {
       case Op::atomic:
       case Op::atomic_shared: return print_atomic(instruction, operands);
       case Op::fma: return print_fma(instruction, operands);
+      case Op::bit_and: return print_mask(instruction, operands);
+      case Op::div:
+      case Op::rem: return print_division(instruction, operands);
       default:
         return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands);
     }
@@ -166,6 +169,28 @@ class FunctionPrinter {
     return print_operation(code_, fma, fma.type.scalar, operands);
   }
 
+  /// NVIDIA's driver 580 takes two addresses that come from 64-bit remainders for the same one.
+  Id print_division(const Instruction& division, const Words& operands) {
+    const DType dtype = division.type.scalar;
+    Id result = print_operation(code_, division, dtype, operands);
+    if (!is_integer(dtype) || bits_of(dtype) < 64) {
+      return result;
+    }
+    return code_.value("OpBitwiseOr", module_.type(dtype), {result, unknown_zero()});
+  }
+
+  /// That driver may also get x & 1 wrong where all invocations have the same x.
+  Id print_mask(const Instruction& mask, Words operands) {
+    const DType dtype = mask.type.scalar;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      const Instruction& operand = function_[mask.operands[k]];
+      if (is_integer(dtype) && operand.op == Op::constant && operand.immediate == 1) {
+        operands[k] = print_hidden(dtype, 1, "one");
+      }
+    }
+    return print_operation(code_, mask, dtype, operands);
+  }
+
   /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told.
   Id print_constant(DType dtype, u64 bits) {
     const bool is_zero = (bits & (ir::all_ones(dtype) >> 1)) == 0;
@@ -175,16 +200,21 @@ class FunctionPrinter {
     return print_hidden(dtype, bits, "zero");
   }
 
-  /// A float that is made with the top half of the first workgroup's index, which no driver knows.
-  Id print_hidden(DType dtype, u64 bits, const std::string& name) {
-    const Id wide = module_.type(DType::u64);
+  /// The top half of the first workgroup's index, as a u64. No driver knows that it is 0.
+  Id unknown_zero() {
     const Id first = resources_.read(code_, Slot::Kind::first_workgroup);
-    const Id top = code_.value("OpShiftRightLogical", wide, {first, word(32)});
-    Id hidden = code_.value("OpBitwiseOr", wide, {top, module_.constant(DType::u64, bits)});
-    if (dtype == DType::f32) {
-      hidden = code_.value("OpUConvert", module_.type(DType::u32), {hidden});
+    return code_.value("OpShiftRightLogical", module_.type(DType::u64), {first, word(32)});
+  }
+
+  Id print_hidden(DType dtype, u64 bits, const std::string& name) {
+    Id hidden = code_.value("OpBitwiseOr", module_.type(DType::u64),
+                            {unknown_zero(), module_.constant(DType::u64, bits)});
+    const Id word_type = module_.type(unsigned_like(dtype));
+    if (bits_of(dtype) < 64) {
+      hidden = code_.value("OpUConvert", word_type, {hidden});
     }
-    return code_.value("OpBitcast", module_.type(dtype), {hidden}, name);
+    const Id type = module_.type(dtype);
+    return type == word_type ? hidden : code_.value("OpBitcast", type, {hidden}, name);
   }
 
   /// By elements: drivers have had little practice at selecting an array.

@@ -109,6 +109,15 @@ std::optional<AnyValue> lower_float(Op op, AnyValue a, AnyValue b) {
   }
 }
 
+/// NVIDIA's driver 580 converts straight to 32 bits if no more are used, and so saturates there.
+template <class Real>
+AnyValue convert_by_halves(DType to, Value<Real> x) {
+  const Value<Real> high = floor(abs(x) * 0x1p-32);
+  const Value<u32> low = cast<u32>(abs(x) - high * 0x1p32);
+  const Value<u64> magnitude = (cast<u64>(cast<u32>(high)) << 32) | cast<u64>(low);
+  return bit_cast(to, (is_signed(to) ? select(x < 0, -magnitude, magnitude) : magnitude).any());
+}
+
 std::optional<AnyValue> lower_conversion(DType to, AnyValue x) {
   const DType from = x.type().scalar;
   if (to == DType::boolean) {
@@ -116,6 +125,14 @@ std::optional<AnyValue> lower_conversion(DType to, AnyValue x) {
   }
   if (from == DType::boolean) {
     return apply(Op::select, {x, ir::literal(to, i64{1}, SourceLine::here()), number(to, 0)});
+  }
+  if (is_float(from) && is_integer(to) && bits_of(to) == 64) {
+    return from == DType::f32 ? convert_by_halves(to, Value<float>(x))
+                              : convert_by_halves(to, Value<double>(x));
+  }
+  // Widened in one step, an index does not wrap on NVIDIA's driver 580.
+  if (is_integer(to) && bits_of(from) < 32 && bits_of(to) == 64 && is_integer(from)) {
+    return cast(to, cast(is_signed(from) ? DType::i32 : DType::u32, x));
   }
   if (is_float(to) && bits_of(from) < 32) {
     return cast(to, cast<i32>(x));

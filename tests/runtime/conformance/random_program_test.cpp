@@ -86,6 +86,12 @@ TEST_CASE("random programs conform") {
   }
 }
 
+TEST_CASE("random programs conform in which a workgroup shares the lowest bit of a value") {
+  for (const u64 seed : {100244, 100523, 1100054}) {
+    check_seed(seed, Show::whole);
+  }
+}
+
 TEST_CASE("random programs use every operation, and depend on the seed alone") {
   std::set<ir::Op> used;
   for (u64 seed = 0; seed < 100; ++seed) {
