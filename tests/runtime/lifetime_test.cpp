@@ -52,13 +52,15 @@ void launch_and_drop(const Device& device, u32 launches, u32 kernels) {
 void check_flat_memory(const Device& device, u32 launches, u32 kernels) {
   INFO(label(device));
   constexpr u32 rounds = 4;
-  std::array<i64, rounds> growth{};
-  for (i64& bytes : growth) {
+  const i64 flat = std::max<i64>(8 * launches / rounds, 50'000);
+  i64 least = flat;
+  // Under wgpu, NVIDIA's pools of commands take more than 100,000 launches to reach their size.
+  for (u32 round = 0; round < (least < flat ? rounds : 3 * rounds); ++round) {
     const i64 before = bytes_in_use();
     launch_and_drop(device, launches / rounds, kernels / rounds);
-    bytes = bytes_in_use() - before;
+    least = std::min(least, bytes_in_use() - before);
   }
-  CHECK(std::ranges::min(growth) < std::max<i64>(8 * launches / rounds, 50'000));
+  CHECK(least < flat);
 }
 
 TEST_CASE("memory stays flat over many launches, kernels and buffers") {
