@@ -11,7 +11,7 @@ Description Chisquare::describe() {
           .summary = "a sum of df squared normals",
           .support = "above 0",
           .method = "a gamma of shape df / 2 and scale 2",
-          .limits = "values stop at the least normal number",
+          .limits = "values stop at the least normal number, or at 2^-24 in f16",
           .own_bits = own_draws<2>};
 }
 

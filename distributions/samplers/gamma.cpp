@@ -6,14 +6,16 @@
 namespace variate {
 
 Description Gamma::describe() {
-  return {.name = "gamma",
-          .params = {{"shape", &Gamma::shape, range::non_negative, "often called k or alpha"},
-                     {"scale", &Gamma::scale, range::non_negative, "1 / rate"}},
-          .summary = "waiting times, and sums of exponentials",
-          .support = "above 0, unless a parameter is 0",
-          .method = "Marsaglia and Tsang (2000)",
-          .limits = "values stop at the least normal number; log_gamma goes on below it",
-          .own_bits = own_draws<2>};
+  return {
+      .name = "gamma",
+      .params = {{"shape", &Gamma::shape, range::non_negative, "often called k or alpha"},
+                 {"scale", &Gamma::scale, range::non_negative, "1 / rate"}},
+      .summary = "waiting times, and sums of exponentials",
+      .support = "above 0, unless a parameter is 0",
+      .method = "Marsaglia and Tsang (2000)",
+      .limits =
+          "values stop at the least normal number, or at 2^-24 in f16; log_gamma goes on below it",
+      .own_bits = own_draws<2>};
 }
 
 void Gamma::check(DType dtype) const {

@@ -22,18 +22,20 @@ Value<Real> lost_share(const DoubleFloat<Real>& n, const DoubleFloat<Real>& p, V
 
 Description NegativeBinomial::describe() {
   static constexpr Range chance{"above 0 and at most 1", 0, 1, true};
-  return {.name = "negative_binomial",
-          .params = {{"n", &NegativeBinomial::n, range::positive,
-                      "the number of successes, which need not be whole"},
-                     {"p", &NegativeBinomial::p, chance, "the probability of each success"}},
-          .summary = "the number of failures before n successes",
-          .support = "whole numbers from 0",
-          .method = "a Poisson whose mean is a gamma",
-          .limits =
-              "The dtype must hold the Poisson's counts at the greatest gamma. For n up to 1 "
-              "that is 42 (1 - p) / p at most, or 92 (1 - p) / p in 64 bits.",
-          .output = Output::count,
-          .own_bits = own_draws<4>};
+  return {
+      .name = "negative_binomial",
+      .params = {{"n", &NegativeBinomial::n, range::positive,
+                  "the number of successes, which need not be whole"},
+                 {"p", &NegativeBinomial::p, chance, "the probability of each success"}},
+      .summary = "the number of failures before n successes",
+      .support = "whole numbers from 0",
+      .method = "a Poisson whose mean is a gamma",
+      .limits =
+          "The dtype must hold the Poisson's counts at the greatest gamma. For n up to 1 "
+          "that is 42 (1 - p) / p at most, or 92 (1 - p) / p in 64 bits. In 32 bits, 1 - p below "
+          "3e-8 is rounded to 24 bits, which moves the mean by up to 6 parts in 10^8.",
+      .output = Output::count,
+      .own_bits = own_draws<4>};
 }
 
 void NegativeBinomial::check(DType dtype) const {
@@ -62,7 +64,9 @@ Attempt NegativeBinomial::operator()(const Draws<Real>& draws) const {
   Var<Real> mean(gamma.value * odds, "mean");
   if_(shape.head < 1, [&] { mean = mean * flush_tiny(exp(gamma.decay * rate)); });
 
-  const DoubleFloat<Real> precise{mean, mean * lost_share(shape, chance, odds)};
+  // With a large n the gamma hardly varies, so the product's rounding would not average out.
+  const Value<Real> rounding = select(shape.head < 1, 0, fma(gamma.value, odds, -mean));
+  const DoubleFloat<Real> precise{mean, fma(mean, lost_share(shape, chance, odds), rounding)};
   const Attempt count = attempt_poisson(precise, draws[2], draws[3], Acceptance::even);
   return {count.value, gamma.accepted && count.accepted};
 }

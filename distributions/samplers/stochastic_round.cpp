@@ -50,15 +50,15 @@ AnyValue stochastic_round(DType dtype, Value<float> x, Value<u32> word, SourceLi
 }
 
 Description StochasticRound::describe() {
-  return {
-      .name = "stochastic_round",
-      .params = {{"x", &StochasticRound::x, range::extended, "the number to round"}},
-      .summary = "a number rounded up or down at random, with no bias",
-      .support = "the dtype's two neighbours of x",
-      .method =
-          "a word is added to the bits that the dtype lacks, and its carry rounds away from 0",
-      .limits = "for f16 and bf16, x is first rounded to f32; as a parameter, it is 0 below 2^-125",
-      .yields_infinity = true};
+  return {.name = "stochastic_round",
+          .params = {{"x", &StochasticRound::x, range::extended, "the number to round"}},
+          .summary = "a number rounded up or down at random, with no bias",
+          .support = "the dtype's two neighbours of x",
+          .method =
+              "a word is added to the bits that the dtype lacks, and its carry rounds away from 0",
+          .limits =
+              "for f16 and bf16, x is first rounded to f32; as a parameter, it is +0 below 2^-125",
+          .yields_infinity = true};
 }
 
 void StochasticRound::check(DType dtype) const {

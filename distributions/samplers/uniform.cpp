@@ -82,7 +82,9 @@ Description Uniform::describe() {
       .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
       .limits =
           "in bf16, high - low is 0 or at least 2^-86; f32 and f64 are rounded to nearest, so "
-          "where steps are finer than floats the first and the last value have half a share",
+          "where steps are finer than floats the first and the last value have half a share, and "
+          "where steps are about as fine as floats the shares of neighbours may differ up to "
+          "threefold",
       .own_bits = bits_of};
 }
 

@@ -308,5 +308,17 @@ TEST_CASE("a table has the exact weights, down to 2^-64 of the mode's") {
   CHECK(std::max(exact(first - 1), exact(first + size)) < 0x1p-64 * exact(900));
 }
 
+TEST_CASE("negative_binomial keeps its mean where the gamma is all but one float") {
+  constexpr double n = 1e16;
+  constexpr double p = 0.9999997602;
+  constexpr double mean = n * (1 - p) / p;
+  constexpr u64 size = 1 << 23;
+  double excess = 0;
+  for (const u32 count : sample<u32>(NegativeBinomial{n, p}, size)) {
+    excess += count - mean;
+  }
+  CHECK(std::abs(excess) < 4 * std::sqrt(size * mean / p));
+}
+
 }  // namespace
 }  // namespace variate
