@@ -71,6 +71,8 @@ std::mutex mutex;
 // Never destroyed, since the tests' statics outlive this library's.
 auto& allocations = *new std::map<const char*, Allocation>;
 auto& modules = *new std::map<const Kernel*, int>;
+auto& streams = *new std::deque<Stream>;
+auto& graphs = *new std::deque<std::vector<Work>>;
 
 Result fail(Result result) {
   return last_error = result;
@@ -238,7 +240,8 @@ Result hipMemcpyDtoHAsync(void* to, void* from, std::size_t bytes, Stream* strea
 
 Result hipStreamCreateWithFlags(Stream** stream, unsigned flags) {
   require(flags <= 1, "a stream is blocking or not");
-  *stream = new Stream{current_device};
+  const std::lock_guard lock(mutex);
+  *stream = &streams.emplace_back(Stream{current_device});
   return success;
 }
 
@@ -273,7 +276,8 @@ Result hipStreamIsCapturing(Stream* stream, int* status) {
 }
 
 Result hipStreamBeginCapture(Stream* stream, int /*mode*/) {
-  stream->graph = new std::vector<Work>;
+  const std::lock_guard lock(mutex);
+  stream->graph = &graphs.emplace_back();
   ++captures;
   return success;
 }
