@@ -146,24 +146,24 @@ TEST_CASE_TEMPLATE("a narrow index wraps before it is added to an address", Inde
 }
 
 TEST_CASE("two indices that are worked out alike are not taken for one") {
-  using Index = Value<u64>;
-  const std::map<std::string, std::function<Index(Index)>> forms = {
-      {"rem", [](Index x) { return x % 5439; }},
-      {"rem by a variable", [](Index x) { return 5000 % x; }},
-      {"rem in 32 bits", [](Index x) { return cast<u64>(cast<u32>(x) % 5439); }},
-      {"signed rem", [](Index x) { return cast<u64>(cast<i64>(x) % 5439); }},
-      {"div", [](Index x) { return x / 3; }},
-      {"mul_hi", [](Index x) { return mul_hi(x, Index(u64{1} << 62 | 1)); }},
-      {"min", [](Index x) { return min(x, 5000); }},
-      {"mask", [](Index x) { return x & 1023; }},
-      {"shift", [](Index x) { return x >> 2; }},
-      {"popcount", [](Index x) { return popcount(x); }},
-      {"float", [](Index x) { return cast<u64>(cast<float>(x) * 0.5F); }}};
+  using X = Value<u64>;
+  const std::map<std::string, std::function<X(X)>> forms = {
+      {"rem", [](X x) { return x % 5439; }},
+      {"rem by a variable", [](X x) { return 5000 % x; }},
+      {"rem in 32 bits", [](X x) { return cast<u64>(cast<u32>(x) % 5439); }},
+      {"signed rem", [](X x) { return cast<u64>(cast<i64>(x) % 5439); }},
+      {"div", [](X x) { return x / 3; }},
+      {"mul_hi", [](X x) { return mul_hi(x, X(u64{1} << 62 | 1)); }},
+      {"min", [](X x) { return min(x, 5000); }},
+      {"mask", [](X x) { return x & 1023; }},
+      {"shift", [](X x) { return x >> 2; }},
+      {"popcount", [](X x) { return popcount(x); }},
+      {"float", [](X x) { return cast<u64>(cast<float>(x) * 0.5F); }}};
   Bits values(5439);
   std::iota(values.begin(), values.end(), 1000);
   for (const auto& form : forms) {
     const Kernel kernel("gather", [&](In<u64> in, Out<u64> out) {
-      const Index i = global_index();
+      const X i = global_index();
       out[i] = in[form.second(out.size())] + in[form.second(in[i])];
     });
     const Experiment experiment{kernel, 256, {values, Bits(256)}};
