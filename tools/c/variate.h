@@ -20,8 +20,8 @@
 #endif
 
 /* Of this header. variate_version gives that of the library. */
-#define VARIATE_VERSION_MAJOR 0
-#define VARIATE_VERSION_MINOR 1
+#define VARIATE_VERSION_MAJOR 1
+#define VARIATE_VERSION_MINOR 0
 
 #ifdef __cplusplus
 extern "C" {

@@ -17,7 +17,7 @@ if(repository)
   endif()
   set(library variate::variate)
 else()
-  find_package(variate 0.1 REQUIRED COMPONENTS ${kind})
+  find_package(variate 1.0 REQUIRED COMPONENTS ${kind})
   set(library variate::${kind})
 endif()
 
