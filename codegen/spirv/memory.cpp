@@ -107,9 +107,11 @@ class Transfer {
   Id byte(u64 number) { return module_.constant(DType::u8, number); }
 
   Id from_stored(const Id& element) {
-    return place_.type.scalar == DType::boolean
-               ? code_.value("OpINotEqual", module_.type(DType::boolean), {element, byte(0)})
-               : element;
+    if (place_.type.scalar != DType::boolean) {
+      return element;
+    }
+    const Id zero = byte(0);
+    return code_.value("OpINotEqual", module_.type(DType::boolean), {element, zero});
   }
 
   Id to_stored(const Id& element) {
@@ -138,8 +140,8 @@ Id is_aligned(Code& code, const Place& place) {
   const Id low = code.value("OpUConvert", word, {place.address});
   const Id mask = module.constant(DType::u32, vector_bytes(place.type) - 1);
   const Id excess = code.value("OpBitwiseAnd", word, {low, mask});
-  return code.value("OpIEqual", module.type(DType::boolean),
-                    {excess, module.constant(DType::u32, 0)}, "is_aligned");
+  const Id zero = module.constant(DType::u32, 0);
+  return code.value("OpIEqual", module.type(DType::boolean), {excess, zero}, "is_aligned");
 }
 
 }  // namespace

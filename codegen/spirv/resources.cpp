@@ -182,8 +182,9 @@ Id Resources::built_in(const std::string& name, const Id& type) {
 
 Id Resources::read_pushed(Code& code, std::size_t member, std::string_view name) const {
   const Id type = module_.type(DType::u64);
-  const Id pointer = code.value("OpAccessChain", module_.pointer("PushConstant", type),
-                                {push_constants_, module_.constant(DType::u32, member)});
+  const Id place = module_.constant(DType::u32, member);
+  const Id pointer =
+      code.value("OpAccessChain", module_.pointer("PushConstant", type), {push_constants_, place});
   return code.value("OpLoad", type, {pointer}, name);
 }
 
