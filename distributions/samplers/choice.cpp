@@ -47,7 +47,8 @@ void Choice::check(DType dtype) const {
 template <class Real>
 void Choice::fill_row(const Row& row) const {
   row.for_each(row.size(), [&](Value<u32> entry) {
-    row.store(entry, score_of(p[entry].magnitude(), row.draw<u64>(sampling::FairWord{}, entry)));
+    const Value<u64> word = row.draw<u64>(sampling::FairWord{}, entry);
+    row.store(entry, score_of(p[entry].magnitude(), word));
   });
 }
 

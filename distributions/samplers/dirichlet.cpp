@@ -35,8 +35,8 @@ Term<Real> draw_term(const Row& row, Value<Real> alpha, Value<u32> entry) {
   Var<Real> decay(0, "decay");
   if_(is_raised, [&] {
     const Value<Real> rate = (1 / decay_unit) / max(alpha, least_kept<Real>);
-    decay = select(alpha == 0, std::numeric_limits<Real>::max(),
-                   row.draw<Real>(Decay{}, 2 * entry + 1) * rate);
+    const Value<Real> exponential = row.draw<Real>(Decay{}, 2 * entry + 1);
+    decay = select(alpha == 0, std::numeric_limits<Real>::max(), exponential * rate);
   });
   return {select(alpha == 0, 0, value), decay};
 }
@@ -94,7 +94,8 @@ void Dirichlet::fill_row(const Row& row) const {
     const Value<bool> is_first = (term.decay < own_decay).named("is_first");
     const Term<Real> lesser{select(is_first, own_sum, term.value), max(term.decay, own_decay)};
     own_decay = min(term.decay, own_decay);
-    const Value<Real> added = relative_to<Real>(lesser, own_decay) + select(is_first, 0, lost);
+    const Value<Real> share = relative_to<Real>(lesser, own_decay);
+    const Value<Real> added = share + select(is_first, 0, lost);
     const auto sum = DoubleFloat<Real>::sum(select(is_first, term.value, own_sum), added);
     own_sum = sum.head;
     lost = sum.rest;

@@ -35,16 +35,19 @@ def fills(program: str) -> Iterator[str]:
 def main() -> None:
     first, second = sys.argv[1:]
     sources = 0
+    differences: list[str] = []
     for fill in fills(first):
         for target in TARGETS:
             line = f"emit {fill} --target {target}"
             status, source, error = run(first, line)
             if run(second, line) != (status, source, error):
-                sys.exit(f"they differ on: variate {line}")
+                differences.append(f"they differ on: variate {line}")
             # WGSL has no f64, and some counts do not fit 8 bits.
             if status != 0 and target != "wgsl" and not fill.endswith(" i8"):
                 sys.exit(f"variate {line}: {error.decode()}")
             sources += status == 0
+    if differences:
+        sys.exit("\n".join(differences))
     print(f"{sources} sources are the same")
 
 
