@@ -27,12 +27,6 @@ std::string filter_for_this_case() {
   return filter;
 }
 
-int status_of(pid_t child) {
-  int status = -1;
-  REQUIRE(waitpid(child, &status, 0) == child);
-  return status;
-}
-
 /// It spawns, since Linux may refuse to fork all that the thread sanitizer has mapped.
 int run_this_case_again(const std::map<std::string, std::string>& environment) {
   std::vector<std::string> words = {"env"};
@@ -46,7 +40,7 @@ int run_this_case_again(const std::map<std::string, std::string>& environment) {
   std::fflush(nullptr);
   pid_t child = 0;
   REQUIRE(posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0);
-  return status_of(child);
+  return wait_for(child);
 }
 
 }  // namespace
@@ -69,7 +63,7 @@ bool is_alone(const std::map<std::string, std::string>& environment) {
   return false;
 }
 
-int in_child(const std::function<bool()>& body) {
+pid_t start_child(const std::function<bool()>& body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   REQUIRE(child >= 0);
@@ -84,7 +78,17 @@ int in_child(const std::function<bool()>& body) {
     }
     _exit(2);
   }
-  return status_of(child);
+  return child;
+}
+
+int wait_for(pid_t child) {
+  int status = -1;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  return status;
+}
+
+int in_child(const std::function<bool()>& body) {
+  return wait_for(start_child(body));
 }
 
 }  // namespace variate::test

@@ -1,36 +1,18 @@
 #include <csignal>
-#include <functional>
 
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/runtime/cache/fixture.hpp"
+#include "tests/support/alone.hpp"
 
 namespace variate::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Runs `work` in a child process, which exits with 0 if that returns true.
-pid_t start_child(const std::function<bool()>& work) {
-  const pid_t child = fork();
-  REQUIRE(child >= 0);
-  if (child == 0) {
-    try {
-      _exit(work() ? 0 : 1);
-    } catch (...) {
-      _exit(2);
-    }
-  }
-  return child;
-}
-
-int wait_for(pid_t child) {
-  int status = 0;
-  REQUIRE(waitpid(child, &status, 0) == child);
-  return status;
-}
+using test::start_child;
+using test::wait_for;
 
 /// Makes writes stop halfway through an entry, as on a full disk. `handler` runs at that moment.
 void limit_file_size(void (*handler)(int)) {

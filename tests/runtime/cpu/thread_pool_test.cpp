@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <doctest/doctest.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/alone.hpp"
 #include "variate/ir/error.hpp"
 
 namespace variate::runtime {
@@ -82,14 +82,11 @@ TEST_CASE("many threads share the pool") {
 
 TEST_CASE("the child of a fork gets threads of its own") {
   on_each_thread(3, [] {});
-  const pid_t child = fork();
-  if (child == 0) {
+  const int status = test::in_child([] {
     alarm(60);
     on_each_thread(3, [] {});
-    _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
+    return true;
+  });
   CHECK(status == 0);
 }
 
