@@ -8,7 +8,12 @@ namespace variate::ir {
 std::vector<bool> find_barriers(const Function& kernel);
 
 /// Throws a KernelError at a barrier that some invocations of a workgroup might not reach. The way
-/// to one may depend on constants, scalar arguments, the workgroup's index and In buffers alone.
+/// to one may depend on constants, scalar arguments, the workgroup's index, In buffers, and shared
+/// arrays between two barriers where nothing stores to them.
 void check_barriers(const Program& program);
+
+/// The loads of shared memory that the way to some barrier may depend on. All of the workgroup
+/// makes each together, and gets the same value.
+std::vector<ValueId> find_steering_loads(const Program& program);
 
 }  // namespace variate::ir

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "variate/ir/barriers.hpp"
 #include "variate/ir/fold.hpp"
+#include "variate/ir/front/record.hpp"
 #include "variate/ir/passes/canonical_order.hpp"
 #include "variate/ir/passes/dead_code.hpp"
 #include "variate/ir/passes/hoist.hpp"
@@ -32,17 +34,21 @@ bool same_value(const Instruction& a, const Instruction& b) {
          std::tie(b.op, b.type, b.operands, b.immediate);
 }
 
+u64 stir(u64 hash, u64 word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 32);
+}
+
+/// Of all but the operands.
+u64 hash_of_operation(const Instruction& instruction) {
+  const u64 kind = static_cast<u64>(instruction.op) << 32 |
+                   static_cast<u64>(instruction.type.scalar) << 16 | instruction.type.width;
+  return stir(stir(0, kind), instruction.immediate);
+}
+
 u64 hash_of_value(const Instruction& instruction) {
-  u64 hash = 0;
-  const auto stir = [&](u64 word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
-  };
-  stir(static_cast<u64>(instruction.op) << 32 | static_cast<u64>(instruction.type.scalar) << 16 |
-       instruction.type.width);
-  stir(instruction.immediate);
-  std::ranges::for_each(instruction.operands, stir);
-  return hash;
+  return std::accumulate(instruction.operands.begin(), instruction.operands.end(),
+                         hash_of_operation(instruction), stir);
 }
 
 bool same_code(const Instruction& a, const Instruction& b) {
@@ -84,6 +90,8 @@ Builder::Builder(const Program& header)
                .workgroup_size = header.workgroup_size,
                .workgroup_shape = header.workgroup_shape,
                .grid_parameter = header.grid_parameter,
+               .grid_use = header.grid_use,
+               .error_parameter = header.error_parameter,
                .math = header.math,
                .shared = header.shared},
       outer_(innermost) {
@@ -137,6 +145,20 @@ u64 Builder::add_shared(SharedArray array, SourceLine where) {
   return program_.shared.size() - 1;
 }
 
+u64 Builder::scratch_array(DType dtype, SourceLine where) {
+  if (!scratch_arrays_.contains(dtype)) {
+    const auto size = static_cast<u32>(program_.workgroup_size);
+    scratch_arrays_[dtype] = add_shared({"partial", dtype, size}, where);
+  }
+  return scratch_arrays_[dtype];
+}
+
+void Builder::note_grid_use(GridUse use) {
+  if (use.axis > program_.grid_use.axis) {
+    program_.grid_use = use;
+  }
+}
+
 u64 Builder::grid_parameter(Axis axis) {
   if (!program_.grid_parameter) {
     program_.grid_parameter = program_.parameters.size();
@@ -153,7 +175,7 @@ u64 Builder::add_table(const Table& table) {
 
 u64 Builder::add_function(const Function& header,
                           const std::function<AnyValue(std::span<const AnyValue>)>& body,
-                          SourceLine where, u64 address) {
+                          SourceLine where, u64 address, std::span<const AnyValue> arguments) {
   check_nesting(frames_.size(), where);
   for (auto [known, end] = traced_.equal_range(address); known != end; ++known) {
     if (same_header(program_.functions[known->second.function], header)) {
@@ -162,6 +184,10 @@ u64 Builder::add_function(const Function& header,
     }
   }
   const std::size_t placed_before = placed_;
+  std::vector<u64> fingerprints;
+  for (const AnyValue argument : arguments) {
+    fingerprints.push_back(fingerprint(resolve(argument, where)));
+  }
   open_frame(header);
   std::vector<AnyValue> inputs;
   inputs.reserve(header.inputs.size());
@@ -169,6 +195,7 @@ u64 Builder::add_function(const Function& header,
     inputs.push_back(
         add({.op = Op::input, .type = input.type, .immediate = inputs.size(), .where = where}));
   }
+  std::ranges::copy(fingerprints, frames_.back().fingerprints.begin());
   ValueId result = 0;
   trace_inside([&] { result = resolve(body(inputs), where); }, where);
   frames_.back().function.result = result;
@@ -188,6 +215,7 @@ AnyValue Builder::add(Instruction instruction, std::span<const AnyValue> operand
   check(instruction);
   Frame& frame = frames_.back();
   if (!is_pure(instruction.op)) {
+    ++steps_;
     return handle(place(std::move(instruction)));
   }
   if (const std::optional<ValueId> equal = fold(frame.function, instruction)) {
@@ -205,6 +233,7 @@ void Builder::add_if(AnyValue condition, const Body& then, const Body& otherwise
                      SourceLine where) {
   Instruction branch{.op = Op::if_, .operands = {resolve(condition, where)}, .where = where};
   check(branch);
+  ++steps_;
   if (const std::optional<u64> known = constant_bits(condition, where)) {
     (*known != 0 ? then : otherwise)();
     return;
@@ -215,6 +244,7 @@ void Builder::add_if(AnyValue condition, const Body& then, const Body& otherwise
 }
 
 void Builder::add_loop(const Body& body, SourceLine where) {
+  ++steps_;
   place({.op = Op::loop, .regions = {trace_region(body, true, where)}, .where = where});
 }
 
@@ -228,6 +258,33 @@ void Builder::name(AnyValue value, std::string_view name, SourceLine where) {
 std::optional<u64> Builder::constant_bits(AnyValue value, SourceLine where) const {
   const Instruction& instruction = frames_.back().function[resolve(value, where)];
   return instruction.op == Op::constant ? std::optional(instruction.immediate) : std::nullopt;
+}
+
+void Builder::note_error(AnyValue condition, SourceLine where) {
+  if (frames_.size() > 1 || constant_bits(condition, where) == 0) {
+    return;
+  }
+  if (!has_error_) {
+    has_error_ = declare_local(constant(DType::boolean, 0, where), "has_error", where);
+    std::vector<Scope>& scopes = frames_.back().scopes;
+    scopes.back().region.pop_back();
+    scopes.front().region.push_back(has_error_->id_);
+  }
+  const AnyValue before = read_local(*has_error_, where);
+  write_local(*has_error_, apply(Op::bit_or, {before, condition}, where), where);
+}
+
+void Builder::report_errors(SourceLine where) {
+  if (!has_error_) {
+    return;
+  }
+  const u64 flag = add_parameter({"error_flag", DType::u32, Access::read_write});
+  program_.error_parameter = flag;
+  const auto raise = [&] {
+    add({.op = Op::store, .immediate = flag, .where = where},
+        std::array{constant(DType::u64, 0, where), constant(DType::u32, 1, where)});
+  };
+  add_if(read_local(*has_error_, where), raise, [] {}, where);
 }
 
 Program Builder::finish() {
@@ -310,6 +367,21 @@ ValueId Builder::resolve(AnyValue value, SourceLine where) const {
   return value.id_;
 }
 
+u64 Builder::fingerprint_of(const Instruction& instruction) const {
+  const Frame& frame = frames_.back();
+  const bool is_repeatable = instruction.op == Op::load
+                                 ? program_.parameters[instruction.immediate].access == Access::read
+                                 : is_pure(instruction.op);
+  if (!is_repeatable) {
+    return stir(stir(0, frame.owner), frame.fingerprints.size());
+  }
+  u64 hash = hash_of_operation(instruction);
+  for (const ValueId operand : instruction.operands) {
+    hash = stir(hash, frame.fingerprints[operand]);
+  }
+  return hash;
+}
+
 void Builder::check(const Instruction& instruction) const {
   const Frame& frame = frames_.back();
   if (frames_.size() > 1 && needs_kernel(instruction.op)) {
@@ -354,6 +426,7 @@ ValueId Builder::place(Instruction instruction) {
   }
   const bool is_leaf = info(instruction.op).kind == OpKind::leaf;
   (is_leaf ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
+  frame.fingerprints.push_back(fingerprint_of(instruction));
   frame.function.instructions.push_back(std::move(instruction));
   frame.visible.push_back(true);
   return id;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -15,13 +16,14 @@ namespace variate::ir {
 static_assert(std::endian::native == std::endian::little, "elements are copied as low bytes");
 
 CheckedMemory::CheckedMemory(const Program& program, std::span<const Binding> bindings)
-    : program_(program), bindings_(bindings) {
+    : program_(program), bindings_(bindings), races_(program) {
   for (const SharedArray& array : program.shared) {
     shared_.emplace_back(array.size);
   }
 }
 
-void CheckedMemory::forget_shared() {
+void CheckedMemory::begin_workgroup(u64 index) {
+  races_.begin_workgroup(index);
   for (std::vector<std::optional<u64>>& array : shared_) {
     std::ranges::fill(array, std::nullopt);
   }
@@ -30,6 +32,9 @@ void CheckedMemory::forget_shared() {
 u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
   if (uses_shared_array(access.op)) {
     if (const std::optional<u64> bits = in_shared(access, index)) {
+      if (access.op == Op::load_shared) {
+        races_.note_read(access, index);
+      }
       return *bits;
     }
     throw KernelError(access.where,
@@ -38,6 +43,7 @@ u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
                                   index, in_quotes(program_.shared[access.immediate].name)));
   }
   const std::span<std::byte> element = in_buffer(access, index, offset);
+  races_.note_read(access, index + offset);
   u64 bits = 0;
   std::memcpy(&bits, element.data(), element.size());
   return access.type.scalar == DType::boolean ? u64{bits != 0} : bits;
@@ -45,10 +51,15 @@ u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
 
 void CheckedMemory::store(const Instruction& access, u64 index, int offset, u64 bits) {
   if (uses_shared_array(access.op)) {
-    in_shared(access, index) = bits;
+    if (std::exchange(in_shared(access, index), bits) != bits) {
+      races_.note_change(access, index);
+    }
     return;
   }
   const std::span<std::byte> element = in_buffer(access, index, offset);
+  if (std::memcmp(element.data(), &bits, element.size()) != 0) {
+    races_.note_change(access, index + offset);
+  }
   std::memcpy(element.data(), &bits, element.size());
 }
 

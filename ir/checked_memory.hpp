@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/ir/interpret.hpp"
+#include "variate/ir/races.hpp"
 
 namespace variate::ir {
 
@@ -10,8 +11,8 @@ class CheckedMemory {
  public:
   CheckedMemory(const Program& program, std::span<const Binding> bindings);
 
-  /// For a new workgroup.
-  void forget_shared();
+  void begin_workgroup(u64 index);
+  RaceDetector& races() { return races_; }
 
   u64 load(const Instruction& access, u64 index, int offset);
   void store(const Instruction& access, u64 index, int offset, u64 bits);
@@ -25,6 +26,7 @@ class CheckedMemory {
   const Program& program_;
   std::span<const Binding> bindings_;
   std::vector<std::vector<std::optional<u64>>> shared_;
+  RaceDetector races_;
 };
 
 }  // namespace variate::ir

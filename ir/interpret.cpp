@@ -59,7 +59,7 @@ class Interpreter {
 
   void run_workgroup(u64 index) {
     workgroup_index_ = index;
-    memory_.forget_shared();
+    memory_.begin_workgroup(index);
     run_together(program_.kernel.body);
   }
 
@@ -69,6 +69,7 @@ class Interpreter {
   /// Without barriers each invocation ends before the next starts, and one frame serves them all.
   Frame& enter(int invocation) {
     local_index_ = invocation;
+    memory_.races().enter(invocation);
     return invocations_[invocation % invocations_.size()];
   }
 
@@ -99,6 +100,8 @@ class Interpreter {
     }
     if (instruction.op == Op::loop) {
       while (run_together(instruction.regions[0]) == Flow::next) {}
+    } else {
+      memory_.races().pass_barrier();
     }
     return Flow::next;
   }

@@ -18,7 +18,7 @@ struct Binding {
 enum class Subnormals : u8 { keep, flush };
 
 /// Runs the invocations one after another. What this computes is what the program means. An access
-/// outside an array, or a read of shared memory that nothing wrote, throws a KernelError.
+/// outside an array, a race, or a read of shared memory that nothing wrote, throws a KernelError.
 void interpret(const Program& program, u64 workgroups, std::span<const Binding> bindings,
                Subnormals subnormals = Subnormals::keep);
 

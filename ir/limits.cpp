@@ -38,15 +38,23 @@ Size measure(const Function& function, const Region& region, const std::vector<S
   return size;
 }
 
-}  // namespace
-
-void check_limits(const Program& program, SourceLine where) {
+Size measure(const Program& program, const Function& function, const Region& region) {
   std::vector<Size> callees;
   callees.reserve(program.functions.size());
-  for (const Function& function : program.functions) {
-    callees.push_back(measure(function, function.body, callees));
+  for (const Function& callee : program.functions) {
+    callees.push_back(measure(callee, callee.body, callees));
   }
-  const Size size = measure(program.kernel, program.kernel.body, callees);
+  return measure(function, region, callees);
+}
+
+}  // namespace
+
+u64 count_operations(const Program& program, const Function& function, const Region& region) {
+  return measure(program, function, region).operations;
+}
+
+void check_limits(const Program& program, SourceLine where) {
+  const Size size = measure(program, program.kernel, program.kernel.body);
   if (size.operations > max_operations) {
     throw KernelError(where, fmt::format("{} has more than {} operations, with those of all its "
                                          "calls; unroll less, or use shorter lines",

@@ -24,7 +24,9 @@ enum class Axis : u8 { x, y, z };
 
 /// The size of a grid or a workgroup. x runs fastest.
 struct Extent {
-  Extent(u64 along_x, u64 along_y = 1, u64 along_z = 1) : x(along_x), y(along_y), z(along_z) {}
+  Extent(u64 along_x) : x(along_x), axes(1) {}
+  Extent(u64 along_x, u64 along_y) : x(along_x), y(along_y), axes(2) {}
+  Extent(u64 along_x, u64 along_y, u64 along_z) : x(along_x), y(along_y), z(along_z), axes(3) {}
 
   u64 along(Axis axis) const {
     if (axis == Axis::x) {
@@ -34,8 +36,10 @@ struct Extent {
   }
 
   u64 x;
-  u64 y;
-  u64 z;
+  u64 y = 1;
+  u64 z = 1;
+  /// How many of the three were given.
+  int axes;
 };
 
 inline constexpr int max_workgroup_size = 1024;

@@ -32,6 +32,12 @@ struct Instruction {
   Atomic atomic = Atomic::add;
 };
 
+/// The immediate of a select that spoils an index which is outside its axis. Only the interpreter
+/// and checked kernels keep it; see passes/diagnostics.hpp.
+inline constexpr u64 index_check = 1;
+/// The immediate of a local that goes round a few values; see passes/unroll_phases.hpp.
+inline constexpr u64 phase_local = 1;
+
 struct Input {
   std::string name;
   Type type;
@@ -79,6 +85,14 @@ struct SharedArray {
   std::string name;
   DType dtype = DType::f32;
   u32 size = 0;
+  /// For WGSL: all of the workgroup loads one element of it together.
+  bool is_uniform = false;
+};
+
+/// The last axis of the grid that a kernel reads its place along, and where it does.
+struct GridUse {
+  Axis axis = Axis::x;
+  SourceLine where = {};
 };
 
 /// One kernel with all that it calls. In a finished program everything is used, and a function
@@ -92,6 +106,9 @@ struct Program {
   Extent workgroup_shape = 256;
   /// The first of three u32 parameters that a launch sets itself: the workgroups along each axis.
   std::optional<std::size_t> grid_parameter;
+  GridUse grid_use = {};
+  /// A buffer that a launch sets itself, in which the kernel stores a 1 if it noted an error.
+  std::optional<std::size_t> error_parameter;
   Math math = Math::exact;
   std::vector<SharedArray> shared;
   std::vector<Table> tables;

@@ -8,6 +8,7 @@
 #include "variate/ir/program.hpp"
 #include "variate/runtime/argument.hpp"
 #include "variate/runtime/device.hpp"
+#include "variate/runtime/error_flags.hpp"
 
 namespace variate::runtime {
 
@@ -49,6 +50,8 @@ class Backend {
 
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Memory> allocate(u64 bytes) = 0;
+  /// Memory that kernels can write, and that has `host_data` if the device allows that at all.
+  virtual std::unique_ptr<Memory> allocate_on_host(u64 bytes) { return allocate(bytes); }
   virtual std::unique_ptr<Executable> load(const ir::Program& program) = 0;
   /// Memory that stays the caller's. Throws an InputError if the device cannot use it.
   virtual std::unique_ptr<Memory> borrow(void* handle, u64 bytes);
@@ -56,6 +59,11 @@ class Backend {
   /// The seconds that the device spends on the launches that `work` makes. By default, by the
   /// host's clock.
   virtual double time(const std::function<void()>& work);
+
+  ErrorFlags& error_flags() const { return error_flags_; }
+
+ private:
+  mutable ErrorFlags error_flags_{*this};
 };
 
 }  // namespace variate::runtime

@@ -57,6 +57,7 @@ void AnyBuffer::read_bytes(std::span<std::byte> to) const {
   if (size_ > 0) {
     const ir::DefaultFloatMode float_mode;
     memory_->read(offset_, to);
+    backend_->error_flags().check();
   }
 }
 

@@ -65,7 +65,7 @@ const Vendor& vendor_of(std::string_view architecture) {
 
 void Bundle::add(const Kernel& kernel, std::string_view architecture) {
   const ir::DefaultFloatMode float_mode;
-  const ir::Program& program = kernel.program();
+  const ir::Program& program = kernel.program_for_device();
   BundledKernel added = vendor_of(architecture).compile(program, architecture);
   added.name = program.name();
   added.architecture = architecture;

@@ -109,6 +109,7 @@ AnyBuffer Device::borrow(void* handle, DType dtype, u64 size) const {
 void Device::synchronize() const {
   const ir::DefaultFloatMode float_mode;
   backend_->synchronize();
+  backend_->error_flags().check();
 }
 
 double Device::time(const std::function<void()>& work) const {

@@ -124,7 +124,8 @@ class Device {
 
   /// Compiles and loads a kernel ahead of its first launch.
   void prepare(const Kernel& kernel) const { kernel.prepare(backend_); }
-  /// Waits for all work so far.
+  /// Waits for all work so far. If a kernel has found a bad parameter, this throws an InputError,
+  /// as does a launch or a buffer's `read`, whichever comes first.
   void synchronize() const;
   /// The seconds that this device spends on the launches that `work` makes.
   double time(const std::function<void()>& work) const;

@@ -7,6 +7,7 @@
 
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/passes/bounds_checks.hpp"
+#include "variate/ir/passes/diagnostics.hpp"
 #include "variate/ir/suggest.hpp"
 #include "variate/runtime/backend.hpp"
 #include "variate/runtime/device.hpp"
@@ -21,6 +22,17 @@ constexpr u64 max_workgroups = 0x7fffffff;
 
 std::string describe(bool is_buffer, DType dtype) {
   return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", name_of(dtype));
+}
+
+void check_axes(const ir::Program& program, Extent invocations) {
+  const int axis = static_cast<int>(program.grid_use.axis);
+  if (axis >= invocations.axes) {
+    throw KernelError(
+        program.grid_use.where,
+        fmt::format("the kernel {} reads its place along {}, but its launch has no count for that "
+                    "axis; give {}, with 1 for an axis that is not needed",
+                    in_quotes(program.name()), "xyz"[axis], axis == 1 ? "{x, y}" : "{x, y, z}"));
+  }
 }
 
 /// The workgroups along each axis.
@@ -41,8 +53,8 @@ Extent grid_for(const ir::Program& program, Extent invocations) {
 }
 
 void check_count(const ir::Program& program, bool has_report, std::size_t given) {
-  const std::size_t wanted =
-      program.parameters.size() - (program.grid_parameter ? 3 : 0) - (has_report ? 1 : 0);
+  const std::size_t wanted = program.parameters.size() - (program.grid_parameter ? 3 : 0) -
+                             (program.error_parameter ? 1 : 0) - (has_report ? 1 : 0);
   if (given != wanted) {
     throw InputError(fmt::format("the kernel {} takes {} arguments, but was given {}",
                                  in_quotes(program.name()), wanted, given));
@@ -92,9 +104,10 @@ struct Kernel::State {
     const std::scoped_lock lock(mutex);
     auto found = loaded.find(backend.get());
     if (found == loaded.end()) {
+      const bool checks_all = backend->info().kind == DeviceKind::interpreter;
       const runtime::PassDump dump(*program, backend->info().name);
       Loaded fresh{backend};
-      fresh.executable.reset(backend->load(*program).release());
+      fresh.executable.reset(backend->load(checks_all ? *traced : *program).release());
       found = loaded.emplace(backend.get(), std::move(fresh)).first;
     }
     return *found->second.executable;
@@ -116,7 +129,11 @@ struct Kernel::State {
     }
   }
 
-  std::shared_ptr<const ir::Program> program;
+  /// For the interpreter, for devices that compile, and for people and other programs.
+  ir::SharedProgram traced;
+  ir::SharedProgram program;
+  ir::SharedProgram shown;
+  runtime::ErrorReport bad_draw;
   /// For a checked kernel: what its report may name.
   std::optional<std::vector<ir::Instruction>> accesses;
   std::mutex mutex;
@@ -124,10 +141,22 @@ struct Kernel::State {
 };
 
 Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_shared<State>()) {
-  state_->program = std::move(program);
+  state_->traced = std::move(program);
+  state_->program = ir::without_index_checks(state_->traced);
+  state_->shown = ir::without_error_flag(state_->program);
+  if (state_->program->error_parameter) {
+    state_->bad_draw = runtime::ErrorReport({fmt::format(
+        "a draw in the kernel {} gave a marker, as its parameters were out of range, did not suit "
+        "its dtype, or were never accepted; mend them, or set allows_markers in a kernel's header",
+        in_quotes(state_->program->name()))});
+  }
 }
 
 const ir::Program& Kernel::program() const {
+  return *state_->shown;
+}
+
+const ir::Program& Kernel::program_for_device() const {
   return *state_->program;
 }
 
@@ -135,7 +164,7 @@ Kernel Kernel::checked() const {
   if (state_->accesses) {
     return *this;
   }
-  ir::CheckedProgram guarded = ir::add_bounds_checks(program());
+  ir::CheckedProgram guarded = ir::add_bounds_checks(*state_->traced);
   Kernel kernel(std::make_shared<const ir::Program>(std::move(guarded.program)));
   kernel.state_->accesses = std::move(guarded.accesses);
   return kernel;
@@ -148,30 +177,45 @@ std::string Kernel::parameter_name(const KernelHeader& header, std::size_t place
 void Kernel::prepare(const std::shared_ptr<runtime::Backend>& backend) const {
   const ir::DefaultFloatMode float_mode;
   state_->load(backend);
+  if (state_->program->error_parameter) {
+    backend->error_flags().argument(state_->bad_draw);
+  }
 }
 
 void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent invocations,
                     std::span<const runtime::Argument> arguments) const {
-  check_count(program(), state_->accesses.has_value(), arguments.size());
-  const Extent grid = grid_for(program(), invocations);
-  if (const std::optional<std::size_t> place = program().grid_parameter) {
+  const ir::Program& program = *state_->program;
+  check_count(program, state_->accesses.has_value(), arguments.size());
+  check_axes(program, invocations);
+  const Extent grid = grid_for(program, invocations);
+  runtime::ErrorFlags& errors = backend->error_flags();
+  errors.poll();
+  if (program.grid_parameter || program.error_parameter) {
     // Kept, so that a warm launch allocates nothing.
     auto& all = runtime::per_thread<Kernel, std::vector<runtime::Argument>>();
     const auto count = [](u64 workgroups) {
       return runtime::Argument::scalar(static_cast<u32>(workgroups));
     };
     all.assign(arguments.begin(), arguments.end());
-    all.insert(all.begin() + static_cast<std::ptrdiff_t>(*place),
-               {count(grid.x), count(grid.y), count(grid.z)});
+    if (const std::optional<std::size_t> place = program.grid_parameter) {
+      all.insert(all.begin() + static_cast<std::ptrdiff_t>(*place),
+                 {count(grid.x), count(grid.y), count(grid.z)});
+    }
+    if (program.error_parameter) {
+      all.push_back(errors.argument(state_->bad_draw));
+    }
     arguments = all;
   }
-  check_arguments(program(), *backend, arguments);
+  check_arguments(program, *backend, arguments);
   const u64 workgroups = grid.x * grid.y * grid.z;
   const ir::DefaultFloatMode float_mode;
   if (workgroups > 0 && state_->accesses) {
     state_->launch_checked(backend, workgroups, arguments);
   } else if (workgroups > 0) {
     state_->load(backend).launch(workgroups, arguments);
+  }
+  if (program.error_parameter) {
+    errors.poll();  // Some devices have already run it.
   }
 }
 

@@ -28,6 +28,8 @@ class Kernel {
   explicit Kernel(std::shared_ptr<const ir::Program> program);
 
   const ir::Program& program() const;
+  /// Internal: what a device compiles. It also reports the markers of its draws.
+  const ir::Program& program_for_device() const;
 
   /// The same kernel with a guard on each access to memory, for finding faults on any device. Its
   /// launch waits, and throws a KernelError with the C++ line of an access that was out of range.

@@ -65,8 +65,9 @@ class Recorder final : public Backend {
 
     void launch(u64 workgroups, std::span<const Argument> arguments) const override {
       RecordedLaunch launch{kernel_, workgroups};
-      for (std::size_t k = 0; k < arguments.size(); ++k) {
-        launch.arguments.push_back(note_argument(kernel_.program().parameters[k], arguments[k]));
+      const std::vector<ir::Parameter>& parameters = kernel_.program().parameters;
+      for (std::size_t k = 0; k < std::min(parameters.size(), arguments.size()); ++k) {
+        launch.arguments.push_back(note_argument(parameters[k], arguments[k]));
       }
       const std::scoped_lock lock(recorder_.mutex_);
       recorder_.recording_.launches.push_back(std::move(launch));

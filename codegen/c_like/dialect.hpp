@@ -34,6 +34,7 @@ struct Array {
   bool is_atomic = false;
   /// The elements of a shared array.
   u32 size = 0;
+  bool is_uniform = false;
 };
 
 /// The identifiers of all that a body can refer to, each list in the order of the IR's.

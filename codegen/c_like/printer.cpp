@@ -34,7 +34,8 @@ Definition define_shared(const ir::Program& program, std::size_t number, Scope& 
   const Array array{.name = scope.names.claim(shared.name),
                     .is_shared = true,
                     .is_atomic = holds(program.kernel, ir::Op::atomic_shared, number),
-                    .size = shared.size};
+                    .size = shared.size,
+                    .is_uniform = shared.is_uniform};
   scope.shared.push_back(array);
   return {array.name, dialect.shared_array(array, shared.dtype, shared.size)};
 }

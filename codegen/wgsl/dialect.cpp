@@ -120,6 +120,9 @@ class WgslDialect final : public Dialect {
 
   Expression load(Type /*type*/, const Array& array, const Expression& index) const override {
     const Expression place = element(array, index);
+    if (array.is_uniform) {
+      return invoke("workgroupUniformLoad", {prefix("&", place)});
+    }
     return array.is_atomic ? invoke("atomicLoad", {prefix("&", place)}) : place;
   }
 

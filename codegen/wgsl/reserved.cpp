@@ -35,7 +35,7 @@ constexpr std::string_view predeclared =
     "function private read read_write storage uniform workgroup write "
     "abs cos countLeadingZeros countOneBits dot exp floor fma log max min round select sin sqrt "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin "
-    "atomicOr atomicStore atomicXor storageBarrier workgroupBarrier";
+    "atomicOr atomicStore atomicXor storageBarrier workgroupBarrier workgroupUniformLoad";
 
 /// naga takes these for its own even where a program has declared them.
 constexpr std::string_view naga_names =

@@ -9,6 +9,7 @@
 #include "variate/codegen/wgsl/dialect.hpp"
 #include "variate/codegen/wgsl/roll_rounds.hpp"
 #include "variate/codegen/wgsl/tables.hpp"
+#include "variate/codegen/wgsl/uniform_loads.hpp"
 #include "variate/ir/suggest.hpp"
 
 namespace variate::codegen {
@@ -51,6 +52,7 @@ WordProgram lower(const ir::Program& program, const WgslOptions& options) {
   }
   const FloatFaults faults{.f32 = options.inexact, .special_values = true, .saturation = true};
   WordProgram words = lower_to_words(legalize_floats(program, faults), options.placement);
+  words.program = wgsl::make_loads_uniform(std::move(words.program));
   if (options.is_standalone) {
     words.program = wgsl::roll_rounds(words.program);
   }

@@ -39,6 +39,10 @@ AnyArray AnyArray::shared(std::string_view name, DType dtype, u32 size, SourceLi
           where};
 }
 
+AnyArray AnyArray::scratch(DType dtype, SourceLine where) {
+  return {dtype, Builder::current(where).scratch_array(dtype, where), true, where};
+}
+
 Value<u64> AnyArray::size(SourceLine where) const {
   check_owner(where);
   Builder& builder = Builder::current(where);

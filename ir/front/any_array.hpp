@@ -28,6 +28,8 @@ class AnyArray {
   static AnyArray buffer(std::string_view name, DType dtype, Access access);
   static AnyArray shared(std::string_view name, DType dtype, u32 size,
                          SourceLine where = SourceLine::here());
+  /// Internal: see `Builder::scratch_array`.
+  static AnyArray scratch(DType dtype, SourceLine where);
 
   Value<u64> size(SourceLine where = SourceLine::here()) const;
   bool is_readable(SourceLine where = SourceLine::here()) const;

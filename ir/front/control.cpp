@@ -6,14 +6,30 @@
 #include "variate/ir/evaluate.hpp"
 
 namespace variate {
+namespace {
+
+/// `is_traced` says whether the bodies ran at all.
+void branch(const Operand<bool>& condition, const std::function<void()>& then,
+            const std::function<void()>& otherwise, bool is_traced) {
+  ir::Builder& builder = ir::Builder::current(condition.where);
+  const u64 with_branch = builder.steps() + 1;
+  builder.add_if(condition.value, then, otherwise, condition.where);
+  if (is_traced && builder.steps() == with_branch) {
+    throw KernelError(condition.where,
+                      "this if_ has nothing in it. A C++ return leaves only the lambda, and not "
+                      "the kernel; put the work inside an if_ on the opposite condition");
+  }
+}
+
+}  // namespace
 
 void if_(const Operand<bool>& condition, const std::function<void()>& then) {
-  if_(condition, then, [] {});
+  branch(condition, then, [] {}, ir::constant_bits(condition.value, condition.where) != 0);
 }
 
 void if_(const Operand<bool>& condition, const std::function<void()>& then,
          const std::function<void()>& otherwise) {
-  ir::Builder::current(condition.where).add_if(condition.value, then, otherwise, condition.where);
+  branch(condition, then, otherwise, !ir::constant_bits(condition.value, condition.where));
 }
 
 void loop(const std::function<void()>& body, SourceLine where) {

@@ -21,7 +21,7 @@ AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> argu
     signature.inputs.push_back({name, arguments[k].type()});
   }
   Builder& builder = Builder::current(header.where);
-  const u64 number = builder.add_function(signature, body, header.where, address);
+  const u64 number = builder.add_function(signature, body, header.where, address, arguments);
   const Type type = builder.program().functions[number].result_type();
   const bool maps_f32 =
       type == Type{DType::f32} && arguments.size() == 1 && arguments[0].type() == type;

@@ -43,6 +43,7 @@ Value<u64> global_index(Axis axis, SourceLine where) {
 }
 
 Value<u32> workgroup_index(Axis axis, SourceLine where) {
+  ir::Builder::current(where).note_grid_use({axis, where});
   return coordinate(workgroup_index(where), axis, workgroup_count(Axis::x, where),
                     workgroup_count(Axis::y, where));
 }

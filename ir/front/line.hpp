@@ -94,6 +94,12 @@ inline AnyValue make_line(const std::vector<AnyValue>& elements,
   return ir::make_line(elements, where);
 }
 
+template <std::same_as<Line<bool>> Mask, class A, Literals<A> B, class T = std::common_type_t<A, B>>
+Line<T> select(const Mask& condition, A if_true, B if_false,
+               SourceLine where = SourceLine::here()) {
+  return select(condition, Line<T>({Value<T>(if_true, where)}, where), Value<T>(if_false, where));
+}
+
 template <Scalar To, class From>
 Line<To> cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
   return Line<To>(ir::change_type(ir::Op::convert, dtype_of<To>(), line.any(), where));

@@ -165,6 +165,12 @@ AnyValue declare_local(AnyValue initial, std::string_view name, SourceLine where
   return local;
 }
 
+AnyValue declare_phase(AnyValue initial, std::string_view name, SourceLine where) {
+  const AnyValue local = add(Op::local, initial.type(), std::array{initial}, where, phase_local);
+  set_name(local, name, where);
+  return local;
+}
+
 AnyValue read_local(AnyValue local, SourceLine where) {
   return add(Op::read, local.type(), std::array{local}, where);
 }

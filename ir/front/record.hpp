@@ -34,6 +34,8 @@ AnyValue extract(AnyValue line, int index, SourceLine where);
 AnyValue pick(AnyValue line, AnyValue index, SourceLine where);
 
 AnyValue declare_local(AnyValue initial, std::string_view name, SourceLine where);
+/// A local that goes round a few values, for which short loops are unrolled.
+AnyValue declare_phase(AnyValue initial, std::string_view name, SourceLine where);
 AnyValue read_local(AnyValue local, SourceLine where);
 void write_local(AnyValue local, AnyValue value, SourceLine where);
 

@@ -7,6 +7,14 @@
 
 namespace variate {
 
+namespace ir {
+
+/// `place`. But where `index` is not below `length`, the interpreter and a checked kernel take a
+/// place that is outside any buffer.
+Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, Value<u64> length);
+
+}  // namespace ir
+
 /// An In, Out or InOut with a shape and strides, which are arguments like the buffer itself. As a
 /// kernel's parameter it takes a Tensor of the same rank at each launch.
 template <class Buffer, std::size_t rank>
@@ -34,6 +42,9 @@ class TensorView {
     Value<u64> place = origin_;
     for (std::size_t axis = 0; axis < rank; ++axis) {
       place = place + Value<u64>(indices[axis].value) * cast<u64>(strides_[axis]);
+    }
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      place = ir::check_index(place, indices[axis], axis, shape_[axis]);
     }
     return buffer_[Index(place, first.where)];
   }

@@ -6,6 +6,7 @@
 
 #include "variate/ir/builder.hpp"
 #include "variate/ir/limits.hpp"
+#include "variate/ir/passes/unroll_phases.hpp"
 
 namespace variate::ir {
 
@@ -25,7 +26,10 @@ std::shared_ptr<const Program> trace(const KernelHeader& header,
                    .math = header.math,
                    .kernel = {.name = header.name}});
   body();
-  auto program = std::make_shared<const Program>(builder.finish());
+  if (!header.allows_markers) {
+    builder.report_errors(header.where);
+  }
+  auto program = std::make_shared<const Program>(unroll_phases(builder.finish()));
   check_limits(*program, header.where);
   return program;
 }

@@ -20,6 +20,9 @@ struct KernelHeader {
   /// Lines for the comment at the head of generated source.
   std::vector<std::string> notes = {};
   SourceLine where = SourceLine::here();
+  /// A draw whose parameter is a bad Value gives a marker. Unless that is NaN or this is set, the
+  /// device then reports an error.
+  bool allows_markers = false;
 };
 
 namespace ir {

@@ -136,6 +136,17 @@ class AnyOperand : public Located {
       : Located{source.read(line).any(), line} {}
 };
 
+/// Internal: two C++ numbers that a select can choose between, and the type that it then has.
+template <class A, class B>
+concept Literals =
+    std::is_arithmetic_v<A> && std::is_arithmetic_v<B> && Scalar<std::common_type_t<A, B>>;
+
+/// Between two literals, the result has the type that C++'s own `?:` would.
+template <class A, Literals<A> B, class T = std::common_type_t<A, B>>
+Value<T> select(const Operand<bool>& condition, A if_true, B if_false) {
+  return select(condition, Value<T>(if_true, condition.where), Value<T>(if_false, condition.where));
+}
+
 /// The nearest value of another type. A float goes to an integer toward zero, and saturates.
 inline AnyValue cast(DType to, const AnyOperand& x) {
   return ir::change_type(ir::Op::convert, to, x.value, x.where);

@@ -6,7 +6,7 @@
 namespace variate {
 
 /// A local of one invocation: the only way for a value to leave a branch or go round a loop.
-/// Naming it in an expression reads it at that point.
+/// Naming it in an expression reads it at that point. As in C++, a copy is another local.
 template <class T>
 class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>&, Operand<T>> {
  public:
@@ -14,7 +14,10 @@ class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>&, Op
   Var(const Initial& initial, std::string_view name = {}, SourceLine where = SourceLine::here())
       : local_(ir::declare_local(Operand<T>(initial, where).value, name, where)) {}
 
-  Var(const Var&) = delete;
+  /// Starts at 0.
+  Var() : Var(T{}) {}
+  Var(const Var& other, SourceLine where = SourceLine::here())
+      : Var(other.read(where), {}, where) {}
   ~Var() = default;
 
   Var& operator=(const Operand<T>& x) {
@@ -44,7 +47,8 @@ class Var<Line<T>> : public Operations<T, Line, LineOperand>,
   Var(const Line<T>& initial, std::string_view name = {}, SourceLine where = SourceLine::here())
       : local_(ir::declare_local(initial.any(), name, where)) {}
 
-  Var(const Var&) = delete;
+  Var(const Var& other, SourceLine where = SourceLine::here())
+      : Var(other.read(where), {}, where) {}
   ~Var() = default;
 
   Var& operator=(const LineOperand<T>& x) {

@@ -13,9 +13,8 @@ void barrier(SourceLine where) {
 namespace ir {
 namespace {
 
-AnyArray share(std::string_view name, const Located& value) {
-  const AnyArray array =
-      AnyArray::shared(name, value.value.type().scalar, workgroup_size(value.where), value.where);
+AnyArray share(const Located& value) {
+  const AnyArray array = AnyArray::scratch(value.value.type().scalar, value.where);
   array.store(local_index(), value.value);
   barrier(value.where);
   return array;
@@ -24,7 +23,7 @@ AnyArray share(std::string_view name, const Located& value) {
 }  // namespace
 
 AnyValue reduce_workgroup(const Located& value, const Combine& combine) {
-  const AnyArray partial = share("partial", value);
+  const AnyArray partial = share(value);
   const int size = workgroup_size();
   for (int width = 1; width < size; width *= 2) {
     const Value<u32> left = local_index() * (2 * width);
@@ -33,13 +32,13 @@ AnyValue reduce_workgroup(const Located& value, const Combine& combine) {
     barrier(value.where);
   }
   const AnyValue total = partial.load(0);
-  // In a loop, the next turn must not overwrite the total before all have read it.
+  // The array's next user must not overwrite the total before all have read it.
   barrier(value.where);
   return total;
 }
 
 AnyValue scan_workgroup(const Located& value, const Combine& combine) {
-  const AnyArray prefix = share("prefix", value);
+  const AnyArray prefix = share(value);
   const Value<u32> place = local_index();
   AnyValue own = value.value;
   for (int width = 1; width < workgroup_size(); width *= 2) {

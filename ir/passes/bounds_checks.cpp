@@ -10,6 +10,10 @@
 namespace variate::ir {
 namespace {
 
+/// An index for `outside_axis` is this byte, a byte for the axis, and a signed coordinate.
+constexpr u64 axis_tag = 0xa5;
+constexpr int coordinate_bits = 48;
+
 bool is_access(Op op) {
   return op == Op::load || op == Op::store || op == Op::atomic || uses_shared_array(op);
 }
@@ -55,6 +59,10 @@ CheckedProgram add_bounds_checks(const Program& program) {
   std::vector<Instruction> accesses;
   const auto guard = [&](const Instruction& access,
                          std::span<const AnyValue> operands) -> std::optional<AnyValue> {
+    if (access.op == Op::select) {  // As a plain one, an index check stays.
+      return Builder::current(access.where)
+          .add({.op = Op::select, .type = access.type, .where = access.where}, operands);
+    }
     if (!is_access(access.op)) {
       return std::nullopt;
     }
@@ -80,7 +88,20 @@ CheckedProgram add_bounds_checks(const Program& program) {
   return {std::move(checked), std::move(accesses)};
 }
 
+Value<u64> outside_axis(std::size_t axis, Value<u64> coordinate) {
+  return (coordinate & ((u64{1} << coordinate_bits) - 1)) |
+         ((axis_tag << 8 | axis) << coordinate_bits);
+}
+
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size) {
+  if (index >> (coordinate_bits + 8) == axis_tag) {
+    constexpr int unused = 64 - coordinate_bits;
+    return {access.where,
+            fmt::format("{} at index {} is outside axis {} of the tensor {}; guard it with if_",
+                        info(access.op).name, static_cast<i64>(index << unused) >> unused,
+                        index >> coordinate_bits & 0xff,
+                        in_quotes(program.parameters[access.immediate].name))};
+  }
   if (uses_shared_array(access.op)) {
     return {access.where,
             fmt::format("index {} is outside the shared array {} of {} elements; guard it with if_",

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "variate/ir/front/value.hpp"
 #include "variate/ir/program.hpp"
 
 namespace variate::ir {
@@ -19,6 +20,9 @@ struct CheckedProgram {
 /// Guards each access to a buffer or a shared array. One that is out of range is reported and
 /// skipped, and yields 0.
 CheckedProgram add_bounds_checks(const Program& program);
+
+/// An index beyond every buffer, from which `out_of_range` can tell the axis and the coordinate.
+Value<u64> outside_axis(std::size_t axis, Value<u64> coordinate);
 
 /// The error for an access at `index` to a buffer or shared array of `size` elements.
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size);

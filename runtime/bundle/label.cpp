@@ -5,7 +5,7 @@
 namespace variate::runtime {
 
 Kernel labelled(std::string label, const Kernel& kernel) {
-  auto program = std::make_shared<ir::Program>(kernel.program());
+  auto program = std::make_shared<ir::Program>(kernel.program_for_device());
   program->label = std::move(label);
   return Kernel(std::move(program));
 }

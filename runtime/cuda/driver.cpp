@@ -44,6 +44,8 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.memory_get_info, "cuMemGetInfo_v2");
   library.bind(api.memory_allocate, "cuMemAlloc_v2");
   library.bind(api.memory_free, "cuMemFree_v2");
+  library.bind(api.host_allocate, "cuMemHostAlloc");
+  library.bind(api.host_get_address, "cuMemHostGetDevicePointer_v2");
   library.bind(api.copy_to_device, "cuMemcpyHtoDAsync_v2");
   library.bind(api.copy_to_host, "cuMemcpyDtoHAsync_v2");
   library.bind(api.stream_create, "cuStreamCreate");

@@ -32,6 +32,8 @@ Driver bind_functions(const SharedLibrary& library) {
   library.bind(api.memory_get_info, "hipMemGetInfo");
   library.bind(api.memory_allocate, "hipMalloc");
   library.bind(api.memory_free, "hipFree");
+  library.bind(api.host_allocate, "hipHostMalloc");
+  library.bind(api.host_get_address, "hipHostGetDevicePointer");
   library.bind(api.copy_to_device, "hipMemcpyHtoDAsync");
   library.bind(api.copy_to_host, "hipMemcpyDtoHAsync");
   library.bind(api.stream_create, "hipStreamCreateWithFlags");

@@ -39,6 +39,8 @@ using FunctionHandle = struct OpaqueFunction*;
 
 /// The pointer attribute that is the number of the device that the memory is on.
 inline constexpr int device_ordinal_attribute = 9;
+/// Host memory that every context may use, and that kernels can address.
+inline constexpr unsigned portable_and_mapped = 3;
 inline constexpr unsigned non_blocking_stream = 1;
 inline constexpr unsigned untimed_event = 2;
 inline constexpr int relaxed_capture_mode = 2;
@@ -64,6 +66,8 @@ struct Api {
   Result (*memory_get_info)(std::size_t* free, std::size_t* total);
   Result (*memory_allocate)(Address*, std::size_t bytes);
   Result (*memory_free)(Address);
+  Result (*host_allocate)(void**, std::size_t bytes, unsigned flags);
+  Result (*host_get_address)(Address*, void* host, unsigned flags);
   Result (*copy_to_device)(Address to, const void* from, std::size_t bytes, StreamHandle);
   Result (*copy_to_host)(void* to, Address from, std::size_t bytes, StreamHandle);
 

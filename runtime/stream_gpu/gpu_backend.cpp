@@ -10,6 +10,10 @@ std::unique_ptr<Memory> GpuBackend::allocate(u64 bytes) {
   return std::make_unique<DeviceMemory>(stream_, bytes);
 }
 
+std::unique_ptr<Memory> GpuBackend::allocate_on_host(u64 bytes) {
+  return std::make_unique<DeviceMemory>(stream_, bytes, DeviceMemory::OnHost());
+}
+
 std::unique_ptr<Memory> GpuBackend::borrow(void* handle, u64 bytes) {
   return std::make_unique<DeviceMemory>(stream_, ordinal_, handle, bytes);
 }

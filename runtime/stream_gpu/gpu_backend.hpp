@@ -11,6 +11,7 @@ class GpuBackend final : public Backend {
 
   const DeviceInfo& info() const override { return info_; }
   std::unique_ptr<Memory> allocate(u64 bytes) override;
+  std::unique_ptr<Memory> allocate_on_host(u64 bytes) override;
   std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override;
   std::unique_ptr<Executable> load(const ir::Program& program) override;
   void synchronize() override { stream_.synchronize(); }

@@ -57,6 +57,15 @@ DeviceMemory::DeviceMemory(const Stream& stream, u64 bytes)
   address_ = owned_.handle;
 }
 
+DeviceMemory::DeviceMemory(const Stream& stream, u64 bytes, OnHost /*tag*/)
+    : stream_(stream), owned_(stream, stream.api().memory_free) {
+  const Api& api = stream.api();
+  const Stream::Current current(stream);
+  const Stream::BesideCapture beside_capture(stream);
+  api.check(api.host_allocate(&on_host_, bytes, portable_and_mapped), "allocate host memory");
+  api.check(api.host_get_address(&address_, on_host_, 0), "map host memory");
+}
+
 DeviceMemory::DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u64 bytes)
     : stream_(stream),
       owned_(stream, stream.api().memory_free),
@@ -75,6 +84,13 @@ DeviceMemory::~DeviceMemory() {
   if (is_captured_) {
     owned_.handle = 0;
   }
+}
+
+std::byte* DeviceMemory::host_data() const {
+  if (on_host_ != nullptr) {
+    stream_.api().home.check(stream_.api().name);  // A forked child lacks these pages.
+  }
+  return static_cast<std::byte*>(on_host_);
 }
 
 void DeviceMemory::lend(bool is_captured) {

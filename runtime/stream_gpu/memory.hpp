@@ -8,7 +8,11 @@ namespace variate::runtime::stream_gpu {
 
 class DeviceMemory final : public Memory {
  public:
+  struct OnHost {};
+
   DeviceMemory(const Stream& stream, u64 bytes);
+  /// In the host's memory, and never freed. So a launch need not follow the stream that uses it.
+  DeviceMemory(const Stream& stream, u64 bytes, OnHost tag);
   /// Over the caller's memory. Throws an InputError unless all of it is on the device `ordinal`.
   DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u64 bytes);
   DeviceMemory(const DeviceMemory&) = delete;
@@ -18,6 +22,7 @@ class DeviceMemory final : public Memory {
   void write(u64 offset, std::span<const std::byte> from) override;
   void read(u64 offset, std::span<std::byte> to) const override;
 
+  std::byte* host_data() const override;
   Address address() const override { return address_; }
   bool is_owned() const { return owned_.handle != 0; }
 
@@ -33,6 +38,7 @@ class DeviceMemory final : public Memory {
   const Stream& stream_;
   Owned<Address> owned_;
   Address address_ = 0;
+  void* on_host_ = nullptr;
   std::atomic<bool> is_lent_ = false;
   std::atomic<bool> is_captured_ = false;
 };

@@ -4,8 +4,10 @@
 
 namespace variate::runtime::vulkan {
 
-VulkanMemory::VulkanMemory(Context& context, Staging& staging, u64 bytes)
-    : staging_(staging), allocation_(std::in_place, context, round_up(bytes, sizeof(u32))) {}
+VulkanMemory::VulkanMemory(Context& context, Staging& staging, u64 bytes, Allocation::Home home)
+    : staging_(staging),
+      allocation_(std::in_place, context, round_up(bytes, sizeof(u32)), home),
+      is_on_host_(home == Allocation::Home::host) {}
 
 // A driver takes whole pages. Those at the ends are mapped anyway, and kernels stay within.
 VulkanMemory::VulkanMemory(Context& context, Staging& staging, std::span<std::byte> borrowed)

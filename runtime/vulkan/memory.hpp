@@ -8,7 +8,8 @@ namespace variate::runtime::vulkan {
 
 class VulkanMemory final : public Memory {
  public:
-  VulkanMemory(Context& context, Staging& staging, u64 bytes);
+  VulkanMemory(Context& context, Staging& staging, u64 bytes,
+               Allocation::Home home = Allocation::Home::device);
   /// Over the caller's memory on the host, which the context must be able to import.
   VulkanMemory(Context& context, Staging& staging, std::span<std::byte> borrowed);
   /// All device addresses from that one on. Only kernels reach them.
@@ -17,6 +18,7 @@ class VulkanMemory final : public Memory {
   void write(u64 offset, std::span<const std::byte> from) override;
   void read(u64 offset, std::span<std::byte> to) const override;
 
+  std::byte* host_data() const override { return is_on_host_ ? (*allocation_)->mapped() : nullptr; }
   u64 address() const override { return (allocation_ ? (*allocation_)->address() : 0) + start_; }
 
  private:
@@ -25,6 +27,7 @@ class VulkanMemory final : public Memory {
   Staging& staging_;
   std::optional<Kept<Allocation>> allocation_;
   u64 start_ = 0;
+  bool is_on_host_ = false;
 };
 
 /// 0 for a scalar or an empty buffer.

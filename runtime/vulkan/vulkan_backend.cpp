@@ -52,10 +52,19 @@ class VulkanBackend final : public Backend {
     });
   }
 
+  VulkanBackend(const VulkanBackend&) = delete;
+  VulkanBackend& operator=(const VulkanBackend&) = delete;
+  ~VulkanBackend() override { error_flags().release(); }
+
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Memory> allocate(u64 bytes) override {
     return std::make_unique<VulkanMemory>(*context_, staging_, bytes);
+  }
+
+  std::unique_ptr<Memory> allocate_on_host(u64 bytes) override {
+    return std::make_unique<VulkanMemory>(*context_, staging_, bytes,
+                                          vulkan::Allocation::Home::host);
   }
 
   std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override {

@@ -198,6 +198,16 @@ Result hipMalloc(void** address, std::size_t bytes) {
   return success;
 }
 
+Result hipHostMalloc(void** address, std::size_t bytes, unsigned flags) {
+  require(flags == 3, "host memory is portable and mapped");
+  return hipMalloc(address, bytes);
+}
+
+Result hipHostGetDevicePointer(void** address, void* host, unsigned /*flags*/) {
+  *address = host;
+  return success;
+}
+
 Result hipFree(void* address) {
   const std::lock_guard lock(mutex);
   require_no_capture();

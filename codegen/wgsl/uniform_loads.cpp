@@ -1,0 +1,44 @@
+#include "variate/codegen/wgsl/uniform_loads.hpp"
+
+#include "variate/ir/barriers.hpp"
+#include "variate/ir/builder.hpp"
+#include "variate/ir/front.hpp"
+#include "variate/ir/passes/observer.hpp"
+#include "variate/ir/rewrite.hpp"
+
+namespace variate::codegen::wgsl {
+
+ir::Program make_loads_uniform(ir::Program program) {
+  const std::vector<ir::ValueId> loads = ir::find_steering_loads(program);
+  if (loads.empty()) {
+    return program;
+  }
+  // A rule cannot tell one load from another, so these count their arrays from the cell on.
+  const u64 cell = program.shared.size();
+  for (const ir::ValueId load : loads) {
+    program.kernel.instructions[load].immediate += cell;
+  }
+  program.shared.push_back({"agreed", DType::u32, 1, true});
+
+  const auto pass_through = [&](ir::Instruction load,
+                                std::span<const AnyValue> index) -> std::optional<AnyValue> {
+    if (load.op != ir::Op::load_shared || load.immediate < cell) {
+      return std::nullopt;
+    }
+    ir::Builder& builder = ir::Builder::current(load.where);
+    load.immediate -= cell;
+    const AnyValue first = Value<u32>(0).any();
+    if_(local_index() == 0, [&] {
+      const AnyValue word = bit_cast(DType::u32, builder.add(load, index));
+      builder.add({.op = ir::Op::store_shared, .immediate = cell}, std::array{first, word});
+    });
+    barrier(load.where);
+    const AnyValue word = builder.add(
+        {.op = ir::Op::load_shared, .type = {DType::u32}, .immediate = cell}, std::array{first});
+    barrier(load.where);
+    return bit_cast(load.type.scalar, word);
+  };
+  return ir::after_pass("make_loads_uniform", ir::rewrite(program, pass_through));
+}
+
+}  // namespace variate::codegen::wgsl

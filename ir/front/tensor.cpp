@@ -1,0 +1,17 @@
+#include "variate/ir/front/tensor.hpp"
+
+#include "variate/ir/builder.hpp"
+#include "variate/ir/passes/bounds_checks.hpp"
+
+namespace variate::ir {
+
+Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, Value<u64> length) {
+  const Value<u64> coordinate(index.value);
+  const Instruction check{
+      .op = Op::select, .type = {DType::u64}, .immediate = index_check, .where = index.where};
+  const std::array operands = {(coordinate < length).any(), place.any(),
+                               outside_axis(axis, coordinate).any()};
+  return Value<u64>(Builder::current(index.where).add(check, operands));
+}
+
+}  // namespace variate::ir
