@@ -54,6 +54,19 @@ std::optional<u64> sample_length(const Distribution& distribution) {
   return static_cast<u64>(std::min<Number>(length, ~u64{0}));
 }
 
+/// The row-major place, in an array of shape `own`, that `place` in `whole` is broadcast from.
+u64 source_of(u64 place, const Shape& whole, const Shape& own) {
+  u64 source = 0;
+  u64 stride = 1;
+  for (std::size_t back = 1; back <= own.size(); ++back) {
+    const u64 length = own[own.size() - back];
+    source += (length == 1 ? 0 : place % length) * stride;
+    stride *= length;
+    place /= whole[whole.size() - back];
+  }
+  return source;
+}
+
 }  // namespace
 
 Shape batch_shape(const ParamInfo& info, const Param& param) {
@@ -75,6 +88,24 @@ Shape batch_shape(const Distribution& distribution) {
     shape = *joint;
   }
   return shape;
+}
+
+void for_each_set(const Distribution& distribution, const Shape& shape,
+                  const std::function<bool(const Params& numbers, u64 place)>& visit) {
+  const std::span<const Param> params = distribution.params();
+  Params numbers;
+  std::ranges::copy(params, numbers.begin());
+  const u64 count = element_count(shape);
+  for (u64 place = 0; place < count; ++place) {
+    for (std::size_t k = 0; k < params.size(); ++k) {
+      if (params[k].is_array() && distribution.family().description.params[k].rank == 0) {
+        numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
+      }
+    }
+    if (!visit(numbers, place)) {
+      return;
+    }
+  }
 }
 
 u64 vector_length(const Distribution& distribution) {

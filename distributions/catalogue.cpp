@@ -86,6 +86,10 @@ std::span<const Family* const> catalogue() {
   return families;
 }
 
+bool is_built_in(const Family& family) {
+  return std::ranges::count(catalogue(), &family) > 0;
+}
+
 Distribution find_distribution(std::string_view name) {
   std::vector<std::string_view> names;
   for (const Family* family : catalogue()) {

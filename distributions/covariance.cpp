@@ -1,6 +1,9 @@
 #include "variate/distributions/covariance.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -36,24 +39,44 @@ double tolerance_for(DType dtype) {
 class Covariance {
  public:
   Covariance(const Array& array, u64 start)
-      : array_(array), start_(start), size_(array.shape().back()), deviations_(size_) {
+      : array_(array), start_(start), size_(array.shape().back()) {}
+
+  DType dtype() const { return array_.dtype(); }
+
+  /// Each variable in a unit of its own, so that the small ones keep their digits.
+  std::vector<double> own_deviations() const {
+    std::vector<double> deviations(size_);
     for (u64 k = 0; k < size_; ++k) {
       if (entry(k, k) < 0) {
         throw InputError(fmt::format("{} is a variance, so it must be 0 or more, not {}",
                                      name(k, k), entry(k, k)));
       }
-      deviations_[k] = std::sqrt(entry(k, k));
+      deviations[k] = std::sqrt(entry(k, k));
     }
+    return deviations;
   }
 
-  double deviation(u64 k) const { return deviations_[k]; }
+  /// All in the unit that rounding errors are relative to. That is the greatest variance, unless
+  /// the matrix is a difference of larger ones, as a posterior is. Their size then shows in how few
+  /// bits the variances have left.
+  std::vector<double> common_deviations() const {
+    const int digits = dtype() == DType::f64 ? 53 : 24;
+    double greatest = 0;
+    double least_bit = std::numeric_limits<double>::infinity();
+    for (u64 k = 0; k < size_; ++k) {
+      greatest = std::max(greatest, entry(k, k));
+      least_bit = entry(k, k) == 0 ? least_bit : std::min(least_bit, lowest_bit(entry(k, k)));
+    }
+    const double operands = std::ldexp(least_bit, digits);
+    return std::vector(size_, std::sqrt(std::max(greatest, operands < 0x1p12 ? operands : 0)));
+  }
 
-  Matrix correlations() const {
-    const double tolerance = tolerance_for(array_.dtype());
+  /// In those units, with errors up to `tolerance`.
+  Matrix correlations(const std::vector<double>& deviations, double tolerance) const {
     Matrix matrix(size_);
     for (u64 i = 0; i < size_; ++i) {
       for (u64 j = 0; j <= i; ++j) {
-        const double scale = deviation(i) * deviation(j);
+        const double scale = deviations[i] * deviations[j];
         if (std::abs(entry(i, j) - entry(j, i)) > tolerance * scale) {
           throw InputError(fmt::format("cov must be symmetric, but {} is {} and {} is {}",
                                        name(i, j), entry(i, j), name(j, i), entry(j, i)));
@@ -71,6 +94,12 @@ class Covariance {
   }
 
  private:
+  static double lowest_bit(double x) {
+    int exponent = 0;
+    const auto significand = static_cast<u64>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
+    return std::ldexp(1.0, exponent - 53 + std::countr_zero(significand));
+  }
+
   double entry(u64 row, u64 column) const {
     return static_cast<double>(array_[start_ + row * size_ + column]);
   }
@@ -81,7 +110,6 @@ class Covariance {
   const Array& array_;
   u64 start_;
   u64 size_;
-  std::vector<double> deviations_;
 };
 
 u64 largest_diagonal(Matrix& matrix) {
@@ -130,20 +158,38 @@ Matrix take_factor(Matrix& rest, double tolerance) {
   return factor;
 }
 
-void append_factor(const Covariance& covariance, DType dtype, std::vector<double>& rows) {
-  Matrix rest = covariance.correlations();
+std::vector<double> factor_rows(const Covariance& covariance, const std::vector<double>& deviations,
+                                double tolerance) {
+  Matrix rest = covariance.correlations(deviations, tolerance);
   const u64 size = rest.size();
-  Matrix factor = take_factor(rest, tolerance_for(dtype));
+  Matrix factor = take_factor(rest, tolerance);
+  std::vector<double> rows;
   for (u64 i = 0; i < size; ++i) {
     for (u64 j = 0; j < size; ++j) {
-      if (!(std::abs(rest(i, j)) <= tolerance_for(dtype))) {
+      if (!(std::abs(rest(i, j)) <= tolerance)) {
         throw InputError(
             "cov must be positive semidefinite, but it has a negative eigenvalue; check its "
             "correlations, or add a little to its diagonal");
       }
       rows.push_back(factor(i, j));
     }
-    rows.push_back(covariance.deviation(i));
+    rows.push_back(deviations[i]);
+  }
+  return rows;
+}
+
+/// A variance that should be 0 is all rounding, and so are its correlations. Such a matrix is
+/// judged by its overall scale instead, more strictly, since there a small variable may hide.
+std::vector<double> factor_rows(const Covariance& covariance) {
+  const double tolerance = tolerance_for(covariance.dtype());
+  try {
+    return factor_rows(covariance, covariance.own_deviations(), tolerance);
+  } catch (const InputError& error) {
+    try {
+      return factor_rows(covariance, covariance.common_deviations(), tolerance / 8);
+    } catch (const InputError&) {
+      throw InputError(error.what());
+    }
   }
 }
 
@@ -153,7 +199,7 @@ Array covariance_factor(const Array& covariance) {
   const u64 size = covariance.shape().back();
   std::vector<double> rows;
   for (u64 start = 0; start < covariance.size(); start += size * size) {
-    append_factor(Covariance(covariance, start), covariance.dtype(), rows);
+    std::ranges::copy(factor_rows(Covariance(covariance, start)), std::back_inserter(rows));
   }
   return Array(std::move(rows));
 }

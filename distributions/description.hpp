@@ -10,7 +10,8 @@
 
 namespace variate {
 
-/// What a parameter may be. NaN is never in range.
+/// What a parameter may be. Where both ends are moderate numbers, a real that is beyond one only by
+/// rounding counts as that end.
 struct Range {
   enum class Kind : u8 { real, whole, choice, weights };
 
@@ -22,8 +23,13 @@ struct Range {
   Kind kind = Kind::real;
   /// A choice is the comptime place of its name here, or -1 for the default.
   std::span<const std::string_view> choices = {};
+  /// Whether the sampler can read 0 for a number that is above 0 but too small for its Real.
+  bool takes_underflow = false;
+  bool takes_nan = false;
 
   bool contains(Number x) const;
+  /// How far rounding to that dtype may have carried a number beyond an end.
+  double slack(DType dtype) const;
 };
 
 namespace range {
@@ -34,6 +40,13 @@ inline constexpr Range extended{"a number or an infinity", -infinity, infinity};
 inline constexpr Range finite{"finite", -largest, largest};
 inline constexpr Range non_negative{"finite and 0 or more", 0, largest};
 inline constexpr Range positive{"finite and above 0", 0, largest, true};
+inline constexpr Range positive_or_underflow{.text = positive.text,
+                                             .low = 0,
+                                             .high = largest,
+                                             .excludes_low = true,
+                                             .takes_underflow = true};
+inline constexpr Range positive_or_infinite{
+    .text = "above 0", .low = 0, .high = infinity, .excludes_low = true, .takes_underflow = true};
 inline constexpr Range probability{"from 0 to 1", 0, 1};
 inline constexpr Range whole{"a whole number of at most 64 bits", -0x1p63, 0x1p64, false,
                              Range::Kind::whole};
@@ -103,6 +116,12 @@ int own_draws(DType dtype) {
 /// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
 /// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
 void require_room(DType dtype, Number typical, Number extreme);
+
+/// What a distribution's `spread()` returns: most values lie within about `width` of `centre`.
+struct Spread {
+  Number centre;
+  Number width;
+};
 
 /// What a distribution's `describe()` returns: all that a front end needs to know of it.
 struct Description {

@@ -12,8 +12,33 @@
 #include "variate/ir/suggest.hpp"
 
 namespace variate {
+namespace {
+
+/// x, or the end of the range that it is within rounding of.
+Number nearest_end(const Range& range, DType dtype, Number x) {
+  if (std::isgreater(x, range.high) || (std::isless(x, range.low) && !range.excludes_low)) {
+    const ir::DefaultFloatMode float_mode;
+    const Number end = std::clamp<Number>(x, range.low, range.high);
+    return std::abs(x - end) <= range.slack(dtype) ? end : x;
+  }
+  return x;
+}
+
+}  // namespace
+
+double Range::slack(DType dtype) const {
+  const double size = std::max(std::abs(low), std::abs(high));
+  if (kind != Kind::real || !is_float(dtype) || size > 0x1p100) {
+    return 0;
+  }
+  // An f64 has f32's slack, since it may have been computed as one.
+  return size * (dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f16 ? 0x1p-10 : 0x1p-21);
+}
 
 bool Range::contains(Number x) const {
+  if (std::isnan(x)) {
+    return takes_nan;
+  }
   return (excludes_low ? x > low : x >= low) && x <= high &&
          (kind == Kind::real || kind == Kind::weights || x == std::floor(x));
 }
@@ -66,14 +91,29 @@ void Distribution::set(std::size_t place, Param value) {
   }
   params_[place] = std::move(value);
   passed_.bits = 0;
-  make_choices_comptime();
+  settle(place);
 }
 
-void Distribution::make_choices_comptime() {
-  for (std::size_t k = 0; k < params().size(); ++k) {
-    const bool is_choice = family_->description.params[k].range.kind == Range::Kind::choice;
-    if (is_choice && params_[k].is_number() && !params_[k].is_comptime()) {
-      params_[k] = Param::comptime(params_[k].number());
+void Distribution::settle(std::size_t place) {
+  const Range& range = family_->description.params[place].range;
+  Param& param = params_[place];
+  if (param.is_number()) {
+    const Number number = nearest_end(range, DType::f64, param.number());
+    if (param.is_comptime() || range.kind == Range::Kind::choice) {
+      param = Param::comptime(number);
+    } else if (number != param.number()) {
+      param = number;
+    }
+  } else if (param.is_array()) {
+    const Array array = param.array();
+    const auto settled = [&](Number x) { return nearest_end(range, array.dtype(), x); };
+    if (std::isgreater(settled(array.least()), array.least()) ||
+        std::isless(settled(array.greatest()), array.greatest())) {
+      std::vector<double> numbers(array.size());
+      for (u64 k = 0; k < array.size(); ++k) {
+        numbers[k] = static_cast<double>(settled(array[k]));
+      }
+      param = Array(std::move(numbers), array.shape());
     }
   }
 }

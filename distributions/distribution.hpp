@@ -25,6 +25,7 @@ using Params = std::array<Param, max_params>;
 ///    will not do together, or for this dtype;
 ///  - `template <class Real> Value<bool> is_valid(DType) const`, which says the same in a kernel,
 ///    and is asked only if the host could not see all parameters;
+///  - `Spread spread() const`, by which a dtype is refused if it would round the noise away;
 ///  - `std::optional<Distribution> resolve() const`, which hands a fill to another distribution.
 template <class Struct>
 concept DistributionStruct = requires {
@@ -50,6 +51,7 @@ struct Family {
   Value<bool> (*is_valid)(const Params& params, DType dtype) = nullptr;
   std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
   Unique unique = {};
+  Spread (*spread)(const Params& params) = nullptr;
 
   const std::string& name() const { return description.name; }
   /// Its place in the description. Throws an InputError that suggests the nearest name.
@@ -100,7 +102,8 @@ class Distribution {
     std::atomic<u32> bits = 0;
   };
 
-  void make_choices_comptime();
+  /// Makes choices comptime, and moves what rounding carried out of a range to its end.
+  void settle(std::size_t place);
 
   const Family* family_;
   Params params_;
@@ -179,6 +182,11 @@ Family make_family() {
   if constexpr (requires { &Struct::resolve; }) {
     family.resolve = [](const Params& params) { return with<Struct>(params).resolve(); };
   }
+  if constexpr (requires(const Struct& object) {
+                  { object.spread() } -> std::same_as<Spread>;
+                }) {
+    family.spread = [](const Params& params) { return with<Struct>(params).spread(); };
+  }
   check_members(family);
   return family;
 }
@@ -196,7 +204,9 @@ template <DistributionStruct Struct>
 Distribution::Distribution(Struct distribution)
     : family_(&family_of<Struct>()),
       params_(erasure::read_params(family_->description, &distribution)) {
-  make_choices_comptime();
+  for (std::size_t place = 0; place < params().size(); ++place) {
+    settle(place);
+  }
 }
 
 }  // namespace variate

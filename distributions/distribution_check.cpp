@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/param_text.hpp"
 #include "variate/distributions/requirement.hpp"
 #include "variate/distributions/weight_tables.hpp"
@@ -32,8 +34,8 @@ void check_number(const ParamInfo& info, Number number, std::string_view subscri
 
 void check_array(const ParamInfo& info, const Array& array) {
   const Range& range = info.range;
-  if (range.contains(array.least()) && range.contains(array.greatest()) &&
-      (range.kind != Range::Kind::whole || array.is_whole())) {
+  if (!std::isnan(array.least()) && range.contains(array.least()) &&
+      range.contains(array.greatest()) && (range.kind != Range::Kind::whole || array.is_whole())) {
     return;
   }
   for (u64 place = 0; place < array.size(); ++place) {
@@ -73,36 +75,27 @@ void check_param(const ParamInfo& info, const Param& param) {
   }
 }
 
-/// The row-major place, in an array of shape `own`, that `place` in `whole` is broadcast from.
-u64 source_of(u64 place, const Shape& whole, const Shape& own) {
-  u64 source = 0;
-  u64 stride = 1;
-  for (std::size_t back = 1; back <= own.size(); ++back) {
-    const u64 length = own[own.size() - back];
-    source += (length == 1 ? 0 : place % length) * stride;
-    stride *= length;
-    place /= whole[whole.size() - back];
-  }
-  return source;
-}
-
 /// A sampler of scalars sees numbers alone, one set at a time.
-void check_each_set(const Family& family, const Params& params, const Shape& shape, DType dtype) {
-  Params numbers = params;
-  const u64 count = element_count(shape);
-  for (u64 place = 0; place < count; ++place) {
-    for (std::size_t k = 0; k < family.description.params.size(); ++k) {
-      if (params[k].is_array() && family.description.params[k].rank == 0) {
-        numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
+void check_each_set(const Distribution& distribution, const Shape& shape, DType dtype) {
+  const Family& family = distribution.family();
+  if (family.check != nullptr) {
+    for_each_set(distribution, shape, [&](const Params& numbers, u64 place) {
+      try {
+        family.check(numbers, dtype);
+        return true;
+      } catch (const InputError& error) {
+        const std::string subscript = ir::subscript_text(shape, place);
+        throw InputError(shape.empty() ? error.what()
+                                       : fmt::format("at {}, {}", subscript, error.what()));
       }
-    }
-    try {
-      family.check(numbers, dtype);
-    } catch (const InputError& error) {
-      const std::string subscript = ir::subscript_text(shape, place);
-      throw InputError(shape.empty() ? error.what()
-                                     : fmt::format("at {}, {}", subscript, error.what()));
-    }
+    });
+  }
+  if (family.spread != nullptr && is_float(dtype)) {
+    NoiseCheck noise(dtype);
+    for_each_set(distribution, shape, [&](const Params& numbers, u64 /*place*/) {
+      return !noise.shows(family.spread(numbers));
+    });
+    noise.require_some();
   }
 }
 
@@ -139,8 +132,8 @@ void Distribution::check(DType dtype) const {
     }
     if (family_->check != nullptr && description.sample != Sample::scalar) {
       family_->check(params_, dtype);
-    } else if (family_->check != nullptr && std::ranges::all_of(params(), &Param::is_on_host)) {
-      check_each_set(*family_, params_, shape, dtype);
+    } else if (std::ranges::all_of(params(), &Param::is_on_host)) {
+      check_each_set(*this, shape, dtype);
     }
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", family_->name(), error.what()));

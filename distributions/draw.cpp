@@ -4,7 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/line_sampler.hpp"
+#include "variate/distributions/fill/kernel_draw.hpp"
+#include "variate/distributions/key_mixing.hpp"
+#include "variate/ir/builder.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate {
@@ -40,42 +42,50 @@ AnyValue sample_in_function(const sampling::LineSampler& sampler, const KeyArg& 
   return ir::trace_call(header, arguments, body);
 }
 
-AnyValue sample(DType dtype, const Distribution& distribution, const KeyArg& key, const Index& line,
-                int line_size, const Engine& engine) {
-  if (line_size < 1 || line_size > max_line_size) {
-    throw InputError(fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
+/// Element i owns the bits from i times its width on. So under one key, different indices have
+/// different words only among distributions of one width.
+void claim_key(const sampling::LineSampler& sampler, const KeyArg& key, SourceLine where) {
+  if (!sampler.description().length_param.empty()) {
+    return;  // A permutation takes no words of the engine's.
   }
-  distribution.check(dtype);
-  if (const std::optional<Distribution> other = distribution.resolved()) {
-    if (std::ranges::none_of(other->params(), &Param::is_array)) {
-      return sample(dtype, *other, key, line, line_size, engine);
-    }
-    throw InputError(fmt::format(
-        "this method of {} reads a table; pass the kernel that of resolved(), and draw a Discrete",
-        distribution.family().name()));
+  ir::Builder& builder = ir::Builder::current(where);
+  auto sequence = static_cast<u64>(reinterpret_cast<std::uintptr_t>(&sampler.engine()));
+  for (const Value<u64>& half : {key.seed, key.stream}) {
+    sequence = mixing::mix(sequence ^ builder.fingerprint(builder.resolve(half.any(), where)));
   }
-  const sampling::LineSampler sampler(distribution, dtype, engine);
-  Params params;
-  std::ranges::copy(distribution.params(), params.begin());
-  sampling::ElementInputs inputs = sampler.inputs_of(params);
-  if (std::ranges::none_of(params, &Param::is_table)) {
-    return sample_in_function(sampler, key, line, line_size, inputs);
+  const auto bits = static_cast<u64>(sampler.element_bits());
+  if (const auto first = builder.first_claim(sequence, {bits, where}); first.use != bits) {
+    throw KernelError(
+        where,
+        fmt::format("an element of {} owns {} bits, and one of the draw at {}:{} owns {}, so under "
+                    "one key they would share words and be correlated; take both from a "
+                    "RandomStream, or give each a key of its own with fold_in",
+                    sampler.description().name, bits, first.where.file, first.where.line,
+                    first.use));
   }
-  const auto same = [&](Value<u32> /*place*/) { return inputs; };
-  return sampler.sample(key, {Value<u64>(line.value), line_size}, same).line;
 }
 
 }  // namespace
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
                    const Index& line, int line_size, EngineRef engine) {
-  try {
-    return sample(dtype, distribution, key, line, line_size, *engine);
-  } catch (const KernelError&) {
-    throw;
-  } catch (const InputError& error) {
-    throw KernelError(line.where, error.what());
+  if (line_size < 1 || line_size > max_line_size) {
+    throw KernelError(line.where,
+                      fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
   }
+  if (engine->kind != Engine::Kind::counter && engine->kind != Engine::Kind::sequential) {
+    throw KernelError(line.where,
+                      fmt::format("{} cannot feed a draw; use another engine", engine->name));
+  }
+  const auto draw = sampling::KernelDraw::of(distribution, dtype, *engine, line.where);
+  claim_key(draw.sampler, key, line.where);
+  if (!is_float(dtype)) {
+    sampling::note_error(draw.inputs.problems != 0, line.where);
+  }
+  if (draw.sampler.notes_errors() || std::ranges::any_of(distribution.params(), &Param::is_table)) {
+    return draw.sample(key, {Value<u64>(line.value), line_size});
+  }
+  return sample_in_function(draw.sampler, key, line, line_size, draw.inputs);
 }
 
 }  // namespace variate

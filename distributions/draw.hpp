@@ -8,7 +8,8 @@ namespace variate {
 
 // Samplers inside a kernel of your own. They give exactly what `fill` writes at the same index.
 // Parameters may be Values; where one is out of its range the result is a marker: NaN, the least
-// signed integer, the greatest unsigned one, or false.
+// signed integer, the greatest unsigned one, or false. See KernelHeader::allows_markers. To draw
+// from several distributions, use a RandomStream.
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
                    const Index& line, int line_size, EngineRef engine = {});

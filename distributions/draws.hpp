@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "variate/distributions/key_arg.hpp"
 #include "variate/distributions/words.hpp"
 
 namespace variate {
 
+struct Attempt;
 struct Engine;
 
 /// The random words of one attempt at one element. They are addressed, not consumed: the same
@@ -21,16 +23,32 @@ class AnyDraws {
   struct Owner {
     KeyArg key;
     Value<u64> index;
+    /// From 0.
+    Value<u32> attempt;
+    /// How many whole 32-bit words the element owns.
+    int own_words;
+  };
+
+  /// Internal: a built-in sampler holds one while it runs. By that, a sampler of your own that
+  /// calls it is refused if it would make their parts depend on each other.
+  class Loan {
+   public:
+    explicit Loan(const AnyDraws& draws);
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan();
+
+    /// What a sampler that rejects returns.
+    Attempt settle(const Attempt& attempt) const;
+
+   private:
+    const AnyDraws& draws_;
+    int outer_reader_;
   };
 
   /// Internal: only a fill or a draw makes them.
   AnyDraws(DType dtype, const Engine& engine, bool is_retry, std::function<Value<u32>(int)> words,
-           std::optional<Owner> owner = std::nullopt)
-      : dtype_(dtype),
-        engine_(&engine),
-        is_retry_(is_retry),
-        words_(std::move(words)),
-        owner_(std::move(owner)) {}
+           std::optional<Owner> owner = std::nullopt);
 
   /// The dtype that the value will be converted to.
   DType dtype() const { return dtype_; }
@@ -56,8 +74,18 @@ class AnyDraws {
   const KeyArg& key() const { return owner().key; }
   Value<u64> index() const { return owner().index; }
 
+  /// Internal: throws an InputError if the sampler's result may accept what a built-in rejected.
+  void check_result(const Attempt& result) const;
+
  private:
+  friend class RandomStream;
+  /// Who has read which word.
+  struct Ledger;
+
   void check(int number) const;
+  Value<u32> read(int number) const;
+  /// The element's own words. No others can be read before or after.
+  std::vector<Value<u32>> take_all() const;
   const Owner& owner() const;
 
   DType dtype_;
@@ -66,6 +94,7 @@ class AnyDraws {
   std::function<Value<u32>(int)> words_;
   std::optional<Owner> owner_;
   std::function<void(Value<bool>)> note_;
+  std::shared_ptr<Ledger> ledger_;
 };
 
 /// Draws for a sampler that computes in `Real`: double for a 64-bit dtype, float for all others.

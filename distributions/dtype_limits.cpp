@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/description.hpp"
-
 namespace variate {
 namespace {
 
@@ -41,6 +39,32 @@ std::string cure(DType dtype, Number typical, Number extreme) {
   return "no dtype can, so rescale the parameters";
 }
 
+/// The distance between the floats around x.
+Number step_at(DType dtype, Number x) {
+  const Format format = format_of(dtype);
+  const int exponent = x == 0 ? 0 : std::max(std::ilogb(x), format.min_exponent);
+  return std::ldexp(Number{1}, exponent + 1 - format.digits);
+}
+
+/// Near 0, `shift_and_scale` is coarser than the floats are.
+bool is_too_small(DType dtype, const Spread& spread) {
+  const DType real = size_of(dtype) == 8 ? DType::f64 : DType::f32;
+  const Number distance = std::abs(spread.centre);
+  const bool is_near_zero = distance < least_positive(real) * 8 / step_at(real, 1);
+  return !has_room(dtype, std::max(distance, spread.width), 0) ||
+         (is_near_zero && !has_room(real, spread.width, 0));
+}
+
+/// Then nearly all values round to one.
+bool is_too_narrow(DType dtype, const Spread& spread) {
+  return spread.width > 0 && spread.centre != 0 &&
+         spread.width <= step_at(dtype, spread.centre) / 4;
+}
+
+bool keeps(DType dtype, const Spread& spread) {
+  return !is_too_small(dtype, spread) && !is_too_narrow(dtype, spread);
+}
+
 }  // namespace
 
 Number least_positive(DType dtype) {
@@ -67,9 +91,7 @@ Number greatest(DType dtype) {
 }
 
 Number ceiling_in(DType dtype, Number x) {
-  const Format format = format_of(dtype);
-  const int exponent = x == 0 ? 0 : std::max(std::ilogb(x), format.min_exponent);
-  const Number step = std::ldexp(Number{1}, exponent + 1 - format.digits);
+  const Number step = step_at(dtype, x);
   return std::ceil(x / step) * step;
 }
 
@@ -88,6 +110,28 @@ void require_room(DType dtype, Number typical, Number extreme) {
   throw InputError(fmt::format("{} cannot hold values {} {:.3g}; {}", name_of(dtype),
                                overflows ? "that may reach" : "as small as",
                                overflows ? extreme : typical, cure(dtype, typical, extreme)));
+}
+
+bool NoiseCheck::shows(const Spread& spread) {
+  if (keeps(dtype_, spread)) {
+    has_shown_ = has_shown_ || spread.width > 0;
+  } else if (!lost_ && keeps(DType::f64, spread)) {
+    lost_ = spread;
+  }
+  return has_shown_;
+}
+
+void NoiseCheck::require_some() const {
+  if (has_shown_ || !lost_) {
+    return;
+  }
+  const auto [centre, width] = *lost_;
+  const std::string fault =
+      is_too_narrow(dtype_, *lost_)
+          ? fmt::format("would round away noise of {:.3g} around {:.6g}", width, centre)
+          : fmt::format("cannot hold values as small as {:.3g}", width > 0 ? width : centre);
+  throw InputError(fmt::format("{} {}; use the dtype {}", name_of(dtype_), fault,
+                               keeps(DType::f32, *lost_) ? "f32" : "f64"));
 }
 
 }  // namespace variate

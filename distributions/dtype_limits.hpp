@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/distributions/array.hpp"
+#include "variate/distributions/description.hpp"
 
 namespace variate {
 
@@ -17,5 +17,23 @@ Number ceiling_in(DType dtype, Number x);
 
 /// Whether the dtype holds this whole number, and all that are nearer to 0.
 bool holds_whole_number(DType dtype, Number x);
+
+/// Refuses a float dtype that would round all of a fill's noise away, where a wider one would not.
+/// Beside noise that shows, or in every dtype, a vanishing spread just acts as its limit.
+class NoiseCheck {
+ public:
+  explicit NoiseCheck(DType dtype) : dtype_(dtype) {}
+
+  /// Notes one set of parameters, and returns whether the dtype shows its noise.
+  bool shows(const Spread& spread);
+  /// Throws an InputError that names the wider dtype.
+  void require_some() const;
+
+ private:
+  DType dtype_;
+  bool has_shown_ = false;
+  /// The first that a wider dtype would show.
+  std::optional<Spread> lost_;
+};
 
 }  // namespace variate

@@ -10,6 +10,7 @@
 #include "variate/distributions/fill/ordering.hpp"
 #include "variate/distributions/fill/overlap.hpp"
 #include "variate/distributions/fill/param_guard.hpp"
+#include "variate/runtime/backend.hpp"
 
 namespace variate {
 namespace {
@@ -71,10 +72,25 @@ void check_extent(const Plan& plan, const Layout& layout, const Distribution& di
   sampling::check_enough_entries(distribution, layout);
 }
 
-void run(const Plan& plan, Layout& layout, const sampling::FillCall& call) {
+runtime::Argument status_for(const Plan& plan, const AnyBuffer& out, const FillOptions& options) {
+  const runtime::Backend* backend = out.argument().owner;
+  if (options.status) {
+    runtime::Argument first_word = options.status->argument();
+    first_word.size = std::min<u64>(first_word.size, 1);
+    return first_word;
+  }
+  return plan.bad_element ? backend->error_flags().argument(*plan.bad_element)
+                          : runtime::Argument{.dtype = DType::u32, .owner = backend};
+}
+
+void run(const Plan& plan, Layout& layout, sampling::FillCall call) {
   sampling::check_engine_key(*call.options.engine, call.keys == nullptr ? &call.key : nullptr);
   check_extent(plan, layout, call.distribution, call.options);
+  call.status = status_for(plan, call.out, call.options);
   sampling::launch(plan, layout, call);
+  if (plan.bad_element) {
+    call.status.owner->error_flags().poll();  // Some devices have already run it.
+  }
 }
 
 void fill_with(const AnyTensor& out, const Distribution& given, Key key, const DeviceKeys* keys,
@@ -150,8 +166,9 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   if (distribution_.family().description.sample == Sample::ordering) {
     sampling::prepare_ordering(device_, dtype_, layout);
   }
-  // Sets this thread's room for them aside.
+  // These set aside this thread's room for arguments, and the device's for its flags.
   sampling::fresh_arguments();
+  status_for(*plan_, out.buffer(), options);
   for (const sampling::ParamUse& use : plan_->uses) {
     if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
       sampling::array_in_form(param.array(), use.form, device_);

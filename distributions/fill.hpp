@@ -31,7 +31,8 @@ struct FillOptions {
   u64 dimensions = 0;
   /// For a quasi-random engine: others than Joe and Kuo's.
   std::optional<SobolDirections> directions = std::nullopt;
-  /// One word, in which a fill sets bits if a tensor holds a bad parameter. See `check_status`.
+  /// One word, in which a fill sets bits if a tensor holds a bad parameter, in place of any error.
+  /// See `check_status`.
   std::optional<Buffer<u32>> status = std::nullopt;
 };
 
@@ -41,7 +42,8 @@ struct FillOptions {
 /// The kernel is compiled on first use and kept; a new key, size, `first` or parameter compiles
 /// nothing. Bad input throws an InputError before anything is written. What is in a tensor is seen
 /// only by the kernel, which answers a bad parameter with a marker: NaN, the least signed integer,
-/// the greatest unsigned one, or false.
+/// the greatest unsigned one, or false. Unless that is NaN or there is a status, the device's first
+/// call after the kernel has run throws an InputError.
 void fill(const AnyTensor& out, const Distribution& distribution, Key key,
           const FillOptions& options = {});
 /// Each key fills the part of `out` under its own leading coordinates, as if that were all.

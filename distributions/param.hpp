@@ -18,7 +18,17 @@ namespace sampling {
 /// A way in which a sampler reads a parameter. Numbers are put in these forms on the host, so that
 /// a kernel needs no f64 to honour an f64 parameter.
 struct ParamForm {
-  enum class Kind : u8 { nearest, rest, lifted_rest, ceiling, fraction, magnitude, table, factor };
+  enum class Kind : u8 {
+    nearest,
+    rest,
+    lifted_rest,
+    ceiling,
+    fraction,
+    magnitude,
+    table,
+    factor,
+    logit
+  };
 
   Kind kind;
   DType dtype;
@@ -140,6 +150,12 @@ class Param {
   template <std::floating_point Real>
   Value<Real> factor() const {
     return Value<Real>(read_value({ParamForm::Kind::factor, dtype_of<Real>()}));
+  }
+
+  /// Internal: for an entry of a vector of logits, the nearest float. Where rounding would change
+  /// the odds, the vector's greatest entry is subtracted first.
+  Value<float> logit() const {
+    return Value<float>(read_value({ParamForm::Kind::logit, DType::f32}));
   }
 
   /// Weights, as a table for that method. A table that was given as such keeps its own.

@@ -93,7 +93,7 @@ Real real_of_number(Number number, Kind kind) {
   if (kind == Kind::ceiling && x < number) {
     x = std::nextafter(x, std::numeric_limits<Real>::infinity());
   }
-  if (std::abs(x) >= least_kept<Real>) {
+  if (!(std::abs(x) < least_kept<Real>)) {
     return x;
   }
   return kind == Kind::ceiling && x > 0 ? least_kept<Real> : 0;

@@ -31,7 +31,8 @@ bool is_open(const Distribution& distribution, std::size_t param,
   const ParamInfo& info = distribution.family().description.params[param];
   const bool is_number = distribution.params()[param].is_number();
   return std::ranges::all_of(uses, [&](const ParamUse& use) {
-    const bool is_plain = use.form.kind == ParamForm::Kind::nearest && is_float(use.form.dtype);
+    const bool is_plain = use.form.kind == ParamForm::Kind::logit ||
+                          (use.form.kind == ParamForm::Kind::nearest && is_float(use.form.dtype));
     return use.param != param || (is_number ? name_of(info, use.form) != nullptr : is_plain);
   });
 }

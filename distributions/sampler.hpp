@@ -4,6 +4,7 @@
 
 #include "variate/distributions/distribution.hpp"
 #include "variate/distributions/float_limits.hpp"
+#include "variate/distributions/random_stream.hpp"
 #include "variate/distributions/row.hpp"
 #include "variate/distributions/standard_exponential.hpp"
 #include "variate/distributions/standard_normal.hpp"

@@ -10,6 +10,7 @@
 #include "variate/distributions/explore_fill.hpp"
 #include "variate/distributions/export_fill.hpp"
 #include "variate/distributions/fill.hpp"
+#include "variate/distributions/random_stream.hpp"
 #include "variate/distributions/samplers.hpp"
 #include "variate/distributions/stochastic_rounding.hpp"
 #include "variate/distributions/tune.hpp"

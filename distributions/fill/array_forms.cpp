@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "variate/distributions/covariance.hpp"
+#include "variate/distributions/fill/logit_offset.hpp"
 #include "variate/distributions/param_forms.hpp"
 #include "variate/distributions/weight_tables.hpp"
 #include "variate/ir/float_mode.hpp"
@@ -28,6 +29,9 @@ AnyBuffer upload(const Array& array, ParamForm form, const Device& device) {
     case ParamForm::Kind::table: return device.upload(weight_table(array, form.method));
     case ParamForm::Kind::factor:
       return upload_each(covariance_factor(array), {ParamForm::Kind::nearest, form.dtype}, device);
+    case ParamForm::Kind::logit:
+      return upload_each(may_need_offset(array.dtype()) ? offset_logits(array) : array, form,
+                         device);
     default: return upload_each(array, form, device);
   }
 }

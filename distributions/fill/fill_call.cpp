@@ -20,11 +20,4 @@ runtime::Argument argument_for(const Param& param, ParamForm form, const Device&
   return {.dtype = form.dtype, .bits = number_in_form(param.number(), form)};
 }
 
-runtime::Argument status_argument(const FillCall& call) {
-  if (call.options.status) {
-    return call.options.status->argument();
-  }
-  return {.dtype = DType::u32, .owner = call.out.argument().owner};
-}
-
 }  // namespace variate::sampling

@@ -15,6 +15,8 @@ struct FillCall {
   const FillOptions& options;
   /// Of each point, for a quasi-random engine.
   u64 dimensions;
+  /// What the kernel tells its problems: the caller's status, a flag of the device's, or nothing.
+  runtime::Argument status = {};
 };
 
 using Arguments = std::vector<runtime::Argument>;
@@ -24,8 +26,5 @@ Arguments& fresh_arguments();
 
 /// A buffer lives as long as the parameter's Array.
 runtime::Argument argument_for(const Param& param, ParamForm form, const Device& device);
-
-/// Empty if the caller gave no status.
-runtime::Argument status_argument(const FillCall& call);
 
 }  // namespace variate::sampling

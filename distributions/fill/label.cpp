@@ -63,7 +63,7 @@ bool is_built_in(const Engine& engine) {
 std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
                        Math math, const Signature& signature) {
   const Family& family = distribution.family();
-  if (std::ranges::count(catalogue(), &family) == 0 || !is_built_in(engine)) {
+  if (!is_built_in(family) || !is_built_in(engine)) {
     return "";
   }
   // Taken apart, so that a new member cannot be forgotten here.

@@ -52,7 +52,8 @@ void launch_ordering(const Plan& plan, const Layout& box, const FillCall& call) 
     scoring.axes[axis].steps[out_mover] = step;
   }
   launch_box(plan, scoring,
-             {call.device, scores, call.distribution, call.key, call.keys, call.options});
+             {call.device, scores, call.distribution, call.key, call.keys, call.options,
+              call.dimensions, call.status});
   write_ordering(scores, box, call);
 }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/fill/retry_loop.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/front/trace.hpp"
@@ -72,10 +73,6 @@ Params with_tables(Params params, const Uses& uses) {
   return params;
 }
 
-bool is_unchecked(const Param& param) {
-  return param.is_value() || param.is_tensor();
-}
-
 }  // namespace
 
 LineSampler::LineSampler(const Distribution& distribution, DType dtype, const Engine& engine)
@@ -110,19 +107,21 @@ void LineSampler::find_uses() {
   const auto program = ir::trace({family.name()}, [&] {
     std::optional<AnyDraws::Owner> owner;
     if (engine_->kind != Engine::Kind::quasi) {
-      owner = {KeyArg::declare(""), Value<u64>::declare("")};
+      owner = owner_of(KeyArg::declare(""), Value<u64>::declare(""), 0);
     }
+    const auto checked_attempt = [&](const AnyDraws& draws) {
+      const Attempt result = family.trace(params, draws);
+      draws.check_result(result);
+      return result;
+    };
     const AnyDraws draws(dtype_, *engine_, false, word, owner);
-    const Attempt first = family.trace(params, draws);
+    const Attempt first = checked_attempt(draws);
     AnyArray::buffer("", first.value.type().scalar, Access::write).store(0, first.value);
     Out<bool>::declare("")[0] = first.accepted;
     may_reject_ = first.accepted.comptime() != true;
-    if (may_reject_) {
-      family.trace(params, AnyDraws(dtype_, *engine_, true, word, owner));
-    } else {
-      family.trace(params,
-                   draws.hasty([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
-    }
+    checked_attempt(may_reject_
+                        ? AnyDraws(dtype_, *engine_, true, word, owner)
+                        : draws.hasty([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
     if (is_guarded_ && family.is_valid != nullptr) {
       family.is_valid(with_tables(params, uses), dtype_);
     }
@@ -137,13 +136,22 @@ void LineSampler::find_uses() {
   }
   is_heavy_ = arithmetic_in(*program) * (may_reject_ ? 2 : 1) > most_light_operations;
   uses_.assign(uses.begin(), uses.end());
+  // A built-in always accepts in the end, and with a tensor a fill has its status to tell.
+  notes_giving_up_ = may_reject_ && !is_float(dtype_) && !is_built_in(family) &&
+                     std::ranges::none_of(distribution_.params(), &Param::is_tensor);
+  notes_errors_ = notes_giving_up_ || program->error_parameter;
+}
+
+AnyDraws::Owner LineSampler::owner_of(const KeyArg& key, Value<u64> index,
+                                      Value<u32> attempt) const {
+  return {key, index, attempt, own_bits_ / 32};
 }
 
 ElementInputs LineSampler::inputs_of(Params params) const {
   ElementInputs inputs;
   if (is_guarded_) {
     params = with_tables(params, uses_);
-    inputs.problems = guard_params(params, distribution_.family(), dtype_);
+    inputs.problems = guard_params(params, distribution_, dtype_);
   }
   for (const ParamUse& use : uses_) {
     inputs.params.push_back(params[use.param].read(use.form));
@@ -197,7 +205,7 @@ LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
       const int owned = static_cast<int>(own.size());
       return number < owned ? own[number] : side.word(index, 0, number - owned);
     };
-    const AnyDraws draws(dtype_, *engine_, false, word, {{elements.key, index}});
+    const AnyDraws draws(dtype_, *engine_, false, word, owner_of(elements.key, index, 0));
     const ElementInputs inputs = elements.inputs(k);
     const Attempt first = attempt(is_hasty ? draws.hasty(note) : draws, inputs);
     line.values.push_back(first.value);
@@ -218,7 +226,12 @@ Attempt LineSampler::retry(const KeyArg& key, Value<u64> index, Value<u32> count
                            const ElementInputs& inputs) const {
   const SideSequence side(key);
   const auto word = [&](int number) { return side.word(index, count, number); };
-  return attempt(AnyDraws(dtype_, *engine_, true, word, {{key, index}}), inputs);
+  const Attempt again =
+      attempt(AnyDraws(dtype_, *engine_, true, word, owner_of(key, index, count)), inputs);
+  if (notes_giving_up_) {
+    note_error(count == most_attempts && !again.accepted);
+  }
+  return again;
 }
 
 Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {

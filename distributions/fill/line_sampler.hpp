@@ -49,8 +49,10 @@ class LineSampler {
   bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
   /// Whether lines are best made without the sampler's rare branches first.
   bool gains_by_haste() const { return has_rare_branch_; }
-  /// Whether some parameter is a Value or a tensor, which the host could not check.
+  /// Whether there is a parameter that the host could not check.
   bool is_guarded() const { return is_guarded_; }
+  /// Whether sampling calls `note_error`, which a function cannot.
+  bool notes_errors() const { return notes_errors_; }
   int own_bits() const { return own_bits_; }
   /// How much of the engine's sequence an element takes.
   int element_bits() const { return own_bits_ * reader().steps_per_word(); }
@@ -92,6 +94,7 @@ class LineSampler {
   };
 
   void find_uses();
+  AnyDraws::Owner owner_of(const KeyArg& key, Value<u64> index, Value<u32> attempt) const;
   Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   FirstAttempts attempt_each(const Elements& elements, bool is_hasty) const;
   Sampled make(const Elements& elements, bool is_hasty) const;
@@ -108,6 +111,8 @@ class LineSampler {
   bool may_reject_ = false;
   bool has_rare_branch_ = false;
   bool is_heavy_ = false;
+  bool notes_giving_up_ = false;
+  bool notes_errors_ = false;
 };
 
 }  // namespace variate::sampling

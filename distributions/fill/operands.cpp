@@ -66,7 +66,7 @@ void Operands::add_arguments(Arguments& arguments, const Signature& signature,
     }
   }
   if (signature.has_tensor()) {
-    arguments.push_back(status_argument(call));
+    arguments.push_back(call.status);
   }
   Places::add_arguments(arguments, signature, box);
 }

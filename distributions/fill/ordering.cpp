@@ -151,8 +151,7 @@ void write_ordering(const Buffer<u64>& scores, const Layout& box, const FillCall
   const Buffer<u32> numbers = sort_rows(scores, box.entries, call.device);
   const Signature signature{.rank = box.axes.size()};
   const u64 count = box.count() * box.window_size;
-  Arguments arguments = {call.out.argument(), scores.argument(), numbers.argument(),
-                         status_argument(call)};
+  Arguments arguments = {call.out.argument(), scores.argument(), numbers.argument(), call.status};
   Places::add_arguments(arguments, signature, box);
   Divisor::add_arguments(arguments, box.window_size);
   for (const u64 number : {box.window_start, box.sample_size, box.entries, count}) {

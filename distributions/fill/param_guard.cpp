@@ -6,8 +6,10 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/dtype_limits.hpp"
+#include "variate/ir/builder.hpp"
 #include "variate/ir/front.hpp"
 #include "variate/ir/math/float_format.hpp"
+#include "variate/runtime/error_flags.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -19,18 +21,21 @@ Value<bool> is_finite(Value<Real> x) {
 }
 
 template <class Real>
-Value<bool> in_range(const Param& param, const Range& range) {
+Value<bool> in_range(AnyValue value, const Range& range) {
+  const Param param(value);
   using Format = ir::FloatFormat<Real>;
   constexpr double largest = std::numeric_limits<Real>::max();
   const auto bound = [&](double x) { return std::isinf(x) ? x : std::clamp(x, -largest, largest); };
   const Value<Real> x = param.as<Real>();
   const Value<bool> is_number =
       (bit_cast<ir::BitsOf<Real>>(x) & (Format::sign - 1)) <= Format::infinity;
-  const Value<bool> is_above = range.excludes_low ? x > bound(range.low) : x >= bound(range.low);
-  const bool may_have_fraction =
-      range.kind == Range::Kind::whole && is_float(param.value().type().scalar);
+  const Value<Real> lifted = range.takes_underflow ? param.ceiling<Real>() : x;
+  const Value<bool> is_above =
+      range.excludes_low ? lifted > bound(range.low) : x >= bound(range.low);
+  const bool may_have_fraction = range.kind == Range::Kind::whole && is_float(value.type().scalar);
   const Value<bool> is_whole = may_have_fraction ? floor(x) == x : Value<bool>(true);
-  return is_number && is_above && x <= bound(range.high) && is_whole;
+  const Value<bool> is_inside = is_above && x <= bound(range.high) && is_whole;
+  return range.takes_nan ? !is_number || is_inside : is_number && is_inside;
 }
 
 /// The same range for a value that is exactly an f32, with ends that are f32 too.
@@ -63,34 +68,55 @@ u64 marker_bits(DType dtype) {
 
 }  // namespace
 
-GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place, DType dtype) {
+GuardedParam guard_param(const Param& given, const Family& family, std::size_t place, DType dtype) {
   const Range& range = family.description.params[place].range;
-  const Param given(value);
-  const Param harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
+  const AnyValue value =
+      given.is_value()
+          ? given.value()
+          : std::get<AnyValue>(given.read({ParamForm::Kind::nearest, real_for(dtype)}));
+  const DType from = value.type().scalar;
   // What is above 0 as an f64 may be read as 0 in f32.
-  const bool is_wide =
-      value.type().scalar == DType::f64 || (real_for(dtype) == DType::f64 && range.excludes_low);
-  const Range narrow = is_float(value.type().scalar) ? among_floats(range) : range;
-  const Value<bool> is_good =
-      is_wide ? in_range<double>(given, range) : in_range<float>(given, narrow);
+  const bool is_wide = from == DType::f64 || (real_for(dtype) == DType::f64 && range.excludes_low);
+  const auto is_in = [&](const Range& some) {
+    return is_wide ? in_range<double>(value, some)
+                   : in_range<float>(value, is_float(from) ? among_floats(some) : some);
+  };
+  const double slack = range.slack(from);
+  Range widened = range;
+  widened.low -= range.excludes_low ? 0 : slack;
+  widened.high += slack;
+  const Value<bool> is_inside = is_in(range);
+  const Value<bool> is_good = is_in(widened);
+
+  // Where there is slack the nearer end stands in, and otherwise any harmless number.
+  const double harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
+  const Param above = slack > 0 ? range.high : harmless;
+  const Param below = slack > 0 && !range.excludes_low ? range.low : above;
+  const Value<bool> is_below =
+      slack > 0 ? cast<float>(value) < (range.low + range.high) / 2 : Value<bool>(false);
   const auto read = [=](ParamForm form, const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
-    return choose(is_good, std::get<AnyValue>(given.read(form)),
-                  std::get<AnyValue>(harmless.read(form)));
+    const auto of = [&](const Param& param) { return std::get<AnyValue>(param.read(form)); };
+    return choose(is_inside, of(given), choose(is_below, of(below), of(above)));
   };
   Value<u32> problems = select(is_good, Value<u32>(0), 1U << place);
   // An f64 in range may leave it as an f32.
   if (is_wide && real_for(dtype) == DType::f32 && family.description.sample == Sample::scalar) {
     problems =
-        problems | select(!is_good || in_range<float>(given, range), Value<u32>(0), unsuited);
+        problems | select(!is_inside || in_range<float>(value, range), Value<u32>(0), unsuited);
   }
   return {Param::read_by(read), problems};
 }
 
-Value<u32> guard_params(Params& params, const Family& family, DType dtype) {
+bool is_unchecked(const Param& given) {
+  return !given.is_on_host();
+}
+
+Value<u32> guard_params(Params& params, const Distribution& distribution, DType dtype) {
+  const Family& family = distribution.family();
   Value<u32> problems = 0;
   for (std::size_t k = 0; k < family.description.params.size(); ++k) {
-    if (params[k].is_value()) {
-      const GuardedParam guarded = guard_param(params[k].value(), family, k, dtype);
+    if (is_unchecked(distribution.params()[k]) && !params[k].is_table()) {
+      const GuardedParam guarded = guard_param(params[k], family, k, dtype);
       params[k] = guarded.param;
       problems = problems | guarded.problems;
     }
@@ -120,7 +146,15 @@ AnyValue mark_if(Value<bool> is_bad, AnyValue value) {
 }
 
 void report_problems(const InOut<u32>& status, Value<u32> problems) {
-  if_(problems != 0 && status.size() > 0, [&] { status[0].atomic(Atomic::bit_or, problems); });
+  // A device's own flag lies across the bus, where an atomic is slow, or on AMD's may be dropped.
+  const auto raise_flag = [&] { status[0] = problems; };
+  const auto add_to_status = [&] { status[0].atomic(Atomic::bit_or, problems); };
+  if_(problems != 0 && status.size() > 0,
+      [&] { if_(status.size() == runtime::ErrorFlags::buffer_size, raise_flag, add_to_status); });
+}
+
+void note_error(Value<bool> condition, SourceLine where) {
+  ir::Builder::current(where).note_error(condition.any(), where);
 }
 
 std::string describe_problems(u32 problems, const Family& family) {

@@ -17,10 +17,14 @@ struct GuardedParam {
 };
 
 /// For parameter number `place`, in a sampler of that dtype.
-GuardedParam guard_param(AnyValue value, const Family& family, std::size_t place, DType dtype);
+GuardedParam guard_param(const Param& given, const Family& family, std::size_t place, DType dtype);
 
-/// Replaces each parameter that is a Value with its guarded one, and returns their problems.
-Value<u32> guard_params(Params& params, const Family& family, DType dtype);
+/// Whether only a kernel can see it.
+bool is_unchecked(const Param& given);
+
+/// Replaces each of `params` that the distribution has unchecked with its guarded one, and returns
+/// their problems.
+Value<u32> guard_params(Params& params, const Distribution& distribution, DType dtype);
 
 /// `unsuited` for a float that is not finite.
 Value<u32> problems_of_result(AnyValue value);
@@ -31,6 +35,9 @@ AnyValue mark_if(Value<bool> is_bad, AnyValue value);
 
 /// Sets those bits in the first word of `status`, if it has one.
 void report_problems(const InOut<u32>& status, Value<u32> problems);
+
+/// For a marker that no status is told of: if `condition` holds, the device reports an error.
+void note_error(Value<bool> condition, SourceLine where = SourceLine::here());
 
 std::string describe_problems(u32 problems, const Family& family);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/fill/label.hpp"
 #include "variate/distributions/fill/strided_walks.hpp"
 #include "variate/distributions/fill/walk.hpp"
@@ -78,7 +79,16 @@ KernelHeader header_for(const Engine& engine, const PlanKey& key, const Tuning& 
           .workgroup_size = tuning.workgroup_size,
           .math = key.math,
           .notes = notes(key, engine, tuning),
-          .where = {}};
+          .where = {},
+          .allows_markers = is_built_in(*key.family)};
+}
+
+runtime::ErrorReport report_for(const Family& family) {
+  std::vector<std::string> messages;
+  for (std::size_t bit = 0; bit <= family.description.params.size(); ++bit) {
+    messages.push_back(describe_problems(1U << bit, family));
+  }
+  return runtime::ErrorReport(messages);
 }
 
 Plan plan_scalars(const Distribution& distribution, const Engine& engine, const PlanKey& key) {
@@ -147,6 +157,9 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   const std::string meaning = meaning_of(distribution, dtype, engine, key.math, key.signature);
   if (!meaning.empty()) {
     plan.kernel = runtime::labelled(fill_label(meaning, plan.tuning), plan.kernel);
+  }
+  if (key.signature.has_tensor() && !is_float(dtype)) {
+    plan.bad_element = report_for(distribution.family());
   }
   plan.remembered =
       std::make_unique<RememberedTuning>(tuning_name(key, engine), meaning, plan.tuning);

@@ -3,6 +3,7 @@
 #include "variate/distributions/fill/param_use.hpp"
 #include "variate/distributions/fill/remembered_tuning.hpp"
 #include "variate/distributions/fill/signature.hpp"
+#include "variate/runtime/error_flags.hpp"
 
 namespace variate::sampling {
 
@@ -15,6 +16,8 @@ struct Plan {
   /// How much of the engine's sequence an element takes, or an entry of a vector.
   int element_bits;
   std::unique_ptr<RememberedTuning> remembered = {};
+  /// For a fill that reads tensors, and whose markers would pass for values.
+  std::optional<runtime::ErrorReport> bad_element = {};
 };
 
 /// Traces the kernel for a distribution that has been checked, unless a recent call did.

@@ -4,13 +4,6 @@
 #include "variate/ir/front.hpp"
 
 namespace variate::sampling {
-namespace {
-
-/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
-/// so far once in 10^71 elements, so it is only for one that never accepts.
-constexpr u32 most_attempts = 1U << 14;
-
-}  // namespace
 
 template <class Bits>
 Value<bool> retry_rejected(Value<Bits> rejected, const Retries& retries) {

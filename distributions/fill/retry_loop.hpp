@@ -6,6 +6,10 @@
 
 namespace variate::sampling {
 
+/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
+/// so far once in 10^71 elements, so it is only for one that never accepts.
+inline constexpr u32 most_attempts = 1U << 14;
+
 /// Elements that share one loop of retries, each with its place among them.
 ///
 /// Rejections are rare, so the lanes of a warp or a vector then go round a few times for all of

@@ -1,11 +1,13 @@
 #include "variate/distributions/fill/walk_vectors.hpp"
 
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "variate/distributions/draw.hpp"
 #include "variate/distributions/fill/default_tuning.hpp"
+#include "variate/distributions/fill/logit_offset.hpp"
 #include "variate/distributions/row.hpp"
 #include "variate/ir/front.hpp"
 
@@ -97,23 +99,43 @@ class KernelRow : public Row {
     });
   }
 
+  /// Before the sampler, where all of the team is together.
+  void prepare(const ParamUse& use) {
+    const ParamSource& source = operands_.signature().params[use.param];
+    if (use.form.kind != ParamForm::Kind::logit || source.kind != ParamSource::Kind::tensor ||
+        !may_need_offset(source.dtype)) {
+      return;
+    }
+    const auto entry = [&](Value<u32> k) { return cast<double>(std::get<AnyValue>(load(use, k))); };
+    const auto greatest = [&](Value<double> x) {
+      return has_team_ ? workgroup_reduce(x, [](auto a, auto b) { return max(a, b); }) : x;
+    };
+    offsets_.emplace(use, logit_offset(*this, entry, greatest));
+  }
+
   ParamInput read(const Family& family, const ParamUse& use,
                   const std::optional<Value<u32>>& entry) const {
-    const ParamSource::Kind kind = operands_.signature().params[use.param].kind;
-    const Value<u64> offset =
-        entry && kind != ParamSource::Kind::argument
-            ? cast<u64>(*entry) * extents_.entry_steps[first_param_mover + use.param]
-            : 0;
-    const ParamInput loaded = operands_.load(use, place_, offset);
-    if (kind != ParamSource::Kind::tensor) {
+    const ParamInput loaded = load(use, entry);
+    if (operands_.signature().params[use.param].kind != ParamSource::Kind::tensor) {
       return loaded;
     }
-    const GuardedParam guarded = guard_param(std::get<AnyValue>(loaded), family, use.param, dtype_);
+    AnyValue value = std::get<AnyValue>(loaded);
+    if (offsets_.contains(use)) {
+      value = (cast<double>(value) - offsets_.at(use)).any();
+    }
+    const GuardedParam guarded = guard_param(value, family, use.param, dtype_);
     problems_ |= guarded.problems;
     return guarded.param.read(use.form);
   }
 
  private:
+  ParamInput load(const ParamUse& use, const std::optional<Value<u32>>& entry) const {
+    const bool moves = entry && operands_.signature().moves(first_param_mover + use.param);
+    const Value<u64> offset =
+        moves ? cast<u64>(*entry) * extents_.entry_steps[first_param_mover + use.param] : 0;
+    return operands_.load(use, place_, offset);
+  }
+
   AnyValue reduce_any(AnyValue value, const ir::Combine& combine) const override {
     const bool is_tuned =
         description_.sample != Sample::vector && description_.shared_from != ~u64{0};
@@ -137,6 +159,7 @@ class KernelRow : public Row {
   bool has_team_;
   Place place_;
   KeyArg key_;
+  std::map<ParamUse, Value<double>> offsets_;
   mutable Var<u32> problems_{0, "problems"};
 };
 
@@ -162,7 +185,10 @@ std::vector<ParamUse> trace_vectors(const Distribution& distribution, DType dtyp
   const Extents extents(signature);
   std::set<ParamUse> found;
   const auto fill_sample = [&](Value<u32> sample) {
-    const KernelRow row(family.description, dtype, engine, operands, extents, sample);
+    KernelRow row(family.description, dtype, engine, operands, extents, sample);
+    for (const ParamUse& use : uses.value_or(std::vector<ParamUse>())) {
+      row.prepare(use);
+    }
     const auto read = [&](const ParamUse& use, const std::optional<Value<u32>>& entry) {
       found.insert(use);
       return uses ? row.read(family, use, entry) : declare_input("", use.form);

@@ -19,6 +19,7 @@ struct Bernoulli {
   }
 
   Value<bool> operator()(const AnyDraws& draws) const {
+    const AnyDraws::Loan loan(draws);
     if (draws.is_quasi()) {
       return (draws.word64(0) >> 1) < p.fraction();
     }

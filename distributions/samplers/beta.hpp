@@ -11,6 +11,8 @@ struct Beta {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
+  std::optional<Distribution> resolve() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

@@ -108,6 +108,7 @@ std::optional<Distribution> Binomial::resolve() const {
 
 template <class Real>
 Attempt Binomial::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   using Precise = DoubleFloat<Real>;
   using Word = WordOf<Real>;
   if (asks_for_table(method)) {
@@ -121,7 +122,7 @@ Attempt Binomial::operator()(const Draws<Real>& draws) const {
 
   const Attempt attempt = attempt_binomial(Precise::of(n), rare, draws);
   const Value<Word> count(attempt.value);
-  return {select(counts_failures, n.as<Word>() - count, count), attempt.accepted};
+  return loan.settle({select(counts_failures, n.as<Word>() - count, count), attempt.accepted});
 }
 
 template Value<bool> Binomial::is_valid<float>(DType) const;

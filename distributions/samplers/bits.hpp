@@ -16,6 +16,7 @@ struct Bits {
 
   template <class Real>
   Value<WordOf<Real>> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
     return draws[0] >> (8 * sizeof(Real) - bits_of(draws.dtype()));
   }
 };

@@ -63,9 +63,15 @@ void require_interval(DType dtype, std::string_view low_name, Number low,
                                  low_name, shown(low)));
   }
   if (low < high && std::isfinite(low) && ceiling_in(dtype, low) >= high) {
-    throw InputError(fmt::format("no {} lies in [{}, {}); widen the interval, or use a finer dtype",
-                                 name_of(dtype), shown(low), shown(high)));
+    const DType finer = ceiling_in(DType::f32, low) < high ? DType::f32 : DType::f64;
+    throw InputError(fmt::format(
+        "no {} lies in [{}, {}); widen the interval{}", name_of(dtype), shown(low), shown(high),
+        finer == dtype ? "" : fmt::format(", or use the dtype {}", name_of(finer))));
   }
+}
+
+Spread spread_between(Number low, Number high) {
+  return {std::max(std::abs(low), std::abs(high)), (high - low) / 4};
 }
 
 template <class Real>
@@ -98,8 +104,8 @@ Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale) {
   return dtype == DType::f16 ? max(x * scale, least) : fma(x, scale, least);
 }
 
-void require_likely_room(DType dtype, Number typical, Number likely) {
-  require_room(dtype, typical, std::min(likely, std::numeric_limits<Number>::max()));
+void require_reach(DType dtype, Number extreme) {
+  require_room(dtype, 0, std::min(extreme, std::numeric_limits<Number>::max()));
 }
 
 double least_shape(DType dtype, Number (*likely)(Number shape)) {
@@ -111,27 +117,28 @@ double least_shape(DType dtype, Number (*likely)(Number shape)) {
   return shape;
 }
 
-void require_spread(DType dtype, Number centre, Number spread) {
-  const DType real = real_for(dtype);
-  const Number epsilon = real == DType::f32 ? 0x1p-23 : 0x1p-52;
-  if (std::abs(centre) < least_positive(real) * 8 / epsilon) {
-    require_room(real, spread, 0);
-  }
-}
-
-void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach) {
-  const Number distance = std::abs(loc.number());
-  require_room(dtype, std::max(distance, scale.number()), distance + reach * scale.number());
-  require_spread(dtype, distance, scale.number());
+void require_scaled_reach(DType dtype, const Param& loc, const Param& scale, Number reach) {
+  require_reach(dtype, std::abs(loc.number()) + reach * scale.number());
 }
 
 void require_shape(DType dtype, std::string_view name, Number shape) {
   const DType real = real_for(dtype);
-  if (shape != 0 && (shape < 2 * least_positive(real) || shape > greatest(real) / 4)) {
+  if (std::isfinite(shape) && shape > greatest(real) / 4) {
     throw InputError(fmt::format(
         "{} = {:.3g} is beyond what {} can compute with; {}", name, shape, name_of(real),
         real == DType::f32 ? "use the dtype f64" : "bring it nearer to 1"));
   }
+}
+
+bool lift_tiny_shapes(std::span<double> shapes) {
+  const double largest = std::ranges::max(shapes);
+  const auto may_underflow = [](double shape) { return shape > 0 && shape < least_kept<float>; };
+  if (std::ranges::none_of(shapes, may_underflow) || largest >= tiny_shape) {
+    return false;
+  }
+  const int lift = std::ilogb(tiny_shape) - std::ilogb(largest);
+  std::ranges::transform(shapes, shapes.begin(), [&](double x) { return std::ldexp(x, lift); });
+  return true;
 }
 
 template Value<float> next_below(Value<float>);

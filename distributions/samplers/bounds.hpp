@@ -35,6 +35,9 @@ Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high);
 void require_interval(DType dtype, std::string_view low_name, Number low,
                       std::string_view high_name, Number high);
 
+/// For values all over an interval. The centre is the magnitude of its farther end.
+Spread spread_between(Number low, Number high);
+
 /// Whether `require_interval` takes them.
 template <class Real>
 Value<bool> is_interval(DType dtype, const Param& low, const Param& high);
@@ -57,22 +60,26 @@ inline constexpr Number stopped_share = 1e-3L;
 /// What a kernel allows beyond that, so that its rounding never marks what the host takes.
 inline constexpr Number kernel_slack = 1.00001L;
 
-/// As `require_room`, where all but that share of the values are within `likely`.
-void require_likely_room(DType dtype, Number typical, Number likely);
+/// Throws an InputError that names a wider dtype, if values may reach beyond this one. For a heavy
+/// tail, `extreme` is what all but that share of them are within.
+void require_reach(DType dtype, Number extreme);
 
 /// A little below the least shape whose `likely` value the dtype holds, for `is_valid`. That value
 /// must fall as the shape grows.
 double least_shape(DType dtype, Number (*likely)(Number shape));
 
-/// Near 0, `shift_and_scale` is coarser than the floats are. Throws an InputError if values that
-/// spread this little around `centre` would show it.
-void require_spread(DType dtype, Number centre, Number spread);
+/// As `require_reach`, for loc + scale * z with z within `reach`.
+void require_scaled_reach(DType dtype, const Param& loc, const Param& scale, Number reach);
 
-/// As `require_room`, for loc + scale * z with z within `reach`.
-void require_scaled_room(DType dtype, const Param& loc, const Param& scale, Number reach);
-
-/// Throws an InputError if a shape is too small or too large for the Real of `dtype`.
+/// Throws an InputError if a shape is finite, but too large for the Real of `dtype`.
 void require_shape(DType dtype, std::string_view name, Number shape);
+
+/// Adding it to 1 changes no Real.
+inline constexpr double tiny_shape = 0x1p-65;
+
+/// Among shapes that are all tiny only the ratios count, so where one might underflow they are
+/// multiplied by a power of two. Returns whether they were.
+bool lift_tiny_shapes(std::span<double> shapes);
 
 /// Whether a parameter is above 0, and yet so small that it is read as 0.
 template <class Real>
@@ -80,10 +87,19 @@ Value<bool> vanishes(const Param& param) {
   return param.as<Real>() == 0 && param.ceiling<Real>() > 0;
 }
 
-/// Whether `require_shape` takes a shape that is above 0.
+template <class Real>
+inline constexpr Real greatest_shape = std::numeric_limits<Real>::max() / 4;
+
+/// Whether `require_shape` takes it.
 template <class Real>
 Value<bool> is_shape(Value<Real> shape) {
-  return shape >= least_kept<Real> && shape <= std::numeric_limits<Real>::max() / 4;
+  return shape <= greatest_shape<Real> || shape > std::numeric_limits<Real>::max();
+}
+
+/// The nearest shape that a sampler can compute with, which for 0 and infinity gives the limit.
+template <class Real>
+Value<Real> as_shape(Value<Real> shape) {
+  return min(max(shape, least_kept<Real>), greatest_shape<Real>);
 }
 
 }  // namespace variate

@@ -2,9 +2,6 @@
 
 #include <numbers>
 
-#include <fmt/core.h>
-
-#include "variate/distributions/dtype_limits.hpp"
 #include "variate/distributions/samplers/gumbel.hpp"
 #include "variate/distributions/samplers/uniform.hpp"
 #include "variate/distributions/samplers/vector_checks.hpp"
@@ -15,7 +12,9 @@ namespace {
 
 using Format = ir::FloatFormat<float>;
 
-constexpr Range logit_range{"a finite number, or -inf for never", -range::infinity, range::largest};
+constexpr Range logit_range{"a number, -inf for never or inf for always", -range::infinity,
+                            range::infinity};
+constexpr Range temperature_range{"0 or more", 0, range::infinity};
 /// From here on, no part of a rank is subnormal.
 constexpr float coldest = 1e-15F;
 constexpr float hottest = 1e20F;
@@ -26,11 +25,17 @@ Value<u32> order_of(Value<float> x) {
   return bit_cast<u32>(bits ^ ((bits >> 31) | std::numeric_limits<i32>::min()));
 }
 
+Value<float> float_of(Value<u32> order) {
+  return bit_cast<float>(select(order >= Format::sign, order ^ Format::sign, ~order));
+}
+
 /// A number that rises with logit + temperature * noise, or 0 for a logit of -inf. What the sum's
-/// rounding lost breaks ties, so that the odds stay right however large the logits are.
+/// rounding lost breaks ties, so that the odds stay right however large the logits are, even inf.
 Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> noise) {
   const Value<float> score = fma(temperature, noise, logit).named("score");
-  const Value<float> lost = fma(temperature, noise, logit - score).named("lost");
+  const Value<bool> is_infinite = bit_cast<u32>(logit) == Format::infinity;
+  const Value<float> lost =
+      fma(temperature, noise, select(is_infinite, 0, logit - score)).named("lost");
   const Value<bool> is_masked = bit_cast<u32>(logit) == (Format::sign | Format::infinity);
   return select(is_masked, 0, join_halves(order_of(lost), order_of(score)));
 }
@@ -52,15 +57,15 @@ Description Categorical::describe() {
   return {.name = "categorical",
           .params = {{"logits", &Categorical::logits, logit_range,
                       "each entry's log probability, plus any constant", 1},
-                     {"temperature", &Categorical::temperature, range::non_negative,
+                     {"temperature", &Categorical::temperature, temperature_range,
                       "what the logits are divided by; 0 takes the first of the greatest"}},
           .summary = "one entry of each row of logits",
           .support = "the numbers of the entries that are not -inf",
           .method = "the greatest logit after Gumbel noise, in one pass",
           .limits =
-              "computed in f32 for every dtype, so logits are rounded to that first; an entry 25 "
-              "temperatures below the greatest is never taken; the noise has 31 bits, and a tie "
-              "goes to the first entry; a temperature is 0 or from 1e-15 to 1e20",
+              "computed in f32 for every dtype, with the greatest logit subtracted first where "
+              "rounding would change the odds; an entry 25 temperatures below the greatest is "
+              "never taken; the noise has 31 bits, and a tie goes to the first entry",
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 32; },
           .sample = Sample::pick,
@@ -70,35 +75,37 @@ Description Categorical::describe() {
 void Categorical::check(DType dtype) const {
   require_entry_numbers(dtype, "logits", logits);
   check_each_vector("logits", logits, [&](u64 start) {
-    const auto any_above = [&](Number floor) {
-      return count_above(logits.array(), start, floor) > 0;
-    };
-    if (!any_above(-std::numeric_limits<Number>::infinity())) {
+    if (count_above(logits.array(), start, -range::infinity) == 0) {
       throw InputError("is all -inf; make one entry finite");
     }
-    if (any_above(greatest(DType::f32)) || !any_above(-greatest(DType::f32) - 0x1p100)) {
-      throw InputError("is beyond what f32 holds; subtract its greatest entry from all");
-    }
   });
-  const u64 count = temperature.is_array() ? temperature.array().size() : 1;
-  for (u64 k = 0; temperature.is_on_host() && k < count; ++k) {
-    const Number heat = temperature.is_array() ? temperature.array()[k] : temperature.number();
-    if (heat != 0 && (static_cast<float>(heat) < coldest || static_cast<float>(heat) > hottest)) {
-      throw InputError(fmt::format("temperature must be 0 or from 1e-15 to 1e20, not {:g}", heat));
-    }
-  }
 }
 
 /// Nothing is added up, so the order in which a team goes through the entries changes no value.
 template <class Real>
 void Categorical::fill_row(const Row& row) const {
-  const Value<float> heat = temperature.as<float>();
-  row.require(heat == 0 || (heat >= coldest && heat <= hottest));
+  const auto greater = [](auto a, auto b) { return max(a, b); };
+  // An extreme temperature is scaled together with the logits. Cold ones are first brought to 0 or
+  // below, where overflowing does no harm.
+  const Value<float> given = temperature.as<float>();
+  const Value<bool> is_cold = (given > 0 && given < coldest).named("is_cold");
+  const Value<bool> is_extreme = (is_cold || given > hottest).named("is_extreme");
+  const Value<float> gain = select(is_cold, 0x1p77F, select(is_extreme, 0x1p-64F, 1.0F));
+  const Value<float> heat = min(given * gain, 0x1p100F).named("heat");
+  Var<float> shift(0, "shift");
+  if_(is_cold, [&] {
+    constexpr float most = std::numeric_limits<float>::max();
+    Var<u32> own_top(order_of(-most), "own_top");
+    row.for_each(row.size(),
+                 [&](Value<u32> k) { own_top = max(own_top, order_of(logits[k].logit())); });
+    shift = min(float_of(row.reduce<u32>(own_top, greater)), most);
+  });
+
   Var<u64> best(0, "best");
   Var<u32> best_entry(0, "best_entry");
   const auto logits_of = [&](Value<u32> quad) {
     return Line<float>::generate(
-        4, [&](int k) { return logits[min(4 * quad + k, row.size() - 1)].as<float>(); });
+        4, [&](int k) { return logits[min(4 * quad + k, row.size() - 1)].logit(); });
   };
   const auto compete = [&](Value<u32> quad, const Line<float>& logit) {
     const Line<float> noise = row.draw_four<float>(Gumbel{}, quad);
@@ -110,14 +117,22 @@ void Categorical::fill_row(const Row& row) const {
       best_entry = select(is_better, entry, best_entry);
     }
   };
-  const auto greater = [](auto a, auto b) { return max(a, b); };
 
   const Value<u32> quads = ((row.size() + 3) / 4).named("quads");
-  row.for_each(min(quads, first_quads), [&](Value<u32> quad) { compete(quad, logits_of(quad)); });
+  const Value<u32> first = select(is_extreme, quads, min(quads, first_quads)).named("first");
+  row.for_each(first, [&](Value<u32> quad) {
+    Var<Line<float>> logit(logits_of(quad), "logit");
+    if_(is_extreme, [&] {
+      const Line<float> given_logits = logit;
+      logit = Line<float>::generate(
+          4, [&](int k) { return flush_tiny(flush_tiny(given_logits[k] - shift) * gain); });
+    });
+    compete(quad, logit);
+  });
   if_(quads > first_quads, [&] {
     // Few of the others can reach the best score so far, and only those need their noise.
     Var<u32> bar(row.reduce(high_half(best), greater), "bar");
-    row.for_each(quads - first_quads, [&](Value<u32> later) {
+    row.for_each(quads - first, [&](Value<u32> later) {
       const Value<u32> quad = (first_quads + later).named("quad");
       const Line<float> logit = logits_of(quad);
       const Line<float> u = row.draw_four<float>(Uniform{}, quad);
@@ -132,7 +147,7 @@ void Categorical::fill_row(const Row& row) const {
     });
   });
   const Value<u64> top = row.reduce<u64>(best, greater);
-  row.require(top != 0 && high_half(top) < (Format::sign | Format::infinity));
+  row.require(top != 0);
   row.store(0, row.reduce(select(best == top, best_entry, ~0U),
                           [](auto a, auto b) { return min(a, b); }));
 }

@@ -26,12 +26,7 @@ Description Cauchy::describe() {
 }
 
 void Cauchy::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, likely_z);
-  // Its tails reach so far that even a tiny scale shows beside a small loc.
-  if (scale.number() * (real_for(dtype) == DType::f32 ? 0x1p55L : 0x1p116L) >
-      std::abs(loc.number())) {
-    require_shape(dtype, "scale", scale.number());
-  }
+  require_scaled_reach(dtype, loc, scale, likely_z);
 }
 
 template <class Real>
@@ -42,6 +37,7 @@ Value<bool> Cauchy::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> Cauchy::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   using Word = WordOf<Real>;
   constexpr Word quarter = Word{1} << (8 * sizeof(Real) - 2);
   // z = tan(pi (u - 1/2)). The angle is measured from the middle or from the nearer pole, whichever

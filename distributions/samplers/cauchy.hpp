@@ -11,6 +11,7 @@ struct Cauchy {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const { return {loc.number(), scale.number()}; }
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

@@ -6,13 +6,14 @@
 namespace variate {
 
 Description Chisquare::describe() {
-  return {.name = "chisquare",
-          .params = {{"df", &Chisquare::df, range::positive, "the degrees of freedom"}},
-          .summary = "a sum of df squared normals",
-          .support = "above 0",
-          .method = "a gamma of shape df / 2 and scale 2",
-          .limits = "values stop at the least normal number, or at 2^-24 in f16",
-          .own_bits = own_draws<2>};
+  return {
+      .name = "chisquare",
+      .params = {{"df", &Chisquare::df, range::positive_or_underflow, "the degrees of freedom"}},
+      .summary = "a sum of df squared normals",
+      .support = "above 0",
+      .method = "a gamma of shape df / 2 and scale 2",
+      .limits = "values stop at the least normal number, or at 2^-24 in f16",
+      .own_bits = own_draws<2>};
 }
 
 void Chisquare::check(DType dtype) const {
@@ -20,9 +21,13 @@ void Chisquare::check(DType dtype) const {
   Gamma{df.number() / 2, 2}.check(dtype);
 }
 
+Spread Chisquare::spread() const {
+  return Gamma{df.number() / 2, 2}.spread();
+}
+
 template <class Real>
 Value<bool> Chisquare::is_valid(DType /*dtype*/) const {
-  return is_shape(df.as<Real>() * 0.5);
+  return df.as<Real>() * 0.5 <= greatest_shape<Real>;
 }
 
 template <class Real>

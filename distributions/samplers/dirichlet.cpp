@@ -17,6 +17,7 @@ struct Decay {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
     return standard_exponential(draws[0]);
   }
 };
@@ -73,12 +74,39 @@ void Dirichlet::check(DType dtype) const {
       throw InputError("is all 0; make one entry above 0");
     }
   });
-  for (u64 place = 0; alpha.is_array() && place < alpha.array().size(); ++place) {
-    require_shape(dtype, "alpha", alpha.array()[place]);
-  }
   if (alpha.is_array() && alpha.array().size() > 0) {
     require_shape(dtype, "the sum of alpha", alpha.array().greatest() * alpha.shape().back());
   }
+}
+
+std::optional<Distribution> Dirichlet::resolve() const {
+  // A vector mostly shows by its first entry that it is not tiny, so this is quick.
+  const auto is_tiny = [&](u64 start) {
+    const u64 end = start + alpha.shape().back();
+    while (start < end && alpha.array()[start] < tiny_shape) {
+      ++start;
+    }
+    return start == end;
+  };
+  bool has_tiny = false;
+  if (alpha.is_array() && alpha.array().least() < least_kept<float>) {
+    check_each_vector("alpha", alpha, [&](u64 start) { has_tiny = has_tiny || is_tiny(start); });
+  }
+  if (!has_tiny) {
+    return std::nullopt;
+  }
+  std::vector<double> all(alpha.array().size());
+  for (u64 k = 0; k < all.size(); ++k) {
+    all[k] = static_cast<double>(alpha.array()[k]);
+  }
+  bool is_lifted = false;
+  for (u64 start = 0; start < all.size(); start += alpha.shape().back()) {
+    is_lifted = lift_tiny_shapes(std::span(all).subspan(start, alpha.shape().back())) || is_lifted;
+  }
+  if (!is_lifted) {
+    return std::nullopt;
+  }
+  return Dirichlet{Array(std::move(all), alpha.shape())};
 }
 
 /// The terms are drawn twice, for their sum and for their shares, so that none is stored.

@@ -10,6 +10,7 @@ struct Dirichlet {
 
   static Description describe();
   void check(DType dtype) const;
+  std::optional<Distribution> resolve() const;
 
   template <class Real>
   void fill_row(const Row& row) const;

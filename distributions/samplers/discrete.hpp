@@ -18,6 +18,7 @@ struct Discrete {
 
   template <class Real>
   AnyValue operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
     using Integer = std::make_signed_t<WordOf<Real>>;
     return (cast<Integer>(entry(draws)) + offset.as<Integer>()).any();
   }

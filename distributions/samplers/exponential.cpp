@@ -14,11 +14,12 @@ Description Exponential::describe() {
 }
 
 void Exponential::check(DType dtype) const {
-  require_room(dtype, scale.number(), exponential_reach(dtype) * scale.number());
+  require_reach(dtype, exponential_reach(dtype) * scale.number());
 }
 
 template <class Real>
 Value<Real> Exponential::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   return scale_positive(draws.dtype(), standard_exponential(draws[0]), scale.as<Real>());
 }
 

@@ -20,8 +20,10 @@ Number likely_value(Number dfden) {
 
 Description F::describe() {
   return {.name = "f",
-          .params = {{"dfnum", &F::dfnum, range::positive, "the numerator's degrees of freedom"},
-                     {"dfden", &F::dfden, range::positive, "the denominator's degrees of freedom"}},
+          .params = {{"dfnum", &F::dfnum, range::positive_or_infinite,
+                      "the numerator's degrees of freedom"},
+                     {"dfden", &F::dfden, range::positive_or_infinite,
+                      "the denominator's degrees of freedom"}},
           .summary = "the ratio of two estimates of one variance",
           .support = "above 0",
           .method = "the ratio of two gammas, with the factors for small shapes kept as logarithms",
@@ -32,21 +34,23 @@ Description F::describe() {
 }
 
 void F::check(DType dtype) const {
-  require_shape(dtype, "dfnum / 2", dfnum.number() / 2);
-  require_shape(dtype, "dfden / 2", dfden.number() / 2);
-  require_likely_room(dtype, 1, likely_value(dfden.number()));
+  require_reach(dtype, likely_value(dfden.number()));
+}
+
+Spread F::spread() const {
+  return {1, std::sqrt(2 / dfnum.number() + 2 / dfden.number())};
 }
 
 template <class Real>
 Value<bool> F::is_valid(DType dtype) const {
-  return is_shape(dfnum.as<Real>() * 0.5) && is_shape(dfden.as<Real>() * 0.5) &&
-         dfden.as<Real>() >= least_shape(dtype, likely_value);
+  return dfden.as<Real>() >= least_shape(dtype, likely_value);
 }
 
 template <class Real>
 Attempt F::operator()(const Draws<Real>& draws) const {
-  const Value<Real> upper = (dfnum.as<Real>() * 0.5).named("upper");
-  const Value<Real> lower = (dfden.as<Real>() * 0.5).named("lower");
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> upper = as_shape(dfnum.as<Real>() * 0.5).named("upper");
+  const Value<Real> lower = as_shape(dfden.as<Real>() * 0.5).named("lower");
   const GammaAttempt<Real> above = attempt_gamma(upper, draws[0], draws[1]);
   const GammaAttempt<Real> below = attempt_gamma(lower, draws[2], draws[3]);
 
@@ -61,7 +65,7 @@ Attempt F::operator()(const Draws<Real>& draws) const {
         exp(fma(above.decay, upper_rate, fma(below.decay, lower_rate, offset)));
     x = x * root * root;
   });
-  return {keep_positive<Real>(draws.dtype(), x), above.accepted && below.accepted};
+  return loan.settle({keep_positive<Real>(draws.dtype(), x), above.accepted && below.accepted});
 }
 
 template Value<bool> F::is_valid<float>(DType) const;

@@ -12,6 +12,7 @@ struct F {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

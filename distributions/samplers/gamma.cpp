@@ -1,9 +1,19 @@
 #include "variate/distributions/samplers/gamma.hpp"
 
+#include <cmath>
+
+#include <fmt/core.h>
+
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 
 namespace variate {
+namespace {
+
+/// A scale that underflows is read as 0. Beside a larger shape than this, its values would not be.
+constexpr double most_beside_underflow = 0x1p15;
+
+}  // namespace
 
 Description Gamma::describe() {
   return {
@@ -21,18 +31,30 @@ Description Gamma::describe() {
 void Gamma::check(DType dtype) const {
   require_shape(dtype, "shape", shape.number());
   require_shape(dtype, "scale", scale.number());
-  const Number typical = (shape.number() + 1) * scale.number();
-  require_room(dtype, typical, gamma_reach(dtype, shape.number()) * scale.number());
+  require_reach(dtype, gamma_reach(dtype, shape.number()) * scale.number());
+  const DType real = real_for(dtype);
+  if (scale.number() < 2 * least_positive(real) &&
+      shape.number() * scale.number() > 2 * least_positive(real) * most_beside_underflow) {
+    throw InputError(
+        fmt::format("scale = {:.3g} is too small for {}; sample with a scale of 1, "
+                    "and multiply by it",
+                    scale.number(), name_of(real)));
+  }
+}
+
+Spread Gamma::spread() const {
+  return {(shape.number() + 1) * scale.number(), std::sqrt(shape.number() + 1) * scale.number()};
 }
 
 template <class Real>
 Value<bool> Gamma::is_valid(DType /*dtype*/) const {
-  return is_shape(max(max(shape.as<Real>(), scale.as<Real>()), 1)) && !vanishes<Real>(shape) &&
-         !vanishes<Real>(scale);
+  return max(shape.as<Real>(), scale.as<Real>()) <= greatest_shape<Real> &&
+         !(vanishes<Real>(scale) && shape.ceiling<Real>() > most_beside_underflow);
 }
 
 template <class Real>
 Attempt Gamma::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<Real> k = shape.as<Real>();
   const GammaAttempt<Real> attempt = attempt_gamma(k, draws[0], draws[1]);
   const Value<Real> half_rate = (-0.5 / k).named("half_rate");
@@ -44,7 +66,7 @@ Attempt Gamma::operator()(const Draws<Real>& draws) const {
   });
   const Value<Real> least = least_positive(draws.dtype());
   const Value<bool> is_degenerate = k == 0 || scale.as<Real>() == 0;
-  return {max(x, select(is_degenerate, 0, least).named("least")), attempt.accepted};
+  return loan.settle({max(x, select(is_degenerate, 0, least).named("least")), attempt.accepted});
 }
 
 template Value<bool> Gamma::is_valid<float>(DType) const;

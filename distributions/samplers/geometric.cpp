@@ -57,6 +57,7 @@ Value<bool> Geometric::is_valid(DType dtype) const {
 
 template <class Real>
 Attempt Geometric::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   using Format = ir::FloatFormat<Real>;
   using Word = WordOf<Real>;
   const Value<Real> rate = rate_of<Real>(p);
@@ -75,7 +76,7 @@ Attempt Geometric::operator()(const Draws<Real>& draws) const {
   const Value<Real> decay = (cast<Real>(remainder) * rate).named("decay");
   // So small a decay needs only two terms of 1 - exp(-decay).
   const Value<bool> is_kept = open_unit(draws[1]) > fma(decay, -0.5, 1) * decay;
-  return {(quotient << low_bits) + remainder + 1, is_kept};
+  return loan.settle({(quotient << low_bits) + remainder + 1, is_kept});
 }
 
 template Value<bool> Geometric::is_valid<float>(DType) const;

@@ -16,11 +16,12 @@ Description Gumbel::describe() {
 }
 
 void Gumbel::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, exponential_reach(dtype));
+  require_scaled_reach(dtype, loc, scale, exponential_reach(dtype));
 }
 
 template <class Real>
 Value<Real> Gumbel::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<Real> z = -log_of_normal(standard_exponential(~draws[0]));
   return shift_and_scale(z.named("z"), loc.as<Real>(), scale.as<Real>());
 }

@@ -50,6 +50,7 @@ Value<bool> Integers::is_valid(DType dtype) const {
 
 template <class Real>
 Attempt Integers::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   using Word = WordOf<Real>;
   // The full range wraps to 0.
   const Value<Word> size =
@@ -66,7 +67,7 @@ Attempt Integers::operator()(const Draws<Real>& draws) const {
   for (int k = 1; draws.is_retry() && k < static_cast<int>(16 / sizeof(Word)); ++k) {
     word = select(word * size >= surplus, word, draws[k]);
   }
-  return {value_at(word, mul_hi(word, size)), word * size >= surplus};
+  return loan.settle({value_at(word, mul_hi(word, size)), word * size >= surplus});
 }
 
 template Value<bool> Integers::is_valid<float>(DType) const;

@@ -16,11 +16,12 @@ Description Laplace::describe() {
 }
 
 void Laplace::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, exponential_reach(dtype));
+  require_scaled_reach(dtype, loc, scale, exponential_reach(dtype));
 }
 
 template <class Real>
 Value<Real> Laplace::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<bool> is_lower = is_lower_half(draws[0]).named("is_lower");
   const Value<Real> distance = standard_exponential(select(is_lower, ~draws[0], draws[0]) << 1);
   const Value<Real> z = select(is_lower, -distance, distance);

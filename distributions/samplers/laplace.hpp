@@ -11,6 +11,7 @@ struct Laplace {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const { return {loc.number(), scale.number()}; }
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const;

@@ -8,30 +8,36 @@ namespace variate {
 Description LogGamma::describe() {
   return {
       .name = "log_gamma",
-      .params = {{"shape", &LogGamma::shape, range::positive, "that of the gamma"}},
+      .params = {{"shape", &LogGamma::shape, range::non_negative, "that of the gamma"}},
       .summary = "the logarithm of a gamma, also where that would underflow",
-      .support = "all numbers",
+      .support = "all numbers, and -inf where they are beyond the dtype or the shape is 0",
       .method = "Marsaglia and Tsang (2000), with the factor for a small shape kept as a logarithm",
       .limits = "reaches down to about -22 / shape; -44 / shape in f64",
-      .own_bits = own_draws<2>};
+      .own_bits = own_draws<2>,
+      .yields_infinity = true};
 }
 
 void LogGamma::check(DType dtype) const {
   require_shape(dtype, "shape", shape.number());
-  // With room for the logarithm of the other factor.
-  require_room(dtype, 1, (exponential_reach(dtype) + 1) / shape.number() + 1000);
+  // In a wider dtype, only a shape that is about to underflow gives -inf, which is its limit.
+  if (dtype == DType::f16 && shape.number() >= least_kept<float>) {
+    // With room for the logarithm of the other factor.
+    require_reach(dtype, (exponential_reach(dtype) + 1) / shape.number() + 1000);
+  }
 }
 
 template <class Real>
 Value<bool> LogGamma::is_valid(DType /*dtype*/) const {
-  return is_shape(shape.as<Real>());
+  return shape.as<Real>() <= greatest_shape<Real>;
 }
 
 template <class Real>
 Attempt LogGamma::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const GammaAttempt<Real> attempt = attempt_gamma(shape.as<Real>(), draws[0], draws[1]);
-  const Value<Real> rate = (1 / shape.as<Real>()).named("rate");
-  return {fma(-attempt.decay, rate, log_of_normal(attempt.value)), attempt.accepted};
+  const Value<Real> rate = (1 / max(shape.as<Real>(), least_kept<Real>)).named("rate");
+  const Value<Real> x = fma(-attempt.decay, rate, log_of_normal(attempt.value));
+  return loan.settle({select(shape.as<Real>() == 0, -range::infinity, x), attempt.accepted});
 }
 
 template Value<bool> LogGamma::is_valid<float>(DType) const;

@@ -16,11 +16,12 @@ Description Logistic::describe() {
 }
 
 void Logistic::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, exponential_reach(dtype));
+  require_scaled_reach(dtype, loc, scale, exponential_reach(dtype));
 }
 
 template <class Real>
 Value<Real> Logistic::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   // Converted apart, each tail's probability keeps its low bits.
   const Value<Real> z = log_of_normal(cast<Real>(draws[0] | 1) / cast<Real>(~draws[0] | 1));
   return shift_and_scale(z.named("z"), loc.as<Real>(), scale.as<Real>());

@@ -11,6 +11,8 @@ namespace variate {
 namespace {
 
 constexpr double likely_z = 3.09;
+/// Far beyond any value that a float holds, and small enough for the exponent's rounding to be too.
+constexpr double greatest_exponent = 0x1p12;
 
 }  // namespace
 
@@ -28,15 +30,20 @@ Description Lognormal::describe() {
 }
 
 void Lognormal::check(DType dtype) const {
-  const auto at = [&](Number z) { return std::exp(mean.number() + z * sigma.number()); };
-  require_likely_room(dtype, std::max(at(0), std::numeric_limits<Number>::min()), at(likely_z));
+  require_reach(dtype, std::exp(mean.number() + likely_z * sigma.number()));
+  if (mean.number() <= -greatest_exponent) {
+    throw InputError("no dtype can hold values as small as exp(mean); raise mean above -4096");
+  }
+}
+
+Spread Lognormal::spread() const {
+  const Number median = std::exp(mean.number());
+  return {median, median * std::min(sigma.number(), Number{1})};
 }
 
 template <class Real>
 Value<bool> Lognormal::is_valid(DType dtype) const {
-  // Far beyond any value that a float holds, and small enough for the exponent's rounding to be
-  // too.
-  const Value<bool> is_moderate = abs(mean.as<Real>()) < 0x1p12 && sigma.as<Real>() < 0x1p12;
+  const Value<bool> is_moderate = max(abs(mean.as<Real>()), sigma.as<Real>()) < greatest_exponent;
   // In coarse steps, so that the source does not depend on the last bits of the host's library.
   const auto greatest_log =
       static_cast<double>(std::ceil(std::log(greatest(dtype)) * 1024 + 1) / 1024);
@@ -45,6 +52,7 @@ Value<bool> Lognormal::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> Lognormal::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const DType dtype = draws.dtype();
   const Value<Real> z = standard_normal(draws[0]).named("z");
   // One ulp of a large exponent is many of the value, so what its rounding lost is put back.

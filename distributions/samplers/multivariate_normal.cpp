@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "variate/distributions/covariance.hpp"
+#include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/normal.hpp"
 
 namespace variate {
@@ -25,12 +26,15 @@ void MultivariateNormal::check(DType dtype) const {
   if (cov.array().size() == 0) {
     return;
   }
-  const Number deviation = std::sqrt(cov.array().greatest());
-  const bool has_means = mean.is_array() && mean.array().size() > 0;
-  const Number distance = has_means ? std::max(-mean.array().least(), mean.array().greatest()) : 0;
-  // Means in a tensor may be of any size.
-  require_room(dtype, mean.is_tensor() ? 1 : std::max(distance, deviation),
-               distance + 2 * normal_reach(dtype) * deviation);
+  const Number deviation = std::sqrt(std::max(cov.array().greatest(), Number{0}));
+  const u64 means = mean.is_array() ? mean.array().size() : 0;
+  const Number distance = means > 0 ? std::max(-mean.array().least(), mean.array().greatest()) : 0;
+  require_reach(dtype, distance + 2 * normal_reach(dtype) * deviation);
+  NoiseCheck noise(dtype);
+  for (u64 k = 0; k < means; ++k) {
+    noise.shows({mean.array()[k], deviation});
+  }
+  noise.require_some();
 }
 
 /// In blocks of four rows and four columns of the factor, since normals come four at a time.

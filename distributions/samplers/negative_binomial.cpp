@@ -24,7 +24,7 @@ Description NegativeBinomial::describe() {
   static constexpr Range chance{"above 0 and at most 1", 0, 1, true};
   return {
       .name = "negative_binomial",
-      .params = {{"n", &NegativeBinomial::n, range::positive,
+      .params = {{"n", &NegativeBinomial::n, range::positive_or_underflow,
                   "the number of successes, which need not be whole"},
                  {"p", &NegativeBinomial::p, chance, "the probability of each success"}},
       .summary = "the number of failures before n successes",
@@ -56,7 +56,8 @@ Value<bool> NegativeBinomial::is_valid(DType dtype) const {
 
 template <class Real>
 Attempt NegativeBinomial::operator()(const Draws<Real>& draws) const {
-  const auto shape = DoubleFloat<Real>::of(n);
+  const AnyDraws::Loan loan(draws);
+  const DoubleFloat<Real> shape{max(n.as<Real>(), least_kept<Real>), n.rest<Real>()};
   const auto chance = DoubleFloat<Real>::of(p);
   const Value<Real> odds = (chance.complement().head / chance.head).named("odds");
   const Value<Real> rate = (-1 / shape.head).named("rate");
@@ -68,7 +69,7 @@ Attempt NegativeBinomial::operator()(const Draws<Real>& draws) const {
   const Value<Real> rounding = select(shape.head < 1, 0, fma(gamma.value, odds, -mean));
   const DoubleFloat<Real> precise{mean, fma(mean, lost_share(shape, chance, odds), rounding)};
   const Attempt count = attempt_poisson(precise, draws[2], draws[3], Acceptance::even);
-  return {count.value, gamma.accepted && count.accepted};
+  return loan.settle({count.value, gamma.accepted && count.accepted});
 }
 
 template Value<bool> NegativeBinomial::is_valid<float>(DType) const;

@@ -5,7 +5,7 @@
 namespace variate {
 
 void Normal::check(DType dtype) const {
-  require_scaled_room(dtype, loc, scale, normal_reach(dtype));
+  require_scaled_reach(dtype, loc, scale, normal_reach(dtype));
 }
 
 }  // namespace variate

@@ -18,9 +18,11 @@ struct Normal {
   }
 
   void check(DType dtype) const;
+  Spread spread() const { return {loc.number(), scale.number()}; }
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
     return shift_and_scale(standard_normal(draws[0]), loc.as<Real>(), scale.as<Real>());
   }
 };

@@ -15,9 +15,10 @@ Number likely_value(Number a) {
 
 Description Pareto::describe() {
   return {.name = "pareto",
-          .params = {{"a", &Pareto::a, range::positive, "the power at which the tail falls"}},
+          .params = {{"a", &Pareto::a, range::positive_or_infinite,
+                      "the power at which the tail falls"}},
           .summary = "a power law that starts at 0, also called Lomax",
-          .support = "above 0",
+          .support = "above 0, unless a is infinite",
           .method = "the inverse CDF of one word",
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
@@ -26,7 +27,7 @@ Description Pareto::describe() {
 
 void Pareto::check(DType dtype) const {
   require_shape(dtype, "a", a.number());
-  require_likely_room(dtype, 1 / a.number(), likely_value(a.number()));
+  require_reach(dtype, likely_value(a.number()));
 }
 
 template <class Real>
@@ -36,8 +37,10 @@ Value<bool> Pareto::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> Pareto::operator()(const Draws<Real>& draws) const {
-  const Value<Real> rate = (1 / a.as<Real>()).named("rate");
-  return keep_positive(draws.dtype(), expm1(standard_exponential(draws[0]) * rate));
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> rate = (1 / as_shape(a.as<Real>())).named("rate");
+  const Value<Real> x = keep_positive(draws.dtype(), expm1(standard_exponential(draws[0]) * rate));
+  return select(a.as<Real>() > greatest_shape<Real>, 0, x);
 }
 
 template Value<bool> Pareto::is_valid<float>(DType) const;

@@ -11,6 +11,7 @@ struct Pareto {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const { return {0, 1 / a.number()}; }
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

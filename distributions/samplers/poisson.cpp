@@ -57,10 +57,12 @@ std::optional<Distribution> Poisson::resolve() const {
 
 template <class Real>
 Attempt Poisson::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   if (asks_for_table(method)) {
     refuse_table();
   }
-  return attempt_poisson(DoubleFloat<Real>::of(lam), draws[0], draws[1], Acceptance::best);
+  return loan.settle(
+      attempt_poisson(DoubleFloat<Real>::of(lam), draws[0], draws[1], Acceptance::best));
 }
 
 template <class Real>

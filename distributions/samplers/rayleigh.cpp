@@ -16,11 +16,12 @@ Description Rayleigh::describe() {
 }
 
 void Rayleigh::check(DType dtype) const {
-  require_room(dtype, scale.number(), std::sqrt(2 * exponential_reach(dtype)) * scale.number());
+  require_reach(dtype, std::sqrt(2 * exponential_reach(dtype)) * scale.number());
 }
 
 template <class Real>
 Value<Real> Rayleigh::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<Real> radius = sqrt(2 * standard_exponential(draws[0])).named("radius");
   return scale_positive(draws.dtype(), radius, scale.as<Real>());
 }

@@ -10,6 +10,7 @@ struct Rayleigh {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const { return {0, scale.number()}; }
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const;

@@ -50,8 +50,12 @@ AnyValue stochastic_round(DType dtype, Value<float> x, Value<u32> word, SourceLi
 }
 
 Description StochasticRound::describe() {
+  static constexpr Range any{.text = "a number, an infinity or NaN",
+                             .low = -range::infinity,
+                             .high = range::infinity,
+                             .takes_nan = true};
   return {.name = "stochastic_round",
-          .params = {{"x", &StochasticRound::x, range::extended, "the number to round"}},
+          .params = {{"x", &StochasticRound::x, any, "the number to round"}},
           .summary = "a number rounded up or down at random, with no bias",
           .support = "the dtype's two neighbours of x",
           .method =
@@ -69,6 +73,7 @@ void StochasticRound::check(DType dtype) const {
 
 template <class Real>
 Attempt StochasticRound::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   if constexpr (std::same_as<Real, float>) {
     if (is_half(draws.dtype())) {
       return {stochastic_round(draws.dtype(), x.as<float>(), draws[0])};
@@ -83,7 +88,12 @@ Attempt StochasticRound::operator()(const Draws<Real>& draws) const {
   const Value<Real> gap = other * lift - nearest * lift;
   const Value<Word> odds = cast<Word>(rest / gap * std::ldexp(1.0, 8 * sizeof(Real)));
   const Value<bool> is_between = rest != 0 && nearest != 0;
-  return {select(is_between && select(rest > 0, ~draws[0], draws[0]) < odds, other, nearest)};
+  const Value<Real> rounded =
+      select(is_between && select(rest > 0, ~draws[0], draws[0]) < odds, other, nearest);
+  // Devices differ on a NaN's bits.
+  using Format = ir::FloatFormat<Real>;
+  const Value<bool> is_nan = (bits & ~Format::sign) > Format::infinity;
+  return {bit_cast<Real>(select(is_nan, Format::quiet_nan, bit_cast<Word>(rounded)))};
 }
 
 template Attempt StochasticRound::operator()(const Draws<float>&) const;

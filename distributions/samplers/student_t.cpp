@@ -1,5 +1,6 @@
 #include "variate/distributions/samplers/student_t.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -9,6 +10,9 @@
 namespace variate {
 namespace {
 
+/// Beyond this no float tells the distribution from a normal.
+constexpr double normal_freedom = 0x1p60;
+
 Number likely_value(Number df) {
   return std::sqrt(df * std::expm1(-2 * std::log(stopped_share) / df));
 }
@@ -17,7 +21,7 @@ Number likely_value(Number df) {
 
 Description StudentT::describe() {
   return {.name = "student_t",
-          .params = {{"df", &StudentT::df, range::positive, "the degrees of freedom"}},
+          .params = {{"df", &StudentT::df, range::positive_or_infinite, "the degrees of freedom"}},
           .summary = "a bell with heavy tails, from Cauchy's at df = 1 toward the normal",
           .support = "all numbers",
           .method = "Bailey (1994): a radius by its inverse CDF, times the sine of a uniform angle",
@@ -28,8 +32,7 @@ Description StudentT::describe() {
 }
 
 void StudentT::check(DType dtype) const {
-  require_shape(dtype, "df", df.number());
-  require_likely_room(dtype, 1, likely_value(df.number()));
+  require_reach(dtype, likely_value(std::min(df.number(), Number{normal_freedom})));
 }
 
 template <class Real>
@@ -39,8 +42,9 @@ Value<bool> StudentT::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> StudentT::operator()(const Draws<Real>& draws) const {
-  // Beyond this no float tells the distribution from a normal.
-  const Value<Real> freedom = min(df.as<Real>(), 0x1p60).named("freedom");
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> freedom =
+      min(max(df.as<Real>(), least_kept<Real>), normal_freedom).named("freedom");
   const Value<Real> half_rate = (0.5 / freedom).named("half_rate");
   // The radius is sqrt(df (e^4y - 1)). As sqrt(df (1 - e^-4y)) e^y e^y, it overflows no sooner than
   // the value.

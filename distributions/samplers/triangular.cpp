@@ -1,8 +1,5 @@
 #include "variate/distributions/samplers/triangular.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include "variate/distributions/samplers/bounds.hpp"
@@ -30,15 +27,17 @@ Description Triangular::describe() {
 }
 
 void Triangular::check(DType dtype) const {
-  const Number magnitude = std::max(std::abs(left.number()), std::abs(right.number()));
-  require_room(dtype, magnitude, magnitude);
+  require_reach(dtype, spread().centre);
   require_interval(dtype, "left", left.number(), "right", right.number());
-  require_spread(dtype, magnitude, right.number() - left.number());
   if (mode.number() < left.number() || mode.number() > right.number()) {
     throw InputError(fmt::format(
         "mode must be from left ({}) to right ({}), not {}", static_cast<double>(left.number()),
         static_cast<double>(right.number()), static_cast<double>(mode.number())));
   }
+}
+
+Spread Triangular::spread() const {
+  return spread_between(left.number(), right.number());
 }
 
 template <class Real>
@@ -51,6 +50,7 @@ Value<bool> Triangular::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> Triangular::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<Real> half_width = half_gap<Real>(left, right).named("half_width");
   const Value<Real> divisor = max(half_width, least_kept<Real>);
   const Value<Real> rising = flush_tiny(half_gap<Real>(left, mode) / divisor).named("rising");

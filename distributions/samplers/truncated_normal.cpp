@@ -29,7 +29,7 @@ Value<Real> standard_gap(Value<Real> from, Value<Real> to, Value<Real> rest, Val
 Description TruncatedNormal::describe() {
   return {.name = "truncated_normal",
           .params = {{"loc", &TruncatedNormal::loc, range::finite, "the mean before truncation"},
-                     {"scale", &TruncatedNormal::scale, range::positive,
+                     {"scale", &TruncatedNormal::scale, range::positive_or_underflow,
                       "the deviation before truncation"},
                      {"low", &TruncatedNormal::low, range::extended, "the least value"},
                      {"high", &TruncatedNormal::high, range::extended, "the greatest value"}},
@@ -58,14 +58,20 @@ void TruncatedNormal::check(DType dtype) const {
                     distance));
   }
   // Far from loc, the values fall off like an exponential.
-  const Number spread = scale.number() / std::max(distance, Number{1});
+  const Number falloff = scale.number() / std::max(distance, Number{1});
   const Number reach =
-      std::min((normal_reach(dtype) + 0.25L) * scale.number(), exponential_reach(dtype) * spread);
+      std::min((normal_reach(dtype) + 0.25L) * scale.number(), exponential_reach(dtype) * falloff);
   const Number extreme =
       std::max(std::abs(std::max(start, mode - reach)), std::abs(std::min(end, mode + reach)));
-  require_room(dtype, std::max(std::abs(mode), std::min(spread, end - start)), extreme);
-  require_spread(dtype, mode, std::min(spread, end - start));
-  require_room(real_for(dtype), 1, headroom * std::max(std::abs(loc.number()), scale.number()));
+  require_reach(dtype, extreme);
+  require_reach(real_for(dtype), headroom * std::max(std::abs(loc.number()), scale.number()));
+}
+
+Spread TruncatedNormal::spread() const {
+  const Number mode = std::clamp(loc.number(), low.number(), high.number());
+  const Number distance = std::abs(mode - loc.number()) / scale.number();
+  return {mode, std::min(scale.number() / std::max(distance, Number{1}),
+                         (high.number() - low.number()) / 4)};
 }
 
 template <class Real>
@@ -74,10 +80,10 @@ Value<bool> TruncatedNormal::is_valid(DType dtype) const {
   const Value<Real> end = high.as<Real>();
   const Value<Real> mode = min(max(loc.as<Real>(), start), end);
   const Value<Real> largest = max(abs(loc.as<Real>()), scale.as<Real>());
-  const Value<Real> deviation = scale.as<Real>();
-  const Value<Real> spread = deviation / max(abs(mode - loc.as<Real>()) / deviation, 1);
+  const Value<Real> deviation = max(scale.as<Real>(), least_kept<Real>);
+  const Value<Real> falloff = deviation / max(abs(mode - loc.as<Real>()) / deviation, 1);
   const Value<Real> reach =
-      min((normal_reach(dtype) + 0.25) * deviation, exponential_reach(dtype) * spread);
+      min((normal_reach(dtype) + 0.25) * deviation, exponential_reach(dtype) * falloff);
   // Halved, the farthest value cannot overflow.
   const Value<Real> half_extreme = max(abs(max(start * 0.5, mode * 0.5 - reach * 0.5)),
                                        abs(min(end * 0.5, mode * 0.5 + reach * 0.5)));
@@ -89,8 +95,9 @@ Value<bool> TruncatedNormal::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> TruncatedNormal::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Bounds<Real> finite = bounds_in(dtype_of<Real>(), low.as<Real>(), high.as<Real>());
-  const Value<Real> deviation = scale.as<Real>();
+  const Value<Real> deviation = max(scale.as<Real>(), least_kept<Real>);
   const auto standardised = [&](Value<Real> from, Value<Real> to, const Param& a, const Param& b) {
     return standard_gap(from, to, b.rest<Real>() - a.rest<Real>(), deviation);
   };

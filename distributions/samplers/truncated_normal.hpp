@@ -14,6 +14,7 @@ struct TruncatedNormal {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

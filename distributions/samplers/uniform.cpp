@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/uniform.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -91,13 +90,16 @@ Description Uniform::describe() {
 void Uniform::check(DType dtype) const {
   const Number start = low.number();
   const Number end = high.number();
-  const Number magnitude = std::max(std::abs(start), std::abs(end));
-  require_room(dtype, magnitude, magnitude);
+  require_reach(dtype, spread().centre);
   require_interval(dtype, "low", start, "high", end);
   if (is_half(dtype) && start < end && end - start < least_half_width) {
     throw InputError(fmt::format("{} cannot step through a width of {:.3g}; use the dtype f32",
                                  name_of(dtype), end - start));
   }
+}
+
+Spread Uniform::spread() const {
+  return spread_between(low.number(), high.number());
 }
 
 template <class Real>
@@ -112,6 +114,7 @@ Value<bool> Uniform::is_valid(DType dtype) const {
 
 template <class Real>
 Attempt Uniform::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
   const Value<Real> start = low.ceiling<Real>();
   const Value<Real> end = high.ceiling<Real>();
   if constexpr (std::same_as<Real, float>) {

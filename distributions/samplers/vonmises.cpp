@@ -1,6 +1,5 @@
 #include "variate/distributions/samplers/vonmises.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -51,10 +50,10 @@ Value<Real> envelope_deviation(DType dtype, Value<Real> kappa) {
 }  // namespace
 
 Description Vonmises::describe() {
+  static constexpr Range concentration{"0 or more", 0, range::infinity};
   return {.name = "vonmises",
           .params = {{"mu", &Vonmises::mu, range::finite, "the mode, in radians"},
-                     {"kappa", &Vonmises::kappa, range::non_negative,
-                      "the concentration; 0 is uniform"}},
+                     {"kappa", &Vonmises::kappa, concentration, "the concentration; 0 is uniform"}},
           .summary = "angles: the bell on a circle",
           .support = "[-pi, pi], also after rounding to the dtype",
           .method = "rejection from a normal, or from a uniform below kappa = 0.4",
@@ -63,26 +62,31 @@ Description Vonmises::describe() {
 }
 
 void Vonmises::check(DType dtype) const {
-  require_shape(dtype, "kappa", std::max(kappa.number(), Number{1}));
+  require_shape(dtype, "kappa", kappa.number());
   if (!holds_whole_number(real_for(dtype), mu.number())) {
     throw InputError(fmt::format("mu = {:.3g} is too many turns for {}; reduce it modulo 2 pi",
                                  mu.number(), name_of(real_for(dtype))));
   }
-  require_room(dtype, std::max(std::abs(mu.number()), 1 / std::sqrt(kappa.number() + 1)), pi);
+}
+
+Spread Vonmises::spread() const {
+  return {std::remainder(mu.number(), 2 * pi), 1 / std::sqrt(kappa.number() + 1)};
 }
 
 template <class Real>
 Value<bool> Vonmises::is_valid(DType /*dtype*/) const {
   const auto most_turns = std::ldexp(1.0, std::numeric_limits<Real>::digits);
-  return is_shape(max(kappa.as<Real>(), 1)) && abs(mu.as<Real>()) <= most_turns;
+  return is_shape(kappa.as<Real>()) && abs(mu.as<Real>()) <= most_turns;
 }
 
 template <class Real>
 Attempt Vonmises::operator()(const Draws<Real>& draws) const {
-  const Value<Real> concentration = kappa.as<Real>();
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> concentration = min(kappa.as<Real>(), greatest_shape<Real>);
   const Value<bool> is_flat = (concentration < 0.4).named("is_flat");
   const Value<Real> root = sqrt(concentration).named("root");
   const Value<Real> deviation = envelope_deviation(draws.dtype(), max(concentration, 0.4));
+  const Value<Real> gain = select(kappa.as<Real>() > greatest_shape<Real>, 0, Value<Real>(1));
 
   const Value<Real> z = select(is_flat, 0, standard_normal(draws[0])).named("z");
   const Value<Real> angle =
@@ -94,10 +98,10 @@ Attempt Vonmises::operator()(const Draws<Real>& draws) const {
   const Value<bool> accepted =
       abs(angle) <= pi && (w - z) * (w + z) < 2 * standard_exponential(draws[1]);
 
-  const Value<Real> x = wrap(within_half_turn<Real>(mu) + angle);
+  const Value<Real> x = wrap(fma(angle, gain, within_half_turn<Real>(mu)));
   const Value<Real> below_pi =
       sizeof(Real) == 4 ? std::nextafter(std::numbers::pi_v<float>, 0.0F) : pi;
-  return {bounds_in(draws.dtype(), -below_pi, below_pi).keep(x), accepted};
+  return loan.settle({bounds_in(draws.dtype(), -below_pi, below_pi).keep(x), accepted});
 }
 
 template Value<bool> Vonmises::is_valid<float>(DType) const;

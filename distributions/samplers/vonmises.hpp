@@ -13,6 +13,7 @@ struct Vonmises {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

@@ -14,8 +14,9 @@ Number likely_value(Number a) {
 }  // namespace
 
 Description Weibull::describe() {
+  static constexpr Range shape{"0 or more", 0, range::infinity};
   return {.name = "weibull",
-          .params = {{"a", &Weibull::a, range::non_negative, "the shape"}},
+          .params = {{"a", &Weibull::a, shape, "the shape"}},
           .summary = "lifetimes: an exponential to the power 1 / a",
           .support = "above 0, unless a is 0",
           .method = "the inverse CDF of one word",
@@ -25,10 +26,13 @@ Description Weibull::describe() {
 }
 
 void Weibull::check(DType dtype) const {
-  require_shape(dtype, "a", a.number());
   if (a.number() > 0) {
-    require_likely_room(dtype, 1, likely_value(a.number()));
+    require_reach(dtype, likely_value(a.number()));
   }
+}
+
+Spread Weibull::spread() const {
+  return a.number() == 0 ? Spread{0, 0} : Spread{1, 1 / a.number()};
 }
 
 template <class Real>
@@ -38,7 +42,8 @@ Value<bool> Weibull::is_valid(DType dtype) const {
 
 template <class Real>
 Value<Real> Weibull::operator()(const Draws<Real>& draws) const {
-  const Value<Real> power = (1 / max(a.as<Real>(), least_kept<Real>)).named("power");
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> power = (1 / as_shape(a.as<Real>())).named("power");
   const Value<Real> x = exp(log_of_normal(standard_exponential(draws[0])) * power);
   return select(a.as<Real>() == 0, 0, keep_positive(draws.dtype(), x));
 }

@@ -10,6 +10,7 @@ struct Weibull {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 
