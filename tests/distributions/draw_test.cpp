@@ -80,7 +80,10 @@ TEST_CASE("a Value out of its range gives a marker, and never a hang") {
   const auto gamma = [](Value<float> shape) {
     return draw<float>(Gamma{.shape = shape}, KeyArg{1, 2}, 0);
   };
-  const auto coin = [](Value<float> p) { return draw<i32>(Bernoulli{p}, KeyArg{1, 2}, 0); };
+  const Kernel toss(
+      {.name = "toss", .workgroup_size = 5, .allows_markers = true}, [](In<float> p, Out<i32> out) {
+        out[global_index()] = draw<i32>(Bernoulli{p[global_index()]}, KeyArg{1, 2}, 0);
+      });
   const std::vector<float> numbers = {NAN, -1, INFINITY, -INFINITY, 1};
   constexpr i32 marker = std::numeric_limits<i32>::min();
   for (const Device& device : test::other_devices()) {
@@ -89,8 +92,9 @@ TEST_CASE("a Value out of its range gives a marker, and never a hang") {
       CHECK(ir::to_bits(values[k]) == 0x7fc00000);
     }
     CHECK(values[4] > 0);
-    CHECK(test::map_on<i32>(device, coin, numbers) ==
-          std::vector{marker, marker, marker, marker, 1});
+    const Buffer<i32> coins = device.empty<i32>(5);
+    device.launch(toss, 5, device.upload(numbers), coins);
+    CHECK(coins.read() == std::vector{marker, marker, marker, marker, 1});
   }
 }
 

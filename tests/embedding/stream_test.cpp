@@ -87,6 +87,33 @@ TEST_CASE("stream: a buffer that was filled on the host's is read after that") {
   }
 }
 
+TEST_CASE("stream: a bad element in a graph's replay is an error from the next call") {
+  const auto host = GpuHost::open();
+  if (!host) {
+    return;
+  }
+  Described means = host->allocate(count);
+  Described counts = host->allocate(count, DType::i32);
+  const AnyTensor out = dlpack::borrow(counts.get());
+  Distribution poisson = find_distribution("poisson");
+  poisson.set("lam", dlpack::borrow(means.get()));
+  const Guest guest(out.buffer().device(), {.stream = host->stream()});
+  host->begin_capture();
+  fill(out, poisson, Key{1});
+  void* graph = host->end_capture();
+
+  const auto replay_and_fill = [&](float lam) {
+    host->call("MemsetD32Async", means.data, std::bit_cast<int>(lam), std::size_t{count},
+               host->stream());
+    host->replay(graph);
+    host->read<i32>(counts);
+    fill(out, find_distribution("bits"), Key{1});
+  };
+  CHECK_NOTHROW(replay_and_fill(3));
+  CHECK_THROWS_WITH_AS(replay_and_fill(3e9), Contains("poisson: "), InputError);
+  CHECK_NOTHROW(replay_and_fill(3));
+}
+
 TEST_CASE("stream: each replay of a graph gives what the next eager call would") {
   const auto host = GpuHost::open();
   if (!host) {

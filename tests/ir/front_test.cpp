@@ -171,5 +171,23 @@ TEST_CASE("f16 arithmetic rounds after each operation") {
   CHECK(results<f16>(4, sum) == std::vector{to_f16(0), to_f16(0), to_f16(2), to_f16(4)});
 }
 
+TEST_CASE("a select takes two literals, and a vector holds Vars") {
+  const Kernel kernel({.name = "plain", .workgroup_size = 1}, [](In<float> x, Out<float> y) {
+    std::vector<Var<float>> sums(2);
+    sums.resize(3, 10.0F);
+    sums.emplace_back(x[0]);
+    for_<u32>(0, 3, [&](Value<u32> i) {
+      sums[0] += select(x[i] > 0, 1.0F, 0.0F);
+      sums[1] += cast<float>(select(x[i] > 0, 1, -2));
+      std::swap(sums[2], sums[3]);
+    });
+    y.store_line(0, {sums[0], sums[1], sums[2], sums[3]});
+    y.store_line(4, select(x.load_line(0, 2) > 0, 7.0F, 0));
+  });
+  const Buffer<float> y = test::reference().empty<float>(6);
+  test::reference().launch(kernel, 1, test::reference().upload<float>({3, -1, 2}), y);
+  CHECK(y.read() == std::vector<float>{2, 0, 3, 10, 7, 0});
+}
+
 }  // namespace
 }  // namespace variate

@@ -43,6 +43,8 @@ TEST_CASE("a mistake in a kernel names its C++ file and line") {
   check_mistake("as a Var", [](auto in, auto out) { auto x = in[0]; for_<u64>(0, out.size(), [&](auto i) { out[i] = x; x = x + 1; }); });
   check_mistake("half traced", [](auto in, auto out) { test::input_error([&] { if_(in[0] > 0, [] { throw InputError("no"); }); }); out[0] = 1; });
   check_mistake("half traced", [](auto, auto) { test::input_error([] { call({"f"}, []() -> Value<u32> { throw InputError("no"); }); }); });
+  check_mistake("nothing in it", [](auto, auto out) { if_(global_index() >= 2, [] { return; }); out[0] = 5; });
+  check_mistake("nothing in it", [](auto in, auto) { auto x = in[0]; if_(x > 0, [&] { return x + 1; }, [] {}); });
   check_mistake("unroll less", [](auto in, auto) { for (auto x = in[0];;) { x = x * x; } });
 }
 
@@ -51,6 +53,8 @@ TEST_CASE("a barrier that some invocations might miss is refused") {
   check_mistake(refused, [](auto, auto) { if_(local_index() < 3, [] { barrier(); }); });
   check_mistake(refused, [](auto in, auto) { loop([&] { barrier(); break_if(in[global_index()] > 0); }); });
   check_mistake(refused, [](auto, auto) { Var<u32> n = 1; loop([&] { break_if(n == 0); barrier(); if_(local_index() == 0, [&] { n = 0; }); }); });
+  check_mistake(refused, [](auto, auto) { Shared<u32> s("s", 256); loop([&] { s[local_index()] = 1; barrier(); break_if(s[0] == 1); }); });
+  check_mistake(refused, [](auto, auto) { Shared<u32> s("s", 256); loop([&] { barrier(); break_if(s[local_index()] == 1); }); });
 }
 
 TEST_CASE("shared memory and atomics have limits") {

@@ -1,8 +1,10 @@
 # What compare.py drives. It holds the peers that are found.
 add_executable(bench_server server.cpp contender.cpp own_work.cpp latency.cpp std_peers.cpp)
 target_link_libraries(bench_server PRIVATE variate_cli ${CMAKE_DL_LIBS})
+add_executable(bench_own_kernels own_kernels.cpp)
+target_link_libraries(bench_own_kernels PRIVATE variate::static fmt::fmt)
 if(NOT VARIATE_TESTS)
-  set_target_properties(bench_server PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(bench_server bench_own_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 # Looked up by hand, because FindCUDAToolkit gives up on a toolkit with no nvcc.

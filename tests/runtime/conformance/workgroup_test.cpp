@@ -27,6 +27,62 @@ std::vector<T> counting(std::size_t size, T first = 0) {
   return values;
 }
 
+TEST_CASE("a loop may break on a reduction") {
+  const Kernel kernel({.name = "halvings", .workgroup_size = 48}, [](InOut<float> x) {
+    Var<float> own(x[global_index()]);
+    loop([&] {
+      break_if(workgroup_reduce(own.read(), [](auto a, auto b) { return max(a, b); }) < 1);
+      own *= 0.5;
+    });
+    x[global_index()] = own;
+  });
+  on_every_device([&](const Device& device) {
+    const Buffer<float> x = device.upload(counting<float>(96));
+    device.launch(kernel, 96, x);
+    CHECK(x.read()[47] == 47.0F / 64);
+    CHECK(x.read()[48] == 48.0F / 128);
+  });
+}
+
+TEST_CASE("a loop may break on a shared flag between barriers") {
+  const Kernel kernel({.name = "turns", .workgroup_size = 40}, [](Out<u32> turns) {
+    const Shared<u32> goes_on("goes_on", 1);
+    Var<u32> turn(0);
+    loop([&] {
+      if_(local_index() == 0, [&] { goes_on[0] = 0; });
+      barrier();
+      if_(turn < cast<u32>(global_index()), [&] { goes_on[0].atomic(Atomic::bit_or, 1); });
+      barrier();
+      const Value<u32> flag = goes_on[0];
+      barrier();
+      break_if(flag == 0);
+      turn += 1;
+    });
+    turns[global_index()] = turn;
+  });
+  on_every_device([&](const Device& device) {
+    const Buffer<u32> turns = device.empty<u32>(80);
+    device.launch(kernel, 80, turns);
+    CHECK(turns.read()[0] == 39);
+    CHECK(turns.read()[40] == 79);
+  });
+}
+
+TEST_CASE("reductions and scans take turns with one shared array") {
+  const Kernel kernel({.name = "sums", .workgroup_size = 1024}, [](Out<u32> out) {
+    Value<u32> total = workgroup_scan(Value<u32>(1), std::plus());
+    for (u32 k = 1; k <= 13; ++k) {
+      total = total + workgroup_reduce(local_index() * k, std::plus());
+    }
+    out[local_index()] = total;
+  });
+  for (const Device& device : {test::reference(), Device::best()}) {
+    const Buffer<u32> out = device.empty<u32>(1024);
+    device.launch(kernel, 1024, out);
+    CHECK(out.read() == counting<u32>(1024, 1 + 91 * 512 * 1023));
+  }
+}
+
 TEST_CASE("a grid of three dimensions visits each point once") {
   const Kernel kernel({.name = "points", .workgroup_size = {4, 2, 3}}, [](InOut<u32> out) {
     const Value<u64> x = global_index(Axis::x);
