@@ -9,6 +9,7 @@
 #include "variate/runtime/cpu/queue.hpp"
 #include "variate/runtime/cpu/thread_pool.hpp"
 #include "variate/runtime/host_memory.hpp"
+#include "variate/runtime/interrupt.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -23,17 +24,30 @@ constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(2
 /// A launch of more than this many times that is worth handing over to the queue's thread.
 constexpr u64 grains_in_small_launch = 16;
 
+/// For each thread. Few, since the launch that measured the grain may have been far cheaper.
+constexpr u64 grains_in_first_part = 4;
+
 /// Output of this size would only push everything else out of the caches, and then leave too.
 constexpr u64 large_output_bytes = 16 << 20;
 
 /// A launch with more arguments than this allocates.
 constexpr std::size_t arguments_on_stack = 256;
 
+/// Never 0, so that it can divide.
+Clock::duration time_since(Clock::time_point start) {
+  return std::max(Clock::now() - start, Clock::duration(1));
+}
+
 class Launch final : public RangeTask {
  public:
-  Launch(KernelFunction* function, const KernelArgument* arguments, bool streaming,
+  /// Its item 0 is the workgroup `first`.
+  Launch(KernelFunction* function, const KernelArgument* arguments, u64 first, bool streaming,
          std::atomic<u64>& grain)
-      : function_(function), arguments_(arguments), streaming_(streaming), grain_(grain) {}
+      : function_(function),
+        arguments_(arguments),
+        first_(first),
+        streaming_(streaming),
+        grain_(grain) {}
 
 #ifdef __clang__
   // That sanitizer reads a signature before the function, where a kernel may have no page.
@@ -41,16 +55,17 @@ class Launch final : public RangeTask {
 #endif
   void run(u64 begin, u64 end) noexcept override {
     const Clock::time_point start = Clock::now();
-    function_(arguments_, static_cast<u32>(begin), static_cast<u32>(end), streaming_);
+    function_(arguments_, static_cast<u32>(first_ + begin), static_cast<u32>(first_ + end),
+              streaming_);
     if (begin == 0) {
-      const Clock::duration taken = std::max(Clock::now() - start, Clock::duration(1));
-      grain_.store(end * worthwhile_work / taken, std::memory_order_relaxed);
+      grain_.store(end * worthwhile_work / time_since(start), std::memory_order_relaxed);
     }
   }
 
  private:
   KernelFunction* function_;
   const KernelArgument* arguments_;
+  u64 first_;
   bool streaming_;
   std::atomic<u64>& grain_;
 };
@@ -128,13 +143,24 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
 
 void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming,
                         const Host& host) const {
-  Launch task(function_, arguments, streaming, grain_);
-  const u64 grain = grain_.load(std::memory_order_relaxed);
-  if (host.parallel_for != nullptr) {
-    run_on_hosts_pool(host, workgroups, grain, task);
-  } else {
-    parallel_for(workgroups, grain, threads_, task);
+  const auto run_part = [&](u64 first, u64 count) {
+    Launch task(function_, arguments, first, streaming, grain_);
+    const u64 grain = grain_.load(std::memory_order_relaxed);
+    if (host.parallel_for != nullptr) {
+      run_on_hosts_pool(host, count, grain, task);
+    } else {
+      parallel_for(count, grain, threads_, task);
+    }
+  };
+  u64 share = std::max<u64>(grains_in_first_part * grain_.load(std::memory_order_relaxed), 1);
+  u64 done = 0;
+  while (Interruptible::poll() && share * threads_ < workgroups - done) {
+    const Clock::time_point start = Clock::now();
+    run_part(done, share * threads_);
+    done += share * threads_;
+    share = std::max<u64>(share * Interruptible::interval / time_since(start), 1);
   }
+  run_part(done, workgroups - done);
 }
 
 bool CpuExecutable::has_large_output(std::span<const Argument> arguments) const {

@@ -21,6 +21,7 @@ class CpuExecutable final : public Executable {
   void launch(u64 workgroups, std::span<const Argument> arguments) const override;
 
  private:
+  /// For an `Interruptible` caller it runs in parts, each about as long as the interval.
   void run(u64 workgroups, const codegen::llvm::KernelArgument* arguments, bool streaming,
            const Host& host = {}) const;
   bool has_large_output(std::span<const Argument> arguments) const;

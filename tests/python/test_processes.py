@@ -140,3 +140,49 @@ for _ in range(3):
     threading.Thread(target=work, daemon=True).start()
 time.sleep(0.2)
 """)
+
+
+# The watcher signals once the first value is written, which is long before the last.
+WATCHED = """
+import signal, time
+out = np.zeros(1 << 27, np.float16)
+def watch():
+    while not out[:9].any():
+        time.sleep(0.001)
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=watch, daemon=True).start()
+"""
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_long_call_and_nothing_is_written_later(threads):
+    script = """
+generator = variate.Generator(key)
+try:
+    generator.beta(0.5, 0.7, out=out)
+    sys.exit("the call was not interrupted")
+except KeyboardInterrupt:
+    assert not out[-999:].any()
+out[:] = 0
+assert generator.beta(0.5, 0.7) == variate.Generator(key).beta(0.5, 0.7)
+time.sleep(0.3)
+assert not out.any()
+"""
+    run(WATCHED + script, before_import=f"import os; os.environ['VARIATE_THREADS'] = '{threads}'")
+
+
+def test_a_handler_may_sample_and_fork_in_a_long_call_and_no_value_changes():
+    script = """
+seen = []
+def handle(*_):
+    if (child := os.fork()) == 0:
+        os._exit(0)
+    seen.extend([os.waitpid(child, 0)[1], out[-999:].any(), variate.normal(key, size=9).any()])
+signal.signal(signal.SIGINT, handle)
+variate.beta(key, 0.5, 0.7, out=out)
+assert seen == [0, False, True]
+for first in range(0, out.size, 1 << 22):
+    part = variate.beta(key, 0.5, 0.7, 999, dtype=np.float16, first=first)
+    assert (out[first : first + 999] == part).all()
+"""
+    run(WATCHED + script, before_import="import os; os.environ['VARIATE_THREADS'] = '1'")

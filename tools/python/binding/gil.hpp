@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+
 #include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <unistd.h>
@@ -34,6 +36,17 @@ class GilRelease {
   GilRelease& operator=(const GilRelease&) = delete;
   ~GilRelease() {
     sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
+  }
+
+  /// Takes the GIL for that long. Returns what a handler raised, or null.
+  std::exception_ptr run_signal_handlers() const {
+    sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
+    std::exception_ptr raised;
+    if (PyErr_CheckSignals() != 0) {
+      raised = std::make_exception_ptr(nanobind::python_error());
+    }
+    PyEval_SaveThread();
+    return raised;
   }
 
  private:

@@ -1,6 +1,9 @@
 #include "tools/python/binding/loans.hpp"
 
+#include <exception>
+
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "tools/python/binding/pytorch.hpp"
 #include "variate/ir/error.hpp"
@@ -140,6 +143,19 @@ DLTensor Loans::view_by_capsule(nb::handle array, const char* name, bool is_writ
     tensor.dtype = dlpack::type_of(DType::bf16);
   }
   return tensor;
+}
+
+void Loans::handle_signals(const GilRelease& release, std::optional<ForkGuard>& guard) {
+  // Python runs handlers on the main thread alone.
+  if (gettid() != getpid()) {
+    return;
+  }
+  guard.reset();  // A handler may fork.
+  const std::exception_ptr raised = release.run_signal_handlers();
+  guard.emplace();
+  if (raised) {
+    std::rethrow_exception(raised);
+  }
 }
 
 void Loans::tell_autograd() const {

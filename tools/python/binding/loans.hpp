@@ -8,6 +8,7 @@
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
 #include "variate/runtime/dlpack.hpp"
+#include "variate/runtime/interrupt.hpp"
 
 namespace variate::python {
 
@@ -31,23 +32,29 @@ class Loans {
 
   const Device& device() const { return *device_; }
 
-  /// Runs `work` on that stream, without the GIL.
+  /// Runs `work` on that stream, without the GIL. A signal's handler may end it by raising.
   template <class Work>
   void run(const Work& work) {
-    {
+    try {
       const GilRelease release;
-      const ForkGuard guard;
+      std::optional<ForkGuard> guard(std::in_place);
+      const runtime::Interruptible interruptible([&] { handle_signals(release, guard); });
       const Guest guest(*device_, {.stream = stream_});
       work();
       if (must_wait_) {
         device_->synchronize();
       }
+    } catch (const nb::python_error&) {
+      tell_autograd();  // A part may have been written.
+      throw;
     }
     tell_autograd();
   }
 
  private:
   enum class Use : u8 { read, write, write_unsigned };
+
+  static void handle_signals(const GilRelease& release, std::optional<ForkGuard>& guard);
 
   AnyTensor borrow(nb::handle array, const char* name, Use use);
   std::optional<DLTensor> view_directly(nb::handle array);

@@ -91,7 +91,7 @@ class Generator(CatalogueMethods):
         key = self.next_key()
         try:
             keys = key.split(count)
-        except Exception:
+        except BaseException:
             self._give_back(key)
             raise
         return [Generator(k, engine=engine, math=math) for k in keys]  # type: ignore[arg-type]
@@ -111,7 +111,7 @@ class Generator(CatalogueMethods):
         key = self.next_key()
         try:
             values = sample(family, key, params, size, dtype, device, out, self._options, None)
-        except Exception:
+        except BaseException:
             self._give_back(key)
             raise
         if size is None and out is None and isinstance(values, np.ndarray) and values.ndim == 0:
