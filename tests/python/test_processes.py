@@ -186,3 +186,16 @@ for first in range(0, out.size, 1 << 22):
     assert (out[first : first + 999] == part).all()
 """
     run(WATCHED + script, before_import="import os; os.environ['VARIATE_THREADS'] = '1'")
+
+
+def test_only_a_kernel_on_the_cpu_needs_llvm(device):
+    name = "reference" if device.type == "cpu" else "cuda"
+    script = f"""
+import torch
+assert [each.problem for each in variate.devices() if each.name == "cpu"] != [""]
+for weights in ([0, 5], np.array([0, 5]), torch.tensor([0, 5])):
+    assert np.asarray(variate.Array(weights)).tolist() == [0, 5]
+    for keys in (key, variate.key_array(key.split())):
+        assert variate.discrete(keys, weights, size=2, device={name!r}).tolist() == [1, 1]
+"""
+    run(script, before_import="import os; os.environ['VARIATE_LLVM'] = os.devnull")

@@ -143,7 +143,7 @@ nb::tuple from_shape(const Shape& shape) {
   return nb::tuple(lengths);
 }
 
-AnyKey to_key(nb::handle key, Loans& loans) {
+AnyKey to_key(nb::handle key, Loans& loans, bool copies) {
   if (const std::optional<Key> one = to_host_key(key)) {
     return *one;
   }
@@ -161,7 +161,7 @@ AnyKey to_key(nb::handle key, Loans& loans) {
   if (!nb::hasattr(key, "__dlpack__")) {
     refuse_type("key", "a variate.Key, a list of them or an array of their words", key);
   }
-  return DeviceKeys(loans.to_read(key, "key"));
+  return DeviceKeys(copies ? loans.to_copy_from(key, "key") : loans.to_read(key, "key"));
 }
 
 FillOptions to_options(const nb::tuple& options) {

@@ -22,8 +22,9 @@ u64 to_word(nb::handle number, const char* name);
 Shape to_shape(nb::handle lengths, const char* name);
 nb::tuple from_shape(const Shape& shape);
 
-/// A Key, a list of them, or an array of their words.
-AnyKey to_key(nb::handle key, Loans& loans);
+/// A Key, a list of them, or an array of their words. `copies` says that one on the host will be
+/// uploaded.
+AnyKey to_key(nb::handle key, Loans& loans, bool copies = false);
 
 /// From the tuple (first, shard, engine, math).
 FillOptions to_options(const nb::tuple& options);

@@ -89,10 +89,10 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   return nb::borrow(out);
 }
 
-/// Keys in an array on the CPU are copied to another device. All others are left as they are.
+/// Keys in an array on the host are copied to another device. All others are left as they are.
 AnyKey uploaded(const AnyKey& key, const Device& device) {
   const auto* keys = std::get_if<DeviceKeys>(&key);
-  if (keys == nullptr || keys->words().device().info().kind != DeviceKind::cpu ||
+  if (keys == nullptr || keys->words().device().info().kind == DeviceKind::gpu ||
       keys->words().device() == device) {
     return key;
   }
@@ -104,10 +104,10 @@ AnyKey uploaded(const AnyKey& key, const Device& device) {
 void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
                   const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
   Loans host;
-  const AnyTensor copy = host.to_write(out, "out");
+  const AnyTensor copy = host.to_copy_to(out, "out");
   Loans loans(Device::open(to_text(device_name, "device")));
   const Distribution distribution = to_distribution(family_at(family), params, loans);
-  const AnyKey given_keys = to_key(key, loans);
+  const AnyKey given_keys = to_key(key, loans, true);
   const FillOptions options = to_options(given_options);
   loans.run([&] {
     const AnyKey keys = uploaded(given_keys, loans.device());

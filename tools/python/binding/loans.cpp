@@ -52,6 +52,11 @@ const Exchange* exchange_of(nb::handle array) {
   return exchange;
 }
 
+bool is_on_host(const DLTensor& tensor) {
+  const DLDeviceType type = tensor.device.device_type;
+  return type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost;
+}
+
 /// The capsule is left unconsumed, so its own destructor ends the loan.
 dlpack::Contents contents_of(nb::handle capsule) {
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
@@ -73,20 +78,24 @@ nb::object arrays_function(const char* name) {
 }
 
 AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
+  const bool is_written = use != Use::read && use != Use::copy_from;
+  const bool is_copied = use == Use::copy_from || use == Use::copy_to;
   const bool is_pytorchs = pytorch::is_tensor(array);
   if (is_pytorchs) {
     pytorch::check_plain(array, name);
-    if (use != Use::read) {
+    if (is_written) {
       written_torch_tensors_.push_back(array);
     }
   }
   try {
     const std::optional<DLTensor> direct = view_directly(array);
-    DLTensor view = direct ? *direct : view_by_capsule(array, name, use != Use::read);
+    DLTensor view = direct ? *direct : view_by_capsule(array, name, is_written);
     if (use == Use::write_unsigned && view.dtype.code == kDLInt) {
       view.dtype.code = kDLUInt;
     }
-    AnyTensor tensor = dlpack::borrow(view);
+    AnyTensor tensor = is_copied && is_on_host(view)
+                           ? dlpack::borrow(view, Device::open("reference"))
+                           : dlpack::borrow(view);
     if (is_pytorchs) {
       pytorch::check_storage(array, view, tensor.buffer().size_bytes());
     }
@@ -109,8 +118,7 @@ std::optional<DLTensor> Loans::view_directly(nb::handle array) {
     PyErr_Clear();  // `__dlpack__` says the same, without a C++ stack trace.
     return std::nullopt;
   }
-  if (tensor.device.device_type == kDLCPU || tensor.device.device_type == kDLCUDAHost ||
-      tensor.device.device_type == kDLROCMHost) {
+  if (is_on_host(tensor)) {
     return tensor;
   }
   void* stream = nullptr;

@@ -30,6 +30,15 @@ class Loans {
     return borrow(array, name, Use::write_unsigned);
   }
 
+  /// For host memory that no kernel sees. Opening the CPU would take a compiler, so it counts as
+  /// the interpreter's.
+  AnyTensor to_copy_from(nb::handle array, const char* name) {
+    return borrow(array, name, Use::copy_from);
+  }
+  AnyTensor to_copy_to(nb::handle array, const char* name) {
+    return borrow(array, name, Use::copy_to);
+  }
+
   const Device& device() const { return *device_; }
 
   /// Runs `work` on that stream, without the GIL. A signal's handler may end it by raising.
@@ -52,7 +61,7 @@ class Loans {
   }
 
  private:
-  enum class Use : u8 { read, write, write_unsigned };
+  enum class Use : u8 { read, write, write_unsigned, copy_from, copy_to };
 
   static void handle_signals(const GilRelease& release, std::optional<ForkGuard>& guard);
 

@@ -32,7 +32,7 @@ void define_keys(nb::module_& module) {
 /// The values are contiguous, and on the host.
 void make_array(Array* array, nb::handle values) {
   Loans loans;
-  const AnyTensor tensor = loans.to_read(values, "values");
+  const AnyTensor tensor = loans.to_copy_from(values, "values");
   const AnyBuffer& buffer = tensor.buffer();
   new (array) Array(
       array_from_bytes(tensor.dtype(), tensor.shape(), {buffer.host_data(), buffer.size_bytes()}));

@@ -152,7 +152,7 @@ void define_queries(nb::module_& module) {
   module.def("check", check);
   module.def("check_key", check_key);
   module.def("check_readable",
-             [](nb::handle tensor, const char* name) { Loans().to_read(tensor, name); });
+             [](nb::handle tensor, const char* name) { Loans().to_copy_from(tensor, name); });
   module.def("emit", emit_fill, any, any, any, any, any, any);
 }
 
