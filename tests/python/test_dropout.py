@@ -152,3 +152,24 @@ def test_compiled_checkpointing_has_one_mask_in_both_passes(device):
     (y, gradient), (again, _) = (value_and_gradient(function, ramp(device)) for _ in range(2))
     torch.testing.assert_close(gradient, 3 * y / ramp(device))
     assert not torch.equal(y, again)
+
+
+@pytest.mark.parametrize("budget", [0, 0.01, 0.5])
+def test_a_memory_budget_leaves_one_mask_in_both_passes(budget, device):
+    def layers(x, weight):
+        return torch.stack([dropout(x * x) * 2, dropout(x * x), dropout(x.detach()) * weight])
+
+    x, weight = (torch.ones(1003, device=device, requires_grad=True) for _ in range(2))
+    with torch._functorch.config.patch(activation_memory_budget=budget):
+        y = compiled(layers, device)(x, weight)
+        gradients = torch.autograd.grad(y.sum(), [x, weight])
+    assert_same(torch.stack(gradients), torch.stack([2 * (y[0] + y[1]), y[2]]))
+    assert not torch.equal(y[0], 2 * y[1])
+
+
+def test_each_row_of_a_vmap_has_its_mask_by_its_key_or_by_pytorchs():
+    x, keys = torch.ones(2, 99), KEY.split()
+    rows = torch.func.vmap(lambda row, key: dropout(row, key=key))(x, key_tensor(keys))
+    assert_same(rows, torch.stack([dropout(x[0], key=key) for key in keys]))
+    assert not torch.equal(*torch.func.vmap(dropout, randomness="different")(x))
+    assert torch.equal(*torch.func.vmap(dropout, randomness="same")(x))

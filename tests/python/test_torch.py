@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from support import KEY, assert_same
+from support import KEY, REQUIRED, assert_same
+from torch._subclasses import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils.flop_counter import FlopCounterMode
@@ -134,7 +135,6 @@ def test_no_gradient_is_lost_silently(device):
         (lambda x: x.view(torch.complex64).conj().imag, "negated view"),
         (lambda x: x.view(torch.complex64).conj(), "type code"),
         (lambda x: x.to_sparse(), "out cannot be borrowed"),
-        (lambda x: x.to("meta"), "out cannot be borrowed"),
     ],
 )
 def test_a_tensor_that_is_not_its_memory_is_refused(view, message, device):
@@ -175,7 +175,7 @@ def test_a_view_of_memory_that_is_not_there_is_refused(name):
         USES[name](cut(16383))
 
 
-@pytest.mark.parametrize("name", USES)
+@pytest.mark.parametrize("name", ["out", "loc", "values"])
 def test_no_tangent_is_lost_silently(name):
     with forward_ad.dual_level():
         dual = forward_ad.make_dual(torch.ones(4), torch.ones(4))
@@ -192,8 +192,9 @@ def test_no_tangent_is_lost_silently(name):
         lambda function, x: torch.jit.trace(function, x),
         lambda function, x: make_fx(function)(x),
         lambda function, x: make_fx(function, pre_dispatch=True)(x),
+        lambda function, x: make_fx(function, tracing_mode="fake")(x),
     ],
-    ids=["jit", "make_fx", "pre_dispatch"],
+    ids=["jit", "make_fx", "pre_dispatch", "fake"],
 )
 def test_a_trace_never_lacks_a_fill(trace):
     def dropped(x):
@@ -208,6 +209,11 @@ def test_a_trace_never_lacks_a_fill(trace):
 
 @torch.library.custom_op("variate_tests::noise", mutates_args=())
 def noise(like: torch.Tensor) -> torch.Tensor:
+    return variate.normal(KEY, out=torch.empty_like(like))
+
+
+@noise.register_fake
+def fake_noise(like):
     return variate.normal(KEY, out=torch.empty_like(like))
 
 
@@ -261,3 +267,79 @@ def test_a_star_import_leaves_torch_alone():
 def test_a_generator_fills_tensors(device):
     out = variate.Generator(KEY).standard_normal(out=torch.empty(5, device=device))
     assert_same(out, variate.Generator(KEY).standard_normal(5, np.float32))
+
+
+@pytest.mark.parametrize(
+    ("name", "param", "where"),
+    [
+        ("categorical", "logits", None),
+        ("bernoulli", "p", None),
+        ("poisson", "lam", None),
+        ("geometric", "p", None),
+        ("choice", "p", None),
+        ("discrete", "weights", "cpu"),
+    ],
+)
+def test_a_discrete_draw_takes_a_parameter_that_has_a_derivative(name, param, where, device):
+    def draw(values, **output):
+        return getattr(variate, name)(KEY, **{param: values}, **output)
+
+    plain = torch.tensor([0.2, 0.3, 0.5], device=where or device)
+    expected = draw(plain, size=3, dtype=torch.float32)
+    leaf = plain.clone().requires_grad_()
+    assert_same(draw(leaf, size=3, dtype=torch.float32), expected)
+    assert_same(draw(leaf, out=torch.empty_like(plain)), expected)
+    with forward_ad.dual_level():
+        assert_same(draw(forward_ad.make_dual(plain, plain), out=torch.empty_like(plain)), expected)
+
+
+@pytest.mark.parametrize("name", variate.distributions())
+def test_meta_and_fake_results_have_the_shape_and_dtype_of_real_ones(name):
+    def draw(device):
+        values = getattr(variate, name)(KEY, **REQUIRED.get(name, {}), size=(3, 4), device=device)
+        return values.shape, str(values.dtype).removeprefix("torch.")
+
+    expected = draw("reference")
+    assert draw(torch.device("meta")) == expected
+    with FakeTensorMode():
+        assert draw(torch.device("cpu")) == expected
+
+
+@pytest.mark.parametrize("scope", [lambda: torch.device("meta"), FakeTensorMode])
+def test_a_tensor_with_no_values_is_left_alone_but_the_call_is_checked(scope):
+    generator = variate.Generator(KEY)
+    with scope():
+        out, key = torch.empty(3, 4), variate.torch.key_tensor(KEY)
+        status = torch.zeros(1, dtype=torch.int32)
+        assert variate.normal(key, out[0], out=out, device=out.device, status=status) is out
+        assert variate.normal(KEY, out[0]).device == out.device
+        assert variate.torch.xavier_normal_(out, key=KEY) is out
+        assert generator.random(out=out) is out
+        variate.advance(key)
+        variate.check_status(status, "normal")
+        with pytest.raises(ValueError, match="scale must be"):
+            variate.normal(KEY, 0, -1, out=out)
+    assert generator.state.stream == KEY.stream + 1
+    with pytest.raises(ValueError, match=r"^loc "):
+        variate.normal(KEY, out, out=torch.empty(3, 4))
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: variate.normal(KEY, size=3, dtype=torch.float32),
+        lambda: variate.normal(KEY, device="reference").item(),
+        lambda: variate.Generator(KEY).normal(size=3, dtype=torch.float32),
+        lambda: variate.Generator(KEY).random(),
+        lambda: variate.torch.normal_(torch.empty(3), key=KEY),
+        lambda: variate.torch.dropout(torch.ones(3), key=KEY),
+    ],
+)
+def test_the_rows_of_a_vmap_are_equal_only_on_request(draw):
+    x = torch.zeros(2, 3)
+    same = torch.func.vmap(lambda row: row + draw(), randomness="same")
+    assert_same(same(x), x + draw())
+    for randomness in ("different", "error"):
+        for function in (lambda row: row + draw(), same):
+            with pytest.raises(ValueError, match=f"its randomness is '{randomness}'"):
+                torch.func.vmap(function, randomness=randomness)(x)

@@ -68,7 +68,8 @@ std::optional<Param> to_plain_param(nb::handle value) {
   return std::nullopt;
 }
 
-Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borrows_numpy) {
+Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borrows_numpy,
+               bool is_detached) {
   if (info.range.kind == Range::Kind::choice) {
     return to_choice(info, value);
   }
@@ -76,10 +77,10 @@ Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borro
     return *std::move(param);
   }
   const char* name = info.name.c_str();
-  const nb::object settled =
-      call_python(arrays_function("settle"), value, name, needs_host(info), borrows_numpy);
+  const nb::object settled = call_python(arrays_function("settle"), value, name, needs_host(info),
+                                         borrows_numpy, is_detached);
   std::optional<Param> param = to_plain_param(settled);
-  return param ? *std::move(param) : Param(loans.to_read(value, name));
+  return param ? *std::move(param) : Param(loans.to_read(settled, name));
 }
 
 std::optional<Key> to_host_key(nb::handle key) {
@@ -195,6 +196,10 @@ bool needs_host(const ParamInfo& info) {
   return info.range.kind == Range::Kind::weights || info.rank == 2;
 }
 
+bool is_discrete(const Family& family) {
+  return family.description.output != Output::real;
+}
+
 const Family& family_at(std::size_t place) {
   if (place >= catalogue().size()) {
     throw nb::index_error("the catalogue has no such entry");
@@ -208,7 +213,7 @@ Distribution to_distribution(const Family& family, const nb::tuple& params, Loan
   const std::vector<ParamInfo>& infos = family.description.params;
   for (std::size_t k = 0; k < params.size(); ++k) {
     if (const nb::handle value = params[k]; !value.is_none()) {
-      distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy));
+      distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy, is_discrete(family)));
     }
   }
   return distribution;

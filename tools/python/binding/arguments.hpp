@@ -31,6 +31,8 @@ FillOptions to_options(const nb::tuple& options);
 Buffer<u32> to_status(nb::handle status, Loans& loans);
 
 const Family& family_at(std::size_t place);
+/// Then no gradient passes through a draw, whatever its dtype.
+bool is_discrete(const Family& family);
 /// Whether it is prepared on the host, as a table or a factor.
 bool needs_host(const ParamInfo& info);
 

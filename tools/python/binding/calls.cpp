@@ -2,6 +2,7 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/dropout.hpp"
+#include "tools/python/binding/pytorch.hpp"
 #include "tools/python/binding/trial.hpp"
 #include "variate/runtime/address_space.hpp"
 
@@ -63,6 +64,12 @@ enum class Out : u8 { callers, fresh };
 template <Out kind>
 nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& params, nb::handle out,
                       const nb::tuple& given_options, nb::handle status) {
+  pytorch::check_vmap();
+  if (pytorch::has_no_values(out)) {
+    const nb::object check = nb::module_::import_("variate._sampling").attr("check_arguments");
+    call_python(check, family, params, out, given_options);
+    return nb::borrow(out);
+  }
   Loans loans;
   const AnyTensor tensor = loans.to_write(out, "out");
   const bool is_on_cpu = loans.device().info().kind == DeviceKind::cpu;
@@ -103,6 +110,7 @@ AnyKey uploaded(const AnyKey& key, const Device& device) {
 
 void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
                   const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
+  pytorch::check_vmap();
   Loans host;
   const AnyTensor copy = host.to_copy_to(out, "out");
   Loans loans(Device::open(to_text(device_name, "device")));
@@ -118,12 +126,18 @@ void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
 }
 
 void raise_status(std::size_t family, nb::handle status) {
+  if (pytorch::has_no_values(status)) {
+    return;
+  }
   Loans loans;
   const Buffer<u32> word = to_status(status, loans);
   loans.run([&] { check_status(word, Distribution(family_at(family))); });
 }
 
 void advance(nb::handle words, nb::handle streams) {
+  if (pytorch::has_no_values(words)) {
+    return;
+  }
   Loans loans;
   const DeviceKeys keys(loans.to_write(words, "keys"));
   const u64 count = to_word(streams, "streams");

@@ -19,14 +19,18 @@ struct Torch {
   nb::handle is_jit_tracing;
   nb::handle count_dispatch_modes;
   nb::handle count_function_modes;
+  nb::handle are_transforms_active;
   nb::handle forward_ad;
   nb::handle is_making_fx_graph;
   nb::handle has_tangent;
+  nb::handle has_no_values;
+  nb::handle check_vmap;
   nb::handle dual_level = PyUnicode_InternFromString("_current_level");
   nb::handle storage_offset = PyUnicode_InternFromString("storage_offset");
   nb::handle untyped_storage = PyUnicode_InternFromString("untyped_storage");
   nb::handle nbytes = PyUnicode_InternFromString("nbytes");
   nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
+  nb::handle is_meta = PyUnicode_InternFromString("is_meta");
   nb::handle is_neg = PyUnicode_InternFromString("is_neg");
 };
 
@@ -40,7 +44,8 @@ const Torch* loaded_torch() {
   if (known != nullptr) {
     return known;
   }
-  const nb::handle torch = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
+  static const nb::handle name = PyUnicode_InternFromString("torch");
+  const nb::handle torch = PyDict_GetItem(PyImport_GetModuleDict(), name.ptr());
   if (torch.is_valid() && nb::hasattr(torch, "Tensor")) {
     const nb::object core = torch.attr("_C");
     const nb::object ours = nb::module_::import_("variate._pytorch");
@@ -51,9 +56,12 @@ const Torch* loaded_torch() {
                       .is_jit_tracing = keep(core.attr("_is_tracing")),
                       .count_dispatch_modes = keep(core.attr("_len_torch_dispatch_stack")),
                       .count_function_modes = keep(core.attr("_len_torch_function_stack")),
+                      .are_transforms_active = keep(core.attr("_are_functorch_transforms_active")),
                       .forward_ad = keep(nb::module_::import_("torch.autograd.forward_ad")),
                       .is_making_fx_graph = keep(ours.attr("is_making_fx_graph")),
-                      .has_tangent = keep(ours.attr("has_tangent"))};
+                      .has_tangent = keep(ours.attr("has_tangent")),
+                      .has_no_values = keep(ours.attr("has_no_values")),
+                      .check_vmap = keep(ours.attr("check_vmap"))};
   }
   return known;
 }
@@ -73,6 +81,11 @@ bool is_tracing(const Torch& torch) {
   return has_modes && is_true(call_python(torch.is_making_fx_graph));
 }
 
+bool has_own_dispatch(const Torch& torch, nb::handle tensor) {
+  return !tensor.type().is(torch.tensor_type) &&
+         !nb::getattr(tensor.type(), "__torch_dispatch__").is(torch.plain_dispatch);
+}
+
 bool is_dual(const Torch& torch, nb::handle tensor) {
   return nb::cast<int>(nb::getattr(torch.forward_ad, torch.dual_level)) >= 0 &&
          is_true(call_python(torch.has_tangent, tensor));
@@ -86,6 +99,22 @@ bool is_tensor(nb::handle object) {
                                                                   torch->tensor_type.ptr()));
 }
 
+bool has_no_values(nb::handle object) {
+  if (!is_tensor(object)) {
+    return false;
+  }
+  const Torch& torch = *loaded_torch();
+  return (is_true(nb::getattr(object, torch.is_meta)) || has_own_dispatch(torch, object)) &&
+         !is_tracing(torch) && is_true(call_python(torch.has_no_values, object));
+}
+
+void check_vmap() {
+  const Torch* torch = loaded_torch();
+  if (torch != nullptr && is_true(torch->are_transforms_active())) {
+    call_python(torch->check_vmap);
+  }
+}
+
 void check_plain(nb::handle tensor, const char* name) {
   const Torch& torch = *loaded_torch();
   if (is_tracing(torch)) {
@@ -94,8 +123,7 @@ void check_plain(nb::handle tensor, const char* name) {
         "function, or inside a torch.library.custom_op",
         name));
   }
-  if (!tensor.type().is(torch.tensor_type) &&
-      !nb::getattr(tensor.type(), "__torch_dispatch__").is(torch.plain_dispatch)) {
+  if (has_own_dispatch(torch, tensor)) {
     throw InputError(fmt::format(
         "{} is a {}, which has no memory of its own; give a plain tensor, or use variate.torch",
         name, Py_TYPE(tensor.ptr())->tp_name));

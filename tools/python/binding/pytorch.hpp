@@ -10,6 +10,12 @@ namespace variate::python::pytorch {
 
 bool is_tensor(nanobind::handle object);
 
+/// Whether it is a meta or fake tensor, which a fill leaves alone. None is while a trace is made.
+bool has_no_values(nanobind::handle object);
+
+/// Raises inside `torch.func.vmap`, unless it asks for the same values in each row.
+void check_vmap();
+
 /// Throws an InputError unless the tensor's memory is all there is to it, and no trace is being
 /// made.
 void check_plain(nanobind::handle tensor, const char* name);

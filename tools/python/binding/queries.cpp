@@ -49,6 +49,7 @@ nb::dict describe_family(const Family& family) {
   entry["support"] = for_python(description.support);
   entry["method"] = for_python(description.method);
   entry["limits"] = for_python(description.limits);
+  entry["is_discrete"] = is_discrete(family);
   entry["has_own_axis"] =
       description.sample == Sample::vector || description.sample == Sample::ordering;
   return entry;

@@ -36,7 +36,8 @@ def framework_of(thing: object) -> str:
 
 
 def is_on_host(tensor: Tensor) -> bool:
-    return tensor.__dlpack_device__()[0] in HOST_MEMORY
+    # DLPack has no number for PyTorch's meta device.
+    return not getattr(tensor, "is_meta", False) and tensor.__dlpack_device__()[0] in HOST_MEMORY
 
 
 def is_host_scalar(value: Any) -> bool:
@@ -139,10 +140,21 @@ class Array(_core.Array):
 Parameter: TypeAlias = ArrayLike | Tensor | Array
 
 
-def settle(value: Any, name: str, needs_host: bool, borrows_numpy: bool) -> object:
+def _may_have_derivative(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(value, torch.Tensor):
+        return False
+    return bool(value.requires_grad or torch.autograd.forward_ad._current_level >= 0)
+
+
+def settle(
+    value: Any, name: str, needs_host: bool, borrows_numpy: bool, is_detached: bool
+) -> object:
     """A parameter as a number or an Array, unless it is a tensor that the kernel can read."""
     if isinstance(value, int | float | _core.Array):
         return value
+    if is_detached and _may_have_derivative(value):
+        value = value.detach()
     if hasattr(value, "__dlpack__") and (borrows_numpy or not isinstance(value, np.ndarray)):
         if not needs_host:
             return value

@@ -24,6 +24,7 @@ class _Family(TypedDict):
     support: str
     method: str
     limits: str
+    is_discrete: bool
     has_own_axis: bool
 
 class _Engine(TypedDict):

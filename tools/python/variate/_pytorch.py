@@ -1,6 +1,7 @@
 """What binding/pytorch.cpp asks only once a cheaper sign has made it possible."""
 
 import sys
+from typing import Any
 
 
 def is_making_fx_graph() -> bool:
@@ -10,3 +11,31 @@ def is_making_fx_graph() -> bool:
 
 def has_tangent(tensor: object) -> bool:
     return sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None
+
+
+def has_no_values(tensor: Any) -> bool:
+    from torch._subclasses import FakeTensor
+
+    return bool(tensor.is_meta) or isinstance(tensor, FakeTensor)
+
+
+def check_vmap(key: object = None) -> None:
+    """All rows of a vmap get the same values, unless it maps the key."""
+    import torch
+    from torch._C import _functorch
+    from torch._functorch.pyfunctorch import VmapInterpreter, retrieve_all_functorch_interpreters
+
+    mapped = set()
+    while isinstance(key, torch.Tensor) and _functorch.is_functorch_wrapped_tensor(key):
+        mapped.add(_functorch.maybe_get_level(key))
+        key = _functorch.get_unwrapped(key)
+    for transform in retrieve_all_functorch_interpreters():
+        each: Any = transform
+        if not isinstance(transform, VmapInterpreter) or each.level() in mapped:
+            continue
+        if (randomness := each.randomness()) != "same":
+            raise ValueError(
+                f"every row of this vmap would get the same values, but its randomness is "
+                f"{randomness!r}; sample the whole batch outside and pass it in, or give "
+                "randomness='same'"
+            )

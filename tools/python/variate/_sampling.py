@@ -88,6 +88,13 @@ def _sample_anew(
     return out
 
 
+def check_arguments(family: int, params: tuple[object, ...], out: Any, options: Options) -> None:
+    """All that binding/calls.cpp does for a meta or fake tensor."""
+    outline = _outlined(_settled(family, params, borrows_numpy=False))
+    dtype = _dtypes.SHORT_NAMES[_dtypes.name_of(out.dtype)]
+    _core.check(family, outline, dtype, out.shape, options)
+
+
 def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device | None:
     """That of the first tensor which is not on the host, or else of the first at all."""
     tensors: list[Any] = [each for each in arguments if hasattr(each, "__dlpack__")]
@@ -109,10 +116,11 @@ def with_length_read(family: int, params: tuple[object, ...]) -> tuple[object, .
 
 def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tuple[object, ...]:
     """So that a list is copied once, though it is used twice."""
+    is_discrete = FAMILIES[family]["is_discrete"]
     return tuple(
         value
         if value is None or info["choices"]
-        else _arrays.settle(value, info["name"], info["needs_host"], borrows_numpy)
+        else _arrays.settle(value, info["name"], info["needs_host"], borrows_numpy, is_discrete)
         for info, value in zip(FAMILIES[family]["params"], params, strict=True)
     )
 
@@ -147,6 +155,8 @@ def _check_out(
 def _is_on(out: Tensor, device: Any) -> bool:
     name = f"cuda:{device.id}" if _arrays.framework_of(device) == "cupy" else str(device)
     kind, _, ordinal = name.partition(":")
+    if getattr(out, "is_meta", False):
+        return kind == "meta"
     if _arrays.is_on_host(out):
         return kind == "cpu"
     return kind in ("cuda", "hip") and ordinal in ("", str(out.__dlpack_device__()[1]))

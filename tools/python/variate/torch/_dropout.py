@@ -8,6 +8,8 @@ from torch.autograd import forward_ad
 
 from .. import _core
 from .._keys import Key
+from .._pytorch import check_vmap
+from ._keys import fresh_key
 
 # An operator's integers are signed, so a Key reaches it as four halves.
 HALF = 2**32
@@ -104,7 +106,9 @@ def dropout(
     if not training or p == 0:
         return input
     if key is None:
-        key = torch.randint(2**62, (2,), device=input.device)
+        key = fresh_key(input.device)
+    elif torch._C._are_functorch_transforms_active():
+        check_vmap(key)
     if isinstance(key, Key):
         halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
         result = _with_tangent(input, p, None, halves)
