@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# For a mesh. JAX reads it as it is imported.
+os.environ["JAX_NUM_CPU_DEVICES"] = "2"
 
 
 @pytest.fixture(params=["cpu", "cuda"])

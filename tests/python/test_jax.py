@@ -11,6 +11,8 @@ from support import KEY, REQUIRED, ROOT, assert_same
 import variate
 import variate.jax as vjax
 
+MESH = jax.sharding.Mesh(jax.devices("cpu"), ["ranks"])
+
 # Our declarations beside XLA's, for the compiler to compare.
 SAME_OFFSET = {
     ("CallFrame", "CallFrame"): "api:api context:ctx operands:args results:rets attributes:attrs",
@@ -195,3 +197,46 @@ def test_a_call_in_the_order_of_jax_random_is_refused():
 def test_a_jax_array_is_never_written():
     with pytest.raises(ValueError, match="never changes"):
         variate.normal(KEY, out=jnp.zeros(3))
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, jax.jit], ids=["eager", "jit"])
+@pytest.mark.parametrize("dtype", ["int32", "float32"])
+def test_a_discrete_draw_is_a_constant_for_gradients(wrap, dtype):
+    def draw(p):
+        return vjax.bernoulli(KEY, p, 99, dtype=dtype).sum()
+
+    assert wrap(jax.grad(lambda p: p * draw(p)))(0.9) == draw(0.9) > 0
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, jax.jit], ids=["eager", "jit"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rank: vjax.normal(vjax.fold_in(KEY, rank)),
+        lambda rank: vjax.normal(vjax.split(jax.random.key(rank))[1]),
+        lambda rank: vjax.normal(KEY, rank),
+        lambda rank: jax.vmap(vjax.poisson, (0, None))(vjax.split(KEY), rank + 5).sum(),
+    ],
+    ids=["fold_in", "split", "parameter", "vmap"],
+)
+def test_a_draw_that_varies_over_a_mesh_has_the_right_gradient(draw, wrap):
+    def total(weight):
+        return jax.lax.psum(weight * draw(jax.lax.axis_index("ranks")), "ranks")
+
+    mapped = jax.shard_map(total, mesh=MESH, in_specs=jax.P(), out_specs=jax.P())
+    value, gradient = wrap(jax.value_and_grad(mapped))(1.0)
+    assert float(gradient) == float(value) == float(draw(jnp.int32(0)) + draw(jnp.int32(1)))
+
+
+def test_a_scan_on_a_mesh_carries_draws_and_keys():
+    def walk(keys):
+        def step(carry, number):
+            key = vjax.fold_in(carry[0], number)
+            return (key, vjax.normal(key, size=(1, 3))), carry[1]
+
+        return jax.lax.scan(step, (keys, vjax.normal(keys, size=(1, 3))), jnp.arange(2))[0][1]
+
+    mapped = jax.shard_map(walk, mesh=MESH, in_specs=jax.P("ranks"), out_specs=jax.P("ranks"))
+    last = [key.fold_in(0).fold_in(1) for key in KEY.split()]
+    keys = np.asarray(vjax.key(KEY.split()))
+    assert_same(jax.jit(mapped)(keys), variate.normal(last, size=(2, 3)))

@@ -24,6 +24,20 @@ def _counted(numbers: Sequence[int]) -> bytes:
     return _words(len(numbers), *numbers)
 
 
+def _result(shape: Sequence[int], dtype: str, *operands: jax.Array) -> jax.ShapeDtypeStruct:
+    """Inside shard_map it varies over the mesh as its operands do, or gradients sum wrongly."""
+    axes = [jax.typeof(operand).manual_axis_type.varying for operand in operands]
+    mesh = {}
+    if varying := frozenset().union(*axes):
+        mesh = {
+            "sharding": jax.NamedSharding(jax.sharding.get_abstract_mesh(), jax.P()),
+            "manual_axis_type": jax.sharding.ManualAxisType(varying=varying),
+        }
+    return jax.ShapeDtypeStruct(  # type: ignore[no-untyped-call]
+        shape, jnp.dtype(dtype), **mesh
+    )
+
+
 def _host_attributes(name: str, params: dict[str, NDArray[Any]]) -> dict[str, bytes]:
     attributes = {"distribution": name.encode()}
     for param, array in params.items():
@@ -40,7 +54,8 @@ def fill(
     keys: jax.Array,
     host_params: dict[str, NDArray[Any]],
     operands: dict[int, jax.Array],
-    result: jax.ShapeDtypeStruct,
+    shape: Sequence[int],
+    dtype: str,
     options: Options,
 ) -> jax.Array:
     """Each operand is at the place of its parameter, and has an axis for each of the samples'."""
@@ -52,6 +67,7 @@ def fill(
     # key, so the keys are made to depend on the parameters. XLA folds the dependence away.
     for operand in operands.values():
         keys = jnp.where(jnp.any(operand), keys, keys)
+    result = _result(shape, dtype, keys, *operands.values())
     call = jax.ffi.ffi_call("variate_fill_v1", result, vmap_method="expand_dims")
     return call(
         keys,
@@ -66,7 +82,7 @@ def fill(
 def derive(keys: jax.Array, data: jax.Array, purpose: str) -> jax.Array:
     """The leading axes of the keys and of the data's pairs of words broadcast."""
     shape = jnp.broadcast_shapes(keys.shape[:-1], data.shape[:-1])
-    result = jax.ShapeDtypeStruct((*shape, 4), jnp.uint32)  # type: ignore[no-untyped-call]
+    result = _result((*shape, 4), "uint32", keys, data)
     call = jax.ffi.ffi_call("variate_derive_v1", result, vmap_method="broadcast_all")
     return call(
         jnp.broadcast_to(keys, result.shape), jnp.broadcast_to(data, (*shape, 2)), purpose=purpose

@@ -48,10 +48,15 @@ def _dtype_name(family: int, dtype: DType | None, options: Options) -> str:
     return name
 
 
-def _operand(value: Any, rank: int, result: jax.ShapeDtypeStruct) -> jax.Array:
+def _detached(value: object) -> object:
+    if not isinstance(value, jax.core.Tracer):
+        return value
+    # Outside jit, this gives the value itself, which may be a Python number.
+    return jnp.asarray(jax.lax.stop_gradient(value))
+
+
+def _operand(value: Any, rank: int) -> jax.Array:
     """With every axis written out, so that those which vmap adds line up."""
-    if not jnp.issubdtype(result.dtype, jnp.floating):
-        value = jax.lax.stop_gradient(value)
     return jnp.expand_dims(value, range(rank - value.ndim))
 
 
@@ -65,9 +70,11 @@ def sample(
 ) -> jax.Array:
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size")
+    entry = FAMILIES[family]
+    if entry["is_discrete"]:
+        params = tuple(map(_detached, params))
     if size is None:
         params = with_length_read(family, params)
-    entry = FAMILIES[family]
     given = list(zip(entry["params"], params, strict=True))
     keys = _keys.key(key)
     outline = tuple(_outline(info, value) for info, value in given)
@@ -82,11 +89,10 @@ def sample(
             f"{shape}; give one key, or one for each row"
         )
 
-    result = jax.ShapeDtypeStruct(shape, jnp.dtype(dtype_name))  # type: ignore[no-untyped-call]
     host_params, operands = {}, {}
     for place, (info, value) in enumerate(given):
         if _is_operand(info, value):
-            operands[place] = _operand(value, sample_rank + info["rank"], result)
+            operands[place] = _operand(value, sample_rank + info["rank"])
         elif value is not None:
             host_params[info["name"]] = _host_value(info, value)
-    return _calls.fill(entry["name"], keys, host_params, operands, result, options)
+    return _calls.fill(entry["name"], keys, host_params, operands, shape, dtype_name, options)
