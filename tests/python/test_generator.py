@@ -189,3 +189,31 @@ def test_permuted_gives_each_slice_its_own_order():
     assert variate.Generator(5).permuted(columns, axis=0, out=columns) is columns
     assert_same(columns, result)
     assert sorted(variate.Generator(5).permuted(columns).ravel()) == sorted(columns.ravel())
+
+
+def test_every_bit_of_a_seed_counts():
+    wide = [(2**200 + 5) ^ (1 << bit) for bit in range(201)]
+    wide += [2**64, -(2**64), 2**127 + 5, 5 - 2**127, -(2**63) - 1, 2**64 + 2**63 - 1]
+    lists = [[], [5], [5, 0], [0, 5], [[5], 0], [2**32], [0, 1], [2**64]]
+    sequence = np.random.SeedSequence(5)
+    seeds = [0, *wide, *lists, sequence, *sequence.spawn(2)]
+    # No seed in common, so no generator runs into another's streams.
+    assert len({variate.Generator(seed).state.seed for seed in seeds}) == len(seeds)
+    assert variate.Generator(np.array([5, 0])).state == variate.Generator((5, 0)).state
+    assert variate.Generator([5, 0], engine="threefry2x32_20").state.stream == 0
+    with pytest.raises(TypeError, match=r"seed must be an integer, .* not float"):
+        variate.Generator([1.5])
+
+
+@pytest.mark.parametrize(
+    ("seed", "words"),
+    [
+        (2**64 - 1, (2**64 - 1, 0)),
+        (-1, (2**64 - 1, 0)),
+        (2**127 + 5, (0x8C2C485833058B71, 0x4A3D9DE4C07F50DE)),
+        ([1, 2], (0x44150F595A806225, 0x85DCD41DD7AECB44)),
+        (np.random.SeedSequence(5), (0xAF4C069D0100B467, 0x3DF59FB9887EBD60)),
+    ],
+)
+def test_a_seed_keeps_its_key(seed, words):
+    assert variate.Generator(seed).state == variate.Key(*words)

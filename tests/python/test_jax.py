@@ -123,9 +123,36 @@ def test_numpys_keys_and_data_keep_all_64_bits(has_x64):
                 vjax.fold_in(KEY, negative)
 
 
+@pytest.mark.parametrize("has_x64", [False, True])
+@pytest.mark.parametrize("seed", [42, -1, np.int8(-5), np.uint32(2**32 - 1), np.array(-7)])
+def test_a_seed_gives_one_key_traced_or_not(seed, has_x64):
+    expected = vjax.key(variate.Key(int(seed) % 2**64))
+    with jax.enable_x64(has_x64):
+        assert_same(vjax.key(seed), expected)
+        assert_same(jax.jit(vjax.key)(seed), expected)
+        assert_same(jax.vmap(vjax.key)(jnp.array([seed]))[0], expected)
+
+
+def test_a_wide_seed_gives_the_key_of_a_generator():
+    for seed in (2**127 + 5, np.random.SeedSequence(5)):
+        assert_same(vjax.key(seed), vjax.key(variate.Generator(seed).state))
+    with jax.enable_x64(True):
+        assert_same(jax.jit(vjax.key)(-(2**40)), vjax.key(-(2**40)))
+
+
+@pytest.mark.parametrize("impl", ["threefry2x32", "rbg", "unsafe_rbg"])
+def test_every_bit_of_jaxs_keys_counts(impl):
+    key = jax.random.key(42, impl=impl)
+    assert_same(jax.jit(vjax.key)(key), vjax.key(42))
+    words = np.asarray(jax.random.key_data(key))
+    flips = np.packbits(np.eye(32 * words.size, dtype=bool), axis=1).view(np.uint32)
+    keys = jax.random.wrap_key_data(np.vstack([words, words ^ flips]), impl=impl)
+    assert len(np.unique(vjax.key(keys), axis=0)) == len(keys)
+
+
 def test_what_stands_for_no_key_is_refused():
-    with pytest.raises(ValueError, match="rbg stands for no"):
-        vjax.key(jax.random.key(42, impl="rbg"))
+    with pytest.raises(ValueError, match="holds no key"):
+        jax.jit(vjax.key)(variate.key_array(KEY).view(np.int64))
     with pytest.raises(TypeError, match="each key of a list"):
         vjax.key([1, 2])
 

@@ -14,7 +14,7 @@ from . import _core, _dtypes
 from ._arrays import Device, Parameter, Tensor
 from ._catalogue import PLACES
 from ._dtypes import DType
-from ._keys import Key, word
+from ._keys import Key, Seed, key_of_seed, word
 from ._methods import CatalogueMethods
 from ._sampling import Options, Size, lengths, sample
 
@@ -35,7 +35,7 @@ class Generator(CatalogueMethods):
 
     def __init__(
         self,
-        seed: int | Key | None = None,
+        seed: Seed | Key | None = None,
         *,
         engine: str | None = None,
         math: Literal["exact", "fast"] = "exact",
@@ -43,8 +43,10 @@ class Generator(CatalogueMethods):
         """Without a seed it takes one from the operating system."""
         if seed is None:
             seed = secrets.randbits(64)
-        key = seed if isinstance(seed, Key) else Key(seed)
         self._options: Options = (0, None, _core.engines()[0] if engine is None else engine, math)
+        key = seed if isinstance(seed, Key) else key_of_seed(seed)
+        if key is not seed and _core.describe_engine(self._options)["stream_bits"] < 64:
+            key = Key(key.seed)  # A folded seed's stream may be one that the engine lacks.
         _check_engine(key, self._options)
         self._seed, self._stream = key.seed, key.stream
         self._lock = threading.Lock()

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,35 @@ class Key:
 
 
 Keys: TypeAlias = Key | Sequence[Key] | Tensor
+Seed: TypeAlias = SupportsIndex | Sequence["Seed"] | NDArray[Any] | np.random.SeedSequence
+
+# What the seeds that do not fit a word are folded into.
+LIST_ROOT = Key(int.from_bytes(b"list"))
+WIDE_ROOT = Key(int.from_bytes(b"wide"))
+
+
+def key_of_seed(seed: Any) -> Key:
+    """A seed of 64 bits, signed or not, is the key's own. All of any other is folded into one."""
+    if isinstance(seed, np.random.SeedSequence):
+        return Key(*seed.generate_state(2, np.uint64))
+    if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0:
+        key = LIST_ROOT.fold_in(len(seed))
+        for part in map(key_of_seed, seed):
+            key = key.fold_in(part.seed).fold_in(part.stream)
+        return key
+    try:
+        number = operator.index(seed)
+    except TypeError:
+        raise TypeError(
+            f"seed must be an integer, a list of them or a SeedSequence, not {type(seed).__name__}"
+        ) from None
+    if -(2**63) <= number < 2**64:
+        return Key(number % 2**64)
+    key = WIDE_ROOT
+    # One bit more, for the sign.
+    for shift in range(0, number.bit_length() + 1, 64):
+        key = key.fold_in((number >> shift) % 2**64)
+    return key
 
 
 def key_array(keys: Key | Sequence[Key]) -> NDArray[np.uint64]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import host_values
-from .._keys import Key, key_array, word
+from .._keys import Key, key_array, key_of_seed, word
 from . import _calls
 
 AnyKey = Key | Sequence[Key] | jax.Array | NDArray[Any]
@@ -26,26 +26,43 @@ def _halves(words: Any) -> jax.Array:
 
 
 def _key_data(keys: Any) -> jax.Array:
-    if (kind := jax.random.key_impl(keys)) != "threefry2x32":
+    """As two words of JAX's, which has the high half first, or as four of ours."""
+    words = jax.random.key_data(keys)
+    if words.ndim != keys.ndim + 1 or words.shape[-1] > 4:
         raise ValueError(
-            f"a key of JAX's {kind} stands for no variate.Key; make one with variate.jax.key, or "
-            "with impl='threefry2x32'"
+            f"a key of JAX's {jax.random.key_impl(keys)} is no row of up to 128 bits; make one "
+            "with variate.jax.key"
         )
-    return jax.random.key_data(keys)
+    if words.shape[-1] == 2:
+        return words
+    words = jnp.pad(words, [(0, 0)] * keys.ndim + [(0, 4 - words.shape[-1])])
+    # An rbg key holds its seed twice, which so gives the stream 0.
+    seed, rest = words[..., 1::-1], words[..., :1:-1]
+    return jnp.concatenate([seed, seed ^ rest], axis=-1)
 
 
-def key(source: SupportsIndex | AnyKey) -> jax.Array:
+def _from_seed(seed: Any) -> jax.Array:
+    """A negative one is widened to 64 bits, as on the host."""
+    low, high = _halves(seed)
+    if seed.dtype.itemsize < 8:
+        high = jnp.where(seed < 0, ~high, high)
+    return jnp.stack([low, high, jnp.uint32(0), jnp.uint32(0)])
+
+
+def key(source: SupportsIndex | np.random.SeedSequence | AnyKey) -> jax.Array:
     """A key that can be traced, from a seed, any form of Variate's keys, or keys of jax.random.
 
-    `jax.random.key(seed)` stands for `variate.Key(seed)`.
+    A seed may be traced too. `jax.random.key(seed)` stands for `variate.Key(seed)`.
     """
-    if isinstance(source, int | np.integer):
-        source = Key(word(source, "seed"))
+    if isinstance(source, int | np.integer | np.random.SeedSequence):
+        source = key_of_seed(source)
     words: Any = key_array(source) if isinstance(source, Key | list | tuple) else source
     if not isinstance(words, jax.Array | np.ndarray):
         raise TypeError(f"key must be a variate.Key or an array, not {type(source).__name__}")
     if jnp.issubdtype(words.dtype, jax.dtypes.prng_key):
         words = _key_data(words)
+    if words.ndim == 0 and jnp.issubdtype(words.dtype, jnp.integer):
+        return _from_seed(words) if isinstance(words, jax.Array) else key(words.item())
     if words.dtype.name in ("uint64", "int64") and words.shape[-1:] == (2,):
         return _halves(words).reshape(*words.shape[:-1], 4)
     if words.dtype != jnp.uint32 or words.shape[-1:] not in ((2,), (4,)):
