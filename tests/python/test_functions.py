@@ -81,6 +81,26 @@ def test_the_form_of_a_parameter_changes_no_value(kind):
     assert_same(variate.normal(KEY, kind([0.1] * 5)), variate.normal(KEY, np.float64(0.1), size=5))
 
 
+def test_a_tuple_of_integers_is_a_parameter_where_it_can_be_no_shape():
+    expected = variate.normal(KEY, [3, 4])
+    assert_same(variate.normal(KEY, loc=(3, 4)), expected)
+    assert_same(variate.normal(KEY, (3, 4), size=2), expected)
+    assert_same(variate.normal(KEY, (3, 4), out=np.empty(2, np.float32)), expected)
+
+
+@pytest.mark.parametrize("kind", [int, float, np.int8, np.array, variate.Array])
+def test_no_row_spans_two_permutations(kind):
+    part = {"size": (1, 3), "shard": variate.Shard((2, 3), (1, 0))}
+    for output in ({"size": (2, 3)}, {"size": (2, 7)}, {"out": np.empty((2, 3), int)}, part):
+        with pytest.raises(ValueError, match="make the last axis 5"):
+            variate.permutation(KEY, kind(5), **output)
+    rows = variate.permutation(KEY, kind(5), size=(2, 5))
+    part = variate.permutation(KEY, kind(5), size=(2, 3), shard=variate.Shard((2, 5), (0, 0)))
+    assert_same(part, rows[:, :3])
+    assert_same(variate.permutation([KEY, KEY], kind(5), size=(2, 3))[1], rows[0, :3])
+    assert_same(variate.permutation(KEY, kind(5), size=(2, 2)).ravel(), rows[0, :4])
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
 @pytest.mark.parametrize(
     "values",

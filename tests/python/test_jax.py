@@ -199,6 +199,7 @@ def test_gradients_pass_by_draws_but_never_silently_through_them():
         (lambda x: vjax.normal(KEY, x, -1), "scale must be"),
         (lambda x: vjax.normal(KEY, x, size=4), "does not broadcast"),
         (lambda x: vjax.normal(vjax.split(KEY), x), "do not match the leading axes"),
+        (lambda x: vjax.permutation(KEY, 5, size=(2, 3)), "span two orders"),
         (lambda x: vjax.normal(x), "holds no key"),
         (lambda x: vjax.discrete(KEY, x), "weights is prepared on the host"),
     ],
@@ -216,7 +217,11 @@ def test_a_call_in_the_order_of_jax_random_is_refused():
     for choice in (vjax.choice, variate.choice):
         with pytest.raises(TypeError, match="takes 1 positional argument"):
             choice(KEY, jnp.array([10, 20, 30]), (2,))
-    assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, (3, 4)))
+    assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, [3, 4]))
+    for axis in (0, 1, -1):
+        with pytest.raises(TypeError, match=f"move that axis .* or else temperature={axis}"):
+            vjax.categorical(KEY, jnp.eye(3), axis)
+    assert vjax.categorical(KEY, jnp.eye(3), temperature=0).tolist() == [0, 1, 2]
     assert_same(vjax.dirichlet(KEY, (1, 2, 3)), variate.dirichlet(KEY, (1, 2, 3)))
     assert vjax.bernoulli(KEY, 0.5, (3, 4)).shape == (3, 4)
 

@@ -30,9 +30,16 @@ def name_of(dtype: DType) -> str:
         name = dtype
     else:
         try:
-            name = np.dtype(dtype).name  # type: ignore[call-overload]
+            known = np.dtype(dtype)  # type: ignore[call-overload]
         except (TypeError, ValueError):
             name = str(dtype)
+        else:
+            name = known.name
+            if not known.isnative:
+                raise ValueError(
+                    f"{known} is not in this machine's byte order; ask for {name}, and convert the "
+                    "result with astype"
+                )
     if name not in SHORT_NAMES:
         raise ValueError(f"there is no dtype {name!r}; choose from {', '.join(SHORT_NAMES)}")
     return name

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _arrays, _core, _dtypes
 from .._catalogue import FAMILIES
 from .._dtypes import DType
-from .._sampling import Options, Size, lengths, with_length_read
+from .._sampling import PERMUTATION, Options, Size, check_rows, lengths, with_length_read
 from . import _calls, _keys
 
 if TYPE_CHECKING:
@@ -88,6 +88,8 @@ def sample(
             f"keys of shape {keys.shape[:-1]} do not match the leading axes of an output of shape "
             f"{shape}; give one key, or one for each row"
         )
+    if family == PERMUTATION:
+        check_rows(params, shape, keys.shape[:-1], options)
 
     host_params, operands = {}, {}
     for place, (info, value) in enumerate(given):
