@@ -100,10 +100,24 @@ def test_integers_take_the_bounds_that_numpy_takes():
         assert_same(variate.Generator(1).integers(form(ends), dtype=np.uint64), np.diag(expected))
 
 
-def test_multinomial_gives_no_remainder_to_the_last_outcome():
-    assert variate.Generator(1).multinomial(10**6, [0.5, 0.495, 0])[-1] == 0
-    with pytest.raises(ValueError, match="divide it by its sum"):
-        variate.Generator(1).multinomial(100, [0.2, 0.3, 0])
+@pytest.mark.parametrize("kind", [list, np.float32, variate.Array])
+def test_multinomial_gives_the_remainder_to_the_last_outcome(kind):
+    pvals = kind([[0.5, 0.495, 0], [0.2, 0.3, 0], [0.5, 0.5, 0.005], [0.5, 0.25, 0.25]])
+    shares = variate.Generator(1).multinomial(10**10, pvals)[:, -1] / 10**10
+    np.testing.assert_allclose(shares, [0.005, 0.5, 0, 0.25], rtol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_multinomial_takes_rounding_for_no_remainder(dtype):
+    pvals = np.array([0.7, 0.2, 0.1, 0], dtype)
+    expected = variate.multinomial(KEY, 2**60, pvals, dtype="int64")
+    assert_same(variate.Generator(KEY).multinomial(2**60, pvals), expected)
+
+
+@pytest.mark.parametrize("pvals", [[0.7, 0.7, 0], [0.5, -0.1], [0.5, np.nan], [-0.5, 0.5], [], 1])
+def test_multinomial_refuses_what_numpy_refuses(pvals):
+    with pytest.raises(ValueError, match="pvals"):
+        variate.Generator(1).multinomial(100, pvals)
 
 
 def test_results_have_numpys_types():

@@ -199,3 +199,27 @@ for weights in ([0, 5], np.array([0, 5]), torch.tensor([0, 5])):
         assert variate.discrete(keys, weights, size=2, device={name!r}).tolist() == [1, 1]
 """
     run(script, before_import="import os; os.environ['VARIATE_LLVM'] = os.devnull")
+
+
+def test_the_processes_of_a_fork_never_repeat_each_others_values_unasked():
+    run("""
+import copy
+def is_refused(draw):
+    if (child := os.fork()) == 0:
+        try:
+            draw()
+        except RuntimeError as error:
+            os._exit(int("a generator of its own from spawn" in str(error)))
+        os._exit(0)
+    return os.waitpid(child, 0)[1] != 0
+for generator in (variate.Generator(), variate.Generator(variate.Key(1, 2**64 - 1))):
+    generator.random()
+    workers = generator.spawn(2)
+    assert not is_refused(lambda: [generator.random(), generator.random()])
+    assert is_refused(generator.random)
+    assert not is_refused(lambda: copy.copy(generator).random())
+    for rank in range(2):
+        assert not is_refused(workers[rank].random)
+        assert not is_refused(lambda: generator.spawn(2)[rank].random())
+    assert is_refused(lambda: workers[0].shuffle([1, 2]))
+""")

@@ -140,11 +140,13 @@ class Array(_core.Array):
 Parameter: TypeAlias = ArrayLike | Tensor | Array
 
 
-def _may_have_derivative(value: Any) -> bool:
+def detached(value: Any) -> Any:
+    """Out of the sight of PyTorch's autograd."""
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(value, torch.Tensor):
-        return False
-    return bool(value.requires_grad or torch.autograd.forward_ad._current_level >= 0)
+        return value
+    may_have_tangent = torch.autograd.forward_ad._current_level >= 0
+    return value.detach() if value.requires_grad or may_have_tangent else value
 
 
 def settle(
@@ -153,8 +155,8 @@ def settle(
     """A parameter as a number or an Array, unless it is a tensor that the kernel can read."""
     if isinstance(value, int | float | _core.Array):
         return value
-    if is_detached and _may_have_derivative(value):
-        value = value.detach()
+    if is_detached:
+        value = detached(value)
     if hasattr(value, "__dlpack__") and (borrows_numpy or not isinstance(value, np.ndarray)):
         if not needs_host:
             return value

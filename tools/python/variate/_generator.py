@@ -10,10 +10,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _dtypes
+from . import _arrays, _core, _dtypes, _pytorch
 from ._arrays import Device, Parameter, Tensor
 from ._catalogue import PLACES
 from ._dtypes import DType
+from ._forks import StreamClaims
 from ._keys import Key, Seed, key_of_seed, word
 from ._methods import CatalogueMethods
 from ._sampling import Options, Size, lengths, sample
@@ -50,6 +51,7 @@ class Generator(CatalogueMethods):
         _check_engine(key, self._options)
         self._seed, self._stream = key.seed, key.stream
         self._lock = threading.Lock()
+        self._claims = StreamClaims(key.stream)
 
     def __repr__(self) -> str:
         _, _, engine, math = self._options
@@ -112,6 +114,7 @@ class Generator(CatalogueMethods):
             dtype = AS_NUMPY.get(usual, _dtypes.LONG_NAMES[usual])
         key = self.next_key()
         try:
+            self._claims.claim(key.stream)
             values = sample(family, key, params, size, dtype, device, out, self._options, None)
         except BaseException:
             self._give_back(key)
@@ -213,6 +216,23 @@ class Generator(CatalogueMethods):
         elif endpoint is False and (last := _last_values(high)) is not None:
             high, endpoint = last, True
         return self._draw(PLACES["integers"], (low, high, endpoint), size, dtype, device, out)
+
+    def multinomial(
+        self,
+        n: Parameter,
+        pvals: Parameter,
+        size: Size | None = None,
+        *,
+        dtype: DType | None = None,
+        device: Device | None = None,
+        out: Tensor | None = None,
+    ) -> Values:
+        """How often each outcome comes up. The last has the probability that the others leave."""
+        if (completed := _with_remainder(pvals)) is not None:
+            if device is None and out is None:
+                device = _arrays.device_of(pvals)
+            pvals = completed
+        return super().multinomial(n, pvals, size, dtype=dtype, device=device, out=out)
 
     def bytes(self, length: int) -> bytes:
         """The start of the next stream."""
@@ -329,6 +349,29 @@ def _last_values(ends: object) -> NDArray[np.uint64] | None:
         return None
     are_ends = all(isinstance(end, int | np.integer) and 0 < end <= 2**64 for end in items.flat)
     return np.asarray(items - 1, np.uint64) if are_ends else None
+
+
+def _with_remainder(pvals: Any) -> NDArray[Any] | None:
+    """None unless it is on the host, and a row misses a sum of 1 by more than rounding."""
+    if hasattr(pvals, "__dlpack__") and not _arrays.is_on_host(pvals):
+        return None
+    if _arrays.framework_of(pvals) == "torch" and _pytorch.has_no_values(pvals):
+        return None
+    width = getattr(getattr(pvals, "dtype", None), "itemsize", None)
+    rows = _arrays.host_values(_arrays.detached(pvals), "pvals")
+    if rows.ndim == 0 or rows.size == 0:
+        return None
+    rounding = {8: 1e-12, 4: 2e-6}.get(width or rows.itemsize, 0.01)
+    # Unlike that of a sum, the order of a running sum is fixed.
+    missing = 1 - rows.cumsum(-1, np.float64)[..., -1]
+    if not (is_off := abs(missing) > rounding).any():
+        return None
+    last, left = rows[..., -1], rows[..., -1] + missing
+    # The library refuses what is no probability.
+    is_replaced = is_off & (left >= -rounding) & (last >= 0) & (last <= 1)
+    rows = rows.astype(np.float64)
+    rows[..., -1] = np.where(is_replaced, left.clip(0, 1), last)
+    return rows
 
 
 def _length(array: NDArray[Any], axis: int) -> int:

@@ -31,6 +31,9 @@ class Key:
     stream: int = 0
 
     def __post_init__(self) -> None:
+        # A Generator makes one for each call.
+        if type(self.seed) is type(self.stream) is int and 0 <= self.seed | self.stream < 2**64:
+            return
         object.__setattr__(self, "seed", word(self.seed, "seed"))
         object.__setattr__(self, "stream", word(self.stream, "stream"))
 
