@@ -139,3 +139,20 @@ def test_a_wrong_device_is_refused():
     with pytest.raises(ValueError, match="weights is prepared on the host"):
         variate.discrete(KEY, on_gpu, out=on_gpu)
     assert (on_gpu == 7).all() and (on_host == 7).all()
+
+
+def test_a_generator_is_never_captured():
+    generator, out = variate.Generator(KEY), torch.empty(9, device=CUDA)
+    generator.random(out=out)
+    with torch.cuda.graph(torch.cuda.CUDAGraph()), pytest.raises(ValueError, match="would replay"):
+        generator.random(out=out)
+
+
+def test_a_generator_is_never_captured_by_cupy(cupy):
+    generator, out = variate.Generator(KEY), cupy.empty(9, "float32")
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        generator.random(out=out)
+        stream.begin_capture()
+        with pytest.raises(ValueError, match="would replay"):
+            generator.random(out=out)
+        stream.end_capture()

@@ -171,6 +171,17 @@ def device_of(tensor: Any) -> Device | None:
     return tensor.device if framework_of(tensor) in ("torch", "cupy") else None
 
 
+def is_being_captured(tensor: Any) -> bool:
+    """Whether work on its stream goes into a CUDA graph."""
+    if getattr(tensor, "is_cuda", False):
+        cuda = sys.modules["torch"].cuda  # A fake tensor may be there without it.
+        return bool(cuda.is_initialized() and cuda.is_current_stream_capturing())
+    cupy = sys.modules.get("cupy")
+    if cupy is None or not isinstance(tensor, cupy.ndarray) or cupy.cuda.runtime.is_hip:
+        return False
+    return bool(cupy.cuda.get_current_stream(tensor.device.id).is_capturing())
+
+
 def empty(shape: tuple[int, ...], dtype: str, device: Device | None) -> object:
     if device is None or isinstance(device, str):
         return np.empty(shape, _dtypes.for_numpy(dtype))

@@ -116,6 +116,11 @@ class Generator(CatalogueMethods):
         try:
             self._claims.claim(key.stream)
             values = sample(family, key, params, size, dtype, device, out, self._options, None)
+            if _arrays.is_being_captured(values):
+                raise ValueError(
+                    "a CUDA graph would replay this generator's values; use a function with a key "
+                    "on the device, and variate.advance"
+                )
         except BaseException:
             self._give_back(key)
             raise
