@@ -156,3 +156,39 @@ def test_a_generator_is_never_captured_by_cupy(cupy):
         with pytest.raises(ValueError, match="would replay"):
             generator.random(out=out)
         stream.end_capture()
+
+
+@pytest.mark.parametrize(
+    ("name", "bad"), [("bernoulli", [np.nan]), ("poisson", [3e9]), ("categorical", [0, np.nan])]
+)
+def test_a_marker_that_passes_for_a_value_is_raised_by_the_next_call(name, bad):
+    draw, values = getattr(variate, name), torch.tensor(bad, device=CUDA)
+    out = torch.full((3,), 7.0, device=CUDA)
+    with pytest.raises(ValueError, match=name):
+        draw(KEY, values)  # It raises itself if its kernel is quick enough.
+        torch.cuda.synchronize()
+        variate.normal(KEY, out=out)
+    assert (out == 7).all()
+    # It is raised once, and never for a NaN or for one who gives a status.
+    assert draw(KEY, values, dtype=torch.float16).isnan().all()
+    status = torch.zeros(1, dtype=torch.int32, device=CUDA)
+    draw(KEY, values, status=status)
+    assert status.item() != 0
+    assert_same(variate.normal(KEY, out=out), variate.normal(KEY, size=3))
+
+
+def test_a_marker_from_a_replayed_graph_is_raised_by_the_next_call():
+    p, out = torch.full((9,), 0.5, device=CUDA), torch.empty(9, dtype=torch.bool, device=CUDA)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        variate.bernoulli(KEY, p, out=out)
+    for _ in range(2):
+        p.fill_(torch.nan)
+        graph.replay()
+        torch.cuda.synchronize()
+        with pytest.raises(ValueError, match="bernoulli: p must be"):
+            variate.uniform(KEY, device=CUDA)
+        p.fill_(0.5)
+        graph.replay()
+        torch.cuda.synchronize()
+        assert_same(out, variate.bernoulli(KEY, p))

@@ -1,5 +1,6 @@
 """The fills inside jax.jit, on JAX's default device."""
 
+import functools
 import subprocess
 
 import jax
@@ -10,8 +11,6 @@ from support import KEY, REQUIRED, ROOT, assert_same
 
 import variate
 import variate.jax as vjax
-
-MESH = jax.sharding.Mesh(jax.devices("cpu"), ["ranks"])
 
 # Our declarations beside XLA's, for the compiler to compare.
 SAME_OFFSET = {
@@ -240,6 +239,11 @@ def test_a_discrete_draw_is_a_constant_for_gradients(wrap, dtype):
     assert wrap(jax.grad(lambda p: p * draw(p)))(0.9) == draw(0.9) > 0
 
 
+@pytest.fixture
+def mesh():
+    return jax.sharding.Mesh(jax.devices("cpu"), ["ranks"])
+
+
 @pytest.mark.parametrize("wrap", [lambda function: function, jax.jit], ids=["eager", "jit"])
 @pytest.mark.parametrize(
     "draw",
@@ -251,16 +255,16 @@ def test_a_discrete_draw_is_a_constant_for_gradients(wrap, dtype):
     ],
     ids=["fold_in", "split", "parameter", "vmap"],
 )
-def test_a_draw_that_varies_over_a_mesh_has_the_right_gradient(draw, wrap):
+def test_a_draw_that_varies_over_a_mesh_has_the_right_gradient(draw, wrap, mesh):
     def total(weight):
         return jax.lax.psum(weight * draw(jax.lax.axis_index("ranks")), "ranks")
 
-    mapped = jax.shard_map(total, mesh=MESH, in_specs=jax.P(), out_specs=jax.P())
+    mapped = jax.shard_map(total, mesh=mesh, in_specs=jax.P(), out_specs=jax.P())
     value, gradient = wrap(jax.value_and_grad(mapped))(1.0)
     assert float(gradient) == float(value) == float(draw(jnp.int32(0)) + draw(jnp.int32(1)))
 
 
-def test_a_scan_on_a_mesh_carries_draws_and_keys():
+def test_a_scan_on_a_mesh_carries_draws_and_keys(mesh):
     def walk(keys):
         def step(carry, number):
             key = vjax.fold_in(carry[0], number)
@@ -268,7 +272,30 @@ def test_a_scan_on_a_mesh_carries_draws_and_keys():
 
         return jax.lax.scan(step, (keys, vjax.normal(keys, size=(1, 3))), jnp.arange(2))[0][1]
 
-    mapped = jax.shard_map(walk, mesh=MESH, in_specs=jax.P("ranks"), out_specs=jax.P("ranks"))
+    mapped = jax.shard_map(walk, mesh=mesh, in_specs=jax.P("ranks"), out_specs=jax.P("ranks"))
     last = [key.fold_in(0).fold_in(1) for key in KEY.split()]
     keys = np.asarray(vjax.key(KEY.split()))
     assert_same(jax.jit(mapped)(keys), variate.normal(last, size=(2, 3)))
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "good", "marker"),
+    [
+        ("bernoulli", np.nan, 1, False),
+        ("poisson", 3e9, 3, -(2**31)),
+        ("categorical", [np.nan, 0], [0, 1], -(2**31)),
+    ],
+)
+def test_a_marker_that_passes_for_a_value_comes_only_on_request(name, bad, good, marker):
+    draw = functools.partial(getattr(vjax, name), KEY)
+    values = jnp.array([bad, good], jnp.float32)
+    # JAX picks the type by whether it has run that program before.
+    with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match=name):
+        jax.jit(draw)(values).block_until_ready()
+        assert values.device.platform == "gpu", "on the CPU that call itself must fail"
+        vjax.uniform(KEY).block_until_ready()
+    marking = jax.jit(functools.partial(draw, markers=True))
+    assert marking(values).tolist() == [marker, draw(values[1], size=2)[1].item()]
+    assert jax.vmap(marking)(values).tolist() == [marker, draw(values[1]).item()]
+    assert jax.vmap(marking)(values[:0]).shape == (0,)
+    assert_same(vjax.uniform(KEY), variate.uniform(KEY))

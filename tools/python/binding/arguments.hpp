@@ -1,7 +1,6 @@
 #pragma once
 
-#include <variant>
-
+#include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/loans.hpp"
 #include "variate/distributions/fill.hpp"
 
@@ -12,8 +11,6 @@ namespace variate::python {
 struct Placeholder {
   Shape shape;
 };
-
-using AnyKey = std::variant<Key, DeviceKeys>;
 
 /// It lives as long as the object.
 std::string_view to_text(nb::handle text, const char* name);

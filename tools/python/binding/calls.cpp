@@ -2,17 +2,12 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/dropout.hpp"
+#include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/pytorch.hpp"
 #include "tools/python/binding/trial.hpp"
-#include "variate/runtime/address_space.hpp"
 
 namespace variate::python {
 namespace {
-
-void fill_by(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-             const FillOptions& options) {
-  std::visit([&](const auto& given) { fill(out, distribution, given, options); }, key);
-}
 
 /// Whether they hold the same objects, and those are of kinds that never change.
 bool hold_same_constants(const nb::tuple& a, const nb::tuple& b) {
@@ -43,19 +38,6 @@ std::shared_ptr<const Distribution> recall_distribution(const Family& family,
     last_params = params;
   }
   return distribution;
-}
-
-/// Only a kernel reads a tensor, and it finds a bad element while it writes. The CPU's work is done
-/// on return, so that can be thrown.
-void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-                   FillOptions options) {
-  u32 problems = 0;
-  const auto address = reinterpret_cast<std::uintptr_t>(&problems);
-  options.status = Buffer<u32>(runtime::buffer_at(out.buffer().device(), address, DType::u32, 1));
-  fill_by(key, out, distribution, options);
-  if (problems != 0) {
-    check_status(*options.status, distribution);
-  }
 }
 
 /// Whether the output holds something that an error must leave alone.

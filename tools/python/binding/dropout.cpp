@@ -58,8 +58,10 @@ std::vector<runtime::Argument> arguments_for(const DeviceKeys& key) {
 
 template <class T, class AnyKey>
 void launch(const AnyBuffer& x, const AnyBuffer& y, double keep, const AnyKey& key) {
-  static const Kernel kernel({.name = "dropout", .workgroup_size = workgroup_size},
-                             [] { trace_dropout<T>(declare_key(std::type_identity<AnyKey>())); });
+  // Python has checked the probability, so there is nothing to report.
+  static const Kernel kernel(
+      {.name = "dropout", .workgroup_size = workgroup_size, .allows_markers = true},
+      [] { trace_dropout<T>(declare_key(std::type_identity<AnyKey>())); });
   const auto gain = static_cast<RealFor<T>>(keep > 0 ? 1 / keep : 0);
   std::vector<runtime::Argument> arguments = arguments_for(key);
   arguments.insert(arguments.end(), {x.argument(), y.argument(), runtime::Argument::scalar(keep),

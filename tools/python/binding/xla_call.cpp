@@ -67,8 +67,8 @@ AnyTensor Call::operand(std::size_t place) const {
   return borrow(frame_.operands, place, false);
 }
 
-AnyTensor Call::result() const {
-  return borrow(frame_.results, 0, false);
+AnyTensor Call::result(std::size_t place) const {
+  return borrow(frame_.results, place, false);
 }
 
 AnyTensor Call::wide_operand(std::size_t place) const {

@@ -19,7 +19,8 @@ class Call {
 
   const Device& device() const { return device_; }
   AnyTensor operand(std::size_t place) const;
-  AnyTensor result() const;
+  std::size_t result_count() const { return frame_.results.size; }
+  AnyTensor result(std::size_t place = 0) const;
   /// JAX has no 64-bit types by default, so such words come as pairs of u32, the low half first.
   AnyTensor wide_operand(std::size_t place) const;
   AnyTensor wide_result() const;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/host_array.hpp"
 #include "tools/python/binding/xla_call.hpp"
 #include "variate/distributions/catalogue.hpp"
@@ -85,7 +86,16 @@ void run_fill(const Call& call) {
     options.shard.shape = words.next_shape(mapped);
     options.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));
   }
-  fill(out, distribution, DeviceKeys(call.wide_operand(0)), options);
+  const DeviceKeys keys(call.wide_operand(0));
+  // A second result asks for markers. It is a status that no one reads.
+  if (call.result_count() > 1 && out.buffer().size() > 0) {
+    options.status = variate::Buffer<u32>(call.result(1).buffer()).slice(0, 1);
+  }
+  if (!options.status && !is_float(out.dtype()) && call.device().info().kind == DeviceKind::cpu) {
+    fill_or_throw(keys, out, distribution, options);
+  } else {
+    fill(out, distribution, keys, options);
+  }
 }
 
 void trace_derivation() {

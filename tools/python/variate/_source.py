@@ -103,9 +103,15 @@ METHODS = Form(
 )
 JAX_FUNCTIONS = Form(
     first=Argument("key", "AnyKey", meaning=KEY_MEANING),
-    keywords=(DTYPE, *OPTIONS),
+    keywords=(
+        DTYPE,
+        *OPTIONS,
+        Argument(
+            "markers", "bool", "False", "A bad element of an array gives a marker, and no error."
+        ),
+    ),
     result_type="Array",
-    body="return sample({family}, key, {params}, size, dtype, {options})",
+    body="return sample({family}, key, {params}, size, dtype, {options}, markers)",
 )
 
 

@@ -27,15 +27,13 @@ def _counted(numbers: Sequence[int]) -> bytes:
 def _result(shape: Sequence[int], dtype: str, *operands: jax.Array) -> jax.ShapeDtypeStruct:
     """Inside shard_map it varies over the mesh as its operands do, or gradients sum wrongly."""
     axes = [jax.typeof(operand).manual_axis_type.varying for operand in operands]
-    mesh = {}
+    mesh: dict[str, object] = {}
     if varying := frozenset().union(*axes):
-        mesh = {
-            "sharding": jax.NamedSharding(jax.sharding.get_abstract_mesh(), jax.P()),
-            "manual_axis_type": jax.sharding.ManualAxisType(varying=varying),
-        }
-    return jax.ShapeDtypeStruct(  # type: ignore[no-untyped-call]
-        shape, jnp.dtype(dtype), **mesh
-    )
+        whole = jax.P()  # type: ignore[no-untyped-call]
+        kind = jax.sharding.ManualAxisType(varying=varying)  # type: ignore[no-untyped-call]
+        sharding = jax.NamedSharding(jax.sharding.get_abstract_mesh(), whole)
+        mesh = {"sharding": sharding, "manual_axis_type": kind}
+    return jax.ShapeDtypeStruct(shape, jnp.dtype(dtype), **mesh)  # type: ignore[no-untyped-call]
 
 
 def _host_attributes(name: str, params: dict[str, NDArray[Any]]) -> dict[str, bytes]:
@@ -57,6 +55,7 @@ def fill(
     shape: Sequence[int],
     dtype: str,
     options: Options,
+    markers: bool,
 ) -> jax.Array:
     """Each operand is at the place of its parameter, and has an axis for each of the samples'."""
     first, shard, engine, math = options
@@ -67,8 +66,10 @@ def fill(
     # key, so the keys are made to depend on the parameters. XLA folds the dependence away.
     for operand in operands.values():
         keys = jnp.where(jnp.any(operand), keys, keys)
-    result = _result(shape, dtype, keys, *operands.values())
-    call = jax.ffi.ffi_call("variate_fill_v1", result, vmap_method="expand_dims")
+    results = [_result(shape, dtype, keys, *operands.values())]
+    if markers:
+        results.append(_result((), "uint32", keys, *operands.values()))
+    call = jax.ffi.ffi_call("variate_fill_v1", results, vmap_method="expand_dims")
     return call(
         keys,
         *operands.values(),
@@ -76,7 +77,7 @@ def fill(
         engine=engine or _core.engines()[0],
         math=math,
         **_host_attributes(name, host_params),
-    )
+    )[0]
 
 
 def derive(keys: jax.Array, data: jax.Array, purpose: str) -> jax.Array:

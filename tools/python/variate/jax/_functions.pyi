@@ -18,6 +18,7 @@ def bits(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The engine's own sequence."""
 
@@ -32,6 +33,7 @@ def uniform(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Every part of an interval alike."""
 
@@ -46,6 +48,7 @@ def normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The Gaussian bell."""
 
@@ -60,6 +63,7 @@ def gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Waiting times, and sums of exponentials."""
 
@@ -74,6 +78,7 @@ def beta(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Proportions and probabilities."""
 
@@ -90,6 +95,7 @@ def truncated_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The part of a normal between two bounds."""
 
@@ -104,6 +110,7 @@ def lognormal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Products of many factors: the exponential of a normal."""
 
@@ -117,6 +124,7 @@ def exponential(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The time until an event that has a steady rate."""
 
@@ -131,6 +139,7 @@ def laplace(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """An exponential on each side of a peak."""
 
@@ -145,6 +154,7 @@ def logistic(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The log-odds of a uniform probability."""
 
@@ -159,6 +169,7 @@ def gumbel(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The greatest of many values that have light tails."""
 
@@ -173,6 +184,7 @@ def cauchy(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A peak with tails so heavy that it has no mean."""
 
@@ -186,6 +198,7 @@ def weibull(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Lifetimes: an exponential to the power 1 / a."""
 
@@ -199,6 +212,7 @@ def pareto(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A power law that starts at 0, also called Lomax."""
 
@@ -212,6 +226,7 @@ def rayleigh(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The length of a vector of two normals."""
 
@@ -227,6 +242,7 @@ def triangular(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A density that rises and falls in straight lines."""
 
@@ -240,6 +256,7 @@ def log_gamma(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The logarithm of a gamma, also where that would underflow."""
 
@@ -253,6 +270,7 @@ def chisquare(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A sum of df squared normals."""
 
@@ -266,6 +284,7 @@ def student_t(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A bell with heavy tails, from Cauchy's at df = 1 toward the normal."""
 
@@ -280,6 +299,7 @@ def f(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The ratio of two estimates of one variance."""
 
@@ -294,6 +314,7 @@ def wald(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The inverse Gaussian: the time that a drifting walk takes to reach a level."""
 
@@ -308,6 +329,7 @@ def vonmises(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Angles: the bell on a circle."""
 
@@ -321,6 +343,7 @@ def stochastic_round(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A number rounded up or down at random, with no bias."""
 
@@ -334,6 +357,7 @@ def bernoulli(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """A biased coin."""
 
@@ -349,6 +373,7 @@ def integers(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Whole numbers, all equally likely."""
 
@@ -363,6 +388,7 @@ def poisson(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """How many of many rare events happen."""
 
@@ -378,6 +404,7 @@ def binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """How many of n trials succeed."""
 
@@ -391,6 +418,7 @@ def geometric(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The number of trials up to the first success."""
 
@@ -405,6 +433,7 @@ def negative_binomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """The number of failures before n successes."""
 
@@ -418,6 +447,7 @@ def permutation(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """0 to n - 1 in a random order, and a new order after every n values."""
 
@@ -433,6 +463,7 @@ def discrete(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Whole numbers with the given weights."""
 
@@ -446,6 +477,7 @@ def dirichlet(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Vectors of shares that sum to 1."""
 
@@ -460,6 +492,7 @@ def multinomial(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """How often each outcome comes up in n trials."""
 
@@ -474,6 +507,7 @@ def multivariate_normal(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Vectors of correlated normals."""
 
@@ -488,6 +522,7 @@ def categorical(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """One entry of each row of logits."""
 
@@ -501,5 +536,6 @@ def choice(
     shard: Shard | None = None,
     engine: str | None = None,
     math: Literal["exact", "fast"] = "exact",
+    markers: bool = False,
 ) -> Array:
     """Entries drawn by weight without replacement, along the last axis."""

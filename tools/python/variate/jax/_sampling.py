@@ -67,6 +67,7 @@ def sample(
     size: Size | None,
     dtype: DType | None,
     options: Options,
+    markers: bool,
 ) -> jax.Array:
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size")
@@ -97,4 +98,6 @@ def sample(
             operands[place] = _operand(value, sample_rank + info["rank"])
         elif value is not None:
             host_params[info["name"]] = _host_value(info, value)
-    return _calls.fill(entry["name"], keys, host_params, operands, shape, dtype_name, options)
+    return _calls.fill(
+        entry["name"], keys, host_params, operands, shape, dtype_name, options, markers
+    )
