@@ -5,6 +5,8 @@
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/passes/observer.hpp"
 #include "variate/ir/print.hpp"
+#include "variate/runtime/cuda/cuda_targets.hpp"
+#include "variate/runtime/cuda/nvrtc.hpp"
 #include "variate/runtime/inspect/line_info.hpp"
 #include "variate/runtime/inspect/stats.hpp"
 #include "variate/runtime/targets.hpp"
@@ -16,9 +18,16 @@ Listing emit_listing(const Kernel& kernel, Target target, std::string_view archi
   if (target == Target::spirv) {
     throw InputError("the target spirv is not text; use spirv-asm");
   }
-  const std::string text =
-      runtime::emit_program(kernel.program(), target, architecture, ir::Tags::on);
-  return target == Target::ptx ? runtime::list_ptx(text) : ir::read_tags(text);
+  const ir::Program& program = kernel.program();
+  if (target == Target::ptx) {
+    // NVRTC would rewrite the paths of origins, and keep one for each line. So it is given none,
+    // and only a directive that turns its line information on.
+    const std::string source = "\n#line 1\n" + emit(kernel, Target::cuda);
+    return runtime::list_ptx(
+        runtime::nvrtc::compile_to_ptx(runtime::nvrtc_job(program, source, architecture)),
+        emit_listing(kernel, Target::cuda));
+  }
+  return ir::read_tags(runtime::emit_program(program, target, architecture, ir::Tags::on));
 }
 
 std::string emit_with_line_info(const Kernel& kernel, Target target,

@@ -18,34 +18,34 @@ std::string_view unindented(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
-/// From lines such as `.file 2 "normal.hpp"`. The generated source itself is left out.
-std::map<int, std::string> author_files(const Listing& ptx) {
-  std::map<int, std::string> files;
+/// From a line such as `.file 2 "/tmp/kernel.cu"`. Any other is one of NVRTC's own headers.
+int number_of_kernel_file(const Listing& ptx) {
   for (const ListedLine& line : ptx) {
-    if (const std::string_view text = unindented(line.text); text.starts_with(".file")) {
-      const std::size_t start = text.find('"') + 1;
-      const std::string_view name = text.substr(start, text.find('"', start) - start);
-      if (!name.ends_with("kernel.cu")) {
-        files[std::stoi(std::string(text.substr(text.find_first_of(" \t"))))] = name;
-      }
+    std::istringstream words(line.text);
+    std::string word;
+    int number = 0;
+    if (words >> word >> number && word == ".file" && line.text.ends_with("kernel.cu\"")) {
+      return number;
     }
   }
-  return files;
+  return 0;
 }
 
-/// From a line such as `.loc 1 12 3, function_name $L__info_string0, inlined_at 2 40 5`.
-std::optional<Origin> read_location(const std::string& text,
-                                    const std::map<int, std::string>& files) {
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    int file = 0;
-    int line = 0;
-    if ((word == ".loc" || word == "inlined_at") && words >> file >> line && line > 0 &&
-        files.contains(file)) {
-      return Origin{files.at(file), line};
-    }
+struct Place {
+  int file = 0;
+  std::size_t line = 0;
+  int column = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// Of a line such as `.loc 1 12 3, function_name $L__info_string0, inlined_at 1 40 5`.
+Place place_after(std::string_view word, const std::string& text) {
+  Place place;
+  if (const std::size_t at = text.find(word); at != std::string::npos) {
+    std::istringstream(text.substr(at + word.size())) >> place.file >> place.line >> place.column;
   }
-  return std::nullopt;
+  return place;
 }
 
 }  // namespace
@@ -97,9 +97,10 @@ std::string with_origin_comments(const Listing& listing, std::string_view mark) 
   return text;
 }
 
-Listing list_ptx(std::string_view ptx) {
+Listing list_ptx(std::string_view ptx, const Listing& cuda) {
   const Listing all = ir::read_tags(ptx);
-  const std::map<int, std::string> files = author_files(all);
+  const int kernel_file = number_of_kernel_file(all);
+  std::map<Place, std::vector<Origin>> origins_at;
   Listing listing;
   std::vector<Origin> origins;
   for (const ListedLine& line : all) {
@@ -109,9 +110,16 @@ Listing list_ptx(std::string_view ptx) {
     }
     if (!text.starts_with(".loc\t") && !text.starts_with(".loc ")) {
       listing.push_back({line.text, text.ends_with(';') ? origins : std::vector<Origin>()});
-    } else if (const std::optional<Origin> origin = read_location(line.text, files)) {
-      origins = {*origin};
+      continue;
     }
+    const Place place = place_after(".loc", line.text);
+    const bool is_listed = place.file == kernel_file && place.line > 0 && place.line <= cuda.size();
+    origins = is_listed ? cuda[place.line - 1].origins : std::vector<Origin>();
+    // A helper of the prelude has none, so it takes those of its caller, whose place came earlier.
+    if (origins.empty()) {
+      origins = origins_at[place_after("inlined_at", line.text)];
+    }
+    origins_at[place] = origins;
   }
   return listing;
 }

@@ -14,7 +14,7 @@ std::string with_op_lines(const Listing& listing);
 /// A comment that starts with `mark` after each line whose origin is new.
 std::string with_origin_comments(const Listing& listing, std::string_view mark);
 
-/// PTX with its line information turned into origins.
-Listing list_ptx(std::string_view ptx);
+/// PTX whose line information points into `cuda`, with the origins of those lines in its place.
+Listing list_ptx(std::string_view ptx, const Listing& cuda);
 
 }  // namespace variate::runtime

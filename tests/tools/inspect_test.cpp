@@ -50,17 +50,16 @@ TEST_CASE("inspect: a line leads back to its statement, through every pass") {
       continue;
     }
     CAPTURE(static_cast<int>(target));
-    const Origin wanted{__FILE__, line_of_product};
+    const Origin wanted =
+        ir::read_tags(ir::origin_tag({__FILE__, line_of_product}, ir::Tags::on))[0].origins[0];
     std::string text;
     std::string from_there;
     for (const ListedLine& line : emit_listing(kernel, target)) {
       text += line.text + '\n';
-      const auto is_wanted = [&](const Origin& origin) { return origin.brief() == wanted.brief(); };
-      from_there += std::ranges::any_of(line.origins, is_wanted) ? line.text : "";
+      from_there += std::ranges::count(line.origins, wanted) > 0 ? line.text : "";
     }
     CHECK((target == Target::ptx || text == emit(kernel, target)));
-    // PTX has one origin for each line of CUDA, which here is the store's.
-    CHECK((target == Target::ptx || from_there.find("12345") != std::string::npos));
+    CHECK(from_there.c_str() == Contains("12345"));
     CHECK(emit_with_line_info(kernel, target).c_str() == Contains("inspect_test.cpp"));
   }
   CHECK(emit_with_line_info(kernel, Target::spirv).find("inspect_test.cpp") != std::string::npos);
