@@ -47,14 +47,7 @@ set_source_files_properties(${engine_data}/data.cpp PROPERTIES
   COMPILE_DEFINITIONS VARIATE_ENGINE_DATA="${engine_data}"
   OBJECT_DEPENDS "${engine_data}/joe_kuo.bin;${engine_data}/mtgp32.bin")
 
-set(web_folder ${PROJECT_SOURCE_DIR}/runtime/web)
-file(GLOB web_files CONFIGURE_DEPENDS ${web_folder}/*.js ${web_folder}/*.css ${web_folder}/*.html)
-string(REPLACE ${web_folder}/ "" web_names "${web_files}")
-list(JOIN web_names " " web_names)
-set_source_files_properties(${web_folder}/assets.cpp PROPERTIES
-  COMPILE_DEFINITIONS "VARIATE_WEB_FOLDER=\"${web_folder}\";VARIATE_WEB_ASSETS=\"${web_names}\""
-  OBJECT_DEPENDS "${web_files}")
-
+include(tools/cmake/web_assets.cmake)
 include(tools/cmake/libraries.cmake)
 if(VARIATE_CLI OR VARIATE_TESTS)
   add_subdirectory(tools)

@@ -1,15 +1,17 @@
 #include "variate/runtime/web/assets.hpp"
 
+#include <string>
+
 #include "variate/ir/error.hpp"
 
-// The assembler copies the files in: each name and each text, with a zero after it.
+// The assembler copies the files in: each path and each text, with a zero after it.
 asm(".pushsection .rodata\n"
     "variate_web_assets:\n"
-    ".irp name, " VARIATE_WEB_ASSETS
+    ".irp path, " VARIATE_WEB_ASSETS
     "\n"
-    ".asciz \"\\name\"\n"
-    ".incbin \"" VARIATE_WEB_FOLDER
-    "/\\name\"\n"
+    ".asciz \"\\path\"\n"
+    ".incbin \"" VARIATE_SOURCE_FOLDER
+    "\\path\"\n"
     ".byte 0\n"
     ".endr\n"
     ".byte 0\n"
@@ -21,15 +23,26 @@ extern "C" [[gnu::visibility("hidden")]] const char variate_web_assets[];
 namespace variate::runtime::web {
 
 std::string_view asset(std::string_view name) {
-  for (const char* next = variate_web_assets; *next != '\0';) {
-    const std::string_view own_name = next;
-    const std::string_view text = next + own_name.size() + 1;
-    if (own_name == name) {
-      return text;
-    }
-    next += own_name.size() + text.size() + 2;
+  if (const auto text = library_source("runtime/web/" + std::string(name))) {
+    return *text;
   }
   throw InternalError("a file of the web pages is missing from the build");
+}
+
+std::optional<std::string_view> library_source(std::string_view path) {
+  for (const char* next = variate_web_assets; *next != '\0';) {
+    const std::string_view own_path = next;
+    const std::string_view text = next + own_path.size() + 1;
+    if (own_path == path) {
+      return text;
+    }
+    next += own_path.size() + text.size() + 2;
+  }
+  return std::nullopt;
+}
+
+std::string_view source_folder() {
+  return VARIATE_SOURCE_FOLDER;
 }
 
 }  // namespace variate::runtime::web
