@@ -1,6 +1,7 @@
 #include "variate/runtime/recording.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -11,6 +12,10 @@ namespace {
 
 class SparseMemory final : public Memory {
  public:
+  explicit SparseMemory(u64 number) : number_(number) {}
+
+  u64 number() const { return number_; }
+
   void write(u64 offset, std::span<const std::byte> from) override {
     written_.resize(std::max<u64>(written_.size(), offset + from.size()));
     std::ranges::copy(from, std::span(written_).subspan(offset).begin());
@@ -23,12 +28,18 @@ class SparseMemory final : public Memory {
   }
 
  private:
+  u64 number_;
   std::vector<std::byte> written_;
 };
 
 RecordedArgument note_argument(const ir::Parameter& parameter, const Argument& argument) {
   RecordedArgument noted{parameter.is_buffer() ? argument.size : argument.bits};
-  if (parameter.access == Access::read && argument.memory != nullptr) {
+  if (argument.memory == nullptr) {
+    return noted;
+  }
+  noted.memory = static_cast<const SparseMemory*>(argument.memory)->number();
+  noted.offset = argument.offset / size_of(argument.dtype);
+  if (parameter.access == Access::read) {
     noted.bytes.resize(argument.size * size_of(argument.dtype));
     argument.memory->read(argument.offset, std::as_writable_bytes(std::span(noted.bytes)));
   }
@@ -43,7 +54,7 @@ class Recorder final : public Backend {
   void synchronize() override {}
 
   std::unique_ptr<Memory> allocate(u64 /*bytes*/) override {
-    return std::make_unique<SparseMemory>();
+    return std::make_unique<SparseMemory>(++allocations_);
   }
 
   std::unique_ptr<Memory> borrow(void* /*handle*/, u64 bytes) override { return allocate(bytes); }
@@ -79,6 +90,7 @@ class Recorder final : public Backend {
   };
 
   DeviceInfo info_;
+  std::atomic<u64> allocations_ = 0;
   std::mutex mutex_;
   Recording recording_;
 };

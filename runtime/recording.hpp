@@ -13,6 +13,9 @@ struct RecordedArgument {
   u64 bits = 0;
   /// What a read-only buffer held.
   std::string bytes = {};
+  /// Which allocation a buffer lies in, counted from 1, and after how many elements.
+  u64 memory = 0;
+  u64 offset = 0;
 };
 
 struct RecordedLaunch {
