@@ -13,6 +13,9 @@
 namespace variate {
 namespace {
 
+/// Unrolling a long sampler further would only make its page large and slow.
+constexpr std::size_t longest_body_offered = 2000;
+
 std::string summary_of(const Description& description) {
   std::string text = description.summary;
   for (const auto& [label, part] :
@@ -57,10 +60,15 @@ void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>
   }
   const std::vector<runtime::RecordedLaunch> launches =
       sampling::record_fill(fill, DeviceKind::gpu);
-  variants.push_back({{settings, launches.front().kernel}});
-  if (sampling::stands_alone(launches)) {
-    variants.back().exported = sampling::describe_launch(fill, DeviceKind::gpu, launches.front());
+  const Kernel& kernel = launches.front().kernel;
+  if (!variants.empty() && kernel.program().kernel.instructions.size() > longest_body_offered) {
+    return;
   }
+  const std::string reason_for_brevity = fmt::format(
+      "A page has this target only for the tuning that it was made with. For this one, make a page "
+      "with --line-size {} --values-per-thread {} --unroll {}.",
+      bent.line_size, bent.values_per_thread, bent.unroll);
+  variants.push_back({{settings, kernel}, launches, variants.empty() ? "" : reason_for_brevity});
 }
 
 }  // namespace
@@ -83,7 +91,14 @@ std::string explore_fill(const FillSpec& fill) {
                                {"first", std::to_string(fill.options.first)}},
                      .samples = sample_on_cpu(fill)};
   for (const Tuning& tuning : tunings_for(fill)) {
-    add_variant(fill, tuning, page.variants);
+    try {
+      add_variant(fill, tuning, page.variants);
+    } catch (const KernelError&) {
+      // A tuning that was not asked for may unroll a long sampler past the limit of a kernel.
+      if (page.variants.empty()) {
+        throw;
+      }
+    }
   }
   return runtime::html_of(page);
 }

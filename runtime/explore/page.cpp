@@ -1,11 +1,14 @@
 #include "variate/runtime/explore/page.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <ranges>
 
 #include "variate/ir/float_mode.hpp"
-#include "variate/runtime/explore/line_pool.hpp"
-#include "variate/runtime/export/for_web.hpp"
+#include "variate/runtime/explore/launches.hpp"
+#include "variate/runtime/explore/pack.hpp"
+#include "variate/runtime/explore/statements.hpp"
 #include "variate/runtime/inspect.hpp"
 #include "variate/runtime/targets.hpp"
 #include "variate/runtime/web/assets.hpp"
@@ -13,9 +16,10 @@
 namespace variate::runtime {
 namespace {
 
-constexpr std::array shown_targets = {Target::wgsl, Target::cuda,     Target::ptx,
-                                      Target::hip,  Target::amdgcn,   Target::spirv_assembly,
-                                      Target::llvm, Target::assembly, Target::ir};
+constexpr std::array brief_targets = {Target::wgsl, Target::cuda, Target::hip,
+                                      Target::spirv_assembly, Target::ir};
+/// These have every call inlined.
+constexpr std::array long_targets = {Target::ptx, Target::amdgcn, Target::llvm, Target::assembly};
 
 Json pairs_of(const std::vector<std::pair<std::string, std::string>>& pairs) {
   std::vector<Json> items;
@@ -37,22 +41,40 @@ Json or_problem(const std::function<Json()>& make) {
   }
 }
 
-Json describe_variant(const PageVariant& variant, LinePool& pool) {
+/// Each line is its text, and then the numbers of its statements.
+Json describe_listing(const Listing& listing, Statements& statements) {
+  std::vector<Json> lines;
+  lines.reserve(listing.size());
+  for (const ListedLine& line : listing) {
+    std::vector<Json> items = {line.text};
+    for (const Origin& origin : line.origins) {
+      items.emplace_back(statements.number_of(origin));
+    }
+    lines.push_back(Json::array(std::move(items)));
+  }
+  return Json::object({{"lines", Json::array(std::move(lines))}});
+}
+
+Json describe_variant(const PageVariant& variant, Statements& statements) {
+  statements.add_files(variant.kernel.program());
+  const auto listing_for = [&](Target target) {
+    return or_problem(
+        [&] { return describe_listing(emit_listing(variant.kernel, target), statements); });
+  };
   std::vector<Json::Member> listings;
-  listings.reserve(shown_targets.size());
-  for (const Target target : shown_targets) {
-    listings.emplace_back(name_of(target), or_problem([&] {
-                            return pool.add(emit_listing(variant.kernel, target));
-                          }));
+  listings.reserve(brief_targets.size() + long_targets.size());
+  for (const Target target : brief_targets) {
+    listings.emplace_back(name_of(target), listing_for(target));
   }
-  std::vector<Json::Member> members = {{"settings", pairs_of(variant.settings)},
-                                       {"listings", Json::object(listings)}};
-  if (const std::optional<Exported>& exported = variant.exported) {
-    const auto pooled = [&](const std::string& text) { return pool.add_text(text); };
-    members.emplace_back(
-        "web", or_problem([&] { return web_kernel(*exported, /*is_standalone=*/true, pooled); }));
+  for (const Target target : long_targets) {
+    listings.emplace_back(name_of(target),
+                          variant.reason_for_brevity.empty()
+                              ? listing_for(target)
+                              : Json::object({{"problem", variant.reason_for_brevity}}));
   }
-  return Json::object(members);
+  return Json::object({{"settings", pairs_of(variant.settings)},
+                       {"listings", Json::object(std::move(listings))},
+                       {"work", or_problem([&] { return describe_launches(variant.launches); })}});
 }
 
 void check_settings(const Page& page) {
@@ -65,16 +87,17 @@ void check_settings(const Page& page) {
 }
 
 Json data_of(const Page& page) {
-  LinePool pool;
+  Statements statements;
   std::vector<Json> variants;
   variants.reserve(page.variants.size());
   for (const PageVariant& variant : page.variants) {
-    variants.push_back(describe_variant(variant, pool));
+    variants.push_back(describe_variant(variant, statements));
   }
-  std::vector<Json::Member> members = {
-      {"title", page.title},           {"summary", page.summary},
-      {"facts", pairs_of(page.facts)}, {"variants", Json::array(std::move(variants))},
-      {"lines", pool.lines()},         {"origins", pool.origins()}};
+  std::vector<Json::Member> members = {{"title", page.title},
+                                       {"summary", page.summary},
+                                       {"facts", pairs_of(page.facts)},
+                                       {"variants", Json::array(std::move(variants))},
+                                       {"statements", statements.describe()}};
   if (page.samples) {
     members.emplace_back("samples", Json::object({{"dtype", name_of(page.samples->dtype)},
                                                   {"base64", base64(page.samples->bytes)}}));
@@ -85,8 +108,8 @@ Json data_of(const Page& page) {
 /// The modules as one, in which each sees what the earlier ones export.
 std::string script() {
   std::string text;
-  for (const char* name :
-       {"launch.js", "dom.js", "highlight.js", "panes.js", "samples.js", "page.js"}) {
+  for (const char* name : {"launch.js", "dom.js", "unpack.js", "address.js", "highlight.js",
+                           "pane.js", "panes.js", "replay.js", "samples.js", "page.js"}) {
     for (const ListedLine& line : ir::read_tags(web::asset(name))) {
       text += line.text.starts_with("import ") ? "" : line.text + '\n';
     }
@@ -106,7 +129,7 @@ std::string html_of(const Page& page) {
   // From the end backwards, so that no tag is looked for in what was put in.
   std::string html(web::asset("page.html"));
   insert_after(html, R"(<script type="module">)", script());
-  insert_after(html, R"(<script id="data" type="application/json">)", data_of(page).compact());
+  insert_after(html, R"(<script id="data" type="text/plain">)", pack(data_of(page).compact()));
   insert_after(html, "<style>", web::asset("page.css"));
   return html;
 }

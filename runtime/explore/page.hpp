@@ -3,13 +3,15 @@
 #include <optional>
 
 #include "variate/runtime/explore.hpp"
-#include "variate/runtime/export/manifest.hpp"
+#include "variate/runtime/recording.hpp"
 
 namespace variate::runtime {
 
 struct PageVariant : KernelVariant {
-  /// With a preset whose first parameter is the output, the page can run it.
-  std::optional<Exported> exported = {};
+  /// What the page runs. The first argument of the last launch is the output.
+  std::vector<RecordedLaunch> launches = {};
+  /// If there is one, it is shown in place of the targets that are long and slow to make.
+  std::string reason_for_brevity = {};
 };
 
 /// What a fill gave on the CPU.

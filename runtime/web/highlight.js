@@ -37,17 +37,20 @@ const assemblyLike = (comment) =>
     type: `%?${anyOf(`${scalarTypes} ptr label`)}|\\b[sv](?:\\d+|\\[[\\d:]+\\])|%[xyz]mm\\d+`,
   });
 
-/** @type {Record<string, { title: string, grammar: RegExp }>} */
+/**
+ * `entry` finds the line at which the kernel itself starts.
+ * @type {Record<string, { title: string, grammar: RegExp, entry: RegExp }>}
+ */
 export const languages = {
-  wgsl: { title: "WGSL", grammar: cLike },
-  cuda: { title: "CUDA", grammar: cLike },
-  ptx: { title: "PTX", grammar: assemblyLike("//") },
-  hip: { title: "HIP", grammar: cLike },
-  amdgcn: { title: "AMD assembly", grammar: assemblyLike(";") },
-  "spirv-asm": { title: "SPIR-V", grammar: assemblyLike(";") },
-  llvm: { title: "LLVM IR", grammar: assemblyLike(";") },
-  asm: { title: "CPU assembly", grammar: assemblyLike("#") },
-  ir: { title: "Variate IR", grammar: cLike },
+  wgsl: { title: "WGSL", grammar: cLike, entry: /^@compute / },
+  cuda: { title: "CUDA", grammar: cLike, entry: /^extern "C" __global__ / },
+  ptx: { title: "PTX", grammar: assemblyLike("//"), entry: /^\.visible \.entry / },
+  hip: { title: "HIP", grammar: cLike, entry: /^extern "C" __global__ / },
+  amdgcn: { title: "AMD assembly", grammar: assemblyLike(";"), entry: /^\w+_kernel:/ },
+  "spirv-asm": { title: "SPIR-V", grammar: assemblyLike(";"), entry: /^\S+ = OpFunction %void / },
+  llvm: { title: "LLVM IR", grammar: assemblyLike(";"), entry: /^define void @variate_kernel/ },
+  asm: { title: "CPU assembly", grammar: assemblyLike("#"), entry: /^variate_kernel:/ },
+  ir: { title: "Variate IR", grammar: cLike, entry: /^kernel / },
 };
 
 /**

@@ -1,33 +1,21 @@
+import { recall, remember } from "./address.js";
 import { byId, element, fillDefinitions } from "./dom.js";
 import { setUpPanes } from "./panes.js";
 import { setUpSamples } from "./samples.js";
+import { unpack } from "./unpack.js";
 
 /**
  * @typedef {object} Variant
  * @property {string[][]} settings Pairs of a name and a value.
- * @property {Record<string, import("./panes.js").Listing>} listings
- * @property {{ manifest: import("./launch.js").Manifest, source: number[],
- *   portableSource?: number[], problem?: string }} [web]
+ * @property {Record<string, import("./pane.js").Listing>} listings
+ * @property {import("./replay.js").Work | { problem: string }} work
  */
 
 /**
- * @type {import("./panes.js").Pools & { title: string, summary: string, facts: string[][],
- *   variants: Variant[], samples?: { dtype: string, base64: string } }}
+ * @type {{ title: string, summary: string, facts: string[][], variants: Variant[],
+ *   statements: import("./panes.js").Statement[], samples?: { dtype: string, base64: string } }}
  */
-const data = JSON.parse(byId("data").textContent);
-
-/**
- * The kernel to run in the browser, or why there is none.
- * @param {Variant} variant
- */
-function webKernelOf({ web }) {
-  if (!web || web.problem) {
-    return web?.problem ?? "this fill takes more than one launch, or keeps state between them";
-  }
-  const textOf = (/** @type {number} */ number) => data.lines[number];
-  const { manifest, source, portableSource } = web;
-  return { manifest, source: source.map(textOf), portableSource: portableSource?.map(textOf) };
-}
+const data = JSON.parse(unpack(byId("data").textContent));
 
 /**
  * Of the variants with that value for a setting, the one most like `present`.
@@ -47,12 +35,21 @@ function nearestVariant(present, setting, value) {
  * @param {(variant: Variant) => void} show
  */
 function setUpSettings(show) {
-  let present = data.variants[0];
+  const recalled = recall("setting");
+  const isRecalled = (/** @type {Variant} */ { settings }) =>
+    settings.every(([, value], k) => value === recalled[k]);
+  let present = data.variants.find(isRecalled) ?? data.variants[0];
   const rows = present.settings.map(([name], setting) => {
     const values = [...new Set(data.variants.map(({ settings }) => settings[setting][1]))];
     values.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
     const buttons = values.map((value) => {
-      const onclick = () => choose(nearestVariant(present, setting, value));
+      const onclick = () => {
+        choose(nearestVariant(present, setting, value));
+        remember(
+          "setting",
+          present.settings.map(([, own]) => own),
+        );
+      };
       return element("button", { type: "button", value, onclick }, value);
     });
     byId("settings").append(element("fieldset", {}, element("legend", {}, name), ...buttons));
@@ -78,9 +75,9 @@ byId("summary").textContent = data.summary;
 fillDefinitions(byId("facts"), data.facts);
 
 const hasWgsl = !data.variants[0].listings.wgsl.problem;
-const showListings = setUpPanes(data, [hasWgsl ? "wgsl" : "ir", "cuda"]);
+const showListings = setUpPanes(data.statements, [hasWgsl ? "wgsl" : "ir", "cuda"]);
 const offerRun = data.samples && setUpSamples(data.samples);
 setUpSettings((variant) => {
   showListings(variant.listings);
-  offerRun?.(webKernelOf(variant));
+  offerRun?.(variant.work);
 });

@@ -1,127 +1,168 @@
+import { recall, remember } from "./address.js";
 import { byId, element, withCommas } from "./dom.js";
 import { highlight, languages } from "./highlight.js";
+import { Pane } from "./pane.js";
+
+/** @typedef {{ place: string, text: string }} Statement */
 
 /**
- * Its lines and their origins are numbers in the page's pools.
- * @typedef {{ lines?: number[], origins?: number[][], problem?: string }} Listing
- * @typedef {{ lines: string[], origins: { place: string, statement: string }[] }} Pools
+ * What a pane has of the marked statement.
+ * @param {Pane} pane
  */
-
-/** One listing, and the choice of its target. */
-class Pane {
-  /** @type {Map<number, HTMLElement[]>} */
-  #linesFrom = new Map();
-  /** @type {HTMLElement[]} */
-  #marked = [];
-  #text = "";
-  #size = element("span");
-  code = element("div", { className: "code", tabIndex: 0 });
-  target = element("select", { ariaLabel: "Target" });
-
-  /** @param {string} target */
-  constructor(target) {
-    for (const [value, { title }] of Object.entries(languages)) {
-      this.target.append(element("option", { value, selected: value === target }, title));
-    }
-    const copy = element("button", { type: "button" }, "Copy");
-    copy.onclick = async () => {
-      const isCopied = await navigator.clipboard?.writeText(this.#text).then(
-        () => true,
-        () => false,
-      );
-      copy.textContent = isCopied ? "Copied" : "The browser refused";
-    };
-    copy.onblur = () => (copy.textContent = "Copy");
-    const bar = element("div", { className: "bar" }, this.target, this.#size, copy);
-    byId("panes").append(element("section", { className: "pane card" }, bar, this.code));
+function tally({ language: { title }, lines, hasOrigins, marked }) {
+  if (marked.length > 0) {
+    return `${withCommas(marked.length)} ${marked.length === 1 ? "line" : "lines"} of ${title}.`;
   }
+  return lines.length > 0 && !hasOrigins
+    ? `No match in ${title}, whose lines do not lead back to C++.`
+    : `No match in ${title}.`;
+}
 
-  /**
-   * @param {Listing} listing
-   * @param {Pools} pools
-   */
-  show({ lines = [], origins = [], problem }, pools) {
-    const { grammar } = languages[this.target.value];
-    const all = element("div", { className: "lines" });
-    this.#linesFrom.clear();
-    lines.forEach((number, k) => {
-      const line = element(
-        "div",
-        { className: "line" },
-        ...highlight(pools.lines[number], grammar),
-      );
-      for (const origin of origins[k]) {
-        line.dataset.origins = origins[k].join();
-        this.#linesFrom.get(origin)?.push(line) ?? this.#linesFrom.set(origin, [line]);
-      }
-      all.append(line);
-    });
-    this.#text = lines.map((number) => `${pools.lines[number]}\n`).join("");
-    this.code.replaceChildren(problem ? element("p", { className: "problem" }, problem) : all);
-    const remark = this.#linesFrom.size > 0 ? "" : ", with no origins";
-    this.#size.textContent = problem ? "" : `${withCommas(lines.length)} lines${remark}`;
-  }
-
-  /** @param {number | undefined} origin */
-  mark(origin) {
-    this.#marked.forEach((line) => line.classList.remove("marked"));
-    this.#marked = this.#linesFrom.get(origin ?? -1) ?? [];
-    this.#marked.forEach((line) => line.classList.add("marked"));
-  }
-
-  /** Scrolls to the first marked line, unless one is in sight. */
-  reveal() {
-    const { scrollTop, clientHeight } = this.code;
-    const isSeen = (/** @type {HTMLElement} */ { offsetTop, offsetHeight }) =>
-      offsetTop >= scrollTop && offsetTop + offsetHeight <= scrollTop + clientHeight;
-    if (this.#marked.length > 0 && !this.#marked.some(isSeen)) {
-      this.code.scrollTop = this.#marked[0].offsetTop - clientHeight / 3;
-    }
-  }
+/** @param {Statement} statement */
+function quote({ place, text }) {
+  const code = element("code", {}, ...highlight(text, languages.cuda.grammar));
+  return [element("b", {}, place), text ? code : "Its file was not found when this page was made."];
 }
 
 /**
  * Sets up two panes, and returns the function that gives them a kernel's listings.
- * @param {Pools} pools
- * @param {string[]} targets
+ * @param {Statement[]} statements
+ * @param {string[]} usualTargets
  */
-export function setUpPanes(pools, targets) {
-  const panes = targets.map((target) => new Pane(target));
-  /** @type {Record<string, Listing>} */
-  let current = {};
+export function setUpPanes(statements, usualTargets) {
+  const panes = usualTargets.map((usual, k) => {
+    const recalled = recall("target")[k];
+    return new Pane(byId("panes"), Object.hasOwn(languages, recalled) ? recalled : usual);
+  });
+  /** @type {Record<string, import("./pane.js").Listing>} */
+  let listings = {};
+  /** @type {number | undefined} */
+  let statement;
+  // A line that was clicked, or reached by a key, keeps the mark wherever the pointer goes.
+  let isHeld = false;
 
-  /** @param {number | undefined} origin */
-  function mark(origin) {
-    panes.forEach((pane) => pane.mark(origin));
-    if (origin === undefined) {
-      byId("origin").replaceChildren(
-        "Point at a line to mark all that came from the same C++ statement. Click to go there.",
-      );
-      return;
-    }
-    const { place, statement } = pools.origins[origin];
-    const quoted = element("code", {}, ...highlight(statement, languages.cuda.grammar));
-    byId("origin").replaceChildren(element("b", {}, place), quoted);
+  /** @param {string} otherwise What to say if there is no statement. */
+  function mark(otherwise = "Point at a line to see its C++ statement. Click to keep the mark.") {
+    panes.forEach((pane) => pane.mark(statement));
+    const known = statements[statement ?? -1];
+    byId("statement").replaceChildren(...(known ? quote(known) : [otherwise]));
+    byId("matches").textContent = known ? [...new Set(panes.map(tally))].join(" ") : "";
   }
 
-  /** @param {Event} event */
-  function markLineUnder({ target }) {
-    const line = /** @type {HTMLElement} */ (target).closest(".line");
-    const origins = /** @type {HTMLElement | null} */ (line)?.dataset.origins;
-    mark(origins === undefined ? undefined : parseInt(origins));
+  /**
+   * @param {Pane} pane
+   * @param {number} line
+   */
+  function pointAt(pane, line) {
+    statement = pane.lines[line][1];
+    mark(
+      pane.hasOrigins
+        ? "No match: this line comes from no C++ statement."
+        : `No match: the lines of ${pane.language.title} do not lead back to C++.`,
+    );
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {number} line
+   */
+  function hold(pane, line) {
+    isHeld = true;
+    pointAt(pane, line);
+    panes.forEach((each) => each.setCurrent(each === pane ? line : undefined));
+    panes.forEach((each) => each.reveal());
+  }
+
+  function release() {
+    isHeld = false;
+    statement = undefined;
+    panes.forEach((pane) => pane.setCurrent(undefined));
+    mark();
+  }
+
+  /** @param {Pane} pane */
+  function goToEntry(pane) {
+    pane.scrollTo(pane.entry);
+    pane.setCurrent(pane.entry);
+    pane.code.focus();
+  }
+
+  /** @param {Pane[]} changed */
+  function show(changed) {
+    changed.forEach((pane) => pane.show(listings[pane.target.value]));
+    if (statement !== undefined) {
+      mark();
+      changed.forEach((pane) => pane.reveal());
+    } else {
+      release();
+    }
+  }
+
+  /**
+   * @param {Pane} pane
+   * @returns {Record<string, () => void>}
+   */
+  function keysOf(pane) {
+    const { current, lines, marked, seen } = pane;
+    const other = panes[1 - panes.indexOf(pane)];
+    const go = (line = 0) => hold(pane, Math.max(0, Math.min(line, lines.length - 1)));
+    const step = (count = 0) => go(current === undefined ? seen[0] : current + count);
+    const from = current ?? -1;
+    return {
+      ArrowDown: () => step(1),
+      ArrowUp: () => step(-1),
+      PageDown: () => step(seen.length),
+      PageUp: () => step(-seen.length),
+      Home: () => go(0),
+      End: () => go(lines.length),
+      e: () => goToEntry(pane),
+      n: () => pane.setCurrent(marked.find((line) => line > from) ?? marked[0] ?? current),
+      Enter() {
+        if (other.marked.length > 0) {
+          isHeld = true;
+          pane.setCurrent(undefined);
+          other.code.focus();
+          other.setCurrent(other.reveal());
+        }
+      },
+    };
   }
 
   for (const pane of panes) {
-    pane.target.onchange = () => pane.show(current[pane.target.value], pools);
-    pane.code.onpointerover = markLineUnder;
+    pane.target.onchange = () => {
+      remember(
+        "target",
+        panes.map((each) => each.target.value),
+      );
+      show([pane]);
+    };
+    pane.entryButton.onclick = () => goToEntry(pane);
+    pane.code.onpointerover = (event) => {
+      const line = pane.lineUnder(event);
+      if (!isHeld && line >= 0) {
+        pointAt(pane, line);
+      }
+    };
     pane.code.onclick = (event) => {
-      markLineUnder(event);
-      panes.forEach((each) => each.reveal());
+      const line = pane.lineUnder(event);
+      if (isHeld && line === pane.current) {
+        release();
+      } else if (line >= 0) {
+        hold(pane, line);
+      }
+    };
+    pane.code.onkeydown = (event) => {
+      const action = keysOf(pane)[event.key];
+      if (action && pane.lines.length > 0 && !(event.ctrlKey || event.metaKey || event.altKey)) {
+        event.preventDefault();
+        action();
+      }
     };
   }
-  return (/** @type {Record<string, Listing>} */ listings) => {
-    current = listings;
-    panes.forEach((pane) => pane.show(current[pane.target.value], pools));
-    mark(undefined);
+  addEventListener("keydown", ({ key }) => key === "Escape" && release());
+
+  return (/** @type {typeof listings} */ next) => {
+    listings = next;
+    show(panes);
   };
 }

@@ -1,5 +1,6 @@
 import { byId, element, fillDefinitions, withCommas } from "./dom.js";
-import { bytesOf, floatOf, fromBase64, loadKernel, read } from "./launch.js";
+import { bytesOf, floatOf, fromBase64 } from "./launch.js";
+import { replay } from "./replay.js";
 
 /** @param {number} bits */
 function halfOf(bits) {
@@ -155,11 +156,11 @@ function showMoments(sorted) {
 }
 
 /**
- * The output of the kernel's preset launch, and what made it.
- * @param {import("./launch.js").WebKernel} kernel
+ * The output of a fill, and what made it.
+ * @param {import("./replay.js").Work} work
  * @param {number} size In bytes.
  */
-async function runInBrowser(kernel, size) {
+async function runInBrowser(work, size) {
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) {
     throw new Error("This browser has no WebGPU, or has it turned off.");
@@ -167,20 +168,19 @@ async function runInBrowser(kernel, size) {
   const device = await adapter.requestDevice();
   try {
     device.pushErrorScope("validation");
-    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
-    const buffer = device.createBuffer({ size: Math.ceil(size / 4) * 4, usage });
-    const { id, preset } = kernel.manifest.parameters.filter(({ kind }) => kind === "out")[0];
-    const loaded = await loadKernel(device, kernel);
-    loaded.run({ [id]: { buffer, size: preset?.size } });
-    const bytes = new Uint8Array((await read(device, buffer)).slice(0, size));
+    const { bytes, isPortable } = await replay(device, work);
     const error = await device.popErrorScope();
     if (error) {
       throw new Error(error.message);
     }
     const name = `${adapter.info.vendor} ${adapter.info.architecture}`.trim() || "this device";
-    const remark = loaded.isPortable ? ", with fma in software: it rounds unlike a GPU" : "";
-    const excuse = kernel.manifest.math === "fast" ? " Fast math gives up equal last bits." : "";
-    return { bytes, detail: `Run on ${name}${remark}.${excuse}` };
+    const remark = isPortable ? ", with fma in software: it rounds unlike a GPU" : "";
+    const isFast = work.kernels[0].manifest.math === "fast";
+    const excuse = isFast ? " Fast math gives up equal last bits." : "";
+    return {
+      bytes: new Uint8Array(bytes.slice(0, size)),
+      detail: `Run on ${name}${remark}.${excuse}`,
+    };
   } finally {
     device.destroy();
   }
@@ -197,8 +197,8 @@ function showVerdict(state, headline, detail) {
 }
 
 /**
- * Shows the CPU's samples, and returns the function that says which kernel the button runs, or
- * why there is none.
+ * Shows the CPU's samples, and returns the function that says what the button runs, or
+ * why it cannot.
  * @param {{ dtype: string, base64: string }} samples
  */
 export function setUpSamples({ dtype, base64 }) {
@@ -223,19 +223,19 @@ export function setUpSamples({ dtype, base64 }) {
 
   // A run that ends after the kernel has changed says nothing of the new one.
   let turn = 0;
-  return (/** @type {import("./launch.js").WebKernel | string} */ kernel) => {
+  return (/** @type {import("./replay.js").Work | { problem: string }} */ work) => {
     const ownTurn = ++turn;
     outline(undefined);
-    button.disabled = typeof kernel === "string";
-    if (typeof kernel === "string") {
-      showVerdict("unable", "", `It cannot run here: ${kernel}.`);
+    button.disabled = "problem" in work;
+    if ("problem" in work) {
+      showVerdict("unable", "", `It cannot run here: ${work.problem}.`);
       return;
     }
     showVerdict("ready", "", "It runs the WGSL, and compares every byte with the CPU’s.");
     button.onclick = async () => {
       button.disabled = true;
-      showVerdict("running", "", "Running…");
-      const show = await runInBrowser(kernel, expected.length).then(
+      showVerdict("running", "", "Running… Without a GPU, compiling it can take minutes.");
+      const show = await runInBrowser(work, expected.length).then(
         (result) => () => compare(result),
         (error) => () => showVerdict("failed", "It did not run", error.message),
       );

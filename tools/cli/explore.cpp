@@ -1,7 +1,6 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/cli/terminal.hpp"
 #include "variate/distributions/broadcast.hpp"
 #include "variate/distributions/explore_fill.hpp"
 
@@ -20,9 +19,6 @@ void run_explore(const Arguments& arguments) {
     throw InputError("explore needs a file, as in -o page.html");
   }
   const Destination destination = find_destination(*arguments.output);
-  if (is_terminal()) {
-    tell("compiling each tuning for each target, which can take a minute\n");
-  }
   write_whole(destination, explore_fill(fill));
 }
 
