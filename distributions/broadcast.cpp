@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/interrupt.hpp"
+
 namespace variate {
 namespace {
 
@@ -102,6 +104,7 @@ void for_each_set(const Distribution& distribution, const Shape& shape,
         numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
       }
     }
+    runtime::Interruptible::poll_at(place);
     if (!visit(numbers, place)) {
       return;
     }

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/interrupt.hpp"
 
 namespace variate {
 namespace {
@@ -140,6 +141,7 @@ Matrix take_factor(Matrix& rest, double tolerance) {
   Matrix factor(size);
   std::vector<double> column(size);
   for (u64 step = 0; step < size; ++step) {
+    runtime::Interruptible::poll();
     const u64 pivot = largest_diagonal(rest);
     if (is_noise(rest, pivot, tolerance)) {
       break;

@@ -223,10 +223,10 @@ void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) con
 }
 
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
-                const FillOptions& options) {
+                const FillOptions& options, const Shape& key_shape) {
   const Checked checked(distribution, dtype);
-  const Layout layout =
-      sampling::make_layout({shape, row_major(shape)}, *checked, nullptr, options);
+  const Layout layout = sampling::make_layout({shape, row_major(shape)}, *checked,
+                                              key_shape.empty() ? nullptr : &key_shape, options);
   const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);
   sampling::check_engine_key(*options.engine, &key);
   check_extent(*plan, layout, *checked, options);

@@ -88,9 +88,10 @@ class PreparedFill {
 };
 
 /// Throws the InputError that such a fill would, for a caller that makes an array in parts. It
-/// does not say whether mtgp32 can reach `first`, which depends on the fills before.
+/// does not say whether mtgp32 can reach `first`, which depends on the fills before. `key_shape` is
+/// that of DeviceKeys, if each row has its own.
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
-                const FillOptions& options = {});
+                const FillOptions& options = {}, const Shape& key_shape = {});
 
 /// The kernel that `fill` runs on that kind of device, for `emit` or `Device::prepare`. Where the
 /// parameters have axes, it is the one for a contiguous output of their own shape.

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/runtime/interrupt.hpp"
+
 namespace variate {
 namespace {
 
@@ -18,6 +20,7 @@ class Shares {
   Shares(const Array& weights, u64 total)
       : weights_(weights), total_(total), heaviest_(weights.greatest()) {
     for (u64 k = 0; k < weights.size(); ++k) {
+      runtime::Interruptible::poll_at(k);
       sum_ += weights[k] / heaviest_;
     }
   }
@@ -26,6 +29,7 @@ class Shares {
   std::size_t entry() const { return count_ - 1; }
 
   u64 next() {
+    runtime::Interruptible::poll_at(count_);
     sum_so_far_ += weights_[count_++] / heaviest_;
     const u64 before = std::exchange(given_, static_cast<u64>(sum_so_far_ / sum_ * total_));
     return given_ - before;

@@ -217,7 +217,7 @@ class Interpreter {
 }  // namespace
 
 void interpret(const Program& program, u64 workgroups, std::span<const Binding> bindings,
-               Subnormals subnormals) {
+               Subnormals subnormals, const std::function<void()>& between_workgroups) {
   if (bindings.size() != program.parameters.size()) {
     throw InternalError("the interpreter needs one binding for each parameter");
   }
@@ -225,6 +225,7 @@ void interpret(const Program& program, u64 workgroups, std::span<const Binding> 
   Interpreter interpreter(program, bindings, subnormals);
   for (u64 workgroup = 0; workgroup < workgroups; ++workgroup) {
     interpreter.run_workgroup(workgroup);
+    between_workgroups();
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "variate/ir/program.hpp"
@@ -19,7 +20,9 @@ enum class Subnormals : u8 { keep, flush };
 
 /// Runs the invocations one after another. What this computes is what the program means. An access
 /// outside an array, a race, or a read of shared memory that nothing wrote, throws a KernelError.
-void interpret(const Program& program, u64 workgroups, std::span<const Binding> bindings,
-               Subnormals subnormals = Subnormals::keep);
+void interpret(
+    const Program& program, u64 workgroups, std::span<const Binding> bindings,
+    Subnormals subnormals = Subnormals::keep,
+    const std::function<void()>& between_workgroups = [] {});
 
 }  // namespace variate::ir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 
 namespace variate::runtime {
@@ -18,8 +19,14 @@ class Interruptible {
   ~Interruptible();
 
   /// Calls this thread's check if it is due, and says whether there is one. The check may use the
-  /// library itself, so hold no lock here.
+  /// library itself, so hold no lock here but a recursive one.
   static bool poll();
+  /// For a loop whose turns are too short to read the clock in each.
+  static void poll_at(std::uint64_t turn) {
+    if (turn % 65536 == 65535) {
+      poll();
+    }
+  }
 
  private:
   std::function<void()> check_;

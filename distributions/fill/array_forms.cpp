@@ -7,6 +7,7 @@
 #include "variate/distributions/param_forms.hpp"
 #include "variate/distributions/weight_tables.hpp"
 #include "variate/ir/float_mode.hpp"
+#include "variate/runtime/interrupt.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -15,6 +16,7 @@ AnyBuffer upload_each(const Array& array, ParamForm form, const Device& device) 
   const std::size_t width = size_of(form.dtype);
   std::vector<std::byte> bytes(array.size() * width);
   for (u64 place = 0; place < array.size(); ++place) {
+    runtime::Interruptible::poll_at(place);
     const u64 bits = number_in_form(array[place], form);
     std::memcpy(&bytes[place * width], &bits, width);
   }

@@ -18,7 +18,8 @@ class ArrayForms {
     AnyBuffer buffer;
   };
 
-  std::mutex mutex_;
+  /// A signal's handler may use the array while a form is being made.
+  std::recursive_mutex mutex_;
   std::vector<Entry> entries_;
 };
 

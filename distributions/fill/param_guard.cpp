@@ -34,7 +34,9 @@ Value<bool> in_range(AnyValue value, const Range& range) {
       range.excludes_low ? lifted > bound(range.low) : x >= bound(range.low);
   const bool may_have_fraction = range.kind == Range::Kind::whole && is_float(value.type().scalar);
   const Value<bool> is_whole = may_have_fraction ? floor(x) == x : Value<bool>(true);
-  const Value<bool> is_inside = is_above && x <= bound(range.high) && is_whole;
+  // Every number passes an infinite end that is included, so that takes no comparison.
+  const Value<bool> is_inside = (is_above || (std::isinf(range.low) && !range.excludes_low)) &&
+                                (x <= bound(range.high) || std::isinf(range.high)) && is_whole;
   return range.takes_nan ? !is_number || is_inside : is_number && is_inside;
 }
 
@@ -96,6 +98,9 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
       slack > 0 ? cast<float>(value) < (range.low + range.high) / 2 : Value<bool>(false);
   const auto read = [=](ParamForm form, const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
     const auto of = [&](const Param& param) { return std::get<AnyValue>(param.read(form)); };
+    if (form.kind == ParamForm::Kind::fraction && range.low == 0 && range.high == 1) {
+      return choose(is_good, of(given), of(above));  // That form stops at both ends by itself.
+    }
     return choose(is_inside, of(given), choose(is_below, of(below), of(above)));
   };
   Value<u32> problems = select(is_good, Value<u32>(0), 1U << place);

@@ -19,7 +19,6 @@ struct Option {
 };
 
 constexpr int steps = 16;
-constexpr int steps_per_line = 4;
 constexpr u64 paths_per_workgroup = 128;
 
 /// The option is comptime: its numbers are folded into the kernel.
@@ -30,16 +29,9 @@ Kernel payoff_kernel(const Option& option) {
       .scale = option.volatility * std::sqrt(step_years)};
 
   const auto body = [&](Out<float> sums, KeyArg key) {
-    // Step s of path p is element p * steps + s, so any one path can be replayed alone.
-    const Value<u64> first_line = global_index() * (steps / steps_per_line);
+    RandomStream rng(key, global_index());
     Var<float> growth(0, "growth");
-    for_<u64>(0, steps / steps_per_line, [&](Value<u64> line) {
-      const Line<float> returns =
-          draw_line<float>(log_return, key, first_line + line, steps_per_line);
-      for (int k = 0; k < steps_per_line; ++k) {
-        growth += returns[k];
-      }
-    });
+    for_<u32>(0, steps, [&](Value<u32> /*step*/) { growth += rng.next<float>(log_return); });
     const Value<float> payoff = max(option.spot * exp(growth) - option.strike, 0);
     const Value<float> sum = workgroup_reduce(payoff, std::plus());
     if_(local_index() == 0, [&] { sums[workgroup_index()] = sum; });

@@ -1,6 +1,7 @@
 #include "variate/runtime/reference/reference_backend.hpp"
 
 #include "variate/runtime/host_memory.hpp"
+#include "variate/runtime/interrupt.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -21,7 +22,7 @@ class Interpreted final : public Executable {
     for (const Argument& argument : arguments) {
       bindings.push_back({argument.bits, host_address(argument), argument.size});
     }
-    ir::interpret(program_, workgroups, bindings, subnormals_);
+    ir::interpret(program_, workgroups, bindings, subnormals_, Interruptible::poll);
   }
 
  private:

@@ -176,5 +176,14 @@ TEST_CASE("a permutation is the same in every dtype") {
   CHECK(std::ranges::equal(places<u8>(200, 400), places<i64>(200, 400)));
 }
 
+TEST_CASE("no row spans two permutations") {
+  const auto refusal = [](const Shape& shape, const Shape& keys) {
+    return test::input_error([&] { check_fill(Permutation{5}, DType::i32, shape, {}, {}, keys); });
+  };
+  CHECK(refusal({2, 3}, {}).find("make the last axis 5 long") != std::string::npos);
+  CHECK(refusal({2, 3}, {2}) == "nothing was thrown");
+  CHECK(refusal({3, 10}, {}) == "nothing was thrown");
+}
+
 }  // namespace
 }  // namespace variate

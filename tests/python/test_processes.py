@@ -171,6 +171,29 @@ assert not out.any()
     run(WATCHED + script, before_import=f"import os; os.environ['VARIATE_THREADS'] = '{threads}'")
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "variate.normal(key, size=10**8, device='reference')",
+        "variate.uniform(key, np.zeros((10**4, 1)), np.ones(10**5), dtype=np.float16)",
+        "variate.multivariate_normal(key, np.zeros(3000), np.eye(3000) + 1)",
+    ],
+)
+def test_ctrl_c_ends_long_work_on_the_host(call):
+    # Left to run, each call takes many times as long as this allows.
+    run(f"""
+import signal, time
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 2)
+started = time.process_time()
+try:
+    {call}
+    sys.exit("the call was not interrupted")
+except KeyboardInterrupt:
+    assert time.process_time() - started < 6
+""")
+
+
 def test_a_handler_may_sample_and_fork_in_a_long_call_and_no_value_changes():
     script = """
 seen = []

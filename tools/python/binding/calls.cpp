@@ -49,7 +49,7 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   pytorch::check_vmap();
   if (pytorch::has_no_values(out)) {
     const nb::object check = nb::module_::import_("variate._sampling").attr("check_arguments");
-    call_python(check, family, params, out, given_options);
+    call_python(check, family, key, params, out, given_options);
     return nb::borrow(out);
   }
   Loans loans;

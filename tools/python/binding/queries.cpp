@@ -99,10 +99,10 @@ nb::tuple shape_for(std::size_t family, const nb::tuple& params, nb::handle size
 }
 
 void check(std::size_t family, const nb::tuple& params, std::string_view dtype, nb::handle shape,
-           const nb::tuple& options) {
+           const nb::tuple& options, nb::handle key_shape) {
   Loans loans;
   check_fill(to_distribution(family_at(family), params, loans), parse_dtype(dtype),
-             to_shape(shape, "size"), Key{}, to_options(options));
+             to_shape(shape, "size"), Key{}, to_options(options), to_shape(key_shape, "key"));
 }
 
 nb::dict describe_engine(const nb::tuple& options) {

@@ -51,7 +51,13 @@ def output_shape(
     family: int, params: _Params, size: Sequence[int] | None, keys_shape: Sequence[int], /
 ) -> tuple[int, ...]: ...
 def check(
-    family: int, params: _Params, dtype: str, shape: Sequence[int], options: _Options, /
+    family: int,
+    params: _Params,
+    dtype: str,
+    shape: Sequence[int],
+    options: _Options,
+    key_shape: Sequence[int],
+    /,
 ) -> None: ...
 def check_key(seed: int, stream: int, options: _Options, /) -> None: ...
 def check_readable(tensor: object, name: str, /) -> None: ...

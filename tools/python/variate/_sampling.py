@@ -1,15 +1,12 @@
 """What every distribution's function does with its arguments."""
 
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-import numpy as np
-
 from . import _arrays, _core, _dtypes, _keys
 from ._arrays import Device, Tensor
-from ._catalogue import FAMILIES, PLACES
+from ._catalogue import FAMILIES
 from ._dtypes import DType
 
 
@@ -28,7 +25,6 @@ Options: TypeAlias = tuple[int, Shard | None, str | None, str]
 
 NUMBERS = frozenset([int, float, bool, type(None)])
 HOST = (None, "cpu")
-PERMUTATION = PLACES["permutation"]
 
 
 def lengths(size: Size) -> tuple[int, ...]:
@@ -52,8 +48,6 @@ def sample(
         return _sample_anew(family, key, params, size, dtype, device, options, status)
     if size is not None or dtype is not None or device is not None:
         _check_out(family, params, size, dtype, device, out)
-    if family == PERMUTATION:
-        check_rows(params, getattr(out, "shape", ()), _keys.shape_of(key), options)
     return _core.fill(family, key, params, out, options, status)
 
 
@@ -84,8 +78,6 @@ def _sample_anew(
         outline = _outlined(params)
     size = None if size is None else lengths(size)
     shape = _core.output_shape(family, outline, size, _keys.shape_of(key))
-    if family == PERMUTATION:
-        check_rows(params, shape, _keys.shape_of(key), options)
     if dtype is None:
         dtype = _dtypes.LONG_NAMES[_core.default_dtype(family, options)]
     out = _arrays.empty(shape, _dtypes.name_of(dtype), device)
@@ -96,11 +88,11 @@ def _sample_anew(
     return out
 
 
-def check_arguments(family: int, params: tuple[object, ...], out: Any, options: Options) -> None:
+def check_arguments(family: int, key: Any, params: tuple[object, ...], out: Any, options: Options) -> None:
     """All that binding/calls.cpp does for a meta or fake tensor."""
     outline = _outlined(_settled(family, params, borrows_numpy=False))
     dtype = _dtypes.SHORT_NAMES[_dtypes.name_of(out.dtype)]
-    _core.check(family, outline, dtype, out.shape, options)
+    _core.check(family, outline, dtype, out.shape, options, _keys.shape_of(key))
 
 
 def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device | None:
@@ -120,31 +112,6 @@ def with_length_read(family: int, params: tuple[object, ...]) -> tuple[object, .
         else value
         for info, value in zip(FAMILIES[family]["params"], params, strict=True)
     )
-
-
-def check_rows(
-    params: tuple[Any, ...], shape: Sequence[int], keys_shape: Sequence[int], options: Options
-) -> None:
-    """Refuses rows that would end one permutation and begin the next, and so hold repeats."""
-    n, shard = _host_number(params[0]), options[1]
-    whole = tuple(shard[0] if isinstance(shard, tuple) else shape)[len(keys_shape) :]
-    if n is None or len(whole) < 2:
-        return
-    row = whole[-1]
-    if 1 <= n < math.prod(whole) and n % row != 0 and row % n != 0:
-        raise ValueError(
-            f"permutation: some rows of {row} would span two orders of {n}, and may hold repeats; "
-            f"for an order in each row, make the last axis {n} long, and slice it if need be"
-        )
-
-
-def _host_number(value: Any) -> Any:
-    if isinstance(value, int | float):
-        return value
-    is_own = isinstance(value, np.number | _core.Array) and value.shape == ()
-    if is_own or _arrays.is_host_scalar(value):
-        return _arrays.host_values(_arrays.detached(value), "n").item()
-    return None
 
 
 def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tuple[object, ...]:

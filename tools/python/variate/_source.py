@@ -13,7 +13,7 @@ from ._arrays import Device, Parameter, Tensor
 from ._catalogue import FAMILIES
 from ._dtypes import DType
 from ._keys import Keys
-from ._sampling import PERMUTATION, Shard, Size
+from ._sampling import Shard, Size
 
 if TYPE_CHECKING:
     from ._core import _Family, _Param
@@ -51,7 +51,7 @@ class Form:
     first: Argument
     keywords: tuple[Argument, ...]
     result_type: str
-    # In terms of {family}, {params}, {options} and {is_plain}, which is false for a permutation.
+    # In terms of {family}, {params} and {options}.
     body: str
 
 
@@ -86,7 +86,7 @@ FUNCTIONS = Form(
     result_type="Any",
     # The shortest way is spelt out, as even one more call would show in a small fill.
     body="""
-    if {is_plain} and out is not None and size is None and dtype is None and device is None:
+    if out is not None and size is None and dtype is None and device is None:
         return fill({family}, key, {params}, out, {options}, status)
     return sample({family}, key, {params}, size, dtype, device, out, {options}, status)
 """,
@@ -181,9 +181,7 @@ def define(form: Form, module: str, names: dict[str, object]) -> dict[str, Any]:
     source = "from __future__ import annotations\n"
     for place, family in enumerate(FAMILIES):
         params = "(" + "".join(f"{param['name']}, " for param in family["params"]) + ")"
-        body = form.body.format(
-            family=place, params=params, options=PACKED_OPTIONS, is_plain=place != PERMUTATION
-        )
+        body = form.body.format(family=place, params=params, options=PACKED_OPTIONS)
         source += f"{_heading(family, form)} {body}\n"
     file_name = f"<{module}: {form.first.name}>"
     linecache.cache[file_name] = (len(source), None, source.splitlines(keepends=True), file_name)

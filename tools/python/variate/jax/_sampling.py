@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _arrays, _core, _dtypes
 from .._catalogue import FAMILIES
 from .._dtypes import DType
-from .._sampling import PERMUTATION, Options, Size, check_rows, lengths, with_length_read
+from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
 
 if TYPE_CHECKING:
@@ -82,15 +82,13 @@ def sample(
     size = None if size is None else lengths(size)
     shape = _core.output_shape(family, outline, size, keys.shape[:-1])
     dtype_name = _dtype_name(family, dtype, options)
-    _core.check(family, outline, _dtypes.SHORT_NAMES[dtype_name], shape, options)
     sample_rank = len(shape) - entry["has_own_axis"]
     if keys.shape[:-1] != shape[:sample_rank][: keys.ndim - 1]:
         raise ValueError(
             f"keys of shape {keys.shape[:-1]} do not match the leading axes of an output of shape "
             f"{shape}; give one key, or one for each row"
         )
-    if family == PERMUTATION:
-        check_rows(params, shape, keys.shape[:-1], options)
+    _core.check(family, outline, _dtypes.SHORT_NAMES[dtype_name], shape, options, keys.shape[:-1])
 
     host_params, operands = {}, {}
     for place, (info, value) in enumerate(given):
