@@ -30,14 +30,6 @@ struct Variant {
 };
 
 template <class Word>
-Value<Word> rotate(Value<Word> x, int count, Source source) {
-  if (source == Source::rocrand && sizeof(Word) == 8) {
-    return (x << count) | ((x >> (64 - count)) & 63);
-  }
-  return rotl(x, count);
-}
-
-template <class Word>
 Line<Word> four_rounds(const Line<Word>& line, Variant variant, int first_round) {
   std::vector<Value<Word>> x(line.size());
   for (int k = 0; k < line.size(); ++k) {
@@ -48,7 +40,7 @@ Line<Word> four_rounds(const Line<Word>& line, Variant variant, int first_round)
     for (std::size_t pair = 0; pair < x.size() / 2; ++pair) {
       const std::size_t partner = (2 * (pair + changes_of_partner) + 1) % x.size();
       x[2 * pair] = x[2 * pair] + x[partner];
-      x[partner] = rotate(x[partner], variant.rotations[round][pair], variant.source) ^ x[2 * pair];
+      x[partner] = rotl(x[partner], variant.rotations[round][pair]) ^ x[2 * pair];
     }
   }
   return x;
@@ -105,6 +97,8 @@ Line<u32> block_4x32(const KeyArg& key, Value<u32> low, Value<u32> high) {
   return threefry(counter, key.seed, {rotations_4x32, source});
 }
 
+/// Two words have no other partner, so both sources agree. But fills tell engines apart, and so
+/// label them, by the address of this.
 template <Source source>
 Line<u32> block_2x64(const KeyArg& key, Value<u32> low, Value<u32> high) {
   const Line<u64> counter = {join_halves(low, high), key.stream};
@@ -137,16 +131,16 @@ const Engine threefry4x32_engine = {
 
 const Engine threefry2x64_engine = {
     .name = "threefry2x64_20",
-    .summary = "counter-based, as in rocRAND; weak: its rotation drops bits",
+    .summary = "counter-based, as in rocRAND and Random123",
     .word = DType::u64,
     .block_words = 4,
     .block = block_2x64<Source::rocrand>,
-    .fair_block = block_2x64<Source::paper>,
 };
 
+// Distributions take the paper's words, and their values never change.
 const Engine threefry4x64_engine = {
     .name = "threefry4x64_20",
-    .summary = "counter-based, as in rocRAND; weak: its rotation drops bits",
+    .summary = "counter-based, as in rocRAND, which departs from the paper",
     .word = DType::u64,
     .block_words = 8,
     .block = block_4x64<Source::rocrand>,

@@ -7,13 +7,12 @@ namespace variate {
 // Threefry with 20 rounds, from the same paper as Philox. Keys and counters are laid out as in
 // rocRAND.
 
-/// rocRAND's and the paper's alike.
+// rocRAND's and the paper's alike.
 extern const Engine threefry2x32_engine;
-
-// rocRAND 6.2 departs from the paper in these three. Of four words, it changes partners only every
-// second round, and its 64-bit rotation keeps only six of the bits that wrap round.
-extern const Engine threefry4x32_engine;
 extern const Engine threefry2x64_engine;
+
+// rocRAND departs from the paper in these: it changes partners only every second round.
+extern const Engine threefry4x32_engine;
 extern const Engine threefry4x64_engine;
 
 // As in the paper, and in its authors' Random123.

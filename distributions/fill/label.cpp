@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/engines/threefry.hpp"
 #include "variate/runtime/bundle/in_use.hpp"
 
 namespace variate::sampling {
@@ -54,6 +55,12 @@ std::string param_label(const ParamInfo& info, const Param& param, const Param& 
                      varies_in_row ? "[each]" : "[]");
 }
 
+/// Whether an earlier release gave wrong values for it, which its bundles still hold.
+bool is_corrected(const Family& family, const Engine& engine) {
+  return family.description.output == Output::word &&
+         (&engine == &threefry2x64_engine || &engine == &threefry4x64_engine);
+}
+
 }  // namespace
 
 bool is_built_in(const Engine& engine) {
@@ -78,7 +85,7 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
         param_label(info, distribution.params()[k], family.defaults[k], sources[k]);
     text += form.empty() ? "" : fmt::format(" {}={}", info.name, form);
   }
-  return text;
+  return is_corrected(family, engine) ? text + " corrected" : text;
 }
 
 std::string fill_label(const std::string& meaning, const Tuning& tuning) {

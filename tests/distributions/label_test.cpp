@@ -71,9 +71,12 @@ TEST_CASE("built-in fills keep their labels and their arguments") {
     check("", lines_of(DeviceKind::gpu, [&](const Device& on) { fill_scalars(on, distribution); }));
   }
   for (const Engine* engine : engines()) {
-    check("", lines_of(DeviceKind::gpu, [&](const Device& on) {
-            fill(on.empty<float>(4), Normal{}, Key{}, {.engine = *engine});
-          }));
+    const std::vector<std::string> lines = lines_of(DeviceKind::gpu, [&](const Device& on) {
+      fill(on.empty<float>(4), Normal{}, Key{}, {.engine = *engine});
+      fill(on.empty(engine->word, 4), Bits{}, Key{}, {.engine = *engine});
+    });
+    check("", lines);
+    CHECK(lines.back().find(std::string(engine->name) + " flat") != std::string::npos);
   }
   // Each side of a length at which another kernel is taken.
   for (const u64 length : {15, 16, 47, 48, 127, 128, 255, 256}) {
