@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/fill/engine_limits.hpp"
 #include "variate/distributions/fill/kernel_draw.hpp"
 #include "variate/distributions/key_mixing.hpp"
 #include "variate/ir/builder.hpp"
@@ -65,6 +66,18 @@ void claim_key(const sampling::LineSampler& sampler, const KeyArg& key, SourceLi
   }
 }
 
+/// Beyond these, an engine repeats its words.
+void note_engine_limits(const sampling::LineSampler& sampler, const KeyArg& key, const Index& line,
+                        int line_size) {
+  if (const u64 last = sampling::last_stream(sampler.engine()); last != ~u64{0}) {
+    sampling::note_error(key.stream > last, line.where);
+  }
+  if (const u64 last = sampling::last_index(sampler.engine(), sampler.element_bits());
+      last != ~u64{0}) {
+    sampling::note_error(Value<u64>(line.value) > (last - (line_size - 1)) / line_size, line.where);
+  }
+}
+
 }  // namespace
 
 AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& key,
@@ -79,6 +92,7 @@ AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& 
   }
   const auto draw = sampling::KernelDraw::of(distribution, dtype, *engine, line.where);
   claim_key(draw.sampler, key, line.where);
+  note_engine_limits(draw.sampler, key, line, line_size);
   if (!is_float(dtype)) {
     sampling::note_error(draw.inputs.problems != 0, line.where);
   }

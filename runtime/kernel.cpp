@@ -146,8 +146,9 @@ Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_sh
   state_->shown = ir::without_error_flag(state_->program);
   if (state_->program->error_parameter) {
     state_->bad_draw = runtime::ErrorReport({fmt::format(
-        "a draw in the kernel {} gave a marker, as its parameters were out of range, did not suit "
-        "its dtype, or were never accepted; mend them, or set allows_markers in a kernel's header",
+        "a draw in the kernel {} failed: its parameters were out of range or did not suit its "
+        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; mend "
+        "that, or set allows_markers in the kernel's header",
         in_quotes(state_->program->name()))});
   }
 }

@@ -49,7 +49,7 @@ struct Engine {
   /// the block itself. Its index comes in halves, as the upper one is often known for a whole tile.
   int block_words = 1;
   Line<u32> (*block)(const KeyArg& key, Value<u32> low, Value<u32> high) = nullptr;
-  /// What feeds distributions instead, if the engine's own blocks are too weak for that.
+  /// What feeds distributions instead, where the engine's own blocks differ from its paper's.
   decltype(block) fair_block = nullptr;
   /// For a sequential engine.
   const Recurrence& (*recurrence)() = nullptr;

@@ -84,7 +84,7 @@ TEST_CASE("a draw in a kernel reports its marker, unless the kernel allows that"
     return launch(kernel);
   };
   for (const bool by_stream : {false, true}) {
-    CHECK(error(-1, by_stream, false) == Contains("a draw in the kernel 'jumps' gave a marker"));
+    CHECK(error(-1, by_stream, false) == Contains("a draw in the kernel 'jumps' failed"));
     CHECK(error(1, by_stream, false) == nothing);
     CHECK(error(-1, by_stream, true) == nothing);
   }
@@ -100,7 +100,22 @@ TEST_CASE("a table with more entries than the dtype can number is reported") {
     return error_of(device, [&] { device.launch(kernel, 1, device.empty<u8>(1), table); });
   };
   CHECK(error(256) == nothing);
-  CHECK(error(257) == Contains("gave a marker"));
+  CHECK(error(257) == Contains("did not suit its dtype"));
+}
+
+TEST_CASE("a draw beyond its engine's streams is reported") {
+  const Device device = test::reference();
+  const Engine& engine = find_engine("threefry2x32_20");
+  const Kernel kernel({.name = "k", .workgroup_size = 1}, [&](Out<float> out, KeyArg arg) {
+    out[0] = draw<float>(Normal{}, arg, 0, engine);
+  });
+  const auto error = [&](u64 stream) {
+    return error_of(device,
+                    [&] { device.launch(kernel, 1, device.empty<float>(1), Key{1, stream}); });
+  };
+  const u64 streams = u64{1} << engine.stream_bits;
+  CHECK(error(streams - 1) == nothing);
+  CHECK(error(streams) == Contains("beyond its engine's"));
 }
 
 struct Stubborn {

@@ -26,6 +26,21 @@ assert np.array_equal(np.load("deep.npy"), [vectors[:, 39], vectors[:, 39] ^ vec
 )");
 }
 
+TEST_CASE("a kernel that uses published parameters names their makers and their licence") {
+  test::Sandbox sandbox;
+  const auto credits = [](const std::string& text, const std::string& makers) {
+    return text.find(makers + ", BSD-3-Clause; see THIRD-PARTY-NOTICES.md") != std::string::npos;
+  };
+  CHECK(credits(sandbox.output("emit bits --target cuda --engine mtgp32"), "Matsumoto et al."));
+  CHECK(credits(sandbox.output("emit normal --target llvm --engine scrambled_sobol64"), "Kuo"));
+  sandbox.output("export bits --target wgsl --engine sobol32 --prefix k -o out");
+  sandbox.output("explore bits --engine sobol32 -o page.html");
+  for (const char* file : {"out/k.wgsl", "out/k.json", "page.html"}) {
+    CHECK_MESSAGE(credits(sandbox.read(file), "Joe and Kuo"), std::string(file));
+  }
+  CHECK(sandbox.output("emit bits --target wgsl").find("BSD") == std::string::npos);
+}
+
 TEST_CASE("discrete takes a list of weights, an offset and a method") {
   test::Sandbox sandbox;
   CHECK(sandbox.output("sample discrete weights=0,2.5,0 offset=-8 -n 1x3 --seed 1") ==

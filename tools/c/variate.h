@@ -1,6 +1,7 @@
 /* Variate's C API, included as <variate/variate.h>. docs/embedding.md is its guide.
  *
- * A call that can fail returns a status, and then has written no output and made no handle. Any
+ * A call that can fail returns a status, and then has written no output and made no handle. The
+ * exception is a bad element of a tensor, which only a kernel finds; see `problems` below. Any
  * thread may make any call, but a distribution must not be changed while another thread uses it.
  * No call is a cancellation point. One that compiles needs a stack of 256 KiB.
  *
@@ -137,7 +138,8 @@ typedef struct variate_options {
   /* For a quasi-random engine. 0 means that the array's first axis counts the points. */
   uint64_t dimensions;
   /* One 32-bit integer on the output's device, in which a fill sets bits if a tensor holds a bad
-   * parameter. Clear it first, and give what you read from it to variate_check_problems. */
+   * parameter. Clear it first, and give what you read from it to variate_check_problems.
+   * Without it, such an element gives NaN, or in any other dtype fails the device's next call. */
   const DLTensor* problems;
   /* These change speed, and never a value. */
   int line_size;
