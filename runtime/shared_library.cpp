@@ -1,10 +1,14 @@
 #include "variate/runtime/shared_library.hpp"
 
+#include <algorithm>
+#include <array>
+#include <clocale>
 #include <utility>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
+#include <sys/resource.h>
 
 #include "variate/ir/error.hpp"
 
@@ -17,26 +21,66 @@ std::string loaded_path(void* handle, const std::string& candidate) {
   return known ? map->l_name : candidate;
 }
 
+/// In English, since the loader gives no error number, and only its words tell failures apart.
+std::string last_failure() {
+  static locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  locale_t hosts = uselocale(plain);
+  std::string failure = dlerror();
+  uselocale(hosts);
+  return failure;
+}
+
+bool is_failure_to_map(const std::string& failure) {
+  return std::ranges::any_of(
+      std::array{"failed to map", "cannot map", "Cannot allocate memory"},
+      [&](const char* words) { return failure.find(words) != std::string::npos; });
+}
+
+/// Empty if there is none.
+std::string memory_limit() {
+  for (const auto& [resource, flag] : {std::pair(RLIMIT_AS, 'v'), std::pair(RLIMIT_DATA, 'd')}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      return fmt::format("`ulimit -{}`, which is {}", flag, limit.rlim_cur / 1024);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 SharedLibrary::SharedLibrary(std::string title, const std::vector<std::string>& candidates,
-                             std::string cure)
+                             std::string cure, const Objection& objection)
     : title_(std::move(title)), cure_(std::move(cure)) {
-  std::string reason = "there is no file to try";
+  std::string absence;
+  // A file that is there but of no use says more than one that is absent.
+  std::vector<std::string> reasons;
   for (const std::string& candidate : candidates) {
+    std::string reason;
     handle_ = dlopen(candidate.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) {
       path_ = loaded_path(handle_, candidate);
-      return;
+      reason = objection ? objection(*this) : "";
+      if (reason.empty()) {
+        return;
+      }
+      reason = fmt::format("{} {}", path_, reason);
+    } else if (reason = last_failure(); is_failure_to_map(reason)) {
+      const std::string limit = memory_limit();
+      cure_ = limit.empty() ? "free some memory, or move it off a file system that is noexec"
+                            : "there is too little memory for it; raise " + limit;
+      reasons = {reason};
+      break;
+    } else if (reason.starts_with(candidate + ": cannot open")) {
+      absence = absence.empty() ? reason : absence;
+      continue;
     }
-    // A file that is there but broken says more than one that is absent.
-    const std::string failure = dlerror();
-    const bool absent = failure.starts_with(candidate + ": cannot open");
-    if (&candidate == &candidates.front() || !absent) {
-      reason = failure;
+    if (std::ranges::count(reasons, reason) == 0) {
+      reasons.push_back(reason);
     }
   }
-  throw Error(fmt::format("cannot load {} ({}); {}", title_, reason, cure_));
+  throw Error(fmt::format("cannot load {} ({}); {}", title_,
+                          reasons.empty() ? absence : fmt::to_string(fmt::join(reasons, "; ")),
+                          cure_));
 }
 
 bool SharedLibrary::is_loaded(const std::string& name) {
@@ -54,6 +98,13 @@ void* SharedLibrary::address(const char* name) const {
     throw Error(fmt::format("{} at {} lacks the function {}; {}", title_, path_, name, cure_));
   }
   return found;
+}
+
+std::string after_raising_memory(const std::string& cure) {
+  const std::string limit = memory_limit();
+  return limit.empty()
+             ? cure
+             : fmt::format("a driver may not fit in memory, so raise {}, or else {}", limit, cure);
 }
 
 }  // namespace variate::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -11,9 +12,14 @@ namespace variate::runtime {
 /// handlers behind. Hold one in a function's static variable to load it on first use.
 class SharedLibrary {
  public:
-  /// Loads the first of `candidates`, names or paths, that can be loaded. If none can, throws an
-  /// Error that names `title` ("NVRTC") and ends with `cure` ("install the CUDA toolkit").
-  SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure);
+  /// Why a library will not do, as in "is version 29", or nothing if it will.
+  using Objection = std::function<std::string(const SharedLibrary&)>;
+
+  /// Loads the first of `candidates`, names or paths, that can be loaded and meets no objection. If
+  /// there is none, throws an Error that names `title` ("NVRTC") and ends with `cure` ("install the
+  /// CUDA toolkit"), or with another if memory is what lacks.
+  SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure,
+                const Objection& objection = {});
 
   /// Whether the process already has a library of that name, from whatever folder.
   static bool is_loaded(const std::string& name);
@@ -50,5 +56,9 @@ class SharedLibrary {
   std::string path_;
   void* handle_ = nullptr;
 };
+
+/// `cure`, for a driver that was not found. If memory is limited, it first says to raise the limit,
+/// since a loader passes over a driver that it cannot map.
+std::string after_raising_memory(const std::string& cure);
 
 }  // namespace variate::runtime

@@ -8,27 +8,34 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/library_search.hpp"
 #include "variate/runtime/shared_library.hpp"
 
 namespace variate::runtime::llvm {
 namespace {
 
 constexpr const char* cure =
-    "install LLVM 19's library (Debian: libllvm19), or set VARIATE_LLVM to the path of a libLLVM";
+    "install the library of LLVM 19 or later (Debian and conda-forge: libllvm19), or set "
+    "VARIATE_LLVM to the path of a libLLVM";
 
 // Before 18 there are no `splat` constants, and 18 leaks two pages for each object that it loads.
 constexpr unsigned oldest_version = 19;
 
+// Later than any release, so that the next ones are found. The oldest that is present is taken.
+constexpr unsigned last_version_sought = 30;
+
 std::vector<std::string> candidates() {
-  if (const char* chosen = std::getenv("VARIATE_LLVM"); chosen != nullptr && *chosen != '\0') {
+  if (const std::string chosen = variable("VARIATE_LLVM"); !chosen.empty()) {
     return {chosen};
   }
   std::vector<std::string> names;
-  for (int major : {19, 20, 21}) {
+  for (unsigned major = oldest_version; major <= last_version_sought; ++major) {
     names.push_back(fmt::format("libLLVM.so.{}.1", major));
     names.push_back(fmt::format("libLLVM-{}.so", major));
   }
-  return names;
+  Folders folders = environment_folders();
+  folders.emplace(folders.begin());
+  return files_in(folders, names);
 }
 
 std::string checked_version(const SharedLibrary& library) {

@@ -18,7 +18,8 @@ VkInstance create_instance() {
   VkInstance created = nullptr;
   const VkResult result = api().create_instance(&request, nullptr, &created);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
-    throw Error("there is no Vulkan driver; install your GPU's (Debian: mesa-vulkan-drivers)");
+    throw Error("there is no Vulkan driver; " +
+                after_raising_memory("install your GPU's (Debian: mesa-vulkan-drivers)"));
   }
   check(result, "start");
   return created;

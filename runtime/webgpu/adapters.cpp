@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/error.hpp"
+#include "variate/runtime/shared_library.hpp"
 
 namespace variate::runtime::webgpu {
 namespace {
@@ -44,9 +45,9 @@ std::vector<Adapter> find_adapters() {
 std::span<const Adapter> adapters() {
   static const auto& found = *new std::vector<Adapter>(find_adapters());
   if (found.empty()) {
-    throw Error(
-        "WebGPU finds no adapter; install libvulkan1 and your GPU's Vulkan driver, or "
-        "mesa-vulkan-drivers");
+    throw Error("WebGPU finds no adapter; " +
+                after_raising_memory(
+                    "install libvulkan1 and your GPU's Vulkan driver, or mesa-vulkan-drivers"));
   }
   return found;
 }

@@ -1,11 +1,10 @@
 #include "variate/runtime/webgpu/api.hpp"
 
-#include <cstdlib>
 #include <sstream>
 
 #include <fmt/core.h>
 
-#include "variate/ir/error.hpp"
+#include "variate/runtime/library_search.hpp"
 #include "variate/runtime/shared_library.hpp"
 
 namespace variate::runtime::webgpu {
@@ -15,28 +14,26 @@ constexpr u32 major_version = 27;
 constexpr std::string_view cure =
     "install version 27, as conda-forge's wgpu-native=27.0.4.0, or set VARIATE_WGPU to its path";
 
-std::vector<std::string> candidates() {
-  if (const char* chosen = std::getenv("VARIATE_WGPU"); chosen != nullptr && *chosen != '\0') {
-    return {chosen};
-  }
-  std::vector<std::string> paths = {"libwgpu_native.so"};
-  if (const char* prefix = std::getenv("CONDA_PREFIX"); prefix != nullptr && *prefix != '\0') {
-    paths.push_back(fmt::format("{}/lib/libwgpu_native.so", prefix));
-  }
-  return paths;
-}
-
-/// The structures change between versions. A build that was not told its version says 0.
-void check_version(const SharedLibrary& library) {
-  const u32 found = library.get<u32()>("wgpuGetVersion")() >> 24;
-  if (found != major_version && found != 0) {
-    throw Error(fmt::format("wgpu-native at {} is version {}; {}", library.path(), found, cure));
-  }
+SharedLibrary find_library() {
+  const std::string chosen = variable("VARIATE_WGPU");
+  Folders folders = environment_folders();
+  folders.emplace(folders.begin());
+  // The structures change between versions. A build that was not told its version says 0, and only
+  // the user can know what it is.
+  const auto wrong_version = [&](const SharedLibrary& library) -> std::string {
+    const u32 found = library.get<u32()>("wgpuGetVersion")() >> 24;
+    if (found == 0) {
+      return chosen.empty() ? "does not tell its version" : "";
+    }
+    return found == major_version ? "" : fmt::format("is version {}", found);
+  };
+  return {"wgpu-native",
+          chosen.empty() ? files_in(folders, {"libwgpu_native.so"}) : std::vector{chosen},
+          std::string(cure), wrong_version};
 }
 
 Api load() {
-  const SharedLibrary library("wgpu-native", candidates(), std::string(cure));
-  check_version(library);
+  const SharedLibrary library = find_library();
   Api wgpu{};
   library.bind(wgpu.create_instance, "wgpuCreateInstance");
   library.bind(wgpu.enumerate_adapters, "wgpuInstanceEnumerateAdapters");

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Where libraries lie when the loader does not know of them.
+namespace variate::runtime {
+
+using Folders = std::vector<std::filesystem::path>;
+
+/// An environment variable, which is empty if it is not set.
+std::string variable(const char* name);
+
+/// The `lib` folders of the active environment of Python or conda, and of the running program.
+Folders environment_folders();
+
+/// The folders that pip installs into: the one that holds this code, and those of the environments.
+Folders package_folders();
+
+/// Those in `folder` whose names start so, with the highest version first.
+Folders subfolders(const std::filesystem::path& folder, std::string_view start);
+
+/// Each name in each folder in turn. An empty folder stands for the loader's path.
+std::vector<std::string> files_in(const Folders& folders, const std::vector<std::string>& names);
+
+}  // namespace variate::runtime
