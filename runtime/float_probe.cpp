@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <random>
+#include <string>
 
+#include <fmt/core.h>
+
+#include "variate/ir/error.hpp"
 #include "variate/ir/evaluate.hpp"
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/front.hpp"
@@ -36,9 +40,16 @@ enum class Size : u8 { normal, tiny };
 template <class Real>
 class Probe {
  public:
-  explicit Probe(Backend& backend) : cases_(make_cases()), results_(run(backend)) {}
+  explicit Probe(Backend& backend)
+      : device_(backend.info().description), cases_(make_cases()), results_(run(backend)) {}
 
   FloatBehaviour behaviour() const {
+    if (misrounds(Column::sum, Op::add) || misrounds(Column::product, Op::mul)) {
+      throw Error(fmt::format(
+          "{} does not round {} sums and products to the nearest even value, so its numbers would "
+          "differ from other devices'; update its driver, or use the device 'cpu'",
+          device_, name_of(dtype)));
+    }
     FloatBehaviour found;
     // Each operation may have its own mind about subnormals: NVIDIA's fma flushes, and its add not.
     const auto is_inexact = [&](Column column, Op op) {
@@ -154,9 +165,29 @@ class Probe {
 
   Bits result(std::size_t k, Column column) const { return results_[k][static_cast<int>(column)]; }
 
+  Case operands(std::size_t k, Column column) const {
+    return column == Column::product ? Case{cases_[k][0], cases_[k][2]} : cases_[k];
+  }
+
+  /// Looks only at ordinary numbers, of which nothing but the rounding is left open.
+  bool misrounds(Column column, Op op) const {
+    const auto is_ordinary = [](Bits x) {
+      return (x & ~Format::sign) > Format::min_normal && (x & ~Format::sign) < Format::infinity;
+    };
+    for (std::size_t k = 0; k < cases_.size(); ++k) {
+      const Case x = operands(k, column);
+      const Bits expected = evaluate(op, x);
+      if (result(k, column) != expected &&
+          std::ranges::all_of(std::array{x[0], x[1], expected}, is_ordinary)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   bool differs(Column column, Op op, Size size) const {
     for (std::size_t k = 0; k < cases_.size(); ++k) {
-      const Case x = column == Column::product ? Case{cases_[k][0], cases_[k][2]} : cases_[k];
+      const Case x = operands(k, column);
       const Bits expected = evaluate(op, x);
       const Bits actual = result(k, column);
       const bool is_small = is_tiny(expected) || std::ranges::any_of(x, is_tiny);
@@ -183,6 +214,7 @@ class Probe {
     return false;
   }
 
+  std::string device_;
   std::vector<Case> cases_;
   std::vector<Results> results_;
 };

@@ -13,7 +13,8 @@ struct FloatBehaviour {
 };
 
 /// Runs one small kernel on f32 or f64 values, and compares its results with the IR's. While this
-/// runs, `backend` must load programs with nothing named as Inexact.
+/// runs, `backend` must load programs with nothing named as Inexact. Throws an Error if sums or
+/// products are not rounded to even, since every workaround is built on them.
 FloatBehaviour probe_floats(Backend& backend, DType dtype);
 
 }  // namespace variate::runtime

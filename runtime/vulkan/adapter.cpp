@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "variate/ir/float_mode.hpp"
 #include "variate/ir/suggest.hpp"
+#include "variate/runtime/shared_library.hpp"
 
 namespace variate::runtime::vulkan {
 namespace {
@@ -98,18 +100,24 @@ void read_enabled(const VkBaseInStructure* link, Features& features) {
 }
 
 void read_float_controls(Adapter& adapter, const VkPhysicalDeviceVulkan12Properties& v12) {
-  // A mode is set only for a width that may have one of its own.
-  const auto has = [](VkBool32 mode, VkShaderFloatControlsIndependence independence, int width) {
-    return mode == VK_TRUE &&
-           (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
-            (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY && width == 32));
+  // Where widths are not independent, they may still all have the same mode. Shaders hold no f16,
+  // so only f32 and f64 can be tied to each other.
+  const auto usable = [&](VkBool32 f32, VkBool32 f64, VkShaderFloatControlsIndependence freedom) {
+    const bool is_tied =
+        freedom == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE && adapter.info.has_f64;
+    return is_tied && f32 != f64 ? std::pair(false, false)
+                                 : std::pair(f32 == VK_TRUE, f64 == VK_TRUE);
   };
-  adapter.controls_f32 = {v12.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
-                          has(v12.shaderDenormPreserveFloat32, v12.denormBehaviorIndependence, 32),
-                          has(v12.shaderRoundingModeRTEFloat32, v12.roundingModeIndependence, 32)};
-  adapter.controls_f64 = {v12.shaderSignedZeroInfNanPreserveFloat64 == VK_TRUE,
-                          has(v12.shaderDenormPreserveFloat64, v12.denormBehaviorIndependence, 64),
-                          has(v12.shaderRoundingModeRTEFloat64, v12.roundingModeIndependence, 64)};
+  const auto [subnormals_f32, subnormals_f64] =
+      usable(v12.shaderDenormPreserveFloat32, v12.shaderDenormPreserveFloat64,
+             v12.denormBehaviorIndependence);
+  const auto [even_f32, even_f64] =
+      usable(v12.shaderRoundingModeRTEFloat32, v12.shaderRoundingModeRTEFloat64,
+             v12.roundingModeIndependence);
+  adapter.controls_f32 = {v12.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE, subnormals_f32,
+                          even_f32};
+  adapter.controls_f64 = {v12.shaderSignedZeroInfNanPreserveFloat64 == VK_TRUE, subnormals_f64,
+                          even_f64};
 }
 
 bool can_import(VkPhysicalDevice handle) {
@@ -164,8 +172,8 @@ Adapter describe(VkPhysicalDevice handle) {
     adapter.info.problem = adapter.info.description + " lacks Vulkan 1.2; update its driver";
     return adapter;
   }
-  read_properties(adapter);
   read_features(adapter);
+  read_properties(adapter);
   choose_queue(adapter);
   return adapter;
 }
@@ -188,7 +196,8 @@ std::vector<Adapter> find_adapters() {
     adapters.insert(place, std::move(adapter));
   }
   if (adapters.empty()) {
-    throw Error("no Vulkan driver sees a device; install your GPU's (Debian: mesa-vulkan-drivers)");
+    throw Error("no Vulkan driver sees a device; " +
+                after_raising_memory("install your GPU's (Debian: mesa-vulkan-drivers)"));
   }
   for (std::size_t k = 0; k < adapters.size(); ++k) {
     adapters[k].info.name = fmt::format("vulkan:{}", k);

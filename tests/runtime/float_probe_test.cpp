@@ -29,9 +29,15 @@ class Sloppy final : public Backend {
   }
 
  private:
+  static Value<float> toward_zero(Value<double> x) {
+    return cast<float>(bit_cast<double>(bit_cast<u64>(x) >> 29 << 29));
+  }
+
   Value<float> spoilt(std::span<const AnyValue> x) const {
     using Real = Value<float>;
     switch (op_) {
+      case Op::add: return toward_zero(cast<double>(x[0]) + cast<double>(x[1]));
+      case Op::mul: return toward_zero(cast<double>(x[0]) * cast<double>(x[1]));
       case Op::fma: return Real(x[0]) * Real(x[1]) + Real(x[2]);
       case Op::div: return Real(x[0]) * (1 / Real(x[1]));
       case Op::sqrt: return 1 / (1 / sqrt(Real(x[0])));
@@ -63,6 +69,14 @@ TEST_CASE("the float probe finds just the operation that is inexact") {
     CHECK(probe(Op::div) == Inexact{.divide = true});
     CHECK(probe(Op::sqrt) == Inexact{.sqrt = true});
     CHECK(probe(Op::convert) == Inexact{.from_integer = true});
+  }
+}
+
+TEST_CASE("the float probe refuses a device that rounds toward zero") {
+  for (const Op op : {Op::add, Op::mul}) {
+    Sloppy device(op, ir::Subnormals::keep);
+    CHECK_THROWS_WITH_AS(probe_floats(device, DType::f32),
+                         doctest::Contains("does not round f32 sums and products"), Error);
   }
 }
 

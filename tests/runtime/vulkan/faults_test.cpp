@@ -6,6 +6,7 @@
 #include "tests/runtime/replaced.hpp"
 #include "tests/runtime/vulkan/vulkan_device.hpp"
 #include "variate/runtime/address_space.hpp"
+#include "variate/runtime/vulkan/adapter.hpp"
 #include "variate/runtime/vulkan/memory.hpp"
 #include "variate/runtime/vulkan/vulkan_backend.hpp"
 
@@ -38,6 +39,38 @@ TEST_CASE("vulkan faults: a full device and a failed compile are errors that lea
   }
   device->launch(kernel, 1, x);
   CHECK(x.read()[0] == 1);
+}
+
+/// The first adapter, as if its driver had one mode for all widths, and for f64 only if asked.
+template <VkBool32 has_modes_for_f64>
+runtime::vulkan::Adapter adapter_with_tied_modes() {
+  static const auto usual = api().get_properties2;
+  const Replaced tied(
+      api().get_properties2, [](VkPhysicalDevice handle, VkPhysicalDeviceProperties2* all) {
+        usual(handle, all);
+        auto& v12 = *static_cast<VkPhysicalDeviceVulkan12Properties*>(
+            static_cast<VkPhysicalDeviceVulkan11Properties*>(all->pNext)->pNext);
+        v12.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+        v12.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+        v12.shaderRoundingModeRTEFloat32 = v12.shaderDenormPreserveFloat32 = VK_TRUE;
+        v12.shaderRoundingModeRTEFloat64 = v12.shaderDenormPreserveFloat64 = has_modes_for_f64;
+      });
+  return runtime::vulkan::find_adapters().front();
+}
+
+TEST_CASE("vulkan faults: float modes that are not independent are asked for all widths or none") {
+  const std::optional<Device> device = vulkan_device();
+  if (!device || !device->info().has_f64) {
+    return;
+  }
+  const runtime::vulkan::Adapter both = adapter_with_tied_modes<VK_TRUE>();
+  for (const auto& controls : {both.controls_f32, both.controls_f64}) {
+    CHECK(controls.round_to_even);
+    CHECK(controls.preserve_subnormals);
+  }
+  const runtime::vulkan::Adapter one = adapter_with_tied_modes<VK_FALSE>();
+  CHECK_FALSE(one.controls_f32.round_to_even);
+  CHECK_FALSE(one.controls_f32.preserve_subnormals);
 }
 
 TEST_CASE("vulkan faults: a lost device is an error, its objects can be dropped, and others work") {
