@@ -1,11 +1,13 @@
 #include "variate/runtime/cuda/devices.hpp"
 
 #include <algorithm>
+#include <array>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "variate/runtime/bundle/in_use.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
+#include "variate/runtime/cuda/nvrtc_copies.hpp"
 
 namespace variate::runtime::cuda {
 namespace {
@@ -14,41 +16,9 @@ int attribute(int index, int which) {
   return stream_gpu::device_attribute(driver(), index, which);
 }
 
-/// A driver loads cubins from any toolkit of its own major version or an older one.
-void check_driver_version() {
-  int version = 0;
-  driver().check(driver().get_version(&version), "tell its version");
-  if (version / 1000 < nvrtc::version().major) {
-    throw Error(
-        fmt::format("the driver is for CUDA {0} but NVRTC is from CUDA {1}; update the driver, or "
-                    "set CUDA_HOME to a toolkit {0}",
-                    version / 1000, nvrtc::version().major));
-  }
-}
-
-std::string architecture_of(int index) {
-  const int major = attribute(index, capability_major_attribute);
-  const int minor = attribute(index, capability_minor_attribute);
-  std::string architecture = choose_architecture(10 * major + minor, nvrtc::capabilities());
-  if (architecture.empty()) {
-    throw Error(
-        fmt::format("NVRTC {}.{} cannot compile for compute capability {}.{}; set CUDA_HOME to a "
-                    "toolkit that can",
-                    nvrtc::version().major, nvrtc::version().minor, major, minor));
-  }
-  return architecture;
-}
-
-/// A cubin runs on later GPUs of its own major version.
-std::string bundled_architecture_of(int index) {
-  const int major = attribute(index, capability_major_attribute);
-  const int minor = attribute(index, capability_minor_attribute);
-  for (int older = minor; older >= 0; --older) {
-    if (std::string name = fmt::format("sm_{}{}", major, older); bundles_have(name)) {
-      return name;
-    }
-  }
-  refuse_architecture(fmt::format("sm_{}{}", major, minor));
+/// Tegra's cubins run on no other GPU, and it runs no other's.
+bool is_tegra(int capability) {
+  return std::ranges::count(std::array{53, 62, 72, 87, 88, 101, 110}, capability) != 0;
 }
 
 }  // namespace
@@ -65,22 +35,58 @@ int device_count() {
 void describe_device(int index, DeviceInfo& info) {
   info.description = fmt::format("{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
                                  attribute(index, multiprocessor_count_attribute));
-  if (is_bundle_in_use()) {
-    info.architecture = bundled_architecture_of(index);
-    return;
-  }
-  check_driver_version();
-  info.architecture = architecture_of(index);
+  const int capability = 10 * attribute(index, capability_major_attribute) +
+                         attribute(index, capability_minor_attribute);
+  int version = 0;
+  driver().check(driver().get_version(&version), "tell its version");
+  info.architecture = is_bundle_in_use() ? bundled_architecture(capability)
+                                         : compiled_architecture(capability, version / 1000);
 }
 
 std::string choose_architecture(int capability, std::span<const int> known) {
   int best = 0;
   for (const int candidate : known) {
-    if (candidate / 10 == capability / 10 && candidate <= capability) {
+    const bool is_older_kin = candidate / 10 == capability / 10 && candidate < capability &&
+                              !is_tegra(candidate) && !is_tegra(capability);
+    if (candidate == capability || is_older_kin) {
       best = std::max(best, candidate);
     }
   }
   return best == 0 ? "" : fmt::format("sm_{}", best);
+}
+
+std::string compiled_architecture(int capability, int driver_major) {
+  const auto objection = [&](const nvrtc::Copy& copy) -> std::string {
+    // A driver loads cubins from any toolkit of its own major version or an older one.
+    if (copy.major > driver_major) {
+      return fmt::format("is {}, and the driver is for CUDA {}", copy.identity(), driver_major);
+    }
+    if (choose_architecture(capability, copy.capabilities).empty()) {
+      return fmt::format("is {}, which cannot compile for this GPU", copy.identity());
+    }
+    return "";
+  };
+  const nvrtc::Copy& copy = nvrtc::find_copy(
+      objection, fmt::format("install a CUDA toolkit from 12 on that knows sm_{} and is no newer "
+                             "than the driver, or set CUDA_HOME to its folder",
+                             capability));
+  std::string architecture = choose_architecture(capability, copy.capabilities);
+  nvrtc::assign(architecture, copy);
+  return architecture;
+}
+
+std::string bundled_architecture(int capability) {
+  std::vector<int> held;
+  for (int candidate = capability / 10 * 10; candidate <= capability; ++candidate) {
+    if (bundles_have(fmt::format("sm_{}", candidate))) {
+      held.push_back(candidate);
+    }
+  }
+  std::string architecture = choose_architecture(capability, held);
+  if (architecture.empty()) {
+    refuse_architecture(fmt::format("sm_{}", capability));
+  }
+  return architecture;
 }
 
 }  // namespace variate::runtime::cuda

@@ -2,18 +2,12 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "variate/runtime/cache/cache.hpp"
 
 /// NVIDIA's run-time compiler. It needs no GPU. Each function throws an Error that says what to
 /// install if the compiler is missing.
 namespace variate::runtime::nvrtc {
-
-struct Version {
-  int major = 0;
-  int minor = 0;
-};
 
 struct Job {
   std::string_view name;
@@ -23,17 +17,11 @@ struct Job {
 };
 
 struct Report {
+  std::string compiler;  ///< "NVRTC 13.0".
   std::string cubin;
   /// What the assembler says of its registers and spills.
   std::string log;
 };
-
-Version version();
-/// "NVRTC 13.0".
-std::string identity();
-
-/// The compute capabilities that it can compile for, in rising order: 75, 80, ...
-const std::vector<int>& capabilities();
 
 /// Machine code, through the cache.
 Binary compile_to_cubin(const Job& job);

@@ -78,7 +78,7 @@ KernelStats cuda_stats(const ir::Program& program, std::string_view architecture
   const std::string source = codegen::print_cuda(program).text;
   const nvrtc::Job job = nvrtc_job(program, source, architecture);
   const nvrtc::Report report = nvrtc::compile_with_report(job);
-  return {.compiler = nvrtc::identity(),
+  return {.compiler = report.compiler,
           .architecture = job.architecture,
           .registers = sum_before(report.log, " registers"),
           .spill_bytes = sum_before(report.log, " bytes spill stores"),

@@ -10,7 +10,8 @@
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
 #include "variate/ir/program.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
+#include "variate/runtime/cache/cache.hpp"
+#include "variate/runtime/cuda/nvrtc_copies.hpp"
 #include "variate/runtime/emit.hpp"
 
 namespace variate::test {
@@ -44,7 +45,7 @@ std::vector<std::string> sources() {
   std::vector<Target> targets = {Target::ir,   Target::cuda,  Target::hip,
                                  Target::wgsl, Target::spirv, Target::llvm};
   try {
-    runtime::nvrtc::version();
+    runtime::nvrtc::copy_for("sm_90");
     targets.push_back(Target::ptx);
   } catch (const Error& error) {
     MESSAGE("skipping PTX: ", std::string(error.what()));

@@ -33,7 +33,8 @@ TEST_CASE("cuda source: every helper compiles for the oldest architecture and th
     source += definition.text;
   }
   source += "__global__ void round(float x, bf16* y) { *y = f32_to_bf16(x); } }";
-  for (const int capability : {nvrtc::capabilities().front(), nvrtc::capabilities().back()}) {
+  const std::vector<int>& known = nvrtc::copy_for("sm_90").capabilities;
+  for (const int capability : {known.front(), known.back()}) {
     const std::string ptx = nvrtc::compile_to_ptx(
         {.name = "prelude", .source = source, .architecture = "sm_" + std::to_string(capability)});
     CHECK(count(ptx, "cvt.rn.bf16.f32") == (capability >= 80 ? 1 : 0));
@@ -233,6 +234,15 @@ TEST_CASE("cuda: a GPU that NVRTC does not know takes an older cubin of its fami
   CHECK(cuda::choose_architecture(103, known) == "sm_100");
   CHECK(cuda::choose_architecture(70, known).empty());
   CHECK(cuda::choose_architecture(120, known).empty());
+}
+
+TEST_CASE("cuda: Tegra's cubins serve no other GPU, and it takes no other's") {
+  const std::vector<int> known = {50, 53, 70, 72, 86, 87, 88, 100, 101, 120};
+  CHECK(cuda::choose_architecture(103, known) == "sm_100");
+  CHECK(cuda::choose_architecture(89, known) == "sm_86");
+  CHECK(cuda::choose_architecture(75, known) == "sm_70");
+  CHECK(cuda::choose_architecture(87, known) == "sm_87");
+  CHECK(cuda::choose_architecture(87, std::vector{80, 86}).empty());
 }
 
 }  // namespace

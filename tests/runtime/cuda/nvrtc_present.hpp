@@ -4,13 +4,14 @@
 
 #include "variate/ir/error.hpp"
 #include "variate/runtime/cuda/nvrtc.hpp"
+#include "variate/runtime/cuda/nvrtc_copies.hpp"
 
 namespace variate::runtime {
 
 /// Says so, with the running test's name, if NVRTC is missing.
 inline bool nvrtc_present() {
   try {
-    nvrtc::version();
+    nvrtc::copy_for("sm_90");
     return true;
   } catch (const Error& error) {
     MESSAGE("skipped: ", std::string(error.what()));
