@@ -1,5 +1,7 @@
 #include "variate/runtime/hip/hip_backend.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/codegen/hip/hip.hpp"
@@ -71,24 +73,40 @@ int device_count() {
   return count;
 }
 
-/// Without the features after the colon: code that names none runs whatever they are.
+/// With the features that it runs under: "gfx90a:sramecc+:xnack-".
 std::string architecture_of(int index) {
   hip::DeviceProperties properties{};
   driver().check(driver().get_device_properties(&properties, index), "describe the device");
   properties.architecture.back() = '\0';
-  const std::string full_name = properties.architecture.data();
-  return full_name.substr(0, full_name.find(':'));
+  return properties.architecture.data();
+}
+
+/// Code runs on a device if each feature that it names is as the device's, in any order.
+std::string bundled_architecture(const std::string& device) {
+  const std::size_t first = std::min(device.find(':'), device.size());
+  const std::size_t second = std::min(device.find(':', first + 1), device.size());
+  const std::string processor = device.substr(0, first);
+  const std::string one = device.substr(first, second - first);
+  const std::string other = device.substr(second);
+  for (const std::string& features : {std::string(), one, other, one + other, other + one}) {
+    if (bundles_have(processor + features)) {
+      return processor + features;
+    }
+  }
+  refuse_architecture(device);
 }
 
 void describe_device(int index, DeviceInfo& info) {
   info.description = fmt::format(
       "{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
       stream_gpu::device_attribute(driver(), index, hip::multiprocessor_count_attribute));
-  info.architecture = architecture_of(index);
-  if (!is_bundle_in_use()) {
-    hiprtc::check_architecture(info.architecture);
-  } else if (!bundles_have(info.architecture)) {
-    refuse_architecture(info.architecture);
+  const std::string architecture = architecture_of(index);
+  // Code that names no feature runs whatever they are.
+  info.architecture = architecture.substr(0, architecture.find(':'));
+  if (is_bundle_in_use()) {
+    info.architecture = bundled_architecture(architecture);
+  } else {
+    hiprtc::comgr().check_architecture(info.architecture);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "variate/runtime/cache/cache.hpp"
+#include "variate/runtime/hip/comgr.hpp"
 
 /// AMD's run-time compiler. It needs no GPU. Each function throws an Error that says what to
 /// install if the compiler is missing.
@@ -21,9 +22,8 @@ const std::string& path();
 /// Its name and version.
 const std::string& identity();
 
-const std::vector<std::string_view>& architectures();
-/// Throws an InputError unless it is among them.
-void check_architecture(std::string_view architecture);
+/// It knows the architectures.
+const hip::Comgr& comgr();
 
 /// An ELF code object, through the cache.
 Binary compile(const Job& job);

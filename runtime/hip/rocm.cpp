@@ -1,38 +1,36 @@
 #include "variate/runtime/hip/rocm.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdlib>
-
 #include <fmt/core.h>
 
 namespace variate::runtime::hip {
 namespace {
 
-std::vector<std::string> candidates(std::string_view stem, const char* variable) {
-  if (const char* chosen = std::getenv(variable); chosen != nullptr && *chosen != '\0') {
+std::vector<std::string> candidates(std::string_view stem, const char* variable_name) {
+  if (const std::string chosen = variable(variable_name); !chosen.empty()) {
     return {chosen};
   }
-  const std::array names = {fmt::format("lib{}.so.6", stem), fmt::format("lib{}.so.7", stem)};
+  // Only a wheel's copy is known by the plain name. On the loader's path that may be ROCm 5's.
+  const std::string plain = fmt::format("lib{}.so", stem);
+  const std::vector names = {plain + ".6", plain + ".7"};
   // A second copy of the runtime would know nothing of the host's streams and memory.
-  if (const auto* loaded = std::ranges::find_if(names, SharedLibrary::is_loaded);
-      loaded != names.end()) {
-    return {*loaded};
-  }
-  std::vector<std::string> folders = {"", "/opt/rocm/lib/"};
-  if (const char* root = std::getenv("ROCM_PATH"); root != nullptr && *root != '\0') {
-    folders.insert(folders.begin(), fmt::format("{}/lib/", root));
-  }
-  std::vector<std::string> files;
-  for (const std::string& folder : folders) {
-    for (const std::string& name : names) {
-      files.push_back(folder + name);
+  for (const std::string& name : {names[0], names[1], plain}) {
+    if (SharedLibrary::is_loaded(name)) {
+      return {name};
     }
   }
-  return files;
+  return files_in(rocm_folders(), names);
 }
 
 }  // namespace
+
+Folders rocm_folders() {
+  Folders folders = environment_folders();
+  folders.insert(folders.begin(), {"", "/opt/rocm/lib"});
+  if (const std::filesystem::path root = variable("ROCM_PATH"); !root.empty()) {
+    folders.insert(folders.begin(), root / "lib");
+  }
+  return folders;
+}
 
 SharedLibrary load_from_rocm(std::string title, std::string_view stem, const char* variable,
                              std::string cure) {

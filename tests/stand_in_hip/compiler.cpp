@@ -67,7 +67,8 @@ std::string host_image(const std::string& source, std::string_view architecture)
   require(std::system((host_command + files).c_str()) == 0, "a kernel compiles for the host");
   const std::string library = read_file(output.path());
   header.library_bytes = library.size();
-  architecture.copy(header.architecture.data(), header.architecture.size() - 1);
+  const std::string_view processor = architecture.substr(0, architecture.find(':'));
+  processor.copy(header.architecture.data(), header.architecture.size() - 1);
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + library;
 }
 

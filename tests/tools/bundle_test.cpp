@@ -6,6 +6,7 @@
 #include "tests/support/alone.hpp"
 #include "tests/tools/outside.hpp"
 #include "variate/ir/program.hpp"
+#include "variate/runtime/cuda/devices.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -155,6 +156,37 @@ TEST_CASE("bundle: a program runs from one on the stand-in for HIP, which has no
         box.output(command + "reference"));
   CHECK(run_with_bundle(box, "amd.bundle", command + "hip:2").err.c_str() ==
         Contains("the bundle is for 'gfx90a', and this device is gfx9999"));
+}
+
+TEST_CASE("bundle: one with features serves the AMD GPU that has them") {
+  if (!has_compiler(Target::amdgcn)) {
+    return;
+  }
+  Sandbox box;
+  box.environment = {{"VARIATE_HIP", VARIATE_STAND_IN_HIP},
+                     {"VARIATE_HIPRTC", VARIATE_STAND_IN_HIP}};
+  const auto run = [&](const std::string& architecture) {
+    box.output("bundle bits -o amd.bundle --arch " + architecture);
+    return run_with_bundle(box, "amd.bundle", "sample bits -n 9 --seed 1 --device hip");
+  };
+  const std::string expected = box.output("sample bits -n 9 --seed 1 --device reference");
+  CHECK(run("gfx90a:xnack-").out == expected);
+  CHECK(run("gfx90a:xnack-:sramecc+").out == expected);
+  CHECK(run("gfx90a:xnack+").err.c_str() == Contains("this device is gfx90a:sramecc+:xnack-"));
+}
+
+TEST_CASE("bundle: an NVIDIA GPU takes the newest cubin that it can run") {
+  if (!has_compiler(Target::ptx) || !is_alone()) {
+    return;
+  }
+  Bundle bundle;
+  for (const char* architecture : {"sm_80", "sm_86", "sm_87"}) {
+    bundle.add(Kernel("one", [](Out<u32> out) { out[0] = 1; }), architecture);
+  }
+  use_bundle(bundle);
+  CHECK(runtime::cuda::bundled_architecture(89) == "sm_86");
+  CHECK(runtime::cuda::bundled_architecture(87) == "sm_87");
+  CHECK_THROWS_WITH_AS(runtime::cuda::bundled_architecture(90), Contains("device is sm_90"), Error);
 }
 
 TEST_CASE("bundle: one for another architecture is refused") {

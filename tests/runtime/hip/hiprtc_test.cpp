@@ -96,13 +96,34 @@ TEST_CASE("hiprtc: only fast math contracts or approximates") {
   }
 }
 
+TEST_CASE("hiprtc: an architecture may have features") {
+  if (!hiprtc_present()) {
+    return;
+  }
+  for (const char* name : {"gfx90a:xnack-", "gfx90a:sramecc+:xnack-", "gfx90a:xnack-:sramecc+"}) {
+    const Binary object = hiprtc::compile(
+        {.name = "k", .source = "__attribute__((global)) void k() {}", .architecture = name});
+    CHECK(count(*object, ":xnack-") > 0);
+    CHECK(count(emit(arithmetic(Math::exact), Target::amdgcn, name), "s_endpgm") == 1);
+  }
+}
+
 TEST_CASE("hiprtc: an unknown architecture is refused, and a bad source gives its log") {
   if (!hiprtc_present()) {
     return;
   }
-  for (const char* name : {"gfx9999", "sm_90", "gfx90a:xnack?", "gfx90a -O0"}) {
+  for (const char* name : {"gfx9999", "sm_90", "gfx90a -O0", ":xnack-"}) {
     CHECK_THROWS_WITH_AS(emit(arithmetic(Math::exact), Target::amdgcn, name),
-                         Contains("choose from gfx900,"), InputError);
+                         Contains(", gfx900, gfx902,"), InputError);
+  }
+  for (const char* name : {"gfx11-generic", "gfx700"}) {
+    CHECK_THROWS_WITH_AS(emit(arithmetic(Math::exact), Target::amdgcn, name), Contains(name),
+                         InputError);
+  }
+  for (const char* name : {"gfx90a:xnack?", "gfx90a:xnack", "gfx90a:", "gfx90a::xnack-",
+                           "gfx90a:fast+", "gfx90a:xnack-:xnack+", "gfx1100:xnack-"}) {
+    CHECK_THROWS_WITH_AS(emit(arithmetic(Math::exact), Target::amdgcn, name),
+                         Contains("has a wrong feature"), InputError);
   }
   CHECK_THROWS_WITH_AS(
       hiprtc::compile({.name = "bad", .source = "oops x;", .architecture = "gfx90a"}),
@@ -180,7 +201,7 @@ TEST_SUITE("long" * doctest::skip()) {
       return;
     }
     u64 seed = 0;
-    for (const std::string_view name : hiprtc::architectures()) {
+    for (const std::string_view name : hiprtc::comgr().architectures()) {
       for (int turn = 0; turn < 4; ++turn, ++seed) {
         CAPTURE(seed);
         const std::string text = emit(test::random_program(seed).kernel, Target::amdgcn, name);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace variate::runtime::hip {
+
+/// Runs `work` in a forked child. If that ends its process, gives the first line that it printed.
+std::optional<std::string> last_words_of(const std::function<void()>& work);
+
+}  // namespace variate::runtime::hip
