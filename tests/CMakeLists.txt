@@ -115,4 +115,5 @@ set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 add_subdirectory(fuzz)
 add_subdirectory(stand_in_hip)
+add_subdirectory(stand_in_libraries)
 add_subdirectory(docs)
