@@ -8,6 +8,7 @@
 
 #include "variate/distributions/catalogue.hpp"
 #include "variate/distributions/engines/threefry.hpp"
+#include "variate/distributions/fill/logit_offset.hpp"
 #include "variate/runtime/bundle/in_use.hpp"
 
 namespace variate::sampling {
@@ -56,7 +57,11 @@ std::string param_label(const ParamInfo& info, const Param& param, const Param& 
 }
 
 /// Whether an earlier release gave wrong values for it, which its bundles still hold.
-bool is_corrected(const Family& family, const Engine& engine) {
+bool is_corrected(const Family& family, const Engine& engine, const Signature& signature) {
+  if (family.name() == "categorical") {
+    const ParamSource& logits = signature.params.front();
+    return logits.kind == ParamSource::Kind::tensor && may_need_offset(logits.dtype);
+  }
   return family.description.output == Output::word &&
          (&engine == &threefry2x64_engine || &engine == &threefry4x64_engine);
 }
@@ -85,7 +90,7 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
         param_label(info, distribution.params()[k], family.defaults[k], sources[k]);
     text += form.empty() ? "" : fmt::format(" {}={}", info.name, form);
   }
-  return is_corrected(family, engine) ? text + " corrected" : text;
+  return is_corrected(family, engine, signature) ? text + " corrected" : text;
 }
 
 std::string fill_label(const std::string& meaning, const Tuning& tuning) {

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/catalogue.hpp"
-    =======
 #include "variate/distributions/engines/data/credit.hpp"
-    >>>>>>> ffcdf46 (Credit the Sobol and MTGP data at the head of their kernels)
 #include "variate/distributions/fill/label.hpp"
 #include "variate/distributions/fill/strided_walks.hpp"
 #include "variate/distributions/fill/walk.hpp"
