@@ -14,6 +14,8 @@ endforeach()
 if(VARIATE_CLI)
   install(TARGETS variate)
 endif()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/THIRD-PARTY-NOTICES.md
+  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/variate)
 
 # They are looked for when installing, as an edit may have changed what includes what.
 install(CODE "
