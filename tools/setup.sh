@@ -11,7 +11,7 @@ export CCACHE_BASEDIR=$root
 # shellcheck disable=SC2034 # Read by the scripts that source this one.
 build_packages=(
   g++ cmake ninja-build ccache libfmt-dev libxxhash-dev libcli11-dev nlohmann-json3-dev libllvm19
-  spirv-tools libvulkan-dev libdlpack-dev
+  spirv-tools libvulkan-dev libdlpack-dev libcsv-dev
 )
 
 say() {

@@ -21,9 +21,12 @@ std::string npy_file(std::string_view descr, bool is_fortran_order, std::string_
 }
 
 std::vector<std::string> npy_samples() {
-  return {npy_file("<f8", false, "3,", 24),    npy_file(">i2", true, "2, 3, 2", 24),
-          npy_file("|b1", false, "", 1),       npy_file("<f2", true, "2L, 2L", 8),
-          npy_file("<u8", true, "0, 7000", 0), npy_file("<f16", false, "1,", 16)};
+  return {npy_file("<f8", false, "3,", 24),
+          npy_file(">i2", true, "2, 3, 2", 24),
+          npy_file("|b1", false, "", 1),
+          npy_file("<f2", true, "2L, 2L", 8),
+          npy_file("<u8", true, "0, 7000", 0),
+          npy_file("<f16", false, "1,", 0) + "\0\0\0\0\0\0\0\x80\xff\x3f\0\0\0\0\0\0"s};
 }
 
 std::vector<std::string> text_samples() {
@@ -31,7 +34,10 @@ std::vector<std::string> text_samples() {
           "a,b\r\n1,2.5\r\n3,-4\r\n",
           "\xef\xbb\xbfWeights\n\"x\";\"y\"\n1,5;\"2\"\n0,25;7 # the last\n",
           "% a table\n\t1\t2\n\t3\t\xe2\x88\x92.5\n",
-          "weight\n1,05\n\xc2\xa0\n2\n",
+          "weight\n1,05\xc2\xa0\n2\n",
+          "Sales\n\nitem,note,sold\ntea,\"two\nlines\",3\ncake,x,4\n",
+          "| a | b |\n|---|---|\n| 1 | 2 |\n",
+          ",0\n0,0.5\n1,0.25\n",
           "18446744073709551615 0x10 '3'",
           "\xff\xfe"
           "1\0\n\0"
@@ -41,7 +47,7 @@ std::vector<std::string> text_samples() {
 Array read(std::string_view bytes) {
   const std::string path = scratch_folder() + "/array";
   write_file(path, bytes);
-  return cli::read_array(path);
+  return cli::read_array(path).array;
 }
 
 void check(const Array& array) {

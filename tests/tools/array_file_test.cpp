@@ -27,7 +27,7 @@ std::string text_of(const Array& array) {
 /// What is read from the file, or else the error.
 std::string outcome(const std::string& path) {
   std::string text;
-  const std::string error = input_error([&] { text = text_of(cli::read_array(path)); });
+  const std::string error = input_error([&] { text = text_of(cli::read_array(path).array); });
   return text.empty() ? error : text;
 }
 
@@ -52,7 +52,8 @@ for code, order, layout, version in itertools.product("bhiqBHIQefdg", "<>", "CF"
 )");
   CHECK(sandbox.files().size() == 144);
   for (const std::string& name : sandbox.files()) {
-    CHECK_MESSAGE(outcome(sandbox.path(name)) == "2x3x2: 0 1 2 3 4 5 6 7 8 9 10 11", name);
+    const std::string source = name.starts_with("H<C") ? name + ":u16" : name;
+    CHECK_MESSAGE(outcome(sandbox.path(source)) == "2x3x2: 0 1 2 3 4 5 6 7 8 9 10 11", name);
   }
 }
 
@@ -117,7 +118,7 @@ TEST_CASE("a row or a column is read however it was saved") {
   for (const std::string& text :
        {"1.5,-2,30"s, "1.5, -2, +3e1,\n"s, "1.5\r-2\r30\r"s,
         "\xef\xbb\xbf"
-        "1.5\r\n\r\n-2\r\n30\r\n\r\n"s,
+        "1.5\r\n-2\r\n30\r\n\r\n"s,
         "  1.5 \t -2   30 # the last\n"s, "1,5;-2;30;\n;;;\n"s, "1,5\t-2\t30"s, "1,5 -2 30"s,
         "1,5\n-2,00\n30,00\n"s, "Gewicht\n1,5\n-2\n30\n"s, "\"w\"\n\"1,5\"\n\"-2\"\n\"30\"\n"s,
         "'1.5', '-2', '30'"s, "Weights of 2024\n-----\n\nw1\n1.5\n% no\n-2\n30"s,
@@ -147,19 +148,21 @@ TEST_CASE("a table keeps its rows") {
 
 TEST_CASE("text that is ambiguous or damaged is refused with its line") {
   const std::vector<std::pair<std::string, const char*>> faults = {
-      {"# c\n1,2\n3,4\n", "line 2: '1,2' is either two numbers or one"},
-      {"w\n999\n1,234\n", "line 3: the comma in '1,234' marks either decimals or thousands"},
-      {R"("1,000","2")", "line 1: the comma in '1,000'"},
-      {"1.234;2,5", "line 1: '2,5' has a comma, but '1.234' on line 1 has a point"},
+      {"# c\n1,2\n3,4\n", "line 2: '1,2' has a ',' that either"},
+      {"w\n999\n1,234\n", "line 3: '1,234' has a mark for either decimals or thousands"},
+      {R"("1,000","2")", "line 1: '1,000' has a mark for either"},
+      {"a;b\n1.234;2\n", "line 2: '1.234' has a mark for either"},
+      {"1.234;2,5", "line 1: '2,5' has another mark than '1.234' on line 1"},
       {"1.234,5;2", "line 1: '1.234,5' is not a number"},
-      {"1 000\n2 500\n", "line 1: '000' looks like the end"},
-      {"1,2,3\r\n4,5\r\n", "line 2: its count of numbers is 2, and that of line 1 is 3"},
+      {"1 000\n2 500\n", "line 1: '1 000' has a ' ' that either"},
+      {"1,000,2,500\n", "line 1: '000' looks like the end"},
+      {"1,2,3\r\n4,5\r\n", "line 2: '4,5' has another count of cells than line 1"},
       {",2,3", "line 1: column 1 is empty"},
-      {"w\n1\n\"\"\n3", "line 3: its one cell is empty"},
-      {"w\nabout 1\n2\n3", "line 2: 'about 1' mixes words and numbers"},
+      {"w\n1\n\"\"\n3", "line 3: column 1 is empty"},
+      {"w\nabout 1\n2\n3", "line 2: 'about 1' is not a number"},
       {"w\n\xef\xbc\x95\n2", "line 2: "},
-      {"a,b,c\n1,2,\n3,4,\n", "line 2: column 3 is empty, but line 1 names it 'c'"},
-      {"a\tb\tc\n1\t\t", "line 2: column 3 is empty"},
+      {"a,b,c\n1,2,\n3,4,\n", "line 2: column 3 is empty"},
+      {"a\tb\tc\n1\t\t", "line 2: column 2 is empty"},
       {"1,,3", "line 1: column 2 is empty"},
       {"1\t2\t3\n4\t\t6", "line 2: column 2 is empty"},
       {";2\n3;4", "line 1: column 1 is empty"},
@@ -167,13 +170,11 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
       {"1\n#DIV/0!\n2\n", "line 2: '#DIV/0!' is not a number"},
       {"1\n1.#INF\n", "line 2: '1.#INF' is not a number"},
       {"1\nnan\n", "line 2: 'nan' is not a number"},
-      {"1O\n2\n", "line 1: '1O' is not a number"},
-      {"$5\n6\n", "line 1: '$5' is not a number"},
-      {"50%\n", "line 1: '50%' is not a number"},
+      {"1O\n2\n", "line 1: '1O' is either a header or a row"},
+      {"$5\n6\n", "line 1: '$5' is either a header or a row"},
+      {"50%\n", "line 1: '50%' holds no number"},
       {"1\n2\ntotal\n3", "line 3: 'total' is not a number"},
-      {"x,2,3\n4,5,6\n", "line 1: 'x,2,3' mixes words and numbers"},
-      {"ann,1\nbob,2\n", "line 2: 'bob,2' starts with a word"},
-      {",w\n0,0.5\n1,0.25\n", "line 1: the first column has no name"},
+      {"x,2,3\n4,5,6\n", "line 1: 'x' is not a number"},
       {"-1 18446744073709551615", "neither i64, u64 nor f64"},
       {"# nothing\n\n", "no numbers"},
       {"", "no numbers"},
@@ -201,25 +202,26 @@ void check_refused(const Outcomes& files) {
 }
 
 TEST_CASE("text whose separators may be marks inside numbers is refused") {
-  check_refused({{"price\n1,500.25\n2,250.75\n", "line 2: '1,500.25' is either two numbers or one"},
-                 {"price\n1.500,25\n2.250,75\n", "line 2: '1.500,25' is either"},
-                 {"price\n1 500\n2 750\n", "line 2: '1 500' is either"},
-                 {"price\n950\n-2 750,5\n", "line 3: '-2 750,5' is either"},
-                 {"Price (EUR)\n1 500\n2 750\n", "line 2: '1 500' is either"},
-                 {"Price in EUR\n1 500\n2 750\n", "line 2: '1 500' is either"},
-                 {"1 500\n2 750\n", "line 1: '1 500' is either"},
-                 {"1 500\t20\n30\t2 750\n", "is either three numbers or two"},
-                 {"a,b\n1 500,2 750\n", "line 2: either commas or blanks part the numbers"},
-                 {"1 500, 2 750", "line 1: '500,' is not a number"},
-                 {"population\n1,234,567\n2,345,678\n", "is either three numbers or one"},
-                 {"w\n0,5\n", "line 2: '0,5' is either"},
-                 {"Preis, EUR\n1,5\n2,25\n", "line 2: '1,5' is either"},
-                 {"Preis,EUR\n0,05\n2,25\n", "line 2: '05' looks like the end"},
-                 {"1,5, 2,5, 3,5", "is either six numbers or three"},
-                 {"1,200, 3,400, 5,600", "is either six numbers or three"},
-                 {"1,5, 2,\n3, 4,5,\n", "is either three numbers or two"},
-                 {"2,1;1,2", "line 1: '2,1' and '1,2' are either the rows of a matrix"},
-                 {"cov\n2,1;\n1,2\n", "line 3: '2,1' and '1,2' are either"}});
+  check_refused(
+      {{"price\n1,500.25\n2,250.75\n", "line 2: '1,500.25' has a ',' that either"},
+       {"price\n1.500,25\n2.250,75\n", "line 2: '1.500,25' has a ',' that either"},
+       {"price\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
+       {"price\n950\n-2 750,5\n", "line 3: '-2 750,5' has another count of cells"},
+       {"Price (EUR)\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
+       {"Price in EUR\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
+       {"1 500\n2 750\n", "line 1: '1 500' has a ' ' that either"},
+       {"1 500\t20\n30\t2 750\n", "line 1: '1 500' is not a number"},
+       {"a,b\n1 500,2 750\n", "line 2: '1 500,2 750' holds no number"},
+       {"1 500, 2 750", "line 1: '1 500, 2 750' holds no number"},
+       {"population\n1,234,567\n2,345,678\n", "line 2: '1,234,567' has a ',' that either"},
+       {"w\n0,5\n", "line 2: '0,5' has a ',' that either"},
+       {"Preis, EUR\n1,5\n2,25\n", "line 2: '1,5' has a ',' that either"},
+       {"Preis,EUR\n0,05\n2,25\n", "line 2: '0,05' has a ',' that either"},
+       {"1,5, 2,5, 3,5", "line 1: '1,5, 2,5, 3,5' has a ','"},
+       {"1,200, 3,400, 5,600", "has a ',' that either"},
+       {"1,5, 2,\n3, 4,5,\n", "line 1: '1,5, 2,' has a ',' that either"},
+       {"2,1;1,2", "line 1: '2,1;1,2' is either a matrix"},
+       {"cov\n2,1;\n1,2\n", "line 3: '1,2' is either a matrix"}});
   check_read({{"Preis, EUR\n0,05\n2,25\n", "2: 0.050000000000000002776 2.25"},
               {"Preis, EUR\n1,5\n2\n", "2: 1.5 2"},
               {"0,5;1,5;2,5", "3: 0.5 1.5 2.5"},
@@ -245,19 +247,19 @@ TEST_CASE("each cure for ambiguous text works") {
   Sandbox box;
   const std::string line = "sample integers high=1000 -n 50x2 --seed 1";
   box.output(line + " -o own.csv");
-  CHECK(outcome(box.path("own.csv")).c_str() == Contains("put a header such as 'a,b' over them"));
+  CHECK(outcome(box.path("own.csv")).c_str() ==
+        Contains("put a header such as 'a,b' over columns"));
   box.write("cured.csv", "a,b\n" + box.read("own.csv"));
   CHECK(box.output("sample normal loc=@cured.csv scale=0") == box.output(line));
 }
 
 TEST_CASE("a header must fit the text under it, and a title need not") {
-  check_refused({{"\"w\"\n\"1\" 0.5\n\"2\" 0.25\n", "line 1: the first column has no name"},
-                 {"\"a\",\"b\"\n\"7\",0.5,1\n", "line 1: the first column has no name"},
-                 {"     w\n0  0.5\n1  0.25\n", "line 1: the first column has no name"},
-                 {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1: it names 2 columns, but line 2 has 4"},
-                 {"x, y\n1,5,2,5\n3,5,4,5\n", "line 1: it names 2 columns"},
-                 {"x y\n1 500 2 750\n", "line 1: it names 2 columns"},
-                 {"a;b;c\n1;2\n3;4\n", "line 1: it names 3 columns, but line 2 has 2"}});
+  check_refused({{"     w\n0  0.5\n1  0.25\n", "line 1: '     w' does not fit"},
+                 {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1: 'x,y' does not fit the columns of line 2"},
+                 {"x, y\n1,5,2,5\n3,5,4,5\n", "line 1: 'x, y' does not fit"},
+                 {"x y\n1 500 2 750\n", "line 1: 'x y' does not fit"},
+                 {"a;b;c\n1;2\n3;4\n", "line 1: 'a;b;c' does not fit"}});
+  check_read({{"\"a\",\"b\"\n\"7\",0.5,1\n", "2: 0.5 1"}, {"Rates\n\"1,5\",2\n", "2: 1.5 2"}});
   for (const std::string title : {"Weights", "My weights", "Weights, by day", "Weights (kg)",
                                   "*** Weights ***", "Weights\n======", "\xe6\x9d\x83\xe9\x87\x8d",
                                   "\xc2\xe5\xf1", "\xce\xbb", "\xc2\xb5", "PM2.5"}) {
@@ -267,7 +269,7 @@ TEST_CASE("a header must fit the text under it, and a title need not") {
                 {title + "\n1 2 3\n", "3: 1 2 3"},
                 {title + "\n1 2\n3 4\n", "2x2: 1 2 3 4"},
                 {title + "\n1,2,3\n4,5,6\n", "2x3: 1 2 3 4 5 6"},
-                {title + "\na,b\n---\n1,2\n2,4\n", "2x2: 1 2 2 4"}});
+                {title + "\n\na,b\n---\n1,2\n2,4\n", "2x2: 1 2 2 4"}});
   }
 }
 
@@ -283,12 +285,122 @@ TEST_CASE("text in a number's place is taken for neither a comment nor a heading
   }
   check_refused({{"1\n#Error\n2\n", "line 2: '#Error' is not a number"},
                  {"1 2\n##### 3\n", "line 2: '#####' is not a number"},
-                 {"#####\n#####\n1\n", "line 1: '#####' is not a number"},
-                 {"w\nO,5;\n1,5;\n", "line 2: 'O,5;' is either a heading or a number gone wrong"}});
+                 {"#####\n#####\n1\n", "line 2: '#####' is not a number"},
+                 {"w\nO,5;\n1,5;\n", "line 2: 'O,5' is not a number"}});
   for (const char* text : {"#####\n# Weights\n#####\n1\n2", "#Weights\n1\n2", "#ID VALUE\n1 2",
-                           "1 #first\n#3\n#-----\n## The rest\n#TODO add more\n2"}) {
+                           "1 #first\n#\n#-----\n## The rest\n#TODO add more\n2"}) {
     CHECK_MESSAGE(outcome_of(text) == "2: 1 2", std::string(text));
   }
+}
+
+TEST_CASE("an empty line in a single column is a missing value") {
+  check_refused({{"sold\n120\n\n45\n", "line 3: column 1 is empty"},
+                 {"sold\r\n120\r\n \r\n45\r\n", "line 3: column 1 is empty"},
+                 {"sold\n\n120\n45\n", "line 2: column 1 is empty"},
+                 {"\n120\n45\n", "line 1: column 1 is empty"},
+                 {"1,5;\n\n2,5;\n", "line 2: column 1 is empty"},
+                 {"w\n1\n2\n\"\"\n", "line 4: column 1 is empty"},
+                 {"a,b\n1,2\n,\n3,4\n", "line 3: column 1 is empty"}});
+  check_read({{"sold\n120\n45\n\n\n", "2: 120 45"},
+              {"sold\r\r\n120\r\r\n45\r\r\n", "2: 120 45"},
+              {"# sold\n\n120\n45\n", "2: 120 45"},
+              {"Sales\n\nsold\n120\n45\n", "2: 120 45"},
+              {"item,sold\ntea,120\n\ncake,45\n,\n", "2: 120 45"}});
+}
+
+TEST_CASE("a line that may be a row is never passed over") {
+  for (const std::string cell : {"TBD", "\\N", "R$3", "%5", "//5", "#5", "pending", "EUR 5"}) {
+    check_refused({{"w\n" + cell + "\n2\n3\n", "line 2: "},
+                   {"Weights\n\nw\n" + cell + "\n2\n3\n", "line 4: "},
+                   {"1\n" + cell + "\n3\n", "line 2: "},
+                   {"item,w\ntea," + cell + "\ncake,3\n", "line 2: "},
+                   {"a;b\n" + cell + ";" + cell + "\n2;3\n", "line 2: "}});
+  }
+  check_refused({{"TBD\n2\n3\n", "line 1: 'TBD' is either a header or a row"},
+                 {"\\N\n2\n3\n", "line 1: '\\N' is either a header or a row"},
+                 {"R$3\n2\n3\n", "line 1: 'R$3' is either a header or a row"},
+                 {"about 1\n2\n3\n", "line 1: 'about 1' is either a header or a row"},
+                 {"tea,NA\ncake,3\npie,4\n", "line 1: 'tea,NA' is either a header or a row"},
+                 {"tea,\ncake,3\npie,4\n", "line 1: 'tea,' does not fit"},
+                 {"item,w\ntea,\ncake,3\n", "line 2: column 2 is empty"},
+                 {"item,w\n\"tea,1\n\"cake\",3\n", "line 2: '\"tea,1' has a quote"},
+                 {"Weights\nw\n2\n3\n", "put '# ' before line 1 if it is a title"},
+                 {"item,w\ntea,1\ncake,3\nTotal,4\n", "line 4: 'Total,4' may sum the rows"}});
+  check_read({{"#ff0000,1\n#ffff00,3\n", "2: 1 3"}, {"item,w\nItem # 1,1\nItem #2,3\n", "2: 1 3"}});
+}
+
+TEST_CASE("labels and row names are passed over, and damaged numbers are no labels") {
+  for (const char* text :
+       {"item,weight\ntea,3\ncake,4\n", "tea,3\ncake,4\n", "tea 3\ncake 4\n", "tea, 3\ncake, 4\n",
+        "weight;item\n3;tea\n4;cake\n", "store,sold\nStore 1,3\nStore 2,4\n",
+        "day\tsold\n2024-01-05\t3\n2024-01-06\t4\n",
+        "item,w\n\"tea; green, \"\"hot\"\"\",3\npie,4\n", "item,w\n\"two\nlines\",3\npie 5\",4",
+        ",w\n0,3\n1,4\n", ",0\n0,3\n1,4\n", "\"w\"\n\"1\" 3\n\"2\" 4\n",
+        "| item | w |\n|---|---|\n| tea | 3 |\n| cake | 4 |\n", "item,w,\ntea,3,hot\ncake,4,\n",
+        "Sales,,\n,,\nitem,w,note\ntea,3,\ncake,4,sold out\n"}) {
+    CHECK_MESSAGE(outcome_of(text) == "2: 3 4", std::string(text));
+  }
+  for (const char* text :
+       {",a,b\na,2,1\nb,1,3\n", "\"a\" \"b\"\n\"a\" 2 1\n\"b\" 1 3\n", "name;a;b\na;2,0;1\nb;1;3\n",
+        ",0,1\n0,2,1\n1,1,3\n", "   a  b\na  2  1\nb  1  3\n", "a|2|1\nb|1|3\n"}) {
+    CHECK_MESSAGE(outcome_of(text) == "2x2: 2 1 1 3", std::string(text));
+  }
+  check_refused({{"id,w\n1,$5\n2,$6\n", "line 2: '$5' is not a number"},
+                 {"id,w\n1,50%\n2,25%\n", "line 2: '50%' is not a number"},
+                 {"id,w\n1,1/2\n2,1/4\n", "line 2: '1/2' is not a number"},
+                 {"id,w\n1,NA\n2,NA\n", "line 2: 'NA' is not a number"},
+                 {"item,w\ntea,1,5\ncake,2,25\n", "line 1: 'item,w' does not fit"},
+                 {"5 kg\n600 g\n", "line 1: 'kg' is not a number"},
+                 {"1,foo,3\n", "line 1: 'foo' is not a number"},
+                 {"foo,2,3\n", "line 1: 'foo' is not a number"},
+                 {"tea 1,5\ncake 2,25\n", "line 1: 'tea 1,5' has a ',' that either"},
+                 {",2023,2024\ntea,1,2\n", "line 1: column 1 is empty"}});
+}
+
+TEST_CASE("a column is picked by its name or its number") {
+  const Sandbox box;
+  const auto read = [&](const std::string& source) { return outcome(box.path(source)); };
+  box.write("sales.csv", "item,Price: net,sold,x,x\ntea,TBD,120,1,2\ncake,4,45,3,4\n");
+  for (const std::string pick : {"sold", "SOLD", "3"}) {
+    CHECK(read("sales.csv:" + pick) == "2: 120 45");
+  }
+  CHECK(read("sales.csv:4-5") == "2x2: 1 2 3 4");
+  CHECK(read("sales.csv:Price: net").c_str() == Contains("line 2: 'TBD' is not a number"));
+  CHECK(read("sales.csv:item").c_str() == Contains("line 2: 'tea' is not a number"));
+  CHECK(read("sales.csv:x").c_str() == Contains("several columns are named 'x'"));
+  for (const std::string pick : {"cost", "0", "6", "3-2", "3-", "4-6"}) {
+    CHECK(read("sales.csv:" + pick).c_str() ==
+          Contains(("no column '" + pick + "'; add ':Price: net' or ':sold'").c_str()));
+  }
+  box.write("sales.csv:sold", "a,b\n7,8\n9,6\n");
+  CHECK(read("sales.csv:sold") == "2x2: 7 8 9 6");
+  CHECK(read("sales.csv:sold:b") == "2: 8 6");
+  box.write("pairs.csv", "1,5\n2,25\n");
+  CHECK(read("pairs.csv:2") == "2: 5 25");
+  CHECK(read("pairs.csv:1-2") == "2x2: 1 5 2 25");
+  box.write("a.npy", npy("{'descr': '|u1', 'fortran_order': False, 'shape': (1,)}", "\1"));
+  CHECK(read("a.npy:1").c_str() == Contains("leave out ':1'"));
+}
+
+TEST_CASE("bf16 that sample wrote reads back as its values, and never as integers") {
+  Sandbox box;
+  const std::string line = "sample normal -n 2x3 --seed 1 --dtype bf16";
+  box.output(line + " -o a.npy");
+  CHECK(outcome(box.path("a.npy")).c_str() == Contains("add ':u16' or ':bf16'"));
+  CHECK(box.output("sample normal loc=@a.npy:bf16 scale=0 --dtype bf16") == box.output(line));
+  box.output("sample integers low=16256 high=16257 -n 1 --dtype u16 -o b.npy");
+  CHECK(outcome(box.path("b.npy:u16")) == "1: 16256");
+  CHECK(outcome(box.path("b.npy:bf16")) == "1: 1");
+}
+
+TEST_CASE("another machine's long doubles are refused") {
+  const std::string header = "{'descr': '<f16', 'fortran_order': False, 'shape': (1,)}";
+  // 1 and 0.1 as IEEE binary128.
+  for (const std::string& bytes :
+       {std::string(14, '\0') + "\xff\x3f", "\x9a" + std::string(13, '\x99') + "\xfb\x3f"}) {
+    CHECK(outcome_of(npy(header, bytes)).c_str() == Contains("astype(float)"));
+  }
+  CHECK(outcome_of(npy(header, std::string(16, '\0'))) == "1: 0");
 }
 
 TEST_CASE("text that never ends is refused") {

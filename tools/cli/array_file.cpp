@@ -1,13 +1,16 @@
 #include "tools/cli/array_file.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include "tools/cli/input_file.hpp"
 #include "tools/cli/npy_reader.hpp"
 #include "tools/cli/text_reader.hpp"
+#include "tools/cli/wording.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -68,10 +71,10 @@ std::string read_text(InputFile& file, std::string start) {
   return text;
 }
 
-Array read_any(InputFile& file) {
+FileArray read_any(InputFile& file, const std::string& pick, bool wants_vector) {
   std::string start = file.read(npy_magic.size());
   if (start == npy_magic) {
-    return read_npy(file);
+    return {read_npy(file, pick)};
   }
   if (start.starts_with("PK\3\4")) {
     throw InputError("it is a zip archive, as .npz and .xlsx are; save one array as .npy or CSV");
@@ -79,18 +82,71 @@ Array read_any(InputFile& file) {
   if (start.starts_with("\x1f\x8b")) {
     throw InputError("it is compressed; unpack it with gunzip first");
   }
-  return parse_text_array(read_text(file, std::move(start)));
+  return parse_text_array(read_text(file, std::move(start)), pick, wants_vector);
+}
+
+/// Both a file's name and a column's may hold colons, so the longest path that exists is taken.
+std::string path_in(const std::string& source) {
+  for (std::size_t end = source.size(); end != std::string::npos && end > 0;
+       end = source.rfind(':', end - 1)) {
+    if (std::error_code ignored; std::filesystem::exists(source.substr(0, end), ignored)) {
+      return source.substr(0, end);
+    }
+  }
+  return source;
+}
+
+std::string columns_text(const std::vector<TextPlace::Column>& columns) {
+  constexpr std::size_t most_listed = 6;
+  if (columns.size() > most_listed) {
+    return fmt::format("columns {} to {}", columns.front().number, columns.back().number);
+  }
+  std::vector<std::string> texts;
+  texts.reserve(columns.size());
+  for (const auto& [number, name] : columns) {
+    texts.push_back(std::to_string(number) + (name.empty() ? "" : " " + in_quotes(name)));
+  }
+  return fmt::format("column{} {}", columns.size() == 1 ? "" : "s", fmt::join(texts, ", "));
+}
+
+std::string lines_text(u64 first, u64 last) {
+  return first == last ? fmt::format("line {}", first) : fmt::format("lines {} to {}", first, last);
 }
 
 }  // namespace
 
-Array read_array(const std::string& path) {
+FileArray read_array(const std::string& source, bool wants_vector) {
+  const std::string path = path_in(source);
+  const std::string pick = source.substr(std::min(path.size() + 1, source.size()));
   try {
     InputFile file(path);
-    return read_any(file);
+    FileArray result = read_any(file, pick, wants_vector);
+    result.path = path;
+    return result;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", in_quotes(path), error.what()));
   }
+}
+
+std::string reading_text(const FileArray& file) {
+  const Shape& shape = file.array.shape();
+  std::vector<std::string> axes(shape.size());
+  std::ranges::transform(shape, axes.begin(), with_commas);
+  const std::string count = shape.empty() ? "1" : fmt::format("{}", fmt::join(axes, " x "));
+  const std::string_view plural = file.array.size() == 1 ? "" : "s";
+  if (!file.place) {
+    return fmt::format("{} {} value{} from {}", count, name_of(file.array.dtype()), plural,
+                       in_quotes(file.path));
+  }
+  const TextPlace& place = *file.place;
+  std::string text =
+      fmt::format("{} number{} from {}: {} of {}; ", count, plural, in_quotes(file.path),
+                  lines_text(place.first_line, place.last_line), columns_text(place.columns));
+  if (const std::vector<u64>& titles = place.title_lines; !titles.empty()) {
+    text += fmt::format("a title on {}; ", lines_text(titles.front(), titles.back()));
+  }
+  return text + (place.header_line == 0 ? "no header"
+                                        : fmt::format("a header on line {}", place.header_line));
 }
 
 }  // namespace variate::cli

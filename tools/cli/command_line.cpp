@@ -148,6 +148,7 @@ constexpr std::array commands = {
             "  variate sample normal loc=10 scale=2 -n 5\n"
             "  variate sample normal -n 1e8 --seed 42 -o normal.npy\n"
             "  variate sample gamma shape=2.5 -n 250x8 --first 750 --seed 42 -o shard3.csv\n"
+            "  variate sample discrete weights=@sales.csv:sold -n 100\n"
             "  variate sample uniform -n 1e9 --dtype bf16 --seed 42 --device cpu --digest",
             add_sample_options, run_sample},
     Command{"emit", "DIST [NAME=VALUE]... --target T", any_number,

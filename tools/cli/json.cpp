@@ -62,6 +62,21 @@ Json family_json(const Family& family) {
           {"limits", description.limits}};
 }
 
+Json file_json(const FileArray& file) {
+  const Shape& shape = file.array.shape();
+  Json json = {{"path", file.path}, {"shape", std::vector<u64>(shape.begin(), shape.end())}};
+  if (const std::optional<TextPlace>& place = file.place) {
+    json["first_line"] = place->first_line;
+    json["last_line"] = place->last_line;
+    json["title_lines"] = place->title_lines;
+    json["header_line"] = place->header_line == 0 ? Json() : Json(place->header_line);
+    for (const auto& [number, name] : place->columns) {
+      json["columns"].push_back({{"number", number}, {"name", name.empty() ? Json() : Json(name)}});
+    }
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string bench_json(const Measurement& result) {
@@ -71,6 +86,10 @@ std::string bench_json(const Measurement& result) {
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     params[description.params[k].name] =
         param_value(description.params[k], request.distribution.params()[k]);
+  }
+  Json files = Json::object();
+  for (const auto& [param, file] : request.files) {
+    files[param] = file_json(file);
   }
   return text_of({{"distribution", description.name},
                   {"parameters", params},
@@ -89,7 +108,8 @@ std::string bench_json(const Measurement& result) {
                   {"values_per_second", result.values_per_second()},
                   {"bytes_per_second", result.bytes_per_second()},
                   {"plain_fill_bytes_per_second", result.plain_bytes_per_second()},
-                  {"ratio_to_plain_fill", result.ratio_to_plain()}});
+                  {"ratio_to_plain_fill", result.ratio_to_plain()},
+                  {"files", files}});
 }
 
 std::string devices_json(std::span<const DeviceInfo> devices) {

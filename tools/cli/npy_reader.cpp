@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
@@ -99,6 +100,24 @@ std::vector<T> in_row_major(const std::vector<T>& column_major, const std::vecto
   return values;
 }
 
+/// The header does not say which machine's long double it holds. Read as this one's, the 128 bits
+/// of another's are beyond f64's range, or are zeros with bits left over.
+void check_long_doubles(const std::vector<Number>& values) {
+  const auto is_zero = [](const Number& x) { return x == 0; };
+  const auto is_wild = [](const Number& x) {
+    return x != 0 && !std::isinf(x) && !(std::abs(x) >= 0x1p-1074L && std::abs(x) < 0x1p1024L);
+  };
+  const auto has_exponent = [](const Number& x) {
+    return (std::as_bytes(std::span(&x, 1)).back() & std::byte{0x7f}) != std::byte{};
+  };
+  if (std::ranges::any_of(values, is_wild) ||
+      (std::ranges::all_of(values, is_zero) && std::ranges::any_of(values, has_exponent))) {
+    throw InputError(
+        "its long doubles are not numbers in f64's range, or come from another kind of machine; "
+        "convert it with astype(float) where it was made");
+  }
+}
+
 template <class T>
 Array read_as(InputFile& file, const NpyHeader& header) {
   std::vector<T> values = read_values<T>(file, count_of(header.shape));
@@ -106,6 +125,9 @@ Array read_as(InputFile& file, const NpyHeader& header) {
     for (T& value : values) {
       std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
     }
+  }
+  if constexpr (std::same_as<T, Number>) {
+    check_long_doubles(values);
   }
   if (header.is_fortran_order) {
     values = in_row_major(values, header.shape);
@@ -132,8 +154,7 @@ std::string_view why_not(std::string_view code) {
 
 }  // namespace
 
-Array read_npy(InputFile& file) {
-  // As in NumPy, a long double is taken to be this machine's: the header does not tell them apart.
+Array read_npy(InputFile& file, std::string_view pick) {
   static const std::map<std::string, Array (*)(InputFile&, const NpyHeader&), std::less<>> readers =
       {{"b1", read_as<u8>},
        {"i1", read_as<i8>},
@@ -152,6 +173,19 @@ Array read_npy(InputFile& file) {
   const NpyHeader header = read_header(file);
   std::string_view code = header.descr;
   code.remove_prefix(code.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code == "u2" && (pick == "bf16" || pick == "u16")) {
+    return pick == "bf16" ? read_as<bf16>(file, header) : read_as<u16>(file, header);
+  }
+  if (header.descr == "<u2" && !header.is_fortran_order) {
+    throw InputError(
+        "its dtype '<u2' holds either whole numbers or the bits of bf16 values, as 'sample --dtype "
+        "bf16' writes them; add ':u16' or ':bf16' to the file's name");
+  }
+  if (!pick.empty()) {
+    throw InputError(fmt::format(
+        "it is a .npy file of {}, which is read whole; leave out {}, or save that part alone",
+        in_quotes(header.descr), in_quotes(":" + std::string(pick))));
+  }
   const auto reader = readers.find(code);
   if (reader == readers.end()) {
     throw InputError(fmt::format("its dtype {} is {}", in_quotes(header.descr), why_not(code)));

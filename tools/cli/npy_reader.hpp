@@ -10,6 +10,7 @@ namespace variate::cli {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// Reads what follows the magic string, in the versions 1 to 3 that numpy.lib.format describes.
-Array read_npy(InputFile& file);
+/// `sample` stores both bf16 and u16 as "<u2", so for that dtype `pick` names one of the two.
+Array read_npy(InputFile& file, std::string_view pick);
 
 }  // namespace variate::cli

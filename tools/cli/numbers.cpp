@@ -7,7 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/text_words.hpp"
 #include "variate/ir/error.hpp"
 #include "variate/ir/suggest.hpp"
 
@@ -15,6 +14,10 @@ namespace variate::cli {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == npos;
+}
 
 std::optional<u64> read_digits(std::string_view text, int base) {
   u64 value = 0;
@@ -136,7 +139,7 @@ std::vector<u64> parse_shape(std::string_view name, std::string_view text) {
   return shape;
 }
 
-Number parse_number(std::string_view name, std::string_view text) {
+std::optional<Number> read_number(std::string_view text) {
   std::string_view magnitude = text;
   const Number sign = take_sign(magnitude) ? -1 : 1;
   if (const std::optional<u64> whole = read_whole(magnitude)) {
@@ -144,6 +147,13 @@ Number parse_number(std::string_view name, std::string_view text) {
   }
   if (const std::optional<double> real = read_double(magnitude)) {
     return sign * *real;
+  }
+  return std::nullopt;
+}
+
+Number parse_number(std::string_view name, std::string_view text) {
+  if (const std::optional<Number> number = read_number(text)) {
+    return *number;
   }
   throw InputError(
       fmt::format("{} must be a number, as in 2, -0.5 or 1e-3, not {}", name, in_quotes(text)));

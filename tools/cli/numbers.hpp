@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace variate::cli {
 
-// None of these depends on the locale. Each throws an InputError that starts with `name`.
+// None of these depends on the locale. An InputError from one starts with `name`.
 
 /// A whole number below 2^64: decimal, 0x, or like 1e8.
 u64 parse_whole(std::string_view name, std::string_view text);
@@ -17,5 +18,8 @@ std::vector<u64> parse_shape(std::string_view name, std::string_view text);
 
 /// Exact for a whole number whose magnitude is below 2^64, and otherwise the nearest double.
 Number parse_number(std::string_view name, std::string_view text);
+
+/// The same, for text that need not be a number.
+std::optional<Number> read_number(std::string_view text);
 
 }  // namespace variate::cli

@@ -58,13 +58,16 @@ Array parse_list(const ParamInfo& info, std::string_view text) {
   return exact_array(numbers, shape_of_list(info, rows.size(), numbers.size(), rows.size() > 1));
 }
 
-Param parse_param(const ParamInfo& info, std::string_view text) {
+Param parse_param(const ParamInfo& info, std::string_view text, std::vector<ParamFile>* files) {
   if (info.range.kind == Range::Kind::choice) {
     return Param::comptime(find_name(info.name, text, info.range.choices));
   }
   if (text.starts_with('@')) {
-    const Array array = read_array(std::string(text.substr(1)));
-    return array.shape().empty() ? Param(array[0]) : Param(array);
+    const FileArray file = read_array(std::string(text.substr(1)), info.rank == 1);
+    if (files != nullptr) {
+      files->push_back({info.name, file});
+    }
+    return file.array.shape().empty() ? Param(file.array[0]) : Param(file.array);
   }
   if (info.rank > 0 || text.find_first_of(",;") != std::string_view::npos) {
     return parse_list(info, text);
@@ -74,7 +77,7 @@ Param parse_param(const ParamInfo& info, std::string_view text) {
 
 }  // namespace
 
-Distribution parse_distribution(std::span<const std::string> words) {
+Distribution parse_distribution(std::span<const std::string> words, std::vector<ParamFile>* files) {
   if (words.empty()) {
     throw InputError("name a distribution, as in 'normal'; 'variate list' shows them all");
   }
@@ -89,7 +92,7 @@ Distribution parse_distribution(std::span<const std::string> words) {
     const std::string_view name = word.substr(0, equals);
     const Family& family = distribution.family();
     distribution.set(name, parse_param(family.description.params[family.find_param(name)],
-                                       word.substr(equals + 1)));
+                                       word.substr(equals + 1), files));
     if (!given.insert(name).second) {
       throw InputError(fmt::format("the parameter {} is given more than once; keep one", name));
     }

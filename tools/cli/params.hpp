@@ -2,12 +2,21 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
+#include "tools/cli/array_file.hpp"
 #include "variate/distributions/distribution.hpp"
 
 namespace variate::cli {
 
-/// A distribution's name, and then words like NAME=VALUE, NAME=V1,V2 or NAME=@FILE.
-Distribution parse_distribution(std::span<const std::string> words);
+struct ParamFile {
+  std::string param;
+  FileArray file;
+};
+
+/// A distribution's name, and then words like NAME=VALUE, NAME=V1,V2 or NAME=@FILE. What was
+/// read from each file is added to `files`.
+Distribution parse_distribution(std::span<const std::string> words,
+                                std::vector<ParamFile>* files = nullptr);
 
 }  // namespace variate::cli

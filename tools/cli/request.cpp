@@ -73,7 +73,8 @@ std::optional<Shape> parse_size(const Arguments::Text& text) {
 }  // namespace
 
 Request make_request(const Arguments& arguments) {
-  const Distribution distribution = parse_distribution(arguments.words);
+  std::vector<ParamFile> files;
+  const Distribution distribution = parse_distribution(arguments.words, &files);
   const FillOptions options = parse_fill_options(arguments);
   Request request{
       .distribution = distribution,
@@ -83,7 +84,8 @@ Request make_request(const Arguments& arguments) {
               .stream = parse_whole("--stream", arguments.stream.value_or("0"))},
       .options = options,
       .device = arguments.device,
-      .device_options = {.threads = parse_setting("--threads", arguments.threads)}};
+      .device_options = {.threads = parse_setting("--threads", arguments.threads)},
+      .files = std::move(files)};
   distribution.check(request.dtype);
   set_extent(request, parse_size(arguments.size),
              parse_whole("--first", arguments.first.value_or("0")));
@@ -103,6 +105,16 @@ void set_extent(Request& request, const std::optional<Shape>& size, u64 first_ro
         fmt::format("--first cannot start inside the one draw of {} that --size {} asks for; for "
                     "a later draw, write --size 1x{}",
                     request.distribution.family().name(), shape[0], shape[0]));
+  }
+  // With no size one whole order is promised, and parts of two would repeat a number.
+  const bool is_one_order =
+      !size && !request.distribution.family().description.length_param.empty();
+  if (is_one_order && shape.size() == 1 && shape[0] > 0 && first_row % shape[0] != 0) {
+    throw InputError(
+        fmt::format("--first {0} starts inside an order of {1}, and would join parts of two; for a "
+                    "later order, "
+                    "write --size 1x{1}, and for a slice, give its --size",
+                    first_row, shape[0]));
   }
   // A lone vector is the first of many.
   const bool is_one_row =

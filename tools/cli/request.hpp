@@ -17,6 +17,7 @@ struct Request {
   u64 count = 0;
   std::optional<std::string> device = {};
   DeviceOptions device_options = {};
+  std::vector<ParamFile> files = {};
 
   u64 size_bytes() const { return count * size_of(dtype); }
 };

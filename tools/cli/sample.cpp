@@ -94,6 +94,9 @@ void run_sample(const Arguments& arguments) {
 
   const Device device = open_device(request);
   prepare_chunks(request, device);
+  for (const auto& [param, file] : request.files) {
+    tell(fmt::format("variate: {} is {}\n", param, reading_text(file)));
+  }
   if (!arguments.seed) {
     tell(fmt::format("variate: to repeat these values, add --seed {}\n", request.key.seed));
   }

@@ -1,7 +1,11 @@
 #include "tools/cli/text_cells.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
 
+#include <csv.h>
 #include <fmt/core.h>
 
 #include "tools/cli/text_words.hpp"
@@ -13,100 +17,109 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-std::size_t find_unquoted(std::string_view text, std::string_view wanted, std::size_t from = 0) {
-  bool is_quoted = false;
-  for (std::size_t k = from; k < text.size(); ++k) {
-    is_quoted = is_quoted != (text[k] == '"');
-    if (!is_quoted && wanted.find(text[k]) != npos) {
-      return k;
+/// Its marks need a blank or plain words after them, since %5, #N/A and #ff0000 may be cells.
+bool is_comment(std::string_view line) {
+  const std::size_t marks = line.find_first_not_of(line.starts_with("//") ? "/" : "#%");
+  const bool has_blank = marks != 0 && marks != npos && trimmed(line.substr(marks, 1)).empty();
+  const bool is_prose = line.starts_with('#') && !has(line.substr(1), "0123456789,;\t|#/") &&
+                        (line.size() == 1 || has(line, " ") || is_rule(line));
+  return is_prose || (has_blank && (marks < 3 || is_label(line.substr(marks))));
+}
+
+/// Only a number has a comment after it, so that labels may hold a #.
+std::string_view without_remark(std::string_view line) {
+  const std::size_t hash = std::min(line.find("# "), line.find(" #"));
+  const std::string_view before = line.substr(0, hash);
+  const std::string_view numbers = before.substr(0, before.find_last_not_of(" \t,;") + 1);
+  const bool is_remark =
+      hash != npos && std::ranges::count(before, '"') % 2 == 0 &&
+      number_in(numbers.substr(numbers.find_last_of(" \t,;|") + 1)) &&
+      (is_comment(trimmed(line.substr(hash))) || is_label(line.substr(hash + 1)));
+  return is_remark ? before : line;
+}
+
+/// Cuts the row that starts at the first of `lines`. Returns how many it took, or 0 for bad quotes.
+std::size_t cut_row(std::span<TextRow> lines, char separator) {
+  struct Cut {
+    std::vector<std::string>* cells;
+    bool keeps_empty;
+    bool is_done = false;
+  } cut{&lines.front().cells, separator != ' '};
+  const auto take_cell = [](void* text, std::size_t size, void* state) {
+    if (const Cut& to = *static_cast<Cut*>(state); text != nullptr || to.keeps_empty) {
+      to.cells->emplace_back(trimmed({static_cast<const char*>(text), size}));
     }
+  };
+  const auto end_row = [](int /*ending*/, void* state) {
+    static_cast<Cut*>(state)->is_done = true;
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  std::size_t taken = 0;
+  while (!cut.is_done && taken < lines.size() && csv_error(&parser) == CSV_SUCCESS) {
+    std::string text = std::string(lines[taken++].text) + '\n';
+    std::ranges::replace(text, '\t', separator == ' ' ? ' ' : '\t');
+    csv_parse(&parser, text.data(), text.size(), take_cell, end_row, &cut);
+    // Or a stray quote could swallow the rows up to the next quoted cell.
+    csv_set_opts(&parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
   }
-  return npos;
-}
-
-std::string_view without_comment(std::string_view line, bool is_at_top) {
-  if (trimmed(line).starts_with('%') || trimmed(line).starts_with("//")) {
-    return {};
-  }
-  const std::size_t hash = find_unquoted(line, "#");
-  // Straight after a point it is part of the cell, as in 1.#INF.
-  const bool is_comment = hash != npos && !starts_with_error(line.substr(hash), is_at_top) &&
-                          (hash == 0 || line[hash - 1] != '.');
-  return is_comment ? line.substr(0, hash) : line;
-}
-
-Cell cell_of(std::string_view text) {
-  text = trimmed(text);
-  const bool is_quoted =
-      text.size() >= 2 && text.front() == text.back() && text.find_first_of("\"'") == 0;
-  return {is_quoted ? trimmed(text.substr(1, text.size() - 2)) : text, is_quoted};
+  return cut.is_done ? taken : 0;
 }
 
 }  // namespace
 
-std::vector<TextLine> lines_of(std::string_view text) {
-  std::vector<TextLine> lines;
-  // Among the comments at the top of a file, a line of # is a rule and no value.
-  std::size_t rules = 0;
-  bool has_top_comment = false;
-  std::optional<TextLine> empty_cell;
+std::size_t TextRow::width() const {
+  return cells.rend() - std::ranges::find_if_not(cells.rbegin(), cells.rend(), std::ranges::empty);
+}
+
+void TextRow::refuse(std::string_view part, std::string_view problem) const {
+  const std::string shown = in_quotes(part.substr(0, 40)) + (part.size() > 40 ? "... " : " ");
+  throw InputError(fmt::format("line {}: {}{}", line, part.empty() ? "" : shown, problem));
+}
+
+std::vector<TextRow> lines_of(std::string_view text) {
+  std::vector<TextRow> lines;
+  bool is_in_preamble = false;
   for (u64 number = 1; !text.empty(); ++number) {
     const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line = trimmed(whole);
     text.remove_prefix(whole.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-    const bool is_at_top = lines.size() == rules;
-    const std::string_view line = without_comment(whole, is_at_top);
-    has_top_comment |= is_at_top && trimmed(line).empty() && line != whole;
-    rules += is_at_top && is_run_of_hashes(trimmed(line)) ? 1 : 0;
-    // That is how pandas writes a missing value in a file of one column. Above a heading it is only
-    // an empty row.
-    if (line == R"("")" && !empty_cell) {
-      empty_cell = {number, line};
-    }
-    if (!trimmed(first_word(trimmed(line))).empty()) {
-      lines.push_back({number, line});
-      if (empty_cell && may_be_heading(line)) {
-        empty_cell.reset();
-      }
+    // Python's csv module ends lines with CR CR LF on Windows, unless it is told otherwise.
+    const std::size_t ending = text.starts_with("\r\r\n") ? 3 : text.starts_with("\r\n") ? 2 : 1;
+    text.remove_prefix(std::min(ending, text.size()));
+    // Beside the comments at the top, a line that is empty or all # is no missing value.
+    const bool is_frame = line.find_first_not_of("#%") == npos &&
+                          (is_in_preamble || (!line.empty() && text.starts_with("# ")));
+    if (is_comment(line) || (lines.empty() && (is_frame || line.starts_with("sep=")))) {
+      is_in_preamble = true;
+    } else {
+      lines.push_back({number, without_remark(whole)});
     }
   }
-  if (empty_cell) {
-    refuse_line(*empty_cell, "its one cell is empty; give it a number");
-  }
-  if (has_top_comment) {
-    lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(rules));
+  while (!lines.empty() && trimmed(lines.back().text).find_first_not_of(",; \t") == npos) {
+    lines.pop_back();
   }
   return lines;
 }
 
-void refuse_line(const TextLine& line, std::string_view problem) {
-  throw InputError(fmt::format("line {}: {}", line.number, problem));
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  TextRow row{0, line};
+  cut_row({&row, 1}, separator);
+  return std::move(row.cells);
 }
 
-std::string shown(std::string_view text) {
-  constexpr std::size_t most = 40;
-  return in_quotes(text.substr(0, most)) + (text.size() > most ? "..." : "");
-}
-
-std::vector<Cell> cells_of(std::string_view line, char separator) {
-  const std::string_view separators = separator == ' ' ? " \t" : std::string_view(&separator, 1);
-  std::vector<Cell> cells;
-  for (std::size_t start = 0; start < line.size();) {
-    const std::size_t end = std::min(find_unquoted(line, separators, start), line.size());
-    if (separator != ' ' || end > start) {
-      cells.push_back(cell_of(line.substr(start, end - start)));
+void cut_into_cells(std::vector<TextRow>& lines, char separator) {
+  std::size_t rows = 0;
+  for (std::size_t k = 0, taken = 0; k < lines.size(); k += taken) {
+    taken = cut_row(std::span(lines).subspan(k), separator);
+    if (taken == 0) {
+      lines[k].refuse(lines[k].text, "has a quote that does not end with its cell; close it");
     }
-    start = end + 1;
+    std::swap(lines[rows++], lines[k]);
   }
-  while (!cells.empty() && cells.back().text.empty()) {
-    cells.pop_back();
-  }
-  return cells;
-}
-
-std::size_t empty_cells_at_start(std::span<const Cell> cells) {
-  const auto is_filled = [](const Cell& cell) { return !cell.text.empty(); };
-  return std::ranges::find_if(cells, is_filled) - cells.begin();
+  lines.resize(rows);
 }
 
 }  // namespace variate::cli

@@ -1,41 +1,34 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "variate/distributions/param.hpp"
+#include "variate/ir/type.hpp"
 
 namespace variate::cli {
 
-struct TextLine {
+/// The separator of a file with one column. A space stands for any run of blanks.
+inline constexpr char no_separator = '\0';
+
+struct TextRow {
   /// From 1.
-  u64 number;
+  u64 line;
   std::string_view text;
+  std::vector<std::string> cells = {};
+
+  /// Empty beyond the last.
+  std::string_view cell(std::size_t k) const { return k < cells.size() ? cells[k].c_str() : ""; }
+  /// The count of cells, less the empty ones at the end.
+  std::size_t width() const;
+  /// Throws an InputError that names the line and shows `part` of it.
+  [[noreturn]] void refuse(std::string_view part, std::string_view problem) const;
 };
 
-using Lines = std::span<const TextLine>;
-
-/// The lines that hold more than separators, without their comments. Any line end will do.
-std::vector<TextLine> lines_of(std::string_view text);
-
-/// Throws an InputError that names the line.
-[[noreturn]] void refuse_line(const TextLine& line, std::string_view problem);
-
-/// In quotes, and cut short for a message.
-std::string shown(std::string_view text);
-
-struct Cell {
-  /// A part of its line, without the blanks and the quotes around it.
-  std::string_view text;
-  bool is_quoted = false;
-};
-
-/// Cuts at each `separator` outside quotes, and drops empty cells at the end. A space stands for
-/// any run of spaces and tabs.
-std::vector<Cell> cells_of(std::string_view line, char separator);
-
-std::size_t empty_cells_at_start(std::span<const Cell> cells);
+/// The lines, less comments and the empty ones at the end, and not yet cut into cells.
+std::vector<TextRow> lines_of(std::string_view text);
+std::vector<std::string> cells_of(std::string_view line, char separator);
+/// Cuts each line into cells, and joins those that a quoted cell runs through.
+void cut_into_cells(std::vector<TextRow>& lines, char separator);
 
 }  // namespace variate::cli

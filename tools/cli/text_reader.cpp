@@ -1,191 +1,127 @@
 #include "tools/cli/text_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <span>
+#include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "tools/cli/exact_array.hpp"
-#include "tools/cli/text_ambiguity.hpp"
-#include "tools/cli/text_cells.hpp"
-#include "tools/cli/text_headings.hpp"
+#include "tools/cli/text_columns.hpp"
 #include "tools/cli/text_words.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/suggest.hpp"
 
 namespace variate::cli {
 namespace {
 
-bool has(std::string_view text, std::string_view any_of) {
-  return text.find_first_of(any_of) != std::string_view::npos;
-}
-
-/// As in 1,234 or -12,500.
-bool may_be_thousands(std::string_view cell) {
-  cell.remove_prefix(cell.find_first_of("+-") == 0 ? 1 : 0);
-  const std::size_t comma = cell.find(',');
-  return comma <= 3 && cell.size() == comma + 4 && cell.front() != '0' &&
-         is_digits(cell.substr(0, comma)) && is_digits(cell.substr(comma + 1));
-}
-
-/// Whether some row has it, and it leaves no cell with blanks inside.
-bool cuts_cleanly(Lines rows, char separator) {
-  const auto has_it = [&](const TextLine& row) { return has(row.text, {&separator, 1}); };
-  const auto is_clean = [&](const TextLine& row) {
-    return std::ranges::none_of(cells_of(row.text, separator), [](const Cell& cell) {
-      return !cell.is_quoted && has(cell.text, " \t");
-    });
-  };
-  return std::ranges::any_of(rows, has_it) && std::ranges::all_of(rows, is_clean);
-}
-
-/// Whether rows such as 1,5 show that they are one number each.
-bool is_column_of_decimals(Lines headings, Lines rows) {
-  bool has_single = false;
-  bool has_padding = false;
-  for (const TextLine& row : rows) {
-    const std::vector<Cell> cells = cells_of(row.text, ' ');
-    const std::string_view text = cells.front().text;
-    if (cells.size() > 1 || has(row.text, ".\"") || !number_in(text)) {
-      return false;
-    }
-    has_single |= !has(text, ",");
-    has_padding |= shows_decimal_comma(text);
-  }
-  const std::size_t names = count_names(headings, rows.front(), ',');
-  return names != 2 && (has_padding || (names == 1 && has_single));
-}
-
-char find_separator(Lines headings, Lines rows) {
-  if (std::ranges::any_of(rows, [](const TextLine& row) { return has(row.text, ";"); })) {
-    return ';';
-  }
-  if (cuts_cleanly(rows, ',') && !is_column_of_decimals(headings, rows)) {
-    return ',';
-  }
-  return cuts_cleanly(rows, '\t') ? '\t' : ' ';
-}
-
-/// Watches that points and commas inside numbers mean one thing throughout a file.
-class DecimalMarks {
- public:
-  void see(const TextLine& line, std::string_view cell) {
-    if (has(cell, ".") && !point_) {
-      point_ = {line.number, cell};
-    }
-    if (has(cell, ",")) {
-      comma_ = comma_.value_or(TextLine{line.number, cell});
-      is_comma_decimal_ |= !may_be_thousands(cell);
-    }
-  }
-
-  void check(char separator) const {
-    if (comma_ && point_) {
-      refuse_line(*comma_,
-                  fmt::format("{} has a comma, but {} on line {} has a point; use one decimal "
-                              "mark, and none for thousands",
-                              shown(comma_->text), shown(point_->text), point_->number));
-    }
-    // Spreadsheets write semicolons exactly where the comma is the decimal mark.
-    if (comma_ && !is_comma_decimal_ && separator != ';') {
-      refuse_line(*comma_,
-                  fmt::format("the comma in {} marks either decimals or thousands; write a "
-                              "point for decimals, and nothing for thousands",
-                              shown(comma_->text)));
-    }
-  }
-
- private:
-  std::optional<TextLine> point_;
-  std::optional<TextLine> comma_;
-  bool is_comma_decimal_ = false;
-};
-
-Number read_cell(const TextLine& row, std::span<const Cell> cells, std::size_t column,
-                 char separator) {
-  const std::string_view cell = cells[column].text;
-  if (cell.empty()) {
-    refuse_line(row, fmt::format("column {} is empty; give it a number", column + 1));
-  }
-  if (cell.starts_with('#')) {
-    refuse_line(
-        row, fmt::format("{} is not a number, and may be a spreadsheet's error; mend the cell, or "
-                         "start a comment with '# '",
-                         shown(cell)));
-  }
+Number read_cell(const TextTable& table, const TextRow& row, std::size_t column) {
+  const std::string_view cell = row.cell(column);
   const std::optional<Number> number = number_in(cell);
-  if (!number || std::isnan(*number)) {
-    refuse_line(row,
-                fmt::format("{} is not a number; write one as in 2, -0.5 or 1e-3, with no unit and "
-                            "no mark for thousands, or start a line of words with '# '",
-                            shown(cell)));
+  if (!number) {
+    std::string problem =
+        cell.empty()
+            ? fmt::format("column {} is empty; give it a number or remove the line", column + 1)
+            : "is not a number; write one as in 2, -0.5 or 1e-3, with no unit and no mark for "
+              "thousands";
+    if (table.header && &row == table.rows.data() && std::ranges::none_of(row.cells, is_number)) {
+      problem += fmt::format(", or put '# ' before line {} if it is a title", table.header->line);
+    }
+    row.refuse(cell, problem + (row.width() > 1 ? ", or " + offer_of_columns(table) : ""));
   }
-  // As in 1 000 or 1,05. Between blanks, 05 is a month or an hour.
-  const std::size_t least = separator == ',' ? 2 : 3;
-  const bool is_padded =
-      cell.front() == '0' && cell.size() >= least && is_digits(cell.substr(0, least));
-  if (is_padded && column > 0 && !cells[column].is_quoted) {
-    refuse_line(row, fmt::format("{} looks like the end of the number before it; write a point for "
-                                 "decimals, nothing for thousands, and no leading zero",
-                                 shown(cell)));
+  // As in 1,05,2 and 1 000 2.
+  if (column > 0 && cell.size() > 1 && cell[0] == '0' && !has(row.text, "\"") &&
+      may_be_one_number(fmt::format("{}{}{}", row.cell(column - 1), table.separator, cell))) {
+    row.refuse(cell,
+               "looks like the end of the number before it; write a point for decimals, nothing "
+               "for thousands, and no leading zero");
   }
   return *number;
 }
 
+/// Points and commas must mean one thing throughout the numbers that are read.
+void check_marks(const TextTable& table, const Columns& columns) {
+  // Spreadsheets write semicolons where a comma marks decimals, and there a point marks thousands.
+  const char doubtful = table.separator == ';' ? '.' : ',';
+  const TextRow* first_row = nullptr;
+  std::string_view first;
+  bool is_decimal = false;
+  for (const TextRow& row : table.rows) {
+    for (const std::size_t column : columns) {
+      if (const std::string_view cell = row.cell(column); has(cell, ".,")) {
+        first = first_row == nullptr ? cell : first;
+        first_row = first_row == nullptr ? &row : first_row;
+        if (has(cell, ".") != has(first, ".")) {
+          row.refuse(cell, fmt::format("has another mark than {} on line {}; use one for decimals, "
+                                       "and none for thousands",
+                                       in_quotes(first), first_row->line));
+        }
+        is_decimal = is_decimal || !may_be_one_number(fmt::format("{}{}000", cell, doubtful)) ||
+                     !has(cell, {&doubtful, 1});
+      }
+    }
+  }
+  if (first_row != nullptr && !is_decimal) {
+    first_row->refuse(first,
+                      "has a mark for either decimals or thousands; add a 0 after decimals, and "
+                      "write nothing for thousands");
+  }
+}
+
+/// A header that may be a row, and rows that may be something else.
+void check_ends(const TextTable& table, const Columns& columns) {
+  const auto is_name = [&](std::size_t k) {
+    return is_label(table.name(k)) || table.name(k) == "0";
+  };
+  const std::vector<std::string> words = cells_of(table.name(0), ' ');
+  // As in "about 5".
+  const bool is_hedged = words.size() == 2 && is_number(words[1]) && table.header->width() == 1;
+  if (table.header && (is_hedged || std::ranges::none_of(columns, is_name))) {
+    table.header->refuse(table.header->text,
+                         "is either a header or a row gone wrong; mend it, or put '# ' before it");
+  }
+  const TextRow& last = table.rows.back();
+  if (table.rows.size() > 2 && std::ranges::any_of(last.cells, is_total)) {
+    last.refuse(last.text,
+                "may sum the rows above it; put '# ' before it, or give it another name");
+  }
+  // As in 2,1;1,2, where a semicolon stands only between rows.
+  const bool may_be_matrix = table.separator == ';' && table.column_count == 2 &&
+                             (table.rows.size() == 1 ? !table.header : last.cells.size() == 1);
+  if (may_be_matrix && has(table.rows[0].cell(0), ",") && has(last.cells.back(), ",")) {
+    last.refuse(
+        last.text,
+        "is either a matrix or has decimal commas; write 2, 1 for a row, or 2.1 for a number");
+  }
+}
+
 }  // namespace
 
-Array parse_text_array(std::string_view text) {
-  const std::vector<TextLine> lines = lines_of(text);
-  if (lines.empty()) {
-    throw InputError("it holds no numbers; give it a row, a column or a table of them");
-  }
-  const auto first_row = std::ranges::find_if_not(lines, may_be_heading, &TextLine::text);
-  const Lines headings(lines.begin(), first_row);
-  const Lines rows(first_row, lines.end());
-  if (rows.empty()) {
-    refuse_line(lines.back(),
-                fmt::format("{} starts with a word, as every line does; keep only the "
-                            "numbers, with no labels before them",
-                            shown(lines.back().text)));
-  }
-
-  const char separator = find_separator(headings, rows);
-  const std::size_t margin = empty_cells_at_start(cells_of(rows.front().text, separator));
-  if (margin > 0 && rows.size() == 1 && separator != '\t') {
-    refuse_line(rows.front(), "column 1 is empty; give it a number");
-  }
-  std::size_t width = 0;
+FileArray parse_text_array(std::string_view text, const std::string& pick, bool wants_vector) {
+  const TextTable table = parse_table(text, range_in(pick).second > 1);
+  const Columns columns = pick.empty() ? value_columns(table) : picked_columns(table, pick);
   std::vector<Number> numbers;
-  DecimalMarks marks;
-  const TextLine* uneven = nullptr;
-  for (const TextLine& row : rows) {
-    const std::vector<Cell> cells = cells_of(row.text, separator);
-    if (empty_cells_at_start(cells) < margin) {
-      refuse_line(rows.front(),
-                  "column 1 is empty; give it a number, or leave out a column of labels");
-    }
-    for (std::size_t column = margin; column < cells.size(); ++column) {
-      numbers.push_back(read_cell(row, cells, column, separator));
-      marks.see(row, cells[column].text);
-    }
-    width = width == 0 ? numbers.size() : width;
-    if (uneven == nullptr && cells.size() != margin + width) {
-      uneven = &row;
+  for (const TextRow& row : table.rows) {
+    for (const std::size_t column : columns) {
+      numbers.push_back(read_cell(table, row, column));
     }
   }
-  // First, since marks inside numbers also make rows uneven.
-  check_one_reading(rows, separator, count_names(headings, rows.front(), separator));
-  if (uneven != nullptr) {
-    refuse_line(
-        *uneven,
-        fmt::format("its count of numbers is {}, and that of line {} is {}; make all rows "
-                    "the same length",
-                    cells_of(uneven->text, separator).size() - margin, rows.front().number, width));
+  check_ends(table, columns);
+  check_marks(table, columns);
+  const bool is_table = table.rows.size() > 1 && columns.size() > 1;
+  if (is_table && wants_vector && pick.empty()) {
+    check_batch(table, columns);
   }
-  marks.check(separator);
-  check_headings(headings, rows, separator, margin, width);
-  const bool is_table = rows.size() > 1 && width > 1;
-  return exact_array(numbers, is_table ? Shape{rows.size(), width} : Shape{numbers.size()});
+  TextPlace place{.header_line = table.header ? table.header->line : 0,
+                  .first_line = table.rows.front().line,
+                  .last_line = table.rows.back().line};
+  for (const TextRow& title : table.titles) {
+    place.title_lines.push_back(title.line);
+  }
+  for (const std::size_t column : columns) {
+    place.columns.push_back({column + 1, table.name(column)});
+  }
+  const Shape shape = is_table ? Shape{table.rows.size(), columns.size()} : Shape{numbers.size()};
+  return {exact_array(numbers, shape), place};
 }
 
 }  // namespace variate::cli

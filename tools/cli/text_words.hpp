@@ -3,37 +3,24 @@
 #include <optional>
 #include <string_view>
 
-#include "variate/distributions/param.hpp"
+#include "variate/distributions/array.hpp"
 
 namespace variate::cli {
 
-// What a piece of a text file is: a number, words, or something that stands in a number's place.
-
+bool has(std::string_view text, std::string_view any_of);
 std::string_view trimmed(std::string_view text);
-/// Up to a blank, a separator or a quote.
-std::string_view first_word(std::string_view text);
-bool is_digits(std::string_view text);
-/// Of any script, in UTF-8 or an 8-bit encoding.
-bool has_letter(std::string_view text);
-
-/// The number in a cell, with a decimal point or a decimal comma.
+/// With a decimal point or a decimal comma. NaN is no number.
 std::optional<Number> number_in(std::string_view cell);
-
-/// Whether it would be a number if marks for thousands were allowed, as in 1,500.25 or 1 500,25.
+bool is_number(std::string_view cell);
+/// As in 0,05 and -0,5: nobody writes the whole numbers 05 and -0.
+bool shows_decimals(std::string_view text);
+/// Whether it would be a number if marks for thousands were allowed, as in 1,500.25 or 1 500.
 bool may_be_one_number(std::string_view text);
-
-/// As in ####, which is a spreadsheet's number in too narrow a column, or a rule.
-bool is_run_of_hashes(std::string_view word);
-
-/// Whether `text`, from a # to the end of its line, starts with a cell such as #N/D or #DIV/0! and
-/// is no comment. At the top of a file, #Price is a comment.
-bool starts_with_error(std::string_view text, bool is_at_top);
-
-/// Whether a line may be a title, a header or a rule under one. It then starts with no number,
-/// mistyped or not, and with no mark for a missing one.
-bool may_be_heading(std::string_view line);
-
-/// As in O.5 or Err:502, which start as a name does and end as a number does.
-bool is_damaged_number(std::string_view cell);
+/// A name or a date, and not what stands in a value's place, as NA, #REF!, 5 kg and R$3 do.
+bool is_label(std::string_view cell);
+/// As in ----- or |---|---|.
+bool is_rule(std::string_view line);
+/// The name of a row that sums the others.
+bool is_total(std::string_view cell);
 
 }  // namespace variate::cli
