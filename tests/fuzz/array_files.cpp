@@ -32,13 +32,13 @@ std::vector<std::string> npy_samples() {
 std::vector<std::string> text_samples() {
   return {"0.25\n0.5\n1e-3\n",
           "a,b\r\n1,2.5\r\n3,-4\r\n",
-          "\xef\xbb\xbfWeights\n\"x\";\"y\"\n1,5;\"2\"\n0,25;7 # the last\n",
-          "% a table\n\t1\t2\n\t3\t\xe2\x88\x92.5\n",
-          "weight\n1,05\xc2\xa0\n2\n",
+          "\xef\xbb\xbfWeights\n\"x\";\"y\"\n1,5;\"2\"\n0,25;7\n",
+          "# a table\n\t1\t2\n\t3\t\xe2\x88\x92.5\n",
+          "weight\n1,05\n2\n",
           "Sales\n\nitem,note,sold\ntea,\"two\nlines\",3\ncake,x,4\n",
-          "| a | b |\n|---|---|\n| 1 | 2 |\n",
+          "| a | b |\n| 1 | 2 |\n",
           ",0\n0,0.5\n1,0.25\n",
-          "18446744073709551615 0x10 '3'",
+          "18446744073709551615 0x10 3",
           "\xff\xfe"
           "1\0\n\0"
           "2\0"s};

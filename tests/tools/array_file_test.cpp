@@ -119,18 +119,18 @@ TEST_CASE("a row or a column is read however it was saved") {
        {"1.5,-2,30"s, "1.5, -2, +3e1,\n"s, "1.5\r-2\r30\r"s,
         "\xef\xbb\xbf"
         "1.5\r\n-2\r\n30\r\n\r\n"s,
-        "  1.5 \t -2   30 # the last\n"s, "1,5;-2;30;\n;;;\n"s, "1,5\t-2\t30"s, "1,5 -2 30"s,
-        "1,5\n-2,00\n30,00\n"s, "Gewicht\n1,5\n-2\n30\n"s, "\"w\"\n\"1,5\"\n\"-2\"\n\"30\"\n"s,
-        "'1.5', '-2', '30'"s, "Weights of 2024\n-----\n\nw1\n1.5\n% no\n-2\n30"s,
-        ",w,\n,1.5,\n,-2,\n,30,\n"s,
+        "  1.5   -2   30\n"s, "1,5;-2;30;\n;;;\n"s, "1,5\t-2\t30"s, "w\n1,5\n-2,00\n30,00\n"s,
+        "Gewicht\n1,5\n-2\n30\n"s, "\"w\"\n\"1,5\"\n\"-2\"\n\"30\"\n"s,
+        "Weights of 2024\n\nw1\n1.5\n# no\n-2\n30"s, ",w,\n,1.5,\n,-2,\n,30,\n"s,
         "gr\xf6\xdf"
-        "e\n1.5\xc2\xa0\n\xe2\x88\x92"
+        "e\n1.5\n\xe2\x88\x92"
         "2\n30\n"s,
         "\xff\xfe"
         "1\0.\0005\0\t\0-\0002\0\t\0003\0000\0"s,
         "\xfe\xff\0001\0.\0005\0\n\0-\0002\0\n\0003\0000"s}) {
     CHECK_MESSAGE(outcome_of(text) == "3: 1.5 -2 30", text);
   }
+  CHECK(outcome_of("3,7 \n") == "2: 3 7");
   CHECK(outcome_of("3,7\n") == "2: 3 7");
   CHECK(outcome_of("9007199254740993\n-1") == "2: 9007199254740993 -1");
   CHECK(outcome_of("18446744073709551615 0") == "2: 18446744073709551615 0");
@@ -140,7 +140,7 @@ TEST_CASE("a row or a column is read however it was saved") {
 TEST_CASE("a table keeps its rows") {
   for (const char* text :
        {"a,b\n1,2\n3,4", "1, 2\n3, 4", "sep=;\n1;2\n3;4", "1.0,2\n3,4", "a,b,\n1,2,\n3,4,",
-        "Report, 2024 run\na b\n1 2\n3 4", "\t1\t2\t\n\t3\t4\t\n"}) {
+        "Report of the run\na b\n1 2\n3 4", "\t1\t2\t\n\t3\t4\t\n", ",,a,b\n,,1,2\n,,3,4\n"}) {
     CHECK_MESSAGE(outcome_of(text) == "2x2: 1 2 3 4", text);
   }
   CHECK(outcome_of("1,5;\n2,25;\n") == "2: 1.5 2.25");
@@ -148,15 +148,15 @@ TEST_CASE("a table keeps its rows") {
 
 TEST_CASE("text that is ambiguous or damaged is refused with its line") {
   const std::vector<std::pair<std::string, const char*>> faults = {
-      {"# c\n1,2\n3,4\n", "line 2: '1,2' has a ',' that either"},
-      {"w\n999\n1,234\n", "line 3: '1,234' has a mark for either decimals or thousands"},
-      {R"("1,000","2")", "line 1: '1,000' has a mark for either"},
-      {"a;b\n1.234;2\n", "line 2: '1.234' has a mark for either"},
-      {"1.234;2,5", "line 1: '2,5' has another mark than '1.234' on line 1"},
+      {"# c\n1,2\n3,4\n", "line 2: '1,2' is one number or several"},
+      {"w\n999\n1,234\n", "line 3: '1,234' may mark thousands"},
+      {R"("1,000","2")", R"(line 1: '"1,000","2"' may mark thousands)"},
+      {"a;b\n1.234;2\n", "line 2: '1.234;2' may mark thousands"},
+      {"1.234;2,5", "line 1: '1.234;2,5' may mark thousands"},
       {"1.234,5;2", "line 1: '1.234,5' is not a number"},
-      {"1 000\n2 500\n", "line 1: '1 000' has a ' ' that either"},
-      {"1,000,2,500\n", "line 1: '000' looks like the end"},
-      {"1,2,3\r\n4,5\r\n", "line 2: '4,5' has another count of cells than line 1"},
+      {"1 000\n2 500\n", "line 1: '1 000' is one number or several"},
+      {"1,000,2,500\n", "line 1: '1,000,2,500' may have a number cut in two"},
+      {"1,2,3\r\n4,5\r\n", "line 2: column 3 is empty"},
       {",2,3", "line 1: column 1 is empty"},
       {"w\n1\n\"\"\n3", "line 3: column 1 is empty"},
       {"w\nabout 1\n2\n3", "line 2: 'about 1' is not a number"},
@@ -172,7 +172,7 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
       {"1\nnan\n", "line 2: 'nan' is not a number"},
       {"1O\n2\n", "line 1: '1O' is either a header or a row"},
       {"$5\n6\n", "line 1: '$5' is either a header or a row"},
-      {"50%\n", "line 1: '50%' holds no number"},
+      {"50%\n", "line 1: '50%' ends a file with no numbers"},
       {"1\n2\ntotal\n3", "line 3: 'total' is not a number"},
       {"x,2,3\n4,5,6\n", "line 1: 'x' is not a number"},
       {"-1 18446744073709551615", "neither i64, u64 nor f64"},
@@ -203,30 +203,29 @@ void check_refused(const Outcomes& files) {
 
 TEST_CASE("text whose separators may be marks inside numbers is refused") {
   check_refused(
-      {{"price\n1,500.25\n2,250.75\n", "line 2: '1,500.25' has a ',' that either"},
-       {"price\n1.500,25\n2.250,75\n", "line 2: '1.500,25' has a ',' that either"},
-       {"price\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
+      {{"price\n1,500.25\n2,250.75\n", "line 1: 'price' does not fit"},
+       {"price\n1.500,25\n2.250,75\n", "line 1: 'price' does not fit"},
+       {"price\n1 500\n2 750\n", "line 1: 'price' does not fit"},
        {"price\n950\n-2 750,5\n", "line 3: '-2 750,5' has another count of cells"},
-       {"Price (EUR)\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
-       {"Price in EUR\n1 500\n2 750\n", "line 2: '1 500' has a ' ' that either"},
-       {"1 500\n2 750\n", "line 1: '1 500' has a ' ' that either"},
+       {"Price (EUR)\n1 500\n2 750\n", "line 2: '1 500' is one number or several"},
+       {"Price in EUR\n1 500\n2 750\n", "line 1: 'Price in EUR' does not fit"},
+       {"1 500\n2 750\n", "line 1: '1 500' is one number or several"},
        {"1 500\t20\n30\t2 750\n", "line 1: '1 500' is not a number"},
-       {"a,b\n1 500,2 750\n", "line 2: '1 500,2 750' holds no number"},
-       {"1 500, 2 750", "line 1: '1 500, 2 750' holds no number"},
-       {"population\n1,234,567\n2,345,678\n", "line 2: '1,234,567' has a ',' that either"},
-       {"w\n0,5\n", "line 2: '0,5' has a ',' that either"},
-       {"Preis, EUR\n1,5\n2,25\n", "line 2: '1,5' has a ',' that either"},
-       {"Preis,EUR\n0,05\n2,25\n", "line 2: '0,05' has a ',' that either"},
-       {"1,5, 2,5, 3,5", "line 1: '1,5, 2,5, 3,5' has a ','"},
-       {"1,200, 3,400, 5,600", "has a ',' that either"},
-       {"1,5, 2,\n3, 4,5,\n", "line 1: '1,5, 2,' has a ',' that either"},
+       {"a,b\n1 500,2 750\n", "line 2: '1 500,2 750' may have a number cut in two"},
+       {"1 500, 2 750", "line 1: '500,' is not a number"},
+       {"population\n1,234,567\n2,345,678\n", "line 2: '1,234,567' is one number or several"},
+       {"w\n0,5\n", "line 1: 'w' does not fit"},
+       {"Preis, EUR\n1,5\n2,25\n", "line 2: '1,5' is one number or several"},
+       {"Preis,EUR\n0,05\n2,25\n", "line 2: '0,05' is one number or several"},
+       {"1,5, 2,5, 3,5", "line 1: '1,5, 2,5, 3,5' is one number or several"},
+       {"1,200, 3,400, 5,600", "is one number or several"},
+       {"1,5, 2,\n3, 4,5,\n", "line 1: '1,5, 2,' is one number or several"},
        {"2,1;1,2", "line 1: '2,1;1,2' is either a matrix"},
-       {"cov\n2,1;\n1,2\n", "line 3: '1,2' is either a matrix"}});
+       {"cov\n2,1;\n1,2\n", "line 1: 'cov' does not fit"}});
   check_read({{"Preis, EUR\n0,05\n2,25\n", "2: 0.050000000000000002776 2.25"},
               {"Preis, EUR\n1,5\n2\n", "2: 1.5 2"},
               {"0,5;1,5;2,5", "3: 0.5 1.5 2.5"},
               {"a;b\n1,5;2,5", "2: 1.5 2.5"},
-              {"\"a\", \"b\"\n1,2\n3,4", "2x2: 1 2 3 4"},
               {".5,1\n.25,2", "2x2: 0.5 1 0.25 2"},
               {"100 200 300", "3: 100 200 300"},
               {"0.5,1.5, 2.5", "3: 0.5 1.5 2.5"},
@@ -247,36 +246,35 @@ TEST_CASE("each cure for ambiguous text works") {
   Sandbox box;
   const std::string line = "sample integers high=1000 -n 50x2 --seed 1";
   box.output(line + " -o own.csv");
-  CHECK(outcome(box.path("own.csv")).c_str() ==
-        Contains("put a header such as 'a,b' over columns"));
+  CHECK(outcome(box.path("own.csv")).c_str() == Contains("name each column"));
   box.write("cured.csv", "a,b\n" + box.read("own.csv"));
   CHECK(box.output("sample normal loc=@cured.csv scale=0") == box.output(line));
 }
 
 TEST_CASE("a header must fit the text under it, and a title need not") {
   check_refused({{"     w\n0  0.5\n1  0.25\n", "line 1: '     w' does not fit"},
-                 {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1: 'x,y' does not fit the columns of line 2"},
+                 {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1: 'x,y' does not fit"},
                  {"x, y\n1,5,2,5\n3,5,4,5\n", "line 1: 'x, y' does not fit"},
                  {"x y\n1 500 2 750\n", "line 1: 'x y' does not fit"},
-                 {"a;b;c\n1;2\n3;4\n", "line 1: 'a;b;c' does not fit"}});
-  check_read({{"\"a\",\"b\"\n\"7\",0.5,1\n", "2: 0.5 1"}, {"Rates\n\"1,5\",2\n", "2: 1.5 2"}});
-  for (const std::string title : {"Weights", "My weights", "Weights, by day", "Weights (kg)",
-                                  "*** Weights ***", "Weights\n======", "\xe6\x9d\x83\xe9\x87\x8d",
-                                  "\xc2\xe5\xf1", "\xce\xbb", "\xc2\xb5", "PM2.5"}) {
+                 {"a;b;c\n1;2\n3;4\n", "line 2: column 3 is empty"}});
+  check_read({{"\"a\",\"b\"\n\"7\",0.5,1\n", "2: 0.5 1"}, {"Rates\n\n\"1,5\",2\n", "2: 1.5 2"}});
+  for (const std::string title :
+       {"Weights", "My weights", "Weights, by day", "Weights (kg)", "*** Weights ***",
+        "\xe6\x9d\x83\xe9\x87\x8d", "\xc2\xe5\xf1", "\xce\xbb", "\xc2\xb5", "PM2.5"}) {
     check_read({{title + "\n1\n2\n3\n", "3: 1 2 3"},
                 {title + "\n\"\"\nw\n1\n2\n3\n", "3: 1 2 3"},
-                {title + "\n1,2,3\n", "3: 1 2 3"},
-                {title + "\n1 2 3\n", "3: 1 2 3"},
-                {title + "\n1 2\n3 4\n", "2x2: 1 2 3 4"},
-                {title + "\n1,2,3\n4,5,6\n", "2x3: 1 2 3 4 5 6"},
-                {title + "\n\na,b\n---\n1,2\n2,4\n", "2x2: 1 2 2 4"}});
+                {title + "\n1,2,3,4,5\n", "5: 1 2 3 4 5"},
+                {title + "\n1 2 3 4 5 6 7\n", "7: 1 2 3 4 5 6 7"},
+                {title + "\n\n1 2\n3 4\n", "2x2: 1 2 3 4"},
+                {title + "\n1;2;3\n4;5;6\n", "2x3: 1 2 3 4 5 6"},
+                {title + "\n\na,b\n1,2\n2,4\n", "2x2: 1 2 2 4"}});
   }
 }
 
 TEST_CASE("text in a number's place is taken for neither a comment nor a heading") {
   for (const std::string cell :
        {"#N/D", "#####", "#NV", "#I/T", "#YOK", "#\xd0\x9d/\xd0\x94", "#n/a", "\xe2\x88\x9e",
-        "\xe2\x80\x94", "\x97", "*", "n.d.", "Err:502", "Err :502", "O.5"}) {
+        "\xe2\x80\x94", "\x97", "*", "n.d.", "Err:502", "Err :502", "O.5", "<NA>", "(null)"}) {
     check_refused({{cell + "\n1\n2\n", "line 1: "},
                    {"w\n" + cell + "\n1\n2\n", "line 2: "},
                    {"1\n" + cell + "\n2\n", "line 2: "},
@@ -287,10 +285,28 @@ TEST_CASE("text in a number's place is taken for neither a comment nor a heading
                  {"1 2\n##### 3\n", "line 2: '#####' is not a number"},
                  {"#####\n#####\n1\n", "line 2: '#####' is not a number"},
                  {"w\nO,5;\n1,5;\n", "line 2: 'O,5' is not a number"}});
-  for (const char* text : {"#####\n# Weights\n#####\n1\n2", "#Weights\n1\n2", "#ID VALUE\n1 2",
-                           "1 #first\n#\n#-----\n## The rest\n#TODO add more\n2"}) {
-    CHECK_MESSAGE(outcome_of(text) == "2: 1 2", std::string(text));
-  }
+  check_read({{"#ID VALUE\n1 2", "2: 1 2"}, {"# Weights\n#\n1\n# The rest\n2", "2: 1 2"}});
+}
+
+TEST_CASE("forms that would need a guess are refused with their line") {
+  check_refused({{"1.5 -2 # the last\n", "line 1: '#' is not a number"},
+                 {"1 #first\n2\n", "line 1: '1 #first' is either a header or a row"},
+                 {"#Weights\n1\n2", "line 1: '#Weights' is either a header or a row"},
+                 {"#####\n# Weights\n#####\n1\n2", "line 3: '#####' is not a number"},
+                 {"1\n% no\n2", "line 2: '% no' is not a number"},
+                 {"a,b\n---\n1,2\n", "line 2: '---' is not a number"},
+                 {"Weights\n======\n1 2 3\n", "line 2: '======' does not fit"},
+                 {"| item | w |\n|---|---|\n| tea | 3 |\n", "line 2: '---' is not a number"},
+                 {"'1.5', '-2', '30'", "line 1: ''1.5', '-2', '30'' ends a file with no numbers"},
+                 {"1.5\xc2\xa0\n2\n", "line 1: "},
+                 {"1.5\t-2  30\n", "line 1: '-2  30' is not a number"},
+                 {"1,5 -2 30", "line 1: '5 -2 30' is not a number"},
+                 {"1,5\n-2,00\n30,00\n", "line 1: '1,5' is one number or several"},
+                 {"\"a\", \"b\"\n1,2\n3,4", "line 2: '1,2' is one number or several"},
+                 {"Report, 2024 run\na b\n1 2\n3 4", "line 1: 'Report,' is not a number"},
+                 {"Weights\n1 2\n3 4\n", "line 1: 'Weights' does not fit"},
+                 {"Rates\n\"1,5\",2\n", "line 1: 'Rates' does not fit"},
+                 {"item,w,\ntea,3,hot\ncake,4,\n", "line 1: 'item,w,' does not fit"}});
 }
 
 TEST_CASE("an empty line in a single column is a missing value") {
@@ -324,7 +340,7 @@ TEST_CASE("a line that may be a row is never passed over") {
                  {"tea,\ncake,3\npie,4\n", "line 1: 'tea,' does not fit"},
                  {"item,w\ntea,\ncake,3\n", "line 2: column 2 is empty"},
                  {"item,w\n\"tea,1\n\"cake\",3\n", "line 2: '\"tea,1' has a quote"},
-                 {"Weights\nw\n2\n3\n", "put '# ' before line 1 if it is a title"},
+                 {"Weights\nw\n2\n3\n", "line 2: 'w' is not a number"},
                  {"item,w\ntea,1\ncake,3\nTotal,4\n", "line 4: 'Total,4' may sum the rows"}});
   check_read({{"#ff0000,1\n#ffff00,3\n", "2: 1 3"}, {"item,w\nItem # 1,1\nItem #2,3\n", "2: 1 3"}});
 }
@@ -336,7 +352,8 @@ TEST_CASE("labels and row names are passed over, and damaged numbers are no labe
         "day\tsold\n2024-01-05\t3\n2024-01-06\t4\n",
         "item,w\n\"tea; green, \"\"hot\"\"\",3\npie,4\n", "item,w\n\"two\nlines\",3\npie 5\",4",
         ",w\n0,3\n1,4\n", ",0\n0,3\n1,4\n", "\"w\"\n\"1\" 3\n\"2\" 4\n",
-        "| item | w |\n|---|---|\n| tea | 3 |\n| cake | 4 |\n", "item,w,\ntea,3,hot\ncake,4,\n",
+        "\"w\" \"item\"\n\"1\" 3 \"tea\"\n\"2\" 4 \"pie\"\n",
+        "| item | w |\n| tea | 3 |\n| cake | 4 |\n", "day,w\n5 Jan 2024,3\n6 Jan 2024,4\n",
         "Sales,,\n,,\nitem,w,note\ntea,3,\ncake,4,sold out\n"}) {
     CHECK_MESSAGE(outcome_of(text) == "2: 3 4", std::string(text));
   }
@@ -353,22 +370,25 @@ TEST_CASE("labels and row names are passed over, and damaged numbers are no labe
                  {"5 kg\n600 g\n", "line 1: 'kg' is not a number"},
                  {"1,foo,3\n", "line 1: 'foo' is not a number"},
                  {"foo,2,3\n", "line 1: 'foo' is not a number"},
-                 {"tea 1,5\ncake 2,25\n", "line 1: 'tea 1,5' has a ',' that either"},
-                 {",2023,2024\ntea,1,2\n", "line 1: column 1 is empty"}});
+                 {"tea 1,5\ncake 2,25\n", "line 1: 'tea 1,5' is one number or several"},
+                 {",2023,2024\ntea,1,2\n", "line 1: column 1 is empty"},
+                 {",0,1,25\n1,2,3,4\n", "line 1: column 1 is empty"},
+                 {",w\n0,tea\n1,cake\n", "no column of values"},
+                 {"a b c\n1 2 3\n4   6\n", "line 3: '4   6' has another count of cells"}});
 }
 
 TEST_CASE("a column is picked by its name or its number") {
   const Sandbox box;
   const auto read = [&](const std::string& source) { return outcome(box.path(source)); };
   box.write("sales.csv", "item,Price: net,sold,x,x\ntea,TBD,120,1,2\ncake,4,45,3,4\n");
-  for (const std::string pick : {"sold", "SOLD", "3"}) {
+  for (const std::string pick : {"sold", "3"}) {
     CHECK(read("sales.csv:" + pick) == "2: 120 45");
   }
   CHECK(read("sales.csv:4-5") == "2x2: 1 2 3 4");
   CHECK(read("sales.csv:Price: net").c_str() == Contains("line 2: 'TBD' is not a number"));
   CHECK(read("sales.csv:item").c_str() == Contains("line 2: 'tea' is not a number"));
   CHECK(read("sales.csv:x").c_str() == Contains("several columns are named 'x'"));
-  for (const std::string pick : {"cost", "0", "6", "3-2", "3-", "4-6"}) {
+  for (const std::string pick : {"cost", "SOLD", "0", "6", "3-2", "3-", "4-6"}) {
     CHECK(read("sales.csv:" + pick).c_str() ==
           Contains(("no column '" + pick + "'; add ':Price: net' or ':sold'").c_str()));
   }

@@ -1,30 +1,43 @@
 #pragma once
 
 #include <optional>
+#include <regex>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/cli/text_cells.hpp"
+#include "tools/cli/array_file.hpp"
 
 namespace variate::cli {
 
-struct TextTable {
-  char separator;
-  std::size_t column_count = 0;
-  std::vector<TextRow> titles = {};
-  /// Its first cell is empty over row names.
-  std::optional<TextRow> header = {};
-  /// At least one.
-  std::vector<TextRow> rows = {};
+struct TextRow {
+  u64 line = 0;
+  std::string_view text = {};
+  /// Less the empty ones at the end.
+  std::vector<std::string> cells = {};
 
-  std::string name(std::size_t column) const {
-    return std::string(header ? header->cell(column) : "");
-  }
+  std::size_t size() const { return cells.size(); }
+  std::string cell(std::size_t k) const { return k < size() ? cells[k] : ""; }
+  [[noreturn]] void refuse(std::string_view problem) const;
 };
 
-/// Finds the separator, the titles and the header, or throws an InputError that names a line.
-/// `has_columns` is the user's word that lines such as 1,5 hold several numbers.
-TextTable parse_table(std::string_view text, bool has_columns);
+struct TextTable {
+  /// A space stands for any run of blanks, and 0 for a single column.
+  char separator;
+  std::size_t width = 0;
+  std::vector<u64> title_lines = {};
+  /// On line 0 if there is none. Its first cell is empty over row names.
+  TextRow header = {};
+  std::vector<TextRow> rows = {};
+};
+
+TextTable parse_table(std::string_view text);
+/// `pick` is empty, or is a column's name or number, or a range such as 2-4.
+FileArray values_of(const TextTable& table, const std::string& pick, bool wants_vector);
+
+bool matches(std::string_view text, const std::regex& pattern);
+std::optional<Number> number_in(std::string cell);
+/// A name or a date, and not what stands in a value's place, as NA, #REF! and 5 kg do.
+bool is_label(std::string_view cell);
 
 }  // namespace variate::cli
