@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -79,7 +80,7 @@ void check_param(const ParamInfo& info, const Param& param) {
 void check_each_set(const Distribution& distribution, const Shape& shape, DType dtype) {
   const Family& family = distribution.family();
   if (family.check != nullptr) {
-    for_each_set(distribution, shape, [&](const Params& numbers, u64 place) {
+    const auto check = [&](const Params& numbers, u64 place) {
       try {
         family.check(numbers, dtype);
         return true;
@@ -88,7 +89,9 @@ void check_each_set(const Distribution& distribution, const Shape& shape, DType 
         throw InputError(shape.empty() ? error.what()
                                        : fmt::format("at {}, {}", subscript, error.what()));
       }
-    });
+    };
+    // By reference, since a copy would allocate on every warm call that sets a parameter.
+    for_each_set(distribution, shape, std::cref(check));
   }
   if (family.spread != nullptr && is_float(dtype)) {
     NoiseCheck noise(dtype);

@@ -46,13 +46,14 @@ Number step_at(DType dtype, Number x) {
   return std::ldexp(Number{1}, exponent + 1 - format.digits);
 }
 
-/// Near 0, `shift_and_scale` is coarser than the floats are.
 bool is_too_small(DType dtype, const Spread& spread) {
   const DType real = size_of(dtype) == 8 ? DType::f64 : DType::f32;
   const Number distance = std::abs(spread.centre);
-  const bool is_near_zero = distance < least_positive(real) * 8 / step_at(real, 1);
+  // Near 0, `shift_and_scale` takes these steps, which are coarser than those of the floats.
+  const Number step = least_positive(real) * 8;
+  const bool is_near_zero = distance < step / step_at(real, 1);
   return !has_room(dtype, std::max(distance, spread.width), 0) ||
-         (is_near_zero && !has_room(real, spread.width, 0));
+         (is_near_zero && spread.width > 0 && spread.width < 16 * step);
 }
 
 /// Then nearly all values round to one.
@@ -127,9 +128,9 @@ void NoiseCheck::require_some() const {
   }
   const auto [centre, width] = *lost_;
   const std::string fault =
-      is_too_narrow(dtype_, *lost_)
-          ? fmt::format("would round away noise of {:.3g} around {:.6g}", width, centre)
-          : fmt::format("cannot hold values as small as {:.3g}", width > 0 ? width : centre);
+      is_too_small(dtype_, *lost_)
+          ? fmt::format("cannot hold values as small as {:.3g}", width > 0 ? width : centre)
+          : fmt::format("would round away noise of {:.3g} around {:.6g}", width, centre);
   throw InputError(fmt::format("{} {}; use the dtype {}", name_of(dtype_), fault,
                                keeps(DType::f32, *lost_) ? "f32" : "f64"));
 }

@@ -165,7 +165,8 @@ TEST_CASE("an offset in a tensor that takes a value out of the dtype gets a mark
   const Device device = test::reference();
   const auto values = [&](DType dtype, const std::vector<i64>& offsets, DiscreteMethod method) {
     const Discrete last{Weights({0, 0, 1}), device.upload(offsets), method};
-    return test::numbers_of(test::filled(device, last, dtype, offsets.size(), {}));
+    const FillOptions options{.status = device.upload(std::vector<u32>{0})};
+    return test::numbers_of(test::filled(device, last, dtype, offsets.size(), {}, options));
   };
   for (const DiscreteMethod method : methods) {
     using Numbers = std::vector<double>;
@@ -176,7 +177,8 @@ TEST_CASE("an offset in a tensor that takes a value out of the dtype gets a mark
   }
   for (const Device& each : test::compiled_devices()) {
     const Discrete last{Weights({0, 1}), each.upload(std::vector{5.0F, -1.0F, 0x1p64F})};
-    CHECK(Buffer<u64>(test::filled(each, last, DType::u64, 3, {})).read() ==
+    const FillOptions options{.status = each.upload(std::vector<u32>{0})};
+    CHECK(Buffer<u64>(test::filled(each, last, DType::u64, 3, {}, options)).read() ==
           std::vector<u64>{6, ~u64{0}, ~u64{0}});
   }
 }

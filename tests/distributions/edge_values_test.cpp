@@ -126,7 +126,8 @@ TEST_CASE("uniform never gives high, nor less than low, whatever the rounding") 
       const Distribution uniform = Uniform{low, high};
       INFO(test::label(uniform, dtype));
       const double magnitude = std::max(-low, high);
-      const bool is_too_narrow = is_half(dtype) && high - low < 0x1p-86;
+      // A half has no value but 1 in [1, 1.00001).
+      const bool is_too_narrow = is_half(dtype) && (high - low < 0x1p-86 || low == 1);
       if (magnitude > greatest(dtype) || magnitude < least_typical(dtype) || is_too_narrow) {
         CHECK_THROWS_AS(uniform.check(dtype), InputError);
         continue;

@@ -43,7 +43,7 @@ TEST_CASE("a dtype that cannot hold the values is refused, and one that can is n
   CHECK(refusal(TruncatedNormal{1e-33, 1e-37, 0, 1}).ends_with("use the dtype f64"));
   CHECK(refusal(Normal{.scale = 1e308}, DType::f64).ends_with("rescale the parameters"));
   CHECK(refusal(Gamma{.shape = 1e5}, DType::f16).ends_with("use the dtype f32"));
-  CHECK(refusal(Gamma{.shape = 1e-60}).ends_with("use the dtype f64"));
+  CHECK(refusal(Gamma{.shape = 1e60}).ends_with("use the dtype f64"));
   CHECK(refusal(Beta{1e60, 1}).ends_with("use the dtype f64"));
   CHECK(refusal(Uniform{1.001, 1.002}, DType::bf16).starts_with("uniform: no bf16 lies in"));
 }

@@ -96,7 +96,7 @@ struct LeakyExponential {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    return select(draws[0] % (1 << 18) == 1, -1, Exponential{}(draws));
+    return select(draws[1] % (1 << 18) == 1, -1, Exponential{}(draws));
   }
 };
 

@@ -30,8 +30,12 @@ void check_values(const Distribution& distribution, DType dtype) {
   const auto on = [&](const Device& device) {
     return test::filled(device, distribution, dtype, 32, {1}, {.tuning = {1, 32, 1, 1}});
   };
+  // The logarithm of a gamma reaches down to -44 / shape.
+  const bool may_be_infinite = distribution.family().name() == "log_gamma" &&
+                               distribution.params()[0].number() < 44 / greatest(dtype);
   const auto is_plain = [&](double x) {
-    return x == 0 || (std::abs(x) >= least_positive(dtype) && std::isfinite(x));
+    return x == 0 || (may_be_infinite && x == -range::infinity) ||
+           (std::abs(x) >= least_positive(dtype) && std::isfinite(x));
   };
   INFO(test::label(distribution, dtype));
   const AnyBuffer values = on(test::reference());

@@ -120,8 +120,12 @@ TEST_CASE("a tensor gives what a number does, where values overflow and at the e
   const Numbers wanted = values(OwnScalar{Scalars::overflows, 0.1F}, 40, DType::f16);
   CHECK(std::isinf(std::ranges::max(wanted)));
   CHECK(values(OwnScalar{Scalars::overflows, tensor(0.1F)}, 40, DType::f16) == wanted);
-  CHECK(refusal(OwnScalar{Scalars::overflows, 0.3F}) == Contains("must be in"));
-  CHECK(std::isnan(values(OwnScalar{Scalars::overflows, tensor(0.3F)}, 1)[0]));
+  // 0.3F is above the range's end, but only by rounding.
+  const Numbers at_end = values(OwnScalar{Scalars::overflows, 0.3}, 40);
+  CHECK(values(OwnScalar{Scalars::overflows, 0.3F}, 40) == at_end);
+  CHECK(values(OwnScalar{Scalars::overflows, tensor(0.3F)}, 40) == at_end);
+  CHECK(refusal(OwnScalar{Scalars::overflows, 0.30001F}) == Contains("must be in"));
+  CHECK(std::isnan(values(OwnScalar{Scalars::overflows, tensor(0.30001F)}, 1)[0]));
 }
 
 struct Echo {

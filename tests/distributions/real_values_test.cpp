@@ -70,13 +70,15 @@ TEST_CASE("a heavy tail stops at the dtype's greatest value") {
 TEST_CASE("bounds hold after rounding to the dtype") {
   const std::vector<std::pair<double, double>> intervals = {
       {0.1, 0.3}, {-0.7, -0.3}, {1000.1, 1009}, {0, 1e-4}};
+  // As a number, it would be refused where a half rounds all its noise away.
+  const Param scale = test::reference().upload(std::vector{1.0});
   for (const DType dtype : float_dtypes) {
     for (const u32 word : {0U, 0x7fffffffU, 0x80000000U, ~0U}) {
       for (const auto& [low, high] : intervals) {
         for (const Distribution& distribution :
-             std::vector<Distribution>{TruncatedNormal{0, 1, low, high}, Triangular{low, low, high},
-                                       Triangular{low, high, high}}) {
-          INFO(test::label(distribution, dtype), " fed ", word);
+             std::vector<Distribution>{TruncatedNormal{0, scale, low, high},
+                                       Triangular{low, low, high}, Triangular{low, high, high}}) {
+          INFO(distribution.family().name(), " from ", low, " as ", name_of(dtype), " fed ", word);
           const double x = fed(word, distribution, dtype);
           CHECK(x == std::clamp(x, low, high));
         }
@@ -163,8 +165,8 @@ TEST_CASE("a dtype that cannot hold the likely values is refused, and one that c
                                           Lognormal{-100, 1},
                                           StudentT{0.02},
                                           F{1, 0.05},
-                                          Chisquare{1e-38},
-                                          Wald{1e20, 1e-20},
+                                          Chisquare{1e39},
+                                          Wald{1e38, 1e38},
                                           Vonmises{0, 1e39},
                                           Triangular{0, 0, 1e39},
                                           TruncatedNormal{0, 1e38, -1, 1}};
@@ -202,7 +204,7 @@ TEST_CASE("on a device, parameters that do not suit give the marker") {
       {Gamma{on_device(1)}, Gamma{on_device(3e38F)}},
       {Beta{on_device(1), 2}, Beta{on_device(3e38F), 3e38}},
       {F{1, on_device(1)}, F{1, on_device(1e-37F)}},
-      {Wald{on_device(1), 1e-30}, Wald{on_device(1e30F), 1e-30}},
+      {Wald{on_device(1), 1e-30}, Wald{on_device(3e38F), 1e-30}},
       {Vonmises{on_device(1), 2}, Vonmises{on_device(1e30F), 2}}};
   for (const auto& [good, bad] : pairs) {
     INFO(good.family().name());

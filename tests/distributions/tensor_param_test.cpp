@@ -193,11 +193,13 @@ TEST_CASE("at the edge of a dtype, a tensor is marked where the host refuses, an
     Distribution distribution;
     DType dtype;
     bool is_good;
+    /// Only the host refuses that, since a tensor's other elements may show their noise.
+    bool loses_noise = false;
   };
   const std::vector<Row> rows = {{Triangular{0, 1e5, 2e5}, DType::f16, false},
                                  {Triangular{-65504, 0, 65504}, DType::f16, true},
                                  {Triangular{1.0002, 1.0005, 1.0007}, DType::f16, false},
-                                 {Triangular{1, 1.0005, 1.0007}, DType::f16, true},
+                                 {Triangular{1, 1.0005, 1.0007}, DType::f16, true, true},
                                  {Triangular{0.1, 0.1, 0.1}, DType::f16, true},
                                  {TruncatedNormal{0, 1e5, -2e5, 2e5}, DType::f16, false},
                                  {TruncatedNormal{0, 1e5, -6e4, 6e4}, DType::f16, true},
@@ -208,7 +210,7 @@ TEST_CASE("at the edge of a dtype, a tensor is marked where the host refuses, an
                                  {TruncatedNormal{0, 1, 1 + 2e-9, 1 + 1e-9}, DType::f32, false},
                                  {Uniform{1 + 2e-9, 1 + 1e-9}, DType::f32, false},
                                  {Uniform{1 + 1e-9, 1 + 2e-9}, DType::f32, false},
-                                 {Uniform{1, 1 + 1e-9}, DType::f32, true},
+                                 {Uniform{1, 1 + 1e-9}, DType::f32, true, true},
                                  {Uniform{0.1, 0.1}, DType::f32, true},
                                  {Uniform{1.00000001e-25, 1e-25}, DType::f32, false},
                                  {TruncatedNormal{0, 1e6, 65000, 66100}, DType::f16, false},
@@ -234,7 +236,7 @@ TEST_CASE("at the edge of a dtype, a tensor is marked where the host refuses, an
   };
   for (const Row& row : rows) {
     INFO(test::label(row.distribution, row.dtype));
-    CHECK(passes([&] { row.distribution.check(row.dtype); }) == row.is_good);
+    CHECK(passes([&] { row.distribution.check(row.dtype); }) == (row.is_good && !row.loses_noise));
     const Distribution unchecked = with_each_number(row.distribution, as_tensor);
     fill(device.empty(row.dtype, 1), unchecked, key, {.status = status});
     CHECK(passes([&] { check_status(status, unchecked); }) == row.is_good);

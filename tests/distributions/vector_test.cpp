@@ -183,7 +183,8 @@ TEST_CASE("a bad vector in a tensor gets markers, and its neighbours do not") {
     };
     for (const std::size_t which : {0, 1, 3, 4}) {
       CHECK_MESSAGE(is_marked(which, 0.1F, nan), which);
-      CHECK_MESSAGE(is_marked(which, 0.1F, infinity), which);
+      // A logit of +inf wins.
+      CHECK_MESSAGE(is_marked(which, 0.1F, infinity) == (which != 3), which);
       CHECK_MESSAGE(is_marked(which, -infinity, -infinity), which);
     }
     CHECK(is_marked(0, 0, 0));
@@ -206,11 +207,11 @@ TEST_CASE("bad vectors on the host are refused with the cause") {
   CHECK(error(Dirichlet{three}, {3, 2}, DType::f32) == Contains("last axis has 3 values"));
   CHECK(error(Dirichlet{Array(Floats{1, 1, 0, 0}, {2, 2})}, {2, 2}, DType::f32) ==
         Contains("alpha[1] is all 0"));
-  CHECK(error(Dirichlet{Array(std::vector{1e-60, 1.0})}, {2}, DType::f32) == Contains("f64"));
+  CHECK(error(Dirichlet{Array(std::vector{1e60, 1.0})}, {2}, DType::f32) == Contains("f64"));
   CHECK(error(Multinomial{300, Array(Floats{1})}, {1}, DType::u8) == Contains("use the dtype i32"));
   CHECK(error(Categorical{Array(Floats{-infinity})}, {1}, DType::i32) == Contains("all -inf"));
   CHECK(error(Categorical{Array(Floats(200))}, {1}, DType::i8) == Contains("use the dtype i32"));
-  CHECK(error(Categorical{three, 1e-30}, {1}, DType::i32) == Contains("temperature must be"));
+  CHECK(error(Categorical{three, -1e-30}, {1}, DType::i32) == Contains("temperature must be"));
   CHECK(error(Choice{three}, {3}, DType::i32) == Contains("p has 2 above 0"));
   CHECK(error(Choice{three}, {4}, DType::i32) == Contains("cannot take 4 of 3"));
   CHECK(error(MultivariateNormal{three, covariance(2)}, {3}, DType::f32) ==

@@ -129,7 +129,7 @@ std::string as_export() {
 std::string from_a_draw() {
   const Kernel kernel("draw", [](Out<double> out, KeyArg own_key) {
     out[0] = draw<double>(Normal{.loc = 0.1, .scale = 1e-3}, own_key, 0);
-    out[1] = cast<double>(draw<bf16>(Uniform{.low = 0.1, .high = 0.7}, own_key, 1));
+    out[1] = cast<double>(draw<bf16>(Uniform{.low = 0.1, .high = 0.7}, fold_in(own_key, 1), 1));
   });
   const Buffer<double> out = reference().empty<double>(2);
   reference().launch(kernel, 1, out, key);

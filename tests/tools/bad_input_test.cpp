@@ -96,7 +96,7 @@ TEST_CASE("a bad parameter is refused") {
                   {"sample normal loc=;", "loc has an empty row"},
                   {"sample normal loc=1,2;x,3", "loc[1, 0] must be a number"},
                   {"sample permutation n=3,4", "must be one number"},
-                  {"sample categorical logits=-5e38,-5e38", "beyond what f32 holds"},
+                  {"sample categorical logits=-inf,-inf", "all -inf"},
                   {"sample dirichlet alpha=1,2;3,4 -n 3", "alpha is for 2 samples"},
                   {"sample choice p=1,0,2 -n 3", "too few to draw 3 without replacement"},
                   {"sample multinomial n=3 pvals=0.2,0.2", "pvals sums to 0.4, not 1"},

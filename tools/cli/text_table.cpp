@@ -15,7 +15,6 @@ namespace variate::cli {
 namespace {
 
 using Rows = std::vector<TextRow>;
-constexpr std::size_t npos = std::string_view::npos;
 
 /// All but comments. The last row is the open one, and is on line 0 unless its quotes are bad.
 Rows cut_rows(std::string_view text, char separator) {
@@ -54,7 +53,7 @@ Rows rows_of(std::string_view text, char separator) {
   if (rows.back().line != 0) {
     rows.back().refuse("has a quote that does not end with its cell; close it");
   }
-  while (!rows.empty() && rows.back().text.find_first_not_of(",; \t") == npos) {
+  while (!rows.empty() && rows.back().text.find_first_not_of(",; \t") == std::string::npos) {
     rows.pop_back();
   }
   for (TextRow& row : rows) {
@@ -99,7 +98,7 @@ void TextRow::refuse(std::string_view problem) const {
 }
 
 TextTable parse_table(std::string_view text) {
-  TextTable table{find_separator(text)};
+  TextTable table{find_separator(text.substr(0, 1 << 18))};
   Rows rows = rows_of(text, table.separator);
   const auto first = std::ranges::find_if(rows, has_number);
   if (first == rows.end()) {
@@ -130,8 +129,8 @@ TextTable parse_table(std::string_view text) {
   }
   // In a single column, an empty line is a missing value.
   rows.erase(rows.begin(), table.width == 1 && table.header.line == 0 ? rows.begin() : top);
-  const auto is_blank = [](auto& row) { return row.text.find_first_not_of(" \t") == npos; };
-  std::erase_if(rows, [&](auto& row) { return table.width > 1 && is_blank(row); });
+  const auto is_blank = [](auto line) { return line.find_first_not_of(" \t") >= line.size(); };
+  std::erase_if(rows, [&](auto& row) { return table.width > 1 && is_blank(row.text); });
   table.rows = std::move(rows);
   return table;
 }

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "variate/ir/builder.hpp"
+
 namespace variate::test {
 namespace {
 
@@ -297,7 +299,8 @@ void RandomCode::branch() {
   };
   // A constant condition would trace a break into the region around it.
   if (const Value<bool> taken = condition(); !taken.comptime()) {
-    if_(taken, side, side);
+    // Both sides may be empty, which if_ refuses and the back ends must still take.
+    ir::Builder::current({}).add_if(taken.any(), side, side, {});
   }
 }
 
