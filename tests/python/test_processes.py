@@ -145,6 +145,7 @@ time.sleep(0.2)
 # The watcher signals once the first value is written, which is long before the last.
 WATCHED = """
 import signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 out = np.zeros(1 << 27, np.float16)
 def watch():
     while not out[:9].any():
