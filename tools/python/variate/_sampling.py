@@ -88,7 +88,9 @@ def _sample_anew(
     return out
 
 
-def check_arguments(family: int, key: Any, params: tuple[object, ...], out: Any, options: Options) -> None:
+def check_arguments(
+    family: int, key: Any, params: tuple[object, ...], out: Any, options: Options
+) -> None:
     """All that binding/calls.cpp does for a meta or fake tensor."""
     outline = _outlined(_settled(family, params, borrows_numpy=False))
     dtype = _dtypes.SHORT_NAMES[_dtypes.name_of(out.dtype)]
