@@ -26,7 +26,10 @@ Value<bool> in_range(AnyValue value, const Range& range) {
   using Format = ir::FloatFormat<Real>;
   constexpr double largest = std::numeric_limits<Real>::max();
   const auto bound = [&](double x) { return std::isinf(x) ? x : std::clamp(x, -largest, largest); };
-  const Value<Real> x = param.as<Real>();
+  // A subnormal passes or fails the same whether or not a device flushes it, unless an end is near.
+  const bool has_end_near_zero = std::min(std::abs(range.low), std::abs(range.high)) < 0x1p-100;
+  const Value<Real> x =
+      has_end_near_zero || range.kind != Range::Kind::real ? param.as<Real>() : cast<Real>(value);
   const Value<bool> is_number =
       (bit_cast<ir::BitsOf<Real>>(x) & (Format::sign - 1)) <= Format::infinity;
   const Value<Real> lifted = range.takes_underflow ? param.ceiling<Real>() : x;

@@ -129,10 +129,10 @@ void Categorical::fill_row(const Row& row) const {
     });
     compete(quad, logit);
   });
-  if_(quads > first_quads, [&] {
+  if_(quads > first_quads && !is_extreme, [&] {
     // Few of the others can reach the best score so far, and only those need their noise.
     Var<u32> bar(row.reduce(high_half(best), greater), "bar");
-    row.for_each(quads - first, [&](Value<u32> later) {
+    row.for_each(quads - first_quads, [&](Value<u32> later) {
       const Value<u32> quad = (first_quads + later).named("quad");
       const Line<float> logit = logits_of(quad);
       const Line<float> u = row.draw_four<float>(Uniform{}, quad);
