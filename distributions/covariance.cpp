@@ -43,6 +43,7 @@ class Covariance {
       : array_(array), start_(start), size_(array.shape().back()) {}
 
   DType dtype() const { return array_.dtype(); }
+  u64 size() const { return size_; }
 
   /// Each variable in a unit of its own, so that the small ones keep their digits.
   std::vector<double> own_deviations() const {
@@ -57,22 +58,35 @@ class Covariance {
     return deviations;
   }
 
-  /// All in the unit that rounding errors are relative to. That is the greatest variance, unless
-  /// the matrix is a difference of larger ones, as a posterior is. Their size then shows in how few
-  /// bits the variances have left.
-  std::vector<double> common_deviations() const {
-    const int digits = dtype() == DType::f64 ? 53 : 24;
+  double greatest_variance() const {
     double greatest = 0;
-    double least_bit = std::numeric_limits<double>::infinity();
     for (u64 k = 0; k < size_; ++k) {
       greatest = std::max(greatest, entry(k, k));
-      least_bit = entry(k, k) == 0 ? least_bit : std::min(least_bit, lowest_bit(entry(k, k)));
     }
-    const double operands = std::ldexp(least_bit, digits);
-    return std::vector(size_, std::sqrt(std::max(greatest, operands < 0x1p12 ? operands : 0)));
+    return greatest;
   }
 
-  /// In those units, with errors up to `tolerance`.
+  /// How far rounding may have moved any entry, whatever its own size.
+  double rounding() const {
+    const bool is_wide = dtype() == DType::f64;
+    const double greatest = greatest_variance();
+    double step = std::numeric_limits<double>::infinity();
+    for (u64 k = 0; k < size_; ++k) {
+      step = entry(k, k) == 0 ? step : std::min(step, lowest_bit(entry(k, k)));
+    }
+    const double relative = greatest * (is_wide ? 0x1p-30 : 0x1p-22);
+    // A posterior is a difference of larger matrices, so its variances are multiples of their last
+    // bit. A coarser step than this is rather that of round numbers.
+    if (step > (is_wide ? 0x1p-42 : std::clamp(greatest * 0x1p-18, 0x1p-19, 0x1p-13))) {
+      return relative;
+    }
+    // Solving for it multiplies their errors. Unless those are all that is left, they stay small.
+    const double fewest = is_wide ? 0x1p16 : 0x1p6;
+    const double most = is_wide ? 0x1p30 : 0x1p12;
+    return std::max(relative, std::clamp(greatest * 0x1p-7, fewest * step, most * step));
+  }
+
+  /// In units of those deviations, with errors up to `tolerance`.
   Matrix correlations(const std::vector<double>& deviations, double tolerance) const {
     Matrix matrix(size_);
     for (u64 i = 0; i < size_; ++i) {
@@ -183,12 +197,17 @@ std::vector<double> factor_rows(const Covariance& covariance, const std::vector<
 /// A variance that should be 0 is all rounding, and so are its correlations. Such a matrix is
 /// judged by its overall scale instead, more strictly, since there a small variable may hide.
 std::vector<double> factor_rows(const Covariance& covariance) {
-  const double tolerance = tolerance_for(covariance.dtype());
   try {
-    return factor_rows(covariance, covariance.own_deviations(), tolerance);
+    return factor_rows(covariance, covariance.own_deviations(), tolerance_for(covariance.dtype()));
   } catch (const InputError& error) {
+    const double rounding = covariance.rounding();
+    const double unit = std::max(covariance.greatest_variance(), rounding);
+    if (unit == 0) {
+      throw;
+    }
     try {
-      return factor_rows(covariance, covariance.common_deviations(), tolerance / 8);
+      return factor_rows(covariance, std::vector(covariance.size(), std::sqrt(unit)),
+                         rounding / unit);
     } catch (const InputError&) {
       throw InputError(error.what());
     }

@@ -37,7 +37,7 @@ class RandomStream {
 
   /// A copy would repeat the draws.
   RandomStream(const RandomStream&) = delete;
-  RandomStream(RandomStream&&) = default;
+  RandomStream(RandomStream&&) noexcept = default;
   RandomStream& operator=(const RandomStream&) = delete;
   RandomStream& operator=(RandomStream&&) = delete;
   ~RandomStream() = default;

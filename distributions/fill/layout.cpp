@@ -219,7 +219,8 @@ u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& opt
 }
 
 /// A row that ends one permutation and begins the next may hold repeats.
-void check_whole_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes) {
+void check_whole_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes,
+                      u64 first) {
   const Family& family = distribution.family();
   if (family.description.length_param.empty() || shape.size() < key_axes + 2) {
     return;
@@ -231,7 +232,7 @@ void check_whole_rows(const Distribution& distribution, const Shape& shape, std:
   const auto length = static_cast<u64>(given.is_array() ? given.array()[0] : given.number());
   const u64 row = shape.back();
   const u64 count = element_count(shape) / std::max<u64>(element_count(shape.first(key_axes)), 1);
-  if (length > 0 && length < count && length % row != 0 && row % length != 0) {
+  if (length > 0 && length - first % length < count && length % row != 0 && row % length != 0) {
     throw InputError(fmt::format(
         "{}: some rows of {} would span two orders of {}, and may hold repeats; for an order in "
         "each row, make the last axis {} long, and slice it if need be",
@@ -272,7 +273,7 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
     maker.take_sample_axis(distribution.family());
   }
   check_whole_rows(distribution, options.shard.shape.empty() ? out.shape : options.shard.shape,
-                   keys == nullptr ? 0 : keys->size());
+                   keys == nullptr ? 0 : keys->size(), options.first);
   maker.add_output();
   if (keys != nullptr) {
     maker.add_keys(*keys);

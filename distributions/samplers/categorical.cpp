@@ -75,7 +75,7 @@ Description Categorical::describe() {
 void Categorical::check(DType dtype) const {
   require_entry_numbers(dtype, "logits", logits);
   check_each_vector("logits", logits, [&](u64 start) {
-    if (count_above(logits.array(), start, -range::infinity) == 0) {
+    if (count_above(logits.array(), start, -std::numeric_limits<Number>::infinity()) == 0) {
       throw InputError("is all -inf; make one entry finite");
     }
   });

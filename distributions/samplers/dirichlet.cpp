@@ -1,5 +1,9 @@
 #include "variate/distributions/samplers/dirichlet.hpp"
 
+#include <algorithm>
+#include <ranges>
+
+#include "variate/distributions/samplers/beta.hpp"
 #include "variate/distributions/samplers/double_float.hpp"
 #include "variate/distributions/samplers/gamma.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
@@ -53,6 +57,19 @@ Value<Real> relative_to(const Term<Real>& term, Value<Real> decay) {
   return value;
 }
 
+/// Each share of the vector at `start` is a beta.
+bool shows_noise(const Array& alpha, u64 start, NoiseCheck& noise) {
+  const auto entries = std::views::iota(start, start + alpha.shape().back());
+  Number total = 0;
+  for (const u64 k : entries) {
+    total += alpha[k];
+  }
+  return std::ranges::any_of(entries, [&](u64 k) {
+    const bool varies = alpha[k] > 0 && alpha[k] < total;
+    return varies && noise.shows(Beta{alpha[k], total - alpha[k]}.spread());
+  });
+}
+
 }  // namespace
 
 Description Dirichlet::describe() {
@@ -69,11 +86,15 @@ Description Dirichlet::describe() {
 }
 
 void Dirichlet::check(DType dtype) const {
+  NoiseCheck noise(dtype);
+  bool has_noise = false;
   check_each_vector("alpha", alpha, [&](u64 start) {
     if (count_above(alpha.array(), start, 0) == 0) {
       throw InputError("is all 0; make one entry above 0");
     }
+    has_noise = has_noise || shows_noise(alpha.array(), start, noise);
   });
+  noise.require_some();
   if (alpha.is_array() && alpha.array().size() > 0) {
     require_shape(dtype, "the sum of alpha", alpha.array().greatest() * alpha.shape().back());
   }

@@ -1,5 +1,7 @@
 #include "variate/distributions/samplers/log_gamma.hpp"
 
+#include <cmath>
+
 #include "variate/distributions/samplers/bounds.hpp"
 #include "variate/distributions/samplers/gamma_core.hpp"
 
@@ -24,6 +26,10 @@ void LogGamma::check(DType dtype) const {
     // With room for the logarithm of the other factor.
     require_reach(dtype, (exponential_reach(dtype) + 1) / shape.number() + 1000);
   }
+}
+
+Spread LogGamma::spread() const {
+  return {std::log1p(shape.number()), 1 / std::sqrt(shape.number() + 1)};
 }
 
 template <class Real>

@@ -11,6 +11,7 @@ struct LogGamma {
 
   static Description describe();
   void check(DType dtype) const;
+  Spread spread() const;
   template <class Real>
   Value<bool> is_valid(DType dtype) const;
 

@@ -17,7 +17,8 @@ void branch(const Operand<bool>& condition, const std::function<void()>& then,
   if (is_traced && builder.steps() == with_branch) {
     throw KernelError(condition.where,
                       "this if_ has nothing in it. A C++ return leaves only the lambda, and not "
-                      "the kernel; put the work inside an if_ on the opposite condition");
+                      "the kernel; put the work inside an if_ on the opposite condition. If its "
+                      "body is left out by a C++ if, put that if around the if_");
   }
 }
 

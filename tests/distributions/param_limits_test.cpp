@@ -54,6 +54,8 @@ TEST_CASE("a dtype that would round all noise away is refused, and a wider one n
       TruncatedNormal{1.7e9, 10, 0, inf},
       Lognormal{21, 1e-9},
       Gamma{1e18},
+      LogGamma{1e16},
+      Dirichlet{Array(Numbers{1e18, 1e18})},
       Wald{1, 1e20},
       Weibull{1e10},
       Vonmises{3, 1e18},
@@ -108,6 +110,9 @@ TEST_CASE("a parameter that underflows acts as its limit, from an array as from 
       CHECK(values(make(tensor(bell)), dtype, {bell.size()}) == all);
     }
   }
+  const Array subnormal(std::vector{1e-40F, 1e-41F});
+  CHECK(values(Exponential{subnormal}, DType::f32, {2}) == Numbers{0, 0});
+  CHECK(values(Normal{5, subnormal}, DType::f32, {2}) == Numbers{5, 5});
   const Numbers gammas = values(Gamma{tensor<float>({0.69F, 8e-40F, 0})}, DType::f32, {3});
   CHECK(gammas[0] > 0);
   CHECK(Numbers(gammas.begin() + 1, gammas.end()) == Numbers{0, 0});
@@ -254,6 +259,20 @@ TEST_CASE("a covariance is judged by its own scale") {
     const Array indefinite(Numbers{unit, 2 * unit, 2 * unit, unit}, {2, 2});
     CHECK(refusal(MultivariateNormal{Array(Numbers(2)), indefinite}, DType::f64) ==
           Contains("positive semidefinite"));
+  }
+}
+
+TEST_CASE("neither a small scale nor a large variance hides a wrong covariance") {
+  const std::vector<Array> wrong = {
+      Array(std::vector{1e-6F, 2e-6F, 2e-6F, 1e-6F}, {2, 2}),
+      Array(Numbers{1e-6F, 2e-6F, 2e-6F, 1e-6F}, {2, 2}),
+      Array(Numbers{1e-8F, 9e-9F, 0, 1e-8F}, {2, 2}),
+      Array(Numbers{1e8, 0, 0, 0, 1, 2, 0, 2, 1}, {3, 3}),
+      Array(Numbers{1e8, 0, 0, 0, 1, 0.9, 0, 0, 1}, {3, 3}),
+      Array(Numbers{2.5e9, 0, 0, 0, 0, 100, 90, 90, 0, 90, 100, -90, 0, 90, -90, 100}, {4, 4})};
+  for (const Array& cov : wrong) {
+    CHECK(refusal(MultivariateNormal{Array(Numbers(cov.shape().back())), cov}, DType::f64) ==
+          Contains("cov must be"));
   }
 }
 

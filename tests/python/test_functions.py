@@ -101,6 +101,12 @@ def test_no_row_spans_two_permutations(kind):
     assert_same(variate.permutation(KEY, kind(5), size=(2, 2)).ravel(), rows[0, :4])
 
 
+def test_no_row_spans_two_permutations_after_an_offset():
+    with pytest.raises(ValueError, match="make the last axis 5"):
+        variate.permutation(KEY, 5, size=(1, 3), first=3)
+    assert_same(variate.permutation(KEY, 5, (1, 3), first=5)[0], variate.permutation(KEY, 5, 8)[5:])
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
 @pytest.mark.parametrize(
     "values",

@@ -343,3 +343,33 @@ def test_the_rows_of_a_vmap_are_equal_only_on_request(draw):
         for function in (lambda row: row + draw(), same):
             with pytest.raises(ValueError, match=f"its randomness is '{randomness}'"):
                 torch.func.vmap(function, randomness=randomness)(x)
+
+
+def test_noise_is_a_constant_for_torch_func():
+    def loss(x):
+        return (x * variate.normal(KEY, size=3, dtype=torch.float32)).sum()
+
+    assert_same(torch.func.grad(loss)(torch.ones(3)), variate.normal(KEY, size=3))
+    for transformed in (
+        torch.func.grad(lambda p: (p * variate.bernoulli(KEY, p)).sum()),
+        torch.func.vmap(lambda loc: variate.normal(KEY, loc), randomness="same"),
+    ):
+        with pytest.raises(ValueError, match=r"belongs to a transform of torch\.func"):
+            transformed(torch.ones(3))
+
+
+def test_no_row_spans_two_permutations_of_a_tensor():
+    with pytest.raises(ValueError, match="make the last axis 5"):
+        variate.permutation(KEY, torch.tensor(5), size=(4, 3))
+
+
+def test_a_covariance_is_judged_by_the_rounding_of_its_tensor():
+    def kernel(a, b):
+        return torch.exp(-((a[:, None] - b) ** 2) / 0.18)
+
+    x, seen = torch.linspace(0, 1, 50), torch.linspace(0, 1, 5)
+    cov = kernel(x, x) - kernel(x, seen) @ torch.linalg.solve(kernel(seen, seen), kernel(seen, x))
+    samples = variate.multivariate_normal(KEY, torch.zeros(50), cov, size=4000)
+    torch.testing.assert_close(samples.var(0), cov.diag(), rtol=0.15, atol=1e-5)
+    with pytest.raises(ValueError, match="positive semidefinite"):
+        variate.multivariate_normal(KEY, [0, 0], 1e-6 * torch.tensor([[1.0, 2], [2, 1]]))

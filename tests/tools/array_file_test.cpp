@@ -153,7 +153,7 @@ TEST_CASE("text that is ambiguous or damaged is refused with its line") {
       {R"("1,000","2")", R"(line 1: '"1,000","2"' may mark thousands)"},
       {"a;b\n1.234;2\n", "line 2: '1.234;2' may mark thousands"},
       {"1.234;2,5", "line 1: '1.234;2,5' may mark thousands"},
-      {"1.234,5;2", "line 1: '1.234,5' is not a number"},
+      {"1.23,5;2", "line 1: '1.23,5' is not a number"},
       {"1 000\n2 500\n", "line 1: '1 000' is one number or several"},
       {"1,000,2,500\n", "line 1: '1,000,2,500' may have a number cut in two"},
       {"1,2,3\r\n4,5\r\n", "line 2: column 3 is empty"},
@@ -375,6 +375,26 @@ TEST_CASE("labels and row names are passed over, and damaged numbers are no labe
                  {",0,1,25\n1,2,3,4\n", "line 1: column 1 is empty"},
                  {",w\n0,tea\n1,cake\n", "no column of values"},
                  {"a b c\n1 2 3\n4   6\n", "line 3: '4   6' has another count of cells"}});
+}
+
+TEST_CASE("marks for thousands are read where they can be nothing else") {
+  for (const char* text : {"w\n\"1,250.25\"\n3\n", "w\n1,250.25\n3\n", "1.250,25;3", "1'250.25\t3",
+                           "item;w\ntea;1\u00a0250,25\npie;3\n", "1\u202f250,25;3"}) {
+    CHECK_MESSAGE(outcome_of(text) == "2: 1250.25 3", std::string(text));
+  }
+  check_read({{"\"-1,250,000\",\"7\"", "2: -1250000 7"}, {"a,b\n1,250.25\n", "2: 1 250.25"}});
+  check_refused({{"1,250.25\n3\n", "line 1: '1,250.25' is one number or several"},
+                 {"1.250,25;1.500", "may mark thousands"}});
+}
+
+TEST_CASE("a header of years or of pandas's numbers is not taken for a row") {
+  check_refused({{"item,2023\ntea,1\ncake,3\n", "line 1: 'item,2023' is a header or a row"},
+                 {"item,0\ntea,3\ncake,4\n", "line 1: 'item,0' is a header or a row"}});
+  check_read({{"tea,2023\ncake,1999\n", "2: 2023 1999"}, {"sales 2023\n1\n3\n", "2: 1 3"}});
+  const Sandbox box;
+  box.write("years.csv", "country,2023,2024\nChad,1,2\nPeru,3,4\n");
+  CHECK(outcome(box.path("years.csv:2024")) == "2: 2 4");
+  CHECK(outcome(box.path("years.csv:3")).c_str() == Contains("is a header or a row"));
 }
 
 TEST_CASE("a column is picked by its name or its number") {

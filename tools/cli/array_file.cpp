@@ -82,7 +82,7 @@ FileArray read_any(InputFile& file, const std::string& pick, bool wants_vector) 
   if (start.starts_with("\x1f\x8b")) {
     throw InputError("it is compressed; unpack it with gunzip first");
   }
-  return values_of(parse_table(read_text(file, std::move(start))), pick, wants_vector);
+  return values_of(parse_table(read_text(file, std::move(start)), pick), pick, wants_vector);
 }
 
 /// Both a file's name and a column's may hold colons, so the longest path that exists is taken.

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 #include <optional>
+#include <regex>
 
 #include <fmt/core.h>
 
@@ -149,6 +150,24 @@ std::optional<Number> read_number(std::string_view text) {
     return sign * *real;
   }
   return std::nullopt;
+}
+
+std::string without_grouping(std::string text) {
+  // Each form has its mark for thousands in a group of its own.
+  static const std::regex grouped(
+      R"([-+]?[1-9]\d?\d?(?:(?:(,)\d{3})+(?:,\d{3}|\.\d+)|(?:(\.)\d{3})+,\d+|)"
+      R"((?:('|\xc2?\xa0|\xe2\x80\xaf)\d{3})+(?:[.,]\d+)?))");
+  // Few cells are worth the pattern's time.
+  std::smatch match;
+  if (text.size() > 40 || text.find_first_of(",'\xa0\xaf") == npos ||
+      !std::regex_match(text, match, grouped)) {
+    return text;
+  }
+  const std::string mark = match.str(1) + match.str(2) + match.str(3);
+  for (std::size_t at = text.find(mark); at != npos; at = text.find(mark)) {
+    text.erase(at, mark.size());
+  }
+  return text;
 }
 
 Number parse_number(std::string_view name, std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,5 +22,8 @@ Number parse_number(std::string_view name, std::string_view text);
 
 /// The same, for text that need not be a number.
 std::optional<Number> read_number(std::string_view text);
+
+/// Removes the marks for thousands from a number where they can be nothing else, as in 1,250.5.
+std::string without_grouping(std::string text);
 
 }  // namespace variate::cli

@@ -18,8 +18,9 @@ using Rows = std::vector<TextRow>;
 
 /// All but comments. The last row is the open one, and is on line 0 unless its quotes are bad.
 Rows cut_rows(std::string_view text, char separator) {
-  const auto add_cell = [](void* cell, std::size_t size, void* to) {
-    static_cast<Rows*>(to)->back().cells.emplace_back(static_cast<const char*>(cell), size);
+  const auto add_cell = [](void* start, std::size_t size, void* to) {
+    const std::string cell(static_cast<const char*>(start), size);
+    static_cast<Rows*>(to)->back().cells.push_back(without_grouping(cell));
   };
   const auto end_row = [](int /*ending*/, void* to) { static_cast<Rows*>(to)->emplace_back(); };
   Rows rows(1);
@@ -97,7 +98,7 @@ void TextRow::refuse(std::string_view problem) const {
   throw InputError(fmt::format("line {}: {}{}", line, text.empty() ? "" : shown, problem));
 }
 
-TextTable parse_table(std::string_view text) {
+TextTable parse_table(std::string_view text, const std::string& pick) {
   TextTable table{find_separator(text.substr(0, 1 << 18))};
   Rows rows = rows_of(text, table.separator);
   const auto first = std::ranges::find_if(rows, has_number);
@@ -123,7 +124,8 @@ TextTable parse_table(std::string_view text) {
   // Pandas numbers the columns that have no names.
   const bool is_numbered = first->cell(0).empty() && first->cell(1) == "0" &&
                            first->cells.back() == std::to_string(first->size() - 2);
-  if (top != first || (is_numbered && !rows.back().cell(0).empty())) {
+  const bool is_picked = std::ranges::count(first->cells, pick) && number_in(pick) > first->size();
+  if (top != first || is_picked || (is_numbered && !rows.back().cell(0).empty())) {
     table.header = *top++;
     table.header.cells.insert(table.header.cells.begin(), table.width - table.header.size(), "");
   }

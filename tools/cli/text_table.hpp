@@ -31,8 +31,8 @@ struct TextTable {
   std::vector<TextRow> rows = {};
 };
 
-TextTable parse_table(std::string_view text);
 /// `pick` is empty, or is a column's name or number, or a range such as 2-4.
+TextTable parse_table(std::string_view text, const std::string& pick);
 FileArray values_of(const TextTable& table, const std::string& pick, bool wants_vector);
 
 bool matches(std::string_view text, const std::regex& pattern);

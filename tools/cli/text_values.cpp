@@ -87,7 +87,7 @@ void check_separator(const TextTable& table) {
   const bool are_columns = has_names || is_list || !std::ranges::all_of(table.rows, is_doubtful);
   if (table.separator == 0 ? has_names || table.header.line == 0 : !are_columns) {
     for (const TextRow& row : table.rows | std::views::filter(is_doubtful)) {
-      row.refuse("is one number or several; name each column, or write numbers as in 1500.25");
+      row.refuse("is one number or several; name each column, add ':1-2', or write 1500.25");
     }
   }
 }
@@ -127,12 +127,20 @@ void check_marks(const TextTable& table, const Columns& columns) {
 }
 
 /// A header that may be a row, and a last row that may be something else.
-void check_ends(const TextTable& table, const Columns& columns) {
+void check_ends(const TextTable& table, const Columns& columns, bool is_named) {
   const TextRow& header = table.header;
   const auto is_name = [&](auto k) { return is_label(header.cell(k)) || header.cell(1) == "0"; };
-  const bool is_hedged = table.width == 1 && matches(header.text, std::regex(R"(^\w+ -?[\d.,]+$)"));
-  if (header.line != 0 && (is_hedged || std::ranges::none_of(columns, is_name))) {
+  const std::regex hedged(R"(^\w+ (?!(19|20)\d\d$)-?[\d.,]+$)");
+  const bool is_hedged = table.width == 1 && matches(header.text, hedged);
+  if (header.line != 0 && !is_named && (is_hedged || std::ranges::none_of(columns, is_name))) {
     header.refuse("is either a header or a row gone wrong; mend it, or put '# ' before it");
+  }
+  // Over labels, columns are often named by years, and by pandas from 0.
+  const auto is_like_header = [](const TextRow& row) {
+    return is_label(row.cell(0)) && matches(row.cell(1), std::regex(R"(^(0|(19|20)\d\d)$)"));
+  };
+  if (header.line == 0 && is_like_header(table.rows[0]) && !is_like_header(table.rows.back())) {
+    table.rows[0].refuse("is a header or a row; head the columns with words, or add ':YEAR'");
   }
   const TextRow& last = table.rows.back();
   const std::regex total("^((grand |sub)?totals?|sum|summe|gesamt)\\b", std::regex::icase);
@@ -172,7 +180,7 @@ FileArray values_of(const TextTable& table, const std::string& pick, bool wants_
       numbers.push_back(read_cell(table, row, k));
     }
   }
-  check_ends(table, columns);
+  check_ends(table, columns, !pick.empty() && table.header.cell(columns[0]) == pick);
   check_marks(table, columns);
   const bool is_table = table.rows.size() > 1 && columns.size() > 1;
   if (is_table && wants_vector && pick.empty() &&

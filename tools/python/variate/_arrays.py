@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _dtypes
+from . import _core, _dtypes, _pytorch
 
 
 class Tensor(Protocol):
@@ -62,6 +62,11 @@ def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exp
     try:
         return _export(array, consumer)
     except (BufferError, RuntimeError, ValueError) as error:
+        if framework_of(array) == "torch" and _pytorch.is_transformed(array):
+            raise ValueError(
+                f"{name} belongs to a transform of torch.func, which hides its memory; draw with "
+                "plain parameters and combine afterwards, as in loc + scale * normal(key, size=...)"
+            ) from error
         reason = str(error).partition("\n")[0]
         raise ValueError(f"{name} cannot be borrowed through DLPack: {reason}") from error
 
@@ -102,7 +107,9 @@ def host_values(values: object, name: str) -> NDArray[Any]:
     if framework_of(values) == "torch":
         _core.check_readable(values, name)
         tensor: Any = values
-        values = tensor.double() if tensor.dtype.is_floating_point else tensor
+        # NumPy lacks the narrower floats. An f32 stays one, since its dtype tells its rounding.
+        is_narrow = tensor.dtype.is_floating_point and tensor.dtype.itemsize < 4
+        values = tensor.float() if is_narrow else tensor
     try:
         array = np.asarray(values)
     except (ValueError, RuntimeError) as error:
@@ -186,8 +193,7 @@ def empty(shape: tuple[int, ...], dtype: str, device: Device | None) -> object:
     if device is None or isinstance(device, str):
         return np.empty(shape, _dtypes.for_numpy(dtype))
     if framework_of(device) == "torch":
-        torch = sys.modules["torch"]
-        return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+        return _pytorch.empty(shape, dtype, device)
     if framework_of(device) == "cupy":
         cupy = sys.modules["cupy"]
         with cupy.cuda.Device(device):

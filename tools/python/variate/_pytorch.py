@@ -19,6 +19,19 @@ def has_no_values(tensor: Any) -> bool:
     return bool(tensor.is_meta) or isinstance(tensor, FakeTensor)
 
 
+def is_transformed(tensor: Any) -> bool:
+    return bool(sys.modules["torch"]._C._functorch.is_functorch_wrapped_tensor(tensor))
+
+
+def empty(shape: tuple[int, ...], dtype: str, device: object) -> object:
+    """Outside any transform of torch.func, since `grad` would wrap it and hide its memory."""
+    torch = sys.modules["torch"]
+    if torch._C._are_functorch_transforms_active():
+        with torch._C._DisableFuncTorch():
+            return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+    return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+
+
 def check_vmap(key: object = None) -> None:
     """All rows of a vmap get the same values, unless it maps the key."""
     import torch

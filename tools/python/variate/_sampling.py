@@ -72,8 +72,7 @@ def _sample_anew(
         raise ValueError(f"status is for tensors, and {device!r} takes none; leave it out")
     outline = params
     if not NUMBERS.issuperset(map(type, params)):
-        if size is None:
-            params = with_length_read(family, params)
+        params = with_length_read(family, params)
         params = _settled(family, params, borrows_numpy=status is not None and device in HOST)
         outline = _outlined(params)
     size = None if size is None else lengths(size)

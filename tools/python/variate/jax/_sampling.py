@@ -1,6 +1,6 @@
 """What every distribution's function does while it is traced."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import jax
 import jax.numpy as jnp
@@ -48,11 +48,17 @@ def _dtype_name(family: int, dtype: DType | None, options: Options) -> str:
     return name
 
 
-def _detached(value: object) -> object:
-    if not isinstance(value, jax.core.Tracer):
-        return value
-    # Outside jit, this gives the value itself, which may be a Python number.
-    return jnp.asarray(jax.lax.stop_gradient(value))
+@jax.custom_jvp
+def _without_derivative(value: jax.Array) -> jax.Array:
+    return value
+
+
+@_without_derivative.defjvp
+def _refuse_derivative(*_: object) -> NoReturn:
+    raise ValueError(
+        "a real draw cannot be differentiated by its parameters; write loc + scale * normal(key), "
+        "or pass them through jax.lax.stop_gradient"
+    )
 
 
 def _operand(value: Any, rank: int) -> jax.Array:
@@ -72,10 +78,13 @@ def sample(
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size")
     entry = FAMILIES[family]
-    if entry["is_discrete"]:
-        params = tuple(map(_detached, params))
-    if size is None:
-        params = with_length_read(family, params)
+    constant = jax.lax.stop_gradient if entry["is_discrete"] else _without_derivative
+    # Outside jit either gives the value itself, which may be a Python number.
+    params = tuple(
+        jnp.asarray(constant(value)) if isinstance(value, jax.core.Tracer) else value
+        for value in params
+    )
+    params = with_length_read(family, params)
     given = list(zip(entry["params"], params, strict=True))
     keys = _keys.key(key)
     outline = tuple(_outline(info, value) for info, value in given)
