@@ -95,12 +95,13 @@ void check_each_set(const Distribution& distribution, const Shape& shape, DType 
   }
   if (family.spread != nullptr && is_float(dtype)) {
     NoiseCheck noise(dtype);
-    for_each_set(distribution, shape, [&](const Params& numbers, u64 /*place*/) {
+    const auto lacks_noise = [&](const Params& numbers, u64 /*place*/) {
       const Spread spread = family.spread(numbers);
       // In an Array, what underflows acts as its limit, as it does in a tensor.
       const bool underflows = !shape.empty() && spread.width < 4 * least_positive(real_for(dtype));
       return underflows || !noise.shows(spread);
-    });
+    };
+    for_each_set(distribution, shape, std::cref(lacks_noise));
     noise.require_some();
   }
 }

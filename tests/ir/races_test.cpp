@@ -74,8 +74,8 @@ TEST_CASE("the interpreter finds races with atomics, and in buffers") {
 }
 
 TEST_CASE("an index beyond its axis is reported, though it lies in the buffer") {
-  const Kernel kernel({"pick", {"x", "y"}, 1},
-                      [](TensorView<In<u32>, 2> x, Out<u32> y, Value<i64> j) { y[0] = x(1, j); });
+  const Kernel kernel({"pick", {"x", "y"}, 1}, [](const TensorView<In<u32>, 2>& x, Out<u32> y,
+                                                  Value<i64> j) { y[0] = x(1, j); });
   const std::string place = at_line(__LINE__ - 1);
   CHECK(emit(kernel, Target::ir).find("select") == std::string::npos);
   const auto error = [](const Device& device, const Kernel& picker, i64 column) {

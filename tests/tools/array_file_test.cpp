@@ -330,7 +330,7 @@ TEST_CASE("a line that may be a row is never passed over") {
                    {"Weights\n\nw\n" + cell + "\n2\n3\n", "line 4: "},
                    {"1\n" + cell + "\n3\n", "line 2: "},
                    {"item,w\ntea," + cell + "\ncake,3\n", "line 2: "},
-                   {"a;b\n" + cell + ";" + cell + "\n2;3\n", "line 2: "}});
+                   {fmt::format("a;b\n{0};{0}\n2;3\n", cell), "line 2: "}});
   }
   check_refused({{"TBD\n2\n3\n", "line 1: 'TBD' is either a header or a row"},
                  {"\\N\n2\n3\n", "line 1: '\\N' is either a header or a row"},
@@ -382,7 +382,7 @@ TEST_CASE("marks for thousands are read where they can be nothing else") {
                            "item;w\ntea;1\u00a0250,25\npie;3\n", "1\u202f250,25;3"}) {
     CHECK_MESSAGE(outcome_of(text) == "2: 1250.25 3", std::string(text));
   }
-  check_read({{"\"-1,250,000\",\"7\"", "2: -1250000 7"}, {"a,b\n1,250.25\n", "2: 1 250.25"}});
+  check_read({{R"("-1,250,000","7")", "2: -1250000 7"}, {"a,b\n1,250.25\n", "2: 1 250.25"}});
   check_refused({{"1,250.25\n3\n", "line 1: '1,250.25' is one number or several"},
                  {"1.250,25;1.500", "may mark thousands"}});
 }

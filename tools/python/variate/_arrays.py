@@ -36,8 +36,10 @@ def framework_of(thing: object) -> str:
 
 
 def is_on_host(tensor: Tensor) -> bool:
-    # DLPack has no number for PyTorch's meta device.
-    return not getattr(tensor, "is_meta", False) and tensor.__dlpack_device__()[0] in HOST_MEMORY
+    # PyTorch cannot answer through DLPack for the meta device, or under vmap.
+    if hasattr(tensor, "is_cpu"):
+        return bool(tensor.is_cpu)
+    return tensor.__dlpack_device__()[0] in HOST_MEMORY
 
 
 def is_host_scalar(value: Any) -> bool:
