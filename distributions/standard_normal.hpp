@@ -1,19 +1,3 @@
 #pragma once
 
-#include "variate/ir/front/value.hpp"
-
-namespace variate {
-
-/// The inverse of the standard normal CDF at (word | 1) / 2^width. It is never 0, and the
-/// complement of a word gives exactly the negative. It rises with the word: in f32 without
-/// exception, in f64 to within its error. It reaches 6.23 in f32 and 9.08 in f64. docs/math.md has
-/// the errors.
-Value<float> standard_normal(Value<u32> word, SourceLine where = SourceLine::here());
-Value<double> standard_normal(Value<u64> word, SourceLine where = SourceLine::here());
-
-/// How far `standard_normal` reaches for a dtype, rounded up.
-inline double normal_reach(DType dtype) {
-  return size_of(dtype) == 8 ? 9.1 : 6.25;
-}
-
-}  // namespace variate
+#include "variate/distributions/primitives/standard_normal.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen {
 namespace {

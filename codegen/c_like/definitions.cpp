@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "variate/ir/listing.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -8,8 +8,8 @@
 #include "variate/codegen/c_like/definitions.hpp"
 #include "variate/codegen/c_like/expression.hpp"
 #include "variate/codegen/names.hpp"
-#include "variate/ir/listing.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::codegen {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::codegen {
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/c_like/body.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -6,7 +6,7 @@
 namespace variate::codegen {
 
 /// Lays out source text: indents blocks, and breaks long lines at a space. `tags` are those of
-/// ir/listing.hpp.
+/// ir/text/listing.hpp.
 class Writer {
  public:
   void line(std::string_view code, std::string_view tags = {});

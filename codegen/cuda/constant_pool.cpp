@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "variate/codegen/cuda/literals.hpp"
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/table.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen::cuda {
 namespace {

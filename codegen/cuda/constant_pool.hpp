@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::codegen::cuda {
 

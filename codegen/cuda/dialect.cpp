@@ -10,7 +10,7 @@
 #include "variate/codegen/cuda/operations.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/codegen/cuda/reserved.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::cuda {
 namespace {

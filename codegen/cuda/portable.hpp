@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "variate/codegen/c_like/definitions.hpp"
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::codegen::cuda {
 

@@ -4,7 +4,7 @@
 
 #include "variate/codegen/cuda/literals.hpp"
 #include "variate/codegen/cuda/portable.hpp"
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::hip {
 namespace {

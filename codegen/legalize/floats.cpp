@@ -6,10 +6,10 @@
 
 #include "variate/codegen/legalize/fma.hpp"
 #include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
 namespace {

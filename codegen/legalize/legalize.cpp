@@ -2,8 +2,8 @@
 
 #include "variate/codegen/legalize/fma.hpp"
 #include "variate/codegen/legalize/half.hpp"
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
 namespace {

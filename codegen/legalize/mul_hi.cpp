@@ -1,8 +1,8 @@
 #include "variate/codegen/legalize/mul_hi.hpp"
 
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/function.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 #include "variate/ir/front/control.hpp"
 #include "variate/ir/front/function.hpp"
 #include "variate/ir/front/var.hpp"

@@ -1,9 +1,9 @@
 #include "variate/codegen/legalize/wide_integers.hpp"
 
 #include "variate/codegen/legalize/pair.hpp"
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -6,12 +6,12 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/legalize/word_array.hpp"
-#include "variate/ir/barriers.hpp"
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/table.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
 namespace {

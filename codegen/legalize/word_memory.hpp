@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::codegen {
 

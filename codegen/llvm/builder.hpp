@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "variate/ir/listing.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen::llvm {
 

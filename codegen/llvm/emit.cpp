@@ -4,8 +4,8 @@
 
 #include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/llvm/workgroup.hpp"
-#include "variate/ir/rewrite.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen::llvm {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "variate/codegen/llvm/target.hpp"
-#include "variate/ir/listing.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen::llvm {
 

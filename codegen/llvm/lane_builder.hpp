@@ -4,7 +4,7 @@
 
 #include "variate/codegen/llvm/builder.hpp"
 #include "variate/codegen/llvm/target.hpp"
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::codegen::llvm {
 

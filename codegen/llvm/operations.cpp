@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "variate/codegen/llvm/multiply.hpp"
-#include "variate/ir/bits.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/core/bits.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::codegen::llvm {
 namespace {

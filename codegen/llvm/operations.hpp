@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/codegen/llvm/lane_builder.hpp"
-#include "variate/ir/op.hpp"
+#include "variate/ir/core/op.hpp"
 
 namespace variate::codegen::llvm {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/codegen/llvm/lane_builder.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 // Lookups by permuting registers, which is several times as fast as loading a row for each lane.
 namespace variate::codegen::llvm {

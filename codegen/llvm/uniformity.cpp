@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::llvm {
 namespace {

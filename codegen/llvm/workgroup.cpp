@@ -6,8 +6,8 @@
 
 #include "variate/codegen/llvm/control_flow.hpp"
 #include "variate/codegen/llvm/kept_values.hpp"
-#include "variate/ir/barriers.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/core/barriers.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen::llvm {
 namespace {

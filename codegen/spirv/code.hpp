@@ -18,7 +18,7 @@ class Code {
 
   Module& module() const { return module_; }
 
-  /// The origin of the instructions from here on, as a tag of ir/listing.hpp.
+  /// The origin of the instructions from here on, as a tag of ir/text/listing.hpp.
   void set_tag(std::string tag) { tag_ = std::move(tag); }
 
   void statement(std::string_view opcode, const Words& operands = {});

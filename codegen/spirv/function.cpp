@@ -6,7 +6,7 @@
 
 #include "variate/codegen/spirv/memory.hpp"
 #include "variate/codegen/spirv/operations.hpp"
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::spirv {
 namespace {

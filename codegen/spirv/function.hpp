@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/codegen/spirv/resources.hpp"
-#include "variate/ir/listing.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen::spirv {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "variate/codegen/names.hpp"
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::codegen::spirv {
 

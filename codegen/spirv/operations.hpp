@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/codegen/spirv/code.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::codegen::spirv {
 

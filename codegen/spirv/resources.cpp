@@ -6,7 +6,7 @@
 
 #include "variate/codegen/round_up.hpp"
 #include "variate/codegen/spirv/memory.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen::spirv {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "variate/codegen/legalize/floats.hpp"
-#include "variate/ir/listing.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen::spirv {
 

@@ -8,7 +8,7 @@
 #include "variate/codegen/wgsl/operations.hpp"
 #include "variate/codegen/wgsl/reserved.hpp"
 #include "variate/codegen/wgsl/tables.hpp"
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {

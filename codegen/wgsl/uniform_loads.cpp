@@ -1,10 +1,10 @@
 #include "variate/codegen/wgsl/uniform_loads.hpp"
 
-#include "variate/ir/barriers.hpp"
-#include "variate/ir/builder.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/barriers.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/passes/observer.hpp"
-#include "variate/ir/rewrite.hpp"
 
 namespace variate::codegen::wgsl {
 

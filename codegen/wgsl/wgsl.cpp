@@ -10,7 +10,7 @@
 #include "variate/codegen/wgsl/roll_rounds.hpp"
 #include "variate/codegen/wgsl/tables.hpp"
 #include "variate/codegen/wgsl/uniform_loads.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "variate/codegen/legalize/floats.hpp"
 #include "variate/codegen/legalize/word_memory.hpp"
-#include "variate/ir/listing.hpp"
+#include "variate/ir/text/listing.hpp"
 
 namespace variate::codegen {
 

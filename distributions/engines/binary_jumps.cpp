@@ -2,7 +2,7 @@
 
 #include <bitset>
 
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {

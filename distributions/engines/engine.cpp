@@ -7,7 +7,7 @@
 #include "variate/distributions/engines/tausworthe.hpp"
 #include "variate/distributions/engines/threefry.hpp"
 #include "variate/distributions/engines/xorwow.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "variate/distributions/key_arg.hpp"
+#include "variate/distributions/keys/key_arg.hpp"
 #include "variate/ir/front/line.hpp"
 
 namespace variate {

@@ -1,8 +1,8 @@
 #include "variate/distributions/engines/mrg.hpp"
 
 #include "variate/distributions/engines/recurrence.hpp"
-#include "variate/distributions/words.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/distributions/keys/words.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "variate/distributions/engines/data/data.hpp"
 #include "variate/distributions/engines/sobol_and_mtgp32.hpp"
-#include "variate/distributions/words.hpp"
+#include "variate/distributions/keys/words.hpp"
 
 namespace variate {
 namespace {

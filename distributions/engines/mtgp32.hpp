@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/distributions/engines/engine.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 

@@ -1,7 +1,7 @@
 #include "variate/distributions/engines/pcg_hash.hpp"
 
-#include "variate/distributions/key_mixing.hpp"
-#include "variate/distributions/words.hpp"
+#include "variate/distributions/keys/key_mixing.hpp"
+#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate {

@@ -1,6 +1,6 @@
 #include "variate/distributions/engines/philox.hpp"
 
-#include "variate/distributions/words.hpp"
+#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate {

@@ -1,6 +1,6 @@
 #include "variate/distributions/engines/recurrence.hpp"
 
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {

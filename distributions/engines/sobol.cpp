@@ -1,9 +1,9 @@
 #include "variate/distributions/engines/sobol.hpp"
 
 #include "variate/distributions/engines/sobol_and_mtgp32.hpp"
-#include "variate/distributions/key_mixing.hpp"
-#include "variate/distributions/words.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/distributions/keys/key_mixing.hpp"
+#include "variate/distributions/keys/words.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {

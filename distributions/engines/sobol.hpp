@@ -4,7 +4,7 @@
 
 #include "variate/distributions/engines/engine.hpp"
 #include "variate/ir/front/buffer_parameter.hpp"
-#include "variate/runtime/device.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate {
 

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/device_table.hpp"
 #include "variate/distributions/engines/data/data.hpp"
+#include "variate/distributions/engines/device_table.hpp"
 #include "variate/distributions/engines/sobol.hpp"
 
 namespace variate {

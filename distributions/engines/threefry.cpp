@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/words.hpp"
+#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate {

@@ -1,7 +1,7 @@
 #include "variate/distributions/engines/xorwow.hpp"
 
 #include "variate/distributions/engines/binary_jumps.hpp"
-#include "variate/distributions/words.hpp"
+#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "variate/ir/core/options.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/options.hpp"
 
 namespace variate {
 

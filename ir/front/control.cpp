@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
-#include "variate/ir/evaluate.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/core/evaluate.hpp"
 
 namespace variate {
 namespace {

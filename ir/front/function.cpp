@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
-#include "variate/ir/limits.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/core/limits.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
 

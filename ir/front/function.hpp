@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "variate/ir/core/options.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/options.hpp"
 
 namespace variate {
 

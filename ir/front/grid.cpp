@@ -1,6 +1,6 @@
 #include "variate/ir/front/grid.hpp"
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 
 namespace variate {
 namespace {

@@ -12,8 +12,8 @@ struct Located {
 };
 
 /// Internal: gives the IR's operations to a class derived from it. `Shape` is Value or Line, and
-/// `Arg` is whatever may stand for one: a literal, a Var, an element of a buffer. ir/evaluate.hpp
-/// says what each operation means.
+/// `Arg` is whatever may stand for one: a literal, a Var, an element of a buffer.
+/// ir/core/evaluate.hpp says what each operation means.
 template <class T, template <class> class Shape, template <class> class Arg>
 class Operations {
   using Result = Shape<T>;

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/bits.hpp"
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::ir {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <string_view>
 
-#include "variate/ir/any_value.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/op.hpp"
+#include "variate/ir/core/any_value.hpp"
+#include "variate/ir/core/op.hpp"
+#include "variate/ir/support/error.hpp"
 
 /// The untyped half of the front end: each function records into the kernel being traced. The typed
 /// handles are thin templates over these, which keeps users' compile times short.

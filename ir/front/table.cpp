@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "variate/ir/core/options.hpp"
 #include "variate/ir/front/line.hpp"
-#include "variate/ir/options.hpp"
 
 namespace variate {
 

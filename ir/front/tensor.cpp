@@ -1,6 +1,6 @@
 #include "variate/ir/front/tensor.hpp"
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 #include "variate/ir/passes/bounds_checks.hpp"
 
 namespace variate::ir {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
-#include "variate/ir/limits.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/core/limits.hpp"
 #include "variate/ir/passes/unroll_phases.hpp"
 
 namespace variate::ir {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "variate/ir/error.hpp"
-#include "variate/ir/options.hpp"
+#include "variate/ir/core/options.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate {
 

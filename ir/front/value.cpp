@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 
 namespace variate::ir {
 

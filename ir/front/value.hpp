@@ -3,7 +3,7 @@
 #include <concepts>
 #include <optional>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 #include "variate/ir/front/operations.hpp"
 
 namespace variate {

@@ -1,6 +1,6 @@
 #include "variate/ir/front/workgroup.hpp"
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 #include "variate/ir/front/control.hpp"
 #include "variate/ir/front/grid.hpp"
 

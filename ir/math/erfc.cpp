@@ -1,4 +1,4 @@
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/math/extended.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"

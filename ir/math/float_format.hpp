@@ -4,7 +4,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::ir {
 

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"

@@ -1,5 +1,5 @@
-#include "variate/ir/builder.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"
 #include "variate/ir/math/near_zero.hpp"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/builder.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/ir/rewrite.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
 namespace {

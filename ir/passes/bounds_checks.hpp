@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "variate/ir/core/program.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/program.hpp"
 
 namespace variate::ir {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "variate/ir/rewrite.hpp"
+#include "variate/ir/build/rewrite.hpp"
 
 namespace variate::ir {
 namespace {

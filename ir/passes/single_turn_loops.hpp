@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::ir {
 

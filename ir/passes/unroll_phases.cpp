@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "variate/ir/fold.hpp"
-#include "variate/ir/limits.hpp"
-#include "variate/ir/rewrite.hpp"
+#include "variate/ir/build/fold.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/limits.hpp"
 
 namespace variate::ir {
 namespace {

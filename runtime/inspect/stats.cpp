@@ -7,12 +7,12 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/cuda/cuda.hpp"
-#include "variate/runtime/cpu/compiler.hpp"
-#include "variate/runtime/cpu/cpu_backend.hpp"
-#include "variate/runtime/cuda/cuda_targets.hpp"
-#include "variate/runtime/elf.hpp"
-#include "variate/runtime/hip/hip_backend.hpp"
-#include "variate/runtime/hip/hiprtc.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
+#include "variate/runtime/backends/hip/hip_backend.hpp"
+#include "variate/runtime/compile/cpu/compiler.hpp"
+#include "variate/runtime/compile/cuda/cuda_targets.hpp"
+#include "variate/runtime/compile/hip/hiprtc.hpp"
+#include "variate/runtime/support/elf.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/runtime/inspect.hpp"
+#include "variate/runtime/inspect/inspect.hpp"
 
 /// Each compiler has its own way to tell what it made.
 namespace variate::runtime {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tests/support/setting.hpp"
-#include "variate/distributions/catalogue.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::test {
 namespace {

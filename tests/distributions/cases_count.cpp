@@ -7,8 +7,8 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include "tests/distributions/cases.hpp"
-#include "variate/distributions/samplers.hpp"
-#include "variate/distributions/weights.hpp"
+#include "variate/distributions/params/weights.hpp"
+#include "variate/distributions/samplers/samplers.hpp"
 
 namespace variate::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include "tests/distributions/cases.hpp"
-#include "variate/distributions/dtype_limits.hpp"
-#include "variate/distributions/samplers.hpp"
+#include "variate/distributions/params/dtype_limits.hpp"
+#include "variate/distributions/samplers/samplers.hpp"
 
 namespace variate::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/goodness_of_fit.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/distributions/samplers/count_hat.hpp"
+#include "variate/distributions/primitives/count_hat.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

@@ -6,7 +6,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/runtime/cache/cache.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

@@ -8,7 +8,7 @@
 
 #include "tests/distributions/cases.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/distributions/samplers/gamma_core.hpp"
+#include "variate/distributions/primitives/gamma_core.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

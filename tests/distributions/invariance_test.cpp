@@ -7,7 +7,7 @@
 #include "tests/distributions/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/rewrite.hpp"
+#include "variate/ir/build/rewrite.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

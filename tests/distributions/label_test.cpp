@@ -6,8 +6,8 @@
 #include <doctest/doctest.h>
 
 #include "tests/distributions/cases.hpp"
-#include "variate/ir/program.hpp"
-#include "variate/runtime/recording.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/runtime/inspect/recording.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

@@ -1,4 +1,4 @@
-#include "variate/distributions/fill/layout.hpp"
+#include "variate/distributions/fill/plan/layout.hpp"
 
 #include <cstring>
 #include <numeric>

@@ -10,7 +10,7 @@
 
 #include "tests/support/accuracy.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/distributions/standard_normal.hpp"
+#include "variate/distributions/primitives/standard_normal.hpp"
 
 namespace variate::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "tests/distributions/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

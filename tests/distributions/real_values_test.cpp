@@ -8,7 +8,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/distributions/dtype_limits.hpp"
+#include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

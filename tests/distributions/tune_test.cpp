@@ -4,7 +4,7 @@
 
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/distributions/fill/tuning_search.hpp"
+#include "variate/distributions/fill/tuning/tuning_search.hpp"
 #include "variate/variate.hpp"
 
 namespace variate {

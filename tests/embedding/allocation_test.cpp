@@ -2,8 +2,8 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/helpers.hpp"
-#include "variate/runtime/cache/cache.hpp"
-#include "variate/runtime/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 
 namespace variate::test {
 namespace {

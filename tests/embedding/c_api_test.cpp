@@ -3,7 +3,7 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/c_helpers.hpp"
-#include "variate/distributions/samplers/normal.hpp"
+#include "variate/distributions/samplers/real/normal.hpp"
 
 namespace variate::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/embedding/helpers.hpp"
-#include "variate/runtime/backends.hpp"
+#include "variate/runtime/backends/backends.hpp"
 
 namespace variate::test {
 namespace {

@@ -10,8 +10,8 @@
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/runtime/backend.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/core/backend.hpp"
+#include "variate/runtime/support/hash.hpp"
 #include "variate/variate.hpp"
 
 #ifdef __x86_64__

@@ -6,9 +6,9 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/runtime/cuda/cuda_backend.hpp"
-#include "variate/runtime/cuda/driver.hpp"
-#include "variate/runtime/hip/driver.hpp"
+#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/cuda/driver.hpp"
+#include "variate/runtime/backends/hip/driver.hpp"
 
 namespace variate::test {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "tests/embedding/helpers.hpp"
-#include "variate/runtime/shared_library.hpp"
-#include "variate/runtime/stream_gpu/api.hpp"
+#include "variate/runtime/backends/stream_gpu/api.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::test {
 

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "variate/distributions/catalogue.hpp"
-#include "variate/distributions/fill.hpp"
-#include "variate/runtime/address_space.hpp"
-#include "variate/runtime/dlpack.hpp"
-#include "variate/runtime/host_device.hpp"
+#include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/runtime/backends/host_device.hpp"
+#include "variate/runtime/core/address_space.hpp"
+#include "variate/runtime/interop/dlpack.hpp"
 
 namespace variate::test {
 

@@ -7,7 +7,7 @@
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/c_helpers.hpp"
 #include "tests/embedding/gpu_host.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/runtime/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
 
 namespace variate::test {
 namespace {

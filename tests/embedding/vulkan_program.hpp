@@ -5,7 +5,7 @@
 
 #include <variate/variate.h>
 
-#include "variate/runtime/vulkan/api.hpp"
+#include "variate/runtime/backends/vulkan/api.hpp"
 
 namespace variate::test {
 

@@ -3,8 +3,8 @@
 
 #include "tests/embedding/c_helpers.hpp"
 #include "tests/embedding/vulkan_program.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/vulkan_guest.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/interop/vulkan_guest.hpp"
 
 namespace variate::test {
 namespace {

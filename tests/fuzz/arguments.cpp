@@ -3,7 +3,7 @@
 #include "tests/fuzz/harness.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/request.hpp"
-#include "variate/distributions/param_text.hpp"
+#include "variate/distributions/model/param_text.hpp"
 
 namespace variate::fuzz {
 namespace {

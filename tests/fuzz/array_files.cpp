@@ -4,7 +4,7 @@
 
 #include "tests/fuzz/harness.hpp"
 #include "tools/cli/array_file.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::fuzz {
 namespace {

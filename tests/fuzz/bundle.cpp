@@ -1,13 +1,13 @@
 // A bundle, and the object file inside one. Nothing of either is run.
 
-#include "variate/runtime/bundle.hpp"
+#include "variate/runtime/inspect/bundle.hpp"
 
 #include "tests/fuzz/harness.hpp"
-#include "variate/runtime/cpu/compiler.hpp"
-#include "variate/runtime/cpu/cpu_backend.hpp"
-#include "variate/runtime/cpu/linked_image.hpp"
-#include "variate/runtime/elf.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
+#include "variate/runtime/compile/cpu/compiler.hpp"
+#include "variate/runtime/compile/cpu/linked_image.hpp"
+#include "variate/runtime/support/elf.hpp"
+#include "variate/runtime/support/hash.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::fuzz {

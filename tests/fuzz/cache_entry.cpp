@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "tests/fuzz/harness.hpp"
-#include "variate/runtime/cache/disk_store.hpp"
+#include "variate/runtime/compile/cache/disk_store.hpp"
 
 namespace variate::fuzz {
 namespace {

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "tests/fuzz/harness.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace {
 

@@ -8,7 +8,7 @@
 
 #include "tests/fuzz/harness.hpp"
 #include "tests/support/setting.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::fuzz {
 namespace {

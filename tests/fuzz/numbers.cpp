@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "tests/fuzz/harness.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {

@@ -1,12 +1,12 @@
-#include "variate/ir/evaluate.hpp"
+#include "variate/ir/core/evaluate.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/bits.hpp"
-#include "variate/ir/half.hpp"
+#include "variate/ir/core/bits.hpp"
+#include "variate/ir/core/half.hpp"
 
 namespace variate::ir {
 namespace {

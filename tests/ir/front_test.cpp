@@ -1,9 +1,9 @@
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/ir/half.hpp"
+#include "variate/ir/core/half.hpp"
 
 namespace variate {
 namespace {

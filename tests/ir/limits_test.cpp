@@ -1,11 +1,11 @@
-#include "variate/ir/limits.hpp"
+#include "variate/ir/core/limits.hpp"
 
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/front.hpp"
-#include "variate/ir/print.hpp"
-#include "variate/ir/rewrite.hpp"
-#include "variate/ir/verify.hpp"
-#include "variate/runtime/kernel.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/verify.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/text/print.hpp"
+#include "variate/runtime/core/kernel.hpp"
 
 namespace variate {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/emit.hpp"
-#include "variate/runtime/tensor.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/emit.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 namespace {

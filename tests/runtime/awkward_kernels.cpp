@@ -5,8 +5,8 @@
 #include "tests/runtime/conformance/dice.hpp"
 #include "tests/runtime/conformance/edge_values.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "variate/ir/front.hpp"
-#include "variate/runtime/device.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::test {
 

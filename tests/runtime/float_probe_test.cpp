@@ -1,10 +1,10 @@
-#include "variate/runtime/float_probe.hpp"
+#include "variate/runtime/core/float_probe.hpp"
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/front.hpp"
-#include "variate/ir/rewrite.hpp"
-#include "variate/runtime/reference/reference_backend.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/reference/reference_backend.hpp"
 
 namespace variate::runtime {
 namespace {

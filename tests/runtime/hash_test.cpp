@@ -1,4 +1,4 @@
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/support/hash.hpp"
 
 #include <doctest/doctest.h>
 

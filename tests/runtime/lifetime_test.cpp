@@ -12,7 +12,7 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/runtime/per_thread.hpp"
+#include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::test {
 namespace {

@@ -9,10 +9,10 @@
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/alone.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/ir/program.hpp"
-#include "variate/runtime/cache/cache.hpp"
-#include "variate/runtime/cuda/nvrtc_copies.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/cuda/nvrtc_copies.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "variate/runtime/shared_library.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 #include <fstream>
 
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "tests/support/alone.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/runtime/cpu/compiler.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/compile/cpu/compiler.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "variate/ir/front.hpp"
-#include "variate/runtime/device.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::test {
 

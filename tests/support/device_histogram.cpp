@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "variate/distributions/dtype_limits.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/distributions/params/dtype_limits.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "variate/runtime/device.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::test {
 

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "tests/support/word_device.hpp"
-#include "variate/runtime/cpu/cpu_backend.hpp"
-#include "variate/runtime/reference/reference_backend.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
+#include "variate/runtime/backends/reference/reference_backend.hpp"
 
 namespace variate::test {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "tests/support/device_histogram.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/distributions/dtype_limits.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/distributions/params/dtype_limits.hpp"
+#include "variate/runtime/support/hash.hpp"
 
 namespace variate::test {
 namespace {

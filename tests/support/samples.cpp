@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/words.hpp"
-#include "variate/ir/evaluate.hpp"
+#include "variate/distributions/keys/words.hpp"
+#include "variate/ir/core/evaluate.hpp"
 
 namespace variate::test {
 

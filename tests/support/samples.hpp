@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 namespace variate::test {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::test {
 

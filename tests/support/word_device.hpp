@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/runtime/backend.hpp"
+#include "variate/runtime/core/backend.hpp"
 
 namespace variate::test {
 

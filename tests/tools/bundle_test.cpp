@@ -1,12 +1,12 @@
-#include "variate/runtime/bundle.hpp"
+#include "variate/runtime/inspect/bundle.hpp"
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
 #include "tests/support/alone.hpp"
 #include "tests/tools/outside.hpp"
-#include "variate/ir/program.hpp"
-#include "variate/runtime/cuda/devices.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/runtime/backends/cuda/devices.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {

@@ -72,7 +72,7 @@ void check_claims(const std::vector<fs::path>& folders, const std::string& heade
 
 TEST_CASE("declarations: the CUDA driver's agree with cuda.h") {
   check_claims({"/usr/local/cuda/include"}, "cuda.h", R"(
-#include "variate/runtime/cuda/driver.hpp"
+#include "variate/runtime/backends/cuda/driver.hpp"
 using namespace variate::runtime::cuda;
 using namespace variate::runtime::stream_gpu;
 SAME(Result::invalid_value, CUDA_ERROR_INVALID_VALUE)
@@ -96,7 +96,7 @@ SAME(relaxed_capture_mode, CU_STREAM_CAPTURE_MODE_RELAXED)
 SAME(multiprocessor_count_attribute, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
 SAME(capability_major_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
 SAME(capability_minor_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
-)" + claims_of("runtime/cuda/driver.cpp", "Driver"));
+)" + claims_of("runtime/backends/cuda/driver.cpp", "Driver"));
 }
 
 TEST_CASE("declarations: LLVM's agree with llvm-c") {
@@ -105,7 +105,7 @@ TEST_CASE("declarations: LLVM's agree with llvm-c") {
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include "variate/runtime/cpu/llvm_api.hpp"
+#include "variate/runtime/compile/cpu/llvm_api.hpp"
 using namespace variate::runtime::llvm;
 SAME(FileType::assembly, LLVMAssemblyFile)
 SAME(FileType::object, LLVMObjectFile)
@@ -113,16 +113,16 @@ SAME(OptLevel::standard, LLVMCodeGenLevelDefault)
 SAME(Relocation::position_independent, LLVMRelocPIC)
 SAME(CodeModel::small, LLVMCodeModelSmall)
 SAME(VerifierAction::return_status, LLVMReturnStatusAction)
-)" + claims_of("runtime/cpu/llvm_api.cpp", "Api"));
+)" + claims_of("runtime/compile/cpu/llvm_api.cpp", "Api"));
 }
 
 TEST_CASE("declarations: WebGPU's functions agree with webgpu.h") {
   const char* library = std::getenv("VARIATE_WGPU");
   const fs::path root = library == nullptr ? "/usr" : fs::path(library).parent_path().parent_path();
   check_claims({root / "include"}, "wgpu.h", R"(
-#include "variate/runtime/webgpu/api.hpp"
+#include "variate/runtime/backends/webgpu/api.hpp"
 using namespace variate::runtime::webgpu;
-)" + claims_of("runtime/webgpu/api.cpp", "Api"));
+)" + claims_of("runtime/backends/webgpu/api.cpp", "Api"));
 }
 
 }  // namespace

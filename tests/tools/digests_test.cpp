@@ -7,8 +7,8 @@
 #include "tests/support/setting.hpp"
 #include "tests/tools/program.hpp"
 #include "tools/cli/chunks.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/runtime/support/hash.hpp"
 
 namespace variate {
 namespace {

@@ -1,6 +1,6 @@
 // The explorer's pages, in a real browser.
 
-#include "variate/runtime/explore.hpp"
+#include "variate/runtime/inspect/explore.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -103,8 +103,8 @@ TEST_CASE("explore: a user's statement is quoted whole, from the user's own file
 
   // Its path ends as one of the library's does, and no target can spell it.
   std::filesystem::create_directories(box.path("größe/ir"));
-  box.write("größe/ir/print.cpp", "before();\n  x = y *  // Why;\n      12345;\nafter();\n");
-  check_quote(box, {"größe/ir/print.cpp", 3}, "print.cpp:3x = y *  // Why;\n12345;");
+  box.write("größe/ir/text/print.cpp", "before();\n  x = y *  // Why;\n      12345;\nafter();\n");
+  check_quote(box, {"größe/ir/text/print.cpp", 3}, "print.cpp:3x = y *  // Why;\n12345;");
   check_quote(box, {"gone.cpp", 3}, "gone.cpp:3Its file was not found when this page was made.");
 }
 

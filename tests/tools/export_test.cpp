@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "tests/tools/outside.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
+#include "variate/runtime/compile/cuda/nvrtc.hpp"
 
 namespace variate::test {
 namespace {

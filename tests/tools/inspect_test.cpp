@@ -1,4 +1,4 @@
-#include "variate/runtime/inspect.hpp"
+#include "variate/runtime/inspect/inspect.hpp"
 
 #include <algorithm>
 #include <regex>
@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "tests/tools/outside.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/cpu/compiler.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
-#include "variate/runtime/hip/hiprtc.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/cpu/compiler.hpp"
+#include "variate/runtime/compile/cuda/nvrtc.hpp"
+#include "variate/runtime/compile/hip/hiprtc.hpp"
 
 namespace variate::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "tests/tools/outside.hpp"
-#include "variate/runtime/cpu/llvm_api.hpp"
-#include "variate/runtime/hip/hiprtc.hpp"
-#include "variate/runtime/library_search.hpp"
+#include "variate/runtime/compile/cpu/llvm_api.hpp"
+#include "variate/runtime/compile/hip/hiprtc.hpp"
+#include "variate/runtime/support/library_search.hpp"
 
 namespace variate::test {
 namespace {

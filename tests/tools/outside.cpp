@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 namespace {

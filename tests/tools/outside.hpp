@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tests/tools/program.hpp"
-#include "variate/runtime/export.hpp"
+#include "variate/runtime/inspect/export.hpp"
 
 /// Other people's programs, which tests use as Variate's users would. Each `has_` function says by
 /// name what is skipped, or fails in CI.

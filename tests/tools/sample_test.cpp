@@ -5,7 +5,7 @@
 
 #include "tests/tools/program.hpp"
 #include "tools/cli/chunks.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/support/hash.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {

@@ -2,7 +2,7 @@
 
 #include "tools/cli/statistics.hpp"
 #include "tools/cli/timing.hpp"
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 namespace variate::bench {
 

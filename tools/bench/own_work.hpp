@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/bench/contender.hpp"
-#include "variate/distributions/tune.hpp"
+#include "variate/distributions/fill/tune.hpp"
 
 namespace variate::bench {
 

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <variate/variate.h>
 
-#include "variate/distributions/fill.hpp"
-#include "variate/ir/float_mode.hpp"
-#include "variate/runtime/dlpack.hpp"
+#include "variate/distributions/fill/fill.hpp"
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/interop/dlpack.hpp"
 
 struct variate_distribution {
   variate::Distribution value;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "boundary.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 using namespace variate;
 using namespace variate::c;

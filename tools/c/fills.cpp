@@ -1,10 +1,10 @@
 #include <cstring>
 
 #include "boundary.hpp"
-#include "variate/distributions/fill/param_guard.hpp"
-#include "variate/distributions/target_tuning.hpp"
-#include "variate/runtime/dlpack/versioned.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/distributions/draw/param_guard.hpp"
+#include "variate/distributions/export/target_tuning.hpp"
+#include "variate/runtime/compile/emit.hpp"
+#include "variate/runtime/interop/versioned.hpp"
 
 using namespace variate;
 using namespace variate::c;

@@ -1,5 +1,5 @@
 #include "boundary.hpp"
-#include "variate/runtime/vulkan_guest.hpp"
+#include "variate/runtime/interop/vulkan_guest.hpp"
 
 using namespace variate;
 using namespace variate::c;

@@ -11,8 +11,8 @@
 #include "tools/cli/npy_reader.hpp"
 #include "tools/cli/text_table.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "variate/distributions/array.hpp"
+#include "variate/distributions/params/array.hpp"
 
 namespace variate::cli {
 

@@ -10,7 +10,7 @@
 #include "tools/cli/timed_request.hpp"
 #include "tools/cli/timing.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/param_text.hpp"
+#include "variate/distributions/model/param_text.hpp"
 
 namespace variate::cli {
 namespace {

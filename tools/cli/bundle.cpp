@@ -1,4 +1,4 @@
-#include "variate/runtime/bundle.hpp"
+#include "variate/runtime/inspect/bundle.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "variate/runtime/cache/cache.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

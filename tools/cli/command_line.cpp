@@ -11,9 +11,9 @@
 
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate::cli {
 namespace {

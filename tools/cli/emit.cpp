@@ -3,8 +3,8 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/request.hpp"
-#include "variate/distributions/target_tuning.hpp"
-#include "variate/runtime/inspect.hpp"
+#include "variate/distributions/export/target_tuning.hpp"
+#include "variate/runtime/inspect/inspect.hpp"
 
 namespace variate::cli {
 namespace {

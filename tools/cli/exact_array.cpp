@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::cli {
 namespace {

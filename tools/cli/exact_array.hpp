@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "variate/distributions/array.hpp"
+#include "variate/distributions/params/array.hpp"
 
 namespace variate::cli {
 

@@ -1,8 +1,8 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/distributions/broadcast.hpp"
-#include "variate/distributions/explore_fill.hpp"
+#include "variate/distributions/export/explore_fill.hpp"
+#include "variate/distributions/model/broadcast.hpp"
 
 namespace variate::cli {
 

@@ -8,7 +8,7 @@
 #include "tools/cli/export_folder.hpp"
 #include "tools/cli/fill_spec.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

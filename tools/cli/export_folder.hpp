@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/runtime/export.hpp"
+#include "variate/runtime/inspect/export.hpp"
 
 namespace variate::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/cli/arguments.hpp"
-#include "variate/distributions/export_fill.hpp"
+#include "variate/distributions/export/export_fill.hpp"
 
 namespace variate::cli {
 

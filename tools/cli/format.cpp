@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "tools/cli/half_text.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tools/cli/elements.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/ir/shape.hpp"
+#include "variate/ir/core/shape.hpp"
 
 namespace variate::cli {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/half.hpp"
+#include "variate/ir/core/half.hpp"
 
 namespace variate::cli {
 namespace {

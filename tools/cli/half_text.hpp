@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::cli {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "variate/distributions/param.hpp"
+#include "variate/distributions/params/param.hpp"
 
 namespace variate::cli {
 

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::cli {
 namespace {

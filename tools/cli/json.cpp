@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/param_text.hpp"
+#include "variate/distributions/model/param_text.hpp"
 
 namespace variate::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/request.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/distributions/param_text.hpp"
-#include "variate/distributions/requirement.hpp"
+#include "variate/distributions/model/param_text.hpp"
+#include "variate/distributions/model/requirement.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/output_file.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace {
 

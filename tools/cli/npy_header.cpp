@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::cli {
 namespace {

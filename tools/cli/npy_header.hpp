@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::cli {
 

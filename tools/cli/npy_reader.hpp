@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "tools/cli/input_file.hpp"
-#include "variate/distributions/array.hpp"
+#include "variate/distributions/params/array.hpp"
 
 namespace variate::cli {
 

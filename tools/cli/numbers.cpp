@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

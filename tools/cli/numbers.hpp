@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "variate/distributions/param.hpp"
+#include "variate/distributions/params/param.hpp"
 
 namespace variate::cli {
 

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "tools/cli/wording.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "tools/cli/exact_array.hpp"
 #include "tools/cli/numbers.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/cli/array_file.hpp"
-#include "variate/distributions/distribution.hpp"
+#include "variate/distributions/model/distribution.hpp"
 
 namespace variate::cli {
 

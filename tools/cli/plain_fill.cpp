@@ -1,6 +1,6 @@
 #include "tools/cli/plain_fill.hpp"
 
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 namespace variate::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "tools/cli/numbers.hpp"
-#include "variate/distributions/broadcast.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/distributions/model/broadcast.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/params.hpp"
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 namespace variate::cli {
 

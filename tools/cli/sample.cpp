@@ -9,8 +9,8 @@
 #include "tools/cli/progress.hpp"
 #include "tools/cli/statistics.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/param_text.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/distributions/model/param_text.hpp"
+#include "variate/runtime/support/hash.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "variate/ir/half.hpp"
+#include "variate/ir/core/half.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tools/cli/elements.hpp"
-#include "variate/distributions/param.hpp"
+#include "variate/distributions/params/param.hpp"
 
 namespace variate::cli {
 

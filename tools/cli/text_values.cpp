@@ -8,8 +8,8 @@
 
 #include "tools/cli/exact_array.hpp"
 #include "tools/cli/text_table.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::cli {
 namespace {

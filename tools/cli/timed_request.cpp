@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/broadcast.hpp"
+#include "variate/distributions/model/broadcast.hpp"
 
 namespace variate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "variate/runtime/device.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::cli {
 

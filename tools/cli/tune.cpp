@@ -1,4 +1,4 @@
-#include "variate/distributions/tune.hpp"
+#include "variate/distributions/fill/tune.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/timed_request.hpp"
 #include "tools/cli/wording.hpp"
-#include "variate/distributions/param_text.hpp"
+#include "variate/distributions/model/param_text.hpp"
 
 namespace variate::cli {
 

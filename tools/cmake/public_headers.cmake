@@ -1,8 +1,9 @@
 # Sets `result` to the headers that users include and all that those include, as in
-# "variate/ir/type.hpp". They alone are installed.
+# "variate/ir/core/type.hpp". They alone are installed.
 function(find_public_headers result include_root)
   set(waiting variate/variate.h variate/variate.hpp variate/runtime/dlpack.hpp
-      variate/runtime/vulkan_guest.hpp)
+      variate/runtime/vulkan_guest.hpp variate/distributions/standard_normal.hpp
+      variate/distributions/standard_exponential.hpp)
   set(found "")
   while(waiting)
     list(POP_BACK waiting header)

@@ -13,8 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 GENERATORS = {
     "ir/math/coefficients.hpp": elementary.header,
     "ir/math/special_coefficients.hpp": special.header,
-    "distributions/normal_table.hpp": normal.header,
-    "distributions/normal_table.cpp": normal.source,
+    "distributions/primitives/normal_table.hpp": normal.header,
+    "distributions/primitives/normal_table.cpp": normal.source,
 }
 
 

@@ -1,4 +1,4 @@
-"""The constants of the normal quantile: distributions/normal_table.hpp and its source."""
+"""The constants of the normal quantile: distributions/primitives/normal_table.hpp and its source."""
 
 from statistics import NormalDist
 
@@ -108,5 +108,5 @@ def header() -> str:
 
 def source() -> str:
     bits = [cpp.float_bits(coefficient) for row in cubics() for coefficient in row]
-    preamble = '#include "variate/distributions/normal_table.hpp"'
+    preamble = '#include "variate/distributions/primitives/normal_table.hpp"'
     return cpp.source_file(preamble, "variate::normal_table", [cpp.words("cubics", bits, 32)])

@@ -5,8 +5,8 @@
 #include <doctest/doctest.h>
 
 #include "variate/codegen/cuda/literals.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/kernel.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/kernel.hpp"
 
 namespace variate::codegen {
 namespace {

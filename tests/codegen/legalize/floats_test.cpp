@@ -7,13 +7,13 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/legalize/soft_float.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/front/trace.hpp"
-#include "variate/ir/interpret.hpp"
+#include "variate/ir/interpret/interpret.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/math.hpp"
-#include "variate/ir/print.hpp"
-#include "variate/ir/rewrite.hpp"
+#include "variate/ir/text/print.hpp"
 
 namespace variate {
 namespace {

@@ -6,9 +6,9 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/ir/half.hpp"
-#include "variate/ir/print.hpp"
+#include "variate/ir/core/half.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/text/print.hpp"
 
 namespace variate {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/word_device.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/cpu/cpu_backend.hpp"
-#include "variate/runtime/reference/reference_backend.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
+#include "variate/runtime/backends/reference/reference_backend.hpp"
 
 namespace variate {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/front/trace.hpp"
 
 namespace variate {

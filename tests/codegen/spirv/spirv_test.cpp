@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/math/math.hpp"
-#include "variate/runtime/kernel.hpp"
+#include "variate/runtime/core/kernel.hpp"
 
 namespace variate::codegen::spirv {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/distributions/fill.hpp"
-#include "variate/distributions/samplers/bits.hpp"
+#include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/samplers/count/bits.hpp"
 
 namespace variate::test {
 

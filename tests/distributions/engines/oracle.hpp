@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "variate/distributions/key.hpp"
+#include "variate/distributions/keys/key.hpp"
 
 namespace variate::test {
 

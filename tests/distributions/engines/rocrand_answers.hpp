@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "variate/distributions/key.hpp"
+#include "variate/distributions/keys/key.hpp"
 
 namespace variate::test {
 

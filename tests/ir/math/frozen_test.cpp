@@ -7,9 +7,9 @@
 
 #include "tests/support/accuracy.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 #include "variate/ir/math/math.hpp"
-#include "variate/runtime/hash.hpp"
+#include "variate/runtime/support/hash.hpp"
 
 namespace variate::test {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "tests/support/accuracy.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/ir/program.hpp"
+#include "variate/ir/core/program.hpp"
 
 namespace variate::test {
 namespace {

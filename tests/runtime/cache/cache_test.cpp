@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "tests/runtime/cache/fixture.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::runtime {
 namespace {

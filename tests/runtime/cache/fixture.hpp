@@ -9,7 +9,7 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/runtime/cache/tiered_cache.hpp"
+#include "variate/runtime/compile/cache/tiered_cache.hpp"
 
 namespace variate::runtime {
 

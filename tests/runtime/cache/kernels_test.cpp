@@ -5,8 +5,8 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/alone.hpp"
-#include "variate/runtime/cache/cache.hpp"
-#include "variate/runtime/cpu/cpu_backend.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 
 namespace variate::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "tests/runtime/cache/fixture.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::runtime {
 namespace {

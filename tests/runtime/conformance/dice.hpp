@@ -3,8 +3,8 @@
 #include <random>
 
 #include "tests/runtime/conformance/edge_values.hpp"
-#include "variate/ir/bits.hpp"
-#include "variate/ir/evaluate.hpp"
+#include "variate/ir/core/bits.hpp"
+#include "variate/ir/core/evaluate.hpp"
 
 namespace variate::test {
 

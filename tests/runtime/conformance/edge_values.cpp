@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "variate/ir/bits.hpp"
+#include "variate/ir/core/bits.hpp"
 
 namespace variate::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::test {
 

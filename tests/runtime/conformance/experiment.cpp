@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/print.hpp"
+#include "variate/ir/text/print.hpp"
 
 namespace variate::test {
 namespace {

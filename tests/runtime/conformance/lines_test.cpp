@@ -5,7 +5,7 @@
 #include "tests/runtime/conformance/dice.hpp"
 #include "tests/runtime/conformance/experiment.hpp"
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "variate/ir/builder.hpp"
+#include "variate/ir/build/builder.hpp"
 
 namespace variate::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "tests/runtime/conformance/dice.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::test {
 

@@ -13,7 +13,7 @@
 #include "tests/runtime/conformance/shrink.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/setting.hpp"
-#include "variate/ir/print.hpp"
+#include "variate/ir/text/print.hpp"
 
 namespace variate::test {
 namespace {

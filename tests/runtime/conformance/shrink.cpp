@@ -1,6 +1,6 @@
 #include "tests/runtime/conformance/shrink.hpp"
 
-#include "variate/ir/rewrite.hpp"
+#include "variate/ir/build/rewrite.hpp"
 
 namespace variate::test {
 namespace {

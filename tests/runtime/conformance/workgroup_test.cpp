@@ -5,8 +5,8 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/tensor.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 namespace {

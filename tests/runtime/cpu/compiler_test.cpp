@@ -1,12 +1,12 @@
-#include "variate/runtime/cpu/compiler.hpp"
+#include "variate/runtime/compile/cpu/compiler.hpp"
 
 #include <fstream>
 
 #include <doctest/doctest.h>
 #include <unistd.h>
 
-#include "variate/ir/error.hpp"
-#include "variate/runtime/cpu/loaded_object.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/compile/cpu/loaded_object.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "variate/runtime/cpu/cpu_backend.hpp"
+#include "variate/runtime/backends/cpu/cpu_backend.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -6,8 +6,8 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>

@@ -1,4 +1,4 @@
-#include "variate/runtime/cpu/queue.hpp"
+#include "variate/runtime/backends/cpu/queue.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 
 #include "tests/support/alone.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/device.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "variate/runtime/cpu/thread_pool.hpp"
+#include "variate/runtime/backends/cpu/thread_pool.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "tests/support/alone.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::runtime {
 namespace {

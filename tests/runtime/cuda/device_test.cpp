@@ -6,11 +6,11 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/front.hpp"
-#include "variate/runtime/cache/cache.hpp"
-#include "variate/runtime/cuda/cuda_backend.hpp"
-#include "variate/runtime/shared_library.hpp"
-#include "variate/runtime/stream_gpu/memory.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/stream_gpu/memory.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::runtime {
 namespace {

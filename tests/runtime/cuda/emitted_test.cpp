@@ -7,9 +7,9 @@
 #include "tests/runtime/conformance/random_program.hpp"
 #include "tests/runtime/cuda/nvrtc_present.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/cuda/devices.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/cuda/devices.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate::runtime {
 namespace {

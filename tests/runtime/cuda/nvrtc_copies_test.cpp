@@ -5,10 +5,10 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/alone.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/runtime/cuda/devices.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
-#include "variate/runtime/shared_library.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/backends/cuda/devices.hpp"
+#include "variate/runtime/compile/cuda/nvrtc.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::runtime {
 namespace {

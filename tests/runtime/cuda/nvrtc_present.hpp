@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/ir/error.hpp"
-#include "variate/runtime/cuda/nvrtc.hpp"
-#include "variate/runtime/cuda/nvrtc_copies.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/compile/cuda/nvrtc.hpp"
+#include "variate/runtime/compile/cuda/nvrtc_copies.hpp"
 
 namespace variate::runtime {
 

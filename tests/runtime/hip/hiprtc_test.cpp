@@ -1,6 +1,6 @@
 // What AMD's own compiler makes of generated HIP.
 
-#include "variate/runtime/hip/hiprtc.hpp"
+#include "variate/runtime/compile/hip/hiprtc.hpp"
 
 #include <cstdlib>
 #include <filesystem>
@@ -11,10 +11,10 @@
 
 #include "tests/runtime/conformance/random_program.hpp"
 #include "variate/codegen/hip/prelude.hpp"
-#include "variate/distributions/fill.hpp"
-#include "variate/distributions/samplers.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/emit.hpp"
+#include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/samplers/samplers.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "variate/runtime/hip/rocm.hpp"
+#include "variate/runtime/compile/hip/rocm.hpp"
 
 #include <cstdlib>
 

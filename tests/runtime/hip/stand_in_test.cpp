@@ -8,10 +8,10 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/runtime/replaced.hpp"
 #include "tests/support/alone.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/dlpack.hpp"
-#include "variate/runtime/hip/driver.hpp"
-#include "variate/runtime/hip/hip_backend.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/hip/driver.hpp"
+#include "variate/runtime/backends/hip/hip_backend.hpp"
+#include "variate/runtime/interop/dlpack.hpp"
 
 namespace variate::runtime {
 namespace {

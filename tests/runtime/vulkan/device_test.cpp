@@ -6,9 +6,9 @@
 
 #include "tests/runtime/vulkan/vulkan_device.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/cache/cache.hpp"
-#include "variate/runtime/vulkan/vulkan_backend.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 
 namespace variate::test {
 namespace {

@@ -5,10 +5,10 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/runtime/replaced.hpp"
 #include "tests/runtime/vulkan/vulkan_device.hpp"
-#include "variate/runtime/address_space.hpp"
-#include "variate/runtime/vulkan/adapter.hpp"
-#include "variate/runtime/vulkan/memory.hpp"
-#include "variate/runtime/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/backends/vulkan/adapter.hpp"
+#include "variate/runtime/backends/vulkan/memory.hpp"
+#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/core/address_space.hpp"
 
 namespace variate::test {
 namespace {

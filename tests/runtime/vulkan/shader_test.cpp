@@ -8,11 +8,11 @@
 #include "tests/runtime/conformance/experiment.hpp"
 #include "tests/runtime/vulkan/vulkan_device.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/ir/front.hpp"
-#include "variate/runtime/emit.hpp"
-#include "variate/runtime/vulkan/spirv_tools.hpp"
-#include "variate/runtime/vulkan/vulkan_backend.hpp"
-#include "variate/runtime/vulkan/word_kernel.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/backends/vulkan/word_kernel.hpp"
+#include "variate/runtime/compile/emit.hpp"
+#include "variate/runtime/compile/spirv/spirv_tools.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {

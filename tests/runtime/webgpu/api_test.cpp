@@ -1,6 +1,6 @@
 // Our declarations of wgpu-native's interface, against its own headers.
 
-#include "variate/runtime/webgpu/api.hpp"
+#include "variate/runtime/backends/webgpu/api.hpp"
 
 #include <cstdlib>
 

@@ -10,7 +10,7 @@
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
-#include "variate/runtime/webgpu/webgpu_backend.hpp"
+#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {

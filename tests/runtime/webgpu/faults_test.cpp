@@ -4,8 +4,8 @@
 #include "tests/runtime/replaced.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/alone.hpp"
-#include "variate/runtime/webgpu/api.hpp"
-#include "variate/runtime/webgpu/webgpu_backend.hpp"
+#include "variate/runtime/backends/webgpu/api.hpp"
+#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
 
 namespace variate::test {
 namespace {

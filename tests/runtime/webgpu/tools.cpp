@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/runtime/webgpu/webgpu_backend.hpp"
+#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
 
 namespace variate::test {
 

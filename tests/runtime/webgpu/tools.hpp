@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "variate/runtime/device.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::test {
 

@@ -11,9 +11,9 @@
 #include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/conformance/random_program.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/ir/program.hpp"
-#include "variate/runtime/webgpu/pipeline.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/runtime/backends/webgpu/pipeline.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {

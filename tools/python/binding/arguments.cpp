@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/catalogue.hpp"
-#include "variate/ir/suggest.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/ir/support/suggest.hpp"
 
 namespace variate::python {
 namespace {

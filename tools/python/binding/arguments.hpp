@@ -2,7 +2,7 @@
 
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/loans.hpp"
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 /// Python's arguments as the library's. What is of the wrong type is a TypeError.
 namespace variate::python {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/draw.hpp"
-#include "variate/distributions/samplers/bernoulli.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/distributions/draw/draw.hpp"
+#include "variate/distributions/samplers/count/bernoulli.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::python {
 namespace {

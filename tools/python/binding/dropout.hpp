@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/distributions/device_keys.hpp"
+#include "variate/distributions/keys/device_keys.hpp"
 
 namespace variate::python {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "variate/runtime/address_space.hpp"
+#include "variate/runtime/core/address_space.hpp"
 
 namespace variate::python {
 

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "variate/distributions/fill.hpp"
+#include "variate/distributions/fill/fill.hpp"
 
 namespace variate::python {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::python {
 namespace {

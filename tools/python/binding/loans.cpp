@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "tools/python/binding/pytorch.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/runtime/dlpack/versioned.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/interop/versioned.hpp"
 
 namespace variate::python {
 namespace {

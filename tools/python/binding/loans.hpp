@@ -7,8 +7,8 @@
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
-#include "variate/runtime/dlpack.hpp"
-#include "variate/runtime/interrupt.hpp"
+#include "variate/runtime/interop/dlpack.hpp"
+#include "variate/runtime/support/interrupt.hpp"
 
 namespace variate::python {
 

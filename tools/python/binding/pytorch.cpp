@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/python/binding/gil.hpp"
-#include "variate/ir/error.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::python::pytorch {
 namespace {

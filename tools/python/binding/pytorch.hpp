@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "variate/runtime/dlpack.hpp"
+#include "variate/runtime/interop/dlpack.hpp"
 
 /// What DLPack does not say of a PyTorch tensor. It is asked through Python's own interface, so
 /// PyTorch is neither linked nor imported.

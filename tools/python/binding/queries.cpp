@@ -4,9 +4,9 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/wording.hpp"
-#include "variate/distributions/broadcast.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/distributions/target_tuning.hpp"
+#include "variate/distributions/export/target_tuning.hpp"
+#include "variate/distributions/model/broadcast.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::python {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "variate/distributions/catalogue.hpp"
-#include "variate/distributions/fill/layout.hpp"
-#include "variate/runtime/device.hpp"
+#include "variate/distributions/fill/plan/layout.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/runtime/core/device.hpp"
 
 namespace variate::python {
 namespace {

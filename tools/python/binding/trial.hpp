@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "variate/runtime/tensor.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate::python {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/ir/type.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate::python {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/wording.hpp"
-#include "variate/ir/error.hpp"
-#include "variate/runtime/address_space.hpp"
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/core/address_space.hpp"
 
 namespace variate::python::xla {
 namespace {

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "tools/python/binding/xla_abi.hpp"
-#include "variate/runtime/guest.hpp"
-#include "variate/runtime/host_device.hpp"
-#include "variate/runtime/tensor.hpp"
+#include "variate/runtime/backends/host_device.hpp"
+#include "variate/runtime/core/guest.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate::python::xla {
 

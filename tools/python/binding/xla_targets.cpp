@@ -5,12 +5,12 @@
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/host_array.hpp"
 #include "tools/python/binding/xla_call.hpp"
-#include "variate/distributions/catalogue.hpp"
-#include "variate/distributions/fill.hpp"
-#include "variate/distributions/key_arg.hpp"
-#include "variate/distributions/key_mixing.hpp"
-#include "variate/distributions/recently_used.hpp"
-#include "variate/ir/front.hpp"
+#include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/keys/key_arg.hpp"
+#include "variate/distributions/keys/key_mixing.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/runtime/support/recently_used.hpp"
 
 namespace variate::python::xla {
 namespace {

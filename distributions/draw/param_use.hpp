@@ -1,0 +1,24 @@
+#pragma once
+
+#include "variate/distributions/model/distribution.hpp"
+
+namespace variate::sampling {
+
+/// A parameter in a form that the sampler reads.
+struct ParamUse {
+  std::size_t param;
+  ParamForm form;
+
+  auto operator<=>(const ParamUse&) const = default;
+};
+
+using UseReader =
+    std::function<ParamInput(const ParamUse&, const std::optional<Value<u32>>& entry)>;
+
+/// What a sampler is given while it is traced: the comptime parameters, and `read` for all others.
+Params params_reading(const Distribution& distribution, const UseReader& read);
+
+/// For generated source.
+std::string name_of_use(const Description& description, const ParamUse& use);
+
+}  // namespace variate::sampling

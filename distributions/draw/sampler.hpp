@@ -1,0 +1,13 @@
+#pragma once
+
+// All that a distribution is written with.
+
+#include "variate/distributions/draw/random_stream.hpp"
+#include "variate/distributions/model/distribution.hpp"
+#include "variate/distributions/model/row.hpp"
+#include "variate/distributions/params/float_limits.hpp"
+#include "variate/distributions/primitives/standard_exponential.hpp"
+#include "variate/distributions/primitives/standard_normal.hpp"
+#include "variate/distributions/primitives/unit_interval.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/math/math.hpp"

@@ -1,0 +1,104 @@
+#include "variate/distributions/export/recorded_fill.hpp"
+
+#include <algorithm>
+
+#include "variate/distributions/export/export_bounds.hpp"
+#include "variate/distributions/fill/plan/engine_limits.hpp"
+#include "variate/distributions/fill/plan/plan.hpp"
+
+namespace variate::sampling {
+namespace {
+
+using runtime::Supply;
+
+/// Null unless web/launch.js and the C header can make that form.
+const char* name_of(const ParamInfo& info, ParamForm form) {
+  const bool is_made = is_float(form.dtype) || info.range.kind == Range::Kind::whole;
+  switch (form.kind) {
+    case ParamForm::Kind::nearest: return is_made ? "nearest" : nullptr;
+    case ParamForm::Kind::rest: return "rest";
+    case ParamForm::Kind::lifted_rest: return "lifted_rest";
+    case ParamForm::Kind::ceiling: return "ceiling";
+    case ParamForm::Kind::fraction: return "fraction";
+    default: return nullptr;
+  }
+}
+
+/// A parameter changes in all of its forms or in none. An array has no forms made for it, so it is
+/// open only if the kernel reads its numbers as they are.
+bool is_open(const Distribution& distribution, std::size_t param,
+             const std::vector<ParamUse>& uses) {
+  const ParamInfo& info = distribution.family().description.params[param];
+  const bool is_number = distribution.params()[param].is_number();
+  return std::ranges::all_of(uses, [&](const ParamUse& use) {
+    const bool is_plain = use.form.kind == ParamForm::Kind::logit ||
+                          (use.form.kind == ParamForm::Kind::nearest && is_float(use.form.dtype));
+    return use.param != param || (is_number ? name_of(info, use.form) != nullptr : is_plain);
+  });
+}
+
+Supply supply_of(const FillSpec& fill, const ParamUse& use, const std::vector<ParamUse>& uses) {
+  const Distribution& distribution = fill.distribution;
+  // A table's parameters are not those that were asked for.
+  if (distribution.resolved() || !is_open(distribution, use.param, uses)) {
+    return {.is_fixed = true};
+  }
+  if (!distribution.params()[use.param].is_number()) {
+    return {};
+  }
+  const ParamInfo& info = distribution.family().description.params[use.param];
+  return {runtime::Derivation{info.name, name_of(info, use.form),
+                              export_bounds(distribution, use.param, fill.dtype)}};
+}
+
+}  // namespace
+
+std::vector<runtime::RecordedLaunch> record_fill(const FillSpec& fill, DeviceKind device) {
+  const auto work = [&](const Device& stand_in) {
+    const AnyTensor out(stand_in.empty(fill.dtype, element_count(fill.shape)), fill.shape);
+    variate::fill(out, fill.distribution, fill.key, fill.options);
+  };
+  std::vector<runtime::RecordedLaunch> launches = runtime::record(device, work).launches;
+  if (launches.empty()) {
+    throw InputError("an empty fill has no kernel; give it a size of 1 or more");
+  }
+  return launches;
+}
+
+bool stands_alone(const std::vector<runtime::RecordedLaunch>& launches) {
+  const auto is_written = [](const ir::Parameter& parameter) {
+    return parameter.is_buffer() && parameter.access != Access::read;
+  };
+  return launches.size() == 1 &&
+         std::ranges::count_if(launches[0].kernel.program().parameters, is_written) == 1;
+}
+
+runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
+                                  const runtime::RecordedLaunch& launch) {
+  runtime::Exported exported{launch.kernel, launch};
+  const Distribution distribution = fill.distribution.resolved().value_or(fill.distribution);
+  const Layout layout =
+      make_layout({fill.shape, row_major(fill.shape)}, distribution, nullptr, fill.options);
+  const auto plan = find_plan(distribution, fill.dtype, device, layout, fill.options);
+  const bool is_flat = plan->signature.pattern == Pattern::flat;
+  if (is_flat && fill.options.shard.shape.empty() &&
+      fill.options.engine->kind == Engine::Kind::counter) {
+    exported.tile = static_cast<u64>(plan->tuning.workgroup_size) * plan->tuning.values_per_thread;
+    exported.last_index = last_index(*fill.options.engine, plan->element_bits);
+  }
+  exported.last_stream = last_stream(*fill.options.engine);
+
+  // They start with out, seed and stream, and for a flat fill with first.
+  exported.supplies.resize(3);
+  if (is_flat) {
+    exported.supplies.push_back({.is_fixed = exported.tile == 0});
+  }
+  for (const ParamUse& use : plan->uses) {
+    exported.supplies.push_back(supply_of(fill, use, plan->uses));
+  }
+  // The rest tell of the layout, or are the engine's.
+  exported.supplies.resize(launch.arguments.size(), {.is_fixed = true});
+  return exported;
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,245 @@
+#include "variate/distributions/fill/fill.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/distributions/draw/param_guard.hpp"
+#include "variate/distributions/fill/plan/engine_limits.hpp"
+#include "variate/distributions/fill/plan/launch.hpp"
+#include "variate/distributions/fill/plan/overlap.hpp"
+#include "variate/distributions/fill/walks/mtgp32_bookmark.hpp"
+#include "variate/distributions/fill/walks/ordering.hpp"
+#include "variate/distributions/model/broadcast.hpp"
+#include "variate/distributions/params/array_forms.hpp"
+#include "variate/runtime/core/backend.hpp"
+
+namespace variate {
+namespace {
+
+using sampling::Layout;
+using sampling::Plan;
+
+/// The distribution whose kernel runs, once it has passed its checks.
+class Checked {
+ public:
+  Checked(const Distribution& distribution, DType dtype) : given_(distribution) {
+    distribution.check(dtype);
+    resolved_ = distribution.resolved();
+    if (resolved_) {
+      resolved_->check(dtype);
+    }
+  }
+
+  const Distribution& operator*() const { return resolved_ ? *resolved_ : given_; }
+
+ private:
+  const Distribution& given_;
+  std::optional<Distribution> resolved_;
+};
+
+void check_device(std::string_view what, const AnyBuffer& buffer, const Device& device) {
+  if (buffer.device() != device) {
+    throw InputError(fmt::format("{} is on {}, but the output on {}; put both on one device", what,
+                                 buffer.device().info().name, device.info().name));
+  }
+}
+
+void check_devices(const Device& device, const Distribution& distribution, const DeviceKeys* keys,
+                   const FillOptions& options) {
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    if (const Param& param = distribution.params()[k]; param.is_tensor()) {
+      check_device(distribution.family().description.params[k].name, param.tensor().buffer(),
+                   device);
+    }
+  }
+  if (keys != nullptr) {
+    check_device("the key", keys->words(), device);
+  }
+  if (options.status) {
+    check_device("the status", *options.status, device);
+  }
+}
+
+Layout layout_of(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
+                 const FillOptions& options) {
+  sampling::check_apart(out, distribution, keys, options);
+  return sampling::make_layout({out.shape(), out.strides(), out.origin()}, distribution,
+                               keys == nullptr ? nullptr : &keys->shape(), options);
+}
+
+void check_extent(const Plan& plan, const Layout& layout, const Distribution& distribution,
+                  const FillOptions& options) {
+  sampling::check_engine_limits(layout, plan.element_bits, options);
+  sampling::check_enough_entries(distribution, layout);
+}
+
+runtime::Argument status_for(const Plan& plan, const AnyBuffer& out, const FillOptions& options) {
+  const runtime::Backend* backend = out.argument().owner;
+  if (options.status) {
+    runtime::Argument first_word = options.status->argument();
+    first_word.size = std::min<u64>(first_word.size, 1);
+    return first_word;
+  }
+  return plan.bad_element ? backend->error_flags().argument(*plan.bad_element)
+                          : runtime::Argument{.dtype = DType::u32, .owner = backend};
+}
+
+void run(const Plan& plan, Layout& layout, sampling::FillCall call) {
+  sampling::check_engine_key(*call.options.engine, call.keys == nullptr ? &call.key : nullptr);
+  check_extent(plan, layout, call.distribution, call.options);
+  call.status = status_for(plan, call.out, call.options);
+  sampling::launch(plan, layout, call);
+  if (plan.bad_element) {
+    call.status.owner->error_flags().poll();  // Some devices have already run it.
+  }
+}
+
+void fill_with(const AnyTensor& out, const Distribution& given, Key key, const DeviceKeys* keys,
+               const FillOptions& options) {
+  const Checked distribution(given, out.dtype());
+  const Device device = out.buffer().device();
+  check_devices(device, *distribution, keys, options);
+  Layout layout = layout_of(out, *distribution, keys, options);
+  const auto plan = sampling::find_tuned_plan(*distribution, out.dtype(), device, layout, options);
+  run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options, layout.dimensions});
+}
+
+std::shared_ptr<const Plan> usual_plan(const Distribution& given, DType dtype, DeviceKind device,
+                                       const FillOptions& options) {
+  const Checked distribution(given, dtype);
+  Shape size = batch_shape(*distribution);
+  if (size.empty()) {
+    size.push_back(1);
+  }
+  const bool is_ordering = given.family().description.sample == Sample::ordering;
+  const Shape shape = output_shape(*distribution, is_ordering ? std::nullopt : std::optional(size));
+  const FillOptions whole{.engine = options.engine, .math = options.math, .tuning = options.tuning};
+  const Layout layout =
+      sampling::make_layout({shape, row_major(shape)}, *distribution, nullptr, whole);
+  return sampling::find_plan(*distribution, dtype, device, layout, whole);
+}
+
+}  // namespace
+
+void fill(const AnyTensor& out, const Distribution& distribution, Key key,
+          const FillOptions& options) {
+  fill_with(out, distribution, key, nullptr, options);
+}
+
+void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
+          const FillOptions& options) {
+  fill_with(out, distribution, {}, &keys, options);
+}
+
+void check_status(const Buffer<u32>& status, const Distribution& distribution) {
+  const Buffer<u32> word = status.slice(0, 1);
+  if (const u32 problems = word.read().front(); problems != 0) {
+    word.write(std::array{0U});  // With no kernel, which a bundle might lack.
+    throw InputError(sampling::describe_problems(problems, distribution.family()));
+  }
+}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const FillOptions& options)
+    : PreparedFill(out, distribution, nullptr, options) {}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const DeviceKeys& keys, const FillOptions& options)
+    : PreparedFill(out, distribution, &keys, options) {}
+
+PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distribution,
+                           const DeviceKeys* keys, const FillOptions& options)
+    : distribution_(*Checked(distribution, out.dtype())),
+      options_(options),
+      device_(out.buffer().device()),
+      dtype_(out.dtype()),
+      shape_(out.shape()),
+      strides_(out.strides()),
+      keys_shape_(keys == nullptr ? std::nullopt : std::optional(keys->shape())) {
+  check_devices(device_, distribution_, keys, options);
+  const Layout layout = layout_of(out, distribution_, keys, options);
+  plan_ = sampling::find_tuned_plan(distribution_, dtype_, device_, layout, options);
+  if (keys != nullptr) {
+    sampling::check_engine_key(*options.engine, nullptr);
+  }
+  check_extent(*plan_, layout, distribution_, options);
+  device_.prepare(plan_->kernel);
+  if (distribution_.family().description.sample == Sample::ordering) {
+    sampling::prepare_ordering(device_, dtype_, layout);
+  }
+  // These set aside this thread's room for arguments, and the device's for its flags.
+  sampling::fresh_arguments();
+  status_for(*plan_, out.buffer(), options);
+  for (const sampling::ParamUse& use : plan_->uses) {
+    if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
+      sampling::array_in_form(param.array(), use.form, device_);
+    }
+  }
+  if (options.engine->kind == Engine::Kind::quasi) {
+    sampling::directions_for(options, layout.dimensions).on(device_);
+  }
+  if (options.engine->kind == Engine::Kind::workgroup) {
+    sampling::reserve_bookmarks(device_);
+  }
+  if (keys != nullptr) {
+    keys->advance(0);
+  }
+}
+
+void PreparedFill::launch(const AnyTensor& out, Key key) const {
+  check_match(out, nullptr);
+  Layout layout = layout_of(out, distribution_, nullptr, options_);
+  run(*plan_, layout,
+      {device_, out.buffer(), distribution_, key, nullptr, options_, layout.dimensions});
+}
+
+void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
+  check_match(out, &keys);
+  check_device("the key", keys.words(), device_);
+  Layout layout = layout_of(out, distribution_, &keys, options_);
+  run(*plan_, layout,
+      {device_, out.buffer(), distribution_, {}, &keys, options_, layout.dimensions});
+}
+
+const Kernel& PreparedFill::kernel() const {
+  return plan_->kernel;
+}
+
+Tuning PreparedFill::tuning() const {
+  return plan_->tuning;
+}
+
+void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
+  if (out.buffer().device() != device_ || out.dtype() != dtype_ ||
+      !sampling::lies_as(out, shape_, strides_)) {
+    throw InputError(
+        fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
+                    shape_text(shape_), name_of(dtype_), device_.info().name));
+  }
+  if (keys == nullptr ? keys_shape_.has_value() : keys_shape_ != keys->shape()) {
+    throw InputError(fmt::format(
+        "this fill was prepared for {}; prepare another",
+        keys_shape_ ? "device keys of shape " + shape_text(*keys_shape_) : "a key from the host"));
+  }
+}
+
+void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
+                const FillOptions& options, const Shape& key_shape) {
+  const Checked checked(distribution, dtype);
+  const Layout layout = sampling::make_layout({shape, row_major(shape)}, *checked,
+                                              key_shape.empty() ? nullptr : &key_shape, options);
+  const auto plan = sampling::find_plan(*checked, dtype, DeviceKind::interpreter, layout, options);
+  sampling::check_engine_key(*options.engine, &key);
+  check_extent(*plan, layout, *checked, options);
+}
+
+Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
+                   const FillOptions& options) {
+  return usual_plan(distribution, dtype, device, options)->kernel;
+}
+
+Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,
+                   const FillOptions& options) {
+  return usual_plan(distribution, dtype, device, options)->tuning;
+}
+
+}  // namespace variate

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "variate/distributions/engines/sobol.hpp"
+#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/keys/device_keys.hpp"
+#include "variate/distributions/model/distribution.hpp"
+
+namespace variate {
+
+namespace sampling {
+struct Plan;
+}
+
+/// Where an output lies in a larger array, of which it gets exactly its slice.
+struct Shard {
+  /// Of the whole array. With no axis, the output is all of it.
+  Shape shape = {};
+  /// The coordinates there of the output's first element.
+  Shape origin = {};
+};
+
+struct FillOptions {
+  /// The index of the array's first element.
+  u64 first = 0;
+  Shard shard = {};
+  EngineRef engine = {};
+  Math math = Math::exact;
+  Tuning tuning = {};
+  /// For a quasi-random engine, whose element i is dimension i % dimensions of point i /
+  /// dimensions. 0 means that the array's first axis counts the points.
+  u64 dimensions = 0;
+  /// For a quasi-random engine: others than Joe and Kuo's.
+  std::optional<SobolDirections> directions = std::nullopt;
+  /// One word, in which a fill sets bits if a tensor holds a bad parameter, in place of any error.
+  /// See `check_status`.
+  std::optional<Buffer<u32>> status = std::nullopt;
+};
+
+/// Fills `out`, on its device and in its dtype. Arrays and tensors among the parameters broadcast
+/// to it, or to the whole array of a shard.
+///
+/// The kernel is compiled on first use and kept; a new key, size, `first` or parameter compiles
+/// nothing. Bad input throws an InputError before anything is written. What is in a tensor is seen
+/// only by the kernel, which answers a bad parameter with a marker: NaN, the least signed integer,
+/// the greatest unsigned one, or false. Unless that is NaN or there is a status, the device's first
+/// call after the kernel has run throws an InputError.
+void fill(const AnyTensor& out, const Distribution& distribution, Key key,
+          const FillOptions& options = {});
+/// Each key fills the part of `out` under its own leading coordinates, as if that were all.
+void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
+          const FillOptions& options = {});
+
+/// Waits for the fills so far. If any set a bit of `status`, clears it and throws an InputError
+/// that names the parameter and its range.
+void check_status(const Buffer<u32>& status, const Distribution& distribution);
+
+/// A fill that is checked and compiled, and whose tables are on the device. Its launches neither
+/// compile nor allocate, so a CUDA graph can capture them. Only those of `choice` take scratch
+/// memory.
+class PreparedFill {
+ public:
+  PreparedFill(const AnyTensor& out, const Distribution& distribution,
+               const FillOptions& options = {});
+  PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
+               const FillOptions& options = {});
+
+  /// `out` must have the device, dtype, shape and strides that were prepared for, and the keys
+  /// their kind and shape.
+  void launch(const AnyTensor& out, Key key) const;
+  void launch(const AnyTensor& out, const DeviceKeys& keys) const;
+
+  const Kernel& kernel() const;
+  Tuning tuning() const;
+
+ private:
+  PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
+               const FillOptions& options);
+  void check_match(const AnyTensor& out, const DeviceKeys* keys) const;
+
+  Distribution distribution_;
+  FillOptions options_;
+  Device device_;
+  DType dtype_;
+  Shape shape_;
+  Strides strides_;
+  std::optional<Shape> keys_shape_;
+  std::shared_ptr<const sampling::Plan> plan_;
+};
+
+/// Throws the InputError that such a fill would, for a caller that makes an array in parts. It
+/// does not say whether mtgp32 can reach `first`, which depends on the fills before. `key_shape` is
+/// that of DeviceKeys, if each row has its own.
+void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
+                const FillOptions& options = {}, const Shape& key_shape = {});
+
+/// The kernel that `fill` runs on that kind of device, for `emit` or `Device::prepare`. Where the
+/// parameters have axes, it is the one for a contiguous output of their own shape.
+Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
+                   const FillOptions& options = {});
+
+/// The tuning that `fill` uses there unless the autotuner has found one, with every default filled
+/// in.
+Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,
+                   const FillOptions& options = {});
+
+}  // namespace variate

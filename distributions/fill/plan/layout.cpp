@@ -1,0 +1,301 @@
+#include "variate/distributions/fill/plan/layout.hpp"
+
+#include <fmt/format.h>
+
+#include "variate/distributions/model/broadcast.hpp"
+
+namespace variate::sampling {
+namespace {
+
+u64 distance(u64 step) {
+  return std::min(step, -step);
+}
+
+/// It also refuses the rare strides that interleave without meeting.
+void check_no_overlap(const Geometry& out) {
+  if (out.shape.size() == 1 && out.strides[0] != 0) {
+    return;
+  }
+  Axes<std::pair<u64, u64>> by_stride;
+  for (std::size_t axis = 0; axis < out.shape.size(); ++axis) {
+    if (out.shape[axis] > 1) {
+      by_stride.push_back({distance(static_cast<u64>(out.strides[axis])), out.shape[axis]});
+    }
+  }
+  std::ranges::sort(by_stride);
+  u64 reach = 0;
+  for (const auto& [stride, size] : by_stride) {
+    if (stride <= reach) {
+      throw InputError(fmt::format(
+          "an output of shape {} with strides ({}) overlaps itself, or its axes interleave; fill "
+          "one that is not expanded",
+          shape_text(out.shape), fmt::join(out.strides, ", ")));
+    }
+    reach += stride * (size - 1);
+  }
+}
+
+void check_shard(const Shard& shard, const Shape& local) {
+  bool fits = shard.shape.size() == local.size() && shard.origin.size() == local.size();
+  for (std::size_t axis = 0; fits && axis < local.size(); ++axis) {
+    fits = shard.origin[axis] <= shard.shape[axis] &&
+           local[axis] <= shard.shape[axis] - shard.origin[axis];
+  }
+  if (!fits) {
+    throw InputError(fmt::format(
+        "a shard of shape {} at ({}) lies outside its array of shape {}; give all three as many "
+        "axes, and keep origin + shape within the array",
+        shape_text(local), fmt::join(shard.origin, ", "), shape_text(shard.shape)));
+  }
+}
+
+class LayoutMaker {
+ public:
+  LayoutMaker(Layout& layout, const Geometry& out, const Shard& shard)
+      : layout_(layout),
+        out_(out),
+        is_shard_(!shard.shape.empty() || !shard.origin.empty()),
+        shard_(shard),
+        rank_(out.shape.size()) {
+    if (is_shard_) {
+      check_shard(shard, out.shape);
+    }
+  }
+
+  /// Takes the last axis as the sample's own.
+  void take_sample_axis(const Family& family) {
+    const bool is_vector = family.description.sample == Sample::vector;
+    const u64 entries = layout_.entries;
+    if (rank_ > 0 && !is_vector && whole(rank_ - 1) > entries) {
+      throw InputError(fmt::format(
+          "{} cannot take {} of {} entries without replacement; take fewer, or use discrete",
+          family.name(), whole(rank_ - 1), entries));
+    }
+    if (rank_ == 0 || (is_vector && whole(rank_ - 1) != entries)) {
+      throw InputError(fmt::format("{} needs an output whose last axis has {}{} values, not {}",
+                                   family.name(), is_vector ? "" : "up to ", entries,
+                                   shape_text(is_shard_ ? shard_.shape : out_.shape)));
+    }
+    --rank_;
+    layout_.sample_size = whole(rank_);
+    layout_.window_start = origin(rank_);
+    layout_.window_size = out_.shape[rank_];
+    layout_.entry_steps[out_mover] = out_.strides[rank_];
+  }
+
+  void add_output() {
+    layout_.starts[out_mover] = out_.origin;
+    for (std::size_t axis = 0; axis < rank_; ++axis) {
+      layout_.axes.push_back({out_.shape[axis], {0, static_cast<u64>(out_.strides[axis])}});
+    }
+  }
+
+  /// The index starts anew under each key.
+  void add_index(u64 first, std::size_t key_rank) {
+    if (is_shard_) {
+      element_count(shard_.shape);
+    }
+    if (first % std::max<u64>(layout_.sample_size, 1) != 0) {
+      throw InputError(fmt::format("first = {} is inside a sample; make it a multiple of {}", first,
+                                   layout_.sample_size));
+    }
+    first /= std::max<u64>(layout_.sample_size, 1);
+    u64 step = 1;
+    for (std::size_t axis = rank_; axis-- > key_rank; step *= whole(axis)) {
+      layout_.axes[axis].steps[index_mover] = step;
+      layout_.starts[index_mover] += origin(axis) * step;
+    }
+    if (layout_.count() > 0 && layout_.last_index() > ~first) {
+      throw InputError(
+          fmt::format("{} elements from the index {} on run past 2^64; start earlier, or "
+                      "go on in another stream",
+                      layout_.last_index() + 1, first));
+    }
+    layout_.starts[index_mover] += first;
+  }
+
+  void add_keys(const Shape& shape) {
+    layout_.has_device_keys = true;
+    const Strides strides = row_major(shape);
+    bool fits = shape.size() <= rank_;
+    for (std::size_t axis = 0; fits && axis < shape.size(); ++axis) {
+      fits = follow(key_mover, axis, shape[axis], 2 * strides[axis]);
+    }
+    if (!fits) {
+      throw InputError(fmt::format(
+          "keys of shape {} do not match the leading axes of an output of shape {}; give one key, "
+          "or one for each row",
+          shape_text(shape), shape_text(out_.shape)));
+    }
+  }
+
+  void add_param(std::size_t mover, const ParamInfo& info, const Param& param) {
+    const Shape batch = batch_shape(info, param);
+    const Strides strides =
+        param.is_tensor() ? param.tensor().strides() : array_strides(info, batch);
+    layout_.starts[mover] = param.is_tensor() ? param.tensor().origin() : 0;
+    layout_.entry_steps[mover] = info.rank > 0 ? strides.back() : 0;
+    bool fits = batch.size() <= rank_;
+    for (std::size_t own = 0; fits && own < batch.size(); ++own) {
+      fits = batch[own] == 1 || follow(mover, rank_ - batch.size() + own, batch[own], strides[own]);
+    }
+    if (!fits && info.rank > 0) {
+      throw InputError(
+          fmt::format("{} is for {} samples, which does not broadcast to the output's {}; give "
+                      "one, or one for each sample",
+                      info.name, shape_text(batch), shape_text(out_.shape.first(rank_))));
+    }
+    if (!fits) {
+      throw InputError(fmt::format(
+          "{} of shape {} does not broadcast to an output of shape {}; make each of its last axes "
+          "1, or as long as the output's",
+          info.name, shape_text(param.shape()), shape_text(out_.shape)));
+    }
+  }
+
+ private:
+  u64 whole(std::size_t axis) const { return is_shard_ ? shard_.shape[axis] : out_.shape[axis]; }
+  u64 origin(std::size_t axis) const { return is_shard_ ? shard_.origin[axis] : 0; }
+
+  /// Of the array as it is uploaded, where a matrix is its factor.
+  Strides array_strides(const ParamInfo& info, Shape batch) const {
+    if (info.rank > 0) {
+      batch.push_back(layout_.entries * (info.rank == 2 ? layout_.entries + 1 : 1));
+    }
+    return row_major(batch);
+  }
+
+  /// Lets a mover go along an axis, if it is as long as the output's or the whole array's.
+  bool follow(std::size_t mover, std::size_t axis, u64 length, i64 stride) {
+    layout_.axes[axis].steps[mover] = stride;
+    if (length != out_.shape[axis]) {
+      layout_.starts[mover] += origin(axis) * stride;
+    }
+    return length == out_.shape[axis] || length == whole(axis);
+  }
+
+  Layout& layout_;
+  const Geometry& out_;
+  bool is_shard_;
+  const Shard& shard_;
+  std::size_t rank_;
+};
+
+bool continues(const LayoutAxis& outer, const LayoutAxis& inner) {
+  return std::ranges::equal(outer.steps, inner.steps, {}, {},
+                            [&](u64 step) { return step * inner.size; });
+}
+
+void merge_axes(Layout& layout) {
+  Axes<LayoutAxis>& axes = layout.axes;
+  const u64 count = layout.count();
+  std::size_t kept = 0;
+  for (std::size_t axis = 0; count > 1 && axis < axes.size(); ++axis) {
+    const LayoutAxis inner = axes[axis];
+    if (inner.size > 1 && kept > 0 && continues(axes[kept - 1], inner)) {
+      axes[kept - 1] = {axes[kept - 1].size * inner.size, inner.steps};
+    } else if (inner.size > 1) {
+      axes[kept++] = inner;
+    }
+  }
+  while (axes.size() > kept) {
+    axes.pop_back();
+  }
+  if (axes.empty()) {
+    axes.push_back({count, {1, 1}});
+  }
+}
+
+u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& options) {
+  if (options.dimensions != 0) {
+    return options.dimensions;
+  }
+  const Shape& whole = options.shard.shape.empty() ? out : options.shard.shape;
+  u64 dimensions = 1;
+  for (std::size_t axis = key_axes + 1; axis < whole.size(); ++axis) {
+    dimensions *= whole[axis];
+  }
+  return std::max<u64>(dimensions, 1);
+}
+
+/// A row that ends one permutation and begins the next may hold repeats.
+void check_whole_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes,
+                      u64 first) {
+  const Family& family = distribution.family();
+  if (family.description.length_param.empty() || shape.size() < key_axes + 2) {
+    return;
+  }
+  const Param& given = distribution.params()[family.find_param(family.description.length_param)];
+  if (!given.is_on_host() || element_count(given.shape()) != 1) {
+    return;
+  }
+  const auto length = static_cast<u64>(given.is_array() ? given.array()[0] : given.number());
+  const u64 row = shape.back();
+  const u64 count = element_count(shape) / std::max<u64>(element_count(shape.first(key_axes)), 1);
+  if (length > 0 && length - first % length < count && length % row != 0 && row % length != 0) {
+    throw InputError(fmt::format(
+        "{}: some rows of {} would span two orders of {}, and may hold repeats; for an order in "
+        "each row, make the last axis {} long, and slice it if need be",
+        family.name(), row, length, length));
+  }
+}
+
+}  // namespace
+
+u64 Layout::count() const {
+  u64 count = window_size == 0 ? 0 : 1;
+  for (const LayoutAxis& axis : axes) {
+    count *= axis.size;
+  }
+  return count;
+}
+
+u64 Layout::last_index() const {
+  u64 index = starts[index_mover];
+  for (const LayoutAxis& axis : axes) {
+    index += (axis.size - 1) * axis.steps[index_mover];
+  }
+  return index;
+}
+
+Layout make_layout(const Geometry& out, const Distribution& distribution, const Shape* keys,
+                   const FillOptions& options) {
+  if (element_count(out.shape) > 0) {
+    check_no_overlap(out);
+  }
+  const Description& description = distribution.family().description;
+  Layout layout;
+  LayoutMaker maker(layout, out, options.shard);
+  if (description.sample != Sample::scalar) {
+    layout.entries = vector_length(distribution);
+  }
+  if (description.sample == Sample::vector || description.sample == Sample::ordering) {
+    maker.take_sample_axis(distribution.family());
+  }
+  check_whole_rows(distribution, options.shard.shape.empty() ? out.shape : options.shard.shape,
+                   keys == nullptr ? 0 : keys->size(), options.first);
+  maker.add_output();
+  if (keys != nullptr) {
+    maker.add_keys(*keys);
+  }
+  maker.add_index(options.first, keys == nullptr ? 0 : keys->size());
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    const ParamInfo& info = description.params[k];
+    const Param& param = distribution.params()[k];
+    if ((param.is_array() || param.is_tensor()) && info.range.kind != Range::Kind::weights) {
+      maker.add_param(first_param_mover + k, info, param);
+    }
+  }
+  if (options.engine->kind == Engine::Kind::quasi) {
+    layout.dimensions = dimensions_of(out.shape, keys == nullptr ? 0 : keys->size(), options);
+  }
+  merge_axes(layout);
+  return layout;
+}
+
+void follow_memory(Layout& layout) {
+  std::ranges::sort(layout.axes, std::greater(),
+                    [](const LayoutAxis& axis) { return distance(axis.steps[out_mover]); });
+}
+
+}  // namespace variate::sampling

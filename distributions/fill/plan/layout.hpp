@@ -1,0 +1,78 @@
+#pragma once
+
+#include "variate/distributions/fill/fill.hpp"
+
+namespace variate::sampling {
+
+/// All that moves as a fill goes from one element to the next: its index, its place in the output,
+/// its key's place, and its place in each parameter.
+enum Mover : u8 { index_mover, out_mover, key_mover, first_param_mover };
+inline constexpr std::size_t mover_count = first_param_mover + max_params;
+
+/// They wrap, so a step may go backward.
+using Offsets = std::array<u64, mover_count>;
+
+struct LayoutAxis {
+  u64 size;
+  Offsets steps;
+};
+
+/// The elements of one fill, as a box in which every mover is linear. Axes are merged where they
+/// can be, so a plain fill has one. Where parameters are vectors, an element is a whole sample, and
+/// its index is the sample's number.
+struct Layout {
+  /// At least one.
+  Axes<LayoutAxis> axes;
+  Offsets starts = {};
+  bool has_device_keys = false;
+  /// Of each point, for a quasi-random engine.
+  u64 dimensions = 1;
+
+  /// For vectors: how many entries the parameters have, and the step between two.
+  u64 entries = 0;
+  Offsets entry_steps = {};
+  /// The part of the sample's own axis that the output holds.
+  u64 window_start = 0;
+  u64 window_size = 1;
+  u64 sample_size = 1;
+
+  u64 count() const;
+  /// Of a box that is not empty.
+  u64 last_index() const;
+};
+
+/// An output without its memory.
+struct Geometry {
+  const Shape& shape;
+  const Strides& strides;
+  u64 origin = 0;
+};
+
+/// `keys` is the shape of keys on the device, or null. Throws an InputError for an output that
+/// overlaps itself, a shard outside its array, and shapes that do not broadcast.
+Layout make_layout(const Geometry& out, const Distribution& distribution, const Shape* keys,
+                   const FillOptions& options);
+
+/// Puts the axes in the order of the output's memory, so that neighbours store side by side.
+void follow_memory(Layout& layout);
+
+/// Calls `visit(box)` for boxes of at most `most` elements that together are the layout.
+template <class Visit>
+void for_each_box(const Layout& layout, u64 most, const Visit& visit) {
+  if (layout.count() <= most) {
+    visit(layout);
+    return;
+  }
+  Layout half = layout;
+  LayoutAxis& axis = *std::ranges::find_if(half.axes, [](auto& each) { return each.size > 1; });
+  const u64 size = axis.size;
+  axis.size = size / 2;
+  for_each_box(half, most, visit);
+  for (std::size_t mover = 0; mover < mover_count; ++mover) {
+    half.starts[mover] += axis.size * axis.steps[mover];
+  }
+  axis.size = size - axis.size;
+  for_each_box(half, most, visit);
+}
+
+}  // namespace variate::sampling

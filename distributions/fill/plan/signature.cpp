@@ -1,0 +1,89 @@
+#include "variate/distributions/fill/plan/signature.hpp"
+
+#include <fmt/core.h>
+
+namespace variate::sampling {
+namespace {
+
+ParamSource source_of(const ParamInfo& info, const Param& param) {
+  if (param.is_tensor()) {
+    return {ParamSource::Kind::tensor, param.tensor().dtype()};
+  }
+  if (!param.is_on_host()) {
+    throw InputError(fmt::format(
+        "fill needs a number, an Array or a tensor for {}; inside a kernel, use draw", info.name));
+  }
+  const bool is_broadcast = param.is_array() && info.range.kind != Range::Kind::weights;
+  return {is_broadcast ? ParamSource::Kind::array : ParamSource::Kind::argument};
+}
+
+bool is_run(const LayoutAxis& axis) {
+  const auto is_dense_or_fixed = [](u64 step) { return step <= 1; };
+  return axis.steps[index_mover] == 1 && axis.steps[out_mover] == 1 && axis.steps[key_mover] == 0 &&
+         std::ranges::all_of(axis.steps, is_dense_or_fixed);
+}
+
+/// Below this, most of a row's workgroup would be idle. It picks a label in bundles, so it stays.
+u64 shortest_row(const Engine& engine, DeviceKind device) {
+  if (engine.kind == Engine::Kind::sequential) {
+    return 16;
+  }
+  return device == DeviceKind::gpu ? 128 : 48;
+}
+
+Pattern pattern_of(const Layout& layout, const Signature& signature, const Engine& engine,
+                   DeviceKind device) {
+  const LayoutAxis& last = layout.axes.back();
+  const bool is_one_run = layout.axes.size() == 1 && is_run(last);
+  const auto is_argument = [](const ParamSource& source) {
+    return source.kind == ParamSource::Kind::argument;
+  };
+  if (is_one_run && !layout.has_device_keys && std::ranges::all_of(signature.params, is_argument)) {
+    return Pattern::flat;
+  }
+  if (engine.kind == Engine::Kind::workgroup) {
+    throw InputError(fmt::format(
+        "{} cannot jump, so it fills only a contiguous run from scalar parameters; use another "
+        "engine",
+        engine.name));
+  }
+  const bool has_rows = is_one_run || (is_run(last) && last.size >= shortest_row(engine, device));
+  return has_rows && engine.kind != Engine::Kind::quasi ? Pattern::rows : Pattern::scattered;
+}
+
+}  // namespace
+
+bool Signature::has_tensor() const {
+  return std::ranges::count(params, ParamSource::Kind::tensor, &ParamSource::kind) > 0;
+}
+
+bool Signature::moves(std::size_t mover) const {
+  if (mover >= first_param_mover) {
+    return params[mover - first_param_mover].kind != ParamSource::Kind::argument;
+  }
+  return mover != key_mover || has_device_keys;
+}
+
+Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
+                       DeviceKind device) {
+  const Description& description = distribution.family().description;
+  Signature signature{.rank = layout.axes.size(), .has_device_keys = layout.has_device_keys};
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    signature.params[k] = source_of(description.params[k], distribution.params()[k]);
+  }
+  if (description.sample != Sample::scalar) {
+    signature.pattern = Pattern::vectors;
+    signature.has_team = layout.entries >= description.shared_from;
+    return signature;
+  }
+  signature.pattern = pattern_of(layout, signature, engine, device);
+  if (signature.pattern == Pattern::rows) {
+    --signature.rank;
+    for (std::size_t k = 0; k < max_params; ++k) {
+      signature.params[k].varies_in_row = layout.axes.back().steps[first_param_mover + k] != 0;
+    }
+  }
+  return signature;
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "variate/distributions/fill/plan/layout.hpp"
+
+namespace variate::sampling {
+
+/// How a kernel goes through a layout.
+enum class Pattern : u8 {
+  flat,       // one contiguous run, with nothing to load
+  rows,       // long contiguous runs, each with workgroups of its own
+  scattered,  // an element at a time
+  vectors,    // a whole sample at a time
+};
+
+struct ParamSource {
+  enum class Kind : u8 { argument, array, tensor };
+
+  Kind kind = Kind::argument;
+  /// Of a tensor.
+  DType dtype = DType::f32;
+  /// In the pattern `rows`: whether each element of a row has its own.
+  bool varies_in_row = false;
+
+  auto operator<=>(const ParamSource&) const = default;
+};
+
+/// All of a layout that shapes a kernel's source. Sizes and strides are arguments.
+struct Signature {
+  Pattern pattern = Pattern::flat;
+  /// How many axes the kernel takes apart.
+  std::size_t rank = 0;
+  bool has_device_keys = false;
+  /// In the pattern `vectors`: whether a workgroup shares each sample.
+  bool has_team = false;
+  std::array<ParamSource, max_params> params = {};
+
+  bool has_tensor() const;
+  /// Whether the kernel follows it through the axes.
+  bool moves(std::size_t mover) const;
+
+  auto operator<=>(const Signature&) const = default;
+};
+
+/// Throws an InputError if the engine cannot serve the layout.
+Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
+                       DeviceKind device);
+
+}  // namespace variate::sampling

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/runtime/core/device.hpp"
+
+namespace variate::sampling {
+
+/// What the autotuner has found for one kernel, on each kind of device.
+class RememberedTuning {
+ public:
+  /// With a `meaning`, which a built-in fill has, a bundle that is in use gives the tuning instead.
+  explicit RememberedTuning(std::string identity, std::string meaning = "", Tuning usual = {})
+      : identity_(std::move(identity)), meaning_(std::move(meaning)), usual_(usual) {}
+
+  /// The cache is read once for each device.
+  std::optional<Tuning> on(const Device& device);
+  /// Returns whether other processes will know of it.
+  bool set(const Device& device, const Tuning& tuning);
+
+ private:
+  struct Entry {
+    Device device;
+    std::optional<Tuning> tuning;
+  };
+
+  std::string subject(const Device& device) const;
+  Entry& entry_for(const Device& device);
+
+  std::string identity_;
+  std::string meaning_;
+  Tuning usual_;
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace variate::sampling

@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "variate/codegen/round_up.hpp"
+#include "variate/distributions/fill/tuning/default_tuning.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
+#include "variate/ir/front/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// A jump costs about as much as a thousand values. Neighbouring invocations store far apart, so a
+/// line should fill whole sectors of memory by itself.
+Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+  const int line = std::min(max_line_size,
+                            (sampler.may_reject() ? 128 : 512) / std::max(sampler.own_bits(), 32));
+  const bool is_interpreted = device == DeviceKind::interpreter;
+  Tuning tuning = complete_tuning(
+      asked, {line, is_interpreted ? 1024 : 4096, 1, device == DeviceKind::gpu ? 64 : 32});
+  // A state cannot stand inside a word, so a line takes whole ones.
+  tuning.line_size = round_up(tuning.line_size, std::max(1, 32 / sampler.own_bits()));
+  tuning.values_per_thread = std::min(round_up(tuning.values_per_thread, tuning.line_size),
+                                      max_values_per_thread / tuning.line_size * tuning.line_size);
+  return tuning;
+}
+
+/// Stores the lines of one turn, in which each invocation's line lies a run after its neighbour's.
+///
+/// A GPU takes as long over a lone 16-byte store as over several that adjoin. So a workgroup of a
+/// GPU's size passes its lines through shared memory, and neighbours store the pieces of one line.
+class TurnStore {
+ public:
+  explicit TurnStore(const Skeleton& skeleton) : skeleton_(skeleton) {
+    const Tuning& tuning = skeleton.tuning();
+    const DType dtype = skeleton.sampler().dtype();
+    const int line_bytes = tuning.line_size * size_of(dtype);
+    const bool has_pieces =
+        size_of(dtype) >= 4 && line_bytes > piece_bytes && line_bytes % piece_bytes == 0;
+    if (has_pieces && tuning.workgroup_size >= 64 && tuning.workgroup_size * line_bytes <= 8192) {
+      staged_ = AnyArray::shared("staged", dtype, tuning.workgroup_size * pitch());
+    }
+  }
+
+  /// `position` is that of the first invocation's line.
+  void operator()(Value<u64> position, AnyValue line) const {
+    const Tuning& tuning = skeleton_.tuning();
+    if (!staged_) {
+      skeleton_.store_clipped(position + cast<u64>(local_index()) * tuning.values_per_thread, line);
+      return;
+    }
+    for (int k = 0; k < tuning.line_size; ++k) {
+      staged_->store(local_index() * pitch() + k, ir::extract(line, k, SourceLine::here()));
+    }
+    barrier();
+    const int piece_size = piece_bytes / size_of(line.type().scalar);
+    const int pieces = tuning.line_size / piece_size;
+    for (int round = 0; round < pieces; ++round) {
+      const Value<u32> piece = local_index() + round * tuning.workgroup_size;
+      const Value<u32> owner = piece / pieces;
+      const Value<u32> start = piece % pieces * piece_size;
+      std::vector<AnyValue> values(piece_size);
+      for (int k = 0; k < piece_size; ++k) {
+        values[k] = staged_->load(owner * pitch() + start + k);
+      }
+      skeleton_.store_clipped(position + cast<u64>(owner * tuning.values_per_thread + start),
+                              make_line(values));
+    }
+    barrier();
+  }
+
+ private:
+  static constexpr int piece_bytes = 16;
+
+  /// One more than a line, so that neighbours fall on different banks.
+  int pitch() const { return skeleton_.tuning().line_size + 1; }
+
+  const Skeleton& skeleton_;
+  std::optional<AnyArray> staged_;
+};
+
+void trace(const Skeleton& skeleton) {
+  const LineSampler& sampler = skeleton.sampler();
+  const int line_size = skeleton.tuning().line_size;
+  const int turns = skeleton.tuning().values_per_thread / line_size;
+  const Value<u64> skew = (skeleton.first() % line_size).named("skew");
+  const Value<u64> end = (skew + skeleton.size()).named("end");
+  const Value<u64> own_line =
+      (skeleton.first() / line_size + global_index() * turns).named("own_line");
+  const Value<u64> workgroup_start =
+      cast<u64>(workgroup_index()) * (workgroup_size() * turns * line_size);
+
+  const StateReader reader = sampler.reader();
+  Var<EngineState> state(
+      reader.seek(skeleton.key(), own_line * (line_size * sampler.own_bits() / 32)), "state");
+  const WordRuns words = words_from(reader, state);
+  const TurnStore store(skeleton);
+  for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
+    const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
+    break_if(start >= end);
+    const AnyValue values =
+        skeleton.sample({.index = own_line + cast<u64>(turn), .size = line_size, .words = words});
+    store(start - skew, values);
+  });
+}
+
+void launch(FillLaunch& fill) {
+  const Tuning& tuning = fill.plan().tuning;
+  const u64 span = fill.first() % tuning.line_size + fill.size();
+  fill.run((span + tuning.values_per_thread - 1) / tuning.values_per_thread);
+}
+
+std::string launch_rule(const Tuning& tuning) {
+  return fmt::format("Launch ceil((first % {} + size) / {}) invocations.", tuning.line_size,
+                     tuning.values_per_thread);
+}
+
+}  // namespace
+
+const Walk run_walk = {complete, trace, launch, launch_rule};
+
+}  // namespace variate::sampling

@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/fill/plan/engine_limits.hpp"
+#include "variate/distributions/fill/tuning/default_tuning.hpp"
+#include "variate/distributions/fill/walks/sobol_coordinates.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
+#include "variate/ir/front/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+// A row is all dimensions of 2^row_power points, and has an invocation for each element. Those make
+// a band of as many rows as there are values per thread.
+
+Tuning complete(Tuning asked, const LineSampler& /*sampler*/, DeviceKind device) {
+  const bool is_gpu = device == DeviceKind::gpu;
+  Tuning tuning = complete_tuning(asked, {1, is_gpu ? 128 : 32, is_gpu ? 4 : 1, is_gpu ? 256 : 32});
+  tuning.line_size = 1;
+  tuning.values_per_thread =
+      static_cast<int>(std::bit_ceil(static_cast<u32>(tuning.values_per_thread)));
+  return tuning;
+}
+
+template <class Word>
+void trace_with(const Skeleton& skeleton) {
+  const auto directions = SobolArg<Word>::declare("directions");
+  const auto dimensions = Value<u32>::declare("dimensions");
+  const auto row_power = Value<u32>::declare("row_power");
+  const auto first_band = Value<u64>::declare("first_band");
+
+  const int rows = skeleton.tuning().values_per_thread;
+  const Value<u32> row_size = (dimensions << row_power).named("row_size");
+  const Value<u32> workgroups_per_row = (row_size + workgroup_size() - 1) / workgroup_size();
+  const Value<u64> band =
+      (first_band + cast<u64>(workgroup_index() / workgroups_per_row)).named("band");
+  const Value<u32> slot =
+      (workgroup_index() % workgroups_per_row * workgroup_size() + local_index()).named("slot");
+
+  if_(slot < row_size, [&] {
+    const Value<u32> dimension = (slot % dimensions).named("dimension");
+    const Value<u64> point = ((band * rows) << cast<u64>(row_power)) + cast<u64>(slot / dimensions);
+    const Value<u64> own_position =
+        band * rows * cast<u64>(row_size) - skeleton.first() + cast<u64>(slot);
+    const SobolCoordinates<Word> coordinates(skeleton.sampler(), skeleton.key(), dimension);
+    // Adding 2^k to a point flips two bits of its Gray code: k - 1, and where the carry stops.
+    const Value<Word> lower_flip =
+        directions.direction(row_power - 1, dimension).named("lower_flip");
+    Var<Word> word(directions.at(point, dimension), "word");
+    for_<u32>(0, rows, Unroll{skeleton.tuning().unroll}, [&](Value<u32> row) {
+      const Value<u64> position = own_position + cast<u64>(row) * cast<u64>(row_size);
+      skeleton.store_clipped(position, skeleton.sample_at(coordinates.of(word)));
+      word ^= lower_flip ^ directions.direction(row_power + popcount(row & ~(row + 1)), dimension);
+    });
+  });
+}
+
+void trace(const Skeleton& skeleton) {
+  if (skeleton.sampler().engine().word == DType::u32) {
+    trace_with<u32>(skeleton);
+  } else {
+    trace_with<u64>(skeleton);
+  }
+}
+
+void launch(FillLaunch& fill) {
+  const Tuning& tuning = fill.plan().tuning;
+  const FillCall& call = fill.call();
+  const u64 dimensions = call.dimensions;
+  const Buffer<u32> directions = directions_for(call.options, dimensions).on(call.device);
+  const u32 row_power = std::max<u32>(1, std::bit_width(1023 / dimensions));
+  const u64 row_size = dimensions << row_power;
+  const u64 band_size = row_size * tuning.values_per_thread;
+  const u64 first_band = fill.first() / band_size;
+  const u64 bands = (fill.first() + fill.size() - 1) / band_size - first_band + 1;
+  fill.add(directions.argument());
+  fill.add(runtime::Argument::scalar(static_cast<u32>(dimensions)));
+  fill.add(runtime::Argument::scalar(row_power));
+  fill.add(runtime::Argument::scalar(first_band));
+  fill.run(bands * ((row_size - 1) / tuning.workgroup_size + 1) * tuning.workgroup_size);
+}
+
+std::string launch_rule(const Tuning& tuning) {
+  return fmt::format(
+      "A band is {} << row_power points. For each one from first_band on, launch "
+      "ceil((dimensions << row_power) / {}) workgroups.",
+      tuning.values_per_thread, tuning.workgroup_size);
+}
+
+}  // namespace
+
+const Walk sobol_walk = {complete, trace, launch, launch_rule};
+
+}  // namespace variate::sampling

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+
+#include "variate/distributions/keys/key.hpp"
+#include "variate/ir/front/value.hpp"
+
+namespace variate {
+
+/// A Key inside a kernel. As a kernel's parameter it takes a Key at each launch.
+struct KeyArg {
+  Value<u64> seed;
+  Value<u64> stream;
+
+  static KeyArg declare(std::string_view name);
+};
+
+/// The same key as `fold_in` gives on the host.
+KeyArg fold_in(const KeyArg& key, const Operand<u64>& data);
+
+/// The launch arguments that a Key stands for.
+inline std::array<u64, 2> kernel_arguments(Key key) {
+  return {key.seed, key.stream};
+}
+
+}  // namespace variate

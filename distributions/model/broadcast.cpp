@@ -1,0 +1,149 @@
+#include "variate/distributions/model/broadcast.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/runtime/support/interrupt.hpp"
+
+namespace variate {
+namespace {
+
+/// So that an entry's number, even in a matrix, fits a u32.
+constexpr u64 longest_vector = u64{1} << 30;
+constexpr u64 longest_matrix_side = u64{1} << 12;
+
+std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
+  Shape result = a.size() >= b.size() ? a : b;
+  const Shape& shorter = a.size() >= b.size() ? b : a;
+  for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
+    u64& length = result[result.size() - shorter.size() + axis];
+    if (length == 1) {
+      length = shorter[axis];
+    } else if (shorter[axis] != 1 && shorter[axis] != length) {
+      return std::nullopt;
+    }
+  }
+  return result;
+}
+
+u64 own_length(const Family& family, const ParamInfo& info, const Shape& shape) {
+  const u64 longest = info.rank == 1 ? longest_vector : longest_matrix_side;
+  const bool is_square = info.rank == 1 || shape[shape.size() - 2] == shape.back();
+  if (!is_square || shape.back() == 0 || shape.back() > longest) {
+    throw InputError(fmt::format(
+        "{}: {} has the shape {}; make it {} 1 to {}", family.name(), info.name, shape_text(shape),
+        info.rank == 1 ? "a vector of" : "a square with sides of", longest));
+  }
+  return shape.back();
+}
+
+/// The value of the description's `length_param`. Empty for one that `check` is going to refuse.
+std::optional<u64> sample_length(const Distribution& distribution) {
+  const Family& family = distribution.family();
+  const std::string& name = family.description.length_param;
+  const Param& param = distribution.params()[family.find_param(name)];
+  if (!param.is_given() || element_count(param.shape()) > 1) {
+    return std::nullopt;
+  }
+  if (!param.is_on_host() || !param.shape().empty()) {
+    throw InputError(fmt::format(
+        "{}: {} sets the output's length only as one number on the host, with no axis; give size",
+        family.name(), name));
+  }
+  const Number length = param.is_array() ? param.array()[0] : param.number();
+  if (!range::count.contains(length)) {
+    return std::nullopt;
+  }
+  return static_cast<u64>(std::min<Number>(length, ~u64{0}));
+}
+
+/// The row-major place, in an array of shape `own`, that `place` in `whole` is broadcast from.
+u64 source_of(u64 place, const Shape& whole, const Shape& own) {
+  u64 source = 0;
+  u64 stride = 1;
+  for (std::size_t back = 1; back <= own.size(); ++back) {
+    const u64 length = own[own.size() - back];
+    source += (length == 1 ? 0 : place % length) * stride;
+    stride *= length;
+    place /= whole[whole.size() - back];
+  }
+  return source;
+}
+
+}  // namespace
+
+Shape batch_shape(const ParamInfo& info, const Param& param) {
+  const Shape& shape = param.shape();
+  return shape.first(shape.size() - std::min<std::size_t>(info.rank, shape.size()));
+}
+
+Shape batch_shape(const Distribution& distribution) {
+  Shape shape;
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const ParamInfo& info = distribution.family().description.params[k];
+    const Shape own = batch_shape(info, distribution.params()[k]);
+    const std::optional<Shape> joint = broadcast(shape, own);
+    if (!joint) {
+      throw InputError(fmt::format(
+          "{}: {} of shape {} does not broadcast with the shape {} of the parameters before it",
+          distribution.family().name(), info.name, shape_text(own), shape_text(shape)));
+    }
+    shape = *joint;
+  }
+  return shape;
+}
+
+void for_each_set(const Distribution& distribution, const Shape& shape,
+                  const std::function<bool(const Params& numbers, u64 place)>& visit) {
+  const std::span<const Param> params = distribution.params();
+  Params numbers;
+  std::ranges::copy(params, numbers.begin());
+  const u64 count = element_count(shape);
+  for (u64 place = 0; place < count; ++place) {
+    for (std::size_t k = 0; k < params.size(); ++k) {
+      if (params[k].is_array() && distribution.family().description.params[k].rank == 0) {
+        numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
+      }
+    }
+    runtime::Interruptible::poll_at(place);
+    if (!visit(numbers, place)) {
+      return;
+    }
+  }
+}
+
+u64 vector_length(const Distribution& distribution) {
+  const Family& family = distribution.family();
+  u64 length = 0;
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const ParamInfo& info = family.description.params[k];
+    const Shape& shape = distribution.params()[k].shape();
+    if (info.rank == 0 || shape.size() < static_cast<std::size_t>(info.rank)) {
+      continue;
+    }
+    const u64 own = own_length(family, info, shape);
+    if (length != 0 && own != length) {
+      throw InputError(fmt::format("{}: {} is for {} entries, but the parameter before it for {}",
+                                   family.name(), info.name, own, length));
+    }
+    length = own;
+  }
+  return length;
+}
+
+Shape output_shape(const Distribution& distribution, const std::optional<Shape>& size) {
+  const Family& family = distribution.family();
+  const Description& description = family.description;
+  Shape shape = size ? *size : batch_shape(distribution);
+  if (description.sample == Sample::vector) {
+    shape.push_back(vector_length(distribution));
+  } else if (description.sample == Sample::ordering && (!size || size->empty())) {
+    shape.push_back(1);
+  } else if (!size && !description.length_param.empty()) {
+    if (const std::optional<u64> length = sample_length(distribution)) {
+      shape.push_back(*length);
+    }
+  }
+  return shape;
+}
+
+}  // namespace variate

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "variate/distributions/params/param.hpp"
+
+namespace variate {
+
+/// What a parameter may be. Where both ends are moderate numbers, a real that is beyond one only by
+/// rounding counts as that end.
+struct Range {
+  enum class Kind : u8 { real, whole, choice, weights };
+
+  /// Completes "must be ...".
+  std::string_view text;
+  double low;
+  double high;
+  bool excludes_low = false;
+  Kind kind = Kind::real;
+  /// A choice is the comptime place of its name here, or -1 for the default.
+  std::span<const std::string_view> choices = {};
+  /// Whether the sampler can read 0 for a number that is above 0 but too small for its Real.
+  bool takes_underflow = false;
+  bool takes_nan = false;
+
+  bool contains(Number x) const;
+  /// How far rounding to that dtype may have carried a number beyond an end.
+  double slack(DType dtype) const;
+};
+
+namespace range {
+
+inline constexpr double largest = std::numeric_limits<double>::max();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr Range extended{"a number or an infinity", -infinity, infinity};
+inline constexpr Range finite{"finite", -largest, largest};
+inline constexpr Range non_negative{"finite and 0 or more", 0, largest};
+inline constexpr Range positive{"finite and above 0", 0, largest, true};
+inline constexpr Range positive_or_underflow{.text = positive.text,
+                                             .low = 0,
+                                             .high = largest,
+                                             .excludes_low = true,
+                                             .takes_underflow = true};
+inline constexpr Range positive_or_infinite{
+    .text = "above 0", .low = 0, .high = infinity, .excludes_low = true, .takes_underflow = true};
+inline constexpr Range probability{"from 0 to 1", 0, 1};
+inline constexpr Range whole{"a whole number of at most 64 bits", -0x1p63, 0x1p64, false,
+                             Range::Kind::whole};
+inline constexpr Range count{"a whole number from 0, of at most 64 bits", 0, 0x1p64, false,
+                             Range::Kind::whole};
+inline constexpr Range weights{"a list of numbers, each finite and 0 or more", 0, largest, false,
+                               Range::Kind::weights};
+
+constexpr Range one_of(std::span<const std::string_view> names) {
+  return {"one of its choices", -1,   static_cast<double>(names.size()) - 1, false,
+          Range::Kind::choice,  names};
+}
+
+/// Internal.
+inline constexpr std::array<std::string_view, 2> truth_values = {"false", "true"};
+/// Given as a C++ bool, it is comptime like any choice.
+inline constexpr Range boolean = one_of(truth_values);
+
+}  // namespace range
+
+/// One Param of a distribution's struct. Its default is the member's own.
+struct ParamInfo {
+  template <class Distribution>
+  ParamInfo(std::string param_name, Param Distribution::* member, Range allowed = range::finite,
+            std::string param_meaning = {}, int own_axes = 0)
+      : name(std::move(param_name)),
+        range(allowed),
+        meaning(std::move(param_meaning)),
+        rank(allowed.kind == Range::Kind::weights ? 1 : own_axes),
+        locate([member](void* object) { return &(static_cast<Distribution*>(object)->*member); }) {}
+
+  std::string name;
+  Range range;
+  std::string meaning;
+  /// 1 for a vector and 2 for a matrix. Only the axes before those broadcast.
+  int rank;
+  /// Finds the member in an object of the distribution's struct.
+  std::function<Param*(void*)> locate;
+};
+
+/// What a distribution yields, which settles its dtypes.
+enum class Output : u8 {
+  real,   // any float; f32 by default
+  count,  // any integer or float; i32 by default
+  flag,   // any dtype; bool by default
+  word,   // any integer; the engine's word by default
+};
+
+/// What one sample is. All but a scalar come from parameters that are vectors.
+enum class Sample : u8 {
+  scalar,
+  vector,    // the output's last axis, as long as the parameters' own
+  pick,      // one value
+  ordering,  // the output's last axis: the numbers of the entries that score highest, in order
+};
+
+/// How many bits of the engine's sequence each element owns: a power of two from 8 to 128.
+using OwnBits = int (*)(DType dtype);
+
+/// Room for `count` draws of the Real's width, as far as 128 bits go.
+template <int count>
+int own_draws(DType dtype) {
+  const int bits = count * (size_of(dtype) == 8 ? 64 : 32);
+  return bits < 128 ? static_cast<int>(std::bit_ceil(static_cast<u32>(bits))) : 128;
+}
+
+/// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
+/// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
+void require_room(DType dtype, Number typical, Number extreme);
+
+/// What a distribution's `spread()` returns: most values lie within about `width` of `centre`.
+struct Spread {
+  Number centre;
+  Number width;
+};
+
+/// What a distribution's `describe()` returns: all that a front end needs to know of it.
+struct Description {
+  std::string name;
+  std::vector<ParamInfo> params = {};
+  std::string summary = {};
+  std::string support = {};
+  std::string method = {};
+  std::string limits = {};
+  Output output = Output::real;
+  /// For vectors: the most that is drawn for each entry.
+  OwnBits own_bits = own_draws<1>;
+  Sample sample = Sample::scalar;
+  /// Vectors of this length or more are shared by a workgroup. It picks a label in bundles.
+  u64 shared_from = ~u64{0};
+  /// A parameter that is the length of an output whose size is not given.
+  std::string length_param = {};
+  /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters: in a vector,
+  /// and where `check` could not see them.
+  bool yields_infinity = false;
+};
+
+}  // namespace variate

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+
+#include "variate/distributions/model/description.hpp"
+#include "variate/distributions/model/draws.hpp"
+
+namespace variate {
+
+class Distribution;
+class Row;
+
+inline constexpr std::size_t max_params = 6;
+using Params = std::array<Param, max_params>;
+
+/// A distribution is a struct of Params with
+///  - `static Description describe()`;
+///  - `template <class Real> ... operator()(const Draws<Real>&) const`, which returns a Value or an
+///    Attempt; or, if its parameters are vectors, `template <class Real> void fill_row(const
+///    Row&)`.
+/// If it likes, it also has
+///  - `void check(DType) const`, which throws an InputError for numbers that are each in range but
+///    will not do together, or for this dtype;
+///  - `template <class Real> Value<bool> is_valid(DType) const`, which says the same in a kernel,
+///    and is asked only if the host could not see all parameters;
+///  - `Spread spread() const`, by which a dtype is refused if it would round the noise away;
+///  - `std::optional<Distribution> resolve() const`, which hands a fill to another distribution.
+template <class Struct>
+concept DistributionStruct = requires {
+  { Struct::describe() } -> std::same_as<Description>;
+};
+
+/// A distribution's struct with its type erased. The function pointers are internal, and null for
+/// what the struct lacks.
+struct Family {
+  /// Kernels are kept by a family's address, so there are no copies.
+  struct Unique {
+    Unique() = default;
+    Unique(Unique&&) = default;
+    Unique& operator=(Unique&&) = delete;
+    ~Unique() = default;
+  };
+
+  Description description;
+  Params defaults;
+  Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
+  void (*trace_row)(const Params& params, const Row& row, DType dtype) = nullptr;
+  void (*check)(const Params& params, DType dtype) = nullptr;
+  Value<bool> (*is_valid)(const Params& params, DType dtype) = nullptr;
+  std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
+  Unique unique = {};
+  Spread (*spread)(const Params& params) = nullptr;
+
+  const std::string& name() const { return description.name; }
+  /// Its place in the description. Throws an InputError that suggests the nearest name.
+  std::size_t find_param(std::string_view param_name) const;
+  bool yields(DType dtype) const;
+  std::vector<DType> dtypes() const;
+  DType default_dtype(const Engine& engine) const;
+};
+
+/// A distribution that is chosen at run time, with its parameters.
+class Distribution {
+ public:
+  /// With the default parameters.
+  explicit Distribution(const Family& family) : family_(&family), params_(family.defaults) {}
+
+  template <DistributionStruct Struct>
+  Distribution(Struct distribution);
+
+  const Family& family() const { return *family_; }
+  /// In the description's order.
+  std::span<const Param> params() const {
+    return std::span(params_).first(family_->description.params.size());
+  }
+
+  /// Throws an InputError that suggests the nearest name.
+  void set(std::string_view name, Param value);
+  void set(std::size_t place, Param value);
+
+  /// Throws an InputError that names the cause, unless it can be sampled as `dtype`. It cannot see
+  /// what is in a tensor or a Value.
+  void check(DType dtype) const;
+
+  /// The distribution that a fill runs in this one's place, if there is one: for `method=table` a
+  /// Discrete. Recent ones are kept, with their tables.
+  std::optional<Distribution> resolved() const;
+
+ private:
+  /// The dtypes that have passed `check`, which for arrays takes time.
+  struct Passed {
+    Passed() = default;
+    Passed(const Passed& other) : bits(other.bits.load()) {}
+    ~Passed() = default;
+    Passed& operator=(const Passed& other) {
+      bits = other.bits.load();
+      return *this;
+    }
+
+    std::atomic<u32> bits = 0;
+  };
+
+  /// Makes choices comptime, and moves what rounding carried out of a range to its end.
+  void settle(std::size_t place);
+
+  const Family* family_;
+  Params params_;
+  mutable Passed passed_;
+};
+
+namespace erasure {
+
+/// Throws an InputError unless the description covers the whole struct. A member that it left out
+/// could change without a new kernel being made. An empty struct has the size 0.
+Description checked(Description description, void* object, std::size_t size);
+/// Throws an InputError unless the struct's members are those for its kind of sample.
+void check_members(const Family& family);
+Params read_params(const Description& description, void* object);
+void write_params(const Description& description, const Params& params, void* object);
+
+}  // namespace erasure
+
+/// With no constraint, which g++ and clang would put in its symbol differently.
+template <class Struct>
+const Family& family_of();
+
+namespace erasure {
+
+template <class Struct>
+Struct with(const Params& params) {
+  Struct object;
+  write_params(family_of<Struct>().description, params, &object);
+  return object;
+}
+
+template <class Struct>
+Attempt trace(const Params& params, const AnyDraws& draws) {
+  if (real_for(draws.dtype()) == DType::f64) {
+    return Attempt(with<Struct>(params)(Draws<double>(draws)));
+  }
+  return Attempt(with<Struct>(params)(Draws<float>(draws)));
+}
+
+template <class Struct>
+void trace_row(const Params& params, const Row& row, DType dtype) {
+  if (real_for(dtype) == DType::f64) {
+    with<Struct>(params).template fill_row<double>(row);
+  } else {
+    with<Struct>(params).template fill_row<float>(row);
+  }
+}
+
+template <class Struct>
+Value<bool> is_valid(const Params& params, DType dtype) {
+  if (real_for(dtype) == DType::f64) {
+    return with<Struct>(params).template is_valid<double>(dtype);
+  }
+  return with<Struct>(params).template is_valid<float>(dtype);
+}
+
+template <class Struct>
+Family make_family() {
+  static_assert(!requires { &Struct::is_valid; }, "is_valid must be a template on Real");
+  static_assert(!requires { &Struct::template check<float>; }, "check must not be a template");
+  Struct defaults;
+  const std::size_t size = std::is_empty_v<Struct> ? 0 : sizeof(Struct);
+  Family family{.description = checked(Struct::describe(), &defaults, size)};
+  family.defaults = read_params(family.description, &defaults);
+  if constexpr (requires { &Struct::template fill_row<float>; }) {
+    family.trace_row = trace_row<Struct>;
+  } else {
+    family.trace = trace<Struct>;
+  }
+  if constexpr (requires { &Struct::check; }) {
+    family.check = [](const Params& params, DType dtype) { with<Struct>(params).check(dtype); };
+  }
+  if constexpr (requires { &Struct::template is_valid<float>; }) {
+    family.is_valid = is_valid<Struct>;
+  }
+  if constexpr (requires { &Struct::resolve; }) {
+    family.resolve = [](const Params& params) { return with<Struct>(params).resolve(); };
+  }
+  if constexpr (requires(const Struct& object) {
+                  { object.spread() } -> std::same_as<Spread>;
+                }) {
+    family.spread = [](const Params& params) { return with<Struct>(params).spread(); };
+  }
+  check_members(family);
+  return family;
+}
+
+}  // namespace erasure
+
+template <class Struct>
+const Family& family_of() {
+  // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
+  static const auto& family = *new Family(erasure::make_family<Struct>());
+  return family;
+}
+
+template <DistributionStruct Struct>
+Distribution::Distribution(Struct distribution)
+    : family_(&family_of<Struct>()),
+      params_(erasure::read_params(family_->description, &distribution)) {
+  for (std::size_t place = 0; place < params().size(); ++place) {
+    settle(place);
+  }
+}
+
+}  // namespace variate

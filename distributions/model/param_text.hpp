@@ -1,0 +1,16 @@
+#pragma once
+
+#include "variate/distributions/model/distribution.hpp"
+
+namespace variate::sampling {
+
+/// A whole number with all its digits, and any other as the nearest double.
+std::string exact_text(Number number);
+
+/// A choice is given by its name, or by all names if it is left to the default.
+std::string param_text(const ParamInfo& info, const Param& param);
+
+/// As in "normal(loc=0, scale=1)".
+std::string call_text(const Distribution& distribution);
+
+}  // namespace variate::sampling

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "variate/ir/core/shape.hpp"
+
+namespace variate {
+
+/// A number on the host. It holds every f64, i64 and u64 exactly.
+using Number = long double;
+
+namespace sampling {
+class ArrayForms;
+}
+
+/// Numbers on the host with a shape, for a parameter. They never change, so they are checked once,
+/// and are kept on each device that needs them. Copies share all of that.
+class Array {
+ public:
+  /// Row-major. Throws an InputError unless the shape has as many elements.
+  template <Scalar T>
+  Array(std::vector<T> values, const Shape& shape) {
+    take(std::move(values), shape);
+  }
+
+  /// One axis.
+  template <Scalar T>
+  explicit Array(std::vector<T> values) {
+    const Shape shape = {values.size()};
+    take(std::move(values), shape);
+  }
+
+  DType dtype() const;
+  const Shape& shape() const;
+  u64 size() const;
+  /// The element at a row-major place.
+  Number operator[](u64 place) const;
+
+  /// Both are NaN if any element is.
+  Number least() const;
+  Number greatest() const;
+  bool is_whole() const;
+
+  sampling::ArrayForms& forms() const;
+
+ private:
+  struct Contents;
+
+  template <class T>
+  void take(std::vector<T> values, const Shape& shape) {
+    if constexpr (std::same_as<T, bool>) {
+      take(std::vector<u8>(values.begin(), values.end()), shape);
+    } else {
+      const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+      adopt({owner, owner->data()}, dtype_of<T>(), owner->size(), shape);
+    }
+  }
+
+  void adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, const Shape& shape);
+
+  std::shared_ptr<Contents> contents_;
+};
+
+}  // namespace variate

@@ -1,0 +1,228 @@
+#include "variate/distributions/params/covariance.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "variate/ir/support/error.hpp"
+#include "variate/runtime/support/interrupt.hpp"
+
+namespace variate {
+namespace {
+
+/// A correlation this small is left out, so that no sum in a kernel can be subnormal.
+constexpr double negligible = 0x1p-40;
+
+class Matrix {
+ public:
+  explicit Matrix(u64 size) : size_(size), entries_(size * size) {}
+
+  u64 size() const { return size_; }
+  double& operator()(u64 row, u64 column) { return entries_[row * size_ + column]; }
+
+ private:
+  u64 size_;
+  std::vector<double> entries_;
+};
+
+/// How far a correlation may be off by the rounding of whatever made it.
+double tolerance_for(DType dtype) {
+  if (is_half(dtype)) {
+    return 0x1p-5;
+  }
+  return dtype == DType::f32 ? 1e-4 : 1e-6;
+}
+
+/// One matrix of the array.
+class Covariance {
+ public:
+  Covariance(const Array& array, u64 start)
+      : array_(array), start_(start), size_(array.shape().back()) {}
+
+  DType dtype() const { return array_.dtype(); }
+  u64 size() const { return size_; }
+
+  /// Each variable in a unit of its own, so that the small ones keep their digits.
+  std::vector<double> own_deviations() const {
+    std::vector<double> deviations(size_);
+    for (u64 k = 0; k < size_; ++k) {
+      if (entry(k, k) < 0) {
+        throw InputError(fmt::format("{} is a variance, so it must be 0 or more, not {}",
+                                     name(k, k), entry(k, k)));
+      }
+      deviations[k] = std::sqrt(entry(k, k));
+    }
+    return deviations;
+  }
+
+  double greatest_variance() const {
+    double greatest = 0;
+    for (u64 k = 0; k < size_; ++k) {
+      greatest = std::max(greatest, entry(k, k));
+    }
+    return greatest;
+  }
+
+  /// How far rounding may have moved any entry, whatever its own size.
+  double rounding() const {
+    const bool is_wide = dtype() == DType::f64;
+    const double greatest = greatest_variance();
+    double step = std::numeric_limits<double>::infinity();
+    for (u64 k = 0; k < size_; ++k) {
+      step = entry(k, k) == 0 ? step : std::min(step, lowest_bit(entry(k, k)));
+    }
+    const double relative = greatest * (is_wide ? 0x1p-30 : 0x1p-22);
+    // A posterior is a difference of larger matrices, so its variances are multiples of their last
+    // bit. A coarser step than this is rather that of round numbers.
+    if (step > (is_wide ? 0x1p-42 : std::clamp(greatest * 0x1p-18, 0x1p-19, 0x1p-13))) {
+      return relative;
+    }
+    // Solving for it multiplies their errors. Unless those are all that is left, they stay small.
+    const double fewest = is_wide ? 0x1p16 : 0x1p6;
+    const double most = is_wide ? 0x1p30 : 0x1p12;
+    return std::max(relative, std::clamp(greatest * 0x1p-7, fewest * step, most * step));
+  }
+
+  /// In units of those deviations, with errors up to `tolerance`.
+  Matrix correlations(const std::vector<double>& deviations, double tolerance) const {
+    Matrix matrix(size_);
+    for (u64 i = 0; i < size_; ++i) {
+      for (u64 j = 0; j <= i; ++j) {
+        const double scale = deviations[i] * deviations[j];
+        if (std::abs(entry(i, j) - entry(j, i)) > tolerance * scale) {
+          throw InputError(fmt::format("cov must be symmetric, but {} is {} and {} is {}",
+                                       name(i, j), entry(i, j), name(j, i), entry(j, i)));
+        }
+        if (std::abs(entry(i, j)) > (1 + tolerance) * scale) {
+          throw InputError(
+              fmt::format("cov must be positive semidefinite, but {} = {} is larger than its two "
+                          "standard deviations allow",
+                          name(i, j), entry(i, j)));
+        }
+        matrix(i, j) = matrix(j, i) = scale == 0 ? 0 : entry(i, j) / scale;
+      }
+    }
+    return matrix;
+  }
+
+ private:
+  static double lowest_bit(double x) {
+    int exponent = 0;
+    const auto significand = static_cast<u64>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
+    return std::ldexp(1.0, exponent - 53 + std::countr_zero(significand));
+  }
+
+  double entry(u64 row, u64 column) const {
+    return static_cast<double>(array_[start_ + row * size_ + column]);
+  }
+  std::string name(u64 row, u64 column) const {
+    return "cov" + ir::subscript_text(array_.shape(), start_ + row * size_ + column);
+  }
+
+  const Array& array_;
+  u64 start_;
+  u64 size_;
+};
+
+u64 largest_diagonal(Matrix& matrix) {
+  u64 largest = 0;
+  for (u64 k = 1; k < matrix.size(); ++k) {
+    largest = matrix(k, k) > matrix(largest, largest) ? k : largest;
+  }
+  return largest;
+}
+
+/// In a semidefinite matrix no entry is larger than the largest pivot. Where a small one is well
+/// beyond it, only rounding is left, which dividing by that pivot would blow up. One that is about
+/// as large belongs to a variable that repeats the pivot's.
+bool is_noise(Matrix& rest, u64 pivot, double tolerance) {
+  const double size = rest(pivot, pivot);
+  for (u64 i = 0; size <= tolerance && i < rest.size(); ++i) {
+    if (std::abs(rest(i, pivot)) > 1.25 * size) {
+      return true;
+    }
+  }
+  return size <= static_cast<double>(rest.size()) * 0x1p-50;
+}
+
+/// Cholesky's method with the largest pivot first, which is stable for a singular matrix too.
+/// `rest` keeps what the factor does not explain.
+Matrix take_factor(Matrix& rest, double tolerance) {
+  const u64 size = rest.size();
+  Matrix factor(size);
+  std::vector<double> column(size);
+  for (u64 step = 0; step < size; ++step) {
+    runtime::Interruptible::poll();
+    const u64 pivot = largest_diagonal(rest);
+    if (is_noise(rest, pivot, tolerance)) {
+      break;
+    }
+    const double root = std::sqrt(rest(pivot, pivot));
+    for (u64 i = 0; i < size; ++i) {
+      column[i] = std::abs(rest(i, pivot)) < negligible * root ? 0 : rest(i, pivot) / root;
+      factor(i, step) = column[i];
+    }
+    for (u64 i = 0; i < size; ++i) {
+      for (u64 j = 0; column[i] != 0 && j < size; ++j) {
+        rest(i, j) -= column[i] * column[j];
+      }
+    }
+  }
+  return factor;
+}
+
+std::vector<double> factor_rows(const Covariance& covariance, const std::vector<double>& deviations,
+                                double tolerance) {
+  Matrix rest = covariance.correlations(deviations, tolerance);
+  const u64 size = rest.size();
+  Matrix factor = take_factor(rest, tolerance);
+  std::vector<double> rows;
+  for (u64 i = 0; i < size; ++i) {
+    for (u64 j = 0; j < size; ++j) {
+      if (!(std::abs(rest(i, j)) <= tolerance)) {
+        throw InputError(
+            "cov must be positive semidefinite, but it has a negative eigenvalue; check its "
+            "correlations, or add a little to its diagonal");
+      }
+      rows.push_back(factor(i, j));
+    }
+    rows.push_back(deviations[i]);
+  }
+  return rows;
+}
+
+/// A variance that should be 0 is all rounding, and so are its correlations. Such a matrix is
+/// judged by its overall scale instead, more strictly, since there a small variable may hide.
+std::vector<double> factor_rows(const Covariance& covariance) {
+  try {
+    return factor_rows(covariance, covariance.own_deviations(), tolerance_for(covariance.dtype()));
+  } catch (const InputError& error) {
+    const double rounding = covariance.rounding();
+    const double unit = std::max(covariance.greatest_variance(), rounding);
+    if (unit == 0) {
+      throw;
+    }
+    try {
+      return factor_rows(covariance, std::vector(covariance.size(), std::sqrt(unit)),
+                         rounding / unit);
+    } catch (const InputError&) {
+      throw InputError(error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Array covariance_factor(const Array& covariance) {
+  const u64 size = covariance.shape().back();
+  std::vector<double> rows;
+  for (u64 start = 0; start < covariance.size(); start += size * size) {
+    std::ranges::copy(factor_rows(Covariance(covariance, start)), std::back_inserter(rows));
+  }
+  return Array(std::move(rows));
+}
+
+}  // namespace variate

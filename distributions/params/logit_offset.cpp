@@ -1,0 +1,62 @@
+#include "variate/distributions/params/logit_offset.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "variate/distributions/params/param_forms.hpp"
+#include "variate/ir/front/front.hpp"
+
+namespace variate::sampling {
+namespace {
+
+double rounded(double x) {
+  return ir::from_bits<float>(number_in_form(x, {ParamForm::Kind::nearest, DType::f32}));
+}
+
+Value<double> rounded(Value<double> x) {
+  return cast<double>(Param(x).as<float>());
+}
+
+/// An entry counts only within some ten temperatures of the greatest. So whatever the temperature,
+/// a gap that is right to 16 bits leaves its probability right to about one part in 10^4.
+template <class Real>
+auto spoils_gap(Real x, Real greatest) {
+  using std::abs;
+  const Real gap = x - greatest;
+  const Real error = rounded(x) - rounded(greatest) - gap;
+  return gap > -std::numeric_limits<float>::max() && !(abs(error) <= abs(gap) * 0x1p-16);
+}
+
+}  // namespace
+
+Array offset_logits(const Array& logits) {
+  std::vector<double> all(logits.size());
+  for (u64 k = 0; k < all.size(); ++k) {
+    all[k] = static_cast<double>(logits[k]);
+  }
+  const u64 length = logits.shape().back();
+  for (u64 start = 0; start < all.size(); start += length) {
+    const std::span row = std::span(all).subspan(start, length);
+    const double greatest = std::clamp(std::ranges::max(row), -range::largest, range::largest);
+    if (std::ranges::any_of(row, [&](double x) { return spoils_gap(x, greatest); })) {
+      std::ranges::transform(row, row.begin(), [&](double x) { return x - greatest; });
+    }
+  }
+  return Array(std::move(all));
+}
+
+bool may_need_offset(DType dtype) {
+  return size_of(dtype) >= 4 && dtype != DType::f32;
+}
+
+Value<double> logit_offset(const Row& row, const std::function<Value<double>(Value<u32>)>& entry,
+                           const std::function<Value<double>(Value<double>)>& greatest) {
+  Var<double> own_top(-range::largest, "own_top");
+  row.for_each(row.size(), [&](Value<u32> k) { own_top = max(own_top, entry(k)); });
+  const Value<double> top = min(greatest(own_top), range::largest).named("top");
+  Var<bool> is_spoiled(false, "is_spoiled");
+  row.for_each(row.size(), [&](Value<u32> k) { is_spoiled |= spoils_gap(entry(k), top); });
+  return select(greatest(cast<double>(is_spoiled)) > 0, top, 0).named("offset");
+}
+
+}  // namespace variate::sampling

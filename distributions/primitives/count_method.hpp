@@ -1,0 +1,10 @@
+#pragma once
+
+#include "variate/ir/core/type.hpp"
+
+namespace variate {
+
+/// How a Poisson or a binomial is sampled. The two give different values.
+enum class CountMethod : u8 { direct, table };
+
+}  // namespace variate

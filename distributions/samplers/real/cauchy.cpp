@@ -1,0 +1,61 @@
+#include "variate/distributions/samplers/real/cauchy.hpp"
+
+#include <numbers>
+
+#include "variate/distributions/primitives/bounds.hpp"
+#include "variate/ir/math/near_zero.hpp"
+
+namespace variate {
+namespace {
+
+constexpr Number likely_z = 2 / (std::numbers::pi * stopped_share);
+
+}  // namespace
+
+Description Cauchy::describe() {
+  return {.name = "cauchy",
+          .params = {{"loc", &Cauchy::loc, range::finite, "the median"},
+                     {"scale", &Cauchy::scale, range::non_negative,
+                      "the distance from it to each quartile"}},
+          .summary = "a peak with tails so heavy that it has no mean",
+          .support = "all numbers",
+          .method = "the inverse CDF of one word",
+          .limits =
+              "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+              "1,000 would"};
+}
+
+void Cauchy::check(DType dtype) const {
+  require_scaled_reach(dtype, loc, scale, likely_z);
+}
+
+template <class Real>
+Value<bool> Cauchy::is_valid(DType dtype) const {
+  const auto most = static_cast<double>(greatest(dtype) * kernel_slack / likely_z);
+  return scale.as<Real>() <= fma(abs(loc.as<Real>()), static_cast<double>(-1 / likely_z), most);
+}
+
+template <class Real>
+Value<Real> Cauchy::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
+  using Word = WordOf<Real>;
+  constexpr Word quarter = Word{1} << (8 * sizeof(Real) - 2);
+  // z = tan(pi (u - 1/2)). The angle is measured from the middle or from the nearer pole, whichever
+  // is within pi / 4, so it is precise where it is small.
+  const Value<Word> odd = draws[0] | 1;
+  const Value<Real> angle =
+      (cast<Real>(bit_cast<std::make_signed_t<Word>>(odd << 1)) * (std::numbers::pi / 8 / quarter))
+          .named("angle");
+  const auto [sine, cosine] = ir::sin_cos_near_zero(angle);
+  const Value<bool> is_middle = (odd - quarter < 2 * quarter).named("is_middle");
+  const Value<Real> z =
+      (select(is_middle, sine, -cosine) / select(is_middle, cosine, sine)).named("z");
+  return keep_finite(draws.dtype(), shift_and_scale(z, loc.as<Real>(), scale.as<Real>()));
+}
+
+template Value<bool> Cauchy::is_valid<float>(DType) const;
+template Value<bool> Cauchy::is_valid<double>(DType) const;
+template Value<float> Cauchy::operator()(const Draws<float>&) const;
+template Value<double> Cauchy::operator()(const Draws<double>&) const;
+
+}  // namespace variate

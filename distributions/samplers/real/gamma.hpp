@@ -1,0 +1,22 @@
+#pragma once
+
+#include "variate/distributions/draw/sampler.hpp"
+
+namespace variate {
+
+/// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
+struct Gamma {
+  Param shape;
+  Param scale = 1;
+
+  static Description describe();
+  void check(DType dtype) const;
+  Spread spread() const;
+  template <class Real>
+  Value<bool> is_valid(DType dtype) const;
+
+  template <class Real>
+  Attempt operator()(const Draws<Real>& draws) const;
+};
+
+}  // namespace variate

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "variate/distributions/draw/sampler.hpp"
+
+namespace variate {
+
+struct Normal {
+  Param loc = 0;
+  Param scale = 1;
+
+  static Description describe() {
+    return {.name = "normal",
+            .params = {{"loc", &Normal::loc, range::finite, "the mean"},
+                       {"scale", &Normal::scale, range::non_negative, "the standard deviation"}},
+            .summary = "the Gaussian bell",
+            .support = "within 6.23 deviations of the mean; 9.08 in f64",
+            .method = "the inverse CDF of one word"};
+  }
+
+  void check(DType dtype) const;
+  Spread spread() const { return {loc.number(), scale.number()}; }
+
+  template <class Real>
+  Value<Real> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
+    return shift_and_scale(standard_normal(draws[0]), loc.as<Real>(), scale.as<Real>());
+  }
+};
+
+}  // namespace variate

@@ -1,0 +1,63 @@
+#include "variate/distributions/samplers/real/student_t.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "variate/distributions/primitives/bounds.hpp"
+#include "variate/distributions/primitives/folded_word.hpp"
+
+namespace variate {
+namespace {
+
+/// Beyond this no float tells the distribution from a normal.
+constexpr double normal_freedom = 0x1p60;
+
+Number likely_value(Number df) {
+  return std::sqrt(df * std::expm1(-2 * std::log(stopped_share) / df));
+}
+
+}  // namespace
+
+Description StudentT::describe() {
+  return {.name = "student_t",
+          .params = {{"df", &StudentT::df, range::positive_or_infinite, "the degrees of freedom"}},
+          .summary = "a bell with heavy tails, from Cauchy's at df = 1 toward the normal",
+          .support = "all numbers",
+          .method = "Bailey (1994): a radius by its inverse CDF, times the sine of a uniform angle",
+          .limits =
+              "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+              "1,000 would",
+          .own_bits = own_draws<2>};
+}
+
+void StudentT::check(DType dtype) const {
+  require_reach(dtype, likely_value(std::min(df.number(), Number{normal_freedom})));
+}
+
+template <class Real>
+Value<bool> StudentT::is_valid(DType dtype) const {
+  return df.as<Real>() >= least_shape(dtype, likely_value);
+}
+
+template <class Real>
+Value<Real> StudentT::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> freedom =
+      min(max(df.as<Real>(), least_kept<Real>), normal_freedom).named("freedom");
+  const Value<Real> half_rate = (0.5 / freedom).named("half_rate");
+  // The radius is sqrt(df (e^4y - 1)). As sqrt(df (1 - e^-4y)) e^y e^y, it overflows no sooner than
+  // the value.
+  constexpr Real greatest_y = sizeof(Real) == 4 ? 85 : 700;
+  const Value<Real> y = min(standard_exponential(draws[0]) * half_rate, greatest_y).named("y");
+  const Value<Real> root = exp(y).named("root");
+  const Value<Real> sine = sin(folded_word<Real>(draws[1], std::numbers::pi)).named("sine");
+  return keep_finite(draws.dtype(), sine * sqrt(-expm1(-4 * y) * freedom) * root * root);
+}
+
+template Value<bool> StudentT::is_valid<float>(DType) const;
+template Value<bool> StudentT::is_valid<double>(DType) const;
+template Value<float> StudentT::operator()(const Draws<float>&) const;
+template Value<double> StudentT::operator()(const Draws<double>&) const;
+
+}  // namespace variate

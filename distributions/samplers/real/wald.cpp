@@ -1,0 +1,81 @@
+#include "variate/distributions/samplers/real/wald.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "variate/distributions/primitives/bounds.hpp"
+
+namespace variate {
+namespace {
+
+/// The roots are up to z^2 mean / scale times the mean, and that factor's inverse must be normal.
+/// A higher mean changes no value that a word can reach.
+constexpr double least_headroom = 0x1p-12;
+constexpr double likely_z = 3.3;
+
+}  // namespace
+
+Description Wald::describe() {
+  return {.name = "wald",
+          .params = {{"mean", &Wald::mean, range::positive_or_underflow, "the mean"},
+                     {"scale", &Wald::scale, range::positive_or_infinite,
+                      "often called lambda; the variance is mean^3 / scale"}},
+          .summary = "the inverse Gaussian: the time that a drifting walk takes to reach a level",
+          .support = "above 0",
+          .method =
+              "Michael, Schucany and Haas (1976): one of the two roots that a squared normal gives",
+          .limits =
+              "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+              "1,000 would",
+          .own_bits = own_draws<2>};
+}
+
+void Wald::check(DType dtype) const {
+  require_shape(dtype, "mean", mean.number());
+  require_shape(dtype, "scale", scale.number());
+  const Number skew = mean.number() / scale.number();
+  // The tail is lighter than that of the larger root, and than that of scale / z^2.
+  const Number larger_root = mean.number() * std::pow(1 + likely_z * std::sqrt(skew), 2);
+  const Number without_drift = scale.number() / (stopped_share * stopped_share);
+  require_reach(dtype, std::min(larger_root, without_drift));
+}
+
+Spread Wald::spread() const {
+  const Number typical = std::min(mean.number(), scale.number());
+  return {typical, typical * std::sqrt(typical / scale.number())};
+}
+
+template <class Real>
+Value<bool> Wald::is_valid(DType dtype) const {
+  const Value<Real> skew = mean.as<Real>() / as_shape(scale.as<Real>());
+  const Number most = greatest(dtype) * kernel_slack;
+  const Value<bool> has_room =
+      sqrt(mean.as<Real>()) * fma(sqrt(skew), likely_z, 1) <=
+          static_cast<double>(std::sqrt(most)) ||
+      scale.as<Real>() <= static_cast<double>(most * stopped_share * stopped_share);
+  return mean.as<Real>() <= greatest_shape<Real> && is_shape(scale.as<Real>()) && has_room;
+}
+
+template <class Real>
+Value<Real> Wald::operator()(const Draws<Real>& draws) const {
+  const AnyDraws::Loan loan(draws);
+  const Value<Real> lambda = max(scale.as<Real>(), least_kept<Real>).named("lambda");
+  const Value<Real> highest_mean = lambda * (std::numeric_limits<Real>::max() * least_headroom);
+  const Value<Real> middle = min(as_shape(mean.as<Real>()), highest_mean).named("middle");
+  const Value<Real> deviation = max(sqrt(middle) / sqrt(lambda) * 0.5, 0x1p-60).named("deviation");
+  // The roots are mean * (1 + excess) and mean / (1 + excess). In this form nothing cancels.
+  const Value<Real> h = (abs(standard_normal(draws[0])) * deviation).named("h");
+  const Value<Real> excess = (2 * h * (h + sqrt(fma(h, h, 1)))).named("excess");
+  const Value<Real> inverse = (1 / (1 + excess)).named("inverse");
+  const Value<Real> smaller =
+      select(excess < 1, fma(middle, -excess * inverse, middle), middle * inverse);
+  const Value<bool> is_larger = open_unit(draws[1]) * (2 + excess) < 1;
+  return keep_positive(draws.dtype(), select(is_larger, fma(middle, excess, middle), smaller));
+}
+
+template Value<bool> Wald::is_valid<float>(DType) const;
+template Value<bool> Wald::is_valid<double>(DType) const;
+template Value<float> Wald::operator()(const Draws<float>&) const;
+template Value<double> Wald::operator()(const Draws<double>&) const;
+
+}  // namespace variate

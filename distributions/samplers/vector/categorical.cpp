@@ -1,0 +1,158 @@
+#include "variate/distributions/samplers/vector/categorical.hpp"
+
+#include <numbers>
+
+#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/samplers/real/gumbel.hpp"
+#include "variate/distributions/samplers/real/uniform.hpp"
+#include "variate/ir/math/float_format.hpp"
+
+namespace variate {
+namespace {
+
+using Format = ir::FloatFormat<float>;
+
+constexpr Range logit_range{"a number, -inf for never or inf for always", -range::infinity,
+                            range::infinity};
+constexpr Range temperature_range{"0 or more", 0, range::infinity};
+/// From here on, no part of a rank is subnormal.
+constexpr float coldest = 1e-15F;
+constexpr float hottest = 1e20F;
+
+/// Bits that rise with x.
+Value<u32> order_of(Value<float> x) {
+  const Value<i32> bits = bit_cast<i32>(x);
+  return bit_cast<u32>(bits ^ ((bits >> 31) | std::numeric_limits<i32>::min()));
+}
+
+Value<float> float_of(Value<u32> order) {
+  return bit_cast<float>(select(order >= Format::sign, order ^ Format::sign, ~order));
+}
+
+/// A number that rises with logit + temperature * noise, or 0 for a logit of -inf. What the sum's
+/// rounding lost breaks ties, so that the odds stay right however large the logits are, even inf.
+Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> noise) {
+  const Value<float> score = fma(temperature, noise, logit).named("score");
+  const Value<bool> is_infinite = bit_cast<u32>(logit) == Format::infinity;
+  const Value<float> lost =
+      fma(temperature, noise, select(is_infinite, 0, logit - score)).named("lost");
+  const Value<bool> is_masked = bit_cast<u32>(logit) == (Format::sign | Format::infinity);
+  return select(is_masked, 0, join_halves(order_of(lost), order_of(score)));
+}
+
+/// Not below the Gumbel noise of the word that gave the uniform `u`, and far cheaper. The noise is
+/// at most -log(1 - u), and a float's bits are at most its logarithm, in other units.
+Value<float> noise_bound(Value<float> u) {
+  const Value<float> bits = cast<float>(bit_cast<i32>((1 - 0x1p-24) - u));
+  return fma(bits, -std::numbers::ln2 / Format::min_normal,
+             std::numbers::ln2 * Format::bias + 0.001);
+}
+
+/// The entries that set the bar for all others, in fours.
+constexpr u32 first_quads = 256;
+
+}  // namespace
+
+Description Categorical::describe() {
+  return {.name = "categorical",
+          .params = {{"logits", &Categorical::logits, logit_range,
+                      "each entry's log probability, plus any constant", 1},
+                     {"temperature", &Categorical::temperature, temperature_range,
+                      "what the logits are divided by; 0 takes the first of the greatest"}},
+          .summary = "one entry of each row of logits",
+          .support = "the numbers of the entries that are not -inf",
+          .method = "the greatest logit after Gumbel noise, in one pass",
+          .limits =
+              "computed in f32 for every dtype, with the greatest logit subtracted first where "
+              "rounding would change the odds; an entry 25 temperatures below the greatest is "
+              "never taken; the noise has 31 bits, and a tie goes to the first entry",
+          .output = Output::count,
+          .own_bits = [](DType /*dtype*/) { return 32; },
+          .sample = Sample::pick,
+          .shared_from = 256};
+}
+
+void Categorical::check(DType dtype) const {
+  require_entry_numbers(dtype, "logits", logits);
+  check_each_vector("logits", logits, [&](u64 start) {
+    if (count_above(logits.array(), start, -std::numeric_limits<Number>::infinity()) == 0) {
+      throw InputError("is all -inf; make one entry finite");
+    }
+  });
+}
+
+/// Nothing is added up, so the order in which a team goes through the entries changes no value.
+template <class Real>
+void Categorical::fill_row(const Row& row) const {
+  const auto greater = [](auto a, auto b) { return max(a, b); };
+  // An extreme temperature is scaled together with the logits. Cold ones are first brought to 0 or
+  // below, where overflowing does no harm.
+  const Value<float> given = temperature.as<float>();
+  const Value<bool> is_cold = (given > 0 && given < coldest).named("is_cold");
+  const Value<bool> is_extreme = (is_cold || given > hottest).named("is_extreme");
+  const Value<float> gain = select(is_cold, 0x1p77F, select(is_extreme, 0x1p-64F, 1.0F));
+  const Value<float> heat = min(given * gain, 0x1p100F).named("heat");
+  Var<float> shift(0, "shift");
+  if_(is_cold, [&] {
+    constexpr float most = std::numeric_limits<float>::max();
+    Var<u32> own_top(order_of(-most), "own_top");
+    row.for_each(row.size(),
+                 [&](Value<u32> k) { own_top = max(own_top, order_of(logits[k].logit())); });
+    shift = min(float_of(row.reduce<u32>(own_top, greater)), most);
+  });
+
+  Var<u64> best(0, "best");
+  Var<u32> best_entry(0, "best_entry");
+  const auto logits_of = [&](Value<u32> quad) {
+    return Line<float>::generate(
+        4, [&](int k) { return logits[min(4 * quad + k, row.size() - 1)].logit(); });
+  };
+  const auto compete = [&](Value<u32> quad, const Line<float>& logit) {
+    const Line<float> noise = row.draw_four<float>(Gumbel{}, quad);
+    for (int k = 0; k < 4; ++k) {
+      const Value<u32> entry = (4 * quad + k).named("entry");
+      const Value<u64> rank = rank_of(logit[k], heat, noise[k]).named("rank");
+      const Value<bool> is_better = rank > best && entry < row.size();
+      best = select(is_better, rank, best);
+      best_entry = select(is_better, entry, best_entry);
+    }
+  };
+
+  const Value<u32> quads = ((row.size() + 3) / 4).named("quads");
+  const Value<u32> first = select(is_extreme, quads, min(quads, first_quads)).named("first");
+  row.for_each(first, [&](Value<u32> quad) {
+    Var<Line<float>> logit(logits_of(quad), "logit");
+    if_(is_extreme, [&] {
+      const Line<float> given_logits = logit;
+      logit = Line<float>::generate(
+          4, [&](int k) { return flush_tiny(flush_tiny(given_logits[k] - shift) * gain); });
+    });
+    compete(quad, logit);
+  });
+  if_(quads > first_quads && !is_extreme, [&] {
+    // Few of the others can reach the best score so far, and only those need their noise.
+    Var<u32> bar(row.reduce(high_half(best), greater), "bar");
+    row.for_each(quads - first_quads, [&](Value<u32> later) {
+      const Value<u32> quad = (first_quads + later).named("quad");
+      const Line<float> logit = logits_of(quad);
+      const Line<float> u = row.draw_four<float>(Uniform{}, quad);
+      Value<u32> reach = 0;
+      for (int k = 0; k < 4; ++k) {
+        reach = max(reach, order_of(fma(heat, noise_bound(u[k]), logit[k])));
+      }
+      if_(reach >= bar, [&] {
+        compete(quad, logit);
+        bar = max(bar, high_half(best));
+      });
+    });
+  });
+  const Value<u64> top = row.reduce<u64>(best, greater);
+  row.require(top != 0);
+  row.store(0, row.reduce(select(best == top, best_entry, ~0U),
+                          [](auto a, auto b) { return min(a, b); }));
+}
+
+template void Categorical::fill_row<float>(const Row&) const;
+template void Categorical::fill_row<double>(const Row&) const;
+
+}  // namespace variate

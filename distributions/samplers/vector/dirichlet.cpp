@@ -1,0 +1,163 @@
+#include "variate/distributions/samplers/vector/dirichlet.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "variate/distributions/primitives/double_float.hpp"
+#include "variate/distributions/primitives/gamma_core.hpp"
+#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/samplers/real/beta.hpp"
+#include "variate/distributions/samplers/real/gamma.hpp"
+
+namespace variate {
+namespace {
+
+/// Decays are kept in this unit, in which the one of the least concentration does not overflow.
+constexpr double decay_unit = 256;
+
+/// A standard exponential that owns as many bits as a gamma, so that the two can take turns.
+struct Decay {
+  static Description describe() { return {.name = "decay", .own_bits = own_draws<2>}; }
+
+  template <class Real>
+  Value<Real> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
+    return standard_exponential(draws[0]);
+  }
+};
+
+/// The gamma variate `value * exp(-decay * decay_unit)`, which as one number might underflow.
+template <class Real>
+struct Term {
+  Value<Real> value;
+  Value<Real> decay;
+};
+
+template <class Real>
+Term<Real> draw_term(const Row& row, Value<Real> alpha, Value<u32> entry) {
+  const Value<bool> is_raised = (alpha < 1).named("is_raised");
+  const Value<Real> value = row.draw<Real>(Gamma{select(is_raised, alpha + 1, alpha)}, 2 * entry);
+  Var<Real> decay(0, "decay");
+  if_(is_raised, [&] {
+    const Value<Real> rate = (1 / decay_unit) / max(alpha, least_kept<Real>);
+    const Value<Real> exponential = row.draw<Real>(Decay{}, 2 * entry + 1);
+    decay = select(alpha == 0, std::numeric_limits<Real>::max(), exponential * rate);
+  });
+  return {select(alpha == 0, 0, value), decay};
+}
+
+/// The term's value once a decay, which is no more than its own, has been taken out.
+template <class Real>
+Value<Real> relative_to(const Term<Real>& term, Value<Real> decay) {
+  Var<Real> value(term.value, "relative");
+  if_(term.decay > decay, [&] {
+    const Value<Real> factor = flush_tiny(exp(min(term.decay - decay, 8) * -decay_unit));
+    value = flush_tiny(term.value * factor);
+  });
+  return value;
+}
+
+/// Each share of the vector at `start` is a beta.
+bool shows_noise(const Array& alpha, u64 start, NoiseCheck& noise) {
+  const auto entries = std::views::iota(start, start + alpha.shape().back());
+  Number total = 0;
+  for (const u64 k : entries) {
+    total += alpha[k];
+  }
+  return std::ranges::any_of(entries, [&](u64 k) {
+    const bool varies = alpha[k] > 0 && alpha[k] < total;
+    return varies && noise.shows(Beta{alpha[k], total - alpha[k]}.spread());
+  });
+}
+
+}  // namespace
+
+Description Dirichlet::describe() {
+  return {.name = "dirichlet",
+          .params = {{"alpha", &Dirichlet::alpha, range::non_negative,
+                      "a concentration for each entry", 1}},
+          .summary = "vectors of shares that sum to 1",
+          .support = "each entry in [0, 1], and 0 where alpha is 0",
+          .method = "gammas over their sum, with the factors that could underflow taken out",
+          .limits = "a vector sums to 1 to within the rounding of its entries and of their sum",
+          .own_bits = [](DType dtype) { return 2 * own_draws<2>(dtype); },
+          .sample = Sample::vector,
+          .shared_from = 256};
+}
+
+void Dirichlet::check(DType dtype) const {
+  NoiseCheck noise(dtype);
+  bool has_noise = false;
+  check_each_vector("alpha", alpha, [&](u64 start) {
+    if (count_above(alpha.array(), start, 0) == 0) {
+      throw InputError("is all 0; make one entry above 0");
+    }
+    has_noise = has_noise || shows_noise(alpha.array(), start, noise);
+  });
+  noise.require_some();
+  if (alpha.is_array() && alpha.array().size() > 0) {
+    require_shape(dtype, "the sum of alpha", alpha.array().greatest() * alpha.shape().back());
+  }
+}
+
+std::optional<Distribution> Dirichlet::resolve() const {
+  // A vector mostly shows by its first entry that it is not tiny, so this is quick.
+  const auto is_tiny = [&](u64 start) {
+    const u64 end = start + alpha.shape().back();
+    while (start < end && alpha.array()[start] < tiny_shape) {
+      ++start;
+    }
+    return start == end;
+  };
+  bool has_tiny = false;
+  if (alpha.is_array() && alpha.array().least() < least_kept<float>) {
+    check_each_vector("alpha", alpha, [&](u64 start) { has_tiny = has_tiny || is_tiny(start); });
+  }
+  if (!has_tiny) {
+    return std::nullopt;
+  }
+  std::vector<double> all(alpha.array().size());
+  for (u64 k = 0; k < all.size(); ++k) {
+    all[k] = static_cast<double>(alpha.array()[k]);
+  }
+  bool is_lifted = false;
+  for (u64 start = 0; start < all.size(); start += alpha.shape().back()) {
+    is_lifted = lift_tiny_shapes(std::span(all).subspan(start, alpha.shape().back())) || is_lifted;
+  }
+  if (!is_lifted) {
+    return std::nullopt;
+  }
+  return Dirichlet{Array(std::move(all), alpha.shape())};
+}
+
+/// The terms are drawn twice, for their sum and for their shares, so that none is stored.
+template <class Real>
+void Dirichlet::fill_row(const Row& row) const {
+  const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
+  Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
+  Var<Real> own_sum(0, "own_sum");
+  // What the last addition rounded off, or many small terms would vanish beside a large one.
+  Var<Real> lost(0, "lost");
+  row.for_each(row.size(), [&](Value<u32> k) {
+    const Term<Real> term = term_at(k);
+    const Value<bool> is_first = (term.decay < own_decay).named("is_first");
+    const Term<Real> lesser{select(is_first, own_sum, term.value), max(term.decay, own_decay)};
+    own_decay = min(term.decay, own_decay);
+    const Value<Real> share = relative_to<Real>(lesser, own_decay);
+    const Value<Real> added = share + select(is_first, 0, lost);
+    const auto sum = DoubleFloat<Real>::sum(select(is_first, term.value, own_sum), added);
+    own_sum = sum.head;
+    lost = sum.rest;
+  });
+  const Value<Real> decay = row.reduce<Real>(own_decay, [](auto a, auto b) { return min(a, b); });
+  const Value<Real> sum = row.reduce(relative_to<Real>({own_sum, own_decay}, decay), std::plus());
+  row.require(sum > 0 && sum < std::numeric_limits<Real>::max());
+  row.for_each(row.size(), [&](Value<u32> k) {
+    row.store(k, min(flush_tiny(relative_to(term_at(k), decay) / sum), 1));
+  });
+}
+
+template void Dirichlet::fill_row<float>(const Row&) const;
+template void Dirichlet::fill_row<double>(const Row&) const;
+
+}  // namespace variate

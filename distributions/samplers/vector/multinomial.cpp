@@ -1,0 +1,115 @@
+#include "variate/distributions/samplers/vector/multinomial.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "variate/distributions/primitives/count_limits.hpp"
+#include "variate/distributions/primitives/double_float.hpp"
+#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/samplers/count/binomial.hpp"
+
+namespace variate {
+namespace {
+
+/// How far from 1 the probabilities may sum: a softmax in bf16 is nearly this far off.
+constexpr double slack = 0.01;
+/// Probabilities are whole multiples of this, so what is left of them is always exact.
+constexpr double whole_mass = 0x1p62;
+
+/// The most trials: what the dtype holds, and a binomial takes.
+u64 most_trials(DType dtype) {
+  return static_cast<u64>(std::min(greatest_whole(dtype), Number{0x1p62}));
+}
+
+/// part / whole, with the digits that a mean of billions needs.
+template <class Real>
+Param share_of(Value<u64> part, Value<u64> whole) {
+  const auto above = DoubleFloat<Real>::of(part);
+  const auto below = DoubleFloat<Real>::of(whole);
+  const Value<Real> head = (above.head / below.head).named("share");
+  const Value<Real> lost = fma(-head, below.head, above.head) + fma(-head, below.rest, above.rest);
+  // A smaller rest moves no count, and its products might be subnormal.
+  const Value<Real> rest = select(abs(lost) >= below.head * 0x1p-68, lost / below.head, 0);
+  return Param::read_by([=](sampling::ParamForm form, const std::optional<Value<u32>>& /*entry*/) {
+    return (form.kind == sampling::ParamForm::Kind::rest ? rest : head).any();
+  });
+}
+
+}  // namespace
+
+Description Multinomial::describe() {
+  return {
+      .name = "multinomial",
+      .params = {{"n", &Multinomial::n, range::count, "the number of trials"},
+                 {"pvals", &Multinomial::pvals, range::probability, "each outcome's probability",
+                  1}},
+      .summary = "how often each outcome comes up in n trials",
+      .support = "counts that sum to n, and 0 where the probability is 0",
+      .method = "a binomial for each outcome, from the trials and the probability that are left",
+      .limits =
+          "pvals must sum to 1 within 1%, and are then rounded down to multiples of 2^-62 and "
+          "scaled to sum to 1; n is at most 2^62",
+      .output = Output::count,
+      .own_bits = Binomial::describe().own_bits,
+      .sample = Sample::vector};
+}
+
+void Multinomial::check(DType dtype) const {
+  check_each_vector("pvals", pvals, [&](u64 start) {
+    Number sum = 0;
+    for (u64 k = 0; k < pvals.shape().back(); ++k) {
+      sum += pvals.array()[start + k];
+    }
+    if (std::abs(sum - 1) > slack) {
+      throw InputError(fmt::format("sums to {:.6g}, not 1; divide it by its sum", sum));
+    }
+  });
+  if (!n.is_on_host()) {
+    return;
+  }
+  const Number trials = n.is_array() ? n.array().greatest() : n.number();
+  if (trials > most_trials(dtype)) {
+    const bool fits_i32 = trials <= most_trials(DType::i32);
+    throw InputError(fmt::format("{} cannot count {:.0f} trials; {}", name_of(dtype), trials,
+                                 trials > most_trials(DType::i64) ? "n is at most 2^62"
+                                 : fits_i32                       ? "use the dtype i32"
+                                                                  : "use the dtype i64"));
+  }
+}
+
+template <class Real>
+void Multinomial::fill_row(const Row& row) const {
+  using Count = WordOf<Real>;
+  const auto mass_at = [&](Value<u32> k) { return (pvals[k].fraction() >> 1).named("mass"); };
+  const auto least_sum = static_cast<u64>(whole_mass * (1 - 1.001 * slack));
+  const auto most_sum = static_cast<u64>(whole_mass * (1 + 1.001 * slack));
+
+  Var<u64> mass_left(0, "mass_left");
+  row.for_each(row.size(),
+               [&](Value<u32> k) { mass_left = min(mass_left + mass_at(k), most_sum + 1); });
+  row.require(mass_left >= least_sum && mass_left <= most_sum);
+  row.require(n.as<u64>() <= most_trials(row.dtype()) && n.as<float>() <= 0x1p62);
+
+  Var<Count> trials_left(n.as<Count>(), "trials_left");
+  row.for_each(row.size(), [&](Value<u32> k) {
+    const Value<u64> mass = mass_at(k);
+    const Value<u64> others = (mass_left - mass).named("others");
+    Var<Count> count(0, "count");
+    if_(trials_left > 0 && mass > 0, [&] {
+      // The rarer side is drawn, since a probability near 1 has few digits left.
+      const Param rarer = share_of<Real>(min(mass, others), max(mass_left, 1));
+      const Value<Count> drawn = row.draw<Count>(Binomial{trials_left, rarer}, k);
+      count = select(mass <= others, drawn, trials_left - drawn);
+    });
+    row.store(k, count);
+    trials_left -= count;
+    mass_left = others;
+  });
+}
+
+template void Multinomial::fill_row<float>(const Row&) const;
+template void Multinomial::fill_row<double>(const Row&) const;
+
+}  // namespace variate

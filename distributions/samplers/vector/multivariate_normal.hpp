@@ -1,0 +1,21 @@
+#pragma once
+
+#include "variate/distributions/draw/sampler.hpp"
+
+namespace variate {
+
+/// A factor of the covariance times independent normals: Scheuer and Stoller, "On the generation of
+/// normal random vectors" (1962).
+struct MultivariateNormal {
+  Param mean;
+  /// An Array, since it is factored on the host.
+  Param cov;
+
+  static Description describe();
+  void check(DType dtype) const;
+
+  template <class Real>
+  void fill_row(const Row& row) const;
+};
+
+}  // namespace variate

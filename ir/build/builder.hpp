@@ -1,0 +1,159 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+
+#include "variate/ir/core/any_value.hpp"
+#include "variate/ir/core/program.hpp"
+#include "variate/ir/support/float_mode.hpp"
+
+namespace variate::ir {
+
+/// Makes one program. Instructions are checked, folded and merged as they arrive.
+///
+/// While a builder lives, the front end's operators on this thread record into it.
+class Builder {
+ public:
+  using Body = std::function<void()>;
+
+  /// Takes all but the code and the tables from `header`.
+  explicit Builder(const Program& header);
+  ~Builder();
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  /// The innermost builder of this thread. Throws a KernelError where there is none.
+  static Builder& current(SourceLine where);
+
+  /// How many branches and loops have begun, on any thread.
+  static u64 regions_begun();
+  /// Throws a KernelError if this thread is in a branch or loop that is not among the first
+  /// `begun`.
+  static void check_declared_inside(u64 begun);
+
+  const Program& program() const { return program_; }
+  /// Tells this trace from all others.
+  u64 identity() const { return frames_.front().owner; }
+
+  /// In a pass, a line may be twice as long, so that it can hold the halves of wider values.
+  void mark_as_pass() { is_pass_ = true; }
+
+  u64 add_parameter(Parameter parameter);
+  u64 add_shared(SharedArray array, SourceLine where);
+  /// The one shared array of that dtype, with an element for each invocation, that reductions and
+  /// scans take turns with.
+  u64 scratch_array(DType dtype, SourceLine where);
+  void note_grid_use(GridUse use);
+  /// The number of the parameter that holds how many workgroups there are along `axis`.
+  u64 grid_parameter(Axis axis);
+  /// Equal tables and equal functions share a number. A body with an `address` other than 0 is run
+  /// only the first time that it comes with that header. The inputs take the fingerprints of the
+  /// `arguments`, if there are any.
+  u64 add_table(const Table& table);
+  u64 add_function(const Function& header,
+                   const std::function<AnyValue(std::span<const AnyValue>)>& body, SourceLine where,
+                   u64 address = 0, std::span<const AnyValue> arguments = {});
+
+  /// Adds an instruction that has no regions, with `operands` in place of its own.
+  AnyValue add(Instruction instruction, std::span<const AnyValue> operands = {});
+  /// Where the condition is a constant, only its own branch is traced.
+  void add_if(AnyValue condition, const Body& then, const Body& otherwise, SourceLine where);
+  void add_loop(const Body& body, SourceLine where);
+
+  /// For passes: what is added to the present function counts as coming from there.
+  void attribute_to(SourceLine origin) { frames_.back().origin = origin; }
+
+  /// Names a value that has no name yet.
+  void name(AnyValue value, std::string_view name, SourceLine where);
+  std::optional<u64> constant_bits(AnyValue value, SourceLine where) const;
+
+  /// The function being traced, and a value's place in it.
+  const Function& function() const { return frames_.back().function; }
+  ValueId resolve(AnyValue value, SourceLine where) const;
+  /// Tells the present branch or loop from all others.
+  u64 region() const { return frames_.back().scopes.back().number; }
+  /// How many statements and reads have been asked for so far, folded ones too.
+  u64 steps() const { return steps_; }
+  /// The same for values that are computed in the same way, in any branch or function.
+  u64 fingerprint(ValueId id) const { return frames_.back().fingerprints[id]; }
+
+  struct Claim {
+    u64 use;
+    SourceLine where;
+  };
+  /// The first claim that this kernel made on `subject`, which may be this one.
+  Claim first_claim(u64 subject, Claim claim) {
+    return claims_.emplace(subject, claim).first->second;
+  }
+
+  /// Makes the launch an error if the bool `condition` ever holds. A function is pure, so there it
+  /// does nothing.
+  void note_error(AnyValue condition, SourceLine where);
+  /// At the kernel's end: gives it an error parameter, if it has noted anything.
+  void report_errors(SourceLine where);
+
+  /// The program, tidied into its canonical form and verified.
+  Program finish();
+
+ private:
+  struct Scope {
+    Region region;
+    bool in_loop = false;
+    /// Its place among all regions, from 1. A function's body has 0.
+    u64 number = 0;
+    SourceLine where = {};
+  };
+
+  struct Traced {
+    u64 function;
+    /// What it added to `placed_`.
+    std::size_t placed;
+  };
+
+  /// A function under construction. Tracing a call opens one on top of the caller's.
+  struct Frame {
+    Function function;
+    u64 owner = 0;
+    std::vector<Scope> scopes;
+    /// For each instruction, whether its region is still open.
+    std::vector<bool> visible;
+    std::vector<u64> fingerprints;
+    /// The last pure instruction with each hash.
+    std::unordered_map<u64, ValueId> pure_values;
+    SourceLine origin;
+  };
+
+  void open_frame(const Function& header);
+  Function close_frame();
+  void trace_inside(const Body& body, SourceLine where);
+  void check_whole() const;
+  Region trace_region(const Body& body, bool is_loop, SourceLine where);
+  u64 fingerprint_of(const Instruction& instruction) const;
+  void check(const Instruction& instruction) const;
+  [[noreturn]] void refuse_size(SourceLine where) const;
+  ValueId place(Instruction instruction);
+  AnyValue handle(ValueId id) const;
+
+  Program program_;
+  std::vector<Frame> frames_;
+  /// By the address of the body.
+  std::multimap<u64, Traced> traced_;
+  /// In all frames so far. A function counts anew at each call.
+  std::size_t placed_ = 0;
+  u64 steps_ = 0;
+  std::map<DType, u64> scratch_arrays_;
+  std::map<u64, Claim> claims_;
+  /// A bool local in the kernel's outermost region.
+  std::optional<AnyValue> has_error_;
+  /// A branch, loop or call that an exception has left half made.
+  std::optional<SourceLine> abandoned_;
+  Builder* outer_;
+  bool is_pass_ = false;
+  /// Folding and comptime arithmetic must not depend on the caller's rounding.
+  DefaultFloatMode float_mode_;
+};
+
+}  // namespace variate::ir

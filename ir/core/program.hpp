@@ -1,0 +1,123 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "variate/ir/core/op.hpp"
+#include "variate/ir/core/options.hpp"
+#include "variate/ir/core/type.hpp"
+#include "variate/ir/support/error.hpp"
+
+namespace variate::ir {
+
+/// An instruction's place in its function, and the name of the value that it yields.
+using ValueId = u32;
+
+/// Instructions in the order in which they run. A value is known from its definition to the end of
+/// its region, nested regions included. Only locals carry values out.
+using Region = std::vector<ValueId>;
+
+struct Instruction {
+  Op op = Op::constant;
+  /// The result's type. For a local, the type that it holds.
+  Type type = Type::none();
+  std::vector<ValueId> operands;
+  u64 immediate = 0;
+  std::vector<Region> regions;
+  /// The author's name for the value: any text, often empty, not unique.
+  std::string name;
+  SourceLine where;
+  /// For the two atomic operations.
+  Atomic atomic = Atomic::add;
+};
+
+/// The immediate of a select that spoils an index which is outside its axis. Only the interpreter
+/// and checked kernels keep it; see passes/diagnostics.hpp.
+inline constexpr u64 index_check = 1;
+/// The immediate of a local that goes round a few values; see passes/unroll_phases.hpp.
+inline constexpr u64 phase_local = 1;
+
+struct Input {
+  std::string name;
+  Type type;
+  bool operator==(const Input&) const = default;
+};
+
+/// A kernel's body, or a function. A function is pure: it sees its inputs and the tables, and no
+/// argument, buffer or index.
+struct Function {
+  /// Any text. Two specialisations of one function share a name.
+  std::string name;
+  std::vector<Input> inputs;
+  std::vector<Instruction> instructions;
+  Region body;
+  /// What a function returns. Empty for a kernel's body.
+  std::optional<ValueId> result;
+  Native native = Native::none;
+
+  const Instruction& operator[](ValueId id) const { return instructions[id]; }
+  Type result_type() const { return instructions[*result].type; }
+};
+
+struct Parameter {
+  std::string name;
+  DType dtype = DType::f32;
+  Access access = Access::scalar;
+
+  bool is_buffer() const { return access != Access::scalar; }
+};
+
+struct Table {
+  std::string name;
+  Type row;
+  /// The bits of each scalar, row by row.
+  std::vector<u64> bits;
+  /// Where nearly all lookups fall, if that is known. It changes only the speed.
+  TableRows likely = {};
+
+  std::size_t rows() const { return bits.size() / row.width; }
+  bool operator==(const Table&) const = default;
+};
+
+/// Memory that the invocations of one workgroup share. It starts with unspecified contents.
+struct SharedArray {
+  std::string name;
+  DType dtype = DType::f32;
+  u32 size = 0;
+  /// For WGSL: all of the workgroup loads one element of it together.
+  bool is_uniform = false;
+};
+
+/// The last axis of the grid that a kernel reads its place along, and where it does.
+struct GridUse {
+  Axis axis = Axis::x;
+  SourceLine where = {};
+};
+
+/// One kernel with all that it calls. In a finished program everything is used, and a function
+/// stands after those that it calls.
+struct Program {
+  /// Lines of text for the head of the generated source.
+  std::vector<std::string> notes;
+  std::vector<Parameter> parameters;
+  /// A back end sees one dimension. The front end divides indices to make three of it.
+  int workgroup_size = 256;
+  Extent workgroup_shape = 256;
+  /// The first of three u32 parameters that a launch sets itself: the workgroups along each axis.
+  std::optional<std::size_t> grid_parameter;
+  GridUse grid_use = {};
+  /// A buffer that a launch sets itself, in which the kernel stores a 1 if it noted an error.
+  std::optional<std::size_t> error_parameter;
+  Math math = Math::exact;
+  std::vector<SharedArray> shared;
+  std::vector<Table> tables;
+  std::vector<Function> functions;
+  Function kernel;
+  /// What finds a built-in kernel in a bundle. Empty for all others, and after any pass.
+  std::string label;
+
+  const std::string& name() const { return kernel.name; }
+};
+
+}  // namespace variate::ir

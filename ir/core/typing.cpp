@@ -1,0 +1,186 @@
+#include "variate/ir/core/typing.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "variate/ir/core/bits.hpp"
+
+namespace variate::ir {
+namespace {
+
+constexpr Type boolean{DType::boolean};
+constexpr Type index32{DType::u32};
+constexpr Type index64{DType::u64};
+
+using Types = std::vector<Type>;
+
+bool converts(Op op, DType to, DType from) {
+  if (op == Op::bit_cast) {
+    return bits_of(to) == bits_of(from);
+  }
+  if (is_half(to) || is_half(from)) {
+    return to == DType::f32 || from == DType::f32;
+  }
+  return true;
+}
+
+bool fits_scalar_operation(const Instruction& instruction, const Types& operands) {
+  const OpInfo& op = info(instruction.op);
+  const Type first = operands.front();
+  if (first.is_line() || std::ranges::count(operands, first) != op.arity ||
+      !contains(op.domain, first.scalar)) {
+    return false;
+  }
+  if (op.kind == OpKind::conversion) {
+    return instruction.type.width == 1 && converts(op.op, instruction.type.scalar, first.scalar);
+  }
+  return instruction.type == (op.kind == OpKind::comparison ? boolean : first);
+}
+
+bool fits_atomic(const Instruction& instruction, DType dtype, Type index, const Types& operands) {
+  Types expected(instruction.atomic == Atomic::compare_exchange ? 3 : 2, Type{dtype});
+  expected[0] = index;
+  return (dtype == DType::i32 || dtype == DType::u32) && instruction.type == Type{dtype} &&
+         operands == expected;
+}
+
+bool fits_shared_use(const SharedArray& array, const Instruction& instruction,
+                     const Types& operands) {
+  const Type element{array.dtype};
+  switch (instruction.op) {
+    case Op::load_shared: return operands[0] == index32 && instruction.type == element;
+    case Op::store_shared: return operands == Types{index32, element};
+    default: return fits_atomic(instruction, array.dtype, index32, operands);
+  }
+}
+
+bool fits_parameter_use(const Parameter& parameter, const Instruction& instruction,
+                        const Types& operands) {
+  const Type type = instruction.type;
+  switch (instruction.op) {
+    case Op::argument: return !parameter.is_buffer() && type == Type{parameter.dtype};
+    case Op::buffer_size: return parameter.is_buffer() && type == index64;
+    case Op::atomic:
+      return parameter.access == Access::read_write &&
+             fits_atomic(instruction, parameter.dtype, index64, operands);
+    case Op::load:
+      return parameter.is_buffer() && parameter.access != Access::write && operands[0] == index64 &&
+             type.scalar == parameter.dtype;
+    default:
+      return parameter.is_buffer() && parameter.access != Access::read && operands[0] == index64 &&
+             operands[1].scalar == parameter.dtype;
+  }
+}
+
+bool fits_call(const Function& callee, Type type, const Types& operands) {
+  return type == callee.result_type() &&
+         std::ranges::equal(operands, callee.inputs, {}, {}, &Input::type);
+}
+
+bool fits(const Program& program, const Function& function, const Instruction& instruction,
+          const Types& operands) {
+  const Type type = instruction.type;
+  const u64 number = instruction.immediate;
+  switch (instruction.op) {
+    case Op::constant: return type.width == 1 && number <= all_ones(type.scalar);
+    case Op::argument:
+    case Op::buffer_size:
+    case Op::load:
+    case Op::atomic:
+    case Op::store:
+      return number < program.parameters.size() &&
+             fits_parameter_use(program.parameters[number], instruction, operands);
+    case Op::load_shared:
+    case Op::store_shared:
+    case Op::atomic_shared:
+      return number < program.shared.size() &&
+             fits_shared_use(program.shared[number], instruction, operands);
+    case Op::input: return number < function.inputs.size() && type == function.inputs[number].type;
+    case Op::workgroup_index:
+    case Op::local_index: return type == index32;
+    case Op::select: return operands == Types{boolean, type, type};
+    case Op::make_line: return type.is_line() && operands == Types(type.width, Type{type.scalar});
+    case Op::extract:
+      return operands[0].is_line() && number < static_cast<u64>(operands[0].width) &&
+             type == Type{operands[0].scalar};
+    case Op::lookup:
+      return number < program.tables.size() && operands[0] == index32 &&
+             type == program.tables[number].row;
+    case Op::call:
+      return number < program.functions.size() &&
+             fits_call(program.functions[number], type, operands);
+    case Op::read:
+    case Op::local: return type == operands[0];
+    case Op::write: return operands[0] == operands[1];
+    case Op::if_: return operands[0] == boolean;
+    case Op::barrier:
+    case Op::loop:
+    case Op::break_: return true;
+    default: return fits_scalar_operation(instruction, operands);
+  }
+}
+
+std::string_view advice(const OpInfo& op) {
+  if (op.op == Op::bit_cast) {
+    return "both types need the same size; use cast to convert a value";
+  }
+  if (op.op == Op::atomic || op.op == Op::atomic_shared) {
+    return "it needs an InOut or a Shared of i32 or u32, which every device has atomics for";
+  }
+  switch (op.domain) {
+    case Domain::comparable: return "it needs operands of one type; cast one of them";
+    case Domain::number: return "it needs integers or floats of one type; cast them";
+    case Domain::integer: return "it needs integers of one type; cast or bit_cast them";
+    case Domain::logical: return "it needs integers or bools of one type; cast or bit_cast them";
+    case Domain::real: return "it needs floats of one type; cast them";
+    default: return "make the types and line sizes agree";
+  }
+}
+
+std::string mismatch(const Instruction& instruction, const Types& operands) {
+  const OpInfo& op = info(instruction.op);
+  std::vector<std::string> names;
+  names.reserve(operands.size());
+  for (const Type type : operands) {
+    names.push_back(name_of(type));
+  }
+  const std::string target =
+      op.kind == OpKind::conversion ? " to " + name_of(instruction.type) : "";
+  return fmt::format("cannot apply '{}' to ({}){}: {}", op.symbol.empty() ? op.name : op.symbol,
+                     fmt::join(names, ", "), target, advice(op));
+}
+
+}  // namespace
+
+std::string type_error(const Program& program, const Function& function,
+                       const Instruction& instruction) {
+  const OpInfo& op = info(instruction.op);
+  if (op.arity >= 0 && instruction.operands.size() != static_cast<std::size_t>(op.arity)) {
+    return fmt::format("'{}' takes {} operands", op.name, op.arity);
+  }
+  const bool has_value = op.kind != OpKind::statement || op.op == Op::local ||
+                         op.op == Op::atomic || op.op == Op::atomic_shared;
+  const int width = instruction.type.width;
+  if (has_value ? width < 1 || width > 2 * max_line_size : width != 0) {
+    return fmt::format("a line holds 1 to {} values, not {}", max_line_size, width);
+  }
+  Types operands;
+  operands.reserve(instruction.operands.size());
+  for (const ValueId id : instruction.operands) {
+    const bool wants_local = operands.empty() && (op.op == Op::read || op.op == Op::write);
+    if ((function[id].op == Op::local) != wants_local || function[id].type == Type::none()) {
+      return fmt::format("operand {} of '{}' is of the wrong kind", operands.size(), op.name);
+    }
+    operands.push_back(function[id].type);
+  }
+  return fits(program, function, instruction, operands) ? "" : mismatch(instruction, operands);
+}
+
+bool needs_kernel(Op op) {
+  const bool is_leaf = info(op).kind == OpKind::leaf;
+  return op == Op::load || op == Op::load_shared || has_side_effect(op) ||
+         (is_leaf && op != Op::constant && op != Op::input);
+}
+
+}  // namespace variate::ir

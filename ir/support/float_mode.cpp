@@ -1,0 +1,66 @@
+#include "variate/ir/support/float_mode.hpp"
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+namespace variate::ir {
+
+#ifdef __x86_64__
+
+namespace {
+
+/// The x87 unit's exception flags, and the bits that sum them up.
+constexpr unsigned short x87_flags = 0x80ff;
+
+unsigned short x87_status() {
+  unsigned short status = 0;
+  asm volatile("fnstsw %0" : "=m"(status) : : "memory");
+  return status & x87_flags;
+}
+
+/// A flag that stayed set would trap as soon as the caller's mask is back.
+void restore_x87_status(unsigned short status) {
+  if (x87_status() == status) {
+    return;
+  }
+  if (status == 0) {
+    asm volatile("fnclex" : : : "memory");
+    return;
+  }
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  environment.__status_word = (environment.__status_word & ~x87_flags) | status;
+  std::fesetenv(&environment);
+}
+
+}  // namespace
+
+// This runs on every launch, and <cfenv> saves the x87 unit's whole state, which is far slower.
+// That unit's control word still counts, since it rounds `long double`.
+DefaultFloatMode::DefaultFloatMode() : saved_(_mm_getcsr()), saved_x87_status_(x87_status()) {
+  const unsigned short x87_default = 0x37f;
+  asm volatile("fnstcw %0; fldcw %1" : "=m"(saved_x87_) : "m"(x87_default) : "memory");
+  _mm_setcsr(_MM_MASK_MASK);
+}
+
+DefaultFloatMode::~DefaultFloatMode() {
+  restore_x87_status(saved_x87_status_);
+  asm volatile("fldcw %0" : : "m"(saved_x87_) : "memory");
+  _mm_setcsr(saved_);
+}
+
+#else
+
+DefaultFloatMode::DefaultFloatMode() {
+  std::fegetenv(&saved_);
+  std::fesetenv(FE_DFL_ENV);
+}
+
+DefaultFloatMode::~DefaultFloatMode() {
+  std::fesetenv(&saved_);
+}
+
+#endif
+
+}  // namespace variate::ir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "variate/runtime/backends/stream_gpu/api.hpp"
+
+/// The part of cuda.h that is used, so that building needs no toolkit.
+namespace variate::runtime::cuda {
+
+using stream_gpu::Result;
+using ContextHandle = struct OpaqueContext*;
+
+inline constexpr int multiprocessor_count_attribute = 16;
+inline constexpr int capability_major_attribute = 75;
+inline constexpr int capability_minor_attribute = 76;
+inline constexpr int range_start_attribute = 11;
+inline constexpr int range_size_attribute = 12;
+
+struct Driver : stream_gpu::Api {
+  Result (*get_error_name)(Result, const char**);
+  Result (*get_error_string)(Result, const char**);
+  Result (*get_version)(int*);
+
+  Result (*primary_context_retain)(ContextHandle*, int device);
+  Result (*primary_context_release)(int device);
+  Result (*primary_context_state)(int device, unsigned* flags, int* is_active);
+  Result (*context_get_current)(ContextHandle*);
+  Result (*context_get_device)(int* device);
+  Result (*context_get_id)(ContextHandle, unsigned long long*);
+  Result (*context_push)(ContextHandle);
+  Result (*context_pop)(ContextHandle*);
+};
+
+/// Loads and starts the driver on first use. Throws an Error that says what is missing.
+const Driver& driver();
+
+}  // namespace variate::runtime::cuda

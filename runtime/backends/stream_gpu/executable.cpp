@@ -1,0 +1,144 @@
+#include "variate/runtime/backends/stream_gpu/executable.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "variate/ir/support/suggest.hpp"
+#include "variate/runtime/backends/stream_gpu/memory.hpp"
+#include "variate/runtime/compile/bundle/in_use.hpp"
+
+namespace variate::runtime::stream_gpu {
+namespace {
+
+/// Every GPU takes 4 KiB of parameters. A slot needs at most 8 bytes, as does the first workgroup.
+constexpr std::size_t max_slots = 511;
+
+struct Code {
+  Binary image;
+  std::string entry_point;
+  std::vector<codegen::Slot> slots;
+};
+
+void check_slots(const Api& api, const ir::Program& program, std::span<const codegen::Slot> slots) {
+  if (slots.size() > max_slots) {
+    throw InputError(fmt::format(
+        "the kernel {} takes {} scalars, buffers and sizes, and {} allows {}; pass the scalars "
+        "in a buffer",
+        in_quotes(program.name()), slots.size(), api.name, max_slots));
+  }
+}
+
+Code compile(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
+  const codegen::KernelSource source = gpu.print(program);
+  check_slots(gpu.api(), program, source.slots);
+  return {gpu.compile(program, source.text, architecture), source.entry_point, source.slots};
+}
+
+Code from_bundle(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
+  const auto kernel = find_in_bundles(program, architecture);
+  std::vector<codegen::Slot> slots = slots_of(*kernel, program);
+  check_slots(gpu.api(), program, slots);
+  return {Binary(kernel, &kernel->binary), kernel->entry_point, std::move(slots)};
+}
+
+u64 slot_value(const codegen::Slot& slot, const Argument& argument) {
+  if (slot.is_size) {
+    return argument.size;
+  }
+  return argument.memory != nullptr ? address_of(argument) : argument.bits;
+}
+
+/// Null for a scalar, and for memory that is borrowed.
+DeviceMemory* own_memory(const Argument& argument) {
+  auto* memory = static_cast<DeviceMemory*>(argument.memory);
+  return memory != nullptr && memory->is_owned() ? memory : nullptr;
+}
+
+}  // namespace
+
+Module::Module(const Stream& stream, Binary loaded_image, const std::string& entry_point)
+    : image(std::move(loaded_image)), owned(stream, stream.api().module_unload) {
+  const Api& api = stream.api();
+  const Stream::Current current(stream);
+  const Stream::BesideCapture beside_capture(stream);
+  api.check(api.module_load(&owned.handle, image->data()), "load a kernel");
+  api.check(api.module_get_function(&function, owned.handle, entry_point.c_str()), "load a kernel");
+}
+
+void KeptModules::add(std::shared_ptr<const Module> module) {
+  const std::scoped_lock lock(mutex_);
+  const std::string_view image = *module->image;
+  const auto [first, last] = by_image_.equal_range(image);
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second == module; })) {
+    by_image_.emplace(image, std::move(module));
+  }
+}
+
+std::shared_ptr<const Module> KeptModules::find(std::string_view image) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = by_image_.find(image);
+  return found == by_image_.end() ? nullptr : found->second;
+}
+
+GpuExecutable::GpuExecutable(const Stream& stream, KeptModules& kept, const ir::Program& program,
+                             const std::string& architecture)
+    : stream_(stream),
+      kept_(kept),
+      workgroup_size_(program.workgroup_size),
+      max_workgroups_(stream.gpu().max_workgroups(program.workgroup_size)) {
+  Code code = is_bundle_in_use() ? from_bundle(stream.gpu(), program, architecture)
+                                 : compile(stream.gpu(), program, architecture);
+  slots_ = std::move(code.slots);
+  module_ = kept.find(*code.image);
+  if (!module_) {
+    module_ = std::make_shared<const Module>(stream, std::move(code.image), code.entry_point);
+  }
+}
+
+GpuExecutable::~GpuExecutable() {
+  if (is_lent_) {
+    kept_.add(std::move(module_));
+  }
+}
+
+void GpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) const {
+  // The driver copies as many bytes as each parameter has, which are a value's low ones.
+  std::array<u64, max_slots> values;
+  std::array<void*, max_slots + 1> pointers;
+  for (std::size_t k = 0; k < slots_.size(); ++k) {
+    values[k] = slot_value(slots_[k], arguments[slots_[k].parameter]);
+    pointers[k] = &values[k];
+  }
+  const Api& api = stream_.api();
+  const Stream::Current current(stream_);
+  for (u64 first = 0; first < workgroups; first += max_workgroups_) {
+    const auto count = static_cast<unsigned>(std::min(max_workgroups_, workgroups - first));
+    pointers[slots_.size()] = &first;
+    api.check(api.launch(module_->function, count, 1, 1, workgroup_size_, 1, 1, 0, stream_.handle(),
+                         pointers.data(), nullptr),
+              "launch a kernel");
+  }
+  if (stream_.is_hosts()) {
+    lend(arguments);
+  }
+}
+
+void GpuExecutable::lend(std::span<const Argument> arguments) const {
+  is_lent_.store(true, std::memory_order_relaxed);
+  if (std::ranges::none_of(arguments, own_memory)) {
+    return;
+  }
+  const bool is_captured = stream_.is_capturing();
+  for (const Argument& argument : arguments) {
+    if (DeviceMemory* memory = own_memory(argument)) {
+      memory->lend(is_captured);
+    }
+  }
+  if (!is_captured) {
+    stream_.follow_host();
+  }
+}
+
+}  // namespace variate::runtime::stream_gpu

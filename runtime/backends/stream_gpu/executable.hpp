@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include "variate/runtime/backends/stream_gpu/stream.hpp"
+
+namespace variate::runtime::stream_gpu {
+
+/// A kernel's image, loaded.
+struct Module {
+  Module(const Stream& stream, Binary loaded_image, const std::string& entry_point);
+
+  Binary image;  ///< Outlives the module, as HIP does not promise to copy it.
+  Owned<ModuleHandle> owned;
+  FunctionHandle function = nullptr;
+};
+
+/// The modules that a host's stream or graph may still run. To know when it is done would cost an
+/// event a launch, so they stay loaded, and serve whoever makes the same kernel again.
+class KeptModules {
+ public:
+  void add(std::shared_ptr<const Module> module);
+  std::shared_ptr<const Module> find(std::string_view image) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::multimap<std::string_view, std::shared_ptr<const Module>> by_image_;
+};
+
+class GpuExecutable final : public Executable {
+ public:
+  GpuExecutable(const Stream& stream, KeptModules& kept, const ir::Program& program,
+                const std::string& architecture);
+  GpuExecutable(const GpuExecutable&) = delete;
+  GpuExecutable& operator=(const GpuExecutable&) = delete;
+  ~GpuExecutable() override;
+
+  void launch(u64 workgroups, std::span<const Argument> arguments) const override;
+
+ private:
+  /// Keeps the module, and all memory that is ours, for the launch just made on the host's stream.
+  void lend(std::span<const Argument> arguments) const;
+
+  const Stream& stream_;
+  KeptModules& kept_;
+  std::shared_ptr<const Module> module_;
+  unsigned workgroup_size_;
+  u64 max_workgroups_;
+  std::vector<codegen::Slot> slots_;
+  mutable std::atomic<bool> is_lent_ = false;
+};
+
+}  // namespace variate::runtime::stream_gpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+
+#include "variate/runtime/backends/stream_gpu/stream.hpp"
+
+namespace variate::runtime::stream_gpu {
+
+class DeviceMemory final : public Memory {
+ public:
+  struct OnHost {};
+
+  DeviceMemory(const Stream& stream, u64 bytes);
+  /// In the host's memory, and never freed. So a launch need not follow the stream that uses it.
+  DeviceMemory(const Stream& stream, u64 bytes, OnHost tag);
+  /// Over the caller's memory. Throws an InputError unless all of it is on the device `ordinal`.
+  DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u64 bytes);
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  ~DeviceMemory() override;
+
+  void write(u64 offset, std::span<const std::byte> from) override;
+  void read(u64 offset, std::span<std::byte> to) const override;
+
+  std::byte* host_data() const override;
+  Address address() const override { return address_; }
+  bool is_owned() const { return owned_.handle != 0; }
+
+  /// Notes that a host's stream uses it. A graph may be replayed at any time, so what one has
+  /// captured is never freed.
+  void lend(bool is_captured);
+
+ private:
+  /// Orders a copy after the work on this memory, and waits for it.
+  template <class Copy>
+  void copy_in_turn(StreamHandle through, const Copy& copy) const;
+
+  const Stream& stream_;
+  Owned<Address> owned_;
+  Address address_ = 0;
+  void* on_host_ = nullptr;
+  std::atomic<bool> is_lent_ = false;
+  std::atomic<bool> is_captured_ = false;
+};
+
+/// Of a buffer that is not empty.
+inline Address address_of(const Argument& buffer) {
+  return buffer.memory->address() + buffer.offset;
+}
+
+}  // namespace variate::runtime::stream_gpu

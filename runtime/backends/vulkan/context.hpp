@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "variate/runtime/backends/vulkan/adapter.hpp"
+
+namespace variate::runtime::vulkan {
+
+/// Not at exit, and not in a forked child.
+bool may_call_driver();
+
+/// An object of a device, destroyed with this.
+template <class Handle>
+class Owned {
+ public:
+  using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+  Owned(VkDevice device, Destroy destroy) : device_(device), destroy_(destroy) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle != VK_NULL_HANDLE && may_call_driver()) {
+      destroy_(device_, handle, nullptr);
+    }
+  }
+
+  Handle handle = VK_NULL_HANDLE;
+
+ private:
+  VkDevice device_;
+  Destroy destroy_;
+};
+
+/// An open device and its one queue. Safe on any thread.
+class Context {
+ public:
+  explicit Context(Adapter adapter);
+  /// Adopts a host's device, and borrows its queue until `give_back_queue`.
+  Context(Adapter adapter, VkDevice adopted, VkQueue queue);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  const Adapter& adapter() const { return adapter_; }
+  VkDevice device() const { return device_.get(); }
+
+  /// Starts the commands that `record` gives. They see all earlier work, and the host sees them
+  /// after `wait`. It blocks only while too many are under way.
+  void submit(const std::function<void(VkCommandBuffer)>& record);
+  void wait();
+  /// For destructors. A device that cannot be waited for is lost, and runs nothing any more.
+  void wait_quietly() noexcept;
+
+  // The rest is for an adopted device, whose work the host submits.
+
+  /// An object that `clear` destroys in place.
+  struct Shared {
+    std::shared_ptr<void> slot;
+    void (*clear)(void* slot);
+  };
+
+  bool is_adopted() const { return is_adopted_; }
+  void give_back_queue();
+  void keep(Shared object);
+  /// Destroys what nobody else holds.
+  void collect();
+  /// Destroys all. After that `check_open` throws an InputError.
+  void close();
+  void check_open() const;
+
+ private:
+  /// One submission. They are used in turn, which keeps memory flat.
+  struct Turn {
+    VkCommandBuffer commands = nullptr;
+    VkFence fence = VK_NULL_HANDLE;
+    bool is_running = false;
+  };
+
+  void create_pool();
+  void prepare(Turn& turn);
+  void finish(Turn& turn);
+
+  Adapter adapter_;
+  std::unique_ptr<VkDevice_T, void (*)(VkDevice)> device_;
+  Owned<VkCommandPool> pool_;
+  VkQueue queue_ = nullptr;
+  std::mutex mutex_;
+  std::array<Turn, 32> turns_;
+  std::size_t next_ = 0;
+  bool is_adopted_ = false;
+  std::atomic<bool> is_closed_ = false;
+  std::mutex kept_mutex_;
+  std::vector<Shared> kept_;
+};
+
+/// Makes all that kernels and copies have written visible to later ones, and to the host.
+void record_barrier(VkCommandBuffer commands);
+
+}  // namespace variate::runtime::vulkan

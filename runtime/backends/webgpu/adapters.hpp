@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "variate/runtime/backends/webgpu/api.hpp"
+
+namespace variate::runtime::webgpu {
+
+struct Adapter {
+  Handle handle = nullptr;
+  AdapterType type = AdapterType::unknown;
+  std::string description;
+  /// Its own, which may be well above WebGPU's defaults.
+  Limits limits;
+};
+
+/// The best first. Throws an Error with the cure if there is none.
+std::span<const Adapter> adapters();
+
+}  // namespace variate::runtime::webgpu

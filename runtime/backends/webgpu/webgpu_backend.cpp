@@ -1,0 +1,188 @@
+#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/ir/support/suggest.hpp"
+#include "variate/runtime/backends/webgpu/pipeline.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/core/float_probe.hpp"
+
+namespace variate::runtime {
+namespace {
+
+using namespace webgpu;
+
+DeviceInfo describe(int index) {
+  const Adapter& adapter = adapters()[index];
+  return {.name = index == 0 ? "webgpu" : fmt::format("webgpu:{}", index),
+          .kind = DeviceKind::gpu,
+          .description = adapter.description,
+          .architecture = "wgsl",
+          .is_software = adapter.type == AdapterType::cpu,
+          .has_f64 = false};
+}
+
+codegen::WgslLimits kernel_limits(const Limits& limits) {
+  return {.workgroup_size = std::min(limits.workgroup_size, limits.workgroup_shape[0]),
+          .shared_bytes = limits.shared_bytes,
+          .storage_buffers = std::min(limits.storage_buffers, limits.bindings_per_group - 1)};
+}
+
+/// A kernel is compiled again for each way in which its buffers come to be shared or paged.
+class WebGpuExecutable final : public Executable {
+ public:
+  WebGpuExecutable(Context& context, const Limits& limits, ir::Program program,
+                   codegen::Inexact inexact)
+      : context_(context), limits_(limits), program_(std::move(program)), inexact_(inexact) {
+    pipeline_for(Layout(program_, {}, limits_).placement());
+  }
+
+  ~WebGpuExecutable() override {
+    const auto lock = context_.lock_quietly();
+    variants_.clear();
+  }
+
+  void launch(u64 workgroups, std::span<const Argument> arguments) const override {
+    const Layout layout(program_, arguments, limits_);
+    const Pipeline& pipeline = pipeline_for(layout.placement());
+    const auto lock = context_.lock();
+    pipeline.launch(workgroups, layout);
+  }
+
+ private:
+  struct Variant {
+    codegen::Placement placement;
+    Pipeline pipeline;
+  };
+
+  const Pipeline& pipeline_for(const codegen::Placement& placement) const {
+    const std::scoped_lock own_lock(mutex_);
+    const auto found = std::ranges::find(variants_, placement, &Variant::placement);
+    if (found != variants_.end()) {
+      return found->pipeline;
+    }
+    const ir::DefaultFloatMode float_mode;
+    const codegen::WgslModule source =
+        codegen::print_wgsl(program_, {.limits = kernel_limits(limits_),
+                                       .inexact = inexact_,
+                                       .placement = placement,
+                                       .is_standalone = false});
+    compile_uncached(
+        {.name = program_.name(), .source = source.text, .compiler = "wgpu", .extension = "wgsl"},
+        [&] {
+          const auto lock = context_.lock();
+          variants_.push_back({placement, Pipeline(context_, source)});
+        });
+    return variants_.back().pipeline;
+  }
+
+  Context& context_;
+  const Limits& limits_;
+  ir::Program program_;
+  codegen::Inexact inexact_;
+  mutable std::mutex mutex_;
+  mutable std::list<Variant> variants_;
+};
+
+class WebGpuBackend final : public Backend {
+ public:
+  WebGpuBackend(int index, const Limits& limits)
+      : info_(describe(index)), context_(Context::open(adapters()[index])), limits_(limits) {}
+
+  void probe() {
+    const FloatBehaviour found = probe_floats(*this, DType::f32);
+    inexact_ = found.inexact;
+    info_.flushes_subnormals = found.flushes_subnormals;
+    info_.architecture += inexact_.fma ? " with emulated fma" : "";
+  }
+
+  /// Bytes of a binding and of a buffer.
+  void restrict_to(u64 binding_bytes, u64 buffer_bytes) {
+    limits_.storage_binding_bytes = std::min(limits_.storage_binding_bytes, binding_bytes);
+    limits_.buffer_bytes = std::min(limits_.buffer_bytes, buffer_bytes);
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Memory> allocate(u64 bytes) override {
+    // A software driver would promise any amount, and the process be killed on using it.
+    const auto installed = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    if (info_.is_software && bytes > installed) {
+      throw Error(
+          fmt::format("{} is out of memory: {} MiB are wanted and the machine has {}; work "
+                      "in smaller parts",
+                      info_.name, bytes >> 20, installed >> 20));
+    }
+    return std::make_unique<BlockMemory>(context_, bytes, limits_);
+  }
+
+  std::unique_ptr<Executable> load(const ir::Program& program) override {
+    return std::make_unique<WebGpuExecutable>(context_, limits_, program, inexact_);
+  }
+
+  void synchronize() override {
+    const auto lock = context_.lock();
+    context_.synchronize();
+  }
+
+ private:
+  DeviceInfo info_;
+  Context& context_;
+  Limits limits_;
+  codegen::Inexact inexact_;
+};
+
+std::shared_ptr<WebGpuBackend> open_adapter(int index) {
+  const std::span<const Adapter> all = adapters();
+  if (index >= std::ssize(all)) {
+    throw InputError(
+        fmt::format("there is no device webgpu:{}; the last is webgpu:{}", index, all.size() - 1));
+  }
+  auto backend = std::make_shared<WebGpuBackend>(index, all[index].limits);
+  backend->probe();
+  return backend;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> list_webgpu() {
+  try {
+    std::vector<DeviceInfo> devices(adapters().size());
+    for (int index = 0; index < std::ssize(devices); ++index) {
+      devices[index] = describe(index);
+    }
+    return devices;
+  } catch (const Error& error) {
+    return {{.name = "webgpu", .kind = DeviceKind::gpu, .problem = error.what()}};
+  }
+}
+
+std::shared_ptr<Backend> open_webgpu(int index, const DeviceOptions& /*options*/) {
+  return open_adapter(index);
+}
+
+std::shared_ptr<Backend> make_webgpu(u64 binding_bytes, u64 buffer_bytes) {
+  const std::shared_ptr<WebGpuBackend> backend = open_adapter(0);
+  backend->restrict_to(binding_bytes, buffer_bytes);
+  return backend;
+}
+
+codegen::Inexact wgsl_inexact(std::string_view architecture) {
+  if (!architecture.empty() && architecture != "portable") {
+    throw InputError(fmt::format(
+        "WGSL has no architecture {}; leave that out for a GPU, or choose portable for any device",
+        in_quotes(architecture)));
+  }
+  return architecture.empty() ? codegen::inexact_on_gpus : codegen::inexact_anywhere;
+}
+
+std::string emit_wgsl(const ir::Program& program, std::string_view architecture, ir::Tags tags) {
+  return codegen::print_wgsl(program, {.inexact = wgsl_inexact(architecture), .tags = tags}).text;
+}
+
+}  // namespace variate::runtime

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/cache/disk_store.hpp"
+#include "variate/runtime/compile/cache/memory_store.hpp"
+#include "variate/runtime/compile/cache/settings.hpp"
+#include "variate/runtime/support/hash.hpp"
+
+namespace variate::runtime {
+
+/// Memory in front of a disk in front of a compiler. The functions of cache.hpp share one.
+class TieredCache {
+ public:
+  using Compile = std::function<std::string()>;
+
+  explicit TieredCache(CacheSettings settings);
+
+  Binary get(const CompileRequest& request, const Compile& compile);
+  void compile_uncached(const CompileRequest& request, const std::function<void()>& compile) const;
+  void log(const CompileRequest& request, std::string_view event) const;
+  bool is_dumping() const { return !settings_.dump_folder.empty(); }
+  void dump_file(const std::string& name, std::string_view text) const;
+
+  CacheCounters counters() const;
+  const CacheSettings& settings() const { return settings_; }
+  CacheStats stats() const { return disk_.stats(); }
+  CacheStats clear();
+
+ private:
+  Binary load_or_claim(const Digest& key);
+  void release(const Digest& key, const Binary& binary);
+  Binary load_or_compile(const CompileRequest& request, const Digest& key, const Compile& compile);
+  void dump(const CompileRequest& request, const Digest& key) const;
+  void use_disk(const std::function<void()>& action);
+  void count(std::uint64_t CacheCounters::* counter);
+  void log(const CompileRequest& request, const Digest& key, std::string_view event) const;
+
+  const CacheSettings settings_;
+  DiskStore disk_;
+  std::atomic_flag warned_;
+
+  mutable std::mutex mutex_;  // Guards the members below, and is never held during a compile.
+  MemoryStore memory_;
+  CacheCounters counters_;
+  std::set<Digest> claimed_;  ///< Keys that some thread is loading or compiling.
+  std::condition_variable released_;
+};
+
+}  // namespace variate::runtime

@@ -1,0 +1,67 @@
+#include "variate/runtime/compile/cuda/nvrtc.hpp"
+
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "variate/runtime/compile/cuda/nvrtc_copies.hpp"
+
+namespace variate::runtime::nvrtc {
+namespace {
+
+std::vector<std::string> options_for(const Copy& copy, const Job& job) {
+  std::vector<std::string> options = {
+      "--gpu-architecture=" + job.architecture,
+      "--std=c++17",
+      "--ftz=false",
+      fmt::format("--fmad={}", job.fast_math),
+      fmt::format("--prec-div={}", !job.fast_math),
+      fmt::format("--prec-sqrt={}", !job.fast_math),
+  };
+  if (job.source.find("\n#line ") != std::string_view::npos) {
+    options.emplace_back("--generate-line-info");
+  }
+  const std::pair version(copy.major, copy.minor);
+  if (version >= std::pair(12, 4)) {
+    options.emplace_back("--minimal");  // Skips declarations that no kernel here uses.
+  }
+  if (version >= std::pair(12, 9)) {
+    options.emplace_back("--no-cache");  // Its own cache would only double ours.
+  }
+  return options;
+}
+
+std::string compile(const Copy& copy, const Job& job, const std::vector<std::string>& options,
+                    const char* output, std::string* log = nullptr) {
+  return copy.compiler.compile(job.name, job.source, "kernel.cu", options, output, log);
+}
+
+}  // namespace
+
+Binary compile_to_cubin(const Job& job) {
+  const Copy& copy = copy_for(job.architecture);
+  const CompileRequest request{.name = job.name,
+                               .source = job.source,
+                               .compiler = copy.identity(),
+                               .options = options_for(copy, job),
+                               .architecture = job.architecture,
+                               .extension = "cu"};
+  return compile_cached(request, [&] { return compile(copy, job, request.options, "CUBIN"); });
+}
+
+Report compile_with_report(const Job& job) {
+  const Copy& copy = copy_for(job.architecture);
+  std::vector<std::string> options = options_for(copy, job);
+  options.emplace_back("--ptxas-options=--verbose");
+  Report report{.compiler = copy.identity()};
+  report.cubin = compile(copy, job, options, "CUBIN", &report.log);
+  return report;
+}
+
+std::string compile_to_ptx(const Job& job) {
+  const Copy& copy = copy_for(job.architecture);
+  return stream_gpu::without_terminator(compile(copy, job, options_for(copy, job), "PTX"));
+}
+
+}  // namespace variate::runtime::nvrtc

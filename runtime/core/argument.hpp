@@ -1,0 +1,31 @@
+#pragma once
+
+#include "variate/ir/core/bits.hpp"
+
+namespace variate::runtime {
+
+class Backend;
+class Memory;
+
+/// What one kernel parameter is given at a launch.
+struct Argument {
+  DType dtype = DType::boolean;
+  /// A scalar's bits.
+  u64 bits = 0;
+
+  /// A buffer's device. Null for a scalar.
+  const Backend* owner = nullptr;
+  /// Null for an empty buffer.
+  Memory* memory = nullptr;
+  /// Bytes from the start of the memory to the buffer's first element.
+  u64 offset = 0;
+  /// The buffer's number of elements.
+  u64 size = 0;
+
+  template <Scalar T>
+  static Argument scalar(T value) {
+    return {.dtype = dtype_of<T>(), .bits = ir::to_bits(value)};
+  }
+};
+
+}  // namespace variate::runtime

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "variate/ir/core/program.hpp"
+#include "variate/runtime/core/argument.hpp"
+#include "variate/runtime/core/device.hpp"
+#include "variate/runtime/core/error_flags.hpp"
+
+namespace variate::runtime {
+
+// What a back end implements. Device checks sizes, types and owners before any of it is called.
+// All of it may be called from many threads. Work on one device happens in the order of the calls.
+// Calls that reach a driver come in the default float mode: under a caller's traps, a driver's own
+// arithmetic ends the process.
+
+/// One allocation, never empty. It is freed only after the work that uses it.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// Both take bytes, and return when the host's side is free again.
+  virtual void write(u64 offset, std::span<const std::byte> from) = 0;
+  virtual void read(u64 offset, std::span<std::byte> to) const = 0;
+  /// The first byte, where the host can address it.
+  virtual std::byte* host_data() const { return nullptr; }
+  /// Where kernels find the first byte, or 0 on a device that has no addresses.
+  virtual u64 address() const { return reinterpret_cast<std::uintptr_t>(host_data()); }
+  /// How many bytes from `offset` on a launch can reach at full speed.
+  virtual u64 reach(u64 /*offset*/) const { return ~u64{0}; }
+};
+
+/// A kernel that is compiled and loaded. It is unloaded only after its launches have run.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  /// Runs 1 to 2^31 - 1 workgroups, with one argument for each of the program's parameters. It may
+  /// return before they have run.
+  virtual void launch(u64 workgroups, std::span<const Argument> arguments) const = 0;
+};
+
+/// One open device. It outlives its memory and its executables.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual std::unique_ptr<Memory> allocate(u64 bytes) = 0;
+  /// Memory that kernels can write, and that has `host_data` if the device allows that at all.
+  virtual std::unique_ptr<Memory> allocate_on_host(u64 bytes) { return allocate(bytes); }
+  virtual std::unique_ptr<Executable> load(const ir::Program& program) = 0;
+  /// Memory that stays the caller's. Throws an InputError if the device cannot use it.
+  virtual std::unique_ptr<Memory> borrow(void* handle, u64 bytes);
+  virtual void synchronize() = 0;
+  /// The seconds that the device spends on the launches that `work` makes. By default, by the
+  /// host's clock.
+  virtual double time(const std::function<void()>& work);
+
+  ErrorFlags& error_flags() const { return error_flags_; }
+
+ private:
+  mutable ErrorFlags error_flags_{*this};
+};
+
+}  // namespace variate::runtime

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "variate/runtime/inspect/explore.hpp"
+#include "variate/runtime/inspect/recording.hpp"
+
+namespace variate::runtime {
+
+struct PageVariant : KernelVariant {
+  /// What the page runs. The first argument of the last launch is the output.
+  std::vector<RecordedLaunch> launches = {};
+  /// If there is one, it is shown in place of the targets that are long and slow to make.
+  std::string reason_for_brevity = {};
+};
+
+/// What a fill gave on the CPU.
+struct Samples {
+  DType dtype = DType::f32;
+  std::string bytes;
+};
+
+struct Page {
+  std::string title;
+  std::string summary = {};
+  std::vector<std::pair<std::string, std::string>> facts = {};
+  std::vector<PageVariant> variants = {};
+  std::optional<Samples> samples = {};
+};
+
+std::string html_of(const Page& page);
+
+}  // namespace variate::runtime

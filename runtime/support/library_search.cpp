@@ -1,0 +1,76 @@
+#include "variate/runtime/support/library_search.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+#include <dlfcn.h>
+
+namespace variate::runtime {
+
+namespace fs = std::filesystem;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+Folders environment_folders() {
+  Folders folders;
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (const fs::path prefix = variable(name); !prefix.empty()) {
+      folders.push_back(prefix / "lib");
+    }
+  }
+  // A conda environment's Python is often run with nothing activated. Only an installed program
+  // counts: the parent of any other folder might be one that anyone can write to.
+  std::error_code ignored;
+  const fs::path programs = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  if (programs.filename() == "bin") {
+    folders.push_back(programs.parent_path() / "lib");
+  }
+  return folders;
+}
+
+Folders package_folders() {
+  Folders folders;
+  if (Dl_info own{}; dladdr(reinterpret_cast<void*>(&package_folders), &own) != 0) {
+    const fs::path above = fs::path(own.dli_fname).parent_path().parent_path();
+    if (above.string().ends_with("-packages")) {
+      folders.push_back(above);
+    }
+  }
+  for (const fs::path& folder : environment_folders()) {
+    for (const fs::path& python : subfolders(folder, "python3")) {
+      folders.push_back(python / "site-packages");
+    }
+  }
+  return folders;
+}
+
+Folders subfolders(const fs::path& folder, std::string_view start) {
+  Folders found;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(start)) {
+      found.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(found, [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) > 0;
+  });
+  return found;
+}
+
+std::vector<std::string> files_in(const Folders& folders, const std::vector<std::string>& names) {
+  std::vector<std::string> files;
+  for (const fs::path& folder : folders) {
+    for (const std::string& name : names) {
+      files.push_back(folder / name);
+    }
+  }
+  return files;
+}
+
+}  // namespace variate::runtime
