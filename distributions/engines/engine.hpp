@@ -56,6 +56,12 @@ struct Engine {
   /// For a quasi-random engine.
   bool is_scrambled = false;
 
+  bool is_quasi() const { return kind == Kind::quasi; }
+  /// Whether one invocation can reach any word by itself.
+  bool has_random_access() const { return kind == Kind::counter || kind == Kind::sequential; }
+  /// Otherwise it refuses some seeds or streams, so the host must see each key.
+  bool takes_every_key() const { return stream_bits == 64 && kind != Kind::sequential; }
+
   // Direct use in a kernel, of a counter-based or a sequential engine. Offsets and counts are in
   // the engine's own words, and its limits are not checked.
 

@@ -142,6 +142,8 @@ struct Description {
   /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters: in a vector,
   /// and where `check` could not see them.
   bool yields_infinity = false;
+  /// Typical parameters, as the command line takes them: "a=2 b=5". The manual plots them.
+  std::string example = {};
 };
 
 }  // namespace variate

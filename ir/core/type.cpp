@@ -1,5 +1,6 @@
 #include "variate/ir/core/type.hpp"
 
+#include <atomic>
 #include <vector>
 
 #include "variate/ir/support/suggest.hpp"
@@ -28,7 +29,22 @@ constexpr std::array<DTypeInfo, all_dtypes.size()> dtype_table = {{
     {"f64", 8},
 }};
 
+std::atomic<bool> uses_numpy_names = false;
+
 }  // namespace
+
+void ir::use_numpy_dtype_names() {
+  uses_numpy_names = true;
+}
+
+std::string dtype_text(DType dtype) {
+  if (!uses_numpy_names || dtype == DType::boolean) {
+    return std::string(name_of(dtype));
+  }
+  const char* real = dtype == DType::bf16 ? "bfloat" : "float";
+  const char* whole = is_unsigned(dtype) ? "uint" : "int";
+  return (is_float(dtype) ? real : whole) + std::to_string(bits_of(dtype));
+}
 
 std::string_view name_of(DType dtype) {
   return dtype_table[static_cast<int>(dtype)].name;

@@ -51,6 +51,8 @@ inline constexpr std::array all_dtypes = {
     DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64};
 
 std::string_view name_of(DType dtype);
+/// The dtype's name for a message: "f32", or "float32" after `ir::use_numpy_dtype_names`.
+std::string dtype_text(DType dtype);
 /// Throws an InputError that suggests the nearest name.
 DType parse_dtype(std::string_view name);
 /// Bytes in memory. A bool takes one, which holds 0 or 1.
@@ -115,5 +117,12 @@ struct Type {
 
 /// As in "f32" or "u32x4".
 std::string name_of(Type type);
+
+namespace ir {
+
+/// For a front end whose users know NumPy's names. It holds for the rest of the process.
+void use_numpy_dtype_names();
+
+}  // namespace ir
 
 }  // namespace variate

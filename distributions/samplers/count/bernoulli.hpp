@@ -15,7 +15,8 @@ struct Bernoulli {
             .method = "16 bits are compared with p, and 47 more on a tie",
             .limits = "p is resolved to 2^-63, near 0 and near 1 alike.",
             .output = Output::flag,
-            .own_bits = [](DType /*dtype*/) { return 16; }};
+            .own_bits = [](DType /*dtype*/) { return 16; },
+            .example = "p=0.3"};
   }
 
   Value<bool> operator()(const AnyDraws& draws) const {

@@ -63,7 +63,8 @@ Description Binomial::describe() {
               "The dtype must hold n, or else n p + 15 + sqrt(225 + 90 n p (1 - p)). A table "
               "takes a variance up to 2^32.",
           .output = Output::count,
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "n=100 p=0.3"};
 }
 
 void Binomial::check(DType dtype) const {

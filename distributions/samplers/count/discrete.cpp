@@ -27,7 +27,8 @@ Description Discrete::describe() {
           "At most 2^30 weights, and the dtype must hold every value. A share is right to 2^-32 "
           "divided by the number of weights with the alias table, and to 2^-63 with the CDF.",
       .output = Output::count,
-      .own_bits = [](DType /*dtype*/) { return 32; }};
+      .own_bits = [](DType /*dtype*/) { return 32; },
+      .example = "weights=1,0,5,2.5 offset=10"};
 }
 
 void Discrete::check(DType dtype) const {

@@ -43,7 +43,8 @@ Description Geometric::describe() {
               "quasi-random points there is no rejection, and counts beyond about 2^20 in "
               "f32 or 2^49 in f64 are coarse.",
           .output = Output::count,
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "p=0.25"};
 }
 
 void Geometric::check(DType dtype) const {

@@ -26,7 +26,8 @@ Description Integers::describe() {
           .limits =
               "The dtype must hold every value. With quasi-random points there is no "
               "rejection, so shares differ by up to 2^-64, or 2^-32 with sobol32.",
-          .output = Output::count};
+          .output = Output::count,
+          .example = "low=-3 high=7"};
 }
 
 void Integers::check(DType dtype) const {

@@ -35,7 +35,8 @@ Description NegativeBinomial::describe() {
           "that is 42 (1 - p) / p at most, or 92 (1 - p) / p in 64 bits. In 32 bits, 1 - p below "
           "3e-8 is rounded to 24 bits, which moves the mean by up to 6 parts in 10^8.",
       .output = Output::count,
-      .own_bits = own_draws<4>};
+      .own_bits = own_draws<4>,
+      .example = "n=3.5 p=0.3"};
 }
 
 void NegativeBinomial::check(DType dtype) const {

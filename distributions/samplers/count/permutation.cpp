@@ -109,7 +109,8 @@ Description Permutation::describe() {
               "each is one of 2^128. The engine plays no part, and cannot be quasi-random.",
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 32; },
-          .length_param = "n"};
+          .length_param = "n",
+          .example = "n=10000000"};
 }
 
 void Permutation::check(DType dtype) const {

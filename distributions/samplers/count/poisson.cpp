@@ -26,7 +26,8 @@ Description Poisson::describe() {
               "The dtype must hold lam + 15 + sqrt(225 + 90 lam). A table takes lam up to "
               "2^32.",
           .output = Output::count,
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "lam=10"};
 }
 
 void Poisson::check(DType dtype) const {

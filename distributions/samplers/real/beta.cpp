@@ -16,7 +16,8 @@ Description Beta::describe() {
       .summary = "proportions and probabilities",
       .support = "[0, 1]; the ends only by rounding",
       .method = "x / (x + y) of two gammas, with their ratio in logarithms for small shapes",
-      .own_bits = own_draws<4>};
+      .own_bits = own_draws<4>,
+      .example = "a=2 b=5"};
 }
 
 void Beta::check(DType dtype) const {

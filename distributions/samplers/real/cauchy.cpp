@@ -22,7 +22,8 @@ Description Cauchy::describe() {
           .method = "the inverse CDF of one word",
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
-              "1,000 would"};
+              "1,000 would",
+          .example = "loc=1 scale=2"};
 }
 
 void Cauchy::check(DType dtype) const {

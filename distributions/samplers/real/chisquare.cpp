@@ -13,7 +13,8 @@ Description Chisquare::describe() {
       .support = "above 0",
       .method = "a gamma of shape df / 2 and scale 2",
       .limits = "values stop at the least normal number, or at 2^-24 in f16",
-      .own_bits = own_draws<2>};
+      .own_bits = own_draws<2>,
+      .example = "df=4"};
 }
 
 void Chisquare::check(DType dtype) const {

@@ -10,7 +10,8 @@ Description Exponential::describe() {
           .summary = "the time until an event that has a steady rate",
           .support = "above 0, unless the scale is 0",
           .method = "the inverse CDF of one word",
-          .limits = "reaches 22.18 scales; 44.36 in f64"};
+          .limits = "reaches 22.18 scales; 44.36 in f64",
+          .example = "scale=2"};
 }
 
 void Exponential::check(DType dtype) const {

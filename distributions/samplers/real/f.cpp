@@ -30,7 +30,8 @@ Description F::describe() {
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
               "1,000 would",
-          .own_bits = own_draws<4>};
+          .own_bits = own_draws<4>,
+          .example = "dfnum=5 dfden=12"};
 }
 
 void F::check(DType dtype) const {

@@ -25,7 +25,8 @@ Description Gamma::describe() {
       .method = "Marsaglia and Tsang (2000)",
       .limits =
           "values stop at the least normal number, or at 2^-24 in f16; log_gamma goes on below it",
-      .own_bits = own_draws<2>};
+      .own_bits = own_draws<2>,
+      .example = "shape=2.5 scale=2"};
 }
 
 void Gamma::check(DType dtype) const {

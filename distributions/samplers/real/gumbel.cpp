@@ -12,7 +12,8 @@ Description Gumbel::describe() {
           .summary = "the greatest of many values that have light tails",
           .support = "all numbers",
           .method = "the inverse CDF of one word",
-          .limits = "reaches from -3.10 to 22.18 scales; from -3.79 to 44.36 in f64"};
+          .limits = "reaches from -3.10 to 22.18 scales; from -3.79 to 44.36 in f64",
+          .example = "loc=1 scale=2"};
 }
 
 void Gumbel::check(DType dtype) const {

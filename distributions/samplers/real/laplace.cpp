@@ -12,7 +12,8 @@ Description Laplace::describe() {
           .summary = "an exponential on each side of a peak",
           .support = "all numbers",
           .method = "the inverse CDF of one word",
-          .limits = "reaches 22.18 scales on each side; 44.36 in f64"};
+          .limits = "reaches 22.18 scales on each side; 44.36 in f64",
+          .example = "loc=1 scale=2"};
 }
 
 void Laplace::check(DType dtype) const {

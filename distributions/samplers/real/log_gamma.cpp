@@ -16,7 +16,8 @@ Description LogGamma::describe() {
       .method = "Marsaglia and Tsang (2000), with the factor for a small shape kept as a logarithm",
       .limits = "reaches down to about -22 / shape; -44 / shape in f64",
       .own_bits = own_draws<2>,
-      .yields_infinity = true};
+      .yields_infinity = true,
+      .example = "shape=0.5"};
 }
 
 void LogGamma::check(DType dtype) const {

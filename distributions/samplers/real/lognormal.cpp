@@ -26,7 +26,8 @@ Description Lognormal::describe() {
           .method = "the inverse CDF of one word",
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
-              "1,000 would"};
+              "1,000 would",
+          .example = "sigma=0.5"};
 }
 
 void Lognormal::check(DType dtype) const {

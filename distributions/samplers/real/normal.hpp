@@ -14,7 +14,8 @@ struct Normal {
                        {"scale", &Normal::scale, range::non_negative, "the standard deviation"}},
             .summary = "the Gaussian bell",
             .support = "within 6.23 deviations of the mean; 9.08 in f64",
-            .method = "the inverse CDF of one word"};
+            .method = "the inverse CDF of one word",
+            .example = "loc=1 scale=2"};
   }
 
   void check(DType dtype) const;

@@ -22,7 +22,8 @@ Description Pareto::describe() {
           .method = "the inverse CDF of one word",
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
-              "1,000 would"};
+              "1,000 would",
+          .example = "a=3"};
 }
 
 void Pareto::check(DType dtype) const {

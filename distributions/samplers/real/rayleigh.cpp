@@ -12,7 +12,8 @@ Description Rayleigh::describe() {
           .summary = "the length of a vector of two normals",
           .support = "above 0, unless the scale is 0",
           .method = "the inverse CDF of one word",
-          .limits = "reaches 6.66 scales; 9.42 in f64"};
+          .limits = "reaches 6.66 scales; 9.42 in f64",
+          .example = "scale=2"};
 }
 
 void Rayleigh::check(DType dtype) const {

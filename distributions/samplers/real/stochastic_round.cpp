@@ -62,7 +62,8 @@ Description StochasticRound::describe() {
               "a word is added to the bits that the dtype lacks, and its carry rounds away from 0",
           .limits =
               "for f16 and bf16, x is first rounded to f32; as a parameter, it is +0 below 2^-125",
-          .yields_infinity = true};
+          .yields_infinity = true,
+          .example = "x=1024.25"};
 }
 
 void StochasticRound::check(DType dtype) const {

@@ -28,7 +28,8 @@ Description StudentT::describe() {
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
               "1,000 would",
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "df=3"};
 }
 
 void StudentT::check(DType dtype) const {

@@ -23,7 +23,8 @@ Description Triangular::describe() {
                      {"right", &Triangular::right, range::finite, "the greatest value"}},
           .summary = "a density that rises and falls in straight lines",
           .support = "[left, right], also after rounding to the dtype",
-          .method = "the inverse CDF of one word"};
+          .method = "the inverse CDF of one word",
+          .example = "left=-1 mode=0 right=3"};
 }
 
 void Triangular::check(DType dtype) const {

@@ -38,7 +38,8 @@ Description TruncatedNormal::describe() {
           .method =
               "the inverse CDF of one word: by a series near a bound, and by Newton's method on "
               "the logarithm of a far tail",
-          .limits = "the nearer bound is within 2^60 deviations of loc"};
+          .limits = "the nearer bound is within 2^60 deviations of loc",
+          .example = "low=-0.5 high=2"};
 }
 
 void TruncatedNormal::check(DType dtype) const {

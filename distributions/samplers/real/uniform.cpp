@@ -84,7 +84,8 @@ Description Uniform::describe() {
           "where steps are finer than floats the first and the last value have half a share, and "
           "where steps are about as fine as floats the shares of neighbours may differ up to "
           "threefold",
-      .own_bits = bits_of};
+      .own_bits = bits_of,
+      .example = "low=-1 high=3"};
 }
 
 void Uniform::check(DType dtype) const {

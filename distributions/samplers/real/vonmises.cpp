@@ -58,7 +58,8 @@ Description Vonmises::describe() {
           .support = "[-pi, pi], also after rounding to the dtype",
           .method = "rejection from a normal, or from a uniform below kappa = 0.4",
           .limits = "mu is within 2^24; 2^53 in f64",
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "mu=0 kappa=2"};
 }
 
 void Vonmises::check(DType dtype) const {

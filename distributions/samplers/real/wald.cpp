@@ -27,7 +27,8 @@ Description Wald::describe() {
           .limits =
               "values stop at the dtype's greatest; parameters are refused if over about 1 in "
               "1,000 would",
-          .own_bits = own_draws<2>};
+          .own_bits = own_draws<2>,
+          .example = "mean=1 scale=2"};
 }
 
 void Wald::check(DType dtype) const {

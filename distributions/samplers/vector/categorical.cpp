@@ -69,7 +69,8 @@ Description Categorical::describe() {
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 32; },
           .sample = Sample::pick,
-          .shared_from = 256};
+          .shared_from = 256,
+          .example = "logits=0,1,-1,2"};
 }
 
 void Categorical::check(DType dtype) const {

@@ -37,7 +37,8 @@ Description Choice::describe() {
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 64; },
           .sample = Sample::ordering,
-          .shared_from = 256};
+          .shared_from = 256,
+          .example = "p=1,0,5,2.5"};
 }
 
 void Choice::check(DType dtype) const {

@@ -82,7 +82,8 @@ Description Dirichlet::describe() {
           .limits = "a vector sums to 1 to within the rounding of its entries and of their sum",
           .own_bits = [](DType dtype) { return 2 * own_draws<2>(dtype); },
           .sample = Sample::vector,
-          .shared_from = 256};
+          .shared_from = 256,
+          .example = "alpha=2,3,5"};
 }
 
 void Dirichlet::check(DType dtype) const {

@@ -53,7 +53,8 @@ Description Multinomial::describe() {
           "scaled to sum to 1; n is at most 2^62",
       .output = Output::count,
       .own_bits = Binomial::describe().own_bits,
-      .sample = Sample::vector};
+      .sample = Sample::vector,
+      .example = "n=20 pvals=0.3,0.2,0.5"};
 }
 
 void Multinomial::check(DType dtype) const {

@@ -18,7 +18,8 @@ Description MultivariateNormal::describe() {
           .method = "normals times a pivoted Cholesky factor, which is made on the host",
           .limits = "at most 4,096 entries; a sample costs their number squared",
           .sample = Sample::vector,
-          .shared_from = 256};
+          .shared_from = 256,
+          .example = "mean=1,0 cov=2,1,1,3"};
 }
 
 void MultivariateNormal::check(DType dtype) const {
