@@ -32,6 +32,12 @@ foreach(path IN LISTS layers ITEMS distributions/variate.hpp tools/c/variate.h)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${include_root}/variate/${name} SYMBOLIC)
 endforeach()
 
+# variate/samplers.hpp includes every built-in distribution.
+file(GLOB samplers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS distributions/samplers/*/*.hpp)
+list(TRANSFORM samplers REPLACE "(.+)" "#include \"variate/\\1\"\n")
+string(JOIN "" samplers "#pragma once\n\n" ${samplers})
+file(CONFIGURE OUTPUT ${include_root}/variate/samplers.hpp CONTENT "${samplers}")
+
 list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_patterns} tools/c/*.cpp)
 add_library(variate_objects OBJECT ${sources})

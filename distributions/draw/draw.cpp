@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/kernel_draw.hpp"
-#include "variate/distributions/fill/plan/engine_limits.hpp"
+#include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/front/function.hpp"
@@ -86,7 +86,7 @@ AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& 
     throw KernelError(line.where,
                       fmt::format("a line holds 1 to {} values, not {}", max_line_size, line_size));
   }
-  if (engine->kind != Engine::Kind::counter && engine->kind != Engine::Kind::sequential) {
+  if (!engine->has_random_access()) {
     throw KernelError(line.where,
                       fmt::format("{} cannot feed a draw; use another engine", engine->name));
   }

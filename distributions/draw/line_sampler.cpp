@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/retry_loop.hpp"
-#include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/core/program.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/front/trace.hpp"
@@ -62,12 +61,12 @@ bool reads_its_place(const ir::Function& kernel) {
   });
 }
 
-/// So that `is_valid` sees the table that the sampler chose, whichever method it asks for.
+/// So that a constraint sees the table that the sampler chose, whichever method it asks for.
 template <class Uses>
 Params with_tables(Params params, const Uses& uses) {
   for (const ParamUse& use : uses) {
-    if (use.form.kind == ParamForm::Kind::table) {
-      params[use.param] = params[use.param].table(use.form.method);
+    if (use.conversion.kind == Conversion::Kind::table) {
+      params[use.param] = params[use.param].table(use.conversion.method);
     }
   }
   return params;
@@ -101,12 +100,12 @@ void LineSampler::find_uses() {
       throw InputError(family.name() + " takes an entry of a parameter; only fill_row can");
     }
     uses.insert(use);
-    return declare_input("", use.form);
+    return declare_input("", use.conversion);
   });
   const auto word = [](int /*number*/) { return Value<u32>::declare(""); };
   const auto program = ir::trace({family.name()}, [&] {
     std::optional<AnyDraws::Owner> owner;
-    if (engine_->kind != Engine::Kind::quasi) {
+    if (!engine_->is_quasi()) {
       owner = owner_of(KeyArg::declare(""), Value<u64>::declare(""), 0);
     }
     const auto checked_attempt = [&](const AnyDraws& draws) {
@@ -119,11 +118,11 @@ void LineSampler::find_uses() {
     AnyArray::buffer("", first.value.type().scalar, Access::write).store(0, first.value);
     Out<bool>::declare("")[0] = first.accepted;
     may_reject_ = first.accepted.comptime() != true;
-    checked_attempt(may_reject_
-                        ? AnyDraws(dtype_, *engine_, true, word, owner)
-                        : draws.hasty([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
-    if (is_guarded_ && family.is_valid != nullptr) {
-      family.is_valid(with_tables(params, uses), dtype_);
+    checked_attempt(
+        may_reject_ ? AnyDraws(dtype_, *engine_, true, word, owner)
+                    : draws.fast_path([&](Value<bool> /*is_needed*/) { has_rare_branch_ = true; }));
+    if (is_guarded_ && family.constrain != nullptr) {
+      meets_constraints(family, with_tables(params, uses), dtype_);
     }
   });
   if (reads_its_place(program->kernel)) {
@@ -131,13 +130,13 @@ void LineSampler::find_uses() {
                      " reads an invocation's index, which depends on the tuning; pass what it "
                      "needs as a parameter");
   }
-  if (may_reject_ && engine_->kind == Engine::Kind::quasi) {
+  if (may_reject_ && engine_->is_quasi()) {
     refuse_quasi(*engine_);
   }
   is_heavy_ = arithmetic_in(*program) * (may_reject_ ? 2 : 1) > most_light_operations;
   uses_.assign(uses.begin(), uses.end());
   // A built-in always accepts in the end, and with a tensor a fill has its status to tell.
-  notes_giving_up_ = may_reject_ && !is_float(dtype_) && !is_built_in(family) &&
+  notes_giving_up_ = may_reject_ && !is_float(dtype_) && !family.is_built_in &&
                      std::ranges::none_of(distribution_.params(), &Param::is_tensor);
   notes_errors_ = notes_giving_up_ || program->error_parameter;
 }
@@ -154,7 +153,7 @@ ElementInputs LineSampler::inputs_of(Params params) const {
     inputs.problems = guard_params(params, distribution_, dtype_);
   }
   for (const ParamUse& use : uses_) {
-    inputs.params.push_back(params[use.param].read(use.form));
+    inputs.params.push_back(params[use.param].read(use.conversion));
   }
   return inputs;
 }
@@ -170,11 +169,14 @@ Attempt LineSampler::attempt(const AnyDraws& draws, const ElementInputs& inputs)
 
 Sampled LineSampler::marked(std::vector<AnyValue> values,
                             const std::vector<Value<u32>>& problems) const {
+  // With no constraint, numbers may overflow too, and a tensor must give what they give.
+  const Family& family = distribution_.family();
+  const bool is_finite =
+      !description().yields_infinity && (family.check != nullptr || family.constrain != nullptr);
   Value<u32> all = 0;
   for (std::size_t k = 0; is_guarded_ && k < values.size(); ++k) {
     Value<u32> own = problems[k];
-    // With no check, numbers may overflow too, and a tensor must give what they give.
-    if (!description().yields_infinity && distribution_.family().check != nullptr) {
+    if (is_finite) {
       own = own | problems_of_result(values[k]);
     }
     values[k] = mark_if(own != 0, values[k]);
@@ -192,10 +194,10 @@ LineSampler::Elements LineSampler::elements_of(const KeyArg& key, const LinePlac
 }
 
 LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
-                                                     bool is_hasty) const {
+                                                     bool is_fast_path) const {
   const SideSequence side(elements.key);
-  Var<bool> needs_care(false, "needs_care");
-  const auto note = [&](Value<bool> is_needed) { needs_care = needs_care || is_needed; };
+  Var<bool> needs_slow_path(false, "needs_slow_path");
+  const auto note = [&](Value<bool> is_needed) { needs_slow_path = needs_slow_path || is_needed; };
 
   FirstAttempts line;
   for (u32 k = 0; k < elements.words.size(); ++k) {
@@ -207,13 +209,13 @@ LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
     };
     const AnyDraws draws(dtype_, *engine_, false, word, owner_of(elements.key, index, 0));
     const ElementInputs inputs = elements.inputs(k);
-    const Attempt first = attempt(is_hasty ? draws.hasty(note) : draws, inputs);
+    const Attempt first = attempt(is_fast_path ? draws.fast_path(note) : draws, inputs);
     line.values.push_back(first.value);
     line.problems.push_back(inputs.problems);
     const Value<bool> is_settled = first.accepted || inputs.problems != 0;
     line.rejected = line.rejected | select(is_settled, Value<u32>(0), 1U << k);
   }
-  line.needs_care = needs_care;
+  line.needs_slow_path = needs_slow_path;
   return line;
 }
 
@@ -234,8 +236,8 @@ Attempt LineSampler::retry(const KeyArg& key, Value<u64> index, Value<u32> count
   return again;
 }
 
-Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
-  FirstAttempts line = attempt_each(elements, is_hasty);
+Sampled LineSampler::make(const Elements& elements, bool is_fast_path) const {
+  FirstAttempts line = attempt_each(elements, is_fast_path);
   const auto again = [&](Value<u32> place, Value<u32> count) {
     const Value<u64> index = elements.first_index + cast<u64>(place);
     return retry(elements.key, index, count, elements.inputs(place));
@@ -244,27 +246,27 @@ Sampled LineSampler::make(const Elements& elements, bool is_hasty) const {
       may_reject_ ? retry_in_line(line.values, line.rejected, again) : false;
   const Sampled sampled = marked(line.values, line.problems);
   const Value<u32> problems = sampled.problems | select(gave_up, Value<u32>(unsuited), 0);
-  return {sampled.line, problems, line.needs_care};
+  return {sampled.line, problems, line.needs_slow_path};
 }
 
-Sampled LineSampler::sample_hastily(const KeyArg& key, const LinePlace& line,
-                                    const Inputs& inputs) const {
-  return make(elements_of(key, line, inputs), gains_by_haste());
+Sampled LineSampler::sample_fast_path(const KeyArg& key, const LinePlace& line,
+                                      const Inputs& inputs) const {
+  return make(elements_of(key, line, inputs), has_fast_path());
 }
 
 Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
   const Elements elements = elements_of(key, line, inputs);
-  if (!gains_by_haste() || line.size == 1) {
+  if (!has_fast_path() || line.size == 1) {
     return make(elements, false);
   }
   const SourceLine here = SourceLine::here();
-  const Sampled hasty = make(elements, true);
-  const AnyValue values = ir::declare_local(hasty.line, "values", here);
-  Var<u32> problems(hasty.problems, "problems");
-  if_(hasty.needs_care, [&] {
-    const Sampled careful = make(elements, false);
-    ir::write_local(values, careful.line, here);
-    problems = careful.problems;
+  const Sampled fast = make(elements, true);
+  const AnyValue values = ir::declare_local(fast.line, "values", here);
+  Var<u32> problems(fast.problems, "problems");
+  if_(fast.needs_slow_path, [&] {
+    const Sampled slow = make(elements, false);
+    ir::write_local(values, slow.line, here);
+    problems = slow.problems;
   });
   return {ir::read_local(values, here), problems};
 }

@@ -19,7 +19,7 @@ struct Sampled {
   /// Of all its elements.
   Value<u32> problems;
   /// Whether a hasty line left out a rare branch that it needed.
-  Value<bool> needs_care = false;
+  Value<bool> needs_slow_path = false;
 };
 
 /// A quasi-random coordinate, as the halves of a fraction of 2^64.
@@ -48,7 +48,7 @@ class LineSampler {
   /// Whether retries cost so much that many lines had best share one loop of them.
   bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
   /// Whether lines are best made without the sampler's rare branches first.
-  bool gains_by_haste() const { return has_rare_branch_; }
+  bool has_fast_path() const { return has_rare_branch_; }
   /// Whether there is a parameter that the host could not check.
   bool is_guarded() const { return is_guarded_; }
   /// Whether sampling calls `note_error`, which a function cannot.
@@ -66,7 +66,7 @@ class LineSampler {
 
   Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   /// Without the rare branches, for a caller that makes up for them itself.
-  Sampled sample_hastily(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  Sampled sample_fast_path(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   Sampled sample_at(const Coordinate& coordinate, const ElementInputs& inputs) const;
 
   // For a caller that gathers the rejections of many lines, and retries them itself.
@@ -76,7 +76,7 @@ class LineSampler {
     std::vector<Value<u32>> problems;
     /// A bit for each element.
     Value<u32> rejected = 0;
-    Value<bool> needs_care = false;
+    Value<bool> needs_slow_path = false;
   };
 
   FirstAttempts attempt_each(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
@@ -96,8 +96,8 @@ class LineSampler {
   void find_uses();
   AnyDraws::Owner owner_of(const KeyArg& key, Value<u64> index, Value<u32> attempt) const;
   Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
-  FirstAttempts attempt_each(const Elements& elements, bool is_hasty) const;
-  Sampled make(const Elements& elements, bool is_hasty) const;
+  FirstAttempts attempt_each(const Elements& elements, bool is_fast_path) const;
+  Sampled make(const Elements& elements, bool is_fast_path) const;
   /// In the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
   Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;

@@ -7,6 +7,7 @@
 
 #include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/ir/build/builder.hpp"
+#include "variate/ir/core/evaluate.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/runtime/core/error_flags.hpp"
@@ -61,14 +62,13 @@ AnyValue choose(Value<bool> condition, AnyValue if_true, AnyValue if_false) {
 }
 
 u64 marker_bits(DType dtype) {
-  switch (dtype) {
-    case DType::boolean: return 0;
-    case DType::f16: return 0x7e00;
-    case DType::bf16: return 0x7fc0;
-    case DType::f32: return ir::FloatFormat<float>::quiet_nan;
-    case DType::f64: return ir::FloatFormat<double>::quiet_nan;
-    default: return is_signed(dtype) ? u64{1} << (bits_of(dtype) - 1) : ir::all_ones(dtype);
+  if (is_float(dtype)) {
+    return ir::evaluate(ir::Op::convert, dtype, DType::f32, {ir::FloatFormat<float>::quiet_nan});
   }
+  if (dtype == DType::boolean) {
+    return 0;
+  }
+  return is_signed(dtype) ? u64{1} << (bits_of(dtype) - 1) : ir::all_ones(dtype);
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
   const AnyValue value =
       given.is_value()
           ? given.value()
-          : std::get<AnyValue>(given.read({ParamForm::Kind::nearest, real_for(dtype)}));
+          : std::get<AnyValue>(given.read({Conversion::Kind::nearest, real_for(dtype)}));
   const DType from = value.type().scalar;
   // What is above 0 as an f64 may be read as 0 in f32.
   const bool is_wide = from == DType::f64 || (real_for(dtype) == DType::f64 && range.excludes_low);
@@ -99,10 +99,11 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
   const Param below = slack > 0 && !range.excludes_low ? range.low : above;
   const Value<bool> is_below =
       slack > 0 ? cast<float>(value) < (range.low + range.high) / 2 : Value<bool>(false);
-  const auto read = [=](ParamForm form, const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
-    const auto of = [&](const Param& param) { return std::get<AnyValue>(param.read(form)); };
-    if (form.kind == ParamForm::Kind::fraction && range.low == 0 && range.high == 1) {
-      return choose(is_good, of(given), of(above));  // That form stops at both ends by itself.
+  const auto read = [=](Conversion conversion,
+                        const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
+    const auto of = [&](const Param& param) { return std::get<AnyValue>(param.read(conversion)); };
+    if (conversion.kind == Conversion::Kind::fraction && range.low == 0 && range.high == 1) {
+      return choose(is_good, of(given), of(above));  // That clamps to both ends by itself.
     }
     return choose(is_inside, of(given), choose(is_below, of(below), of(above)));
   };
@@ -119,6 +120,16 @@ bool is_unchecked(const Param& given) {
   return !given.is_on_host();
 }
 
+Value<bool> meets_constraints(const Family& family, const Params& params, DType dtype) {
+  std::vector<Constraint> constraints;
+  family.constrain(params, AnyConstraints(dtype, false, constraints));
+  Value<bool> all = true;
+  for (const Constraint& constraint : constraints) {
+    all = all && constraint.holds;
+  }
+  return all;
+}
+
 Value<u32> guard_params(Params& params, const Distribution& distribution, DType dtype) {
   const Family& family = distribution.family();
   Value<u32> problems = 0;
@@ -129,8 +140,9 @@ Value<u32> guard_params(Params& params, const Distribution& distribution, DType 
       problems = problems | guarded.problems;
     }
   }
-  if (family.is_valid != nullptr) {
-    problems = select(problems == 0 && !family.is_valid(params, dtype), unsuited, problems);
+  if (family.constrain != nullptr) {
+    problems =
+        select(problems == 0 && !meets_constraints(family, params, dtype), unsuited, problems);
   }
   return problems.named("problems");
 }

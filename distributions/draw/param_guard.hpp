@@ -22,6 +22,9 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
 /// Whether only a kernel can see it.
 bool is_unchecked(const Param& given);
 
+/// For a family that has constraints.
+Value<bool> meets_constraints(const Family& family, const Params& params, DType dtype);
+
 /// Replaces each of `params` that the distribution has unchecked with its guarded one, and returns
 /// their problems.
 Value<u32> guard_params(Params& params, const Distribution& distribution, DType dtype);

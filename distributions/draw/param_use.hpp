@@ -4,10 +4,10 @@
 
 namespace variate::sampling {
 
-/// A parameter in a form that the sampler reads.
+/// One way in which the sampler reads a parameter.
 struct ParamUse {
   std::size_t param;
-  ParamForm form;
+  Conversion conversion;
 
   auto operator<=>(const ParamUse&) const = default;
 };

@@ -6,6 +6,7 @@
 #include "variate/distributions/model/distribution.hpp"
 #include "variate/distributions/model/row.hpp"
 #include "variate/distributions/params/float_limits.hpp"
+#include "variate/distributions/primitives/common_constraints.hpp"
 #include "variate/distributions/primitives/standard_exponential.hpp"
 #include "variate/distributions/primitives/standard_normal.hpp"
 #include "variate/distributions/primitives/unit_interval.hpp"

@@ -167,8 +167,9 @@ class Mrg final : public Recurrence {
     switch (seeding_) {
       case Seeding::curand: return x % m == 0;
       case Seeding::rocrand_31: return x * seed % m == 0;
-      default: return ((((x >> 17) * seed % m) << 17) + (x & 0x1ffff) * seed % m) % m == 0;
+      case Seeding::rocrand_32: break;
     }
+    return ((((x >> 17) * seed % m) << 17) + (x & 0x1ffff) * seed % m) % m == 0;
   }
 
   Value<u32> seed_word(const Component& component, Value<u64> given, int half) const {
@@ -178,8 +179,9 @@ class Mrg final : public Recurrence {
       case Seeding::curand:
         return select(given == 0, default_seed, component.reduce(x * default_seed));
       case Seeding::rocrand_31: return component.reduce(x * seed);
-      default: return component.reduce(overflowing_product(component, x, seed) & 0xffffffff);
+      case Seeding::rocrand_32: break;
     }
+    return component.reduce(overflowing_product(component, x, seed) & 0xffffffff);
   }
 
   /// x * seed modulo m for a seed below 2^32. For a larger one rocRAND's partial products overflow

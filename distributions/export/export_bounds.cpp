@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/primitives/count_limits.hpp"
-
 namespace variate::sampling {
 namespace {
 

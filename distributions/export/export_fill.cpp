@@ -9,9 +9,9 @@
 #include "variate/codegen/wgsl/wgsl.hpp"
 #include "variate/distributions/draw/draw.hpp"
 #include "variate/distributions/draw/line_sampler.hpp"
+#include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/export/recorded_fill.hpp"
 #include "variate/distributions/export/target_tuning.hpp"
-#include "variate/distributions/fill/plan/engine_limits.hpp"
 #include "variate/distributions/model/param_text.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/support/float_mode.hpp"
@@ -28,7 +28,8 @@ namespace {
     throw InputError(fmt::format(
         "{} runs several kernels, and an export is one; make a bundle instead", family.name()));
   }
-  if (const Engine& engine = *fill.options.engine; engine.kind == Engine::Kind::workgroup) {
+  if (const Engine& engine = *fill.options.engine;
+      sampling::traversal_of(engine).order == sampling::Traversal::Order::rounds) {
     throw InputError(fmt::format(
         "{} keeps state between launches, which an export cannot; choose another engine, or make "
         "a bundle instead",
@@ -64,7 +65,7 @@ void check_sampler(const FillSpec& fill, Target target, std::string_view archite
   }
   check_fill(fill.distribution, fill.dtype, fill.shape, fill.key, fill.options);
   const Engine& engine = *fill.options.engine;
-  if (engine.kind != Engine::Kind::counter && engine.kind != Engine::Kind::sequential) {
+  if (!engine.has_random_access()) {
     throw InputError(
         fmt::format("a function cannot hold the state of {}; choose another engine", engine.name));
   }
@@ -202,15 +203,14 @@ ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_vie
     functions = trace_functions(fill, name, {}, DType::f32);
   }
   const auto& [kernel, entries] = functions;
-  switch (target) {
-    case Target::cuda:
-      return {name + ".cuh", codegen::print_cuda_functions(kernel.program(), entries)};
-    case Target::hip:
-      return {name + ".hip.h", codegen::print_hip_functions(kernel.program(), entries)};
-    default:
-      return {name + ".wgsl", codegen::print_wgsl_functions(kernel.program(), entries,
-                                                            runtime::wgsl_inexact(architecture))};
+  if (target == Target::cuda) {
+    return {name + ".cuh", codegen::print_cuda_functions(kernel.program(), entries)};
   }
+  if (target == Target::hip) {
+    return {name + ".hip.h", codegen::print_hip_functions(kernel.program(), entries)};
+  }
+  return {name + ".wgsl", codegen::print_wgsl_functions(kernel.program(), entries,
+                                                        runtime::wgsl_inexact(architecture))};
 }
 
 }  // namespace variate

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/export/export_bounds.hpp"
-#include "variate/distributions/fill/plan/engine_limits.hpp"
-#include "variate/distributions/fill/plan/plan.hpp"
+#include "variate/distributions/fill/planner.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -12,16 +12,20 @@ namespace {
 using runtime::Supply;
 
 /// Null unless web/launch.js and the C header can make that form.
-const char* name_of(const ParamInfo& info, ParamForm form) {
-  const bool is_made = is_float(form.dtype) || info.range.kind == Range::Kind::whole;
-  switch (form.kind) {
-    case ParamForm::Kind::nearest: return is_made ? "nearest" : nullptr;
-    case ParamForm::Kind::rest: return "rest";
-    case ParamForm::Kind::lifted_rest: return "lifted_rest";
-    case ParamForm::Kind::ceiling: return "ceiling";
-    case ParamForm::Kind::fraction: return "fraction";
-    default: return nullptr;
+const char* name_of(const ParamInfo& info, Conversion conversion) {
+  const bool is_made = is_float(conversion.dtype) || info.range.kind == Range::Kind::whole;
+  switch (conversion.kind) {
+    case Conversion::Kind::nearest: return is_made ? "nearest" : nullptr;
+    case Conversion::Kind::rest: return "rest";
+    case Conversion::Kind::lifted_rest: return "lifted_rest";
+    case Conversion::Kind::ceiling: return "ceiling";
+    case Conversion::Kind::fraction: return "fraction";
+    case Conversion::Kind::magnitude:
+    case Conversion::Kind::table:
+    case Conversion::Kind::factor:
+    case Conversion::Kind::logit: break;
   }
+  return nullptr;
 }
 
 /// A parameter changes in all of its forms or in none. An array has no forms made for it, so it is
@@ -31,9 +35,10 @@ bool is_open(const Distribution& distribution, std::size_t param,
   const ParamInfo& info = distribution.family().description.params[param];
   const bool is_number = distribution.params()[param].is_number();
   return std::ranges::all_of(uses, [&](const ParamUse& use) {
-    const bool is_plain = use.form.kind == ParamForm::Kind::logit ||
-                          (use.form.kind == ParamForm::Kind::nearest && is_float(use.form.dtype));
-    return use.param != param || (is_number ? name_of(info, use.form) != nullptr : is_plain);
+    const bool is_plain =
+        use.conversion.kind == Conversion::Kind::logit ||
+        (use.conversion.kind == Conversion::Kind::nearest && is_float(use.conversion.dtype));
+    return use.param != param || (is_number ? name_of(info, use.conversion) != nullptr : is_plain);
   });
 }
 
@@ -47,7 +52,7 @@ Supply supply_of(const FillSpec& fill, const ParamUse& use, const std::vector<Pa
     return {};
   }
   const ParamInfo& info = distribution.family().description.params[use.param];
-  return {runtime::Derivation{info.name, name_of(info, use.form),
+  return {runtime::Derivation{info.name, name_of(info, use.conversion),
                               export_bounds(distribution, use.param, fill.dtype)}};
 }
 
@@ -82,22 +87,21 @@ runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
   const auto plan = find_plan(distribution, fill.dtype, device, layout, fill.options);
   const bool is_flat = plan->signature.pattern == Pattern::flat;
   if (is_flat && fill.options.shard.shape.empty() &&
-      fill.options.engine->kind == Engine::Kind::counter) {
+      traversal_of(*fill.options.engine).order == Traversal::Order::tiles) {
     exported.tile = static_cast<u64>(plan->tuning.workgroup_size) * plan->tuning.values_per_thread;
     exported.last_index = last_index(*fill.options.engine, plan->element_bits);
   }
   exported.last_stream = last_stream(*fill.options.engine);
 
-  // They start with out, seed and stream, and for a flat fill with first.
-  exported.supplies.resize(3);
-  if (is_flat) {
-    exported.supplies.push_back({.is_fixed = exported.tile == 0});
+  const std::vector<ir::Parameter>& parameters = launch.kernel.program().parameters;
+  for (std::size_t k = 0; k < launch.arguments.size(); ++k) {
+    const std::string& name = parameters[k].name;
+    const bool is_callers = name == "out" || name == "seed" || name == "stream" ||
+                            (name == "first" && exported.tile != 0);
+    const std::optional<ParamUse> use = plan->steps.front().arguments.use_of(k);
+    exported.supplies.push_back(use ? supply_of(fill, *use, plan->uses)
+                                    : Supply{.is_fixed = !is_callers});
   }
-  for (const ParamUse& use : plan->uses) {
-    exported.supplies.push_back(supply_of(fill, use, plan->uses));
-  }
-  // The rest tell of the layout, or are the engine's.
-  exported.supplies.resize(launch.arguments.size(), {.is_fixed = true});
   return exported;
 }
 

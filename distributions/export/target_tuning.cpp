@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "variate/distributions/engines/traversal.hpp"
+
 namespace variate {
 
 DeviceKind device_kind_of(Target target) {
@@ -11,7 +13,8 @@ DeviceKind device_kind_of(Target target) {
 FillOptions options_for_target(const Distribution& distribution, DType dtype, Target target,
                                FillOptions options) {
   Tuning& tuning = options.tuning;
-  if (target != Target::wgsl || options.engine->kind != Engine::Kind::counter ||
+  if (target != Target::wgsl ||
+      sampling::traversal_of(*options.engine).order != sampling::Traversal::Order::tiles ||
       tuning.values_per_thread != 0 || tuning.unroll != 0) {
     return options;
   }

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/param_guard.hpp"
-#include "variate/distributions/fill/plan/engine_limits.hpp"
-#include "variate/distributions/fill/plan/launch.hpp"
+#include "variate/distributions/engines/traversal.hpp"
+#include "variate/distributions/fill/plan/extent.hpp"
 #include "variate/distributions/fill/plan/overlap.hpp"
-#include "variate/distributions/fill/walks/mtgp32_bookmark.hpp"
-#include "variate/distributions/fill/walks/ordering.hpp"
+#include "variate/distributions/fill/plan/reserved_scratch.hpp"
+#include "variate/distributions/fill/planner.hpp"
 #include "variate/distributions/model/broadcast.hpp"
-#include "variate/distributions/params/array_forms.hpp"
 #include "variate/runtime/core/backend.hpp"
 
 namespace variate {
@@ -69,7 +68,9 @@ Layout layout_of(const AnyTensor& out, const Distribution& distribution, const D
 void check_extent(const Plan& plan, const Layout& layout, const Distribution& distribution,
                   const FillOptions& options) {
   sampling::check_engine_limits(layout, plan.element_bits, options);
-  sampling::check_enough_entries(distribution, layout);
+  if (plan.check != nullptr) {
+    plan.check(distribution, layout);
+  }
 }
 
 runtime::Argument status_for(const Plan& plan, const AnyBuffer& out, const FillOptions& options) {
@@ -83,13 +84,10 @@ runtime::Argument status_for(const Plan& plan, const AnyBuffer& out, const FillO
                           : runtime::Argument{.dtype = DType::u32, .owner = backend};
 }
 
-void run(const Plan& plan, Layout& layout, sampling::FillCall call) {
-  sampling::check_engine_key(*call.options.engine, call.keys == nullptr ? &call.key : nullptr);
-  check_extent(plan, layout, call.distribution, call.options);
-  call.status = status_for(plan, call.out, call.options);
-  sampling::launch(plan, layout, call);
+/// Some devices have already run the kernels, and can tell of a bad parameter at once.
+void poll_errors(const Plan& plan, const AnyBuffer& out) {
   if (plan.bad_element) {
-    call.status.owner->error_flags().poll();  // Some devices have already run it.
+    out.argument().owner->error_flags().poll();
   }
 }
 
@@ -100,7 +98,12 @@ void fill_with(const AnyTensor& out, const Distribution& given, Key key, const D
   check_devices(device, *distribution, keys, options);
   Layout layout = layout_of(out, *distribution, keys, options);
   const auto plan = sampling::find_tuned_plan(*distribution, out.dtype(), device, layout, options);
-  run(*plan, layout, {device, out.buffer(), *distribution, key, keys, options, layout.dimensions});
+  sampling::check_engine_key(*options.engine, keys == nullptr ? &key : nullptr);
+  check_extent(*plan, layout, *distribution, options);
+  const runtime::Argument status = status_for(*plan, out.buffer(), options);
+  plan->run(layout, {device, out.buffer(), *distribution, key, keys, options, status},
+            plan->allocate_scratch(layout, device));
+  poll_errors(*plan, out.buffer());
 }
 
 std::shared_ptr<const Plan> usual_plan(const Distribution& given, DType dtype, DeviceKind device,
@@ -162,23 +165,11 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
     sampling::check_engine_key(*options.engine, nullptr);
   }
   check_extent(*plan_, layout, distribution_, options);
-  device_.prepare(plan_->kernel);
-  if (distribution_.family().description.sample == Sample::ordering) {
-    sampling::prepare_ordering(device_, dtype_, layout);
-  }
-  // These set aside this thread's room for arguments, and the device's for its flags.
-  sampling::fresh_arguments();
-  status_for(*plan_, out.buffer(), options);
-  for (const sampling::ParamUse& use : plan_->uses) {
-    if (const Param& param = distribution_.params()[use.param]; param.is_array()) {
-      sampling::array_in_form(param.array(), use.form, device_);
-    }
-  }
-  if (options.engine->kind == Engine::Kind::quasi) {
-    sampling::directions_for(options, layout.dimensions).on(device_);
-  }
-  if (options.engine->kind == Engine::Kind::workgroup) {
-    sampling::reserve_bookmarks(device_);
+  const runtime::Argument status = status_for(*plan_, out.buffer(), options);
+  plan_->prepare(layout, {device_, out.buffer(), distribution_, {}, keys, options, status});
+  if (!plan_->scratch.empty()) {
+    scratch_ =
+        std::make_shared<sampling::ReservedScratch>(plan_->allocate_scratch(layout, device_));
   }
   if (keys != nullptr) {
     keys->advance(0);
@@ -187,21 +178,32 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
 
 void PreparedFill::launch(const AnyTensor& out, Key key) const {
   check_match(out, nullptr);
-  Layout layout = layout_of(out, distribution_, nullptr, options_);
-  run(*plan_, layout,
-      {device_, out.buffer(), distribution_, key, nullptr, options_, layout.dimensions});
+  sampling::check_engine_key(*options_.engine, &key);
+  run(out, key, nullptr);
 }
 
 void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
   check_match(out, &keys);
   check_device("the key", keys.words(), device_);
-  Layout layout = layout_of(out, distribution_, &keys, options_);
-  run(*plan_, layout,
-      {device_, out.buffer(), distribution_, {}, &keys, options_, layout.dimensions});
+  run(out, {}, &keys);
+}
+
+void PreparedFill::run(const AnyTensor& out, Key key, const DeviceKeys* keys) const {
+  Layout layout = layout_of(out, distribution_, keys, options_);
+  std::vector<AnyBuffer> scratch = scratch_ ? scratch_->take(device_) : std::vector<AnyBuffer>();
+  if (scratch.empty()) {
+    scratch = plan_->allocate_scratch(layout, device_);
+  }
+  const runtime::Argument status = status_for(*plan_, out.buffer(), options_);
+  plan_->run(layout, {device_, out.buffer(), distribution_, key, keys, options_, status}, scratch);
+  if (scratch_) {
+    scratch_->put_back(device_, std::move(scratch));
+  }
+  poll_errors(*plan_, out.buffer());
 }
 
 const Kernel& PreparedFill::kernel() const {
-  return plan_->kernel;
+  return plan_->kernel();
 }
 
 Tuning PreparedFill::tuning() const {
@@ -213,7 +215,7 @@ void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) con
       !sampling::lies_as(out, shape_, strides_)) {
     throw InputError(
         fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
-                    shape_text(shape_), name_of(dtype_), device_.info().name));
+                    shape_text(shape_), dtype_text(dtype_), device_.info().name));
   }
   if (keys == nullptr ? keys_shape_.has_value() : keys_shape_ != keys->shape()) {
     throw InputError(fmt::format(
@@ -234,7 +236,7 @@ void check_fill(const Distribution& distribution, DType dtype, const Shape& shap
 
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options) {
-  return usual_plan(distribution, dtype, device, options)->kernel;
+  return usual_plan(distribution, dtype, device, options)->kernel();
 }
 
 Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,

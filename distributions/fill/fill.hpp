@@ -1,7 +1,6 @@
 #pragma once
 
-#include "variate/distributions/engines/sobol.hpp"
-#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/fill/plan/options.hpp"
 #include "variate/distributions/keys/device_keys.hpp"
 #include "variate/distributions/model/distribution.hpp"
 
@@ -9,32 +8,8 @@ namespace variate {
 
 namespace sampling {
 struct Plan;
-}
-
-/// Where an output lies in a larger array, of which it gets exactly its slice.
-struct Shard {
-  /// Of the whole array. With no axis, the output is all of it.
-  Shape shape = {};
-  /// The coordinates there of the output's first element.
-  Shape origin = {};
-};
-
-struct FillOptions {
-  /// The index of the array's first element.
-  u64 first = 0;
-  Shard shard = {};
-  EngineRef engine = {};
-  Math math = Math::exact;
-  Tuning tuning = {};
-  /// For a quasi-random engine, whose element i is dimension i % dimensions of point i /
-  /// dimensions. 0 means that the array's first axis counts the points.
-  u64 dimensions = 0;
-  /// For a quasi-random engine: others than Joe and Kuo's.
-  std::optional<SobolDirections> directions = std::nullopt;
-  /// One word, in which a fill sets bits if a tensor holds a bad parameter, in place of any error.
-  /// See `check_status`.
-  std::optional<Buffer<u32>> status = std::nullopt;
-};
+class ReservedScratch;
+}  // namespace sampling
 
 /// Fills `out`, on its device and in its dtype. Arrays and tensors among the parameters broadcast
 /// to it, or to the whole array of a shard.
@@ -54,9 +29,9 @@ void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKe
 /// that names the parameter and its range.
 void check_status(const Buffer<u32>& status, const Distribution& distribution);
 
-/// A fill that is checked and compiled, and whose tables are on the device. Its launches neither
-/// compile nor allocate, so a CUDA graph can capture them. Only those of `choice` take scratch
-/// memory.
+/// A fill that is checked and compiled, and whose tables and scratch memory are on the device. Its
+/// launches neither compile nor allocate, so a CUDA graph can capture them. A graph takes the
+/// scratch memory with it, and a launch after that, or on another stream, allocates its own.
 class PreparedFill {
  public:
   PreparedFill(const AnyTensor& out, const Distribution& distribution,
@@ -76,6 +51,7 @@ class PreparedFill {
   PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
                const FillOptions& options);
   void check_match(const AnyTensor& out, const DeviceKeys* keys) const;
+  void run(const AnyTensor& out, Key key, const DeviceKeys* keys) const;
 
   Distribution distribution_;
   FillOptions options_;
@@ -85,6 +61,8 @@ class PreparedFill {
   Strides strides_;
   std::optional<Shape> keys_shape_;
   std::shared_ptr<const sampling::Plan> plan_;
+  /// Null for a plan that needs none.
+  std::shared_ptr<sampling::ReservedScratch> scratch_;
 };
 
 /// Throws the InputError that such a fill would, for a caller that makes an array in parts. It

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/plan/plan.hpp"
+#include "variate/distributions/fill/planner.hpp"
+#include "variate/distributions/fill/tuning/remembered_tuning.hpp"
 #include "variate/distributions/fill/tuning/tuning_search.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/ir/text/print.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/fill/tuning/tuning_search.hpp"
 
 namespace variate {
 
@@ -10,17 +11,6 @@ class RememberedTuning;
 
 // The autotuner. It runs only when asked, and what it finds is kept in the cache for that kind of
 // device. It stops trying tunings after `seconds`, so it overruns by one compile and a final race.
-
-struct TuneResult {
-  Tuning best;
-  /// For one launch.
-  double best_seconds = 0;
-  Tuning usual;
-  double usual_seconds = 0;
-  int tunings_tried = 0;
-  /// False if the cache's folder cannot be written.
-  bool is_remembered = false;
-};
 
 /// Times fills of `out`, which it overwrites. From then on, fills of that distribution, dtype,
 /// engine, math and kind of layout that ask for no tuning use the best.

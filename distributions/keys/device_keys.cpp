@@ -29,8 +29,9 @@ AnyBuffer words_of(const AnyTensor& tensor) {
   const bool has_words = tensor.dtype() == DType::u64 || tensor.dtype() == DType::i64;
   if (!has_words || shape.empty() || shape.back() != 2) {
     throw InputError(fmt::format(
-        "keys must be u64 or i64, with a last axis of 2 for the seed and the stream, not {} {}",
-        shape_text(shape), name_of(tensor.dtype())));
+        "keys must be {} or {}, with a last axis of 2 for the seed and the stream, not {} {}",
+        dtype_text(DType::u64), dtype_text(DType::i64), shape_text(shape),
+        dtype_text(tensor.dtype())));
   }
   const u64 count = element_count(shape);
   if (count > 0 && !is_contiguous(tensor)) {

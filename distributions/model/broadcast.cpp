@@ -92,22 +92,30 @@ Shape batch_shape(const Distribution& distribution) {
   return shape;
 }
 
-void for_each_set(const Distribution& distribution, const Shape& shape,
-                  const std::function<bool(const Params& numbers, u64 place)>& visit) {
-  const std::span<const Param> params = distribution.params();
+Params set_at(const Distribution& distribution, const Shape& shape, u64 place) {
+  runtime::Interruptible::poll_at(place);
   Params numbers;
-  std::ranges::copy(params, numbers.begin());
-  const u64 count = element_count(shape);
-  for (u64 place = 0; place < count; ++place) {
-    for (std::size_t k = 0; k < params.size(); ++k) {
-      if (params[k].is_array() && distribution.family().description.params[k].rank == 0) {
-        numbers[k] = params[k].array()[source_of(place, shape, params[k].shape())];
-      }
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const Param& param = distribution.params()[k];
+    const bool varies = param.is_array() && distribution.family().description.params[k].rank == 0;
+    numbers[k] = varies ? param.array()[source_of(place, shape, param.shape())] : param;
+  }
+  return numbers;
+}
+
+void read_broadcast(const Array& array, const Shape& shape, u64 first, std::span<u64> bits) {
+  // A row at a time, since along the last axis the array either goes on or stands still.
+  const bool is_whole = array.size() == element_count(shape);
+  const u64 row = is_whole ? array.size() : shape.back();
+  const bool stands_still = !is_whole && (array.shape().empty() || array.shape().back() == 1);
+  while (!bits.empty()) {
+    const std::span part = bits.first(std::min<u64>(bits.size(), row - first % row));
+    array.read_bits(source_of(first, shape, array.shape()), stands_still ? part.first(1) : part);
+    if (stands_still) {
+      std::ranges::fill(part, part.front());
     }
-    runtime::Interruptible::poll_at(place);
-    if (!visit(numbers, place)) {
-      return;
-    }
+    first += part.size();
+    bits = bits.subspan(part.size());
   }
 }
 

@@ -10,10 +10,12 @@ Shape batch_shape(const ParamInfo& info, const Param& param);
 /// What the parameters broadcast to, by NumPy's rule. Throws an InputError if they do not.
 Shape batch_shape(const Distribution& distribution);
 
-/// Internal: calls `visit` with each set of numbers that a sampler of scalars gets from its Arrays,
-/// and its row-major place in their `shape`, for as long as that returns true.
-void for_each_set(const Distribution& distribution, const Shape& shape,
-                  const std::function<bool(const Params& numbers, u64 place)>& visit);
+/// Internal: the numbers that a sampler of scalars gets at a row-major place in `shape`, to which
+/// its Arrays broadcast.
+Params set_at(const Distribution& distribution, const Shape& shape, u64 place);
+
+/// Internal: `Array::read_bits`, for the array broadcast to `shape`.
+void read_broadcast(const Array& array, const Shape& shape, u64 first, std::span<u64> bits);
 
 /// The length of the parameters that are vectors or matrices, or 0 if there is none. Throws an
 /// InputError unless they agree.

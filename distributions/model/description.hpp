@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/distributions/params/param.hpp"
 
 namespace variate {
@@ -76,15 +77,27 @@ struct ParamInfo {
         range(allowed),
         meaning(std::move(param_meaning)),
         rank(allowed.kind == Range::Kind::weights ? 1 : own_axes),
-        locate([member](void* object) { return &(static_cast<Distribution*>(object)->*member); }) {}
+        offset(offset_of(member)) {}
+
+  /// Internal: finds the member in an object of the distribution's struct.
+  Param* locate(void* object) const {
+    return reinterpret_cast<Param*>(static_cast<std::byte*>(object) + offset);
+  }
 
   std::string name;
   Range range;
   std::string meaning;
   /// 1 for a vector and 2 for a matrix. Only the axes before those broadcast.
   int rank;
-  /// Finds the member in an object of the distribution's struct.
-  std::function<Param*(void*)> locate;
+  /// Internal.
+  std::ptrdiff_t offset;
+
+ private:
+  template <class Distribution>
+  static std::ptrdiff_t offset_of(Param Distribution::* member) {
+    Distribution object;
+    return reinterpret_cast<std::byte*>(&(object.*member)) - reinterpret_cast<std::byte*>(&object);
+  }
 };
 
 /// What a distribution yields, which settles its dtypes.
@@ -113,16 +126,6 @@ int own_draws(DType dtype) {
   return bits < 128 ? static_cast<int>(std::bit_ceil(static_cast<u32>(bits))) : 128;
 }
 
-/// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
-/// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
-void require_room(DType dtype, Number typical, Number extreme);
-
-/// What a distribution's `spread()` returns: most values lie within about `width` of `centre`.
-struct Spread {
-  Number centre;
-  Number width;
-};
-
 /// What a distribution's `describe()` returns: all that a front end needs to know of it.
 struct Description {
   std::string name;
@@ -139,8 +142,8 @@ struct Description {
   u64 shared_from = ~u64{0};
   /// A parameter that is the length of an output whose size is not given.
   std::string length_param = {};
-  /// Otherwise a float that is not finite is taken as a sign of unsuitable parameters: in a vector,
-  /// and where `check` could not see them.
+  /// Whether infinite values are expected. Otherwise a vector, or a distribution with constraints
+  /// whose parameters the host could not see, stores a marker for one.
   bool yields_infinity = false;
   /// Typical parameters, as the command line takes them: "a=2 b=5". The manual plots them.
   std::string example = {};

@@ -48,8 +48,9 @@ bool Family::yields(DType dtype) const {
     case Output::real: return is_float(dtype);
     case Output::count: return dtype != DType::boolean;
     case Output::word: return is_integer(dtype);
-    default: return true;
+    case Output::flag: break;
   }
+  return true;
 }
 
 std::vector<DType> Family::dtypes() const {
@@ -67,8 +68,9 @@ DType Family::default_dtype(const Engine& engine) const {
     case Output::real: return DType::f32;
     case Output::count: return DType::i32;
     case Output::word: return engine.word;
-    default: return DType::boolean;
+    case Output::flag: break;
   }
+  return DType::boolean;
 }
 
 std::size_t Family::find_param(std::string_view param_name) const {
@@ -165,7 +167,7 @@ Description checked(Description description, void* object, std::size_t size) {
   return description;
 }
 
-void check_members(const Family& family) {
+void check_members(const Family& family, bool needs_check) {
   const bool is_scalar = family.description.sample == Sample::scalar;
   if (is_scalar != (family.trace != nullptr)) {
     throw InputError(
@@ -173,15 +175,15 @@ void check_members(const Family& family) {
         (is_scalar ? " has fill_row; say in describe() which Sample it makes"
                    : " describes a Sample of vectors; write fill_row in place of operator()"));
   }
-  if (!is_scalar && family.is_valid != nullptr) {
-    throw InputError(
-        fmt::format("{} has fill_row and is_valid; call row.require in its place", family.name()));
+  if (!is_scalar && family.constrain != nullptr) {
+    throw InputError(fmt::format("{} has fill_row and {}; call row.require in its place",
+                                 family.name(), needs_check ? "is_valid" : "constrain"));
   }
   if (!is_scalar &&
       std::ranges::all_of(family.description.params, std::logical_not(), &ParamInfo::rank)) {
     throw InputError(family.name() + " has fill_row but no vector; give a parameter the rank 1");
   }
-  if (family.is_valid != nullptr && family.check == nullptr) {
+  if (needs_check && family.check == nullptr) {
     throw InputError(family.name() +
                      " has is_valid, which never sees plain numbers; add a check for those");
   }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <span>
 
+#include "variate/distributions/model/constraints.hpp"
 #include "variate/distributions/model/description.hpp"
 #include "variate/distributions/model/draws.hpp"
 
@@ -15,18 +16,10 @@ class Row;
 inline constexpr std::size_t max_params = 6;
 using Params = std::array<Param, max_params>;
 
-/// A distribution is a struct of Params with
-///  - `static Description describe()`;
-///  - `template <class Real> ... operator()(const Draws<Real>&) const`, which returns a Value or an
-///    Attempt; or, if its parameters are vectors, `template <class Real> void fill_row(const
-///    Row&)`.
-/// If it likes, it also has
-///  - `void check(DType) const`, which throws an InputError for numbers that are each in range but
-///    will not do together, or for this dtype;
-///  - `template <class Real> Value<bool> is_valid(DType) const`, which says the same in a kernel,
-///    and is asked only if the host could not see all parameters;
-///  - `Spread spread() const`, by which a dtype is refused if it would round the noise away;
-///  - `std::optional<Distribution> resolve() const`, which hands a fill to another distribution.
+/// A distribution is a struct of Params with `static Description describe()` and a sampler. That is
+/// `operator()(const Draws<Real>&)`, which returns a Value or an Attempt, or for vectors
+/// `fill_row<Real>(const Row&)`. It may also have `constrain`, `check`, `is_valid`, `spread` and
+/// `resolve`, which docs/extending.md describes.
 template <class Struct>
 concept DistributionStruct = requires {
   { Struct::describe() } -> std::same_as<Description>;
@@ -48,10 +41,12 @@ struct Family {
   Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
   void (*trace_row)(const Params& params, const Row& row, DType dtype) = nullptr;
   void (*check)(const Params& params, DType dtype) = nullptr;
-  Value<bool> (*is_valid)(const Params& params, DType dtype) = nullptr;
+  void (*constrain)(const Params& params, const AnyConstraints& constraints) = nullptr;
   std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
   Unique unique = {};
   Spread (*spread)(const Params& params) = nullptr;
+  /// Whether it is in the catalogue.
+  bool is_built_in = false;
 
   const std::string& name() const { return description.name; }
   /// Its place in the description. Throws an InputError that suggests the nearest name.
@@ -116,7 +111,10 @@ namespace erasure {
 /// could change without a new kernel being made. An empty struct has the size 0.
 Description checked(Description description, void* object, std::size_t size);
 /// Throws an InputError unless the struct's members are those for its kind of sample.
-void check_members(const Family& family);
+void check_members(const Family& family, bool needs_check);
+
+/// Defined by the catalogue.
+const Family& built_in_family(std::string_view name);
 Params read_params(const Description& description, void* object);
 void write_params(const Description& description, const Params& params, void* object);
 
@@ -152,12 +150,26 @@ void trace_row(const Params& params, const Row& row, DType dtype) {
   }
 }
 
-template <class Struct>
-Value<bool> is_valid(const Params& params, DType dtype) {
-  if (real_for(dtype) == DType::f64) {
-    return with<Struct>(params).template is_valid<double>(dtype);
+/// A constraint that is written by hand has `is_valid` for kernels, and `check` for the host.
+template <class Real, class Struct>
+void constrain_as(const Struct& object, const Constraints<Real>& constraints) {
+  if constexpr (requires { object.constrain(constraints); }) {
+    object.constrain(constraints);
   }
-  return with<Struct>(params).template is_valid<float>(dtype);
+  if constexpr (requires { &Struct::template is_valid<Real>; }) {
+    if (!constraints.is_on_host()) {
+      constraints.require(object.template is_valid<Real>(constraints.dtype()), "");
+    }
+  }
+}
+
+template <class Struct>
+void constrain(const Params& params, const AnyConstraints& constraints) {
+  if (real_for(constraints.dtype()) == DType::f64) {
+    constrain_as(with<Struct>(params), Constraints<double>(constraints));
+  } else {
+    constrain_as(with<Struct>(params), Constraints<float>(constraints));
+  }
 }
 
 template <class Struct>
@@ -170,14 +182,21 @@ Family make_family() {
   family.defaults = read_params(family.description, &defaults);
   if constexpr (requires { &Struct::template fill_row<float>; }) {
     family.trace_row = trace_row<Struct>;
+  } else if constexpr (requires { &Struct::fill_row; }) {
+    family.trace_row = [](const Params& params, const Row& row, DType /*dtype*/) {
+      with<Struct>(params).fill_row(row);
+    };
   } else {
     family.trace = trace<Struct>;
   }
   if constexpr (requires { &Struct::check; }) {
     family.check = [](const Params& params, DType dtype) { with<Struct>(params).check(dtype); };
   }
-  if constexpr (requires { &Struct::template is_valid<float>; }) {
-    family.is_valid = is_valid<Struct>;
+  constexpr bool has_is_valid = requires { &Struct::template is_valid<float>; };
+  constexpr bool has_constrain =
+      requires(const Struct& object, const Constraints<float>& given) { object.constrain(given); };
+  if constexpr (has_is_valid || has_constrain) {
+    family.constrain = constrain<Struct>;
   }
   if constexpr (requires { &Struct::resolve; }) {
     family.resolve = [](const Params& params) { return with<Struct>(params).resolve(); };
@@ -187,7 +206,7 @@ Family make_family() {
                 }) {
     family.spread = [](const Params& params) { return with<Struct>(params).spread(); };
   }
-  check_members(family);
+  check_members(family, has_is_valid && !has_constrain);
   return family;
 }
 
@@ -195,9 +214,15 @@ Family make_family() {
 
 template <class Struct>
 const Family& family_of() {
-  // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
-  static const auto& family = *new Family(erasure::make_family<Struct>());
-  return family;
+  if constexpr (requires { requires std::same_as<typename Struct::BuiltIn, Struct>; }) {
+    // The library's own, so that its sampler is compiled once and bundles know it.
+    static const Family& family = erasure::built_in_family(Struct::describe().name);
+    return family;
+  } else {
+    // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
+    static const auto& family = *new Family(erasure::make_family<Struct>());
+    return family;
+  }
 }
 
 template <DistributionStruct Struct>

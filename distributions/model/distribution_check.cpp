@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include <fmt/format.h>
 
 #include "variate/distributions/model/broadcast.hpp"
+#include "variate/distributions/model/host_constraints.hpp"
 #include "variate/distributions/model/param_text.hpp"
-#include "variate/distributions/model/requirement.hpp"
 #include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/distributions/params/weight_tables.hpp"
 #include "variate/ir/support/float_mode.hpp"
@@ -18,12 +17,12 @@ void check_dtype(const Family& family, DType dtype) {
   if (family.yields(dtype)) {
     return;
   }
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (const DType other : family.dtypes()) {
-    names.push_back(name_of(other));
+    names.push_back(dtype_text(other));
   }
   throw InputError(fmt::format("{} cannot be sampled as {}; choose from {}", family.name(),
-                               name_of(dtype), fmt::join(names, ", ")));
+                               dtype_text(dtype), fmt::join(names, ", ")));
 }
 
 void check_number(const ParamInfo& info, Number number, std::string_view subscript = {}) {
@@ -79,31 +78,31 @@ void check_param(const ParamInfo& info, const Param& param) {
 /// A sampler of scalars sees numbers alone, one set at a time.
 void check_each_set(const Distribution& distribution, const Shape& shape, DType dtype) {
   const Family& family = distribution.family();
-  if (family.check != nullptr) {
-    const auto check = [&](const Params& numbers, u64 place) {
-      try {
-        family.check(numbers, dtype);
-        return true;
-      } catch (const InputError& error) {
-        const std::string subscript = ir::subscript_text(shape, place);
-        throw InputError(shape.empty() ? error.what()
-                                       : fmt::format("at {}, {}", subscript, error.what()));
-      }
-    };
-    // By reference, since a copy would allocate on every warm call that sets a parameter.
-    for_each_set(distribution, shape, std::cref(check));
+  const u64 count = element_count(shape);
+  if (family.constrain != nullptr) {
+    sampling::check_constraints(distribution, shape, dtype);
   }
-  if (family.spread != nullptr && is_float(dtype)) {
-    NoiseCheck noise(dtype);
-    const auto lacks_noise = [&](const Params& numbers, u64 /*place*/) {
-      const Spread spread = family.spread(numbers);
-      // In an Array, what underflows acts as its limit, as it does in a tensor.
-      const bool underflows = !shape.empty() && spread.width < 4 * least_positive(real_for(dtype));
-      return underflows || !noise.shows(spread);
-    };
-    for_each_set(distribution, shape, std::cref(lacks_noise));
-    noise.require_some();
+  for (u64 place = 0; family.check != nullptr && place < count; ++place) {
+    const Params numbers = set_at(distribution, shape, place);
+    try {
+      family.check(numbers, dtype);
+    } catch (const InputError& error) {
+      throw InputError(sampling::at_text(shape, place) + error.what());
+    }
   }
+  if (family.spread == nullptr || !is_float(dtype)) {
+    return;
+  }
+  NoiseCheck noise(dtype);
+  for (u64 place = 0; place < count; ++place) {
+    const Spread spread = family.spread(set_at(distribution, shape, place));
+    // In an Array, what underflows acts as its limit, as it does in a tensor.
+    const bool underflows = !shape.empty() && spread.width < 4 * least_positive(real_for(dtype));
+    if (!underflows && noise.shows(spread)) {
+      return;
+    }
+  }
+  noise.require_some();
 }
 
 }  // namespace

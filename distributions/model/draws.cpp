@@ -70,7 +70,7 @@ AnyDraws::AnyDraws(DType dtype, const Engine& engine, bool is_retry,
       ledger_(std::make_shared<Ledger>()) {}
 
 bool AnyDraws::is_quasi() const {
-  return engine_->kind == Engine::Kind::quasi;
+  return engine_->is_quasi();
 }
 
 Value<u32> AnyDraws::word32(int number) const {
@@ -92,7 +92,7 @@ void AnyDraws::rarely(Value<bool> condition, const std::function<void()>& body) 
   }
 }
 
-AnyDraws AnyDraws::hasty(std::function<void(Value<bool>)> note) const {
+AnyDraws AnyDraws::fast_path(std::function<void(Value<bool>)> note) const {
   AnyDraws draws = *this;
   draws.note_ = std::move(note);
   draws.ledger_ = std::make_shared<Ledger>();

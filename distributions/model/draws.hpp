@@ -67,7 +67,7 @@ class AnyDraws {
   /// with no branch, and made again if one of its elements did need it.
   void rarely(Value<bool> condition, const std::function<void()>& body) const;
   /// Internal: draws under which `rarely` only passes its condition to `note`.
-  AnyDraws hasty(std::function<void(Value<bool>)> note) const;
+  AnyDraws fast_path(std::function<void(Value<bool>)> note) const;
 
   /// For a sampler whose elements depend on each other, as those of a permutation do. No
   /// quasi-random engine can feed one.

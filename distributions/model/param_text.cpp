@@ -28,6 +28,18 @@ std::string param_text(const ParamInfo& info, const Param& param) {
                             : std::string(choices[static_cast<std::size_t>(param.number())]);
 }
 
+std::string requirement_of(const ParamInfo& info) {
+  std::string each(info.range.text);
+  if (info.rank == 0 || info.range.kind == Range::Kind::weights) {
+    return each;
+  }
+  return (info.rank == 1 ? "a list of numbers, each " : "a square matrix of numbers, each ") + each;
+}
+
+std::string at_text(const Shape& shape, u64 place) {
+  return shape.empty() ? "" : fmt::format("at {}, ", ir::subscript_text(shape, place));
+}
+
 std::string call_text(const Distribution& distribution) {
   const Description& description = distribution.family().description;
   std::vector<std::string> params;

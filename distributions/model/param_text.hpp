@@ -10,6 +10,12 @@ std::string exact_text(Number number);
 /// A choice is given by its name, or by all names if it is left to the default.
 std::string param_text(const ParamInfo& info, const Param& param);
 
+/// Completes "must be ...", for a number, a list or a matrix.
+std::string requirement_of(const ParamInfo& info);
+
+/// Starts a message about one set of parameters, as in "at [1, 2], ". Empty if there is no axis.
+std::string at_text(const Shape& shape, u64 place);
+
 /// As in "normal(loc=0, scale=1)".
 std::string call_text(const Distribution& distribution);
 

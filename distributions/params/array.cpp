@@ -5,16 +5,43 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/params/array_forms.hpp"
+#include "variate/distributions/params/converted_array.hpp"
+#include "variate/ir/core/bits.hpp"
 #include "variate/ir/core/half.hpp"
 #include "variate/ir/support/float_mode.hpp"
 
 namespace variate {
 namespace {
 
+/// Calls `visit` with a pointer of the elements' own type.
+template <class Visit>
+auto with_type(const void* elements, DType dtype, const Visit& visit) {
+  switch (dtype) {
+    case DType::f64: return visit(static_cast<const double*>(elements));
+    case DType::f32: return visit(static_cast<const float*>(elements));
+    case DType::f16: return visit(static_cast<const f16*>(elements));
+    case DType::bf16: return visit(static_cast<const bf16*>(elements));
+    case DType::i8: return visit(static_cast<const i8*>(elements));
+    case DType::i16: return visit(static_cast<const i16*>(elements));
+    case DType::i32: return visit(static_cast<const i32*>(elements));
+    case DType::i64: return visit(static_cast<const i64*>(elements));
+    case DType::u16: return visit(static_cast<const u16*>(elements));
+    case DType::u32: return visit(static_cast<const u32*>(elements));
+    case DType::u64: return visit(static_cast<const u64*>(elements));
+    case DType::u8:
+    case DType::boolean: break;
+  }
+  return visit(static_cast<const u8*>(elements));
+}
+
+/// As a type that C++ computes with.
 template <class T>
-T element(const void* elements, u64 place) {
-  return static_cast<const T*>(elements)[place];
+auto arithmetic(T element) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return element;
+  } else {
+    return to_float(element);
+  }
 }
 
 }  // namespace
@@ -27,7 +54,7 @@ struct Array::Contents {
   Number least = std::numeric_limits<Number>::infinity();
   Number greatest = -std::numeric_limits<Number>::infinity();
   bool is_whole = true;
-  sampling::ArrayForms forms;
+  sampling::ConvertedArrays converted;
 };
 
 void Array::adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, const Shape& shape) {
@@ -42,35 +69,35 @@ void Array::adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, c
   contents.dtype = dtype;
   contents.size = size;
   contents.shape = shape;
-  for (u64 place = 0; place < size; ++place) {
-    const Number x = (*this)[place];
-    if (std::isnan(x)) {
-      contents.least = contents.greatest = x;
-      contents.is_whole = false;
-      return;
-    }
-    contents.least = std::min(contents.least, x);
-    contents.greatest = std::max(contents.greatest, x);
-    contents.is_whole = contents.is_whole && (!is_float(dtype) || x == std::floor(x));
+  if (size == 0) {
+    return;
   }
+  with_type(contents.elements.get(), dtype, [&](const auto* typed) {
+    auto least = arithmetic(typed[0]);
+    auto greatest = least;
+    bool has_nan = false;
+    for (const auto element : std::span(typed, size)) {
+      const auto x = arithmetic(element);
+      least = std::min(least, x);
+      greatest = std::max(greatest, x);
+      has_nan |= std::isnan(x);
+      contents.is_whole = contents.is_whole && (!is_float(dtype) || x == std::floor(x));
+    }
+    contents.least = has_nan ? std::numeric_limits<Number>::quiet_NaN() : least;
+    contents.greatest = has_nan ? contents.least : greatest;
+  });
 }
 
 Number Array::operator[](u64 place) const {
-  const void* elements = contents_->elements.get();
-  switch (contents_->dtype) {
-    case DType::f64: return element<double>(elements, place);
-    case DType::f32: return element<float>(elements, place);
-    case DType::f16: return to_float(element<f16>(elements, place));
-    case DType::bf16: return to_float(element<bf16>(elements, place));
-    case DType::i8: return element<i8>(elements, place);
-    case DType::i16: return element<i16>(elements, place);
-    case DType::i32: return element<i32>(elements, place);
-    case DType::i64: return element<i64>(elements, place);
-    case DType::u16: return element<u16>(elements, place);
-    case DType::u32: return element<u32>(elements, place);
-    case DType::u64: return element<u64>(elements, place);
-    default: return element<u8>(elements, place);
-  }
+  return with_type(contents_->elements.get(), dtype(),
+                   [&](const auto* typed) -> Number { return arithmetic(typed[place]); });
+}
+
+void Array::read_bits(u64 first, std::span<u64> bits) const {
+  with_type(contents_->elements.get(), dtype(), [&](const auto* typed) {
+    std::ranges::transform(std::span(typed + first, bits.size()), bits.begin(),
+                           [](auto element) { return ir::to_bits(element); });
+  });
 }
 
 DType Array::dtype() const {
@@ -97,8 +124,8 @@ bool Array::is_whole() const {
   return contents_->is_whole;
 }
 
-sampling::ArrayForms& Array::forms() const {
-  return contents_->forms;
+sampling::ConvertedArrays& Array::converted() const {
+  return contents_->converted;
 }
 
 }  // namespace variate

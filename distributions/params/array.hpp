@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "variate/ir/core/shape.hpp"
@@ -11,7 +12,7 @@ namespace variate {
 using Number = long double;
 
 namespace sampling {
-class ArrayForms;
+class ConvertedArrays;
 }
 
 /// Numbers on the host with a shape, for a parameter. They never change, so they are checked once,
@@ -42,7 +43,10 @@ class Array {
   Number greatest() const;
   bool is_whole() const;
 
-  sampling::ArrayForms& forms() const;
+  /// Internal: the bits of the elements from `first` on.
+  void read_bits(u64 first, std::span<u64> bits) const;
+  /// Internal.
+  sampling::ConvertedArrays& converted() const;
 
  private:
   struct Contents;

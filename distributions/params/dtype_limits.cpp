@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "variate/ir/core/bits.hpp"
+#include "variate/ir/support/error.hpp"
+
 namespace variate {
 namespace {
 
@@ -12,15 +15,15 @@ struct Format {
   int digits;
   /// Of the least normal number.
   int min_exponent;
+  double greatest;
 };
 
 Format format_of(DType dtype) {
-  switch (dtype) {
-    case DType::f16: return {11, -14};
-    case DType::bf16: return {8, -126};
-    case DType::f32: return {24, -126};
-    default: return {53, -1022};
+  if (is_half(dtype)) {
+    return dtype == DType::f16 ? Format{11, -14, 0x1.ffcp15} : Format{8, -126, 0x1.fep127};
   }
+  return dtype == DType::f32 ? Format{24, -126, std::numeric_limits<float>::max()}
+                             : Format{53, -1022, std::numeric_limits<double>::max()};
 }
 
 bool has_room(DType dtype, Number typical, Number extreme) {
@@ -33,7 +36,7 @@ std::string cure(DType dtype, Number typical, Number extreme) {
       is_float(dtype) ? std::array{DType::f32, DType::f64} : std::array{DType::i32, DType::i64};
   for (const DType other : wider) {
     if (has_room(other, typical, extreme)) {
-      return fmt::format("use the dtype {}", name_of(other));
+      return fmt::format("use the dtype {}", dtype_text(other));
     }
   }
   return "no dtype can, so rescale the parameters";
@@ -69,12 +72,11 @@ bool keeps(DType dtype, const Spread& spread) {
 }  // namespace
 
 Number least_positive(DType dtype) {
-  switch (dtype) {
-    // f16's subnormals are normal in f32, where they are computed.
-    case DType::f16: return 0x1p-24;
-    case DType::f64: return std::numeric_limits<double>::min();
-    default: return std::numeric_limits<float>::min();
+  if (dtype == DType::f16) {
+    return 0x1p-24;  // Its subnormals are normal in f32, where they are computed.
   }
+  return dtype == DType::f64 ? std::numeric_limits<double>::min()
+                             : std::numeric_limits<float>::min();
 }
 
 Number least_typical(DType dtype) {
@@ -82,13 +84,10 @@ Number least_typical(DType dtype) {
 }
 
 Number greatest(DType dtype) {
-  switch (dtype) {
-    case DType::f16: return 0x1.ffcp15;
-    case DType::bf16: return 0x1.fep127;
-    case DType::f32: return std::numeric_limits<float>::max();
-    case DType::f64: return std::numeric_limits<double>::max();
-    default: return static_cast<Number>(ir::all_ones(dtype) >> (is_signed(dtype) ? 1 : 0));
+  if (is_float(dtype)) {
+    return format_of(dtype).greatest;
   }
+  return ir::all_ones(dtype) >> (is_signed(dtype) ? 1 : 0);
 }
 
 Number ceiling_in(DType dtype, Number x) {
@@ -96,11 +95,12 @@ Number ceiling_in(DType dtype, Number x) {
   return std::ceil(x / step) * step;
 }
 
-bool holds_whole_number(DType dtype, Number x) {
-  if (is_float(dtype)) {
-    return std::abs(x) <= std::ldexp(Number{1}, format_of(dtype).digits);
-  }
-  return x <= greatest(dtype) && x >= (is_signed(dtype) ? -greatest(dtype) - 1 : 0);
+Number least_whole(DType dtype) {
+  return is_unsigned(dtype) ? 0 : -greatest_whole(dtype) - (is_signed(dtype) ? 1 : 0);
+}
+
+Number greatest_whole(DType dtype) {
+  return is_float(dtype) ? u64{1} << format_of(dtype).digits : greatest(dtype);
 }
 
 void require_room(DType dtype, Number typical, Number extreme) {
@@ -108,7 +108,7 @@ void require_room(DType dtype, Number typical, Number extreme) {
     return;
   }
   const bool overflows = extreme > greatest(dtype);
-  throw InputError(fmt::format("{} cannot hold values {} {:.3g}; {}", name_of(dtype),
+  throw InputError(fmt::format("{} cannot hold values {} {:.3g}; {}", dtype_text(dtype),
                                overflows ? "that may reach" : "as small as",
                                overflows ? extreme : typical, cure(dtype, typical, extreme)));
 }
@@ -131,8 +131,8 @@ void NoiseCheck::require_some() const {
       is_too_small(dtype_, *lost_)
           ? fmt::format("cannot hold values as small as {:.3g}", width > 0 ? width : centre)
           : fmt::format("would round away noise of {:.3g} around {:.6g}", width, centre);
-  throw InputError(fmt::format("{} {}; use the dtype {}", name_of(dtype_), fault,
-                               keeps(DType::f32, *lost_) ? "f32" : "f64"));
+  throw InputError(fmt::format("{} {}; use the dtype {}", dtype_text(dtype_), fault,
+                               dtype_text(keeps(DType::f32, *lost_) ? DType::f32 : DType::f64)));
 }
 
 }  // namespace variate

@@ -1,25 +1,34 @@
 #pragma once
 
-#include "variate/distributions/model/description.hpp"
+#include "variate/distributions/params/array.hpp"
 
 namespace variate {
 
-// What each dtype can hold.
+/// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
+/// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
+void require_room(DType dtype, Number typical, Number extreme);
 
-/// The least positive value that samplers give in a float dtype.
+/// What a distribution's `spread()` returns: most values lie within about `width` of `centre`.
+struct Spread {
+  Number centre;
+  Number width;
+};
+
+/// Internal: the least positive value that samplers give in a float dtype.
 Number least_positive(DType dtype);
-/// The least usual magnitude that leaves samplers enough distinct values below it.
+/// Internal: the least usual magnitude that leaves samplers enough distinct values below it.
 Number least_typical(DType dtype);
-/// The greatest finite value of any dtype.
+/// Internal: the greatest finite value of any dtype.
 Number greatest(DType dtype);
-/// The least value of a float dtype that is not below x.
+/// Internal: the least value of a float dtype that is not below x.
 Number ceiling_in(DType dtype, Number x);
+/// Internal: the ends of the range in which a dtype holds every integer. Counts are never rounded.
+Number least_whole(DType dtype);
+Number greatest_whole(DType dtype);
 
-/// Whether the dtype holds this whole number, and all that are nearer to 0.
-bool holds_whole_number(DType dtype, Number x);
-
-/// Refuses a float dtype that would round all of a fill's noise away, where a wider one would not.
-/// Beside noise that shows, or in every dtype, a vanishing spread just acts as its limit.
+/// Internal: refuses a float dtype that would round all of a fill's noise away, where a wider one
+/// would not. Beside noise that shows, or in every dtype, a vanishing spread just acts as its
+/// limit.
 class NoiseCheck {
  public:
   explicit NoiseCheck(DType dtype) : dtype_(dtype) {}

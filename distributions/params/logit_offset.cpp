@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "variate/distributions/params/param_forms.hpp"
+#include "variate/distributions/params/conversions.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate::sampling {
 namespace {
 
+constexpr double largest = std::numeric_limits<double>::max();
+
 double rounded(double x) {
-  return ir::from_bits<float>(number_in_form(x, {ParamForm::Kind::nearest, DType::f32}));
+  return ir::from_bits<float>(convert_number(x, {Conversion::Kind::nearest, DType::f32}));
 }
 
 Value<double> rounded(Value<double> x) {
@@ -37,7 +39,7 @@ Array offset_logits(const Array& logits) {
   const u64 length = logits.shape().back();
   for (u64 start = 0; start < all.size(); start += length) {
     const std::span row = std::span(all).subspan(start, length);
-    const double greatest = std::clamp(std::ranges::max(row), -range::largest, range::largest);
+    const double greatest = std::clamp(std::ranges::max(row), -largest, largest);
     if (std::ranges::any_of(row, [&](double x) { return spoils_gap(x, greatest); })) {
       std::ranges::transform(row, row.begin(), [&](double x) { return x - greatest; });
     }
@@ -49,13 +51,13 @@ bool may_need_offset(DType dtype) {
   return size_of(dtype) >= 4 && dtype != DType::f32;
 }
 
-Value<double> logit_offset(const Row& row, const std::function<Value<double>(Value<u32>)>& entry,
+Value<double> logit_offset(const EachLogit& each_logit,
                            const std::function<Value<double>(Value<double>)>& greatest) {
-  Var<double> own_top(-range::largest, "own_top");
-  row.for_each(row.size(), [&](Value<u32> k) { own_top = max(own_top, entry(k)); });
-  const Value<double> top = min(greatest(own_top), range::largest).named("top");
+  Var<double> own_top(-largest, "own_top");
+  each_logit([&](Value<double> logit) { own_top = max(own_top, logit); });
+  const Value<double> top = min(greatest(own_top), largest).named("top");
   Var<bool> is_spoiled(false, "is_spoiled");
-  row.for_each(row.size(), [&](Value<u32> k) { is_spoiled |= spoils_gap(entry(k), top); });
+  each_logit([&](Value<double> logit) { is_spoiled |= spoils_gap(logit, top); });
   return select(greatest(cast<double>(is_spoiled)) > 0, top, 0).named("offset");
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/distributions/model/row.hpp"
+#include "variate/distributions/params/param.hpp"
 
 namespace variate::sampling {
 
@@ -14,9 +14,11 @@ Array offset_logits(const Array& logits);
 /// Whether a tensor of that dtype can need an offset.
 bool may_need_offset(DType dtype);
 
-/// The offset of a row. `entry` loads one of its logits, and `greatest` takes the greatest of the
-/// team's values.
-Value<double> logit_offset(const Row& row, const std::function<Value<double>(Value<u32>)>& entry,
+/// Calls its argument with each of the logits that this invocation is to look at.
+using EachLogit = std::function<void(const std::function<void(Value<double>)>&)>;
+
+/// The offset of a vector, in a kernel. `greatest` reduces over the invocations that share it.
+Value<double> logit_offset(const EachLogit& each_logit,
                            const std::function<Value<double>(Value<double>)>& greatest);
 
 }  // namespace variate::sampling

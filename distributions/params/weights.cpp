@@ -1,6 +1,6 @@
 #include "variate/distributions/params/weights.hpp"
 
-#include "variate/distributions/params/array_forms.hpp"
+#include "variate/distributions/params/converted_array.hpp"
 #include "variate/distributions/params/weight_tables.hpp"
 
 namespace variate {
@@ -10,8 +10,8 @@ Weights::Weights(std::vector<double> weights) : Array(std::move(weights)) {
 }
 
 Buffer<u64> Weights::table(DiscreteMethod method, const Device& device) const {
-  const sampling::ParamForm form{sampling::ParamForm::Kind::table, DType::u32, method};
-  return Buffer<u64>(sampling::array_in_form(*this, form, device));
+  const sampling::Conversion conversion{sampling::Conversion::Kind::table, DType::u32, method};
+  return Buffer<u64>(sampling::converted_array(*this, conversion, device));
 }
 
 }  // namespace variate

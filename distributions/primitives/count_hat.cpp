@@ -3,10 +3,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "variate/distributions/primitives/unit_interval.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
 
-namespace variate {
+namespace variate::sampling {
 namespace {
 
 /// A deviation spans 2^8 to 2^9 cells, where those are wider than one count.
@@ -149,4 +150,4 @@ template class CountHat<double>;
 template Value<float> log_count_weight(Value<float>, Value<float>, Value<float>);
 template Value<double> log_count_weight(Value<double>, Value<double>, Value<double>);
 
-}  // namespace variate
+}  // namespace variate::sampling

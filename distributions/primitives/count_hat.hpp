@@ -2,9 +2,13 @@
 
 #include <optional>
 
+#include "variate/distributions/keys/words.hpp"
+#include "variate/distributions/params/float_limits.hpp"
 #include "variate/distributions/primitives/double_float.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/math/math.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 /// The hat of Hörmann's transformed rejection, from "The generation of binomial random variates"
 /// (1993), for a mean of at least `least_rejection_mean`. With p = 0 it covers the Poisson too.
@@ -68,4 +72,4 @@ class CountHat {
 template <class Real>
 Value<Real> log_count_weight(Value<Real> middle, Value<Real> mean, Value<Real> distance);
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -3,8 +3,9 @@
 #include <numeric>
 
 #include "variate/distributions/primitives/double_float.hpp"
+#include "variate/distributions/primitives/unit_interval.hpp"
 
-namespace variate {
+namespace variate::sampling {
 namespace {
 
 /// After 0, counts are taken in blocks, so short that none's probability is lost in the sum.
@@ -80,4 +81,4 @@ Attempt CountSearch<Real>::attempt(Value<Word> high_word, Value<Word> low_word) 
 template class CountSearch<float>;
 template class CountSearch<double>;
 
-}  // namespace variate
+}  // namespace variate::sampling

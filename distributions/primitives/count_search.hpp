@@ -3,9 +3,13 @@
 #include <functional>
 #include <vector>
 
-#include "variate/distributions/draw/sampler.hpp"
+#include "variate/distributions/keys/words.hpp"
+#include "variate/distributions/model/draws.hpp"
+#include "variate/distributions/params/float_limits.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/math/math.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 /// Below this mean a count is searched for, and from it on found by rejection.
 inline constexpr double least_rejection_mean = 16;
@@ -40,4 +44,4 @@ class CountSearch {
   Value<Real> last_chance_;
 };
 
-}  // namespace variate
+}  // namespace variate::sampling

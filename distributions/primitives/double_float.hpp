@@ -1,8 +1,8 @@
 #pragma once
 
-#include "variate/distributions/draw/sampler.hpp"
+#include "variate/distributions/params/param.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 /// A number in twice the precision of Real, after Dekker, "A floating-point technique for extending
 /// the available precision" (1971). It lets f32 tell apart all the counts that 32 bits hold.
@@ -41,4 +41,4 @@ struct DoubleFloat {
   }
 };
 
-}  // namespace variate
+}  // namespace variate::sampling

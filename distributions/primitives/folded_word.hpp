@@ -4,7 +4,7 @@
 
 #include "variate/distributions/keys/words.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 /// With u = (word | 1) / 2^width: u in the lower half, and u - 1 in the upper. So its magnitude is
 /// the probability of the nearer tail, with full relative precision. It comes times `factor`.
@@ -20,4 +20,4 @@ Value<bool> is_lower_half(Value<Word> word) {
   return bit_cast<std::make_signed_t<Word>>(word) >= 0;
 }
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -1,11 +1,14 @@
 #include "variate/distributions/primitives/gamma_core.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "variate/distributions/samplers/real/normal.hpp"
+#include "variate/distributions/primitives/unit_interval.hpp"
+#include "variate/ir/front/front.hpp"
 #include "variate/ir/math/library_call.hpp"
+#include "variate/ir/math/math.hpp"
 
-namespace variate {
+namespace variate::sampling {
 namespace {
 
 /// (log(1 + t) - t + t^2 / 2 - t^3 / 3) / t^4 for |t| < 1/16, by its series.
@@ -76,11 +79,15 @@ GammaAttempt<Real> attempt_gamma(Value<Real> shape, Value<WordOf<Real>> normal_w
 template GammaAttempt<float> attempt_gamma(Value<float>, Value<u32>, Value<u32>);
 template GammaAttempt<double> attempt_gamma(Value<double>, Value<u64>, Value<u64>);
 
-Number gamma_reach(DType dtype, Number shape) {
-  const Number d = (shape < 1 ? shape + 1 : shape) - Number{1} / 3;
-  const Number root = 1 + normal_reach(dtype) / (3 * std::sqrt(d));
-  // The last factor leaves room for rounding.
-  return d * root * root * root * 1.000001L;
+bool lift_tiny_shapes(std::span<double> shapes) {
+  const double largest = std::ranges::max(shapes);
+  const auto may_underflow = [](double shape) { return shape > 0 && shape < least_kept<float>; };
+  if (std::ranges::none_of(shapes, may_underflow) || largest >= tiny_shape) {
+    return false;
+  }
+  const int lift = std::ilogb(tiny_shape) - std::ilogb(largest);
+  std::ranges::transform(shapes, shapes.begin(), [&](double x) { return std::ldexp(x, lift); });
+  return true;
 }
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "variate/distributions/primitives/bounds.hpp"
+#include <span>
 
-namespace variate {
+#include "variate/distributions/primitives/bounds.hpp"
+#include "variate/distributions/primitives/standard_normal.hpp"
+
+namespace variate::sampling {
 
 /// One attempt of Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
 ///
@@ -22,7 +25,19 @@ template <class Real>
 GammaAttempt<Real> attempt_gamma(Value<Real> shape, Value<WordOf<Real>> normal_word,
                                  Value<WordOf<Real>> uniform_word);
 
-/// A bound on the standard gamma variates of that shape, as they are sampled for `dtype`.
-Number gamma_reach(DType dtype, Number shape);
+/// A bound, to within rounding, on the standard gamma variates that are sampled for `dtype`.
+template <class Real>
+Value<Real> gamma_reach(DType dtype, Value<Real> shape) {
+  const Value<Real> d = select(shape < 1, shape + 1, shape) - 1.0 / 3;
+  const Value<Real> root = 1 + normal_reach(dtype) / 3 / sqrt(d);
+  return d * root * root * root;
+}
 
-}  // namespace variate
+/// Adding it to 1 changes no Real.
+inline constexpr double tiny_shape = 0x1p-65;
+
+/// Among shapes that are all tiny only the ratios count, so where one might underflow they are
+/// multiplied by a power of two. Returns whether they were.
+bool lift_tiny_shapes(std::span<double> shapes);
+
+}  // namespace variate::sampling

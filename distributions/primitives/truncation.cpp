@@ -5,7 +5,7 @@
 
 #include "variate/ir/math/library_call.hpp"
 
-namespace variate {
+namespace variate::sampling {
 namespace {
 
 constexpr double root_two_pi = std::numbers::sqrt2 / std::numbers::inv_sqrtpi;
@@ -186,4 +186,4 @@ template Value<double> far_offset(const Truncation<double>&, Value<double>);
 template Value<float> series_factor(Value<float>, Value<float>);
 template Value<double> series_factor(Value<double>, Value<double>);
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "variate/distributions/draw/sampler.hpp"
+#include "variate/distributions/params/float_limits.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/math/math.hpp"
 
-namespace variate {
+namespace variate::sampling {
 
 // The inverse CDF of a standard normal between two bounds. A value with the share p of the mass
 // between it and the nearer end is found in one of three ways:
@@ -61,4 +63,4 @@ Value<Real> far_offset(const Truncation<Real>& truncation, Value<Real> beyond);
 template <class Real>
 Value<Real> series_factor(Value<Real> place, Value<Real> flat_offset);
 
-}  // namespace variate
+}  // namespace variate::sampling

@@ -1,101 +1,75 @@
 #include "variate/distributions/samplers/catalogue.hpp"
 
-#include "variate/distributions/samplers/samplers.hpp"
 #include "variate/ir/support/suggest.hpp"
+#include "variate/samplers.hpp"
 
 namespace variate {
+namespace {
 
-template const Family& family_of<Bernoulli>();
-template const Family& family_of<Beta>();
-template const Family& family_of<Binomial>();
-template const Family& family_of<Bits>();
-template const Family& family_of<Categorical>();
-template const Family& family_of<Cauchy>();
-template const Family& family_of<Chisquare>();
-template const Family& family_of<Choice>();
-template const Family& family_of<Dirichlet>();
-template const Family& family_of<Discrete>();
-template const Family& family_of<Exponential>();
-template const Family& family_of<F>();
-template const Family& family_of<Gamma>();
-template const Family& family_of<Geometric>();
-template const Family& family_of<Gumbel>();
-template const Family& family_of<Integers>();
-template const Family& family_of<Laplace>();
-template const Family& family_of<LogGamma>();
-template const Family& family_of<Logistic>();
-template const Family& family_of<Lognormal>();
-template const Family& family_of<Multinomial>();
-template const Family& family_of<MultivariateNormal>();
-template const Family& family_of<NegativeBinomial>();
-template const Family& family_of<Normal>();
-template const Family& family_of<Pareto>();
-template const Family& family_of<Permutation>();
-template const Family& family_of<Poisson>();
-template const Family& family_of<Rayleigh>();
-template const Family& family_of<StochasticRound>();
-template const Family& family_of<StudentT>();
-template const Family& family_of<Triangular>();
-template const Family& family_of<TruncatedNormal>();
-template const Family& family_of<Uniform>();
-template const Family& family_of<Vonmises>();
-template const Family& family_of<Wald>();
-template const Family& family_of<Weibull>();
+/// Never destroyed, since it may be used at exit.
+template <class Struct>
+const Family* built_in() {
+  auto* family = new Family(erasure::make_family<Struct>());
+  family->is_built_in = true;
+  return family;
+}
+
+}  // namespace
 
 std::span<const Family* const> catalogue() {
   // clang-format off
   static const std::array families = {
-      &family_of<Bits>(),
-      &family_of<Uniform>(),
-      &family_of<Normal>(),
-      &family_of<Gamma>(),
-      &family_of<Beta>(),
-      &family_of<TruncatedNormal>(),
-      &family_of<Lognormal>(),
-      &family_of<Exponential>(),
-      &family_of<Laplace>(),
-      &family_of<Logistic>(),
-      &family_of<Gumbel>(),
-      &family_of<Cauchy>(),
-      &family_of<Weibull>(),
-      &family_of<Pareto>(),
-      &family_of<Rayleigh>(),
-      &family_of<Triangular>(),
-      &family_of<LogGamma>(),
-      &family_of<Chisquare>(),
-      &family_of<StudentT>(),
-      &family_of<F>(),
-      &family_of<Wald>(),
-      &family_of<Vonmises>(),
-      &family_of<StochasticRound>(),
-      &family_of<Bernoulli>(),
-      &family_of<Integers>(),
-      &family_of<Poisson>(),
-      &family_of<Binomial>(),
-      &family_of<Geometric>(),
-      &family_of<NegativeBinomial>(),
-      &family_of<Permutation>(),
-      &family_of<Discrete>(),
-      &family_of<Dirichlet>(),
-      &family_of<Multinomial>(),
-      &family_of<MultivariateNormal>(),
-      &family_of<Categorical>(),
-      &family_of<Choice>(),
+      built_in<Bits>(),
+      built_in<Uniform>(),
+      built_in<Normal>(),
+      built_in<Gamma>(),
+      built_in<Beta>(),
+      built_in<TruncatedNormal>(),
+      built_in<Lognormal>(),
+      built_in<Exponential>(),
+      built_in<Laplace>(),
+      built_in<Logistic>(),
+      built_in<Gumbel>(),
+      built_in<Cauchy>(),
+      built_in<Weibull>(),
+      built_in<Pareto>(),
+      built_in<Rayleigh>(),
+      built_in<Triangular>(),
+      built_in<LogGamma>(),
+      built_in<Chisquare>(),
+      built_in<StudentT>(),
+      built_in<F>(),
+      built_in<Wald>(),
+      built_in<Vonmises>(),
+      built_in<StochasticRound>(),
+      built_in<Bernoulli>(),
+      built_in<Integers>(),
+      built_in<Poisson>(),
+      built_in<Binomial>(),
+      built_in<Geometric>(),
+      built_in<NegativeBinomial>(),
+      built_in<Permutation>(),
+      built_in<Discrete>(),
+      built_in<Dirichlet>(),
+      built_in<Multinomial>(),
+      built_in<MultivariateNormal>(),
+      built_in<Categorical>(),
+      built_in<Choice>(),
   };
   // clang-format on
   return families;
 }
 
-bool is_built_in(const Family& family) {
-  return std::ranges::count(catalogue(), &family) > 0;
-}
-
-Distribution find_distribution(std::string_view name) {
+const Family& erasure::built_in_family(std::string_view name) {
   std::vector<std::string_view> names;
   for (const Family* family : catalogue()) {
     names.emplace_back(family->name());
   }
-  return Distribution(*catalogue()[find_name("distribution", name, names)]);
+  return *catalogue()[find_name("distribution", name, names)];
+}
+
+Distribution find_distribution(std::string_view name) {
+  return Distribution(erasure::built_in_family(name));
 }
 
 }  // namespace variate

@@ -7,9 +7,6 @@ namespace variate {
 /// Every built-in distribution. Front ends take their names, parameters and help from here.
 std::span<const Family* const> catalogue();
 
-/// Internal.
-bool is_built_in(const Family& family);
-
 /// With its default parameters. Throws an InputError that suggests the nearest name.
 Distribution find_distribution(std::string_view name);
 

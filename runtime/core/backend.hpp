@@ -60,6 +60,9 @@ class Backend {
   /// host's clock.
   virtual double time(const std::function<void()>& work);
 
+  /// Whether this thread's launches are being recorded to run later, as into a CUDA graph.
+  virtual bool is_recording() const { return false; }
+
   ErrorFlags& error_flags() const { return error_flags_; }
 
  private:

@@ -8,7 +8,7 @@
 
 #include "tests/distributions/cases.hpp"
 #include "variate/distributions/params/dtype_limits.hpp"
-#include "variate/distributions/samplers/samplers.hpp"
+#include "variate/samplers.hpp"
 
 namespace variate::test {
 namespace {

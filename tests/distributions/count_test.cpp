@@ -149,7 +149,9 @@ TEST_CASE_TEMPLATE("a count's weight does not cancel at any mean", Real, float, 
       const double count = std::max(0.0, std::floor(mean + step * std::sqrt(mean) / 10));
       distances.push_back(static_cast<Real>(count + 0.5 - mean));
     }
-    const auto weight = [&](Value<Real> d) { return log_count_weight<Real>(mean + d, mean, d); };
+    const auto weight = [&](Value<Real> d) {
+      return sampling::log_count_weight<Real>(mean + d, mean, d);
+    };
     const std::vector<Real> found = test::map_on<Real>(test::reference(), weight, distances);
     for (std::size_t k = 0; k < found.size(); ++k) {
       const Number chance =

@@ -86,7 +86,7 @@ struct UntestedGamma {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    return attempt_gamma(Value<Real>(10), draws[0], draws[1]).value;
+    return sampling::attempt_gamma(Value<Real>(10), draws[0], draws[1]).value;
   }
 };
 

@@ -125,8 +125,8 @@ TEST_CASE("a layout that is cut into boxes keeps each element once") {
   const sampling::Layout layout = sampling::make_layout({shape, strides, 4}, Bits{}, nullptr, {});
   std::vector<u64> indices;
   sampling::for_each_box(layout, 1, [&](const sampling::Layout& box) {
-    const u64 index = box.starts[sampling::index_mover];
-    CHECK(box.starts[sampling::out_mover] == 4 - index / 21 + index % 21 * 5);
+    const u64 index = box.starts[sampling::index_cursor];
+    CHECK(box.starts[sampling::out_cursor] == 4 - index / 21 + index % 21 * 5);
     indices.push_back(index);
   });
   std::vector<u64> wanted(element_count(shape));

@@ -6,7 +6,6 @@
 #include "tools/cli/request.hpp"
 #include "tools/cli/wording.hpp"
 #include "variate/distributions/model/param_text.hpp"
-#include "variate/distributions/model/requirement.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::cli {

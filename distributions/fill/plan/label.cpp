@@ -7,8 +7,9 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/threefry.hpp"
+#include "variate/distributions/engines/traversal.hpp"
+#include "variate/distributions/params/conversions.hpp"
 #include "variate/distributions/params/logit_offset.hpp"
-#include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/runtime/compile/bundle/in_use.hpp"
 
 namespace variate::sampling {
@@ -26,15 +27,9 @@ std::string_view name_of(Pattern pattern) {
   return "vectors";
 }
 
-/// A number that is no double is given whole, or else as the nearest and what that leaves off.
 std::string frozen_text(Number number) {
-  const auto head = static_cast<double>(number);
-  if (head == number) {
-    return fmt::format("{}", head);
-  }
-  return number == std::floor(number)
-             ? fmt::format("{:.0f}", number)
-             : fmt::format("{}{:+}", head, static_cast<double>(number - head));
+  const bool is_double = HostScalar(number).dtype == DType::f64;
+  return is_double ? fmt::format("{}", static_cast<double>(number)) : fmt::format("{:.0f}", number);
 }
 
 /// Empty for a plain argument and for a default choice, so that a later release may add either.
@@ -68,14 +63,10 @@ bool is_corrected(const Family& family, const Engine& engine, const Signature& s
 
 }  // namespace
 
-bool is_built_in(const Engine& engine) {
-  return std::ranges::find(engines(), &engine) != engines().end();
-}
-
 std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
                        Math math, const Signature& signature) {
   const Family& family = distribution.family();
-  if (!is_built_in(family) || !is_built_in(engine)) {
+  if (!family.is_built_in || !is_built_in(engine)) {
     return "";
   }
   // Taken apart, so that a new member cannot be forgotten here.

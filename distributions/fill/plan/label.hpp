@@ -4,13 +4,11 @@
 #include <string>
 
 #include "variate/distributions/fill/plan/signature.hpp"
-#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/fill/plan/tuning.hpp"
 
 // A fill's label in bundles is its meaning and then its tuning. See runtime/core/label.hpp for
 // what must stay as it is.
 namespace variate::sampling {
-
-bool is_built_in(const Engine& engine);
 
 /// Empty unless the distribution and the engine are both built in.
 std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,

@@ -80,11 +80,11 @@ class LayoutMaker {
     layout_.sample_size = whole(rank_);
     layout_.window_start = origin(rank_);
     layout_.window_size = out_.shape[rank_];
-    layout_.entry_steps[out_mover] = out_.strides[rank_];
+    layout_.entry_steps[out_cursor] = out_.strides[rank_];
   }
 
   void add_output() {
-    layout_.starts[out_mover] = out_.origin;
+    layout_.starts[out_cursor] = out_.origin;
     for (std::size_t axis = 0; axis < rank_; ++axis) {
       layout_.axes.push_back({out_.shape[axis], {0, static_cast<u64>(out_.strides[axis])}});
     }
@@ -102,8 +102,8 @@ class LayoutMaker {
     first /= std::max<u64>(layout_.sample_size, 1);
     u64 step = 1;
     for (std::size_t axis = rank_; axis-- > key_rank; step *= whole(axis)) {
-      layout_.axes[axis].steps[index_mover] = step;
-      layout_.starts[index_mover] += origin(axis) * step;
+      layout_.axes[axis].steps[index_cursor] = step;
+      layout_.starts[index_cursor] += origin(axis) * step;
     }
     if (layout_.count() > 0 && layout_.last_index() > ~first) {
       throw InputError(
@@ -111,7 +111,7 @@ class LayoutMaker {
                       "go on in another stream",
                       layout_.last_index() + 1, first));
     }
-    layout_.starts[index_mover] += first;
+    layout_.starts[index_cursor] += first;
   }
 
   void add_keys(const Shape& shape) {
@@ -119,7 +119,7 @@ class LayoutMaker {
     const Strides strides = row_major(shape);
     bool fits = shape.size() <= rank_;
     for (std::size_t axis = 0; fits && axis < shape.size(); ++axis) {
-      fits = follow(key_mover, axis, shape[axis], 2 * strides[axis]);
+      fits = follow(key_cursor, axis, shape[axis], 2 * strides[axis]);
     }
     if (!fits) {
       throw InputError(fmt::format(
@@ -129,15 +129,16 @@ class LayoutMaker {
     }
   }
 
-  void add_param(std::size_t mover, const ParamInfo& info, const Param& param) {
+  void add_param(std::size_t cursor, const ParamInfo& info, const Param& param) {
     const Shape batch = batch_shape(info, param);
     const Strides strides =
         param.is_tensor() ? param.tensor().strides() : array_strides(info, batch);
-    layout_.starts[mover] = param.is_tensor() ? param.tensor().origin() : 0;
-    layout_.entry_steps[mover] = info.rank > 0 ? strides.back() : 0;
+    layout_.starts[cursor] = param.is_tensor() ? param.tensor().origin() : 0;
+    layout_.entry_steps[cursor] = info.rank > 0 ? strides.back() : 0;
     bool fits = batch.size() <= rank_;
     for (std::size_t own = 0; fits && own < batch.size(); ++own) {
-      fits = batch[own] == 1 || follow(mover, rank_ - batch.size() + own, batch[own], strides[own]);
+      fits =
+          batch[own] == 1 || follow(cursor, rank_ - batch.size() + own, batch[own], strides[own]);
     }
     if (!fits && info.rank > 0) {
       throw InputError(
@@ -165,11 +166,11 @@ class LayoutMaker {
     return row_major(batch);
   }
 
-  /// Lets a mover go along an axis, if it is as long as the output's or the whole array's.
-  bool follow(std::size_t mover, std::size_t axis, u64 length, i64 stride) {
-    layout_.axes[axis].steps[mover] = stride;
+  /// Lets a cursor go along an axis, if it is as long as the output's or the whole array's.
+  bool follow(std::size_t cursor, std::size_t axis, u64 length, i64 stride) {
+    layout_.axes[axis].steps[cursor] = stride;
     if (length != out_.shape[axis]) {
-      layout_.starts[mover] += origin(axis) * stride;
+      layout_.starts[cursor] += origin(axis) * stride;
     }
     return length == out_.shape[axis] || length == whole(axis);
   }
@@ -251,9 +252,9 @@ u64 Layout::count() const {
 }
 
 u64 Layout::last_index() const {
-  u64 index = starts[index_mover];
+  u64 index = starts[index_cursor];
   for (const LayoutAxis& axis : axes) {
-    index += (axis.size - 1) * axis.steps[index_mover];
+    index += (axis.size - 1) * axis.steps[index_cursor];
   }
   return index;
 }
@@ -283,10 +284,10 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
     const ParamInfo& info = description.params[k];
     const Param& param = distribution.params()[k];
     if ((param.is_array() || param.is_tensor()) && info.range.kind != Range::Kind::weights) {
-      maker.add_param(first_param_mover + k, info, param);
+      maker.add_param(first_param_cursor + k, info, param);
     }
   }
-  if (options.engine->kind == Engine::Kind::quasi) {
+  if (options.engine->is_quasi()) {
     layout.dimensions = dimensions_of(out.shape, keys == nullptr ? 0 : keys->size(), options);
   }
   merge_axes(layout);
@@ -295,7 +296,7 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
 
 void follow_memory(Layout& layout) {
   std::ranges::sort(layout.axes, std::greater(),
-                    [](const LayoutAxis& axis) { return distance(axis.steps[out_mover]); });
+                    [](const LayoutAxis& axis) { return distance(axis.steps[out_cursor]); });
 }
 
 }  // namespace variate::sampling

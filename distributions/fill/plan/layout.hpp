@@ -1,23 +1,28 @@
 #pragma once
 
-#include "variate/distributions/fill/fill.hpp"
+#include <algorithm>
+#include <array>
+
+#include "variate/distributions/fill/plan/options.hpp"
+#include "variate/distributions/model/distribution.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate::sampling {
 
-/// All that moves as a fill goes from one element to the next: its index, its place in the output,
-/// its key's place, and its place in each parameter.
-enum Mover : u8 { index_mover, out_mover, key_mover, first_param_mover };
-inline constexpr std::size_t mover_count = first_param_mover + max_params;
+/// The positions that advance from one element to the next: its index, and its offsets in the
+/// output, in the keys and in each parameter.
+enum Cursor : u8 { index_cursor, out_cursor, key_cursor, first_param_cursor };
+inline constexpr std::size_t cursor_count = first_param_cursor + max_params;
 
 /// They wrap, so a step may go backward.
-using Offsets = std::array<u64, mover_count>;
+using Offsets = std::array<u64, cursor_count>;
 
 struct LayoutAxis {
   u64 size;
   Offsets steps;
 };
 
-/// The elements of one fill, as a box in which every mover is linear. Axes are merged where they
+/// The elements of one fill, as a box in which every cursor is linear. Axes are merged where they
 /// can be, so a plain fill has one. Where parameters are vectors, an element is a whole sample, and
 /// its index is the sample's number.
 struct Layout {
@@ -37,6 +42,8 @@ struct Layout {
   u64 sample_size = 1;
 
   u64 count() const;
+  /// The entries that a sample draws for, which are padded so that lines of 4 line up.
+  u64 padded_entries() const { return (entries + 3) / 4 * 4; }
   /// Of a box that is not empty.
   u64 last_index() const;
 };
@@ -68,8 +75,8 @@ void for_each_box(const Layout& layout, u64 most, const Visit& visit) {
   const u64 size = axis.size;
   axis.size = size / 2;
   for_each_box(half, most, visit);
-  for (std::size_t mover = 0; mover < mover_count; ++mover) {
-    half.starts[mover] += axis.size * axis.steps[mover];
+  for (std::size_t cursor = 0; cursor < cursor_count; ++cursor) {
+    half.starts[cursor] += axis.size * axis.steps[cursor];
   }
   axis.size = size - axis.size;
   for_each_box(half, most, visit);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "variate/distributions/fill/fill.hpp"
+#include "variate/distributions/fill/plan/options.hpp"
+#include "variate/distributions/keys/device_keys.hpp"
+#include "variate/distributions/model/distribution.hpp"
 
 namespace variate::sampling {
 

@@ -1,33 +1,71 @@
 #pragma once
 
-#include "variate/distributions/draw/param_use.hpp"
+#include <memory>
+
+#include "variate/distributions/fill/plan/arguments.hpp"
 #include "variate/distributions/fill/plan/signature.hpp"
-#include "variate/distributions/fill/tuning/remembered_tuning.hpp"
 #include "variate/runtime/core/error_flags.hpp"
 
 namespace variate::sampling {
 
-/// A fill kernel, and what it takes to launch it.
-struct Plan {
+class RememberedTuning;
+
+/// How a kernel is launched over one box of a layout.
+struct Schedule {
+  using Run = std::function<void(const Launch&)>;
+
+  std::function<u64(const Launch&)> invocations;
+  /// For a step that is not just one launch: it calls `run` for each.
+  void (*repeat)(const Launch& launch, const Run& run) = nullptr;
+  /// Sets aside what `repeat` would otherwise allocate.
+  void (*reserve)(const Device& device) = nullptr;
+};
+
+/// One kernel of a plan.
+struct Step {
+  /// `body` declares each parameter through the list. An empty label is none.
+  static Step trace(const KernelHeader& header, const std::string& label,
+                    const std::function<Schedule(ArgumentList&)>& body);
+
   Kernel kernel;
+  ArgumentList arguments;
+  Schedule schedule;
+};
+
+/// A buffer in which one step leaves results for the next.
+struct ScratchBuffer {
+  DType dtype;
+  u64 (*size)(const Layout& box);
+};
+
+/// All that a fill runs. Its steps run in turn on each box of the layout.
+struct Plan {
+  /// The first is the one that samples.
+  std::vector<Step> steps;
   Signature signature;
   Tuning tuning;
   std::vector<ParamUse> uses;
   /// How much of the engine's sequence an element takes, or an entry of a vector.
   int element_bits;
-  std::unique_ptr<RememberedTuning> remembered = {};
+  std::vector<ScratchBuffer> scratch = {};
+  /// The most elements in a box. By default, as many as a kernel can count in 31 bits.
+  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) { return u64{1} << 30; };
+  /// Throws an InputError for parameters that do not suit the layout.
+  void (*check)(const Distribution& distribution, const Layout& layout) = nullptr;
+  std::shared_ptr<RememberedTuning> remembered = {};
   /// For a fill that reads tensors, and whose markers would pass for values.
   std::optional<runtime::ErrorReport> bad_element = {};
+
+  const Kernel& kernel() const { return steps.front().kernel; }
+
+  /// Enough for any box of the layout.
+  std::vector<AnyBuffer> allocate_scratch(const Layout& layout, const Device& device) const;
+
+  /// Compiles and uploads all that `run` needs.
+  void prepare(const Layout& layout, const FillCall& call) const;
+
+  /// It may reorder the layout's axes.
+  void run(Layout& layout, const FillCall& call, std::span<const AnyBuffer> buffers) const;
 };
-
-/// Traces the kernel for a distribution that has been checked, unless a recent call did.
-std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
-                                      DeviceKind device, const Layout& layout,
-                                      const FillOptions& options);
-
-/// The same, but where no tuning is asked for it takes the autotuner's for that device.
-std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
-                                            const Device& device, const Layout& layout,
-                                            const FillOptions& options);
 
 }  // namespace variate::sampling

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/engines/traversal.hpp"
+
 namespace variate::sampling {
 namespace {
 
@@ -19,16 +21,8 @@ ParamSource source_of(const ParamInfo& info, const Param& param) {
 
 bool is_run(const LayoutAxis& axis) {
   const auto is_dense_or_fixed = [](u64 step) { return step <= 1; };
-  return axis.steps[index_mover] == 1 && axis.steps[out_mover] == 1 && axis.steps[key_mover] == 0 &&
-         std::ranges::all_of(axis.steps, is_dense_or_fixed);
-}
-
-/// Below this, most of a row's workgroup would be idle. It picks a label in bundles, so it stays.
-u64 shortest_row(const Engine& engine, DeviceKind device) {
-  if (engine.kind == Engine::Kind::sequential) {
-    return 16;
-  }
-  return device == DeviceKind::gpu ? 128 : 48;
+  return axis.steps[index_cursor] == 1 && axis.steps[out_cursor] == 1 &&
+         axis.steps[key_cursor] == 0 && std::ranges::all_of(axis.steps, is_dense_or_fixed);
 }
 
 Pattern pattern_of(const Layout& layout, const Signature& signature, const Engine& engine,
@@ -41,14 +35,17 @@ Pattern pattern_of(const Layout& layout, const Signature& signature, const Engin
   if (is_one_run && !layout.has_device_keys && std::ranges::all_of(signature.params, is_argument)) {
     return Pattern::flat;
   }
-  if (engine.kind == Engine::Kind::workgroup) {
+  const Traversal traversal = traversal_of(engine);
+  if (traversal.order == Traversal::Order::rounds) {
     throw InputError(fmt::format(
         "{} cannot jump, so it fills only a contiguous run from scalar parameters; use another "
         "engine",
         engine.name));
   }
-  const bool has_rows = is_one_run || (is_run(last) && last.size >= shortest_row(engine, device));
-  return has_rows && engine.kind != Engine::Kind::quasi ? Pattern::rows : Pattern::scattered;
+  const u64 shortest_row =
+      device == DeviceKind::gpu ? traversal.shortest_row_on_gpu : traversal.shortest_row_elsewhere;
+  const bool has_rows = is_one_run || (is_run(last) && last.size >= shortest_row);
+  return has_rows && engine.has_random_access() ? Pattern::rows : Pattern::scattered;
 }
 
 }  // namespace
@@ -57,11 +54,11 @@ bool Signature::has_tensor() const {
   return std::ranges::count(params, ParamSource::Kind::tensor, &ParamSource::kind) > 0;
 }
 
-bool Signature::moves(std::size_t mover) const {
-  if (mover >= first_param_mover) {
-    return params[mover - first_param_mover].kind != ParamSource::Kind::argument;
+bool Signature::moves(std::size_t cursor) const {
+  if (cursor >= first_param_cursor) {
+    return params[cursor - first_param_cursor].kind != ParamSource::Kind::argument;
   }
-  return mover != key_mover || has_device_keys;
+  return cursor != key_cursor || has_device_keys;
 }
 
 Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
@@ -80,7 +77,7 @@ Signature signature_of(const Layout& layout, const Distribution& distribution, c
   if (signature.pattern == Pattern::rows) {
     --signature.rank;
     for (std::size_t k = 0; k < max_params; ++k) {
-      signature.params[k].varies_in_row = layout.axes.back().steps[first_param_mover + k] != 0;
+      signature.params[k].varies_in_row = layout.axes.back().steps[first_param_cursor + k] != 0;
     }
   }
   return signature;

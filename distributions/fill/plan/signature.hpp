@@ -36,7 +36,7 @@ struct Signature {
 
   bool has_tensor() const;
   /// Whether the kernel follows it through the axes.
-  bool moves(std::size_t mover) const;
+  bool moves(std::size_t cursor) const;
 
   auto operator<=>(const Signature&) const = default;
 };

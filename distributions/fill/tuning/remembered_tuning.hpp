@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/fill/plan/tuning.hpp"
 #include "variate/runtime/core/device.hpp"
 
 namespace variate::sampling {

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/ir/core/options.hpp"
+#include "variate/ir/support/error.hpp"
 
 namespace variate::sampling {
 namespace {

@@ -1,8 +1,25 @@
 #pragma once
 
-#include "variate/distributions/fill/tune.hpp"
+#include <functional>
+#include <optional>
 
-namespace variate::sampling {
+#include "variate/distributions/fill/plan/tuning.hpp"
+
+namespace variate {
+
+/// What the autotuner found.
+struct TuneResult {
+  Tuning best;
+  /// For one launch.
+  double best_seconds = 0;
+  Tuning usual;
+  double usual_seconds = 0;
+  int tunings_tried = 0;
+  /// False if the cache's folder cannot be written.
+  bool is_remembered = false;
+};
+
+namespace sampling {
 
 struct TunedWork {
   /// What the tuning that was asked for came to.
@@ -17,4 +34,5 @@ TuneResult search_tunings(const Tuning& usual,
                           const std::function<TunedWork(const Tuning&)>& prepare, double seconds,
                           const std::optional<Tuning>& earlier = std::nullopt);
 
-}  // namespace variate::sampling
+}  // namespace sampling
+}  // namespace variate

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <bit>
-#include <string>
-#include <vector>
 
-#include "variate/ir/front/value.hpp"
-#include "variate/runtime/core/argument.hpp"
+#include "variate/distributions/fill/plan/arguments.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate::sampling {
 
@@ -18,18 +16,15 @@ class Divisor {
     Value<u32> remainder;
   };
 
-  explicit Divisor(const std::string& name)
-      : number_(Value<u32>::declare(name)),
-        multiplier_(Value<u32>::declare(name + "_multiplier")),
-        shift_(Value<u32>::declare(name + "_shift")) {}
-
-  static void add_arguments(std::vector<runtime::Argument>& arguments, u64 number) {
-    const u32 shift = std::bit_width(number - 1);
-    const u64 multiplier = (((u64{1} << shift) - number) << 32) / number + 1;
-    for (const u64 word : {number, multiplier, u64{shift}}) {
-      arguments.push_back(runtime::Argument::scalar(static_cast<u32>(word)));
-    }
-  }
+  Divisor(ArgumentList& arguments, const std::string& name,
+          const std::function<u64(const Launch&)>& get)
+      : number_(arguments.scalar<u32>(name, get)),
+        multiplier_(arguments.scalar<u32>(
+            name + "_multiplier",
+            [get](const Launch& launch) { return multiplier_for(get(launch)); })),
+        shift_(arguments.scalar<u32>(name + "_shift", [get](const Launch& launch) {
+          return std::bit_width(get(launch) - 1);
+        })) {}
 
   Value<u32> number() const { return number_; }
 
@@ -39,6 +34,10 @@ class Divisor {
   }
 
  private:
+  static u64 multiplier_for(u64 number) {
+    return ((std::bit_ceil(number) - number) << 32) / number + 1;
+  }
+
   Value<u32> number_;
   Value<u32> multiplier_;
   Value<u32> shift_;

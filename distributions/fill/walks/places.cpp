@@ -5,43 +5,31 @@
 namespace variate::sampling {
 namespace {
 
-std::string name_of_mover(std::size_t mover, const Description& description) {
+std::string name_of_cursor(std::size_t cursor, const Description& description) {
   const std::array names = {"index", "out", "keys"};
-  return mover < first_param_mover ? names.at(mover)
-                                   : description.params[mover - first_param_mover].name;
+  return cursor < first_param_cursor ? names.at(cursor)
+                                     : description.params[cursor - first_param_cursor].name;
 }
 
 }  // namespace
 
-Places::Places(const Signature& signature, const Description& description)
+Places::Places(ArgumentList& arguments, const Signature& signature, const Description& description)
     : signature_(signature), steps_(signature.rank) {
-  for (std::size_t mover = 0; mover < mover_count; ++mover) {
-    if (!signature.moves(mover)) {
+  for (std::size_t cursor = 0; cursor < cursor_count; ++cursor) {
+    if (!signature.moves(cursor)) {
       continue;
     }
-    const std::string name = name_of_mover(mover, description);
-    starts_[mover] = Value<u64>::declare(name + "_start");
+    const std::string name = name_of_cursor(cursor, description);
+    starts_[cursor] = arguments.scalar<u64>(
+        name + "_start", [cursor](const Launch& launch) { return launch.box.starts[cursor]; });
     for (std::size_t axis = 0; axis < signature.rank; ++axis) {
-      steps_[axis][mover] = Value<u64>::declare(fmt::format("{}_step{}", name, axis));
+      const auto step = [=](const Launch& launch) { return launch.box.axes[axis].steps[cursor]; };
+      steps_[axis][cursor] = arguments.scalar<u64>(fmt::format("{}_step{}", name, axis), step);
     }
   }
   for (std::size_t axis = 1; axis < signature.rank; ++axis) {
-    sizes_.emplace_back(fmt::format("size{}", axis));
-  }
-}
-
-void Places::add_arguments(Arguments& arguments, const Signature& signature, const Layout& box) {
-  for (std::size_t mover = 0; mover < mover_count; ++mover) {
-    if (!signature.moves(mover)) {
-      continue;
-    }
-    arguments.push_back(runtime::Argument::scalar(box.starts[mover]));
-    for (std::size_t axis = 0; axis < signature.rank; ++axis) {
-      arguments.push_back(runtime::Argument::scalar(box.axes[axis].steps[mover]));
-    }
-  }
-  for (std::size_t axis = 1; axis < signature.rank; ++axis) {
-    Divisor::add_arguments(arguments, box.axes[axis].size);
+    sizes_.emplace_back(arguments, fmt::format("size{}", axis),
+                        [axis](const Launch& launch) { return launch.box.axes[axis].size; });
   }
 }
 
@@ -51,9 +39,9 @@ Place Places::locate(Value<u32> item) const {
     const Divisor::Parts parts =
         axis == 0 ? Divisor::Parts{0, item} : sizes_[axis - 1].divide(item);
     const Value<u64> coordinate = cast<u64>(parts.remainder).named("coordinate");
-    for (std::size_t mover = 0; mover < mover_count; ++mover) {
-      if (signature_.moves(mover)) {
-        place[mover] = place[mover] + coordinate * steps_[axis][mover];
+    for (std::size_t cursor = 0; cursor < cursor_count; ++cursor) {
+      if (signature_.moves(cursor)) {
+        place[cursor] = place[cursor] + coordinate * steps_[axis][cursor];
       }
     }
     item = parts.quotient;

@@ -1,46 +1,150 @@
 #include "variate/distributions/fill/walks/skeleton.hpp"
 
-#include "variate/ir/front/front.hpp"
+#include <algorithm>
 
 namespace variate::sampling {
 namespace {
 
-/// A CPU writes an output that is never read past its caches, where mending it would be slow.
-Access access_for(const LineSampler& sampler) {
-  return sampler.gains_by_late_retries() ? Access::read_write : Access::write;
+using Kind = ParamSource::Kind;
+
+/// A CPU writes an output that is never read past its caches, where late retries would be slow.
+Access access_for(const Signature& signature, const LineSampler& sampler) {
+  const bool retries_late = signature.pattern == Pattern::flat && sampler.gains_by_late_retries();
+  return retries_late ? Access::read_write : Access::write;
 }
 
 }  // namespace
 
-Skeleton::Skeleton(const LineSampler& sampler, const Tuning& tuning)
-    : sampler_(sampler),
+Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tuning& tuning,
+                   const LineSampler& sampler)
+    : Skeleton(arguments, signature, tuning, sampler.distribution(), sampler.uses(),
+               sampler.dtype(), access_for(signature, sampler)) {
+  sampler_ = &sampler;
+}
+
+Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tuning& tuning,
+                   const Distribution& distribution, std::vector<ParamUse> uses, DType stored,
+                   Access access)
+    : arguments_(arguments),
+      signature_(signature),
       tuning_(tuning),
-      out_(AnyArray::buffer("out", sampler.dtype(), access_for(sampler))),
-      key_(KeyArg::declare("")),
-      first_(Value<u64>::declare("first")) {
-  for (const ParamUse& use : sampler.uses()) {
-    inputs_.params.push_back(declare_input(name_of_use(sampler.description(), use), use.form));
+      distribution_(distribution),
+      uses_(std::move(uses)),
+      out_(arguments.buffer("out", stored, access, [](const Launch& at) { return at.out; })) {
+  if (signature.has_device_keys) {
+    keys_ = arguments.declare<In<u64>>(
+        "keys", [](const Launch& at) { return keys_argument(*at.call.keys); });
+  } else {
+    keys_ = KeyArg{
+        arguments.scalar<u64>("seed", [](const Launch& at) { return at.call.key.seed; }),
+        arguments.scalar<u64>("stream", [](const Launch& at) { return at.call.key.stream; })};
+  }
+  if (signature.pattern == Pattern::flat) {
+    first_ = arguments.scalar<u64>("first", [](const Launch& at) { return at.first; });
+  }
+  for (std::size_t use = 0; use < uses_.size(); ++use) {
+    declare_source(use);
+  }
+  if (signature.has_tensor()) {
+    status_ =
+        arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
+  }
+  if (signature.pattern != Pattern::flat) {
+    places_.emplace(arguments, signature, distribution.family().description);
   }
 }
 
-AnyValue Skeleton::sample(const LinePlace& line) const {
-  return sampler_.sample(key_, line, [&](Value<u32> /*place*/) { return inputs_; }).line;
+void Skeleton::declare_source(std::size_t use) {
+  const Description& description = distribution_.family().description;
+  const std::size_t param = uses_[use].param;
+  const ParamSource& source = signature_.params[param];
+  const std::string name = name_of_use(description, uses_[use]);
+  if (shares_buffer(use)) {
+    sources_.push_back(sources_.back());
+  } else if (source.kind == Kind::tensor) {
+    const auto tensor = [param](const Launch& at) {
+      return at.call.distribution.params()[param].tensor().buffer().argument();
+    };
+    sources_.emplace_back(
+        arguments_.buffer(description.params[param].name, source.dtype, Access::read, tensor));
+  } else if (source.kind == Kind::array) {
+    sources_.emplace_back(arguments_.converted_each(name, uses_[use]));
+  } else {
+    sources_.emplace_back(arguments_.converted(name, uses_[use]));
+  }
 }
 
-AnyValue Skeleton::sample_at(const Coordinate& coordinate) const {
-  return sampler_.sample_at(coordinate, inputs_).line;
+bool Skeleton::shares_buffer(std::size_t use) const {
+  return signature_.params[uses_[use].param].kind == Kind::tensor && use > 0 &&
+         uses_[use - 1].param == uses_[use].param;
 }
 
-Sampled Skeleton::sample_hastily(const LinePlace& line) const {
-  return sampler_.sample_hastily(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
+LineSampler::Inputs Skeleton::fixed_inputs() const {
+  return [inputs = ElementInputs{load_fixed({})}](Value<u32> /*element*/) { return inputs; };
 }
 
-LineSampler::FirstAttempts Skeleton::attempt_each(const LinePlace& line) const {
-  return sampler_.attempt_each(key_, line, [&](Value<u32> /*place*/) { return inputs_; });
+KeyArg Skeleton::key(const Place& place) const {
+  if (const auto* words = std::get_if<In<u64>>(&keys_)) {
+    return {(*words)[place[key_cursor]].named("seed"),
+            (*words)[place[key_cursor] + 1].named("stream")};
+  }
+  return std::get<KeyArg>(keys_);
 }
 
-Attempt Skeleton::retry(Value<u64> index, Value<u32> count) const {
-  return sampler_.retry(key_, index, count, inputs_);
+ParamInput Skeleton::load(const ParamUse& use, const Place& place, Value<u64> offset,
+                          int count) const {
+  const auto& source = sources_.at(std::ranges::find(uses_, use) - uses_.begin());
+  if (const auto* buffer = std::get_if<AnyArray>(&source)) {
+    return buffer->load(place[first_param_cursor + use.param] + offset, count);
+  }
+  return std::get<ParamInput>(source);
+}
+
+Skeleton::Loaded Skeleton::load_fixed(const Place& place) const {
+  Loaded loaded(uses_.size());
+  for (std::size_t k = 0; k < uses_.size(); ++k) {
+    if (!signature_.params[uses_[k].param].varies_in_row) {
+      loaded[k] = shares_buffer(k) ? loaded[k - 1] : load(uses_[k], place, 0);
+    }
+  }
+  return loaded;
+}
+
+Skeleton::Loaded Skeleton::load_varying(Loaded fixed, const Place& place, Value<u64> position,
+                                        int count) const {
+  for (std::size_t k = 0; k < uses_.size(); ++k) {
+    if (signature_.params[uses_[k].param].varies_in_row) {
+      fixed[k] = shares_buffer(k) ? fixed[k - 1] : load(uses_[k], place, position, count);
+    }
+  }
+  return fixed;
+}
+
+ElementInputs Skeleton::inputs_of(const Loaded& loaded, Value<u32> element) const {
+  Loaded own = loaded;
+  for (ParamInput& input : own) {
+    if (auto* line = std::get_if<AnyValue>(&input); line != nullptr && line->type().width > 1) {
+      const std::optional<u32> known = element.comptime();
+      *line = known ? ir::extract(*line, static_cast<int>(*known), SourceLine::here())
+                    : ir::pick(*line, element.any(), SourceLine::here());
+    }
+  }
+  Params params =
+      params_reading(distribution_, [this, own](const ParamUse& use, const auto& /*entry*/) {
+        return own.at(std::ranges::find(uses_, use) - uses_.begin());
+      });
+  for (std::size_t k = 0; k < uses_.size(); ++k) {
+    if (signature_.params[uses_[k].param].kind == Kind::tensor) {
+      params[uses_[k].param] = std::get<AnyValue>(own[k]);
+    }
+  }
+  return sampler_->inputs_of(params);
+}
+
+void Skeleton::report(Value<u32> problems) const {
+  if (status_) {
+    report_problems(*status_, problems);
+  }
 }
 
 void Skeleton::store_clipped(Value<u64> position, AnyValue line) const {

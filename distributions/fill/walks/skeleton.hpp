@@ -1,45 +1,77 @@
 #pragma once
 
+#include <variant>
+
 #include "variate/distributions/draw/line_sampler.hpp"
-#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/fill/walks/places.hpp"
 
 namespace variate::sampling {
 
-/// What every flat fill kernel is made of: its parameters (out, seed, stream, first, and one for
-/// each of the sampler's uses), its sampler and its stores. A walk adds the order in which a kind
-/// of engine is best gone through, and may declare more parameters.
+/// What every kernel that samples is made of: the output, the keys, the distribution's parameters,
+/// the status and the layout. Making one declares them. A walk adds the order in which the elements
+/// are visited, and may declare more.
 ///
 /// An index counts through the whole array, and a position from the output's first element.
 class Skeleton {
  public:
-  Skeleton(const LineSampler& sampler, const Tuning& tuning);
+  /// A value or a line for each use of a parameter.
+  using Loaded = std::vector<ParamInput>;
 
-  const LineSampler& sampler() const { return sampler_; }
+  /// For a sampler of scalars.
+  Skeleton(ArgumentList& arguments, const Signature& signature, const Tuning& tuning,
+           const LineSampler& sampler);
+  /// For a sampler of vectors, which has no `sampler()`.
+  Skeleton(ArgumentList& arguments, const Signature& signature, const Tuning& tuning,
+           const Distribution& distribution, std::vector<ParamUse> uses, DType stored,
+           Access access = Access::write);
+
+  ArgumentList& arguments() const { return arguments_; }
+  const Signature& signature() const { return signature_; }
   const Tuning& tuning() const { return tuning_; }
-  const KeyArg& key() const { return key_; }
+  const LineSampler& sampler() const { return *sampler_; }
+
+  /// A flat fill has no places: it has one key and one set of parameters, from `first()` on.
+  Place locate(Value<u32> item) const { return places_->locate(item); }
   Value<u64> first() const { return first_; }
+  KeyArg key(const Place& place = {}) const;
+  LineSampler::Inputs fixed_inputs() const;
+
+  /// All parameters that do not vary along the row.
+  Loaded load_fixed(const Place& place) const;
+  /// Adds `count` elements of the others, from a position in the row on.
+  Loaded load_varying(Loaded fixed, const Place& place, Value<u64> position, int count) const;
+  /// For one element of a line. What came from a tensor is checked here.
+  ElementInputs inputs_of(const Loaded& loaded, Value<u32> element) const;
+  /// One use, at an offset from its place. From a tensor it is in the tensor's own dtype.
+  ParamInput load(const ParamUse& use, const Place& place, Value<u64> offset, int count = 1) const;
+
   Value<u64> size() const { return out_.size(); }
-
-  AnyValue sample(const LinePlace& line) const;
-  Sampled sample_hastily(const LinePlace& line) const;
-  LineSampler::FirstAttempts attempt_each(const LinePlace& line) const;
-  Attempt retry(Value<u64> index, Value<u32> count) const;
-  /// For a quasi-random engine.
-  AnyValue sample_at(const Coordinate& coordinate) const;
-
   /// All of the line must lie inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }
   /// Stores what lies inside. A position before the output's start has wrapped round.
   void store_clipped(Value<u64> position, AnyValue line) const;
+  /// Sets those bits of the status.
+  void report(Value<u32> problems) const;
 
  private:
-  const LineSampler& sampler_;
+  void declare_source(std::size_t use);
+  /// Whether a use reads the same tensor as the one before it.
+  bool shares_buffer(std::size_t use) const;
+
+  ArgumentList& arguments_;
+  const Signature& signature_;
   Tuning tuning_;
-  // In the order of the kernel's parameters.
+  const Distribution& distribution_;
+  const LineSampler* sampler_ = nullptr;
+  /// Sorted.
+  std::vector<ParamUse> uses_;
   AnyArray out_;
-  KeyArg key_;
+  std::variant<KeyArg, In<u64>> keys_;
   Value<u64> first_;
-  ElementInputs inputs_;
+  /// For each use.
+  std::vector<std::variant<ParamInput, AnyArray>> sources_;
+  std::optional<InOut<u32>> status_;
+  std::optional<Places> places_;
 };
 
 }  // namespace variate::sampling

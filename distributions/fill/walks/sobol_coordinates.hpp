@@ -2,9 +2,19 @@
 
 #include "variate/distributions/draw/line_sampler.hpp"
 #include "variate/distributions/engines/sobol.hpp"
+#include "variate/distributions/fill/plan/arguments.hpp"
+#include "variate/distributions/fill/plan/extent.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 
 namespace variate::sampling {
+
+template <class Word>
+SobolArg<Word> declare_directions(ArgumentList& arguments) {
+  // The directions keep their buffer.
+  return arguments.declare<SobolArg<Word>>("directions", [](const Launch& at) {
+    return directions_for(at.call.options, at.box.dimensions).on(at.call.device).argument();
+  });
+}
 
 /// Makes the words of one dimension into what a sampler is given.
 template <class Word>

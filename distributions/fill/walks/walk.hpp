@@ -1,42 +1,20 @@
 #pragma once
 
-#include "variate/distributions/fill/plan/fill_call.hpp"
 #include "variate/distributions/fill/plan/plan.hpp"
 #include "variate/distributions/fill/walks/skeleton.hpp"
 
 namespace variate::sampling {
 
-/// One launch of a flat fill's kernel. The skeleton's arguments are there already.
-class FillLaunch {
- public:
-  FillLaunch(const Plan& plan, const FillCall& call, const runtime::Argument& out, u64 first);
-
-  const Plan& plan() const { return plan_; }
-  const FillCall& call() const { return call_; }
-  u64 first() const { return first_; }
-  /// Never 0.
-  u64 size() const { return arguments_[0].size; }
-
-  /// A buffer must live until `run` has returned.
-  void add(const runtime::Argument& argument) { arguments_.push_back(argument); }
-  void run(u64 invocations) const;
-
- private:
-  const Plan& plan_;
-  const FillCall& call_;
-  u64 first_;
-  Arguments& arguments_ = fresh_arguments();
-};
-
-/// How a flat fill goes through one kind of engine. It changes no value.
+/// An order in which a kernel visits the elements of a fill of scalars. It changes no value.
 struct Walk {
-  /// Fills in the tuning's zeros, and bends it to what the walk can do.
+  /// Fills in the tuning's zeros, and adjusts it to what the walk can do.
   Tuning (*complete)(Tuning asked, const LineSampler& sampler, DeviceKind device);
-  void (*trace)(const Skeleton& skeleton);
-  void (*launch)(FillLaunch& launch);
-  /// How many invocations to launch, for the head of generated source.
-  std::string (*launch_rule)(const Tuning& tuning);
+  Schedule (*trace)(const Skeleton& skeleton);
+  /// For a flat fill: how many invocations to launch, for the head of generated source.
+  std::string (*launch_rule)(const Tuning& tuning) = nullptr;
 };
+
+// For flat fills, one for each order of Traversal.
 
 /// A workgroup makes one tile of the whole array. Tiles start at multiples of their size wherever
 /// `first` is, so lines line up with the engine's blocks. Only the first and the last tile can be
@@ -52,6 +30,15 @@ extern const Walk mtgp32_walk;
 /// An invocation stays in one dimension and strides by a power of two points, which takes two xors.
 extern const Walk sobol_walk;
 
-const Walk& walk_for(const Engine& engine);
+// For all others, in boxes of fewer than 2^31 elements.
+
+/// A row's key and fixed parameters are the same for a whole workgroup, so they cost what scalars
+/// do. Its middle is made in lines that line up with the engine's blocks, and its ends singly.
+extern const Walk row_walk;
+
+/// Each element is located, loaded and drawn by itself.
+extern const Walk scattered_walk;
+
+const Walk& walk_for(Pattern pattern, const Engine& engine);
 
 }  // namespace variate::sampling

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/mtgp32.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/mtgp32_bookmark.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 
@@ -44,16 +43,48 @@ void store_step(const Skeleton& skeleton, Value<u64> step, Value<u32> word,
     staged[local_index()] = word;
     barrier();
   }
-  if_(local_index() < lines && is_wanted,
-      [&] { skeleton.store_clipped(position, skeleton.sample(line)); });
+  if_(local_index() < lines && is_wanted, [&] {
+    skeleton.store_clipped(
+        position, skeleton.sampler().sample(skeleton.key(), line, skeleton.fixed_inputs()).line);
+  });
+}
+
+/// The round that makes the element at that position.
+u32 round_of(const Launch& at, u64 position) {
+  const int own_bits = at.call.distribution.family().description.own_bits(at.out.dtype);
+  return static_cast<u32>((at.first + position) / (bits_per_round / own_bits));
+}
+
+/// Launches from the round at which the last fill ended, if that was of the same sequence. The
+/// launch's scratch is the bookmark's states, and its pass is their round.
+void resume(const Launch& at, const Schedule::Run& run) {
+  BorrowedBookmark borrowed(at.call.device);
+  Bookmark& bookmark = borrowed.get();
+  const bool resumes = bookmark.seed == at.call.key.seed && bookmark.round <= round_of(at, 0);
+  const u32 saved_round = resumes ? bookmark.round : 0;
+  if (round_of(at, 0) - saved_round > most_rounds_skipped) {
+    throw InputError(
+        fmt::format("mtgp32 cannot jump, and the index {} is more than 2^33 words ahead; fill the "
+                    "array from its start, or use an engine that can",
+                    at.first));
+  }
+  // A launch that fails leaves nothing to resume.
+  bookmark.round = 0;
+  run({at.call, at.box, at.out, at.first, std::array{bookmark.states.argument()}, saved_round});
+  bookmark.seed = at.call.key.seed;
+  bookmark.round = bookmark.is_guests ? 0 : round_of(at, at.out.size - 1);
 }
 
 /// Goes from the round `saved_round`, whose states are in `saved` unless it is 0, to `last_round`,
 /// and saves the states before that one.
-void trace(const Skeleton& skeleton) {
-  const auto saved = InOut<u32>::declare("saved");
-  const auto saved_round = Value<u32>::declare("saved_round");
-  const auto last_round = Value<u32>::declare("last_round");
+Schedule trace(const Skeleton& skeleton) {
+  ArgumentList& arguments = skeleton.arguments();
+  const auto saved =
+      arguments.declare<InOut<u32>>("saved", [](const Launch& at) { return at.scratch[0]; });
+  const auto saved_round =
+      arguments.scalar<u32>("saved_round", [](const Launch& at) { return at.pass; });
+  const auto last_round = arguments.scalar<u32>(
+      "last_round", [](const Launch& at) { return round_of(at, at.out.size - 1); });
   const Value<u64> own_place = cast<u64>(workgroup_index()) * Mtgp32State::state_words;
   const Shared<u32> staged("staged", Mtgp32State::workgroup_size);
 
@@ -68,33 +99,10 @@ void trace(const Skeleton& skeleton) {
         cast<u64>(round) * Mtgp32State::generators + cast<u64>(workgroup_index());
     store_step(skeleton, step, word, staged);
   });
-}
-
-void launch(FillLaunch& fill) {
-  const auto round_of = [&](u64 index) {
-    return static_cast<u32>(index / (bits_per_round / fill.plan().element_bits));
+  const auto all = [](const Launch& /*at*/) {
+    return Mtgp32State::generators * Mtgp32State::workgroup_size;
   };
-  const u64 first = fill.first();
-  const u32 last_round = round_of(first + fill.size() - 1);
-
-  BorrowedBookmark borrowed(fill.call().device);
-  Bookmark& bookmark = borrowed.get();
-  const bool resumes = bookmark.seed == fill.call().key.seed && bookmark.round <= round_of(first);
-  const u32 saved_round = resumes ? bookmark.round : 0;
-  if (round_of(first) - saved_round > most_rounds_skipped) {
-    throw InputError(
-        fmt::format("mtgp32 cannot jump, and the index {} is more than 2^33 words ahead; fill the "
-                    "array from its start, or use an engine that can",
-                    first));
-  }
-  fill.add(bookmark.states.argument());
-  fill.add(runtime::Argument::scalar(saved_round));
-  fill.add(runtime::Argument::scalar(last_round));
-  // A launch that fails leaves nothing to resume.
-  bookmark.round = 0;
-  fill.run(u64{Mtgp32State::generators} * Mtgp32State::workgroup_size);
-  bookmark.seed = fill.call().key.seed;
-  bookmark.round = bookmark.is_guests ? 0 : last_round;
+  return {all, resume, reserve_bookmarks};
 }
 
 std::string launch_rule(const Tuning& /*tuning*/) {
@@ -103,6 +111,6 @@ std::string launch_rule(const Tuning& /*tuning*/) {
 
 }  // namespace
 
-const Walk mtgp32_walk = {complete, trace, launch, launch_rule};
+const Walk mtgp32_walk = {complete, trace, launch_rule};
 
 }  // namespace variate::sampling

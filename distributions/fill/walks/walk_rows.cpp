@@ -1,4 +1,5 @@
-#include "variate/distributions/fill/walks/strided_walks.hpp"
+#include "variate/distributions/engines/traversal.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate::sampling {
@@ -6,19 +7,18 @@ namespace {
 
 class RowWalk {
  public:
-  RowWalk(const LineSampler& sampler, const Operands& operands, const Tuning& tuning,
-          Value<u64> length, const Place& place)
-      : sampler_(sampler),
-        operands_(operands),
-        tuning_(tuning),
+  RowWalk(const Skeleton& skeleton, Value<u64> length, const Place& place)
+      : skeleton_(skeleton),
+        sampler_(skeleton.sampler()),
+        tuning_(skeleton.tuning()),
         length_(length),
         place_(place),
-        key_(operands.key(place)),
-        fixed_(operands.load_fixed(place)) {
-    const u64 size = tuning.line_size;
-    head_ = min((size - place[index_mover] % size) % size, length).named("head");
+        key_(skeleton.key(place)),
+        fixed_(skeleton.load_fixed(place)) {
+    const u64 size = tuning_.line_size;
+    head_ = min((size - place[index_cursor] % size) % size, length).named("head");
     lines_ = ((length - head_) / size).named("lines");
-    first_line_ = ((place[index_mover] + head_) / size).named("first_line");
+    first_line_ = ((place[index_cursor] + head_) / size).named("first_line");
   }
 
   /// In each turn, neighbouring invocations store neighbouring lines.
@@ -53,7 +53,7 @@ class RowWalk {
     loop([&] {
       break_if(end >= length_ - middle);
       const Value<u64> position = select(end < head_, end, end + middle).named("position");
-      fill(position, {place_[index_mover] + position});
+      fill(position, {place_[index_cursor] + position});
       end += tuning_.workgroup_size;
     });
   }
@@ -67,35 +67,42 @@ class RowWalk {
   }
 
   void fill(Value<u64> position, const LinePlace& line) const {
-    const Operands::Loaded loaded = operands_.load_varying(fixed_, place_, position, line.size);
-    const Sampled sampled = sampler_.sample(key_, line, [&](Value<u32> element) {
-      return sampler_.inputs_of(operands_.params_of(loaded, element));
-    });
-    operands_.out().store(place_[out_mover] + position, sampled.line);
-    operands_.report(sampled.problems);
+    const Skeleton::Loaded loaded = skeleton_.load_varying(fixed_, place_, position, line.size);
+    const Sampled sampled = sampler_.sample(
+        key_, line, [&](Value<u32> element) { return skeleton_.inputs_of(loaded, element); });
+    skeleton_.store(place_[out_cursor] + position, sampled.line);
+    skeleton_.report(sampled.problems);
   }
 
+  const Skeleton& skeleton_;
   const LineSampler& sampler_;
-  const Operands& operands_;
   const Tuning& tuning_;
   Value<u64> length_;
   Place place_;
   KeyArg key_;
-  Operands::Loaded fixed_;
+  Skeleton::Loaded fixed_;
   /// How many elements come before the first whole line.
   Value<u64> head_;
   Value<u64> lines_;
   Value<u64> first_line_;
 };
 
-}  // namespace
+Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+  return walk_for(Pattern::flat, sampler.engine()).complete(asked, sampler, device);
+}
 
-void trace_rows(const LineSampler& sampler, const Operands& operands, const Tuning& tuning) {
-  const auto length = Value<u32>::declare("row_length");
-  const Divisor tiles("tiles_per_row");
+Schedule trace(const Skeleton& skeleton) {
+  const Tuning tuning = skeleton.tuning();
+  const auto row_length = [](const Launch& at) { return at.box.axes.back().size; };
+  const auto tiles_per_row = [=](const Launch& at) {
+    return (row_length(at) - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
+  };
+  const auto length = skeleton.arguments().scalar<u32>("row_length", row_length);
+  const Divisor tiles(skeleton.arguments(), "tiles_per_row", tiles_per_row);
+
   const auto [row, tile] = tiles.divide(workgroup_index());
-  const RowWalk walk(sampler, operands, tuning, cast<u64>(length), operands.locate(row));
-  if (sampler.engine().kind == Engine::Kind::sequential) {
+  const RowWalk walk(skeleton, cast<u64>(length), skeleton.locate(row));
+  if (traversal_of(skeleton.sampler().engine()).order == Traversal::Order::runs) {
     walk.fill_runs(cast<u64>(tile));
   } else {
     walk.fill_tile(cast<u64>(tile));
@@ -103,14 +110,13 @@ void trace_rows(const LineSampler& sampler, const Operands& operands, const Tuni
   if (tuning.line_size > 1) {
     if_(tile == 0, [&] { walk.fill_ends(); });
   }
+  return {[=](const Launch& at) {
+    return at.box.count() / row_length(at) * tiles_per_row(at) * tuning.workgroup_size;
+  }};
 }
 
-u64 launch_rows(Arguments& arguments, const Layout& box, const Tuning& tuning) {
-  const u64 length = box.axes.back().size;
-  const u64 tiles = (length - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
-  arguments.push_back(runtime::Argument::scalar(static_cast<u32>(length)));
-  Divisor::add_arguments(arguments, tiles);
-  return box.count() / length * tiles * tuning.workgroup_size;
-}
+}  // namespace
+
+const Walk row_walk = {complete, trace};
 
 }  // namespace variate::sampling

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/round_up.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -79,7 +78,7 @@ class TurnStore {
   std::optional<AnyArray> staged_;
 };
 
-void trace(const Skeleton& skeleton) {
+Schedule trace(const Skeleton& skeleton) {
   const LineSampler& sampler = skeleton.sampler();
   const int line_size = skeleton.tuning().line_size;
   const int turns = skeleton.tuning().values_per_thread / line_size;
@@ -99,15 +98,16 @@ void trace(const Skeleton& skeleton) {
     const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
     break_if(start >= end);
     const AnyValue values =
-        skeleton.sample({.index = own_line + cast<u64>(turn), .size = line_size, .words = words});
+        skeleton.sampler()
+            .sample(skeleton.key(),
+                    {.index = own_line + cast<u64>(turn), .size = line_size, .words = words},
+                    skeleton.fixed_inputs())
+            .line;
     store(start - skew, values);
   });
-}
-
-void launch(FillLaunch& fill) {
-  const Tuning& tuning = fill.plan().tuning;
-  const u64 span = fill.first() % tuning.line_size + fill.size();
-  fill.run((span + tuning.values_per_thread - 1) / tuning.values_per_thread);
+  return {[line_size, run = skeleton.tuning().values_per_thread](const Launch& at) {
+    return (at.first % line_size + at.out.size + run - 1) / run;
+  }};
 }
 
 std::string launch_rule(const Tuning& tuning) {
@@ -117,6 +117,6 @@ std::string launch_rule(const Tuning& tuning) {
 
 }  // namespace
 
-const Walk run_walk = {complete, trace, launch, launch_rule};
+const Walk run_walk = {complete, trace, launch_rule};
 
 }  // namespace variate::sampling

@@ -1,7 +1,5 @@
-#include "variate/distributions/fill/plan/engine_limits.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/sobol_coordinates.hpp"
-#include "variate/distributions/fill/walks/strided_walks.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate::sampling {
@@ -11,9 +9,10 @@ namespace {
 using Coordinates = std::function<Coordinate(const KeyArg& key, Value<u64> index)>;
 
 template <class Word>
-Coordinates declare_coordinates(const LineSampler& sampler) {
-  const auto directions = SobolArg<Word>::declare("directions");
-  const auto dimensions = Value<u64>::declare("dimensions");
+Coordinates declare_coordinates(ArgumentList& arguments, const LineSampler& sampler) {
+  const auto directions = declare_directions<Word>(arguments);
+  const auto dimensions =
+      arguments.scalar<u64>("dimensions", [](const Launch& at) { return at.box.dimensions; });
   return [=, &sampler](const KeyArg& key, Value<u64> index) {
     const Value<u64> point = (index / dimensions).named("point");
     const Value<u32> dimension = cast<u32>(index - point * dimensions).named("dimension");
@@ -22,49 +21,48 @@ Coordinates declare_coordinates(const LineSampler& sampler) {
   };
 }
 
-}  // namespace
-
-Tuning complete_scattered(Tuning asked, DeviceKind device) {
+Tuning complete(Tuning asked, const LineSampler& /*sampler*/, DeviceKind device) {
   Tuning tuning = complete_tuning(asked, {1, 8, 1, device == DeviceKind::gpu ? 128 : 32});
   tuning.line_size = 1;
   tuning.unroll = 1;
   return tuning;
 }
 
-void trace_scattered(const LineSampler& sampler, const Operands& operands, const Tuning& tuning) {
+Schedule trace(const Skeleton& skeleton) {
+  ArgumentList& arguments = skeleton.arguments();
+  const LineSampler& sampler = skeleton.sampler();
   const Engine& engine = sampler.engine();
-  const auto count = Value<u32>::declare("count");
+  const Tuning tuning = skeleton.tuning();
+  const auto count =
+      arguments.scalar<u32>("count", [](const Launch& at) { return at.box.count(); });
   Coordinates coordinates;
-  if (engine.kind == Engine::Kind::quasi) {
-    coordinates = engine.word == DType::u32 ? declare_coordinates<u32>(sampler)
-                                            : declare_coordinates<u64>(sampler);
+  if (engine.is_quasi()) {
+    coordinates = engine.word == DType::u32 ? declare_coordinates<u32>(arguments, sampler)
+                                            : declare_coordinates<u64>(arguments, sampler);
   }
   const Value<u32> own =
       workgroup_index() * (tuning.workgroup_size * tuning.values_per_thread) + local_index();
   for_<u32>(0, tuning.values_per_thread, [&](Value<u32> turn) {
     const Value<u32> item = (own + turn * tuning.workgroup_size).named("item");
     break_if(item >= count);
-    const Place place = operands.locate(item);
-    const KeyArg key = operands.key(place);
-    const Value<u64> index = place[index_mover].named("index");
-    ElementInputs inputs = sampler.inputs_of(operands.params_of(operands.load_fixed(place), 0));
+    const Place place = skeleton.locate(item);
+    const KeyArg key = skeleton.key(place);
+    const Value<u64> index = place[index_cursor].named("index");
+    ElementInputs inputs = skeleton.inputs_of(skeleton.load_fixed(place), 0);
     const Sampled sampled = coordinates
                                 ? sampler.sample_at(coordinates(key, index), inputs)
                                 : sampler.sample(key, {index}, [&](auto) { return inputs; });
-    operands.out().store(place[out_mover], sampled.line);
-    operands.report(sampled.problems);
+    skeleton.store(place[out_cursor], sampled.line);
+    skeleton.report(sampled.problems);
   });
+  return {[tuning](const Launch& at) {
+    const u64 tiles = (at.box.count() - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
+    return tiles * tuning.workgroup_size;
+  }};
 }
 
-u64 launch_scattered(Arguments& arguments, const Layout& box, const Tuning& tuning,
-                     const FillCall& call) {
-  arguments.push_back(runtime::Argument::scalar(static_cast<u32>(box.count())));
-  if (call.options.engine->kind == Engine::Kind::quasi) {
-    arguments.push_back(directions_for(call.options, call.dimensions).on(call.device).argument());
-    arguments.push_back(runtime::Argument::scalar(call.dimensions));
-  }
-  const u64 tiles = (box.count() - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
-  return tiles * tuning.workgroup_size;
-}
+}  // namespace
+
+const Walk scattered_walk = {complete, trace};
 
 }  // namespace variate::sampling

@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/plan/engine_limits.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/sobol_coordinates.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
@@ -24,14 +22,26 @@ Tuning complete(Tuning asked, const LineSampler& /*sampler*/, DeviceKind device)
   return tuning;
 }
 
+/// So that a row has about a thousand elements.
+u32 row_power_of(const Launch& at) {
+  return std::max<u32>(1, std::bit_width(1023 / at.box.dimensions));
+}
+
+u64 band_of(const Launch& at, int rows, u64 position) {
+  return (at.first + position) / ((at.box.dimensions << row_power_of(at)) * rows);
+}
+
 template <class Word>
 void trace_with(const Skeleton& skeleton) {
-  const auto directions = SobolArg<Word>::declare("directions");
-  const auto dimensions = Value<u32>::declare("dimensions");
-  const auto row_power = Value<u32>::declare("row_power");
-  const auto first_band = Value<u64>::declare("first_band");
-
+  ArgumentList& arguments = skeleton.arguments();
   const int rows = skeleton.tuning().values_per_thread;
+  const auto directions = declare_directions<Word>(arguments);
+  const auto dimensions =
+      arguments.scalar<u32>("dimensions", [](const Launch& at) { return at.box.dimensions; });
+  const auto row_power = arguments.scalar<u32>("row_power", &row_power_of);
+  const auto first_band = arguments.scalar<u64>(
+      "first_band", [rows](const Launch& at) { return band_of(at, rows, 0); });
+
   const Value<u32> row_size = (dimensions << row_power).named("row_size");
   const Value<u32> workgroups_per_row = (row_size + workgroup_size() - 1) / workgroup_size();
   const Value<u64> band =
@@ -51,35 +61,25 @@ void trace_with(const Skeleton& skeleton) {
     Var<Word> word(directions.at(point, dimension), "word");
     for_<u32>(0, rows, Unroll{skeleton.tuning().unroll}, [&](Value<u32> row) {
       const Value<u64> position = own_position + cast<u64>(row) * cast<u64>(row_size);
-      skeleton.store_clipped(position, skeleton.sample_at(coordinates.of(word)));
+      const Sampled sampled =
+          skeleton.sampler().sample_at(coordinates.of(word), skeleton.fixed_inputs()(0));
+      skeleton.store_clipped(position, sampled.line);
       word ^= lower_flip ^ directions.direction(row_power + popcount(row & ~(row + 1)), dimension);
     });
   });
 }
 
-void trace(const Skeleton& skeleton) {
+Schedule trace(const Skeleton& skeleton) {
   if (skeleton.sampler().engine().word == DType::u32) {
     trace_with<u32>(skeleton);
   } else {
     trace_with<u64>(skeleton);
   }
-}
-
-void launch(FillLaunch& fill) {
-  const Tuning& tuning = fill.plan().tuning;
-  const FillCall& call = fill.call();
-  const u64 dimensions = call.dimensions;
-  const Buffer<u32> directions = directions_for(call.options, dimensions).on(call.device);
-  const u32 row_power = std::max<u32>(1, std::bit_width(1023 / dimensions));
-  const u64 row_size = dimensions << row_power;
-  const u64 band_size = row_size * tuning.values_per_thread;
-  const u64 first_band = fill.first() / band_size;
-  const u64 bands = (fill.first() + fill.size() - 1) / band_size - first_band + 1;
-  fill.add(directions.argument());
-  fill.add(runtime::Argument::scalar(static_cast<u32>(dimensions)));
-  fill.add(runtime::Argument::scalar(row_power));
-  fill.add(runtime::Argument::scalar(first_band));
-  fill.run(bands * ((row_size - 1) / tuning.workgroup_size + 1) * tuning.workgroup_size);
+  return {[rows = skeleton.tuning().values_per_thread,
+           size = skeleton.tuning().workgroup_size](const Launch& at) {
+    const u64 bands = band_of(at, rows, at.out.size - 1) - band_of(at, rows, 0) + 1;
+    return bands * (((at.box.dimensions << row_power_of(at)) - 1) / size + 1) * size;
+  }};
 }
 
 std::string launch_rule(const Tuning& tuning) {
@@ -91,6 +91,6 @@ std::string launch_rule(const Tuning& tuning) {
 
 }  // namespace
 
-const Walk sobol_walk = {complete, trace, launch, launch_rule};
+const Walk sobol_walk = {complete, trace, launch_rule};
 
 }  // namespace variate::sampling

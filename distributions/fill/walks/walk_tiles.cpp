@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/retry_loop.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -43,20 +42,24 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
   switch (device) {
     case DeviceKind::gpu: return complete_tuning(asked, usual_on_gpu(sampler, line));
     case DeviceKind::cpu: return complete_tuning(asked, {line, 64, 1, 32});
-    default: return complete_tuning(asked, {line, line, 1, 32});
+    case DeviceKind::interpreter: break;
   }
+  return complete_tuning(asked, {line, line, 1, 32});
 }
 
-/// Makes one element of a hasty line again, with its rare branches.
-void mend(const Skeleton& skeleton, Value<u64> position) {
-  skeleton.store(position, skeleton.sample({skeleton.first() + position}));
+/// Makes one element of a fast-path line again, with its rare branches.
+void redo(const Skeleton& skeleton, Value<u64> position) {
+  skeleton.store(position,
+                 skeleton.sampler()
+                     .sample(skeleton.key(), {skeleton.first() + position}, skeleton.fixed_inputs())
+                     .line);
 }
 
 /// For a tile that lies inside the output, `lines_before` whole lines from its start. In each turn,
 /// neighbouring invocations store neighbouring lines.
 ///
 /// Positions are plain multiples of the line size, so that a compiler tests their alignment once.
-/// Hasty lines are mended in memory afterwards, so that the loop has no branch.
+/// Lines that needed a rare branch are redone afterwards, so that the loop has no branch.
 void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
   const Tuning& tuning = skeleton.tuning();
   const int line_size = tuning.line_size;
@@ -72,25 +75,26 @@ void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
   }
 
   // Turns that are 32 apart share a bit.
-  Var<u32> to_mend(0, "to_mend");
+  Var<u32> to_redo(0, "to_redo");
   for_<u32>(0, turns, Unroll{tuning.unroll}, [&](Value<u32> turn) {
-    const Sampled sampled = skeleton.sample_hastily({first_line + line_in(turn), line_size, tile});
+    const Sampled sampled = skeleton.sampler().sample_fast_path(
+        skeleton.key(), {first_line + line_in(turn), line_size, tile}, skeleton.fixed_inputs());
     skeleton.store(line_in(turn) * line_size, sampled.line);
-    to_mend |= select(sampled.needs_care, 1U << turn, 0);
+    to_redo |= select(sampled.needs_slow_path, 1U << turn, 0);
   });
-  if (!skeleton.sampler().gains_by_haste()) {
+  if (!skeleton.sampler().has_fast_path()) {
     return;
   }
   loop([&] {
-    break_if(to_mend == 0);
-    const Value<u32> lowest = (to_mend & -to_mend).named("lowest");
+    break_if(to_redo == 0);
+    const Value<u32> lowest = (to_redo & -to_redo).named("lowest");
     const Value<u32> first_turn = popcount(lowest - 1).named("first_turn");
     for_<u32>(0, (turns + 31 - first_turn) / 32 * line_size, [&](Value<u32> k) {
       const Value<u64> position =
           line_in(first_turn + k / line_size * 32) * line_size + cast<u64>(k % line_size);
-      mend(skeleton, position);
+      redo(skeleton, position);
     });
-    to_mend ^= lowest;
+    to_redo ^= lowest;
   });
 }
 
@@ -140,10 +144,10 @@ class ClippedTile {
 };
 
 /// In a loop, since a copy of the rare branches for each element would be most of the kernel.
-void mend_clipped(const Skeleton& skeleton, Value<u64> line_start) {
+void redo_clipped(const Skeleton& skeleton, Value<u64> line_start) {
   for_<u32>(0, skeleton.tuning().line_size, [&](Value<u32> k) {
     const Value<u64> position = line_start + cast<u64>(k);
-    if_(position < skeleton.size(), [&] { mend(skeleton, position); });
+    if_(position < skeleton.size(), [&] { redo(skeleton, position); });
   });
 }
 
@@ -153,15 +157,16 @@ void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
   for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
     break_if(tile.has_ended(turn));
     // Apart, since compilers differ on the order of arguments, and a sampler may branch.
-    const Sampled sampled = skeleton.sample_hastily(tile.line(turn));
+    const Sampled sampled = skeleton.sampler().sample_fast_path(skeleton.key(), tile.line(turn),
+                                                                skeleton.fixed_inputs());
     skeleton.store_clipped(tile.position(turn), sampled.line);
-    if (skeleton.sampler().gains_by_haste()) {
-      if_(sampled.needs_care, [&] { mend_clipped(skeleton, tile.position(turn)); });
+    if (skeleton.sampler().has_fast_path()) {
+      if_(sampled.needs_slow_path, [&] { redo_clipped(skeleton, tile.position(turn)); });
     }
   });
 }
 
-/// Stores the first attempts at up to 64 values, and then mends the rejected ones in memory.
+/// Stores the first attempts at up to 64 values, and then retries the rejected ones in memory.
 void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
   const ClippedTile tile(skeleton);
   const int line_size = skeleton.tuning().line_size;
@@ -172,7 +177,8 @@ void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
     const Value<u32> count = min(tile.turns() - first_turn, turns_at_once);
     for_<u32>(0, count, unroll, [&](Value<u32> k) {
       break_if(tile.has_ended(first_turn + k));
-      const auto attempts = skeleton.attempt_each(tile.line(first_turn + k));
+      const auto attempts = skeleton.sampler().attempt_each(
+          skeleton.key(), tile.line(first_turn + k), skeleton.fixed_inputs());
       skeleton.store_clipped(tile.position(first_turn + k), make_line(attempts.values));
       rejected |= cast<u64>(attempts.rejected) << cast<u64>(k * line_size);
     });
@@ -184,7 +190,8 @@ void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
       return (first_position + cast<u64>(offset)).named("element");
     };
     const auto make = [&](Value<u32> place, Value<u32> attempt) {
-      return skeleton.retry(skeleton.first() + position_of(place), attempt);
+      return skeleton.sampler().retry(skeleton.key(), skeleton.first() + position_of(place),
+                                      attempt, skeleton.fixed_inputs()(0));
     };
     const auto keep = [&](Value<u32> place, AnyValue value, Value<bool> is_last) {
       const Value<u64> position = position_of(place);
@@ -196,7 +203,7 @@ void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
 
 /// Whole tiles need no guards, which is worth a second copy of a light sampler. It counts in
 /// positions, which cannot overflow as indices could.
-void trace(const Skeleton& skeleton) {
+void fill_tile(const Skeleton& skeleton) {
   const Tuning& tuning = skeleton.tuning();
   const bool has_one_turn = tuning.values_per_thread == tuning.line_size;
   if (!has_one_turn && skeleton.sampler().gains_by_late_retries()) {
@@ -219,10 +226,12 @@ void trace(const Skeleton& skeleton) {
       [&] { fill_whole(skeleton, lines_before); }, [&] { fill_clipped(skeleton, Unroll{}); });
 }
 
-void launch(FillLaunch& fill) {
-  const Tuning& tuning = fill.plan().tuning;
-  const u64 tile = tile_size(tuning);
-  fill.run((fill.first() % tile + fill.size() + tile - 1) / tile * tuning.workgroup_size);
+Schedule trace(const Skeleton& skeleton) {
+  fill_tile(skeleton);
+  return {[tuning = skeleton.tuning()](const Launch& at) {
+    const u64 tile = tile_size(tuning);
+    return (at.first % tile + at.out.size + tile - 1) / tile * tuning.workgroup_size;
+  }};
 }
 
 std::string launch_rule(const Tuning& tuning) {
@@ -231,6 +240,6 @@ std::string launch_rule(const Tuning& tuning) {
 
 }  // namespace
 
-const Walk tile_walk = {complete, trace, launch, launch_rule};
+const Walk tile_walk = {complete, trace, launch_rule};
 
 }  // namespace variate::sampling

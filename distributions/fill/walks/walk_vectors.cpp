@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/draw.hpp"
-#include "variate/distributions/fill/tuning/default_tuning.hpp"
+#include "variate/distributions/fill/walks/skeleton.hpp"
+#include "variate/distributions/fill/walks/sort_entries.hpp"
 #include "variate/distributions/model/row.hpp"
 #include "variate/distributions/params/logit_offset.hpp"
-#include "variate/ir/front/front.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -17,35 +17,47 @@ namespace {
 /// The order in which a team adds up floats depends on its size, so this is part of the values.
 constexpr int team_for_sums = 64;
 
-/// The kernel's parameters after the Operands'.
+/// The kernel's parameters after the skeleton's.
 struct Extents {
-  explicit Extents(const Signature& signature) {
-    for (std::size_t mover = out_mover; mover < mover_count; ++mover) {
-      if (mover != key_mover && signature.moves(mover)) {
-        entry_steps[mover] = Value<u64>::declare("entry_step");
+  Extents(ArgumentList& arguments, const Signature& signature)
+      : samples(arguments.scalar<u32>("samples", [](const Launch& at) { return at.box.count(); })),
+        entries(arguments.scalar<u32>("entries", [](const Launch& at) { return at.box.entries; })),
+        window_start(arguments.scalar<u32>("window_start",
+                                           [](const Launch& at) { return at.box.window_start; })),
+        window_size(arguments.scalar<u32>("window_size",
+                                          [](const Launch& at) { return at.box.window_size; })) {
+    for (std::size_t cursor = out_cursor; cursor < cursor_count; ++cursor) {
+      if (cursor != key_cursor && signature.moves(cursor)) {
+        entry_steps[cursor] = arguments.scalar<u64>(
+            "entry_step", [cursor](const Launch& at) { return at.box.entry_steps[cursor]; });
       }
     }
   }
 
-  Value<u32> samples = Value<u32>::declare("samples");
-  Value<u32> entries = Value<u32>::declare("entries");
-  Value<u32> window_start = Value<u32>::declare("window_start");
-  Value<u32> window_size = Value<u32>::declare("window_size");
+  Value<u32> samples;
+  Value<u32> entries;
+  Value<u32> window_start;
+  Value<u32> window_size;
   Place entry_steps;
 };
+
+/// An ordering stores scores, which later steps sort.
+DType stored_dtype(const Description& description, DType dtype) {
+  return description.sample == Sample::ordering ? DType::u64 : dtype;
+}
 
 class KernelRow : public Row {
  public:
   KernelRow(const Description& description, DType dtype, const Engine& engine,
-            const Operands& operands, const Extents& extents, Value<u32> sample)
+            const Skeleton& skeleton, const Extents& extents, Value<u32> sample)
       : description_(description),
         dtype_(dtype),
         engine_(engine),
-        operands_(operands),
+        skeleton_(skeleton),
         extents_(extents),
-        has_team_(operands.signature().has_team),
-        place_(operands.locate(sample)),
-        key_(operands.key(place_)) {}
+        has_team_(skeleton.signature().has_team),
+        place_(skeleton.locate(sample)),
+        key_(skeleton.key(place_)) {}
 
   DType dtype() const override { return dtype_; }
   Value<u32> size() const override { return extents_.entries; }
@@ -77,7 +89,7 @@ class KernelRow : public Row {
     // Further lines are the next row's.
     require(cast<u64>(line) < lines);
     return variate::draw_line(dtype, distribution, key_,
-                              place_[index_mover] * lines + cast<u64>(line), line_size, engine_);
+                              place_[index_cursor] * lines + cast<u64>(line), line_size, engine_);
   }
 
   void require(Value<bool> condition) const override {
@@ -85,38 +97,39 @@ class KernelRow : public Row {
   }
 
   void store(Value<u32> entry, const AnyOperand& value) const override {
-    const DType stored = description_.sample == Sample::ordering ? DType::u64 : dtype_;
-    const AnyValue converted = cast(stored, value);
+    const AnyValue converted = cast(stored_dtype(description_, dtype_), value);
     const Value<u32> problems =
         problems_ | (description_.yields_infinity ? 0 : problems_of_result(converted));
     const Value<u32> position = entry - extents_.window_start;
     const bool is_shared = has_team_ && description_.sample == Sample::pick;
     if_(is_shared ? local_index() == 0 : position < extents_.window_size, [&] {
-      operands_.out().store(
-          place_[out_mover] + cast<u64>(position) * extents_.entry_steps[out_mover],
-          mark_if(problems != 0, converted));
-      operands_.report(problems);
+      skeleton_.store(place_[out_cursor] + cast<u64>(position) * extents_.entry_steps[out_cursor],
+                      mark_if(problems != 0, converted));
+      skeleton_.report(problems);
     });
   }
 
   /// Before the sampler, where all of the team is together.
   void prepare(const ParamUse& use) {
-    const ParamSource& source = operands_.signature().params[use.param];
-    if (use.form.kind != ParamForm::Kind::logit || source.kind != ParamSource::Kind::tensor ||
-        !may_need_offset(source.dtype)) {
+    const ParamSource& source = skeleton_.signature().params[use.param];
+    if (use.conversion.kind != Conversion::Kind::logit ||
+        source.kind != ParamSource::Kind::tensor || !may_need_offset(source.dtype)) {
       return;
     }
-    const auto entry = [&](Value<u32> k) { return cast<double>(std::get<AnyValue>(load(use, k))); };
+    const auto each_logit = [&](const std::function<void(Value<double>)>& visit) {
+      for_each(size(),
+               [&](Value<u32> k) { visit(cast<double>(std::get<AnyValue>(load(use, k)))); });
+    };
     const auto greatest = [&](Value<double> x) {
       return has_team_ ? workgroup_reduce(x, [](auto a, auto b) { return max(a, b); }) : x;
     };
-    offsets_.emplace(use, logit_offset(*this, entry, greatest));
+    offsets_.emplace(use, logit_offset(each_logit, greatest));
   }
 
   ParamInput read(const Family& family, const ParamUse& use,
                   const std::optional<Value<u32>>& entry) const {
     const ParamInput loaded = load(use, entry);
-    if (operands_.signature().params[use.param].kind != ParamSource::Kind::tensor) {
+    if (skeleton_.signature().params[use.param].kind != ParamSource::Kind::tensor) {
       return loaded;
     }
     AnyValue value = std::get<AnyValue>(loaded);
@@ -125,15 +138,15 @@ class KernelRow : public Row {
     }
     const GuardedParam guarded = guard_param(value, family, use.param, dtype_);
     problems_ |= guarded.problems;
-    return guarded.param.read(use.form);
+    return guarded.param.read(use.conversion);
   }
 
  private:
   ParamInput load(const ParamUse& use, const std::optional<Value<u32>>& entry) const {
-    const bool moves = entry && operands_.signature().moves(first_param_mover + use.param);
+    const bool moves = entry && skeleton_.signature().moves(first_param_cursor + use.param);
     const Value<u64> offset =
-        moves ? cast<u64>(*entry) * extents_.entry_steps[first_param_mover + use.param] : 0;
-    return operands_.load(use, place_, offset);
+        moves ? cast<u64>(*entry) * extents_.entry_steps[first_param_cursor + use.param] : 0;
+    return skeleton_.load(use, place_, offset);
   }
 
   AnyValue reduce_any(AnyValue value, const ir::Combine& combine) const override {
@@ -154,7 +167,7 @@ class KernelRow : public Row {
   const Description& description_;
   DType dtype_;
   const Engine& engine_;
-  const Operands& operands_;
+  const Skeleton& skeleton_;
   const Extents& extents_;
   bool has_team_;
   Place place_;
@@ -172,49 +185,55 @@ Tuning complete_vectors(Tuning asked, const Signature& signature, Sample sample,
   return {1, 1, 1, signature.has_team && sample == Sample::vector ? team_for_sums : size};
 }
 
-std::vector<ParamUse> trace_vectors(const Distribution& distribution, DType dtype,
-                                    const Engine& engine, const Signature& signature,
-                                    const std::optional<std::vector<ParamUse>>& uses) {
+Plan plan_vectors(const Distribution& distribution, DType dtype, const Engine& engine,
+                  const Signature& signature, const Tuning& tuning, const KernelHeader& header,
+                  const std::string& label) {
   const Family& family = distribution.family();
-  if (engine.kind != Engine::Kind::counter && engine.kind != Engine::Kind::sequential) {
+  if (!engine.has_random_access()) {
     throw InputError(fmt::format("{} cannot feed {}, whose samples are vectors; use another engine",
                                  engine.name, family.name()));
   }
-  const DType stored = family.description.sample == Sample::ordering ? DType::u64 : dtype;
-  const Operands operands(signature, distribution, stored, uses.value_or(std::vector<ParamUse>()));
-  const Extents extents(signature);
+  // A first trace, which is thrown away, finds the uses that the kernel needs parameters for.
   std::set<ParamUse> found;
-  const auto fill_sample = [&](Value<u32> sample) {
-    KernelRow row(family.description, dtype, engine, operands, extents, sample);
-    for (const ParamUse& use : uses.value_or(std::vector<ParamUse>())) {
-      row.prepare(use);
-    }
-    const auto read = [&](const ParamUse& use, const std::optional<Value<u32>>& entry) {
-      found.insert(use);
-      return uses ? row.read(family, use, entry) : declare_input("", use.form);
+  std::vector<ParamUse> uses;
+  bool is_finding = true;
+  const auto trace = [&](ArgumentList& arguments) -> Schedule {
+    const Skeleton skeleton(arguments, signature, tuning, distribution, uses,
+                            stored_dtype(family.description, dtype));
+    const Extents extents(arguments, signature);
+    const auto fill_sample = [&](Value<u32> sample) {
+      KernelRow row(family.description, dtype, engine, skeleton, extents, sample);
+      for (const ParamUse& use : uses) {
+        row.prepare(use);
+      }
+      const auto read = [&](const ParamUse& use, const std::optional<Value<u32>>& entry) {
+        found.insert(use);
+        return is_finding ? declare_input("", use.conversion) : row.read(family, use, entry);
+      };
+      family.trace_row(params_reading(distribution, read), row, dtype);
     };
-    family.trace_row(params_reading(distribution, read), row, dtype);
-  };
-  if (signature.has_team) {
-    fill_sample(workgroup_index());
-  } else {
-    const Value<u32> sample = cast<u32>(global_index()).named("sample");
-    if_(sample < extents.samples, [&] { fill_sample(sample); });
-  }
-  return {found.begin(), found.end()};
-}
-
-u64 launch_vectors(Arguments& arguments, const Layout& box, const Signature& signature,
-                   const Tuning& tuning) {
-  for (const u64 number : {box.count(), box.entries, box.window_start, box.window_size}) {
-    arguments.push_back(runtime::Argument::scalar(static_cast<u32>(number)));
-  }
-  for (std::size_t mover = out_mover; mover < mover_count; ++mover) {
-    if (mover != key_mover && signature.moves(mover)) {
-      arguments.push_back(runtime::Argument::scalar(box.entry_steps[mover]));
+    if (signature.has_team) {
+      fill_sample(workgroup_index());
+    } else {
+      const Value<u32> sample = cast<u32>(global_index()).named("sample");
+      if_(sample < extents.samples, [&] { fill_sample(sample); });
     }
+    const int team = signature.has_team ? tuning.workgroup_size : 1;
+    return {[team](const Launch& at) { return at.box.count() * team; }};
+  };
+  Step::trace(header, "", trace);
+  uses.assign(found.begin(), found.end());
+  is_finding = false;
+
+  Plan plan{{Step::trace(header, label, trace)},
+            signature,
+            tuning,
+            uses,
+            family.description.own_bits(dtype) * StateReader(engine, true).steps_per_word()};
+  if (family.description.sample == Sample::ordering) {
+    sort_entries(plan, dtype);
   }
-  return box.count() * (signature.has_team ? tuning.workgroup_size : 1);
+  return plan;
 }
 
 }  // namespace variate::sampling

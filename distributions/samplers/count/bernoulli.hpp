@@ -5,6 +5,8 @@
 namespace variate {
 
 struct Bernoulli {
+  using BuiltIn = Bernoulli;
+
   Param p = 0.5;
 
   static Description describe() {

@@ -5,6 +5,8 @@
 namespace variate {
 
 struct Bits {
+  using BuiltIn = Bits;
+
   static Description describe() {
     return {.name = "bits",
             .summary = "the engine's own sequence",

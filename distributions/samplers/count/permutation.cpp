@@ -2,13 +2,12 @@
 
 #include "variate/distributions/engines/philox.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
-#include "variate/distributions/primitives/count_limits.hpp"
-#include "variate/distributions/primitives/double_float.hpp"
 
 namespace variate {
 namespace {
 
 constexpr u32 most_shuffled = 16;
+
 /// The fractional bits of the root of 11, after those in key_mixing.hpp.
 constexpr u64 for_permutation = 0x510e527fade682d1;
 
@@ -94,36 +93,7 @@ class Feistel {
 
 }  // namespace
 
-Description Permutation::describe() {
-  static constexpr Range length{"a whole number from 1 to 2^63", 1, 0x1p63, false,
-                                Range::Kind::whole};
-  return {.name = "permutation",
-          .params = {{"n", &Permutation::n, length, "how many numbers are put in order"}},
-          .summary = "0 to n - 1 in a random order, and a new order after every n values",
-          .support = "whole numbers from 0 to n - 1",
-          .method =
-              "the Fisher-Yates shuffle up to n = 16, then a Feistel network of 24 rounds, "
-              "or 12 beyond n = 4,096, with cycle walking",
-          .limits =
-              "Up to n = 16 all orders are equally likely, to a part in 2^39. Beyond that "
-              "each is one of 2^128. The engine plays no part, and cannot be quasi-random.",
-          .output = Output::count,
-          .own_bits = [](DType /*dtype*/) { return 32; },
-          .length_param = "n",
-          .example = "n=10000000"};
-}
-
-void Permutation::check(DType dtype) const {
-  require_whole_numbers(dtype, 0, n.number() - 1);
-}
-
-template <class Real>
-Value<bool> Permutation::is_valid(DType dtype) const {
-  return !(DoubleFloat<Real>::of(greatest_whole(dtype) + 1) < DoubleFloat<Real>::of(n));
-}
-
-template <class Real>
-Attempt Permutation::operator()(const Draws<Real>& draws) const {
+Attempt Permutation::operator()(const AnyDraws& draws) const {
   const Value<u64> size = min(max(n.as<u64>(), 1), u64{1} << 63).named("size");
   // A multiplication stands for the division, and falls short by at most 1.
   const Value<u64> estimate = mul_hi(draws.index(), (~u64{0} / size).named("reciprocal"));
@@ -138,12 +108,7 @@ Attempt Permutation::operator()(const Draws<Real>& draws) const {
       size <= most_shuffled,
       [&] { place = cast<u64>(shuffled(low_half(start), low_half(size), bits)); },
       [&] { place = feistel(start, bits); });
-  return {cast<WordOf<Real>>(place)};
+  return {cast(size_of(draws.dtype()) == 8 ? DType::u64 : DType::u32, place)};
 }
-
-template Value<bool> Permutation::is_valid<float>(DType) const;
-template Value<bool> Permutation::is_valid<double>(DType) const;
-template Attempt Permutation::operator()(const Draws<float>&) const;
-template Attempt Permutation::operator()(const Draws<double>&) const;
 
 }  // namespace variate

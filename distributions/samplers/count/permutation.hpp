@@ -10,15 +10,36 @@ namespace variate {
 /// Feistel network on a rectangle, with cycle walking, as in Black and Rogaway, "Ciphers with
 /// arbitrary finite domains" (2002).
 struct Permutation {
+  using BuiltIn = Permutation;
+
   Param n;
 
-  static Description describe();
-  void check(DType dtype) const;
-  template <class Real>
-  Value<bool> is_valid(DType dtype) const;
+  static Description describe() {
+    static constexpr Range length{"a whole number from 1 to 2^63", 1, 0x1p63, false,
+                                  Range::Kind::whole};
+    return {.name = "permutation",
+            .params = {{"n", &Permutation::n, length, "how many numbers are put in order"}},
+            .summary = "0 to n - 1 in a random order, and a new order after every n values",
+            .support = "whole numbers from 0 to n - 1",
+            .method =
+                "the Fisher-Yates shuffle up to n = 16, then a Feistel network of 24 rounds, "
+                "or 12 beyond n = 4,096, with cycle walking",
+            .limits =
+                "Up to n = 16 all orders are equally likely, to a part in 2^39. Beyond that "
+                "each is one of 2^128. The engine plays no part, and cannot be quasi-random.",
+            .output = Output::count,
+            .own_bits = [](DType /*dtype*/) { return 32; },
+            .length_param = "n",
+            .example = "n=10000000"};
+  }
 
   template <class Real>
-  Attempt operator()(const Draws<Real>& draws) const;
+  void constrain(const Constraints<Real>& constraints) const {
+    const auto of = sampling::DoubleFloat<Real>::of;
+    sampling::require_counts(constraints, !(of(greatest_whole(constraints.dtype()) + 1) < of(n)));
+  }
+
+  Attempt operator()(const AnyDraws& draws) const;
 };
 
 }  // namespace variate

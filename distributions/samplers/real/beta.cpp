@@ -1,43 +1,8 @@
 #include "variate/distributions/samplers/real/beta.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "variate/distributions/model/broadcast.hpp"
-#include "variate/distributions/primitives/gamma_core.hpp"
 
 namespace variate {
-
-Description Beta::describe() {
-  return {
-      .name = "beta",
-      .params = {{"a", &Beta::a, range::positive_or_underflow, "the shape that pulls toward 1"},
-                 {"b", &Beta::b, range::positive_or_underflow, "the shape that pulls toward 0"}},
-      .summary = "proportions and probabilities",
-      .support = "[0, 1]; the ends only by rounding",
-      .method = "x / (x + y) of two gammas, with their ratio in logarithms for small shapes",
-      .own_bits = own_draws<4>,
-      .example = "a=2 b=5"};
-}
-
-void Beta::check(DType dtype) const {
-  require_shape(dtype, "a", a.number());
-  require_shape(dtype, "b", b.number());
-}
-
-Spread Beta::spread() const {
-  const Number total = a.number() + b.number() + 2;
-  const Number mean = (a.number() + 1) / total;
-  return {mean, std::sqrt(mean * (b.number() + 1)) / total};
-}
-
-template <class Real>
-Value<bool> Beta::is_valid(DType /*dtype*/) const {
-  const Value<Real> larger = max(a.as<Real>(), b.as<Real>());
-  const Value<bool> keeps_ratio =
-      min(a.as<Real>(), b.as<Real>()) > 0 || larger >= least_kept<Real> * 0x1p40;
-  return keeps_ratio && larger <= greatest_shape<Real>;
-}
 
 std::optional<Distribution> Beta::resolve() const {
   const auto least = [](const Param& shape) {
@@ -50,55 +15,19 @@ std::optional<Distribution> Beta::resolve() const {
   std::vector<double> as;
   std::vector<double> bs;
   bool is_lifted = false;
-  for_each_set(*this, shape, [&](const Params& numbers, u64 /*place*/) {
+  const Distribution all = *this;
+  for (u64 place = 0; place < element_count(shape); ++place) {
+    const Params numbers = set_at(all, shape, place);
     std::array pair = {static_cast<double>(numbers[0].number()),
                        static_cast<double>(numbers[1].number())};
-    is_lifted = lift_tiny_shapes(pair) || is_lifted;
+    is_lifted = sampling::lift_tiny_shapes(pair) || is_lifted;
     as.push_back(pair[0]);
     bs.push_back(pair[1]);
-    return true;
-  });
+  }
   if (!is_lifted) {
     return std::nullopt;
   }
   return shape.empty() ? Beta{as[0], bs[0]} : Beta{Array(as, shape), Array(bs, shape)};
 }
-
-template <class Real>
-Attempt Beta::operator()(const Draws<Real>& draws) const {
-  const AnyDraws::Loan loan(draws);
-  const Value<Real> alpha = max(a.as<Real>(), least_kept<Real>).named("alpha");
-  const Value<Real> beta = max(b.as<Real>(), least_kept<Real>).named("beta");
-  const GammaAttempt<Real> first = attempt_gamma(alpha, draws[0], draws[1]);
-  const GammaAttempt<Real> second = attempt_gamma(beta, draws[2], draws[3]);
-
-  // Each decay / shape may overflow, so their difference is taken at the smaller shape's scale.
-  const Value<Real> smaller = min(alpha, beta).named("smaller");
-  const Value<Real> a_weight = flush_tiny(smaller / alpha).named("a_weight");
-  const Value<Real> b_weight = flush_tiny(smaller / beta).named("b_weight");
-  const Value<Real> half_rate = (0.5 / smaller).named("half_rate");
-  // Lifted together, neither gamma underflows while its share of the sum is still a number.
-  const Value<Real> lift = (0x1p60 / (alpha + beta + 1)).named("lift");
-
-  Var<Real> x(first.value, "x");
-  Var<Real> y(second.value, "y");
-  if_(smaller < 1, [&] {
-    const Value<Real> gap = flush_tiny(first.decay * a_weight - second.decay * b_weight);
-    const Value<Real> root = flush_tiny(exp(-abs(gap) * half_rate));
-    const Value<Real> x_root = select(gap > 0, root, 1);
-    const Value<Real> y_root = select(gap > 0, 1, root);
-    x = flush_tiny(x * lift * x_root * x_root);
-    y = flush_tiny(y * lift * y_root * y_root);
-  });
-  // From the nearer end, so that values near 1 are rounded as well as those near 0.
-  const Value<Real> share = flush_tiny(min(x, y) / (x + y)).named("share");
-  // The two are independent, so rejecting both when either fails keeps each one's distribution.
-  return loan.settle({select(x < y, share, 1 - share), first.accepted && second.accepted});
-}
-
-template Value<bool> Beta::is_valid<float>(DType) const;
-template Value<bool> Beta::is_valid<double>(DType) const;
-template Attempt Beta::operator()(const Draws<float>&) const;
-template Attempt Beta::operator()(const Draws<double>&) const;
 
 }  // namespace variate

@@ -5,6 +5,8 @@
 namespace variate {
 
 struct Normal {
+  using BuiltIn = Normal;
+
   Param loc = 0;
   Param scale = 1;
 
@@ -18,7 +20,10 @@ struct Normal {
             .example = "loc=1 scale=2"};
   }
 
-  void check(DType dtype) const;
+  void constrain(const AnyConstraints& constraints) const {
+    sampling::require_scaled_reach(constraints, loc, scale, normal_reach(constraints.dtype()));
+  }
+
   Spread spread() const { return {loc.number(), scale.number()}; }
 
   template <class Real>

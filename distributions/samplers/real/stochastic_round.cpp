@@ -1,8 +1,6 @@
 #include "variate/distributions/samplers/real/stochastic_round.hpp"
 
-#include <cmath>
-
-#include "variate/ir/math/float_format.hpp"
+#include "variate/distributions/draw/fair_word.hpp"
 
 namespace variate {
 namespace {
@@ -49,55 +47,10 @@ AnyValue stochastic_round(DType dtype, Value<float> x, Value<u32> word, SourceLi
   return bit_cast(dtype, cast<u16>(rounded));
 }
 
-Description StochasticRound::describe() {
-  static constexpr Range any{.text = "a number, an infinity or NaN",
-                             .low = -range::infinity,
-                             .high = range::infinity,
-                             .takes_nan = true};
-  return {.name = "stochastic_round",
-          .params = {{"x", &StochasticRound::x, any, "the number to round"}},
-          .summary = "a number rounded up or down at random, with no bias",
-          .support = "the dtype's two neighbours of x",
-          .method =
-              "a word is added to the bits that the dtype lacks, and its carry rounds away from 0",
-          .limits =
-              "for f16 and bf16, x is first rounded to f32; as a parameter, it is +0 below 2^-125",
-          .yields_infinity = true,
-          .example = "x=1024.25"};
+AnyValue stochastic_round(DType dtype, Value<float> x, const KeyArg& key, const Index& index,
+                          EngineRef engine) {
+  const Value<u32> word = draw<u32>(sampling::FairWord{}, key, index, engine);
+  return stochastic_round(dtype, x, word, index.where);
 }
-
-void StochasticRound::check(DType dtype) const {
-  if (std::isfinite(x.number())) {
-    require_room(dtype, 1, std::abs(x.number()));
-  }
-}
-
-template <class Real>
-Attempt StochasticRound::operator()(const Draws<Real>& draws) const {
-  const AnyDraws::Loan loan(draws);
-  if constexpr (std::same_as<Real, float>) {
-    if (is_half(draws.dtype())) {
-      return {stochastic_round(draws.dtype(), x.as<float>(), draws[0])};
-    }
-  }
-  using Word = WordOf<Real>;
-  const Value<Real> nearest = x.as<Real>();
-  const Value<Real> rest = x.lifted_rest<Real>();
-  const Value<Real> lift = select(abs(nearest) < 1, Value<Real>(sampling::rest_lift<Real>), 1);
-  const Value<Word> bits = bit_cast<Word>(nearest);
-  const Value<Real> other = bit_cast<Real>(select((rest > 0) == (nearest > 0), bits + 1, bits - 1));
-  const Value<Real> gap = other * lift - nearest * lift;
-  const Value<Word> odds = cast<Word>(rest / gap * std::ldexp(1.0, 8 * sizeof(Real)));
-  const Value<bool> is_between = rest != 0 && nearest != 0;
-  const Value<Real> rounded =
-      select(is_between && select(rest > 0, ~draws[0], draws[0]) < odds, other, nearest);
-  // Devices differ on a NaN's bits.
-  using Format = ir::FloatFormat<Real>;
-  const Value<bool> is_nan = (bits & ~Format::sign) > Format::infinity;
-  return {bit_cast<Real>(select(is_nan, Format::quiet_nan, bit_cast<Word>(rounded)))};
-}
-
-template Attempt StochasticRound::operator()(const Draws<float>&) const;
-template Attempt StochasticRound::operator()(const Draws<double>&) const;
 
 }  // namespace variate

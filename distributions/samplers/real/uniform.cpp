@@ -1,59 +1,13 @@
 #include "variate/distributions/samplers/real/uniform.hpp"
 
-#include <cmath>
-
-#include <fmt/core.h>
-
-#include "variate/distributions/primitives/bounds.hpp"
-#include "variate/ir/math/library_call.hpp"
-
 namespace variate {
-namespace {
 
-/// Across this, no bit of a step is subnormal.
-constexpr double least_half_width = 0x1p-86;
-
-template <class Real>
-Value<Real> take_steps(Value<WordOf<Real>> word, Value<Real> origin, Value<Real> step,
-                       Value<bool> is_tiny) {
-  constexpr int digits = std::numeric_limits<Real>::digits;
-  const auto steps = cast<std::make_signed_t<WordOf<Real>>>(word >> (8 * sizeof(Real) - digits));
-  Var<Real> x(fma(cast<Real>(steps), step, origin), "x");
-  if_(is_tiny, [&] { x = flush_tiny(x * std::ldexp(1.0, -3 * digits)); });
-  return x;
-}
-
-/// A point from `start` toward `end`, in even steps, that is not above `most`.
-template <class Real>
-Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<Real> most,
-                        Value<WordOf<Real>> word) {
-  constexpr int digits = std::numeric_limits<Real>::digits;
-  // Tiny bounds are scaled up, so that the step is not subnormal.
-  const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
-  const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1).named("up");
-  const Value<Real> origin = (start * up).named("origin");
-  // Halved first, the bounds cannot overflow their difference.
-  const auto step_to = [&](Value<Real> bound) {
-    return (bound * up * 0.5 - (origin * 0.5).named("half_origin")) * std::ldexp(1.0, 1 - digits);
-  };
-  // Where the last step would round up to `end`, shorter steps spare every value a clamp.
-  const Value<Real> full_step = step_to(end).named("full_step");
-  const Value<bool> overshoots =
-      (fma(std::ldexp(1.0, digits) - 1, full_step, origin) > (most * up).named("last"))
-          .named("overshoots");
-  const Value<Real> step = select(overshoots, step_to(most), full_step).named("step");
-  return call({ir::name_with_dtype<Real>("uniform"), {"word", "origin", "step", "is_tiny"}},
-              take_steps<Real>, word, origin, step, is_tiny)
-      .named("value");
-}
-
-/// One of 2^16 even steps, rounded down to f16 or bf16. So each value has the share of the interval
-/// up to the next, and none needs a clamp.
-AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word) {
-  const Value<float> least = bounds_in(dtype, start, end).least;
+AnyValue Uniform::step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word) {
+  const Value<float> least = sampling::bounds_in(dtype, start, end).least;
   // The short way down to a bf16 takes a negative one for a number just below it.
-  const Value<float> origin = select(least < 0, 0 - next_below(-least), least).named("origin");
-  const Value<float> most = max(next_below(end), origin);
+  const Value<float> origin =
+      select(least < 0, 0 - sampling::next_below(-least), least).named("origin");
+  const Value<float> most = max(sampling::next_below(end), origin);
   const auto step_between = [](Value<float> from, Value<float> to) {
     return flush_tiny((to * 0.5 - from * 0.5) * 0x1p-15);
   };
@@ -63,72 +17,10 @@ AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32>
 
   const Value<float> x = fma(cast<float>(bit_cast<i32>(word >> 16)), step, origin).named("x");
   if (dtype == DType::f16) {
-    return round_down(dtype, x);
+    return sampling::round_down(dtype, x);
   }
   const Value<u32> bits = bit_cast<u32>(x);
   return bit_cast(dtype, cast<u16>((bits >> 16) + (bits >> 31)));
 }
-
-}  // namespace
-
-Description Uniform::describe() {
-  return {
-      .name = "uniform",
-      .params = {{"low", &Uniform::low, range::finite, "the least value"},
-                 {"high", &Uniform::high, range::finite, "the end, which is left out"}},
-      .summary = "every part of an interval alike",
-      .support = "[low, high), also after rounding to the dtype",
-      .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
-      .limits =
-          "in bf16, high - low is 0 or at least 2^-86; f32 and f64 are rounded to nearest, so "
-          "where steps are finer than floats the first and the last value have half a share, and "
-          "where steps are about as fine as floats the shares of neighbours may differ up to "
-          "threefold",
-      .own_bits = bits_of,
-      .example = "low=-1 high=3"};
-}
-
-void Uniform::check(DType dtype) const {
-  const Number start = low.number();
-  const Number end = high.number();
-  require_reach(dtype, spread().centre);
-  require_interval(dtype, "low", start, "high", end);
-  if (is_half(dtype) && start < end && end - start < least_half_width) {
-    throw InputError(fmt::format("{} cannot step through a width of {:.3g}; use the dtype f32",
-                                 name_of(dtype), end - start));
-  }
-}
-
-Spread Uniform::spread() const {
-  return spread_between(low.number(), high.number());
-}
-
-template <class Real>
-Value<bool> Uniform::is_valid(DType dtype) const {
-  const Value<Real> start = low.ceiling<Real>();
-  const Value<Real> end = high.ceiling<Real>();
-  const Value<bool> has_steps =
-      start == end || end - start >= (is_half(dtype) ? least_half_width : 0);
-  return max(abs(low.as<Real>()), abs(end)) <= greatest(dtype) && has_steps &&
-         is_interval<Real>(dtype, low, high);
-}
-
-template <class Real>
-Attempt Uniform::operator()(const Draws<Real>& draws) const {
-  const AnyDraws::Loan loan(draws);
-  const Value<Real> start = low.ceiling<Real>();
-  const Value<Real> end = high.ceiling<Real>();
-  if constexpr (std::same_as<Real, float>) {
-    if (is_half(draws.dtype())) {
-      return {step_down(draws.dtype(), start, end, draws[0])};
-    }
-  }
-  return {interpolate(start, end, max(next_below(end), start), draws[0])};
-}
-
-template Value<bool> Uniform::is_valid<float>(DType) const;
-template Value<bool> Uniform::is_valid<double>(DType) const;
-template Attempt Uniform::operator()(const Draws<float>&) const;
-template Attempt Uniform::operator()(const Draws<double>&) const;
 
 }  // namespace variate

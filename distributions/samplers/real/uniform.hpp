@@ -1,22 +1,105 @@
 #pragma once
 
+#include <cmath>
+
 #include "variate/distributions/draw/sampler.hpp"
+#include "variate/ir/math/library_call.hpp"
 
 namespace variate {
 
 /// Even steps from `low` toward `high`.
 struct Uniform {
+  using BuiltIn = Uniform;
+
   Param low = 0;
   Param high = 1;
 
-  static Description describe();
-  void check(DType dtype) const;
-  Spread spread() const;
-  template <class Real>
-  Value<bool> is_valid(DType dtype) const;
+  static Description describe() {
+    return {
+        .name = "uniform",
+        .params = {{"low", &Uniform::low, range::finite, "the least value"},
+                   {"high", &Uniform::high, range::finite, "the end, which is left out"}},
+        .summary = "every part of an interval alike",
+        .support = "[low, high), also after rounding to the dtype",
+        .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
+        .limits =
+            "in bf16, high - low is 0 or at least 2^-86; f32 and f64 are rounded to nearest, so "
+            "where steps are finer than floats the first and the last value have half a share, and "
+            "where steps are about as fine as floats the shares of neighbours may differ up to "
+            "threefold",
+        .own_bits = bits_of,
+        .example = "low=-1 high=3"};
+  }
 
   template <class Real>
-  Attempt operator()(const Draws<Real>& draws) const;
+  void constrain(const Constraints<Real>& constraints) const {
+    const DType dtype = constraints.dtype();
+    const Value<Real> start = low.ceiling<Real>();
+    const Value<Real> end = high.ceiling<Real>();
+    sampling::require_interval(constraints, "low", low, "high", high);
+    constraints.require_of_dtype(max(abs(low.as<Real>()), abs(end)) <= greatest(dtype),
+                                 "{dtype} cannot hold values from {low} to {high}");
+    constraints.require_of_dtype(
+        start == end || end - start >= (is_half(dtype) ? least_half_width : 0),
+        "{dtype} cannot step through a width below 2^-86");
+  }
+
+  Spread spread() const { return sampling::spread_between(low.number(), high.number()); }
+
+  template <class Real>
+  Attempt operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
+    const Value<Real> start = low.ceiling<Real>();
+    const Value<Real> end = high.ceiling<Real>();
+    if constexpr (std::same_as<Real, float>) {
+      if (is_half(draws.dtype())) {
+        return {step_down(draws.dtype(), start, end, draws[0])};
+      }
+    }
+    return {interpolate(start, end, max(sampling::next_below(end), start), draws[0])};
+  }
+
+ private:
+  /// Across this, no bit of a step is subnormal.
+  static constexpr double least_half_width = 0x1p-86;
+
+  template <class Real>
+  static Value<Real> take_steps(Value<WordOf<Real>> word, Value<Real> origin, Value<Real> step,
+                                Value<bool> is_tiny) {
+    constexpr int digits = std::numeric_limits<Real>::digits;
+    const auto steps = cast<std::make_signed_t<WordOf<Real>>>(word >> (8 * sizeof(Real) - digits));
+    Var<Real> x(fma(cast<Real>(steps), step, origin), "x");
+    if_(is_tiny, [&] { x = flush_tiny(x * std::ldexp(1.0, -3 * digits)); });
+    return x;
+  }
+
+  /// A point from `start` toward `end`, in even steps, that is not above `most`.
+  template <class Real>
+  static Value<Real> interpolate(Value<Real> start, Value<Real> end, Value<Real> most,
+                                 Value<WordOf<Real>> word) {
+    constexpr int digits = std::numeric_limits<Real>::digits;
+    // Tiny bounds are scaled up, so that the step is not subnormal.
+    const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
+    const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1).named("up");
+    const Value<Real> origin = (start * up).named("origin");
+    // Halved first, the bounds cannot overflow their difference.
+    const auto step_to = [&](Value<Real> bound) {
+      return (bound * up * 0.5 - (origin * 0.5).named("half_origin")) * std::ldexp(1.0, 1 - digits);
+    };
+    // Where the last step would round up to `end`, shorter steps spare every value a clamp.
+    const Value<Real> full_step = step_to(end).named("full_step");
+    const Value<bool> overshoots =
+        (fma(std::ldexp(1.0, digits) - 1, full_step, origin) > (most * up).named("last"))
+            .named("overshoots");
+    const Value<Real> step = select(overshoots, step_to(most), full_step).named("step");
+    return call({ir::name_with_dtype<Real>("uniform"), {"word", "origin", "step", "is_tiny"}},
+                take_steps<Real>, word, origin, step, is_tiny)
+        .named("value");
+  }
+
+  /// One of 2^16 even steps, rounded down to f16 or bf16. So each value has the share of the
+  /// interval up to the next, and none needs a clamp.
+  static AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word);
 };
 
 }  // namespace variate

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "variate/distributions/draw/sampler.hpp"
 
 namespace variate {
@@ -7,17 +10,72 @@ namespace variate {
 /// Michael, Schucany and Haas, "Generating random variates using transformations with multiple
 /// roots" (1976).
 struct Wald {
+  using BuiltIn = Wald;
+
   Param mean;
   Param scale;
 
-  static Description describe();
-  void check(DType dtype) const;
-  Spread spread() const;
-  template <class Real>
-  Value<bool> is_valid(DType dtype) const;
+  static Description describe() {
+    return {
+        .name = "wald",
+        .params = {{"mean", &Wald::mean, range::positive_or_underflow, "the mean"},
+                   {"scale", &Wald::scale, range::positive_or_infinite,
+                    "often called lambda; the variance is mean^3 / scale"}},
+        .summary = "the inverse Gaussian: the time that a drifting walk takes to reach a level",
+        .support = "above 0",
+        .method =
+            "Michael, Schucany and Haas (1976): one of the two roots that a squared normal gives",
+        .limits =
+            "values stop at the dtype's greatest; parameters are refused if over about 1 in "
+            "1,000 would",
+        .own_bits = own_draws<2>,
+        .example = "mean=1 scale=2"};
+  }
 
   template <class Real>
-  Value<Real> operator()(const Draws<Real>& draws) const;
+  void constrain(const Constraints<Real>& constraints) const {
+    sampling::require_shape(constraints, "mean", mean);
+    sampling::require_shape_or_infinity(constraints, "scale", scale);
+    // The tail is lighter than that of the larger root, and than that of scale / z^2.
+    const Value<Real> skew = mean.as<Real>() / sampling::as_shape(scale.as<Real>());
+    const Value<Real> larger_root = sqrt(mean.as<Real>()) * fma(sqrt(skew), likely_z, 1);
+    const Number most = greatest(constraints.dtype()) * sampling::rounding_slack;
+    const auto most_scale =
+        static_cast<double>(most * sampling::stopped_share * sampling::stopped_share);
+    sampling::require_light_tail(constraints, larger_root <= static_cast<double>(std::sqrt(most)) ||
+                                                  scale.as<Real>() <= most_scale);
+  }
+
+  Spread spread() const {
+    const Number typical = std::min(mean.number(), scale.number());
+    return {typical, typical * std::sqrt(typical / scale.number())};
+  }
+
+  template <class Real>
+  Value<Real> operator()(const Draws<Real>& draws) const {
+    const AnyDraws::Loan loan(draws);
+    const Value<Real> lambda = max(scale.as<Real>(), least_kept<Real>).named("lambda");
+    const Value<Real> highest_mean = lambda * (std::numeric_limits<Real>::max() * least_headroom);
+    const Value<Real> middle =
+        min(sampling::as_shape(mean.as<Real>()), highest_mean).named("middle");
+    const Value<Real> deviation =
+        max(sqrt(middle) / sqrt(lambda) * 0.5, 0x1p-60).named("deviation");
+    // The roots are mean * (1 + excess) and mean / (1 + excess). In this form nothing cancels.
+    const Value<Real> h = (abs(standard_normal(draws[0])) * deviation).named("h");
+    const Value<Real> excess = (2 * h * (h + sqrt(fma(h, h, 1)))).named("excess");
+    const Value<Real> inverse = (1 / (1 + excess)).named("inverse");
+    const Value<Real> smaller =
+        select(excess < 1, fma(middle, -excess * inverse, middle), middle * inverse);
+    const Value<bool> is_larger = open_unit(draws[1]) * (2 + excess) < 1;
+    return sampling::keep_positive(draws.dtype(),
+                                   select(is_larger, fma(middle, excess, middle), smaller));
+  }
+
+ private:
+  /// The roots are up to z^2 mean / scale times the mean, and that factor's inverse must be normal.
+  /// A higher mean changes no value that a word can reach.
+  static constexpr double least_headroom = 0x1p-12;
+  static constexpr double likely_z = 3.3;
 };
 
 }  // namespace variate

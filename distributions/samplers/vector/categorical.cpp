@@ -2,10 +2,9 @@
 
 #include <numbers>
 
-#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/model/vector_checks.hpp"
 #include "variate/distributions/samplers/real/gumbel.hpp"
 #include "variate/distributions/samplers/real/uniform.hpp"
-#include "variate/ir/math/float_format.hpp"
 
 namespace variate {
 namespace {
@@ -14,9 +13,12 @@ using Format = ir::FloatFormat<float>;
 
 constexpr Range logit_range{"a number, -inf for never or inf for always", -range::infinity,
                             range::infinity};
+
 constexpr Range temperature_range{"0 or more", 0, range::infinity};
+
 /// From here on, no part of a rank is subnormal.
 constexpr float coldest = 1e-15F;
+
 constexpr float hottest = 1e20F;
 
 /// Bits that rise with x.
@@ -83,7 +85,6 @@ void Categorical::check(DType dtype) const {
 }
 
 /// Nothing is added up, so the order in which a team goes through the entries changes no value.
-template <class Real>
 void Categorical::fill_row(const Row& row) const {
   const auto greater = [](auto a, auto b) { return max(a, b); };
   // An extreme temperature is scaled together with the logits. Cold ones are first brought to 0 or
@@ -152,8 +153,5 @@ void Categorical::fill_row(const Row& row) const {
   row.store(0, row.reduce(select(best == top, best_entry, ~0U),
                           [](auto a, auto b) { return min(a, b); }));
 }
-
-template void Categorical::fill_row<float>(const Row&) const;
-template void Categorical::fill_row<double>(const Row&) const;
 
 }  // namespace variate

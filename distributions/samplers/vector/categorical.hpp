@@ -7,13 +7,14 @@ namespace variate {
 /// The greatest logit after Gumbel noise: Yellott, "The relationship between Luce's choice axiom,
 /// Thurstone's theory of comparative judgment, and the double exponential distribution" (1977).
 struct Categorical {
+  using BuiltIn = Categorical;
+
   Param logits;
   Param temperature = 1;
 
   static Description describe();
   void check(DType dtype) const;
 
-  template <class Real>
   void fill_row(const Row& row) const;
 };
 

@@ -1,13 +1,15 @@
 #include "variate/distributions/samplers/vector/choice.hpp"
 
 #include "variate/distributions/draw/fair_word.hpp"
-#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/model/vector_checks.hpp"
 
 namespace variate {
 namespace {
 
 constexpr int significand_bits = 23;
+
 constexpr u32 significand_mask = (1U << significand_bits) - 1;
+
 /// What is left of a score after 12 bits of exponent and the significand.
 constexpr int tie_bits = 29;
 
@@ -45,15 +47,11 @@ void Choice::check(DType dtype) const {
   require_entry_numbers(dtype, "p", p);
 }
 
-template <class Real>
 void Choice::fill_row(const Row& row) const {
   row.for_each(row.size(), [&](Value<u32> entry) {
     const Value<u64> word = row.draw<u64>(sampling::FairWord{}, entry);
     row.store(entry, score_of(p[entry].magnitude(), word));
   });
 }
-
-template void Choice::fill_row<float>(const Row&) const;
-template void Choice::fill_row<double>(const Row&) const;
 
 }  // namespace variate

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "variate/distributions/primitives/double_float.hpp"
-#include "variate/distributions/primitives/gamma_core.hpp"
-#include "variate/distributions/primitives/vector_checks.hpp"
+#include <fmt/core.h>
+
+#include "variate/distributions/model/vector_checks.hpp"
 #include "variate/distributions/samplers/real/beta.hpp"
 #include "variate/distributions/samplers/real/gamma.hpp"
 
@@ -96,8 +96,12 @@ void Dirichlet::check(DType dtype) const {
     has_noise = has_noise || shows_noise(alpha.array(), start, noise);
   });
   noise.require_some();
-  if (alpha.is_array() && alpha.array().size() > 0) {
-    require_shape(dtype, "the sum of alpha", alpha.array().greatest() * alpha.shape().back());
+  const Number sum = alpha.is_array() ? alpha.array().greatest() * alpha.shape().back() : 0;
+  if (const DType real = real_for(dtype); sum > greatest(real) / 4) {
+    throw InputError(fmt::format(
+        "the sum of alpha may be {:.3g}, which is beyond what {} can compute with; {}", sum,
+        dtype_text(real),
+        real == DType::f32 ? "use the dtype " + dtype_text(DType::f64) : "bring it nearer to 1"));
   }
 }
 
@@ -105,7 +109,7 @@ std::optional<Distribution> Dirichlet::resolve() const {
   // A vector mostly shows by its first entry that it is not tiny, so this is quick.
   const auto is_tiny = [&](u64 start) {
     const u64 end = start + alpha.shape().back();
-    while (start < end && alpha.array()[start] < tiny_shape) {
+    while (start < end && alpha.array()[start] < sampling::tiny_shape) {
       ++start;
     }
     return start == end;
@@ -123,7 +127,8 @@ std::optional<Distribution> Dirichlet::resolve() const {
   }
   bool is_lifted = false;
   for (u64 start = 0; start < all.size(); start += alpha.shape().back()) {
-    is_lifted = lift_tiny_shapes(std::span(all).subspan(start, alpha.shape().back())) || is_lifted;
+    is_lifted = sampling::lift_tiny_shapes(std::span(all).subspan(start, alpha.shape().back())) ||
+                is_lifted;
   }
   if (!is_lifted) {
     return std::nullopt;
@@ -133,7 +138,7 @@ std::optional<Distribution> Dirichlet::resolve() const {
 
 /// The terms are drawn twice, for their sum and for their shares, so that none is stored.
 template <class Real>
-void Dirichlet::fill_row(const Row& row) const {
+void Dirichlet::fill_in(const Row& row) const {
   const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
@@ -146,7 +151,7 @@ void Dirichlet::fill_row(const Row& row) const {
     own_decay = min(term.decay, own_decay);
     const Value<Real> share = relative_to<Real>(lesser, own_decay);
     const Value<Real> added = share + select(is_first, 0, lost);
-    const auto sum = DoubleFloat<Real>::sum(select(is_first, term.value, own_sum), added);
+    const auto sum = sampling::DoubleFloat<Real>::sum(select(is_first, term.value, own_sum), added);
     own_sum = sum.head;
     lost = sum.rest;
   });
@@ -158,7 +163,8 @@ void Dirichlet::fill_row(const Row& row) const {
   });
 }
 
-template void Dirichlet::fill_row<float>(const Row&) const;
-template void Dirichlet::fill_row<double>(const Row&) const;
+void Dirichlet::fill_row(const Row& row) const {
+  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
+}
 
 }  // namespace variate

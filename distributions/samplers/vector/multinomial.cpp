@@ -1,13 +1,10 @@
 #include "variate/distributions/samplers/vector/multinomial.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
-#include "variate/distributions/primitives/count_limits.hpp"
-#include "variate/distributions/primitives/double_float.hpp"
-#include "variate/distributions/primitives/vector_checks.hpp"
+#include "variate/distributions/model/vector_checks.hpp"
 #include "variate/distributions/samplers/count/binomial.hpp"
 
 namespace variate {
@@ -15,6 +12,7 @@ namespace {
 
 /// How far from 1 the probabilities may sum: a softmax in bf16 is nearly this far off.
 constexpr double slack = 0.01;
+
 /// Probabilities are whole multiples of this, so what is left of them is always exact.
 constexpr double whole_mass = 0x1p62;
 
@@ -26,15 +24,16 @@ u64 most_trials(DType dtype) {
 /// part / whole, with the digits that a mean of billions needs.
 template <class Real>
 Param share_of(Value<u64> part, Value<u64> whole) {
-  const auto above = DoubleFloat<Real>::of(part);
-  const auto below = DoubleFloat<Real>::of(whole);
+  const auto above = sampling::DoubleFloat<Real>::of(part);
+  const auto below = sampling::DoubleFloat<Real>::of(whole);
   const Value<Real> head = (above.head / below.head).named("share");
   const Value<Real> lost = fma(-head, below.head, above.head) + fma(-head, below.rest, above.rest);
   // A smaller rest moves no count, and its products might be subnormal.
   const Value<Real> rest = select(abs(lost) >= below.head * 0x1p-68, lost / below.head, 0);
-  return Param::read_by([=](sampling::ParamForm form, const std::optional<Value<u32>>& /*entry*/) {
-    return (form.kind == sampling::ParamForm::Kind::rest ? rest : head).any();
-  });
+  return Param::read_by(
+      [=](sampling::Conversion conversion, const std::optional<Value<u32>>& /*entry*/) {
+        return (conversion.kind == sampling::Conversion::Kind::rest ? rest : head).any();
+      });
 }
 
 }  // namespace
@@ -72,16 +71,16 @@ void Multinomial::check(DType dtype) const {
   }
   const Number trials = n.is_array() ? n.array().greatest() : n.number();
   if (trials > most_trials(dtype)) {
-    const bool fits_i32 = trials <= most_trials(DType::i32);
-    throw InputError(fmt::format("{} cannot count {:.0f} trials; {}", name_of(dtype), trials,
-                                 trials > most_trials(DType::i64) ? "n is at most 2^62"
-                                 : fits_i32                       ? "use the dtype i32"
-                                                                  : "use the dtype i64"));
+    const DType wider = trials <= most_trials(DType::i32) ? DType::i32 : DType::i64;
+    throw InputError(fmt::format("{} cannot count {:.0f} trials; {}", dtype_text(dtype), trials,
+                                 trials > most_trials(DType::i64)
+                                     ? "n is at most 2^62"
+                                     : "use the dtype " + dtype_text(wider)));
   }
 }
 
 template <class Real>
-void Multinomial::fill_row(const Row& row) const {
+void Multinomial::fill_in(const Row& row) const {
   using Count = WordOf<Real>;
   const auto mass_at = [&](Value<u32> k) { return (pvals[k].fraction() >> 1).named("mass"); };
   const auto least_sum = static_cast<u64>(whole_mass * (1 - 1.001 * slack));
@@ -110,7 +109,8 @@ void Multinomial::fill_row(const Row& row) const {
   });
 }
 
-template void Multinomial::fill_row<float>(const Row&) const;
-template void Multinomial::fill_row<double>(const Row&) const;
+void Multinomial::fill_row(const Row& row) const {
+  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
+}
 
 }  // namespace variate

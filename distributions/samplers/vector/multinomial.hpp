@@ -7,14 +7,19 @@ namespace variate {
 /// By conditional binomials: Davis, "The computer generation of multinomial random variates"
 /// (1993).
 struct Multinomial {
+  using BuiltIn = Multinomial;
+
   Param n;
   Param pvals;
 
   static Description describe();
   void check(DType dtype) const;
 
-  template <class Real>
   void fill_row(const Row& row) const;
+
+ private:
+  template <class Real>
+  void fill_in(const Row& row) const;
 };
 
 }  // namespace variate

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "variate/distributions/params/covariance.hpp"
-#include "variate/distributions/primitives/bounds.hpp"
 #include "variate/distributions/samplers/real/normal.hpp"
 
 namespace variate {
@@ -30,7 +29,7 @@ void MultivariateNormal::check(DType dtype) const {
   const Number deviation = std::sqrt(std::max(cov.array().greatest(), Number{0}));
   const u64 means = mean.is_array() ? mean.array().size() : 0;
   const Number distance = means > 0 ? std::max(-mean.array().least(), mean.array().greatest()) : 0;
-  require_reach(dtype, distance + 2 * normal_reach(dtype) * deviation);
+  require_room(dtype, 0, distance + 2 * normal_reach(dtype) * deviation);
   NoiseCheck noise(dtype);
   for (u64 k = 0; k < means; ++k) {
     noise.shows({mean.array()[k], deviation});
@@ -40,7 +39,7 @@ void MultivariateNormal::check(DType dtype) const {
 
 /// In blocks of four rows and four columns of the factor, since normals come four at a time.
 template <class Real>
-void MultivariateNormal::fill_row(const Row& row) const {
+void MultivariateNormal::fill_in(const Row& row) const {
   const Value<u32> size = row.size();
   const Value<u32> quads = ((size + 3) / 4).named("quads");
   const auto clamped = [&](Value<u32> quad, int k) { return min(4 * quad + k, size - 1); };
@@ -65,7 +64,8 @@ void MultivariateNormal::fill_row(const Row& row) const {
   });
 }
 
-template void MultivariateNormal::fill_row<float>(const Row&) const;
-template void MultivariateNormal::fill_row<double>(const Row&) const;
+void MultivariateNormal::fill_row(const Row& row) const {
+  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
+}
 
 }  // namespace variate

@@ -7,6 +7,8 @@ namespace variate {
 /// A factor of the covariance times independent normals: Scheuer and Stoller, "On the generation of
 /// normal random vectors" (1962).
 struct MultivariateNormal {
+  using BuiltIn = MultivariateNormal;
+
   Param mean;
   /// An Array, since it is factored on the host.
   Param cov;
@@ -14,8 +16,11 @@ struct MultivariateNormal {
   static Description describe();
   void check(DType dtype) const;
 
-  template <class Real>
   void fill_row(const Row& row) const;
+
+ private:
+  template <class Real>
+  void fill_in(const Row& row) const;
 };
 
 }  // namespace variate

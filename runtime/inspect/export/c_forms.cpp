@@ -8,7 +8,7 @@
 namespace variate::runtime::c {
 namespace {
 
-/// As in distributions/params/param_forms.cpp. A long double holds every double and 64-bit integer.
+/// As in distributions/params/conversions.cpp. A long double holds every double and 64-bit integer.
 constexpr const char* forms_of_real = R"(
 static inline uint64_t variateform_nearest_{dtype}(long double x) {{
   const {type} nearest = ({type})x;

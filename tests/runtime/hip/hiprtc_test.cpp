@@ -12,9 +12,9 @@
 #include "tests/runtime/conformance/random_program.hpp"
 #include "variate/codegen/hip/prelude.hpp"
 #include "variate/distributions/fill/fill.hpp"
-#include "variate/distributions/samplers/samplers.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/runtime/compile/emit.hpp"
+#include "variate/samplers.hpp"
 
 namespace variate::runtime {
 namespace {

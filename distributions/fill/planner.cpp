@@ -1,0 +1,167 @@
+#include "variate/distributions/fill/planner.hpp"
+
+#include <fmt/format.h>
+
+#include "variate/distributions/engines/traversal.hpp"
+#include "variate/distributions/fill/plan/label.hpp"
+#include "variate/distributions/fill/tuning/remembered_tuning.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
+#include "variate/distributions/fill/walks/walk_vectors.hpp"
+#include "variate/distributions/params/conversions.hpp"
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/support/recently_used.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// All that a fill's source depends on.
+struct PlanKey {
+  const Family* family;
+  EngineIdentity engine;
+  DType dtype;
+  DeviceKind device;
+  Math math;
+  Tuning tuning;
+  Signature signature;
+  std::array<std::optional<HostScalar>, max_params> comptime = {};
+
+  auto operator<=>(const PlanKey&) const = default;
+};
+
+std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const Tuning& tuning) {
+  const Description& description = key.family->description;
+  const bool is_flat = key.signature.pattern == Pattern::flat;
+  const std::string job =
+      description.sample == Sample::ordering
+          ? fmt::format("Scores the entries of {} into out, to be sorted", description.name)
+          : fmt::format("Fills out with {} values of {}{}", name_of(key.dtype), description.name,
+                        is_flat ? ", from the index first on" : "");
+  std::vector<std::string> lines = {
+      fmt::format("{}. Engine: {}.", job, engine.name),
+      fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
+                  tuning.values_per_thread, tuning.unroll)};
+  if (is_flat) {
+    lines.push_back(walk_for(Pattern::flat, engine).launch_rule(tuning));
+  }
+  for (std::size_t k = 0; k < description.params.size(); ++k) {
+    if (key.comptime[k]) {
+      lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
+                                  static_cast<double>(key.comptime[k]->number())));
+    }
+  }
+  if (const std::string_view credit = traversal_of(engine).credit; !credit.empty()) {
+    lines.emplace_back(credit);
+  }
+  return lines;
+}
+
+/// What tells fills apart for the autotuner. A tuning that has gone stale is only slower.
+std::string tuning_name(const PlanKey& key, const Engine& engine) {
+  std::string text = fmt::format("fill {} {} {} {} {} {}", key.family->name(), name_of(key.dtype),
+                                 engine.name, static_cast<int>(key.math),
+                                 static_cast<int>(key.signature.pattern), key.signature.has_team);
+  for (std::size_t k = 0; k < max_params; ++k) {
+    text += key.comptime[k] ? fmt::format(" ={}", key.comptime[k]->number())
+                            : fmt::format(" {}", key.signature.params[k].varies_in_row);
+  }
+  return text;
+}
+
+KernelHeader header_for(const Engine& engine, const PlanKey& key, const Tuning& tuning) {
+  return {.name = fmt::format("fill_{}_{}", key.family->name(), name_of(key.dtype)),
+          .workgroup_size = tuning.workgroup_size,
+          .math = key.math,
+          .notes = notes(key, engine, tuning),
+          .where = {},
+          .allows_markers = key.family->is_built_in};
+}
+
+runtime::ErrorReport report_for(const Family& family) {
+  std::vector<std::string> messages;
+  for (std::size_t bit = 0; bit <= family.description.params.size(); ++bit) {
+    messages.push_back(describe_problems(1U << bit, family));
+  }
+  return runtime::ErrorReport(messages);
+}
+
+Plan make_plan(const Distribution& distribution, const Engine& engine, const PlanKey& key,
+               const std::string& meaning) {
+  const Signature& signature = key.signature;
+  const auto label = [&](const Tuning& tuning) {
+    return meaning.empty() ? "" : fill_label(meaning, tuning);
+  };
+  if (signature.pattern == Pattern::vectors) {
+    const Tuning tuning =
+        complete_vectors(key.tuning, signature, key.family->description.sample, key.device);
+    return plan_vectors(distribution, key.dtype, engine, signature, tuning,
+                        header_for(engine, key, tuning), label(tuning));
+  }
+  const LineSampler sampler(distribution, key.dtype, engine);
+  const Walk& walk = walk_for(signature.pattern, engine);
+  const Tuning tuning = walk.complete(key.tuning, sampler, key.device);
+  const auto trace = [&](ArgumentList& arguments) {
+    return walk.trace(Skeleton(arguments, signature, tuning, sampler));
+  };
+  return {{Step::trace(header_for(engine, key, tuning), label(tuning), trace)},
+          signature,
+          tuning,
+          sampler.uses(),
+          sampler.element_bits()};
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
+                                      DeviceKind device, const Layout& layout,
+                                      const FillOptions& options) {
+  const Engine& engine = *options.engine;
+  PlanKey key{.family = &distribution.family(),
+              .engine = identity_of(engine),
+              .dtype = dtype,
+              .device = device,
+              .math = options.math,
+              .tuning = options.tuning,
+              .signature = signature_of(layout, distribution, engine, device)};
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    if (const Param& param = distribution.params()[k]; param.is_comptime()) {
+      key.comptime[k] = HostScalar(param.number());
+    }
+  }
+  // Bounded, so that ever new comptime numbers do not pile up kernels. Never destroyed: at exit,
+  // a driver may already be gone.
+  static auto& plans = *new RecentlyUsed<PlanKey, std::shared_ptr<const Plan>>(256);
+  if (const auto known = plans.find(key)) {
+    return *known;
+  }
+  const ir::DefaultFloatMode float_mode;
+  const std::string meaning = meaning_of(distribution, dtype, engine, key.math, key.signature);
+  Plan plan = make_plan(distribution, engine, key, meaning);
+  if (key.signature.has_tensor() && !is_float(dtype)) {
+    plan.bad_element = report_for(distribution.family());
+  }
+  plan.remembered =
+      std::make_shared<RememberedTuning>(tuning_name(key, engine), meaning, plan.tuning);
+  return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
+}
+
+std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
+                                            const Device& device, const Layout& layout,
+                                            const FillOptions& options) {
+  auto plan = find_plan(distribution, dtype, device.info().kind, layout, options);
+  if (options.tuning != Tuning{}) {
+    return plan;
+  }
+  const std::optional<Tuning> best = plan->remembered->on(device);
+  if (!best || best == plan->tuning) {
+    return plan;
+  }
+  const FillOptions tuned{.engine = options.engine, .math = options.math, .tuning = *best};
+  try {
+    return find_plan(distribution, dtype, device.info().kind, layout, tuned);
+  } catch (const InputError&) {
+    // Another release may have found it, whose kernel was within the limits where ours is not.
+    return plan;
+  }
+}
+
+}  // namespace variate::sampling

@@ -1,0 +1,43 @@
+#include "variate/distributions/model/vector_checks.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/distributions/params/dtype_limits.hpp"
+
+namespace variate {
+
+void check_each_vector(std::string_view name, const Param& param,
+                       const std::function<void(u64 start)>& check) {
+  if (!param.is_array()) {
+    return;
+  }
+  const Shape& shape = param.shape();
+  for (u64 start = 0; start < param.array().size(); start += shape.back()) {
+    try {
+      check(start);
+    } catch (const InputError& error) {
+      const std::string which =
+          ir::subscript_text(shape.first(shape.size() - 1), start / shape.back());
+      throw InputError(fmt::format("{}{} {}", name, which, error.what()));
+    }
+  }
+}
+
+u64 count_above(const Array& array, u64 start, Number floor) {
+  const u64 end = start + array.shape().back();
+  u64 count = 0;
+  for (u64 place = start; place < end; ++place) {
+    count += array[place] > floor ? 1 : 0;
+  }
+  return count;
+}
+
+void require_entry_numbers(DType dtype, std::string_view name, const Param& param) {
+  const u64 entries = param.shape().back();
+  if (entries - 1 > greatest_whole(dtype)) {
+    throw InputError(fmt::format("{} cannot number the {} entries of {}; use the dtype {}",
+                                 dtype_text(dtype), entries, name, dtype_text(DType::i32)));
+  }
+}
+
+}  // namespace variate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "variate/distributions/params/param.hpp"
+
+namespace variate::runtime {
+class HostFunction;
+}
+
+namespace variate::sampling {
+
+/// The one definition of each conversion of a scalar. A kernel traces it, the host runs it, and an
+/// export prints it.
+AnyValue convert_value(AnyValue value, Conversion conversion);
+
+/// `convert_value` for the host. It lives as long as the process.
+const runtime::HostFunction& converter(DType from, Conversion conversion);
+
+/// A number as the f64, i64 or u64 that holds it exactly, or else as the nearest f64.
+struct HostScalar {
+  explicit HostScalar(Number number);
+
+  Number number() const;
+  /// By their bits, so that a NaN can be a key.
+  auto operator<=>(const HostScalar&) const = default;
+
+  DType dtype;
+  u64 bits;
+};
+
+/// The bits of the converted number.
+u64 convert_number(Number number, Conversion conversion);
+
+}  // namespace variate::sampling

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "variate/distributions/params/param.hpp"
+#include "variate/runtime/core/device.hpp"
+
+namespace variate::sampling {
+
+/// The buffers that have been made of one Array.
+class ConvertedArrays {
+ private:
+  friend AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device);
+
+  struct Entry {
+    Conversion conversion;
+    AnyBuffer buffer;
+  };
+
+  /// A signal's handler may use the array while it is being converted.
+  std::recursive_mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+/// The array as a sampler reads it. It is made on first use, and lives as long as the array.
+AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device);
+
+}  // namespace variate::sampling

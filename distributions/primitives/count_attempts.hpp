@@ -1,0 +1,21 @@
+#pragma once
+
+#include "variate/distributions/model/draws.hpp"
+#include "variate/distributions/primitives/double_float.hpp"
+
+namespace variate::sampling {
+
+/// In a mixture, a rejection also throws the mean away. That favours no mean only if all are
+/// accepted equally often, which costs a quarter of the attempts.
+enum class Acceptance : u8 { best, even };
+
+template <class Real>
+Attempt attempt_poisson(DoubleFloat<Real> mean, Value<WordOf<Real>> first_word,
+                        Value<WordOf<Real>> second_word, Acceptance acceptance);
+
+/// For a p of at most a half.
+template <class Real>
+Attempt attempt_binomial(const DoubleFloat<Real>& n, const DoubleFloat<Real>& p,
+                         const Draws<Real>& draws);
+
+}  // namespace variate::sampling

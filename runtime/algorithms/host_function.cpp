@@ -1,0 +1,107 @@
+#include "variate/runtime/algorithms/host_function.hpp"
+
+#include <algorithm>
+
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/core/guest.hpp"
+#include "variate/runtime/support/interrupt.hpp"
+#include "variate/runtime/support/per_thread.hpp"
+
+namespace variate::runtime {
+namespace {
+
+constexpr u64 chunk_size = 4096;
+/// Interpreting this many takes some 20 ms.
+constexpr u64 steps_worth_a_compile = 1 << 23;
+
+void trace_scalar(std::span<const DType> dtypes, const HostFunction::Body& body) {
+  std::vector<AnyValue> inputs;
+  for (const DType dtype : dtypes) {
+    inputs.push_back(ir::declare_argument("x", dtype));
+  }
+  const AnyValue result = body(inputs);
+  AnyArray::buffer("result", result.type().scalar, Access::write).store(0, result);
+}
+
+Device one_core() {
+  return Device::open("cpu", {.threads = 1});
+}
+
+}  // namespace
+
+HostFunction::HostFunction(std::string name, std::vector<DType> inputs, Body body)
+    : name_(std::move(name)),
+      inputs_(std::move(inputs)),
+      body_(std::move(body)),
+      program_(ir::trace({name_}, [&] { trace_scalar(inputs_, body_); })),
+      bytecode_(*program_) {}
+
+u64 HostFunction::operator()(std::span<const u64> inputs) const {
+  const ir::DefaultFloatMode float_mode;
+  return bytecode_.run(inputs, per_thread<HostFunction, std::vector<u64>>());
+}
+
+void HostFunction::map(u64 count, const Read& read, const Take& take) const {
+  const ir::DefaultFloatMode float_mode;
+  const Kernel* kernel = compiled_for(count);
+  std::vector<u64> columns;
+  std::vector<u64> results;
+  std::vector<u64> row(inputs_.size());
+  std::vector<u64> slots;
+  for (u64 first = 0; first < count; first += chunk_size) {
+    const u64 size = std::min(chunk_size, count - first);
+    columns.resize(inputs_.size() * size);
+    results.resize(size);
+    for (std::size_t input = 0; input < inputs_.size(); ++input) {
+      read(input, first, std::span(columns).subspan(input * size, size));
+    }
+    if (kernel != nullptr) {
+      const Device device = one_core();
+      const Guest guest(device);
+      device.launch(*kernel, size, device.borrow(std::span(columns)),
+                    device.borrow(std::span(results)));
+    }
+    for (u64 k = 0; kernel == nullptr && k < size; ++k) {
+      for (std::size_t input = 0; input < row.size(); ++input) {
+        row[input] = columns[input * size + k];
+      }
+      results[k] = bytecode_.run(row, slots);
+    }
+    if (!take(first, results)) {
+      return;
+    }
+    Interruptible::poll();
+  }
+}
+
+const Kernel* HostFunction::compiled_for(u64 count) const {
+  if ((steps_mapped_ += count * bytecode_.size()) < steps_worth_a_compile) {
+    return nullptr;
+  }
+  std::call_once(compile_once_, [&] {
+    const Kernel kernel({.name = name_}, [&] { trace_chunk(); });
+    try {
+      one_core().prepare(kernel);
+      compiled_ = kernel;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the bytecode gives the same bits.
+    }
+  });
+  return compiled_ ? &*compiled_ : nullptr;
+}
+
+void HostFunction::trace_chunk() const {
+  const auto columns = In<u64>::declare("columns");
+  const auto results = Out<u64>::declare("results");
+  if_(global_index() < results.size(), [&] {
+    std::vector<AnyValue> inputs;
+    for (const DType dtype : inputs_) {
+      const Value<u64> bits = columns[results.size() * inputs.size() + global_index()];
+      inputs.push_back(bit_cast(dtype, cast(unsigned_like(dtype), bits)));
+    }
+    const AnyValue result = body_(inputs);
+    results[global_index()] = cast<u64>(bit_cast(unsigned_like(result.type().scalar), result));
+  });
+}
+
+}  // namespace variate::runtime
