@@ -7,7 +7,7 @@
 
 #include "variate/codegen/c_like/definitions.hpp"
 #include "variate/codegen/c_like/expression.hpp"
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/c_like/names.hpp"
 #include "variate/ir/core/program.hpp"
 #include "variate/ir/text/listing.hpp"
 

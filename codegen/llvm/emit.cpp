@@ -5,6 +5,7 @@
 #include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/llvm/workgroup.hpp"
 #include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen::llvm {
@@ -21,9 +22,11 @@ attributes #0 = {{ nounwind "prefer-vector-width"="{vector_bits}" }}
 )";
 
 ir::Program lowered(const ir::Program& program, const Target& target) {
-  return ir::inline_functions(legalize(program, {.f16_conversion = !target.has_f16_conversion,
-                                                 .bf16_conversion = true,
-                                                 .f32_fma = !target.has_fma}));
+  return ir::after_pass(
+      "inline_functions",
+      ir::inline_functions(legalize(program, {.f16_conversion = !target.has_f16_conversion,
+                                              .bf16_conversion = true,
+                                              .f32_fma = !target.has_fma})));
 }
 
 /// A batch that spans two rows of a workgroup would gather and scatter, which costs more than a

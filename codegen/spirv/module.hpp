@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/c_like/names.hpp"
 #include "variate/ir/core/type.hpp"
 
 namespace variate::codegen::spirv {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/codegen/spirv/memory.hpp"
+#include "variate/ir/support/round_up.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen::spirv {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "variate/codegen/c_like/writer.hpp"
-#include "variate/codegen/round_up.hpp"
 #include "variate/codegen/wgsl/operations.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {

@@ -7,14 +7,11 @@
 #include <fmt/core.h>
 
 #include "variate/ir/build/fold.hpp"
+#include "variate/ir/build/record.hpp"
+#include "variate/ir/build/tidy.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/core/typing.hpp"
 #include "variate/ir/core/verify.hpp"
-#include "variate/ir/front/record.hpp"
-#include "variate/ir/passes/canonical_order.hpp"
-#include "variate/ir/passes/dead_code.hpp"
-#include "variate/ir/passes/hoist.hpp"
-#include "variate/ir/passes/single_turn_loops.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
@@ -309,7 +306,7 @@ Function Builder::close_frame() {
   function.body = std::move(frames_.back().scopes.front().region);
   frames_.pop_back();
   remove_dead_code(function);
-  dissolve_single_turn_loops(function);
+  remove_single_iteration_loops(function);
   hoist_invariants(program_, function);
   order_instructions(function);
   return function;

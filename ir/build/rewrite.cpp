@@ -1,7 +1,6 @@
 #include "variate/ir/build/rewrite.hpp"
 
 #include "variate/ir/build/builder.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::ir {
 namespace {
@@ -130,8 +129,7 @@ Program retype(const Program& program, const TypeMap& map, const RetypingRule& r
 }
 
 Program inline_functions(const Program& program) {
-  return after_pass("inline_functions",
-                    Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run());
+  return Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run();
 }
 
 }  // namespace variate::ir

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/ir/front/record.hpp"
+#include "variate/ir/build/record.hpp"
 
 namespace variate {
 

@@ -10,7 +10,7 @@ Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, V
   const Instruction check{
       .op = Op::select, .type = {DType::u64}, .immediate = index_check, .where = index.where};
   const std::array operands = {(coordinate < length).any(), place.any(),
-                               outside_axis(axis, coordinate).any()};
+                               outside_axis(axis, index.value, index.where)};
   return Value<u64>(Builder::current(index.where).add(check, operands));
 }
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/record.hpp"
 #include "variate/ir/build/rewrite.hpp"
-#include "variate/ir/front/front.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
@@ -18,33 +18,37 @@ bool is_access(Op op) {
   return op == Op::load || op == Op::store || op == Op::atomic || uses_shared_array(op);
 }
 
-Value<u64> size_of_array(const Program& program, const Instruction& access) {
+AnyValue size_of_array(const Program& program, const Instruction& access) {
   if (uses_shared_array(access.op)) {
-    return program.shared[access.immediate].size;
+    return constant(DType::u64, program.shared[access.immediate].size, access.where);
   }
-  return Value<u64>(Builder::current(access.where)
-                        .add({.op = Op::buffer_size,
-                              .type = {DType::u64},
-                              .immediate = access.immediate,
-                              .where = access.where}));
+  return Builder::current(access.where)
+      .add({.op = Op::buffer_size,
+            .type = {DType::u64},
+            .immediate = access.immediate,
+            .where = access.where});
 }
 
 /// The first invocation to fail claims the report.
-void report(u64 buffer, u32 number, Value<u64> index, SourceLine where) {
+void report(u64 buffer, u32 number, AnyValue index, SourceLine where) {
   Builder& builder = Builder::current(where);
-  const auto word = [](u64 place) { return Value<u64>(place).any(); };
+  const auto wide = [&](u64 bits) { return constant(DType::u64, bits, where); };
+  const AnyValue unclaimed = constant(DType::u32, 0, where);
   const AnyValue old =
       builder.add({.op = Op::atomic,
                    .type = {DType::u32},
                    .immediate = buffer,
                    .where = where,
                    .atomic = Atomic::compare_exchange},
-                  std::array{word(0), Value<u32>(number + 1).any(), Value<u32>(0).any()});
-  if_(Value<u32>(old) == 0, [&] {
-    const Instruction store{.op = Op::store, .immediate = buffer, .where = where};
-    builder.add(store, std::array{word(1), cast<u32>(index).any()});
-    builder.add(store, std::array{word(2), cast<u32>(index >> 32).any()});
-  });
+                  std::array{wide(0), constant(DType::u32, number + 1, where), unclaimed});
+  const auto store_index = [&] {
+    for (const u64 half : {0, 1}) {
+      const AnyValue bits = apply(Op::shr, {index, wide(32 * half)}, where);
+      builder.add({.op = Op::store, .immediate = buffer, .where = where},
+                  std::array{wide(1 + half), change_type(Op::convert, DType::u32, bits, where)});
+    }
+  };
+  builder.add_if(apply(Op::eq, {old, unclaimed}, where), store_index, [] {}, where);
 }
 
 AnyValue zero(Type type, SourceLine where) {
@@ -59,7 +63,7 @@ CheckedProgram add_bounds_checks(const Program& program) {
   std::vector<Instruction> accesses;
   const auto guard = [&](const Instruction& access,
                          std::span<const AnyValue> operands) -> std::optional<AnyValue> {
-    if (access.op == Op::select) {  // As a plain one, an index check stays.
+    if (access.op == Op::select) {  // An index check is kept by making it a plain select.
       return Builder::current(access.where)
           .add({.op = Op::select, .type = access.type, .where = access.where}, operands);
     }
@@ -69,8 +73,8 @@ CheckedProgram add_bounds_checks(const Program& program) {
     const SourceLine where = access.where;
     const bool yields = access.type != Type::none();
     const u64 width = yields ? access.type.width : operands[1].type().width;
-    const Value<u64> index(change_type(Op::convert, DType::u64, operands[0], where));
-    const Value<u64> size = size_of_array(program, access);
+    const AnyValue index = change_type(Op::convert, DType::u64, operands[0], where);
+    const AnyValue size = size_of_array(program, access);
     const AnyValue result =
         yields ? declare_local(zero(access.type, where), "", where) : AnyValue();
     const auto perform = [&] {
@@ -79,8 +83,15 @@ CheckedProgram add_bounds_checks(const Program& program) {
         write_local(result, value, where);
       }
     };
-    if_(index < size && size - index >= width, perform,
-        [&] { report(program.parameters.size(), accesses.size(), max(index, size), where); });
+    const auto refuse = [&] {
+      report(program.parameters.size(), accesses.size(), apply(Op::max, {index, size}, where),
+             where);
+    };
+    const AnyValue room = apply(Op::sub, {size, index}, where);
+    const AnyValue starts_inside = apply(Op::lt, {index, size}, where);
+    const AnyValue fits = apply(Op::ge, {room, constant(DType::u64, width, where)}, where);
+    Builder::current(where).add_if(apply(Op::bit_and, {starts_inside, fits}, where), perform,
+                                   refuse, where);
     accesses.push_back(access);
     return yields ? read_local(result, where) : AnyValue();
   };
@@ -88,9 +99,10 @@ CheckedProgram add_bounds_checks(const Program& program) {
   return {std::move(checked), std::move(accesses)};
 }
 
-Value<u64> outside_axis(std::size_t axis, Value<u64> coordinate) {
-  return (coordinate & ((u64{1} << coordinate_bits) - 1)) |
-         ((axis_tag << 8 | axis) << coordinate_bits);
+AnyValue outside_axis(std::size_t axis, AnyValue coordinate, SourceLine where) {
+  const AnyValue mask = constant(DType::u64, (u64{1} << coordinate_bits) - 1, where);
+  const AnyValue tag = constant(DType::u64, (axis_tag << 8 | axis) << coordinate_bits, where);
+  return apply(Op::bit_or, {apply(Op::bit_and, {coordinate, mask}, where), tag}, where);
 }
 
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size) {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "variate/ir/core/any_value.hpp"
 #include "variate/ir/core/program.hpp"
-#include "variate/ir/front/value.hpp"
 
 namespace variate::ir {
 
@@ -21,8 +21,8 @@ struct CheckedProgram {
 /// skipped, and yields 0.
 CheckedProgram add_bounds_checks(const Program& program);
 
-/// An index beyond every buffer, from which `out_of_range` can tell the axis and the coordinate.
-Value<u64> outside_axis(std::size_t axis, Value<u64> coordinate);
+/// A u64 index beyond every buffer, from which `out_of_range` can tell the axis and the coordinate.
+AnyValue outside_axis(std::size_t axis, AnyValue coordinate, SourceLine where);
 
 /// The error for an access at `index` to a buffer or shared array of `size` elements.
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size);

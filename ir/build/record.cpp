@@ -1,4 +1,4 @@
-#include "variate/ir/front/record.hpp"
+#include "variate/ir/build/record.hpp"
 
 #include <algorithm>
 #include <bit>

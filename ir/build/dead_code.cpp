@@ -1,4 +1,4 @@
-#include "variate/ir/passes/dead_code.hpp"
+#include "variate/ir/build/tidy.hpp"
 
 namespace variate::ir {
 namespace {

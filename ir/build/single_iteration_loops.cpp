@@ -1,4 +1,4 @@
-#include "variate/ir/passes/single_turn_loops.hpp"
+#include "variate/ir/build/tidy.hpp"
 
 namespace variate::ir {
 namespace {
@@ -42,7 +42,7 @@ void dissolve(Function& function, Region& region) {
 
 }  // namespace
 
-void dissolve_single_turn_loops(Function& function) {
+void remove_single_iteration_loops(Function& function) {
   dissolve(function, function.body);
 }
 

@@ -1,6 +1,7 @@
-#include "variate/ir/passes/hoist.hpp"
 
 #include <algorithm>
+
+#include "variate/ir/build/tidy.hpp"
 
 namespace variate::ir {
 namespace {

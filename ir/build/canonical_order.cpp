@@ -1,8 +1,9 @@
-#include "variate/ir/passes/canonical_order.hpp"
 
 #include <algorithm>
 #include <map>
 #include <utility>
+
+#include "variate/ir/build/tidy.hpp"
 
 namespace variate::ir {
 namespace {

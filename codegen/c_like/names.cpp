@@ -1,4 +1,4 @@
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/c_like/names.hpp"
 
 namespace variate::codegen {
 namespace {
