@@ -57,7 +57,7 @@ class BodyWriter {
 
   /// The origins of an instruction, and of all that is inlined into it.
   std::string tags(ValueId id) const {
-    if (scope_.tags == ir::Tags::off || ir::info(function_[id].op).kind == ir::OpKind::leaf) {
+    if (scope_.tags == ir::Tags::off || ir::is_leaf(function_[id].op)) {
       return "";
     }
     std::string all = ir::origin_tag(function_[id].where, scope_.tags);
@@ -82,8 +82,12 @@ class BodyWriter {
       }
     }
     for (const ValueId id : lines) {
-      if (!counters.contains(id)) {
-        write_instruction(id);
+      if (function_[id].op == Op::if_) {
+        write_if(id);
+      } else if (function_[id].op == Op::loop) {
+        write_loop(id);
+      } else if (!counters.contains(id)) {
+        out_.line(statement(id), tags(id));
       }
     }
   }
@@ -95,38 +99,18 @@ class BodyWriter {
     scope_.names.release_after(outer);
   }
 
-  void write_instruction(ValueId id) {
-    switch (function_[id].op) {
-      case Op::if_: write_if(id); break;
-      case Op::loop: write_loop(id); break;
-      default: out_.line(statement(id), tags(id));
-    }
-  }
-
   std::string statement(ValueId id) {
     const Instruction& instruction = function_[id];
-    const std::vector<Expression> operands = spelling_.operands_of(instruction);
-    switch (instruction.op) {
-      case Op::local: return dialect_.declare_local(instruction.type, name(id), operands[0]);
-      case Op::write: return assignment(operands[0], operands[1]);
-      case Op::store:
-      case Op::store_shared:
-        return dialect_.store(function_[instruction.operands[1]].type,
-                              spelling_.array_of(instruction), operands[0], operands[1]);
-      case Op::atomic:
-      case Op::atomic_shared: return atomic_statement(id, operands);
-      case Op::barrier: return dialect_.barrier();
-      case Op::break_: return "break;";
-      default:
-        return dialect_.declare_value(instruction.type, name(id), spelling_.spell(instruction));
+    const Expression spelt = spelling_.spell(instruction);
+    if (instruction.type == Type::none()) {
+      return spelt.text;
     }
-  }
-
-  std::string atomic_statement(ValueId id, std::span<const Expression> operands) {
-    const Instruction& atomic = function_[id];
-    const Expression old =
-        dialect_.atomic(atomic.atomic, atomic.type.scalar, spelling_.array_of(atomic), operands);
-    return users_[id].empty() ? old.text + ";" : dialect_.declare_value(atomic.type, name(id), old);
+    if (instruction.op == Op::local) {
+      return dialect_.declare_local(instruction.type, name(id), spelt);
+    }
+    const bool is_run_for_effect = ir::has_side_effect(instruction.op) && users_[id].empty();
+    return is_run_for_effect ? spelt.text + ";"
+                             : dialect_.declare_value(instruction.type, name(id), spelt);
   }
 
   std::string name(ValueId id) {

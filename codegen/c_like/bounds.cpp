@@ -16,26 +16,32 @@ u64 bound_of(const ir::Function& function, const ir::Instruction& value,
   const DType dtype = value.type.scalar;
   const auto bound = [&](int k) { return bounds[value.operands[k]]; };
   const auto is_constant = [&](int k) { return function[value.operands[k]].op == Op::constant; };
-  switch (value.op) {
-    case Op::constant: return value.immediate;
-    case Op::bit_and: return std::min(bound(0), bound(1));
-    case Op::select: return std::max(bound(1), bound(2));
-    case Op::leading_zeros:
-    case Op::popcount: return bits_of(dtype);
-    default: break;
+  const Op op = value.op;
+  if (op == Op::constant) {
+    return value.immediate;
+  }
+  if (op == Op::bit_and || (op == Op::min && is_unsigned(dtype))) {
+    return std::min(bound(0), bound(1));
+  }
+  if (op == Op::select) {
+    return std::max(bound(1), bound(2));
+  }
+  if (op == Op::leading_zeros || op == Op::popcount) {
+    return bits_of(dtype);
   }
   if (!is_unsigned(dtype)) {
     return unknown;
   }
-  switch (value.op) {
-    case Op::min: return std::min(bound(0), bound(1));
-    case Op::shr: return is_constant(1) ? bound(0) >> (bound(1) % bits_of(dtype)) : bound(0);
-    case Op::rem: return std::min(bound(0), bound(1) - 1);
-    case Op::sub: return is_constant(0) && bound(1) <= bound(0) ? bound(0) : unknown;
-    case Op::convert:
-      return is_unsigned(function[value.operands[0]].type.scalar) ? bound(0) : unknown;
-    default: return unknown;
+  if (op == Op::shr) {
+    return is_constant(1) ? bound(0) >> (bound(1) % bits_of(dtype)) : bound(0);
   }
+  if (op == Op::rem) {
+    return std::min(bound(0), bound(1) - 1);
+  }
+  const bool cannot_grow =
+      (op == Op::sub && is_constant(0) && bound(1) <= bound(0)) ||
+      (op == Op::convert && is_unsigned(function[value.operands[0]].type.scalar));
+  return cannot_grow ? bound(0) : unknown;
 }
 
 }  // namespace

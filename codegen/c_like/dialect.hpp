@@ -79,7 +79,7 @@ class Dialect {
                             const Expression& index) const = 0;
   virtual Expression load(Type type, const Array& array, const Expression& index) const = 0;
   /// Yields the old value. The operands are the index, the value, and perhaps the expected value.
-  virtual Expression atomic(Atomic operation, DType dtype, const Array& array,
+  virtual Expression atomic(Atomic operation, const Array& array,
                             std::span<const Expression> operands) const = 0;
 
   // Whole statements.

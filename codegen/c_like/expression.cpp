@@ -26,23 +26,19 @@ Form form_of(std::string_view symbol) {
 
 /// The loosest form that may stand bare on either side of an operator.
 Form loosest_operand(Form form) {
-  switch (form) {
-    case Form::sum: return Form::product;
-    case Form::comparison: return Form::sum;
-    case Form::logical: return Form::comparison;
-    default: return Form::prefix;
+  if (form == Form::sum || form == Form::comparison) {
+    return form == Form::sum ? Form::product : Form::sum;
   }
+  return form == Form::logical ? Form::comparison : Form::prefix;
 }
 
 /// Whether `left` continues a run such as `a + b - c` or `a ^ b ^ c`.
 bool chains(const Expression& left, std::string_view symbol) {
-  switch (form_of(symbol)) {
-    case Form::product:
-    case Form::sum: return left.form == form_of(symbol);
-    case Form::bitwise:
-    case Form::logical: return left.symbol == symbol;
-    default: return false;
+  const Form form = form_of(symbol);
+  if (form == Form::product || form == Form::sum) {
+    return left.form == form;
   }
+  return (form == Form::bitwise || form == Form::logical) && left.symbol == symbol;
 }
 
 std::string no_looser_than(Form loosest, const Expression& operand) {
@@ -50,6 +46,15 @@ std::string no_looser_than(Form loosest, const Expression& operand) {
 }
 
 }  // namespace
+
+Expression number(const std::string& digits) {
+  return {digits, digits.starts_with('-') ? Form::prefix : Form::primary};
+}
+
+Expression with_symbol(std::string_view symbol, std::span<const Expression> operands) {
+  return operands.size() == 1 ? prefix(symbol, operands[0])
+                              : infix(operands[0], symbol, operands[1]);
+}
 
 Expression prefix(std::string_view symbol, const Expression& operand) {
   return {fmt::format("{}{}", symbol, no_looser_than(Form::primary, operand)), Form::prefix};

@@ -41,6 +41,10 @@ struct Expression {
   std::string right = {};
 };
 
+/// A numeric literal, which may start with a minus.
+Expression number(const std::string& digits);
+/// A prefix expression of one operand, or an infix one of two.
+Expression with_symbol(std::string_view symbol, std::span<const Expression> operands);
 Expression prefix(std::string_view symbol, const Expression& operand);
 Expression infix(const Expression& left, std::string_view symbol, const Expression& right);
 Expression conditional(const Expression& condition, const Expression& if_true,

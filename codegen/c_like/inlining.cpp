@@ -8,9 +8,9 @@
 namespace variate::codegen {
 namespace {
 
+using ir::Effect;
 using ir::Instruction;
 using ir::Op;
-using ir::OpKind;
 using ir::ValueId;
 
 /// In characters. A line that is broken reads better than a name that says nothing.
@@ -82,14 +82,14 @@ class Inliner {
 
   /// A barrier stands for the stores of all the other invocations.
   void note_changes(const Instruction& instruction, std::size_t place) {
-    const Op op = instruction.op;
-    if (op == Op::write) {
+    const Effect effect = ir::info(instruction.op).effect;
+    if (instruction.op == Op::write) {
       writes_[instruction.operands[0]].push_back(place);
     }
-    if (op == Op::store || op == Op::atomic || op == Op::barrier) {
+    if (effect == Effect::writes_buffer || effect == Effect::synchronizes) {
       stores_.push_back(place);
     }
-    if (op == Op::store_shared || op == Op::atomic_shared || op == Op::barrier) {
+    if (effect == Effect::writes_shared || effect == Effect::synchronizes) {
       shared_stores_.push_back(place);
     }
   }
@@ -97,17 +97,16 @@ class Inliner {
   /// The places at which what it reads may change. Buffers may overlap, so any store may change any
   /// load.
   const std::vector<std::size_t>& changes_to(const Instruction& read) {
-    switch (read.op) {
-      case Op::load: return stores_;
-      case Op::load_shared: return shared_stores_;
-      default: return writes_[read.operands[0]];
+    if (ir::uses_buffer(read.op)) {
+      return stores_;
     }
+    return ir::uses_shared_array(read.op) ? shared_stores_ : writes_[read.operands[0]];
   }
 
   /// Whether it is printed as a literal, a name or an element of one, and so costs nothing.
   bool is_free(ValueId id) const {
     const Op op = function_[id].op;
-    return ir::info(op).kind == OpKind::leaf || op == Op::read || op == Op::extract;
+    return ir::is_leaf(op) || op == Op::read || op == Op::extract;
   }
 
   /// Whether it reads better written out again than under a name that nobody chose: a short
@@ -117,7 +116,7 @@ class Inliner {
     const auto is_leaf = [&](ValueId operand) {
       const Instruction& x = function_[operand];
       const Op op = x.op == Op::extract ? function_[x.operands[0]].op : x.op;
-      return ir::info(op).kind == OpKind::leaf;
+      return ir::is_leaf(op);
     };
     if (!std::ranges::all_of(value.operands, is_leaf) || values_[id].taken_apart) {
       return false;
@@ -132,8 +131,8 @@ class Inliner {
 
   bool is_candidate(ValueId id) const {
     const Instruction& instruction = function_[id];
-    const OpKind kind = ir::info(instruction.op).kind;
-    if (kind == OpKind::statement || (kind != OpKind::leaf && !instruction.name.empty())) {
+    if (ir::is_statement(instruction.op) ||
+        (!ir::is_leaf(instruction.op) && !instruction.name.empty())) {
       return false;
     }
     const Facts& facts = values_[id];
@@ -172,7 +171,7 @@ class Inliner {
   /// Whether what `id` reads may change between its own place and its last use.
   bool goes_stale(ValueId id) {
     const Instruction& instruction = function_[id];
-    if (ir::info(instruction.op).kind != OpKind::read) {
+    if (!ir::is_read(instruction.op)) {
       return false;
     }
     const std::vector<std::size_t>& changes = changes_to(instruction);

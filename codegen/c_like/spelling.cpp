@@ -1,6 +1,7 @@
 #include "variate/codegen/c_like/spelling.hpp"
 
 #include <array>
+#include <utility>
 
 #include "variate/codegen/c_like/bounds.hpp"
 #include "variate/codegen/c_like/inlining.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 using ir::Instruction;
 using ir::Op;
+using ir::OpKind;
 using ir::ValueId;
 
 /// Masks and magic numbers read best in hex, counts and round numbers in decimal.
@@ -26,16 +28,12 @@ std::optional<Op> opposite(Op op, DType dtype) {
   if (op == Op::eq || op == Op::ne) {
     return op == Op::eq ? Op::ne : Op::eq;
   }
-  if (!is_integer(dtype)) {
-    return std::nullopt;
+  for (const auto& [one, other] : {std::pair(Op::lt, Op::ge), std::pair(Op::le, Op::gt)}) {
+    if (is_integer(dtype) && (op == one || op == other)) {
+      return op == one ? other : one;
+    }
   }
-  switch (op) {
-    case Op::lt: return Op::ge;
-    case Op::le: return Op::gt;
-    case Op::gt: return Op::le;
-    case Op::ge: return Op::lt;
-    default: return std::nullopt;
-  }
+  return std::nullopt;
 }
 
 std::set<std::vector<ValueId>> operands_of_mul_hi(const ir::Function& function) {
@@ -87,19 +85,6 @@ Expression Spelling::negation(ValueId id) const {
   return prefix("!", use(id));
 }
 
-Expression Spelling::spell(const Instruction& instruction) const {
-  return spell(instruction, operands_of(instruction));
-}
-
-std::vector<Expression> Spelling::operands_of(const Instruction& instruction) const {
-  std::vector<Expression> operands;
-  operands.reserve(instruction.operands.size());
-  for (const ValueId id : instruction.operands) {
-    operands.push_back(operand(id, instruction.op));
-  }
-  return operands;
-}
-
 const Array& Spelling::array_of(const Instruction& access) const {
   return (ir::uses_shared_array(access.op) ? scope_.shared : scope_.parameters)[access.immediate];
 }
@@ -112,28 +97,49 @@ Expression Spelling::operand(ValueId id, Op user) const {
   return expression;
 }
 
-Expression Spelling::spell(const Instruction& instruction, Operands operands) const {
+Expression Spelling::spell(const Instruction& instruction) const {
   const u64 number = instruction.immediate;
-  switch (instruction.op) {
-    case Op::constant: return literal(instruction, Op::constant);
-    case Op::argument: return dialect_.argument(scope_, number);
-    case Op::buffer_size: return {scope_.buffer_sizes[number]};
-    case Op::input: return {scope_.inputs[number]};
-    case Op::read: return operands[0];
-    case Op::load:
-    case Op::load_shared:
-      return dialect_.load(instruction.type, array_of(instruction), operands[0]);
-    case Op::lookup: {
+  std::vector<Expression> x;
+  x.reserve(instruction.operands.size());
+  for (const ValueId id : instruction.operands) {
+    x.push_back(operand(id, instruction.op));
+  }
+  switch (ir::info(instruction.op).kind) {
+    case OpKind::constant: return literal(instruction, Op::constant);
+    case OpKind::argument: return dialect_.argument(scope_, number);
+    case OpKind::buffer_size: return {scope_.buffer_sizes[number]};
+    case OpKind::input: return {scope_.inputs[number]};
+    case OpKind::workgroup_index:
+    case OpKind::local_index:
+    case OpKind::arithmetic:
+    case OpKind::comparison:
+    case OpKind::conversion:
+    case OpKind::select:
+    case OpKind::make_line:
+    case OpKind::extract:
+      return instruction.op == Op::mul
+                 ? spell_mul(instruction, x)
+                 : dialect_.operation(instruction, operand_dtype(instruction), x);
+    case OpKind::lookup: {
       const ir::Table& table = program_.tables[number];
       const Expression last = dialect_.literal(DType::u32, table.rows() - 1, Radix::decimal);
-      const bool is_inside = operands[0].at_most < table.rows();
+      const bool is_inside = x[0].at_most < table.rows();
       return dialect_.lookup(table, scope_.tables[number],
-                             is_inside ? operands[0] : invoke("min", {operands[0], last}));
+                             is_inside ? x[0] : invoke("min", {x[0], last}));
     }
-    case Op::mul: return spell_mul(instruction, operands);
-    case Op::call: return spell_call(number, operands);
-    default: return dialect_.operation(instruction, operand_dtype(instruction), operands);
+    case OpKind::call: return spell_call(number, x);
+    case OpKind::read:
+    case OpKind::local: return x[0];
+    case OpKind::write: return {assignment(x[0], x[1])};
+    case OpKind::load: return dialect_.load(instruction.type, array_of(instruction), x[0]);
+    case OpKind::store:
+      return {dialect_.store(function_[instruction.operands[1]].type, array_of(instruction), x[0],
+                             x[1])};
+    case OpKind::atomic: return dialect_.atomic(instruction.atomic, array_of(instruction), x);
+    case OpKind::barrier: return {dialect_.barrier()};
+    case OpKind::control: return {"break;"};
   }
+  throw InternalError("an unknown kind of opcode");
 }
 
 Expression Spelling::spell_mul(const Instruction& mul, Operands factors) const {
@@ -172,10 +178,7 @@ DType Spelling::operand_dtype(const Instruction& instruction) const {
 /// This runs while nothing is inlined and nothing is declared, so all operands are blank.
 std::size_t Spelling::own_width(ValueId id) const {
   const Instruction& instruction = function_[id];
-  if (ir::info(instruction.op).kind == ir::OpKind::statement) {
-    return 0;
-  }
-  return spell(instruction).text.size();
+  return ir::is_statement(instruction.op) ? 0 : spell(instruction).text.size();
 }
 
 }  // namespace variate::codegen

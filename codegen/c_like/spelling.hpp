@@ -22,16 +22,15 @@ class Spelling {
   /// What stands where the value is used.
   Expression use(ir::ValueId id) const;
   Expression negation(ir::ValueId id) const;
-  /// What computes it.
+  /// The expression that computes a value or starts a local, or the statement for an instruction
+  /// with no result. Branches and loops are left to the caller.
   Expression spell(const ir::Instruction& instruction) const;
-  std::vector<Expression> operands_of(const ir::Instruction& instruction) const;
-  const Array& array_of(const ir::Instruction& access) const;
 
  private:
   using Operands = std::span<const Expression>;
 
   Expression operand(ir::ValueId id, ir::Op user) const;
-  Expression spell(const ir::Instruction& instruction, Operands operands) const;
+  const Array& array_of(const ir::Instruction& access) const;
   Expression spell_mul(const ir::Instruction& mul, Operands factors) const;
   Expression spell_call(u64 number, Operands arguments) const;
   Expression literal(const ir::Instruction& constant, ir::Op user) const;

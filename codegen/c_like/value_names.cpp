@@ -1,5 +1,7 @@
 #include "variate/codegen/c_like/value_names.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 namespace variate::codegen {
@@ -7,6 +9,7 @@ namespace {
 
 using ir::Instruction;
 using ir::Op;
+using ir::OpKind;
 using ir::ValueId;
 
 /// How to name a result after its operand `{}`, and how where that has no name.
@@ -15,40 +18,26 @@ struct Pattern {
   std::string alone;
 };
 
+/// Names are only a courtesy to the reader, so an opcode needs no row here.
 Pattern pattern_for(Op op) {
-  switch (op) {
-    case Op::add: return {"{}_sum", "sum"};
-    case Op::sub: return {"difference", "difference"};
-    case Op::mul:
-    case Op::mul_hi: return {"{}_scaled", "product"};
-    case Op::div: return {"quotient", "quotient"};
-    case Op::rem: return {"remainder", "remainder"};
-    case Op::min: return {"least", "least"};
-    case Op::max: return {"greatest", "greatest"};
-    case Op::neg: return {"minus_{}", "negated"};
-    case Op::abs: return {"abs_{}", "magnitude"};
-    case Op::fma: return {"total", "total"};
-    case Op::sqrt: return {"sqrt_{}", "root"};
-    case Op::floor:
-    case Op::round: return {"{}_rounded", "rounded"};
-    case Op::bit_and: return {"{}_masked", "masked"};
-    case Op::bit_or: return {"merged", "merged"};
-    case Op::bit_xor: return {"mixed", "mixed"};
-    case Op::bit_not: return {"not_{}", "inverted"};
-    case Op::shl:
-    case Op::shr: return {"{}_shifted", "shifted"};
-    case Op::rotl: return {"{}_rotated", "rotated"};
-    case Op::leading_zeros: return {"zeros", "zeros"};
-    case Op::popcount: return {"ones", "ones"};
-    case Op::select: return {"chosen", "chosen"};
-    case Op::make_line: return {"line", "line"};
-    case Op::lookup: return {"row", "row"};
-    case Op::read: return {"old_{}", "old"};
-    case Op::local: return {"state", "state"};
-    case Op::atomic:
-    case Op::atomic_shared: return {"previous", "previous"};
-    default: return {"value", "value"};
-  }
+  static const auto& patterns = *new std::map<Op, Pattern>{
+      {Op::add, {"{}_sum", "sum"}},           {Op::sub, {"difference", "difference"}},
+      {Op::mul, {"{}_scaled", "product"}},    {Op::mul_hi, {"{}_scaled", "product"}},
+      {Op::div, {"quotient", "quotient"}},    {Op::rem, {"remainder", "remainder"}},
+      {Op::min, {"least", "least"}},          {Op::max, {"greatest", "greatest"}},
+      {Op::neg, {"minus_{}", "negated"}},     {Op::abs, {"abs_{}", "magnitude"}},
+      {Op::fma, {"total", "total"}},          {Op::sqrt, {"sqrt_{}", "root"}},
+      {Op::floor, {"{}_rounded", "rounded"}}, {Op::round, {"{}_rounded", "rounded"}},
+      {Op::bit_and, {"{}_masked", "masked"}}, {Op::bit_or, {"merged", "merged"}},
+      {Op::bit_xor, {"mixed", "mixed"}},      {Op::bit_not, {"not_{}", "inverted"}},
+      {Op::shl, {"{}_shifted", "shifted"}},   {Op::shr, {"{}_shifted", "shifted"}},
+      {Op::rotl, {"{}_rotated", "rotated"}},  {Op::leading_zeros, {"zeros", "zeros"}},
+      {Op::popcount, {"ones", "ones"}},       {Op::select, {"chosen", "chosen"}},
+      {Op::make_line, {"line", "line"}},      {Op::lookup, {"row", "row"}},
+      {Op::read, {"old_{}", "old"}},          {Op::local, {"state", "state"}},
+      {Op::atomic, {"previous", "previous"}}, {Op::atomic_shared, {"previous", "previous"}},
+  };
+  return patterns.contains(op) ? patterns.at(op) : Pattern{"value", "value"};
 }
 
 /// "log" for "log_f32".
@@ -89,17 +78,18 @@ class Namer {
  private:
   std::string given_name(ValueId id) const {
     const Instruction& value = function_[id];
-    switch (value.op) {
-      case Op::argument: return program_.parameters[value.immediate].name;
-      case Op::input: return function_.inputs[value.immediate].name;
-      case Op::workgroup_index:
-      case Op::local_index: return std::string(ir::info(value.op).name);
-      default: return value.name;
+    if (value.op == Op::argument) {
+      return program_.parameters[value.immediate].name;
     }
+    if (value.op == Op::input) {
+      return function_.inputs[value.immediate].name;
+    }
+    const bool is_index = value.op == Op::workgroup_index || value.op == Op::local_index;
+    return is_index ? std::string(ir::info(value.op).name) : value.name;
   }
 
   void offer(ValueId id, const std::string& name) {
-    if (names_[id].empty() && ir::info(function_[id].op).kind != ir::OpKind::read) {
+    if (names_[id].empty() && !ir::is_read(function_[id].op)) {
       names_[id] = name;
     }
   }
@@ -123,11 +113,11 @@ class Namer {
       }
     } else if (user.op == Op::write && !given_name(operands[0]).empty()) {
       offer(operands[1], "next_" + given_name(operands[0]));
-    } else if (user.op == Op::store || user.op == Op::store_shared) {
-      offer(unconverted(operands[0]), array_name(user) + "_index");
+    } else if (ir::info(user.op).kind == OpKind::store) {
+      offer(unconverted(operands[0]), program_.array_name(user) + "_index");
       name_stored(operands[1]);
-    } else if (user.op == Op::load || user.op == Op::load_shared) {
-      offer(unconverted(operands[0]), array_name(user) + "_index");
+    } else if (ir::info(user.op).kind == OpKind::load) {
+      offer(unconverted(operands[0]), program_.array_name(user) + "_index");
     }
   }
 
@@ -138,14 +128,8 @@ class Namer {
     return is_widened ? value.operands[0] : id;
   }
 
-  std::string array_name(const Instruction& access) const {
-    return ir::uses_shared_array(access.op) ? program_.shared[access.immediate].name
-                                            : program_.parameters[access.immediate].name;
-  }
-
   bool is_high_half(const Instruction& value) const {
-    return value.op == Op::shr && function_[value.operands[1]].op == Op::constant &&
-           function_[value.operands[1]].immediate == 32;
+    return value.op == Op::shr && function_.constant_bits(value.operands[1]) == 32U;
   }
 
   /// The given name of its first operand, seen through a read or the shift of a high half.
@@ -176,7 +160,7 @@ class Namer {
     const std::string& name = program_.functions[call.immediate].name;
     const std::string stem = without_dtype(name);
     for (const ir::OpInfo& op : ir::op_table()) {
-      if (op.name == stem && op.kind == ir::OpKind::arithmetic) {
+      if (op.name == stem && op.kind == OpKind::arithmetic) {
         return pattern_for(op.op);
       }
     }
@@ -189,8 +173,8 @@ class Namer {
     if (value.op == Op::call && value.type != Type{DType::boolean}) {
       return call_pattern(value);
     }
-    if (value.op == Op::load || value.op == Op::load_shared) {
-      return {array_name(value) + "_value", array_name(value) + "_value"};
+    if (ir::info(value.op).kind == OpKind::load) {
+      return {program_.array_name(value) + "_value", program_.array_name(value) + "_value"};
     }
     if (value.type == Type{DType::boolean} && value.op != Op::read) {
       return {"condition", "condition"};
@@ -198,7 +182,7 @@ class Namer {
     if (value.op == Op::mul && value.operands[0] == value.operands[1]) {
       return {"{}_squared", "square"};
     }
-    const bool is_conversion = ir::info(value.op).kind == ir::OpKind::conversion;
+    const bool is_conversion = ir::info(value.op).kind == OpKind::conversion;
     return is_conversion ? conversion_pattern(value) : pattern_for(value.op);
   }
 

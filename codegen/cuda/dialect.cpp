@@ -7,7 +7,6 @@
 #include "variate/codegen/c_like/writer.hpp"
 #include "variate/codegen/cuda/lines.hpp"
 #include "variate/codegen/cuda/literals.hpp"
-#include "variate/codegen/cuda/operations.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/codegen/cuda/reserved.hpp"
 #include "variate/ir/support/error.hpp"
@@ -39,8 +38,9 @@ std::string_view atomic_function(Atomic operation) {
     case Atomic::bit_or: return "atomicOr";
     case Atomic::bit_xor: return "atomicXor";
     case Atomic::exchange: return "atomicExch";
-    default: return "atomicCAS";
+    case Atomic::compare_exchange: break;
   }
+  return "atomicCAS";
 }
 
 std::string declare_slot(const ir::Program& program, const Slot& slot) {
@@ -67,11 +67,6 @@ Expression CudaDialect::literal(DType dtype, u64 bits, Radix radix) const {
   return cuda::literal(dtype, bits, radix);
 }
 
-Expression CudaDialect::operation(const ir::Instruction& instruction, DType operand,
-                                  std::span<const Expression> operands) const {
-  return cuda::operation(instruction, operand, operands);
-}
-
 std::optional<Expression> CudaDialect::mul_beside_mul_hi(
     DType dtype, std::span<const Expression> operands) const {
   return dtype == DType::u32 ? std::optional(invoke("mul_lo_u32", operands)) : std::nullopt;
@@ -83,8 +78,9 @@ std::optional<Expression> CudaDialect::native(Native function, const Expression&
     case Native::exp: return invoke("__expf", {x});
     case Native::sin: return invoke("__sinf", {x});
     case Native::cos: return invoke("__cosf", {x});
-    default: return std::nullopt;
+    case Native::none: break;
   }
+  return std::nullopt;
 }
 
 Expression CudaDialect::lookup(const ir::Table& table, const std::string& name,
@@ -103,7 +99,7 @@ Expression CudaDialect::load(Type type, const Array& array, const Expression& in
   return invoke(cuda::line_loader(type), {prefix("&", element(array, index))});
 }
 
-Expression CudaDialect::atomic(Atomic operation, DType /*dtype*/, const Array& array,
+Expression CudaDialect::atomic(Atomic operation, const Array& array,
                                std::span<const Expression> operands) const {
   const Expression address = prefix("&", element(array, operands[0]));
   if (operation == Atomic::compare_exchange) {

@@ -9,22 +9,11 @@
 namespace variate::codegen::cuda {
 namespace {
 
-Expression number(const std::string& text) {
-  return {text, text.starts_with('-') ? Form::prefix : Form::primary};
-}
-
-template <class Real>
-Expression real_literal(u64 bits, const char* suffix) {
-  return number(real_digits(ir::from_bits<Real>(bits)) + suffix);
-}
-
 std::string_view integer_suffix(DType dtype) {
-  switch (dtype) {
-    case DType::u32: return "u";
-    case DType::i64: return "ll";
-    case DType::u64: return "ull";
-    default: return "";
+  if (size_of(dtype) == 8) {
+    return is_signed(dtype) ? "ll" : "ull";
   }
+  return dtype == DType::u32 ? "u" : "";
 }
 
 Expression integer_literal(DType dtype, u64 bits, Radix radix) {
@@ -47,19 +36,15 @@ std::string type_name(Type type) {
   if (type.is_line()) {
     return fmt::format("Line<{}, {}>", type_name({type.scalar}), type.width);
   }
-  switch (type.scalar) {
-    case DType::f32: return "float";
-    case DType::f64: return "double";
-    default: return std::string(name_of(type.scalar));
+  if (type.scalar == DType::f32 || type.scalar == DType::f64) {
+    return type.scalar == DType::f32 ? "float" : "double";
   }
+  return std::string(name_of(type.scalar));
 }
 
 bool has_literal(DType dtype, u64 bits) {
-  switch (dtype) {
-    case DType::f32: return std::isfinite(ir::from_bits<float>(bits));
-    case DType::f64: return std::isfinite(ir::from_bits<double>(bits));
-    default: return true;
-  }
+  return dtype == DType::f32 ? std::isfinite(ir::from_bits<float>(bits))
+                             : dtype != DType::f64 || std::isfinite(ir::from_bits<double>(bits));
 }
 
 Expression literal(DType dtype, u64 bits, Radix radix) {
@@ -67,11 +52,12 @@ Expression literal(DType dtype, u64 bits, Radix radix) {
     return invoke(dtype == DType::f32 ? "__uint_as_float" : "__longlong_as_double",
                   {integer_literal(unsigned_like(dtype), bits, Radix::hex)});
   }
-  switch (dtype) {
-    case DType::boolean: return {bits != 0 ? "true" : "false"};
-    case DType::f32: return real_literal<float>(bits, "f");
-    case DType::f64: return real_literal<double>(bits, "");
-    default: break;
+  if (dtype == DType::boolean) {
+    return {bits != 0 ? "true" : "false"};
+  }
+  if (dtype == DType::f32 || dtype == DType::f64) {
+    return number(dtype == DType::f32 ? real_digits(ir::from_bits<float>(bits)) + "f"
+                                      : real_digits(ir::from_bits<double>(bits)));
   }
   const Expression integer = integer_literal(dtype, bits, is_half(dtype) ? Radix::hex : radix);
   return size_of(dtype) < 4 ? invoke(type_name({dtype}), {integer}) : integer;

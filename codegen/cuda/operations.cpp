@@ -1,15 +1,19 @@
-#include "variate/codegen/cuda/operations.hpp"
+// How CUDA C++ spells pure operations. Each result has exactly the instruction's type, never a
+// promoted one, and is defined for all operands.
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
+#include "variate/codegen/cuda/dialect.hpp"
 #include "variate/codegen/cuda/literals.hpp"
 #include "variate/ir/core/bits.hpp"
+#include "variate/ir/core/operator_table.hpp"
 
-namespace variate::codegen::cuda {
+namespace variate::codegen {
 namespace {
 
+using cuda::type_name;
 using ir::Op;
 using Operands = std::span<const Expression>;
 
@@ -22,9 +26,8 @@ bool is_narrow(DType dtype) {
 }
 
 /// C's own operator.
-Expression plain(Op op, Operands x) {
-  const std::string_view symbol = ir::info(op).symbol;
-  return x.size() == 1 ? prefix(symbol, x[0]) : infix(x[0], symbol, x[1]);
+Expression plain(Op op, DType /*dtype*/, Operands x) {
+  return with_symbol(ir::info(op).symbol, x);
 }
 
 /// The low bits of an integer of 32 or 64 bits.
@@ -37,29 +40,9 @@ Expression unpromoted(DType dtype, const Expression& x) {
   return is_narrow(dtype) ? narrowed(dtype, x) : x;
 }
 
-Expression bool_operation(Op op, Operands x) {
-  switch (op) {
-    case Op::bit_and: return infix(x[0], "&&", x[1]);
-    case Op::bit_or: return infix(x[0], "||", x[1]);
-    case Op::bit_xor: return infix(x[0], "!=", x[1]);
-    default: return prefix("!", x[0]);
-  }
-}
-
-Expression real_operation(Op op, DType dtype, Operands x) {
-  const auto from_libm = [&](const std::string& name) {
-    return invoke(dtype == DType::f32 ? name + "f" : name, x);
-  };
-  switch (op) {
-    case Op::min: return invoke("min", x);
-    case Op::max: return invoke("max", x);
-    case Op::abs: return from_libm("fabs");
-    case Op::fma: return from_libm("fma");
-    case Op::sqrt: return from_libm("sqrt");
-    case Op::floor: return from_libm("floor");
-    case Op::round: return from_libm("rint");
-    default: return plain(op, x);
-  }
+/// C's own operator, with the result brought back to its dtype.
+Expression truncated(Op op, DType dtype, Operands x) {
+  return unpromoted(dtype, plain(op, dtype, x));
 }
 
 Expression shift_count(DType dtype, const Expression& count) {
@@ -89,41 +72,85 @@ Expression promoted_call(const std::string& helper, DType dtype, Operands x) {
   return unpromoted(dtype, invoke(is_narrow(dtype) ? helper + "<int>" : helper, x));
 }
 
-Expression ring_operation(Op op, DType dtype, Operands x) {
+Expression wrapping(Op op, DType dtype, Operands x) {
   // Of the operations on promoted values, only this one can overflow an int.
   if (op == Op::mul && dtype == DType::u16) {
     return narrowed(dtype, infix(cast(DType::u32, x[0]), "*", x[1]));
   }
   if (is_narrow(dtype) || is_unsigned(dtype)) {
-    return unpromoted(dtype, plain(op, x));
+    return truncated(op, dtype, x);
   }
   return invoke(fmt::format("wrapping_{}", ir::info(op).name), x);
 }
 
-Expression integer_operation(Op op, DType dtype, Operands x) {
-  const std::string_view name = ir::info(op).name;
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::neg: return ring_operation(op, dtype, x);
-    case Op::div:
-    case Op::rem:
-      return is_safe_divisor(dtype, x[1]) ? unpromoted(dtype, plain(op, x))
-                                          : promoted_call(fmt::format("total_{}", name), dtype, x);
-    case Op::abs: return is_signed(dtype) ? promoted_call("wrapping_abs", dtype, x) : x[0];
-    case Op::shl:
-    case Op::shr: return shift(op, dtype, x);
-    case Op::min:
-    case Op::max:
-      return is_narrow(dtype) ? narrowed(dtype, invoke(fmt::format("promoted_{}", name), x))
-                              : invoke(name, x);
-    case Op::rotl:
-    case Op::mul_hi:
-    case Op::leading_zeros:
-    case Op::popcount: return invoke(fmt::format("{}_{}", name, name_of(dtype)), x);
-    default: return unpromoted(dtype, plain(op, x));
+Expression divide(Op op, DType dtype, Operands x) {
+  const std::string helper = fmt::format("total_{}", ir::info(op).name);
+  return is_safe_divisor(dtype, x[1]) ? truncated(op, dtype, x) : promoted_call(helper, dtype, x);
+}
+
+Expression absolute(Op /*op*/, DType dtype, Operands x) {
+  return is_signed(dtype) ? promoted_call("wrapping_abs", dtype, x) : x[0];
+}
+
+Expression min_or_max(Op op, DType dtype, Operands x) {
+  const std::string name(ir::info(op).name);
+  return is_narrow(dtype) ? narrowed(dtype, invoke("promoted_" + name, x)) : invoke(name, x);
+}
+
+/// A function of the prelude, such as rotl_u32.
+Expression helper(Op op, DType dtype, Operands x) {
+  return invoke(fmt::format("{}_{}", ir::info(op).name, name_of(dtype)), x);
+}
+
+/// For all but integers, the spelling is a function's name or an operator's symbol.
+struct Spellings {
+  Expression (*for_integers)(Op, DType, Operands);
+  std::string_view for_f32 = {};
+  std::string_view for_f64 = for_f32;
+  std::string_view for_bools = {};
+};
+
+constexpr ir::OperatorTable<Spellings> spellings = {
+    {Op::add, {wrapping, "+"}},
+    {Op::sub, {wrapping, "-"}},
+    {Op::mul, {wrapping, "*"}},
+    {Op::div, {divide, "/"}},
+    {Op::rem, {divide}},
+    {Op::mul_hi, {helper}},
+    {Op::min, {min_or_max, "min"}},
+    {Op::max, {min_or_max, "max"}},
+    {Op::neg, {wrapping, "-"}},
+    {Op::abs, {absolute, "fabsf", "fabs"}},
+    {Op::fma, {nullptr, "fmaf", "fma"}},
+    {Op::sqrt, {nullptr, "sqrtf", "sqrt"}},
+    {Op::floor, {nullptr, "floorf", "floor"}},
+    {Op::round, {nullptr, "rintf", "rint"}},
+    {Op::bit_and, {.for_integers = truncated, .for_bools = "&&"}},
+    {Op::bit_or, {.for_integers = truncated, .for_bools = "||"}},
+    {Op::bit_xor, {.for_integers = truncated, .for_bools = "!="}},
+    {Op::bit_not, {.for_integers = truncated, .for_bools = "!"}},
+    {Op::shl, {shift}},
+    {Op::shr, {shift}},
+    {Op::rotl, {helper}},
+    {Op::leading_zeros, {helper}},
+    {Op::popcount, {helper}},
+    {Op::eq, {plain, "==", "==", "=="}},
+    {Op::ne, {plain, "!=", "!=", "!="}},
+    {Op::lt, {plain, "<"}},
+    {Op::le, {plain, "<="}},
+    {Op::gt, {plain, ">"}},
+    {Op::ge, {plain, ">="}},
+};
+
+Expression spell_operator(Op op, DType dtype, Operands x) {
+  const Spellings& row = spellings[op];
+  if (is_integer(dtype)) {
+    return row.for_integers(op, dtype, x);
   }
+  const std::string_view for_float = dtype == DType::f32 ? row.for_f32 : row.for_f64;
+  const std::string_view text = is_float(dtype) ? for_float : row.for_bools;
+  const bool is_name = text.front() >= 'a' && text.front() <= 'z';
+  return is_name ? invoke(text, x) : with_symbol(text, x);
 }
 
 Expression convert(DType to, DType from, const Expression& x) {
@@ -164,26 +191,23 @@ Expression select(Operands x) {
 
 }  // namespace
 
-Expression operation(const ir::Instruction& instruction, DType operand, Operands operands) {
+Expression CudaDialect::operation(const ir::Instruction& instruction, DType operand,
+                                  Operands operands) const {
   const Op op = instruction.op;
-  switch (op) {
-    case Op::workgroup_index: return {"blockIdx.x"};
-    case Op::local_index: return {"threadIdx.x"};
-    case Op::select: return select(operands);
-    case Op::make_line: return {type_name(instruction.type) + "{" + comma_list(operands) + "}"};
-    case Op::extract: return subscript(operands[0], {std::to_string(instruction.immediate)});
-    case Op::convert: return convert(instruction.type.scalar, operand, operands[0]);
-    case Op::bit_cast: return bit_cast(instruction.type.scalar, operand, operands[0]);
-    default: break;
+  const Type type = instruction.type;
+  if (op == Op::workgroup_index || op == Op::local_index) {
+    return {op == Op::local_index ? "threadIdx.x" : "blockIdx.x"};
   }
-  if (ir::info(op).kind == ir::OpKind::comparison) {
-    return plain(op, operands);
+  if (op == Op::make_line) {
+    return {type_name(type) + "{" + comma_list(operands) + "}"};
   }
-  if (operand == DType::boolean) {
-    return bool_operation(op, operands);
+  if (op == Op::extract) {
+    return subscript(operands[0], {std::to_string(instruction.immediate)});
   }
-  return is_float(operand) ? real_operation(op, operand, operands)
-                           : integer_operation(op, operand, operands);
+  if (op == Op::convert || op == Op::bit_cast) {
+    return (op == Op::convert ? convert : bit_cast)(type.scalar, operand, operands[0]);
+  }
+  return op == Op::select ? select(operands) : spell_operator(op, operand, operands);
 }
 
-}  // namespace variate::codegen::cuda
+}  // namespace variate::codegen

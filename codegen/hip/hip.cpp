@@ -34,12 +34,12 @@ class HipDialect final : public CudaDialect {
 
   Expression operation(const ir::Instruction& instruction, DType operand,
                        std::span<const Expression> operands) const override {
-    switch (instruction.op) {
-      case ir::Op::workgroup_index:
-        return infix({first_workgroup}, "+", {"__builtin_amdgcn_workgroup_id_x()"});
-      case ir::Op::local_index: return {"__builtin_amdgcn_workitem_id_x()"};
-      default: return CudaDialect::operation(instruction, operand, operands);
+    if (instruction.op == ir::Op::workgroup_index) {
+      return infix({first_workgroup}, "+", {"__builtin_amdgcn_workgroup_id_x()"});
     }
+    return instruction.op == ir::Op::local_index
+               ? Expression{"__builtin_amdgcn_workitem_id_x()"}
+               : CudaDialect::operation(instruction, operand, operands);
   }
 
   std::string kernel_head(const std::string& name, const ir::Program& program,

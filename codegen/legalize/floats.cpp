@@ -93,28 +93,33 @@ struct ByBits {
     return function(op == Op::floor ? "floor" : "round", body, x);
   }
 
+  static Value<bool> comparison(Op op, X a, X b) {
+    if (op == Op::gt || op == Op::ge) {
+      return comparison(op == Op::gt ? Op::lt : Op::le, b, a);
+    }
+    if (op == Op::lt || op == Op::le) {
+      return op == Op::lt ? less(a, b) : compare("at_most", Op::le, a, b);
+    }
+    const Value<bool> equal = compare("equal", Op::eq, a, b);
+    return op == Op::eq ? equal : !equal;
+  }
+
   static Replacement replace(Op op, DType result, X a, X b) {
     const auto least = [](X x, X y) { return select(less(y, x), y, x); };
     const auto greatest = [](X x, X y) { return select(less(x, y), y, x); };
     const auto negated = [](X x) { return bit_cast<Real>(bits(x) ^ Format::sign); };
     const auto absolute = [](X x) { return bit_cast<Real>(magnitude(x)); };
-    switch (op) {
-      case Op::eq: return compare("equal", Op::eq, a, b).any();
-      case Op::ne: return (!compare("equal", Op::eq, a, b)).any();
-      case Op::lt: return less(a, b).any();
-      case Op::gt: return less(b, a).any();
-      case Op::le: return compare("at_most", Op::le, a, b).any();
-      case Op::ge: return compare("at_most", Op::le, b, a).any();
-      case Op::min: return function("min", least, a, b).any();
-      case Op::max: return function("max", greatest, a, b).any();
-      case Op::neg: return function("negate", negated, a).any();
-      case Op::abs: return function("abs", absolute, a).any();
-      case Op::floor:
-      case Op::round: return with_own_sign(op, a).any();
-      case Op::convert:
-        return result == DType::boolean ? Replacement((magnitude(a) != 0).any()) : std::nullopt;
-      default: return std::nullopt;
+    if (result == DType::boolean) {
+      return (op == Op::convert ? magnitude(a) != 0 : comparison(op, a, b)).any();
     }
+    if (op == Op::min || op == Op::max) {
+      return (op == Op::min ? function("min", least, a, b) : function("max", greatest, a, b)).any();
+    }
+    if (op == Op::neg || op == Op::abs) {
+      return (op == Op::neg ? function("negate", negated, a) : function("abs", absolute, a)).any();
+    }
+    return op == Op::floor || op == Op::round ? Replacement(with_own_sign(op, a).any())
+                                              : std::nullopt;
   }
 
   static AnyValue saturate(DType to, X x) {
@@ -156,11 +161,11 @@ Replacement mend_special_values(const ir::Instruction& instruction, Operands ope
   if (!ir::is_scalar_operation(instruction.op)) {
     return std::nullopt;
   }
-  switch (operands[0].type().scalar) {
-    case DType::f32: return ByBits<float>::mend(instruction, operands, faults);
-    case DType::f64: return ByBits<double>::mend(instruction, operands, faults);
-    default: return std::nullopt;
+  const DType dtype = operands[0].type().scalar;
+  if (dtype == DType::f32) {
+    return ByBits<float>::mend(instruction, operands, faults);
   }
+  return dtype == DType::f64 ? ByBits<double>::mend(instruction, operands, faults) : std::nullopt;
 }
 
 }  // namespace

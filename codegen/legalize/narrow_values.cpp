@@ -1,6 +1,7 @@
 #include "variate/codegen/legalize/narrow_values.hpp"
 
 #include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/operator_table.hpp"
 #include "variate/ir/front/value.hpp"
 #include "variate/ir/passes/observer.hpp"
 
@@ -43,47 +44,81 @@ AnyValue saturate(DType dtype, AnyValue real) {
   return max(min(cast<i32>(real), end - 1), -end).any();
 }
 
-std::optional<AnyValue> compute(Op op, DType dtype, AnyValue a, AnyValue b) {
-  const int width = bits_of(dtype);
-  const Word count = cast<u32>(b) & (width - 1);
-  const Word bits = low_bits(dtype, a);
-  const auto shift_right = [&](AnyValue x, Word places) {
-    return ir::apply(Op::shr, {x, cast(holder_of(dtype), places)}, {});
-  };
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::div: return wrap(dtype, ir::apply(op, {a, b}, {}));
-    case Op::neg:
-    case Op::abs:
-    case Op::bit_not: return wrap(dtype, ir::apply(op, {a}, {}));
-    case Op::mul_hi: return shift_right(ir::apply(Op::mul, {a, b}, {}), width);
-    case Op::shl: return wrap(dtype, cast<u32>(a) << count);
-    case Op::shr: return shift_right(a, count);
-    case Op::rotl: return wrap(dtype, (bits << count) | (bits >> (width - count)));
-    case Op::leading_zeros: return cast(holder_of(dtype), leading_zeros(bits) - (32 - width));
-    case Op::popcount: return cast(holder_of(dtype), popcount(bits));
-    default: return std::nullopt;
+/// An operator on a narrow dtype, whose operands have been widened.
+struct Operation {
+  Op op;
+  DType dtype;
+  AnyValue a, b;
+  int width = bits_of(dtype);
+  /// `b` as a shift count, and `a` without sign extension.
+  Word count = cast<u32>(b) & (width - 1);
+  Word bits = low_bits(dtype, a);
+
+  AnyValue widened(Word word) const { return cast(holder_of(dtype), word); }
+  AnyValue shift_right(AnyValue x, Word places) const {
+    return ir::apply(Op::shr, {x, widened(places)}, {});
   }
+};
+using X = const Operation&;
+
+AnyValue wrapped(X x) {
+  const bool is_unary = ir::info(x.op).arity == 1;
+  return wrap(x.dtype, is_unary ? ir::apply(x.op, {x.a}, {}) : ir::apply(x.op, {x.a, x.b}, {}));
 }
+
+/// For the operators that give the right result on widened operands.
+constexpr AnyValue (*unchanged)(X) = nullptr;
+
+constexpr ir::OperatorTable<AnyValue (*)(X), ir::is_integer_operator> replacements = {
+    {Op::add, wrapped},
+    {Op::sub, wrapped},
+    {Op::mul, wrapped},
+    {Op::div, wrapped},
+    {Op::rem, unchanged},
+    {Op::mul_hi, [](X x) { return x.shift_right(ir::apply(Op::mul, {x.a, x.b}, {}), x.width); }},
+    {Op::min, unchanged},
+    {Op::max, unchanged},
+    {Op::neg, wrapped},
+    {Op::abs, wrapped},
+    {Op::bit_and, unchanged},
+    {Op::bit_or, unchanged},
+    {Op::bit_xor, unchanged},
+    {Op::bit_not, wrapped},
+    {Op::shl, [](X x) { return wrap(x.dtype, cast<u32>(x.a) << x.count); }},
+    {Op::shr, [](X x) { return x.shift_right(x.a, x.count); }},
+    {Op::rotl,
+     [](X x) { return wrap(x.dtype, x.bits << x.count | x.bits >> (x.width - x.count)); }},
+    {Op::leading_zeros, [](X x) { return x.widened(leading_zeros(x.bits) - (32 - x.width)); }},
+    {Op::popcount, [](X x) { return x.widened(popcount(x.bits)); }},
+    {Op::eq, unchanged},
+    {Op::ne, unchanged},
+    {Op::lt, unchanged},
+    {Op::le, unchanged},
+    {Op::gt, unchanged},
+    {Op::ge, unchanged},
+};
 
 std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operand,
                                 std::span<const AnyValue> x) {
+  const Op op = instruction.op;
   const DType dtype = instruction.type.scalar;
   if (!is_narrow(dtype)) {
     return std::nullopt;
   }
-  switch (instruction.op) {
-    case Op::constant: return wrap(dtype, Word(instruction.immediate));
-    case Op::convert: return is_float(operand) ? saturate(dtype, x[0]) : wrap(dtype, x[0]);
-    case Op::bit_cast: return is_signed(dtype) == is_signed(operand) ? x[0] : wrap(dtype, x[0]);
-    default: break;
+  if (op == Op::constant) {
+    return wrap(dtype, Word(instruction.immediate));
   }
-  if (ir::info(instruction.op).kind != ir::OpKind::arithmetic) {
+  if (op == Op::convert) {
+    return is_float(operand) ? saturate(dtype, x[0]) : wrap(dtype, x[0]);
+  }
+  if (op == Op::bit_cast) {
+    return is_signed(dtype) == is_signed(operand) ? x[0] : wrap(dtype, x[0]);
+  }
+  if (!ir::is_scalar_operation(op)) {
     return std::nullopt;
   }
-  return compute(instruction.op, dtype, x.front(), x.back());
+  const Operation operation{op, dtype, x.front(), x.back()};
+  return replacements[op] == unchanged ? std::nullopt : std::optional(replacements[op](operation));
 }
 
 }  // namespace

@@ -168,12 +168,13 @@ Value<Real> soft_sqrt(Value<Real> x) {
 
 template <class Real>
 Value<Real> soft_from_integer(AnyValue integer) {
-  switch (integer.type().scalar) {
-    case DType::i32: return call_from_integer<Real, i32>(integer);
-    case DType::u32: return call_from_integer<Real, u32>(integer);
-    case DType::i64: return call_from_integer<Real, i64>(integer);
-    default: return call_from_integer<Real, u64>(integer);
+  const DType from = integer.type().scalar;
+  if (bits_of(from) == 32) {
+    return is_signed(from) ? call_from_integer<Real, i32>(integer)
+                           : call_from_integer<Real, u32>(integer);
   }
+  return is_signed(from) ? call_from_integer<Real, i64>(integer)
+                         : call_from_integer<Real, u64>(integer);
 }
 
 template Value<float> soft_divide(Value<float>, Value<float>);

@@ -3,6 +3,7 @@
 #include "variate/codegen/legalize/pair.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
+#include "variate/ir/core/operator_table.hpp"
 #include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
@@ -42,41 +43,46 @@ AnyValue convert(DType to, DType from, AnyValue x) {
   return is_wide(to) ? x : cast(to, a[0]);
 }
 
-Value<bool> compare(Op op, DType dtype, const Pair& a, const Pair& b) {
-  switch (op) {
-    case Op::eq: return pair::equal(a, b);
-    case Op::ne: return !pair::equal(a, b);
-    case Op::lt: return pair::less(dtype, a, b);
-    case Op::le: return !pair::less(dtype, b, a);
-    case Op::gt: return pair::less(dtype, b, a);
-    default: return !pair::less(dtype, a, b);
-  }
+struct Operands {
+  DType dtype;
+  Pair a, b;
+
+  Value<bool> is_less() const { return pair::less(dtype, a, b); }
+  Value<bool> is_greater() const { return pair::less(dtype, b, a); }
+};
+using X = const Operands&;
+
+AnyValue rotate(X x) {
+  return (pair::shl(x.a, x.b[0]) | pair::shr(DType::u64, x.a, -x.b[0])).any();
 }
 
-Pair compute(Op op, DType dtype, const Pair& a, const Pair& b) {
-  switch (op) {
-    case Op::add: return pair::add(a, b);
-    case Op::sub: return pair::sub(a, b);
-    case Op::mul: return pair::mul(a, b);
-    case Op::div: return pair::div(dtype, a, b);
-    case Op::rem: return pair::rem(dtype, a, b);
-    case Op::mul_hi: return pair::mul_hi(dtype, a, b);
-    case Op::min: return pair::choose(pair::less(dtype, b, a), b, a);
-    case Op::max: return pair::choose(pair::less(dtype, a, b), b, a);
-    case Op::neg: return pair::neg(a);
-    case Op::abs: return pair::abs(dtype, a);
-    case Op::bit_and: return a & b;
-    case Op::bit_or: return a | b;
-    case Op::bit_xor: return a ^ b;
-    case Op::bit_not: return ~a;
-    case Op::shl: return pair::shl(a, b[0]);
-    case Op::shr: return pair::shr(dtype, a, b[0]);
-    case Op::rotl: return pair::shl(a, b[0]) | pair::shr(DType::u64, a, -b[0]);
-    case Op::leading_zeros: return {pair::leading_zeros(a), Word(0)};
-    case Op::popcount: return {popcount(a[0]) + popcount(a[1]), Word(0)};
-    default: throw InternalError("not an operation on integers");
-  }
-}
+constexpr ir::OperatorTable<AnyValue (*)(X), ir::is_integer_operator> replacements = {
+    {Op::add, [](X x) { return pair::add(x.a, x.b).any(); }},
+    {Op::sub, [](X x) { return pair::sub(x.a, x.b).any(); }},
+    {Op::mul, [](X x) { return pair::mul(x.a, x.b).any(); }},
+    {Op::div, [](X x) { return pair::div(x.dtype, x.a, x.b).any(); }},
+    {Op::rem, [](X x) { return pair::rem(x.dtype, x.a, x.b).any(); }},
+    {Op::mul_hi, [](X x) { return pair::mul_hi(x.dtype, x.a, x.b).any(); }},
+    {Op::min, [](X x) { return pair::choose(x.is_greater(), x.b, x.a).any(); }},
+    {Op::max, [](X x) { return pair::choose(x.is_less(), x.b, x.a).any(); }},
+    {Op::neg, [](X x) { return pair::neg(x.a).any(); }},
+    {Op::abs, [](X x) { return pair::abs(x.dtype, x.a).any(); }},
+    {Op::bit_and, [](X x) { return (x.a & x.b).any(); }},
+    {Op::bit_or, [](X x) { return (x.a | x.b).any(); }},
+    {Op::bit_xor, [](X x) { return (x.a ^ x.b).any(); }},
+    {Op::bit_not, [](X x) { return (~x.a).any(); }},
+    {Op::shl, [](X x) { return pair::shl(x.a, x.b[0]).any(); }},
+    {Op::shr, [](X x) { return pair::shr(x.dtype, x.a, x.b[0]).any(); }},
+    {Op::rotl, rotate},
+    {Op::leading_zeros, [](X x) { return Pair{pair::leading_zeros(x.a), Word(0)}.any(); }},
+    {Op::popcount, [](X x) { return Pair{popcount(x.a[0]) + popcount(x.a[1]), Word(0)}.any(); }},
+    {Op::eq, [](X x) { return pair::equal(x.a, x.b).any(); }},
+    {Op::ne, [](X x) { return (!pair::equal(x.a, x.b)).any(); }},
+    {Op::lt, [](X x) { return x.is_less().any(); }},
+    {Op::le, [](X x) { return (!x.is_greater()).any(); }},
+    {Op::gt, [](X x) { return x.is_greater().any(); }},
+    {Op::ge, [](X x) { return (!x.is_less()).any(); }},
+};
 
 AnyValue join_pairs(std::span<const AnyValue> pairs) {
   std::vector<AnyValue> words;
@@ -98,27 +104,24 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operan
   if (!is_wide(result) && !is_wide(operand)) {
     return std::nullopt;
   }
-  switch (instruction.op) {
-    case Op::constant: return pair::constant(instruction.immediate).any();
-    case Op::convert: return convert(result, operand, x[0]);
-    case Op::bit_cast: return x[0];
-    case Op::make_line: return join_pairs(x);
-    case Op::extract: {
-      const int low = 2 * static_cast<int>(instruction.immediate);
-      return Pair{Pair(x[0])[low], Pair(x[0])[low + 1]}.any();
-    }
-    case Op::load:
-    case Op::store:
-    case Op::atomic: return access_memory(instruction, x);
-    default: break;
+  const Op op = instruction.op;
+  if (ir::is_operator(op)) {
+    return replacements[op]({operand, Pair(x.front()), Pair(x.back())});
   }
-  switch (ir::info(instruction.op).kind) {
-    case ir::OpKind::comparison:
-      return compare(instruction.op, operand, Pair(x[0]), Pair(x[1])).any();
-    case ir::OpKind::arithmetic:
-      return compute(instruction.op, operand, Pair(x.front()), Pair(x.back())).any();
-    default: return std::nullopt;
+  if (op == Op::convert || op == Op::bit_cast) {
+    return op == Op::convert ? convert(result, operand, x[0]) : x[0];
   }
+  if (op == Op::constant) {
+    return pair::constant(instruction.immediate).any();
+  }
+  if (op == Op::make_line) {
+    return join_pairs(x);
+  }
+  if (op == Op::extract) {
+    const int low = 2 * static_cast<int>(instruction.immediate);
+    return Pair{Pair(x[0])[low], Pair(x[0])[low + 1]}.any();
+  }
+  return ir::uses_buffer(op) ? std::optional(access_memory(instruction, x)) : std::nullopt;
 }
 
 }  // namespace

@@ -43,7 +43,17 @@ AnyValue look_up(const ir::Table& table, AnyValue index) {
   return ir::make_line(elements, {});
 }
 
-/// A load from a shared array, or a store to one.
+AnyValue access_buffer(const ir::Instruction& old, const WordArray& array,
+                       std::span<const AnyValue> x) {
+  const Value<u64> index(x[0]);
+  if (old.op == Op::store) {
+    array.store(index, x[1]);
+    return {};
+  }
+  return old.op == Op::load ? array.load(index, old.type.width)
+                            : array.update(old.atomic, index, x.subspan(1));
+}
+
 AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const AnyValue> x) {
   ir::Builder& builder = ir::Builder::current(old.where);
   ir::Instruction access = old;
@@ -102,17 +112,19 @@ class WordAddresser {
  private:
   std::optional<AnyValue> replace(const ir::Instruction& old, std::span<const AnyValue> x) {
     const u64 number = old.immediate;
-    switch (old.op) {
-      case Op::argument: return declare(number, Part::value, old.type.scalar, "");
-      case Op::buffer_size: return declare(number, Part::size, DType::u64, "_size");
-      case Op::lookup: return look_up(old_.tables[number], x[0]);
-      case Op::load: return array(number).load(Value<u64>(x[0]), old.type.width);
-      case Op::store: array(number).store(Value<u64>(x[0]), x[1]); return AnyValue();
-      case Op::atomic: return array(number).update(old.atomic, Value<u64>(x[0]), x.subspan(1));
-      case Op::load_shared:
-      case Op::store_shared: return access_shared(old, old_.shared[number].dtype, x);
-      default: return std::nullopt;
+    if (old.op == Op::argument) {
+      return declare(number, Part::value, old.type.scalar, "");
     }
+    if (old.op == Op::buffer_size) {
+      return declare(number, Part::size, DType::u64, "_size");
+    }
+    if (old.op == Op::load_shared || old.op == Op::store_shared) {
+      return access_shared(old, old_.shared[number].dtype, x);
+    }
+    if (ir::uses_buffer(old.op)) {
+      return access_buffer(old, array(number), x);
+    }
+    return old.op == Op::lookup ? std::optional(look_up(old_.tables[number], x[0])) : std::nullopt;
   }
 
   /// A scalar, from a new parameter for each of its words.

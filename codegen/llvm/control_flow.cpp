@@ -33,16 +33,17 @@ class ControlFlow {
     for (const ValueId id : region) {
       code_.limit_block_length();
       code_.attribute_to(kernel_[id].where);
-      switch (kernel_[id].op) {
-        case Op::if_:
-          emit_if(kernel_[id], scope);
-          if (uniformity_.drops_lanes[id]) {
-            drop_departed_lanes(scope);
-          }
-          break;
-        case Op::loop: emit_loop(id, scope); break;
-        case Op::break_: emit_break(id, scope); break;
-        default: values_.emit(id, scope.mask);
+      if (kernel_[id].op == Op::if_) {
+        emit_if(kernel_[id], scope);
+        if (uniformity_.drops_lanes[id]) {
+          drop_departed_lanes(scope);
+        }
+      } else if (kernel_[id].op == Op::loop) {
+        emit_loop(id, scope);
+      } else if (kernel_[id].op == Op::break_) {
+        emit_break(id, scope);
+      } else {
+        values_.emit(id, scope.mask);
       }
       code_.attribute_to({});
     }
@@ -76,7 +77,7 @@ class ControlFlow {
   bool may_run_for_no_lane(const ir::Region& region) const {
     const auto is_harmless = [&](ValueId id) {
       const Op op = kernel_[id].op;
-      const bool loads = op == Op::load || op == Op::load_shared || op == Op::lookup;
+      const bool loads = ir::info(op).kind == ir::OpKind::load || op == Op::lookup;
       return !loads && !ir::has_side_effect(op) && kernel_[id].regions.empty();
     };
     return region.size() <= longest_unguarded_region && std::ranges::all_of(region, is_harmless);

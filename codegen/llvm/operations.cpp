@@ -4,7 +4,8 @@
 
 #include "variate/codegen/llvm/multiply.hpp"
 #include "variate/ir/core/bits.hpp"
-#include "variate/ir/support/error.hpp"
+#include "variate/ir/core/evaluate.hpp"
+#include "variate/ir/core/operator_table.hpp"
 
 namespace variate::codegen::llvm {
 namespace {
@@ -37,55 +38,97 @@ Value safe_divisor(Builder& code, DType dtype, const Value& a, const Value& b) {
   return code.select(traps, constant(b.type, 1), b);
 }
 
-Value integer_operation(LaneBuilder& code, Op op, DType dtype, const Value& a, const Value& b) {
-  const std::string name(ir::info(op).name);
-  const std::string signed_name = (is_signed(dtype) ? "s" : "u") + name;
-  const auto shift_count = [&] { return code.binary("and", b, bits_of(dtype) - 1); };
-  const Value never_poison = constant(int1, 0);
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::bit_and:
-    case Op::bit_or:
-    case Op::bit_xor: return code.binary(name, a, b);
-    case Op::div:
-    case Op::rem: return code.binary(signed_name, a, safe_divisor(code, dtype, a, b));
-    case Op::mul_hi: return multiply_high(code, a, b, is_signed(dtype));
-    case Op::min:
-    case Op::max: return code.elementwise(signed_name, {a, b});
-    case Op::neg: return code.binary("sub", constant(a.type, 0), a);
-    case Op::abs: return is_signed(dtype) ? code.elementwise("abs", {a, never_poison}) : a;
-    case Op::bit_not: return code.invert(a);
-    case Op::shl: return code.binary("shl", a, shift_count());
-    case Op::shr: return code.binary(is_signed(dtype) ? "ashr" : "lshr", a, shift_count());
-    case Op::rotl: return code.elementwise("fshl", {a, a, b});
-    case Op::leading_zeros: return code.elementwise("ctlz", {a, never_poison});
-    case Op::popcount: return code.elementwise("ctpop", {a});
-    default: throw InternalError("not an operation on integers: " + name);
-  }
-}
-
-Value real_operation(LaneBuilder& code, Op op, const std::vector<Value>& operands) {
-  const std::string name(ir::info(op).name);
+/// An operator with its operands, of which `a` is the first and `b` the last.
+struct Operation {
+  LaneBuilder& code;
+  Op op;
+  DType dtype;
+  const std::vector<Value>& operands;
   const Value& a = operands.front();
   const Value& b = operands.back();
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::div: return code.binary("f" + name, a, b);
-    case Op::min: return code.select(code.compare("olt", b, a), b, a);
-    case Op::max: return code.select(code.compare("olt", a, b), b, a);
-    case Op::neg: return code.negate_real(a);
-    case Op::abs: return code.elementwise("fabs", operands);
-    case Op::round: return code.elementwise("nearbyint", operands);
-    case Op::fma: return code.interleaved(code.elementwise(name, operands));
-    case Op::sqrt:
-    case Op::floor: return code.elementwise(name, operands);
-    default: throw InternalError("not an operation on floats: " + name);
-  }
+
+  /// The opcode's name, with the letter that LLVM puts before it for floats or for a sign.
+  std::string name() const { return (is_float(dtype) ? "f" : "") + std::string(ir::info(op).name); }
+  std::string signed_name() const { return (is_signed(dtype) ? "s" : "u") + name(); }
+};
+using X = const Operation&;
+
+Value instruction(X x) {
+  return x.code.binary(x.name(), x.a, x.b);
 }
+
+Value divide(X x) {
+  return is_float(x.dtype)
+             ? instruction(x)
+             : x.code.binary(x.signed_name(), x.a, safe_divisor(x.code, x.dtype, x.a, x.b));
+}
+
+Value min_or_max(X x) {
+  if (!is_float(x.dtype)) {
+    return x.code.elementwise(x.signed_name(), x.operands);
+  }
+  return x.code.select(
+      x.op == Op::min ? x.code.compare("olt", x.b, x.a) : x.code.compare("olt", x.a, x.b), x.b,
+      x.a);
+}
+
+Value negate(X x) {
+  return is_float(x.dtype) ? x.code.negate_real(x.a)
+                           : x.code.binary("sub", constant(x.a.type, 0), x.a);
+}
+
+/// The flag that `abs` and `ctlz` take after their operand.
+Value never_poison() {
+  return constant(int1, 0);
+}
+
+Value absolute(X x) {
+  if (is_float(x.dtype)) {
+    return x.code.elementwise("fabs", x.operands);
+  }
+  return is_signed(x.dtype) ? x.code.elementwise("abs", {x.a, never_poison()}) : x.a;
+}
+
+Value shift(X x) {
+  const char* name = x.op == Op::shl ? "shl" : is_signed(x.dtype) ? "ashr" : "lshr";
+  return x.code.binary(name, x.a, x.code.binary("and", x.b, bits_of(x.dtype) - 1));
+}
+
+Value compare(X x) {
+  return x.code.to_bool(x.code.compare(predicate(x.op, x.dtype), x.a, x.b));
+}
+
+constexpr ir::OperatorTable<Value (*)(X)> emitters = {
+    {Op::add, instruction},
+    {Op::sub, instruction},
+    {Op::mul, instruction},
+    {Op::div, divide},
+    {Op::rem, divide},
+    {Op::mul_hi, [](X x) { return multiply_high(x.code, x.a, x.b, is_signed(x.dtype)); }},
+    {Op::min, min_or_max},
+    {Op::max, min_or_max},
+    {Op::neg, negate},
+    {Op::abs, absolute},
+    {Op::fma, [](X x) { return x.code.interleaved(x.code.elementwise("fma", x.operands)); }},
+    {Op::sqrt, [](X x) { return x.code.elementwise("sqrt", x.operands); }},
+    {Op::floor, [](X x) { return x.code.elementwise("floor", x.operands); }},
+    {Op::round, [](X x) { return x.code.elementwise("nearbyint", x.operands); }},
+    {Op::bit_and, instruction},
+    {Op::bit_or, instruction},
+    {Op::bit_xor, instruction},
+    {Op::bit_not, [](X x) { return x.code.invert(x.a); }},
+    {Op::shl, shift},
+    {Op::shr, shift},
+    {Op::rotl, [](X x) { return x.code.elementwise("fshl", {x.a, x.a, x.b}); }},
+    {Op::leading_zeros, [](X x) { return x.code.elementwise("ctlz", {x.a, never_poison()}); }},
+    {Op::popcount, [](X x) { return x.code.elementwise("ctpop", x.operands); }},
+    {Op::eq, compare},
+    {Op::ne, compare},
+    {Op::lt, compare},
+    {Op::le, compare},
+    {Op::gt, compare},
+    {Op::ge, compare},
+};
 
 Value real_constant(Type type, double number) {
   const u64 bits = type.bits == 32 ? ir::to_bits(static_cast<float>(number)) : ir::to_bits(number);
@@ -150,18 +193,32 @@ Value convert(LaneBuilder& code, DType to, DType from, const Value& x) {
 Value scalar_operation(LaneBuilder& code, Op op, DType result, DType operand,
                        const std::vector<Value>& operands) {
   const Value& a = operands.front();
-  const Value& b = operands.back();
   if (op == Op::bit_cast) {
     return code.bitcast(a, code.register_type(result, a.type.count));
   }
-  if (op == Op::convert) {
-    return convert(code, result, operand, a);
+  return op == Op::convert ? convert(code, result, operand, a)
+                           : emitters[op]({code, op, operand, operands});
+}
+
+Value atomic_operation(LaneBuilder& code, const ir::Instruction& atomic, const Value& address,
+                       const Value& operand, const Value& expected) {
+  const DType dtype = atomic.type.scalar;
+  const std::optional<Op> op = ir::operator_of(atomic.atomic);
+  const bool compares = atomic.atomic == Atomic::compare_exchange;
+  if (atomic.op == Op::atomic_shared) {
+    // One thread runs the whole workgroup, so a plain load and store will do.
+    Value old = code.load(operand.type, address);
+    const Value updated = op ? scalar_operation(code, *op, dtype, dtype, {old, operand}) : operand;
+    code.store(compares ? code.select(code.compare("eq", old, expected), operand, old) : updated,
+               address);
+    return old;
   }
-  if (ir::info(op).kind == ir::OpKind::comparison) {
-    return code.to_bool(code.compare(predicate(op, operand), a, b));
+  if (compares) {
+    return code.compare_exchange(address, expected, operand);
   }
-  return is_float(operand) ? real_operation(code, op, operands)
-                           : integer_operation(code, op, operand, a, b);
+  const std::string prefix = is_unsigned(dtype) && (op == Op::min || op == Op::max) ? "u" : "";
+  return code.atomic_update(op ? prefix + std::string(ir::info(*op).name) : "xchg", address,
+                            operand);
 }
 
 }  // namespace variate::codegen::llvm

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/llvm/atomics.hpp"
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/codegen/llvm/operations.hpp"
 #include "variate/codegen/llvm/register_table.hpp"
@@ -15,6 +14,7 @@ namespace {
 
 using ir::Instruction;
 using ir::Op;
+using ir::OpKind;
 using ir::ValueId;
 
 Value load_field(Builder& code, const Value& arguments, u64 parameter, std::size_t field,
@@ -81,7 +81,7 @@ void ValueEmitter::enter_batch(const Value& workgroup, const Value& first_lane) 
 
 void ValueEmitter::leave_batch() {
   for (ValueId id = 0; id < values_.size(); ++id) {
-    if (kernel_[id].op != Op::local && ir::info(kernel_[id].op).kind != ir::OpKind::leaf) {
+    if (kernel_[id].op != Op::local && !ir::is_leaf(kernel_[id].op)) {
       values_[id] = {};
     }
   }
@@ -104,19 +104,34 @@ void ValueEmitter::set_contents(ValueId id, const std::vector<Value>& columns) {
 void ValueEmitter::emit(ValueId id, const Mask& mask) {
   const Instruction& instruction = kernel_[id];
   const bool is_varying = patterns_[id].is_varying;
-  Emitted& result = values_[id];
-  if (instruction.op == Op::local) {
-    declare_local(id, mask);
-  } else if (instruction.op == Op::write) {
-    write_local(instruction.operands[0], instruction.operands[1], mask);
-  } else if (instruction.op == Op::store || instruction.op == Op::store_shared) {
-    store(instruction, mask);
-  } else if (instruction.op == Op::atomic || instruction.op == Op::atomic_shared) {
-    result.columns = {update(instruction, mask)};
-  } else if (ir::info(instruction.op).kind != ir::OpKind::leaf) {
-    result.split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
-    result.columns = is_varying && result.split ? Columns{unsplit(code_, *result.split)}
-                                                : compute(instruction, is_varying, mask);
+  const DType dtype = instruction.type.scalar;
+  const std::vector<ValueId>& operands = instruction.operands;
+  Columns& result = values_[id].columns;
+  switch (ir::info(instruction.op).kind) {
+    case OpKind::constant:
+    case OpKind::argument:
+    case OpKind::buffer_size:
+    case OpKind::workgroup_index:
+    case OpKind::local_index: break;  // The constructor and enter_batch have set these.
+    case OpKind::arithmetic:
+    case OpKind::comparison:
+    case OpKind::conversion: result = {compute(id)}; break;
+    case OpKind::select: result = select(instruction, is_varying); break;
+    case OpKind::make_line: result = scalar_operands(id); break;
+    case OpKind::extract: result = {values_[operands[0]].columns[instruction.immediate]}; break;
+    case OpKind::lookup: result = look_up(instruction); break;
+    case OpKind::read: result = read_local(operands[0]); break;
+    case OpKind::load:
+      result = from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
+      break;
+    case OpKind::local: declare_local(id, mask); break;
+    case OpKind::write: write_local(operands[0], operands[1], mask); break;
+    case OpKind::store: store(instruction, mask); break;
+    case OpKind::atomic: result = {update(instruction, mask)}; break;
+    case OpKind::input:
+    case OpKind::call:
+    case OpKind::barrier:
+    case OpKind::control: throw InternalError("calls and control flow are dealt with earlier");
   }
 }
 
@@ -135,28 +150,23 @@ ValueEmitter::Columns ValueEmitter::columns(ValueId id, bool as_vectors) {
 }
 
 /// An affine result's first lane comes from its operands' first lanes, like a uniform one.
-ValueEmitter::Columns ValueEmitter::compute(const Instruction& instruction, bool is_varying,
-                                            const Mask& mask) {
-  const DType dtype = instruction.type.scalar;
-  const ValueId first = instruction.operands[0];
-  switch (instruction.op) {
-    case Op::select: return select(instruction, is_varying);
-    case Op::extract: return {values_[first].columns[instruction.immediate]};
-    case Op::lookup: return look_up(instruction);
-    case Op::read: return read_local(first);
-    case Op::load:
-    case Op::load_shared:
-      return from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
-    default: break;
-  }
+ValueEmitter::Columns ValueEmitter::scalar_operands(ValueId id) {
   Columns operands;
-  for (const ValueId operand : instruction.operands) {
-    operands.push_back(columns(operand, is_varying).front());
+  for (const ValueId operand : kernel_[id].operands) {
+    operands.push_back(columns(operand, patterns_[id].is_varying).front());
   }
-  if (instruction.op == Op::make_line) {
-    return operands;
+  return operands;
+}
+
+Value ValueEmitter::compute(ValueId id) {
+  const Instruction& instruction = kernel_[id];
+  values_[id].split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
+  if (patterns_[id].is_varying && values_[id].split) {
+    return unsplit(code_, *values_[id].split);
   }
-  return {scalar_operation(code_, instruction.op, dtype, kernel_[first].type.scalar, operands)};
+  const DType from = kernel_[instruction.operands[0]].type.scalar;
+  return scalar_operation(code_, instruction.op, instruction.type.scalar, from,
+                          scalar_operands(id));
 }
 
 ValueEmitter::Columns ValueEmitter::select(const Instruction& instruction, bool is_varying) {
@@ -202,10 +212,9 @@ bool ValueEmitter::is_upper_word_of_counter(ValueId id) const {
   if (shift.op != Op::shr || shift.type.scalar != DType::u64) {
     return false;
   }
-  const Instruction& count = kernel_[shift.operands[1]];
   const ValueId counter = shift.operands[0];
   const bool is_at_hand = !values_[counter].columns.empty();  // Not so from before a barrier.
-  return count.op == Op::constant && count.immediate == 32 && !patterns_[counter].is_varying &&
+  return kernel_.constant_bits(shift.operands[1]) == 32U && !patterns_[counter].is_varying &&
          is_at_hand;
 }
 

@@ -47,7 +47,8 @@ class ValueEmitter {
 
   Value load_argument(const Value& arguments, const ir::Instruction& leaf);
   Columns columns(ir::ValueId id, bool as_vectors);
-  Columns compute(const ir::Instruction& instruction, bool is_varying, const Mask& mask);
+  Columns scalar_operands(ir::ValueId id);
+  Value compute(ir::ValueId id);
   Columns select(const ir::Instruction& instruction, bool is_varying);
   std::optional<Split> compute_split(const ir::Instruction& instruction);
   bool is_upper_word_of_counter(ir::ValueId id) const;

@@ -147,7 +147,7 @@ class WorkgroupEmitter {
   /// Every batch has the leaves at hand.
   void keep_living(Phase phase, ValueId next, const Value& first_lane) {
     for (const ValueId id : phase) {
-      if (last_uses_[id] >= next && ir::info(kernel_[id].op).kind != ir::OpKind::leaf) {
+      if (last_uses_[id] >= next && !ir::is_leaf(kernel_[id].op)) {
         kept_.save(id, first_lane);
       }
     }

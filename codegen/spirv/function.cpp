@@ -13,6 +13,7 @@ namespace {
 
 using ir::Instruction;
 using ir::Op;
+using ir::OpKind;
 
 constexpr u64 device_scope = 1;
 constexpr u64 workgroup_scope = 2;
@@ -29,8 +30,9 @@ std::string_view atomic_opcode(Atomic atomic, DType dtype) {
     case Atomic::bit_or: return "OpAtomicOr";
     case Atomic::bit_xor: return "OpAtomicXor";
     case Atomic::exchange: return "OpAtomicExchange";
-    default: return "OpAtomicCompareExchange";
+    case Atomic::compare_exchange: break;
   }
+  return "OpAtomicCompareExchange";
 }
 
 class FunctionPrinter {
@@ -93,102 +95,94 @@ class FunctionPrinter {
       for (const ir::ValueId operand : instruction.operands) {
         operands.push_back(values_[operand]);
       }
-      const bool is_leaf = ir::info(instruction.op).kind == ir::OpKind::leaf;
-      code_.set_tag(is_leaf ? "" : ir::origin_tag(instruction.where, context_.tags));
-      if (instruction.type == Type::none()) {
-        print_statement(instruction, operands);
-      } else {
-        values_[id] = print_value(instruction, operands);
-      }
+      code_.set_tag(ir::is_leaf(instruction.op) ? ""
+                                                : ir::origin_tag(instruction.where, context_.tags));
+      values_[id] = print_instruction(instruction, operands);
     }
     code_.set_tag("");
   }
 
-  void print_statement(const Instruction& instruction, const Words& operands) {
-    const auto first = [&] { print_region(instruction.regions[0]); };
-    const auto second = [&] { print_region(instruction.regions[1]); };
-    switch (instruction.op) {
-      case Op::if_: code_.branch(operands[0], first, second); break;
-      case Op::loop: code_.loop(first); break;
-      case Op::break_: code_.leave_loop(); break;
-      case Op::write: code_.statement("OpStore", operands); break;
-      case Op::store:
-        store(code_, place(instruction, operand_type(instruction, 1)), operands[1]);
+  /// Returns the id of the result, if there is one.
+  Id print_instruction(const Instruction& instruction, Words operands) {
+    const u64 number = instruction.immediate;
+    const std::string& name = instruction.name;
+    const Id type = instruction.type == Type::none() ? "" : module_.type(instruction.type);
+    const bool is_shared = ir::uses_shared_array(instruction.op);
+    switch (ir::info(instruction.op).kind) {
+      case OpKind::constant: return print_constant(instruction.type.scalar, number);
+      case OpKind::argument: return resources_.argument(code_, number);
+      case OpKind::buffer_size: return resources_.read(code_, Slot::Kind::size, number);
+      case OpKind::input: return inputs_[number];
+      case OpKind::workgroup_index: return resources_.workgroup_index(code_);
+      case OpKind::local_index: return resources_.local_index(code_);
+      case OpKind::arithmetic:
+      case OpKind::comparison:
+      case OpKind::conversion: return print_scalar_operation(instruction, operands);
+      case OpKind::select: return print_select(instruction, operands);
+      case OpKind::make_line: return code_.make_line(instruction.type, operands, name);
+      case OpKind::extract:
+        return code_.value("OpCompositeExtract", type, {operands[0], std::to_string(number)}, name);
+      case OpKind::lookup: return resources_.lookup(code_, number, operands[0], name);
+      case OpKind::call:
+        operands.insert(operands.begin(), context_.functions[number]);
+        return code_.value("OpFunctionCall", type, operands, name);
+      case OpKind::read: return code_.value("OpLoad", type, operands, name);
+      case OpKind::load:
+        return is_shared ? code_.value("OpLoad", type, {shared(instruction)}, name)
+                         : load(code_, place(instruction, instruction.type), name);
+      case OpKind::local: return print_local(instruction, operands[0]);
+      case OpKind::write: code_.statement("OpStore", operands); break;
+      case OpKind::store:
+        if (is_shared) {
+          code_.statement("OpStore", {shared(instruction), operands[1]});
+        } else {
+          store(code_, place(instruction, operand_type(instruction, 1)), operands[1]);
+        }
         break;
-      case Op::store_shared: code_.statement("OpStore", {shared(instruction), operands[1]}); break;
-      case Op::barrier:
+      case OpKind::atomic: return print_atomic(instruction, operands);
+      case OpKind::barrier:
         code_.statement("OpControlBarrier",
                         {word(workgroup_scope), word(workgroup_scope), word(orders_all_memory)});
         break;
-      default: throw InternalError("a statement has no SPIR-V");
+      case OpKind::control: print_control(instruction, operands); break;
+    }
+    return {};
+  }
+
+  void print_control(const Instruction& instruction, const Words& operands) {
+    const auto first = [&] { print_region(instruction.regions[0]); };
+    if (instruction.op == Op::if_) {
+      code_.branch(operands[0], first, [&] { print_region(instruction.regions[1]); });
+    } else if (instruction.op == Op::loop) {
+      code_.loop(first);
+    } else {
+      code_.leave_loop();
     }
   }
 
-  Id print_value(const Instruction& instruction, Words operands) {
-    const u64 number = instruction.immediate;
-    const std::string& name = instruction.name;
-    const Id type = module_.type(instruction.type);
-    switch (instruction.op) {
-      case Op::constant: return print_constant(instruction.type.scalar, number);
-      case Op::argument: return resources_.argument(code_, number);
-      case Op::buffer_size: return resources_.read(code_, Slot::Kind::size, number);
-      case Op::input: return inputs_[number];
-      case Op::workgroup_index: return resources_.workgroup_index(code_);
-      case Op::local_index: return resources_.local_index(code_);
-      case Op::select: return print_select(instruction, operands);
-      case Op::make_line: return code_.make_line(instruction.type, operands, name);
-      case Op::extract:
-        return code_.value("OpCompositeExtract", type, {operands[0], std::to_string(number)}, name);
-      case Op::lookup: return resources_.lookup(code_, number, operands[0], name);
-      case Op::call:
-        operands.insert(operands.begin(), context_.functions[number]);
-        return code_.value("OpFunctionCall", type, operands, name);
-      case Op::read: return code_.value("OpLoad", type, operands, name);
-      case Op::load: return load(code_, place(instruction, instruction.type), name);
-      case Op::load_shared: return code_.value("OpLoad", type, {shared(instruction)}, name);
-      case Op::local: return print_local(instruction, operands[0]);
-      case Op::atomic:
-      case Op::atomic_shared: return print_atomic(instruction, operands);
-      case Op::fma: return print_fma(instruction, operands);
-      case Op::bit_and: return print_mask(instruction, operands);
-      case Op::div:
-      case Op::rem: return print_division(instruction, operands);
-      default:
-        return print_operation(code_, instruction, operand_type(instruction, 0).scalar, operands);
+  /// Works around drivers' bugs by hiding constants and results from their optimisers.
+  Id print_scalar_operation(const Instruction& instruction, Words operands) {
+    const Op op = instruction.op;
+    const DType dtype = operand_type(instruction, 0).scalar;
+    const auto constant = [&](std::size_t k) {
+      return function_.constant_bits(instruction.operands[k]);
+    };
+    // Mesa multiplies two constant factors ahead of the addition, which rounds twice.
+    if (op == Op::fma && constant(0) && constant(1) && context_.program.math == Math::exact) {
+      operands[1] = print_hidden(dtype, *constant(1), "factor");
     }
-  }
-
-  /// Mesa multiplies two constant factors ahead, which rounds twice.
-  Id print_fma(const Instruction& fma, Words operands) {
-    const Instruction& second = function_[fma.operands[1]];
-    const bool has_constant_factors =
-        function_[fma.operands[0]].op == Op::constant && second.op == Op::constant;
-    if (has_constant_factors && context_.program.math == Math::exact) {
-      operands[1] = print_hidden(fma.type.scalar, second.immediate, "factor");
-    }
-    return print_operation(code_, fma, fma.type.scalar, operands);
-  }
-
-  /// NVIDIA's driver 580 takes two addresses that come from 64-bit remainders for the same one.
-  Id print_division(const Instruction& division, const Words& operands) {
-    const DType dtype = division.type.scalar;
-    Id result = print_operation(code_, division, dtype, operands);
-    if (!is_integer(dtype) || bits_of(dtype) < 64) {
-      return result;
-    }
-    return code_.value("OpBitwiseOr", module_.type(dtype), {result, unknown_zero()});
-  }
-
-  /// That driver may also get x & 1 wrong where all invocations have the same x.
-  Id print_mask(const Instruction& mask, Words operands) {
-    const DType dtype = mask.type.scalar;
+    // NVIDIA's driver 580 may get x & 1 wrong where all invocations have the same x.
     for (std::size_t k = 0; k < operands.size(); ++k) {
-      const Instruction& operand = function_[mask.operands[k]];
-      if (is_integer(dtype) && operand.op == Op::constant && operand.immediate == 1) {
+      if (op == Op::bit_and && is_integer(dtype) && constant(k) == 1U) {
         operands[k] = print_hidden(dtype, 1, "one");
       }
     }
-    return print_operation(code_, mask, dtype, operands);
+    Id result = print_operation(code_, instruction, dtype, operands);
+    // That driver also treats two addresses that come from 64-bit remainders as the same one.
+    if ((op == Op::div || op == Op::rem) && is_integer(dtype) && bits_of(dtype) == 64) {
+      return code_.value("OpBitwiseOr", module_.type(dtype), {result, unknown_zero()});
+    }
+    return result;
   }
 
   /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told.

@@ -73,18 +73,21 @@ Value<u32> count_bits(Op op, AnyValue x) {
 
 std::optional<AnyValue> lower_integer(Op op, AnyValue a, AnyValue b) {
   const DType dtype = a.type().scalar;
-  switch (op) {
-    case Op::div: return apply(Op::div, {a, safe_divisor(a, b)});
-    case Op::rem: return remainder(a, safe_divisor(a, b));
-    case Op::shl:
-    case Op::shr: return shift(op, a, b);
-    case Op::rotl: return rotate(a, b);
-    case Op::abs: return is_signed(dtype) ? apply(Op::max, {a, apply(Op::neg, {a})}) : a;
-    case Op::mul_hi: return bits_of(dtype) < 32 ? std::optional(narrow_mul_hi(a, b)) : std::nullopt;
-    case Op::popcount:
-    case Op::leading_zeros: return cast(dtype, count_bits(op, a));
-    default: return std::nullopt;
+  if (op == Op::div || op == Op::rem) {
+    const AnyValue divisor = safe_divisor(a, b);
+    return op == Op::div ? apply(Op::div, {a, divisor}) : remainder(a, divisor);
   }
+  if (op == Op::shl || op == Op::shr || op == Op::rotl) {
+    return op == Op::rotl ? rotate(a, b) : shift(op, a, b);
+  }
+  if (op == Op::abs) {
+    return is_signed(dtype) ? apply(Op::max, {a, apply(Op::neg, {a})}) : a;
+  }
+  if (op == Op::popcount || op == Op::leading_zeros) {
+    return cast(dtype, count_bits(op, a));
+  }
+  return op == Op::mul_hi && bits_of(dtype) < 32 ? std::optional(narrow_mul_hi(a, b))
+                                                 : std::nullopt;
 }
 
 /// Mesa 22's RoundEven cuts an f64 toward zero.
@@ -102,11 +105,10 @@ std::optional<AnyValue> lower_float(Op op, AnyValue a, AnyValue b) {
   if (op == Op::round && a.type().scalar == DType::f64) {
     return round_by_floor(Value<double>(a)).any();
   }
-  switch (op) {
-    case Op::min: return apply(Op::select, {apply(Op::lt, {b, a}), b, a});
-    case Op::max: return apply(Op::select, {apply(Op::lt, {a, b}), b, a});
-    default: return std::nullopt;
+  if (op == Op::min || op == Op::max) {
+    return apply(Op::select, {op == Op::min ? apply(Op::lt, {b, a}) : apply(Op::lt, {a, b}), b, a});
   }
+  return std::nullopt;
 }
 
 /// NVIDIA's driver 580 converts straight to 32 bits if no more are used, and so saturates there.

@@ -1,7 +1,6 @@
 #include "variate/codegen/spirv/operations.hpp"
 
-#include <algorithm>
-#include <array>
+#include "variate/ir/core/operator_table.hpp"
 
 namespace variate::codegen::spirv {
 namespace {
@@ -9,55 +8,52 @@ namespace {
 using ir::Op;
 
 /// An operation's instruction for each kind of operand. One that does not start with "Op" is from
-/// GLSL.std.450.
+/// GLSL.std.450. Where one is empty, the operation does not exist or legalize has replaced it.
 struct Opcodes {
-  Op op;
   std::string_view for_unsigned;
   std::string_view for_signed;
   std::string_view for_float = {};
   std::string_view for_bool = {};
 };
 
-constexpr auto opcodes = std::to_array<Opcodes>({
-    {Op::add, "OpIAdd", "OpIAdd", "OpFAdd"},
-    {Op::sub, "OpISub", "OpISub", "OpFSub"},
-    {Op::mul, "OpIMul", "OpIMul", "OpFMul"},
-    {Op::div, "OpUDiv", "OpSDiv", "OpFDiv"},
-    {Op::rem, "OpUMod", {}},
-    {Op::mul_hi, "OpUMulExtended", "OpSMulExtended"},
-    {Op::min, "UMin", "SMin"},
-    {Op::max, "UMax", "SMax"},
-    {Op::neg, "OpSNegate", "OpSNegate", "OpFNegate"},
-    {Op::abs, {}, {}, "FAbs"},
-    {Op::fma, {}, {}, "Fma"},
-    {Op::sqrt, {}, {}, "Sqrt"},
-    {Op::floor, {}, {}, "Floor"},
-    {Op::round, {}, {}, "RoundEven"},
-    {Op::bit_and, "OpBitwiseAnd", "OpBitwiseAnd", {}, "OpLogicalAnd"},
-    {Op::bit_or, "OpBitwiseOr", "OpBitwiseOr", {}, "OpLogicalOr"},
-    {Op::bit_xor, "OpBitwiseXor", "OpBitwiseXor", {}, "OpLogicalNotEqual"},
-    {Op::bit_not, "OpNot", "OpNot", {}, "OpLogicalNot"},
-    {Op::shl, "OpShiftLeftLogical", "OpShiftLeftLogical"},
-    {Op::shr, "OpShiftRightLogical", "OpShiftRightArithmetic"},
-    {Op::leading_zeros, "FindUMsb", {}},
-    {Op::popcount, "OpBitCount", {}},
-    {Op::eq, "OpIEqual", "OpIEqual", "OpFOrdEqual", "OpLogicalEqual"},
-    {Op::ne, "OpINotEqual", "OpINotEqual", "OpFUnordNotEqual", "OpLogicalNotEqual"},
-    {Op::lt, "OpULessThan", "OpSLessThan", "OpFOrdLessThan"},
-    {Op::le, "OpULessThanEqual", "OpSLessThanEqual", "OpFOrdLessThanEqual"},
-    {Op::gt, "OpUGreaterThan", "OpSGreaterThan", "OpFOrdGreaterThan"},
-    {Op::ge, "OpUGreaterThanEqual", "OpSGreaterThanEqual", "OpFOrdGreaterThanEqual"},
-});
+constexpr ir::OperatorTable<Opcodes> opcodes = {
+    {Op::add, {"OpIAdd", "OpIAdd", "OpFAdd"}},
+    {Op::sub, {"OpISub", "OpISub", "OpFSub"}},
+    {Op::mul, {"OpIMul", "OpIMul", "OpFMul"}},
+    {Op::div, {"OpUDiv", "OpSDiv", "OpFDiv"}},
+    {Op::rem, {"OpUMod", {}}},
+    {Op::mul_hi, {"OpUMulExtended", "OpSMulExtended"}},
+    {Op::min, {"UMin", "SMin"}},
+    {Op::max, {"UMax", "SMax"}},
+    {Op::neg, {"OpSNegate", "OpSNegate", "OpFNegate"}},
+    {Op::abs, {{}, {}, "FAbs"}},
+    {Op::fma, {{}, {}, "Fma"}},
+    {Op::sqrt, {{}, {}, "Sqrt"}},
+    {Op::floor, {{}, {}, "Floor"}},
+    {Op::round, {{}, {}, "RoundEven"}},
+    {Op::bit_and, {"OpBitwiseAnd", "OpBitwiseAnd", {}, "OpLogicalAnd"}},
+    {Op::bit_or, {"OpBitwiseOr", "OpBitwiseOr", {}, "OpLogicalOr"}},
+    {Op::bit_xor, {"OpBitwiseXor", "OpBitwiseXor", {}, "OpLogicalNotEqual"}},
+    {Op::bit_not, {"OpNot", "OpNot", {}, "OpLogicalNot"}},
+    {Op::shl, {"OpShiftLeftLogical", "OpShiftLeftLogical"}},
+    {Op::shr, {"OpShiftRightLogical", "OpShiftRightArithmetic"}},
+    {Op::rotl, {}},
+    {Op::leading_zeros, {"FindUMsb", {}}},
+    {Op::popcount, {"OpBitCount", {}}},
+    {Op::eq, {"OpIEqual", "OpIEqual", "OpFOrdEqual", "OpLogicalEqual"}},
+    {Op::ne, {"OpINotEqual", "OpINotEqual", "OpFUnordNotEqual", "OpLogicalNotEqual"}},
+    {Op::lt, {"OpULessThan", "OpSLessThan", "OpFOrdLessThan"}},
+    {Op::le, {"OpULessThanEqual", "OpSLessThanEqual", "OpFOrdLessThanEqual"}},
+    {Op::gt, {"OpUGreaterThan", "OpSGreaterThan", "OpFOrdGreaterThan"}},
+    {Op::ge, {"OpUGreaterThanEqual", "OpSGreaterThanEqual", "OpFOrdGreaterThanEqual"}},
+};
 
 std::string_view opcode_for(Op op, DType dtype) {
-  const auto* row = std::ranges::find(opcodes, op, &Opcodes::op);
-  if (row == opcodes.end()) {
-    throw InternalError("an operation was not lowered for SPIR-V");
-  }
+  const Opcodes& row = opcodes[op];
   if (is_integer(dtype)) {
-    return is_signed(dtype) ? row->for_signed : row->for_unsigned;
+    return is_signed(dtype) ? row.for_signed : row.for_unsigned;
   }
-  return is_float(dtype) ? row->for_float : row->for_bool;
+  return is_float(dtype) ? row.for_float : row.for_bool;
 }
 
 std::string_view conversion_opcode(DType to, DType from) {
@@ -122,9 +118,15 @@ Id print_operation(Code& code, const ir::Instruction& instruction, DType from,
 }
 
 Id print_native(Code& code, Native native, const Id& x) {
-  constexpr std::array names = {"", "Log", "Exp", "Sin", "Cos"};
-  return print(code, names.at(static_cast<std::size_t>(native)), code.module().type(DType::f32),
-               {x});
+  const Id type = code.module().type(DType::f32);
+  switch (native) {
+    case Native::log: return print(code, "Log", type, {x});
+    case Native::exp: return print(code, "Exp", type, {x});
+    case Native::sin: return print(code, "Sin", type, {x});
+    case Native::cos: return print(code, "Cos", type, {x});
+    case Native::none: break;
+  }
+  throw InternalError("the function has no native form");
 }
 
 }  // namespace variate::codegen::spirv

@@ -29,8 +29,10 @@ std::string_view atomic_name(Atomic operation) {
     case Atomic::bit_and: return "atomicAnd";
     case Atomic::bit_or: return "atomicOr";
     case Atomic::bit_xor: return "atomicXor";
-    default: return "atomicExchange";
+    case Atomic::exchange: return "atomicExchange";
+    case Atomic::compare_exchange: break;
   }
+  throw InternalError("a compare-exchange calls a helper");
 }
 
 /// WGSL cannot forbid a compiler to regroup floats, as in (a + b) - a. But none can see through an
@@ -102,11 +104,10 @@ class WgslDialect final : public Dialect {
 
   /// WGSL promises nothing of its sine and cosine outside [-pi, pi].
   std::optional<Expression> native(Native function, const Expression& x) const override {
-    switch (function) {
-      case Native::log: return invoke("log", {x});
-      case Native::exp: return invoke("exp", {x});
-      default: return std::nullopt;
+    if (function == Native::log || function == Native::exp) {
+      return invoke(function == Native::log ? "log" : "exp", {x});
     }
+    return std::nullopt;
   }
 
   Expression argument(const Scope& scope, std::size_t parameter) const override {
@@ -126,7 +127,7 @@ class WgslDialect final : public Dialect {
     return array.is_atomic ? invoke("atomicLoad", {prefix("&", place)}) : place;
   }
 
-  Expression atomic(Atomic operation, DType /*dtype*/, const Array& array,
+  Expression atomic(Atomic operation, const Array& array,
                     std::span<const Expression> operands) const override {
     if (operation == Atomic::compare_exchange) {
       return invoke(compare_exchange_name(array), operands);

@@ -6,17 +6,15 @@
 #include <fmt/core.h>
 
 #include "variate/ir/core/bits.hpp"
+#include "variate/ir/core/operator_table.hpp"
 
 namespace variate::codegen::wgsl {
 namespace {
 
 using ir::Op;
+using Operands = std::span<const Expression>;
 
 constexpr std::string_view components = "xyzw";
-
-Expression number(const std::string& text) {
-  return {text, text.starts_with('-') ? Form::prefix : Form::primary};
-}
 
 /// A compiler may read the digits as an f64 first, and may flush a subnormal or drop a zero's sign.
 Expression real_literal(u64 bits) {
@@ -72,34 +70,72 @@ std::vector<Definition> define_helpers() {
   return helpers;
 }
 
+Expression plain(Op op, DType /*dtype*/, Operands x) {
+  return with_symbol(ir::info(op).symbol, x);
+}
+
+Expression built_in(Op op, DType /*dtype*/, Operands x) {
+  return invoke(ir::info(op).name, x);
+}
+
 /// A constant count past the width is an error in WGSL, and naga does not mask the others.
-Expression shift_count(DType dtype, const Expression& count) {
-  if (count.constant) {
-    return literal(DType::u32, *count.constant & 31, Radix::decimal);
+Expression shift(Op op, DType dtype, Operands x) {
+  const std::string_view symbol = ir::info(op).symbol;
+  if (x[1].constant) {
+    return infix(x[0], symbol, literal(DType::u32, *x[1].constant & 31, Radix::decimal));
   }
-  const Expression word = dtype == DType::u32 ? count : invoke("u32", {count});
-  return count.at_most < 32 ? word : infix(word, "&", {"31u"});
+  const Expression count = dtype == DType::u32 ? x[1] : invoke("u32", {x[1]});
+  return infix(x[0], symbol, x[1].at_most < 32 ? count : infix(count, "&", {"31u"}));
 }
 
 /// At run time WGSL divides as the IR does, but a constant zero is an error.
-Expression divide(Op op, DType dtype, const Expression& a, const Expression& b) {
-  if (is_integer(dtype) && b.constant == 0U) {
-    return op == Op::div ? a : infix(a, "&", b);
+Expression divide(Op op, DType dtype, Operands x) {
+  if (is_integer(dtype) && x[1].constant == 0U) {
+    return op == Op::div ? x[0] : infix(x[0], "&", x[1]);
   }
-  if (op == Op::rem && dtype == DType::i32) {
-    return invoke("rem_i32", {a, b});
-  }
-  return infix(a, ir::info(op).symbol, b);
+  return op == Op::rem && dtype == DType::i32 ? invoke("rem_i32", x) : plain(op, dtype, x);
 }
 
-Expression logic(Op op, std::span<const Expression> x) {
-  switch (op) {
-    case Op::bit_not: return prefix("!", x[0]);
-    case Op::bit_xor: return infix(x[0], "!=", x[1]);
-    // Not && and ||, which are branches.
-    default: return infix(x[0], ir::info(op).symbol, x[1]);
-  }
+Expression negate(Op /*op*/, DType dtype, Operands x) {
+  return dtype == DType::u32 ? infix({"0u"}, "-", x[0]) : prefix("-", x[0]);
 }
+
+Expression xor_or_not(Op op, DType dtype, Operands x) {
+  return dtype == DType::boolean ? with_symbol(op == Op::bit_not ? "!" : "!=", x)
+                                 : plain(op, dtype, x);
+}
+
+constexpr ir::OperatorTable<Expression (*)(Op, DType, Operands)> spellings = {
+    {Op::add, plain},
+    {Op::sub, plain},
+    {Op::mul, plain},
+    {Op::div, divide},
+    {Op::rem, divide},
+    {Op::mul_hi, nullptr},  // legalize has replaced it.
+    {Op::min, built_in},
+    {Op::max, built_in},
+    {Op::neg, negate},
+    {Op::abs, built_in},
+    {Op::fma, built_in},
+    {Op::sqrt, built_in},
+    {Op::floor, built_in},
+    {Op::round, built_in},
+    {Op::bit_and, plain},  // For bools too, since && and || are branches.
+    {Op::bit_or, plain},
+    {Op::bit_xor, xor_or_not},
+    {Op::bit_not, xor_or_not},
+    {Op::shl, shift},
+    {Op::shr, shift},
+    {Op::rotl, [](Op, DType dtype, Operands x) { return invoke("rotl_" + type_name({dtype}), x); }},
+    {Op::leading_zeros, [](Op, DType, Operands x) { return invoke("countLeadingZeros", x); }},
+    {Op::popcount, [](Op, DType, Operands x) { return invoke("countOneBits", x); }},
+    {Op::eq, plain},
+    {Op::ne, plain},
+    {Op::lt, plain},
+    {Op::le, plain},
+    {Op::gt, plain},
+    {Op::ge, plain},
+};
 
 /// Whether `elements` starts with all the components of one vector, in their order.
 bool starts_with_vector(std::span<const Expression> elements) {
@@ -143,43 +179,40 @@ std::string type_name(Type type) {
 }
 
 Expression literal(DType dtype, u64 bits, Radix radix) {
-  switch (dtype) {
-    case DType::boolean: return {bits != 0 ? "true" : "false"};
-    case DType::f32: return real_literal(bits);
-    case DType::i32:
-      // The minus is not part of a literal, and the rest of the smallest one does not fit.
-      return bits == 0x8000'0000 ? Expression{"i32(-2147483648)"}
-                                 : number(fmt::format("{}i", ir::from_bits<i32>(bits)));
-    default: return {radix == Radix::hex ? fmt::format("{:#x}u", bits) : fmt::format("{}u", bits)};
+  if (dtype == DType::boolean) {
+    return {bits != 0 ? "true" : "false"};
   }
+  if (dtype == DType::i32) {
+    // The minus is not part of a literal, and the rest of the smallest one does not fit.
+    return bits == 0x8000'0000 ? Expression{"i32(-2147483648)"}
+                               : number(fmt::format("{}i", ir::from_bits<i32>(bits)));
+  }
+  if (dtype == DType::f32) {
+    return real_literal(bits);
+  }
+  return {radix == Radix::hex ? fmt::format("{:#x}u", bits) : fmt::format("{}u", bits)};
 }
 
-Expression operation(const ir::Instruction& instruction, DType operand,
-                     std::span<const Expression> x) {
+Expression operation(const ir::Instruction& instruction, DType operand, Operands x) {
+  const Op op = instruction.op;
   const Type type = instruction.type;
-  const ir::OpInfo& op = ir::info(instruction.op);
-  if (type.scalar == DType::boolean && op.kind == ir::OpKind::arithmetic) {
-    return logic(op.op, x);
+  if (op == Op::workgroup_index || op == Op::local_index) {
+    return {std::string(ir::info(op).name)};
   }
-  switch (op.op) {
-    case Op::workgroup_index: return {"workgroup_index"};
-    case Op::local_index: return {"local_index"};
-    case Op::div:
-    case Op::rem: return divide(op.op, operand, x[0], x[1]);
-    case Op::neg: return operand == DType::u32 ? infix({"0u"}, "-", x[0]) : prefix("-", x[0]);
-    case Op::bit_not: return prefix("~", x[0]);
-    case Op::shl:
-    case Op::shr: return infix(x[0], op.symbol, shift_count(operand, x[1]));
-    case Op::rotl: return invoke("rotl_" + type_name(type), x);
-    case Op::leading_zeros: return invoke("countLeadingZeros", x);
-    case Op::popcount: return invoke("countOneBits", x);
-    case Op::convert: return type.scalar == DType::u64 ? x[0] : invoke(type_name(type), x);
-    case Op::bit_cast: return invoke(fmt::format("bitcast<{}>", type_name(type)), x);
-    case Op::select: return invoke(select_name(type), {x[2], x[1], x[0]});
-    case Op::make_line: return type.width > longest_vector ? invoke("array", x) : make_vector(x);
-    case Op::extract: return element_of(x[0], instruction.immediate);
-    default: return op.symbol.empty() ? invoke(op.name, x) : infix(x[0], op.symbol, x[1]);
+  if (op == Op::convert) {
+    return type.scalar == DType::u64 ? x[0] : invoke(type_name(type), x);
   }
+  if (op == Op::bit_cast) {
+    return invoke(fmt::format("bitcast<{}>", type_name(type)), x);
+  }
+  if (op == Op::select) {
+    return invoke(select_name(type), {x[2], x[1], x[0]});
+  }
+  if (op == Op::make_line) {
+    return type.width > longest_vector ? invoke("array", x) : make_vector(x);
+  }
+  return op == Op::extract ? element_of(x[0], instruction.immediate)
+                           : spellings[op](op, operand, x);
 }
 
 Expression element_of(const Expression& line, u64 place) {

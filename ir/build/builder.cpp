@@ -247,14 +247,13 @@ void Builder::add_loop(const Body& body, SourceLine where) {
 
 void Builder::name(AnyValue value, std::string_view name, SourceLine where) {
   Instruction& instruction = frames_.back().function.instructions[resolve(value, where)];
-  if (instruction.name.empty() && info(instruction.op).kind != OpKind::leaf) {
+  if (instruction.name.empty() && !is_leaf(instruction.op)) {
     instruction.name = name;
   }
 }
 
 std::optional<u64> Builder::constant_bits(AnyValue value, SourceLine where) const {
-  const Instruction& instruction = frames_.back().function[resolve(value, where)];
-  return instruction.op == Op::constant ? std::optional(instruction.immediate) : std::nullopt;
+  return function().constant_bits(resolve(value, where));
 }
 
 void Builder::note_error(AnyValue condition, SourceLine where) {
@@ -421,8 +420,7 @@ ValueId Builder::place(Instruction instruction) {
   if (frame.origin.line > 0 && instruction.regions.empty()) {
     instruction.where = frame.origin;
   }
-  const bool is_leaf = info(instruction.op).kind == OpKind::leaf;
-  (is_leaf ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
+  (is_leaf(instruction.op) ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
   frame.fingerprints.push_back(fingerprint_of(instruction));
   frame.function.instructions.push_back(std::move(instruction));
   frame.visible.push_back(true);

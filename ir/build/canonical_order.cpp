@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -7,10 +6,6 @@
 
 namespace variate::ir {
 namespace {
-
-bool is_statement(const Instruction& instruction) {
-  return info(instruction.op).kind == OpKind::statement;
-}
 
 class InstructionOrder {
  public:
@@ -26,10 +21,10 @@ class InstructionOrder {
       rank(*function_.result);
     }
     // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
-    const auto is_leaf = [&](ValueId id) { return info(function_[id].op).kind == OpKind::leaf; };
+    const auto goes_first = [&](ValueId id) { return is_leaf(function_[id].op); };
     Region body;
-    std::ranges::copy_if(function_.body, std::back_inserter(body), is_leaf);
-    std::ranges::remove_copy_if(function_.body, std::back_inserter(body), is_leaf);
+    std::ranges::copy_if(function_.body, std::back_inserter(body), goes_first);
+    std::ranges::remove_copy_if(function_.body, std::back_inserter(body), goes_first);
     function_.body = move_region(body);
     if (function_.result) {
       function_.result = ids_[*function_.result];
@@ -40,7 +35,7 @@ class InstructionOrder {
  private:
   void rank_region(const Region& region) {
     for (const ValueId id : region) {
-      if (is_statement(function_[id])) {
+      if (is_statement(function_[id].op)) {
         rank(id);
         for (const Region& nested : function_[id].regions) {
           rank_region(nested);
@@ -67,7 +62,7 @@ class InstructionOrder {
   }
 
   void sort_between_statements(Region& region) const {
-    const auto is_fixed = [&](ValueId id) { return is_statement(function_[id]); };
+    const auto is_fixed = [&](ValueId id) { return is_statement(function_[id].op); };
     auto begin = region.begin();
     while (begin != region.end()) {
       const auto end = std::find_if(begin, region.end(), is_fixed);

@@ -8,13 +8,6 @@ namespace {
 
 using Folded = std::optional<ValueId>;
 
-std::optional<u64> constant_bits(const Instruction& instruction) {
-  if (instruction.op == Op::constant) {
-    return instruction.immediate;
-  }
-  return std::nullopt;
-}
-
 void become_constant(Instruction& instruction, u64 bits) {
   instruction.op = Op::constant;
   instruction.operands.clear();
@@ -25,7 +18,7 @@ void become_constant(Instruction& instruction, u64 bits) {
 bool fold_constants(const Function& function, Instruction& instruction) {
   std::array<u64, 3> operands{};
   for (std::size_t k = 0; k < instruction.operands.size(); ++k) {
-    const std::optional<u64> bits = constant_bits(function[instruction.operands[k]]);
+    const std::optional<u64> bits = function.constant_bits(instruction.operands[k]);
     if (!bits) {
       return false;
     }
@@ -43,19 +36,15 @@ bool commutes(Op op) {
 
 /// Whether `x op bits` is x.
 bool is_identity(Op op, DType dtype, u64 bits) {
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::bit_or:
-    case Op::bit_xor:
-    case Op::shl:
-    case Op::shr:
-    case Op::rotl: return bits == 0;
-    case Op::mul:
-    case Op::div: return bits == 1;
-    case Op::bit_and: return bits == all_ones(dtype);
-    default: return false;
+  if (op == Op::mul || op == Op::div) {
+    return bits == 1;
   }
+  if (op == Op::bit_and) {
+    return bits == all_ones(dtype);
+  }
+  const bool shifts = op == Op::shl || op == Op::shr || op == Op::rotl;
+  return bits == 0 &&
+         (shifts || op == Op::add || op == Op::sub || op == Op::bit_or || op == Op::bit_xor);
 }
 
 /// Whether `x op bits` is bits.
@@ -71,10 +60,10 @@ Folded fold_integers(const Function& function, Instruction& instruction) {
   const DType dtype = instruction.type.scalar;
   ValueId left = instruction.operands[0];
   ValueId right = instruction.operands[1];
-  if (commutes(op) && constant_bits(function[left])) {
+  if (commutes(op) && function.constant_bits(left)) {
     std::swap(left, right);
   }
-  const std::optional<u64> bits = constant_bits(function[right]);
+  const std::optional<u64> bits = function.constant_bits(right);
   if (!bits) {
     return std::nullopt;
   }
@@ -106,7 +95,7 @@ Folded fold_conversion(const Function& function, const Instruction& instruction)
 
 Folded fold_select(const Function& function, const Instruction& instruction) {
   const auto& operands = instruction.operands;
-  if (const std::optional<u64> condition = constant_bits(function[operands[0]])) {
+  if (const std::optional<u64> condition = function.constant_bits(operands[0])) {
     return operands[*condition != 0 ? 1 : 2];
   }
   return operands[1] == operands[2] ? Folded(operands[1]) : std::nullopt;
@@ -148,17 +137,18 @@ Folded fold_scalar_operation(const Function& function, Instruction& instruction)
 }  // namespace
 
 std::optional<ValueId> fold(const Function& function, Instruction& instruction) {
-  switch (instruction.op) {
-    case Op::select: return fold_select(function, instruction);
-    case Op::make_line: return fold_make_line(function, instruction);
-    case Op::extract: {
-      const Instruction& line = function[instruction.operands[0]];
-      return line.op == Op::make_line ? Folded(line.operands[instruction.immediate]) : std::nullopt;
-    }
-    default:
-      return is_scalar_operation(instruction.op) ? fold_scalar_operation(function, instruction)
-                                                 : std::nullopt;
+  const Op op = instruction.op;
+  if (op == Op::select) {
+    return fold_select(function, instruction);
   }
+  if (op == Op::make_line) {
+    return fold_make_line(function, instruction);
+  }
+  if (op == Op::extract) {
+    const Instruction& line = function[instruction.operands[0]];
+    return line.op == Op::make_line ? Folded(line.operands[instruction.immediate]) : std::nullopt;
+  }
+  return is_scalar_operation(op) ? fold_scalar_operation(function, instruction) : std::nullopt;
 }
 
 }  // namespace variate::ir

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 
 #include "variate/ir/build/tidy.hpp"

@@ -6,6 +6,7 @@
 
 #include "variate/ir/core/bits.hpp"
 #include "variate/ir/core/half.hpp"
+#include "variate/ir/core/operator_table.hpp"
 #include "variate/ir/support/error.hpp"
 
 namespace variate::ir {
@@ -19,83 +20,98 @@ Wide number(DType dtype, u64 bits) {
   return is_signed(dtype) ? Wide{sign_extend(dtype, bits)} : Wide{bits};
 }
 
-template <class Number>
-bool compare(Op op, Number a, Number b) {
-  switch (op) {
-    case Op::eq: return a == b;
-    case Op::ne: return a != b;
-    case Op::lt: return a < b;
-    case Op::le: return a <= b;
-    case Op::gt: return a > b;
-    case Op::ge: return a >= b;
-    default: throw InternalError("not a comparison");
-  }
-}
-
-/// The caller cuts the result to the type's width.
-Wide integer_operation(Op op, DType dtype, u64 a, u64 b) {
-  const int width = bits_of(dtype);
-  const int count = static_cast<int>(b) & (width - 1);
-  const Wide x = number(dtype, a);
-  const Wide y = number(dtype, b);
-  switch (op) {
-    case Op::add: return a + b;
-    case Op::sub: return a - b;
-    case Op::mul: return static_cast<u64>(a * b);
-    case Op::div: return y == 0 ? x : x / y;
-    case Op::rem: return y == 0 ? 0 : x % y;
-    case Op::mul_hi: return static_cast<Wide>((UnsignedWide(x) * UnsignedWide(y)) >> width);
-    case Op::min: return y < x ? y : x;
-    case Op::max: return x < y ? y : x;
-    case Op::neg: return -x;
-    case Op::abs: return x < 0 ? -x : x;
-    case Op::bit_and: return a & b;
-    case Op::bit_or: return a | b;
-    case Op::bit_xor: return a ^ b;
-    case Op::bit_not: return ~a;
-    case Op::shl: return a << count;
-    case Op::shr: return x >> count;
-    case Op::rotl: return count == 0 ? a : (a << count) | (a >> (width - count));
-    case Op::leading_zeros: return std::countl_zero(a) - (64 - width);
-    case Op::popcount: return std::popcount(a);
-    default: return compare(op, x, y);
-  }
-}
-
 /// Hosts differ in the NaN that they make, and folded constants must not.
-template <class Real>
-u64 canonical_bits(Real x) {
-  return to_bits(std::isnan(x) ? std::numeric_limits<Real>::quiet_NaN() : x);
+template <class Result>
+u64 canonical_bits(Result x) {
+  return to_bits(std::isnan(x) ? std::numeric_limits<Result>::quiet_NaN() : x);
 }
 
+using Operands = std::array<u64, 3>;
+
+/// The operands of an integer operator. `bits` is `a` without sign extension, and `count` is `b` as
+/// a shift count. The result is truncated afterwards.
+struct Integers {
+  Wide a, b;
+  u64 bits;
+  int count, width;
+};
+
 template <class Real>
-u64 real_operation(Op op, const std::array<u64, 3>& operands) {
-  const Real a = from_bits<Real>(operands[0]);
-  const Real b = from_bits<Real>(operands[1]);
-  switch (op) {
-    case Op::add: return canonical_bits(a + b);
-    case Op::sub: return canonical_bits(a - b);
-    case Op::mul: return canonical_bits(a * b);
-    case Op::div: return canonical_bits(a / b);
-    case Op::min: return canonical_bits(b < a ? b : a);
-    case Op::max: return canonical_bits(a < b ? b : a);
-    case Op::neg: return canonical_bits(-a);
-    case Op::abs: return canonical_bits(std::abs(a));
-    case Op::fma: return canonical_bits(std::fma(a, b, from_bits<Real>(operands[2])));
-    case Op::sqrt: return canonical_bits(std::sqrt(a));
-    case Op::floor: return canonical_bits(std::floor(a));
-    case Op::round: return canonical_bits(std::nearbyint(a));
-    default: return compare(op, a, b);
-  }
+struct Reals {
+  Real a, b, c;
+};
+
+template <class Lambda>
+u64 on_integers(DType dtype, const Operands& x) {
+  const int width = bits_of(dtype);
+  const int count = static_cast<int>(x[1]) & (width - 1);
+  return Lambda()(Integers{number(dtype, x[0]), number(dtype, x[1]), x[0], count, width});
 }
+
+template <class Lambda, class Real>
+u64 on_reals(DType /*dtype*/, const Operands& x) {
+  return canonical_bits(
+      Lambda()(Reals<Real>{from_bits<Real>(x[0]), from_bits<Real>(x[1]), from_bits<Real>(x[2])}));
+}
+
+/// An operator's function for integers and bools, for f32 and for f64.
+using Meaning = std::array<u64 (*)(DType, const Operands&), 3>;
+
+template <class Lambda>
+constexpr Meaning integers(Lambda /*compute*/) {
+  return {on_integers<Lambda>};
+}
+
+template <class Lambda>
+constexpr Meaning reals(Lambda /*compute*/) {
+  return {nullptr, on_reals<Lambda, float>, on_reals<Lambda, double>};
+}
+
+template <class ForIntegers, class ForReals = ForIntegers>
+constexpr Meaning numbers(ForIntegers /*compute*/, ForReals /*if_different*/ = {}) {
+  return {on_integers<ForIntegers>, on_reals<ForReals, float>, on_reals<ForReals, double>};
+}
+
+constexpr OperatorTable<Meaning> meanings = {
+    {Op::add, numbers([](auto x) { return x.a + x.b; })},
+    {Op::sub, numbers([](auto x) { return x.a - x.b; })},
+    {Op::mul, numbers([](auto x) { return x.bits * u64(x.b); }, [](auto x) { return x.a * x.b; })},
+    {Op::div,
+     numbers([](auto x) { return x.b == 0 ? x.a : x.a / x.b; }, [](auto x) { return x.a / x.b; })},
+    {Op::rem, integers([](auto x) { return x.b == 0 ? 0 : x.a % x.b; })},
+    {Op::mul_hi, integers([](auto x) { return UnsignedWide(x.a) * UnsignedWide(x.b) >> x.width; })},
+    {Op::min, numbers([](auto x) { return x.b < x.a ? x.b : x.a; })},
+    {Op::max, numbers([](auto x) { return x.a < x.b ? x.b : x.a; })},
+    {Op::neg, numbers([](auto x) { return -x.a; })},
+    {Op::abs,
+     numbers([](auto x) { return x.a < 0 ? -x.a : x.a; }, [](auto x) { return std::abs(x.a); })},
+    {Op::fma, reals([](auto x) { return std::fma(x.a, x.b, x.c); })},
+    {Op::sqrt, reals([](auto x) { return std::sqrt(x.a); })},
+    {Op::floor, reals([](auto x) { return std::floor(x.a); })},
+    {Op::round, reals([](auto x) { return std::nearbyint(x.a); })},
+    {Op::bit_and, integers([](auto x) { return x.a & x.b; })},
+    {Op::bit_or, integers([](auto x) { return x.a | x.b; })},
+    {Op::bit_xor, integers([](auto x) { return x.a ^ x.b; })},
+    {Op::bit_not, integers([](auto x) { return ~x.a; })},
+    {Op::shl, integers([](auto x) { return x.bits << x.count; })},
+    {Op::shr, integers([](auto x) { return x.a >> x.count; })},
+    {Op::rotl,
+     integers([](auto x) { return x.bits << x.count | Wide{x.bits} >> (x.width - x.count); })},
+    {Op::leading_zeros, integers([](auto x) { return std::countl_zero(x.bits) - (64 - x.width); })},
+    {Op::popcount, integers([](auto x) { return std::popcount(x.bits); })},
+    {Op::eq, numbers([](auto x) { return x.a == x.b; })},
+    {Op::ne, numbers([](auto x) { return x.a != x.b; })},
+    {Op::lt, numbers([](auto x) { return x.a < x.b; })},
+    {Op::le, numbers([](auto x) { return x.a <= x.b; })},
+    {Op::gt, numbers([](auto x) { return x.a > x.b; })},
+    {Op::ge, numbers([](auto x) { return x.a >= x.b; })},
+};
 
 u64 convert_integer(DType to, Wide x) {
-  switch (to) {
-    case DType::boolean: return x != 0;
-    case DType::f32: return to_bits(static_cast<float>(x));
-    case DType::f64: return to_bits(static_cast<double>(x));
-    default: return static_cast<u64>(x) & all_ones(to);
+  if (to == DType::f32 || to == DType::f64) {
+    return to == DType::f32 ? to_bits(static_cast<float>(x)) : to_bits(static_cast<double>(x));
   }
+  return to == DType::boolean ? u64{x != 0} : static_cast<u64>(x) & all_ones(to);
 }
 
 u64 saturate(DType to, double x) {
@@ -112,24 +128,25 @@ u64 saturate(DType to, double x) {
 }
 
 u64 convert_real(DType to, double x) {
-  switch (to) {
-    case DType::boolean: return x != 0;
-    case DType::f16: return to_f16(static_cast<float>(x)).bits;
-    case DType::bf16: return to_bf16(static_cast<float>(x)).bits;
-    case DType::f32: return canonical_bits(static_cast<float>(x));
-    case DType::f64: return canonical_bits(x);
-    default: return saturate(to, x);
+  const auto single = static_cast<float>(x);
+  if (is_half(to)) {
+    return to == DType::f16 ? to_f16(single).bits : to_bf16(single).bits;
   }
+  if (is_float(to)) {
+    return to == DType::f32 ? canonical_bits(single) : canonical_bits(x);
+  }
+  return to == DType::boolean ? u64{x != 0} : saturate(to, x);
 }
 
 u64 convert(DType to, DType from, u64 bits) {
-  switch (from) {
-    case DType::f16: return convert_real(to, to_float(from_bits<f16>(bits)));
-    case DType::bf16: return convert_real(to, to_float(from_bits<bf16>(bits)));
-    case DType::f32: return convert_real(to, from_bits<float>(bits));
-    case DType::f64: return convert_real(to, from_bits<double>(bits));
-    default: return convert_integer(to, number(from, bits));
+  if (is_half(from)) {
+    return convert_real(
+        to, from == DType::f16 ? to_float(from_bits<f16>(bits)) : to_float(from_bits<bf16>(bits)));
   }
+  if (is_float(from)) {
+    return convert_real(to, from == DType::f32 ? from_bits<float>(bits) : from_bits<double>(bits));
+  }
+  return convert_integer(to, number(from, bits));
 }
 
 }  // namespace
@@ -141,28 +158,35 @@ u64 evaluate(Op op, DType result, DType operand, const std::array<u64, 3>& opera
   if (op == Op::convert) {
     return convert(result, operand, operands[0]);
   }
-  if (operand == DType::f32) {
-    return real_operation<float>(op, operands);
+  const auto& [for_integers, for_f32, for_f64] = meanings[op];
+  const auto compute = operand == DType::f32   ? for_f32
+                       : operand == DType::f64 ? for_f64
+                                               : for_integers;
+  if (compute == nullptr) {
+    throw InternalError("an operator was given a dtype outside its domain");
   }
-  if (operand == DType::f64) {
-    return real_operation<double>(op, operands);
+  return compute(operand, operands) & all_ones(result);
+}
+
+std::optional<Op> operator_of(Atomic atomic) {
+  switch (atomic) {
+    case Atomic::add: return Op::add;
+    case Atomic::min: return Op::min;
+    case Atomic::max: return Op::max;
+    case Atomic::bit_and: return Op::bit_and;
+    case Atomic::bit_or: return Op::bit_or;
+    case Atomic::bit_xor: return Op::bit_xor;
+    case Atomic::exchange:
+    case Atomic::compare_exchange: break;
   }
-  const Wide wide = integer_operation(op, operand, operands[0], operands[1]);
-  return static_cast<u64>(wide) & all_ones(result);
+  return std::nullopt;
 }
 
 u64 evaluate_atomic(Atomic atomic, DType dtype, u64 old, u64 value, u64 expected) {
-  const auto combine = [&](Op op) { return evaluate(op, dtype, dtype, {old, value}); };
-  switch (atomic) {
-    case Atomic::add: return combine(Op::add);
-    case Atomic::min: return combine(Op::min);
-    case Atomic::max: return combine(Op::max);
-    case Atomic::bit_and: return combine(Op::bit_and);
-    case Atomic::bit_or: return combine(Op::bit_or);
-    case Atomic::bit_xor: return combine(Op::bit_xor);
-    case Atomic::exchange: return value;
-    default: return old == expected ? value : old;
+  if (const std::optional<Op> op = operator_of(atomic)) {
+    return evaluate(*op, dtype, dtype, {old, value});
   }
+  return atomic == Atomic::exchange || old == expected ? value : old;
 }
 
 }  // namespace variate::ir

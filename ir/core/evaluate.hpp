@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "variate/ir/core/op.hpp"
 #include "variate/ir/core/options.hpp"
@@ -16,6 +17,9 @@ namespace variate::ir {
 ///  - A float converts to an integer toward zero and saturates; NaN gives 0. Anything converts to
 ///    bool as `x != 0`.
 u64 evaluate(Op op, DType result, DType operand, const std::array<u64, 3>& operands);
+
+/// The operator by which an atomic combines the old value with its operand, if it has one.
+std::optional<Op> operator_of(Atomic atomic);
 
 /// What an atomic leaves in place of `old`. Only compare_exchange looks at `expected`.
 u64 evaluate_atomic(Atomic atomic, DType dtype, u64 old, u64 value, u64 expected);

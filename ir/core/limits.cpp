@@ -27,7 +27,7 @@ Size measure(const Function& function, const Region& region, const std::vector<S
     const Op op = instruction.op;
     if (op == Op::call) {
       add(callees[instruction.immediate]);
-    } else if (info(op).kind != OpKind::leaf && op != Op::extract && op != Op::make_line) {
+    } else if (!is_leaf(op) && op != Op::extract && op != Op::make_line) {
       add({1, 0});
     }
     for (const Region& nested : instruction.regions) {

@@ -2,74 +2,96 @@
 
 #include <array>
 
+#include "variate/ir/core/operator_table.hpp"
+
 namespace variate::ir {
 namespace {
 
+using enum Effect;
+using enum Varies;
+using enum Reach;
+
+// A row that leaves out a column must not silently become pure or uniform.
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
+
+constexpr OpInfo arithmetic(Op op, std::string_view name, int arity, Domain domain,
+                            std::string_view symbol = {}) {
+  return {op, name, OpKind::arithmetic, arity, none, with_operands, any, domain, symbol};
+}
+
+constexpr OpInfo comparison(Op op, std::string_view name, Domain domain, std::string_view symbol) {
+  return {op, name, OpKind::comparison, 2, none, with_operands, any, domain, symbol};
+}
+
 constexpr auto table = std::to_array<OpInfo>({
-    {Op::constant, "constant", OpKind::leaf, 0},
-    {Op::argument, "argument", OpKind::leaf, 0},
-    {Op::buffer_size, "buffer_size", OpKind::leaf, 0},
-    {Op::input, "input", OpKind::leaf, 0},
-    {Op::workgroup_index, "workgroup_index", OpKind::leaf, 0},
-    {Op::local_index, "local_index", OpKind::leaf, 0},
+    {Op::constant, "constant", OpKind::constant, 0, none, never, any},
+    {Op::argument, "argument", OpKind::argument, 0, none, never, any},
+    {Op::buffer_size, "buffer_size", OpKind::buffer_size, 0, none, never, any},
+    {Op::input, "input", OpKind::input, 0, none, always, any},
+    {Op::workgroup_index, "workgroup_index", OpKind::workgroup_index, 0, none, never, any},
+    {Op::local_index, "local_index", OpKind::local_index, 0, none, always, any},
 
-    {Op::add, "add", OpKind::arithmetic, 2, Domain::number, "+"},
-    {Op::sub, "sub", OpKind::arithmetic, 2, Domain::number, "-"},
-    {Op::mul, "mul", OpKind::arithmetic, 2, Domain::number, "*"},
-    {Op::div, "div", OpKind::arithmetic, 2, Domain::number, "/"},
-    {Op::rem, "rem", OpKind::arithmetic, 2, Domain::integer, "%"},
-    {Op::mul_hi, "mul_hi", OpKind::arithmetic, 2, Domain::integer},
-    {Op::min, "min", OpKind::arithmetic, 2, Domain::number},
-    {Op::max, "max", OpKind::arithmetic, 2, Domain::number},
-    {Op::neg, "neg", OpKind::arithmetic, 1, Domain::number, "-"},
-    {Op::abs, "abs", OpKind::arithmetic, 1, Domain::number},
-    {Op::fma, "fma", OpKind::arithmetic, 3, Domain::real},
-    {Op::sqrt, "sqrt", OpKind::arithmetic, 1, Domain::real},
-    {Op::floor, "floor", OpKind::arithmetic, 1, Domain::real},
-    {Op::round, "round", OpKind::arithmetic, 1, Domain::real},
-    {Op::bit_and, "and", OpKind::arithmetic, 2, Domain::logical, "&"},
-    {Op::bit_or, "or", OpKind::arithmetic, 2, Domain::logical, "|"},
-    {Op::bit_xor, "xor", OpKind::arithmetic, 2, Domain::logical, "^"},
-    {Op::bit_not, "not", OpKind::arithmetic, 1, Domain::logical, "~"},
-    {Op::shl, "shl", OpKind::arithmetic, 2, Domain::integer, "<<"},
-    {Op::shr, "shr", OpKind::arithmetic, 2, Domain::integer, ">>"},
-    {Op::rotl, "rotl", OpKind::arithmetic, 2, Domain::integer},
-    {Op::leading_zeros, "leading_zeros", OpKind::arithmetic, 1, Domain::integer},
-    {Op::popcount, "popcount", OpKind::arithmetic, 1, Domain::integer},
-    {Op::eq, "eq", OpKind::comparison, 2, Domain::comparable, "=="},
-    {Op::ne, "ne", OpKind::comparison, 2, Domain::comparable, "!="},
-    {Op::lt, "lt", OpKind::comparison, 2, Domain::number, "<"},
-    {Op::le, "le", OpKind::comparison, 2, Domain::number, "<="},
-    {Op::gt, "gt", OpKind::comparison, 2, Domain::number, ">"},
-    {Op::ge, "ge", OpKind::comparison, 2, Domain::number, ">="},
-    {Op::convert, "convert", OpKind::conversion, 1},
-    {Op::bit_cast, "bit_cast", OpKind::conversion, 1},
+    arithmetic(Op::add, "add", 2, Domain::number, "+"),
+    arithmetic(Op::sub, "sub", 2, Domain::number, "-"),
+    arithmetic(Op::mul, "mul", 2, Domain::number, "*"),
+    arithmetic(Op::div, "div", 2, Domain::number, "/"),
+    arithmetic(Op::rem, "rem", 2, Domain::integer, "%"),
+    arithmetic(Op::mul_hi, "mul_hi", 2, Domain::integer),
+    arithmetic(Op::min, "min", 2, Domain::number),
+    arithmetic(Op::max, "max", 2, Domain::number),
+    arithmetic(Op::neg, "neg", 1, Domain::number, "-"),
+    arithmetic(Op::abs, "abs", 1, Domain::number),
+    arithmetic(Op::fma, "fma", 3, Domain::real),
+    arithmetic(Op::sqrt, "sqrt", 1, Domain::real),
+    arithmetic(Op::floor, "floor", 1, Domain::real),
+    arithmetic(Op::round, "round", 1, Domain::real),
+    arithmetic(Op::bit_and, "and", 2, Domain::logical, "&"),
+    arithmetic(Op::bit_or, "or", 2, Domain::logical, "|"),
+    arithmetic(Op::bit_xor, "xor", 2, Domain::logical, "^"),
+    arithmetic(Op::bit_not, "not", 1, Domain::logical, "~"),
+    arithmetic(Op::shl, "shl", 2, Domain::integer, "<<"),
+    arithmetic(Op::shr, "shr", 2, Domain::integer, ">>"),
+    arithmetic(Op::rotl, "rotl", 2, Domain::integer),
+    arithmetic(Op::leading_zeros, "leading_zeros", 1, Domain::integer),
+    arithmetic(Op::popcount, "popcount", 1, Domain::integer),
+    comparison(Op::eq, "eq", Domain::comparable, "=="),
+    comparison(Op::ne, "ne", Domain::comparable, "!="),
+    comparison(Op::lt, "lt", Domain::number, "<"),
+    comparison(Op::le, "le", Domain::number, "<="),
+    comparison(Op::gt, "gt", Domain::number, ">"),
+    comparison(Op::ge, "ge", Domain::number, ">="),
+    {Op::convert, "convert", OpKind::conversion, 1, none, with_operands, any},
+    {Op::bit_cast, "bit_cast", OpKind::conversion, 1, none, with_operands, any},
 
-    {Op::select, "select", OpKind::pure, 3},
-    {Op::make_line, "make_line", OpKind::pure, -1},
-    {Op::extract, "extract", OpKind::pure, 1},
-    {Op::lookup, "lookup", OpKind::pure, 1},
-    {Op::call, "call", OpKind::pure, -1},
+    {Op::select, "select", OpKind::select, 3, none, with_operands, any},
+    {Op::make_line, "make_line", OpKind::make_line, -1, none, with_operands, any},
+    {Op::extract, "extract", OpKind::extract, 1, none, with_operands, any},
+    {Op::lookup, "lookup", OpKind::lookup, 1, none, with_operands, any},
+    {Op::call, "call", OpKind::call, -1, none, with_operands, any},
 
-    {Op::read, "read", OpKind::read, 1},
-    {Op::load, "load", OpKind::read, 1},
-    {Op::load_shared, "load_shared", OpKind::read, 1},
+    {Op::read, "read", OpKind::read, 1, reads_local, with_operands, any},
+    {Op::load, "load", OpKind::load, 1, reads_buffer, with_operands, any},
+    {Op::load_shared, "load_shared", OpKind::load, 1, reads_shared, with_operands, any},
 
-    {Op::local, "local", OpKind::statement, 1},
-    {Op::write, "write", OpKind::statement, 2},
-    {Op::store, "store", OpKind::statement, 2},
-    {Op::store_shared, "store_shared", OpKind::statement, 2},
-    {Op::atomic, "atomic", OpKind::statement, -1},
-    {Op::atomic_shared, "atomic_shared", OpKind::statement, -1},
-    {Op::barrier, "barrier", OpKind::statement, 0},
-    {Op::if_, "if", OpKind::statement, 1},
-    {Op::loop, "loop", OpKind::statement, 0},
-    {Op::break_, "break", OpKind::statement, 0},
+    {Op::local, "local", OpKind::local, 1, writes_local, with_operands, any},
+    {Op::write, "write", OpKind::write, 2, writes_local, never, any},
+    {Op::store, "store", OpKind::store, 2, writes_buffer, never, any},
+    {Op::store_shared, "store_shared", OpKind::store, 2, writes_shared, never, any},
+    {Op::atomic, "atomic", OpKind::atomic, -1, writes_buffer, always, any},
+    {Op::atomic_shared, "atomic_shared", OpKind::atomic, -1, writes_shared, always, any},
+    {Op::barrier, "barrier", OpKind::barrier, 0, synchronizes, never, all},
+    {Op::if_, "if", OpKind::control, 1, branches, never, any},
+    {Op::loop, "loop", OpKind::control, 0, branches, never, any},
+    {Op::break_, "break", OpKind::control, 0, branches, never, any},
 });
 
+/// Rows are in the order of Op, and operators lie where operator_table.hpp expects them.
 constexpr bool follows_the_enum() {
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    if (table[row].op != static_cast<Op>(row)) {
+  for (std::size_t k = 0; k < table.size(); ++k) {
+    const OpInfo& row = table[k];
+    const bool operates = row.kind == OpKind::arithmetic || row.kind == OpKind::comparison;
+    if (row.op != static_cast<Op>(k) || is_operator(row.op) != operates ||
+        is_integer_operator(row.op) != (operates && row.domain != Domain::real)) {
       return false;
     }
   }
@@ -101,20 +123,37 @@ bool contains(Domain domain, DType dtype) {
 }
 
 bool is_scalar_operation(Op op) {
-  const OpKind kind = info(op).kind;
-  return kind == OpKind::arithmetic || kind == OpKind::comparison || kind == OpKind::conversion;
+  return is_operator(op) || info(op).kind == OpKind::conversion;
 }
 
 bool is_pure(Op op) {
-  return info(op).kind != OpKind::read && info(op).kind != OpKind::statement;
+  return info(op).effect == none && info(op).reach == any;
+}
+
+bool is_leaf(Op op) {
+  return is_pure(op) && info(op).arity == 0;
+}
+
+bool is_read(Op op) {
+  const Effect effect = info(op).effect;
+  return effect == reads_local || effect == reads_buffer || effect == reads_shared;
+}
+
+bool is_statement(Op op) {
+  return !is_pure(op) && !is_read(op);
 }
 
 bool has_side_effect(Op op) {
-  return op >= Op::store && op <= Op::barrier;
+  const Effect effect = info(op).effect;
+  return effect == writes_buffer || effect == writes_shared || effect == synchronizes;
+}
+
+bool uses_buffer(Op op) {
+  return info(op).effect == reads_buffer || info(op).effect == writes_buffer;
 }
 
 bool uses_shared_array(Op op) {
-  return op == Op::load_shared || op == Op::store_shared || op == Op::atomic_shared;
+  return info(op).effect == reads_shared || info(op).effect == writes_shared;
 }
 
 }  // namespace variate::ir

@@ -7,9 +7,10 @@
 
 namespace variate::ir {
 
-/// `#` below is the instruction's immediate. evaluate.hpp defines the scalar operations.
+/// Internal, like all of this header: the opcodes. `#` below is the instruction's immediate.
+/// evaluate.hpp defines the scalar operations.
 enum class Op : u8 {
-  // Leaves, which always stand in the outermost region of their function.
+  // Leaves, which always lie in the outermost region of their function.
   constant,         // the scalar whose bits are #
   argument,         // the kernel's scalar parameter #
   buffer_size,      // u64: the number of elements in the kernel's buffer parameter #
@@ -56,7 +57,7 @@ enum class Op : u8 {
   lookup,     // row (u32 index, clamped to the last) of table #
   call,       // function # of (arguments...)
 
-  read,         // the present value of (local)
+  read,         // the current value of (local)
   load,         // a scalar or a line of buffer #, from element (u64 index) on; any alignment
   load_shared,  // a scalar of shared array #, at (u32 index)
 
@@ -66,21 +67,57 @@ enum class Op : u8 {
   store_shared,  // into shared array #, at (u32 index), (a scalar)
   atomic,  // on an i32 or u32 of buffer #, (u64 index, value[, expected]); yields the old value
   atomic_shared,  // the same on shared array #, at a u32 index
-  barrier,        // the workgroup meets, and then sees all that it stored, in buffers too
+  barrier,        // waits for the workgroup, and orders its shared and buffer accesses
   if_,            // (condition), with two regions: then and else
   loop,           // repeats its one region until a break_
   break_,         // leaves the innermost loop; always the last of its region
 };
 
+/// The classes of instruction, as LLVM has them. Opcodes of one kind differ only in a detail, such
+/// as the operator or the address space. Code that must handle every opcode switches on this.
 enum class OpKind : u8 {
-  leaf,
+  constant,
+  argument,
+  buffer_size,
+  input,
+  workgroup_index,
+  local_index,
   arithmetic,  // the result has the operands' type
   comparison,  // the result is a bool
   conversion,  // the result has a type of its own
-  pure,        // any other function of its operands alone
-  read,        // depends on the writes and stores before it
-  statement,
+  select,
+  make_line,
+  extract,
+  lookup,
+  call,
+  read,
+  load,
+  local,
+  write,
+  store,
+  atomic,
+  barrier,
+  control,  // if_, loop and break_
 };
+
+/// What an instruction does besides computing a result. An atomic counts as a write.
+enum class Effect : u8 {
+  none,
+  reads_local,
+  writes_local,
+  reads_buffer,
+  writes_buffer,
+  reads_shared,
+  writes_shared,
+  synchronizes,
+  branches
+};
+
+/// Whether the result can differ among the invocations of a workgroup.
+enum class Varies : u8 { never, with_operands, always };
+
+/// Which invocations of a workgroup must reach an instruction together.
+enum class Reach : u8 { any, all };
 
 /// The scalar types that an operation takes. f16 and bf16 belong to `any` alone.
 enum class Domain : u8 { any, comparable, number, integer, logical, real };
@@ -91,6 +128,9 @@ struct OpInfo {
   OpKind kind;
   /// The number of operands, or -1 where it varies.
   int arity;
+  Effect effect;
+  Varies varies;
+  Reach reach;
   Domain domain = Domain::any;
   /// The infix or prefix symbol that C, HIP and WGSL share, where there is one.
   std::string_view symbol = {};
@@ -107,9 +147,15 @@ bool is_scalar_operation(Op op);
 /// Whether it may be merged with an equal instruction, or moved wherever its operands are known.
 bool is_pure(Op op);
 
+/// Whether it is pure and has no operands.
+bool is_leaf(Op op);
+/// Whether it reads a local or memory, and changes nothing.
+bool is_read(Op op);
+/// Whether it is neither pure nor a read, so that it keeps its place in its region.
+bool is_statement(Op op);
 /// Whether other invocations or the host can tell that it ran.
 bool has_side_effect(Op op);
-
+bool uses_buffer(Op op);
 bool uses_shared_array(Op op);
 
 }  // namespace variate::ir

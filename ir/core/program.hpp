@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,9 @@ struct Function {
 
   const Instruction& operator[](ValueId id) const { return instructions[id]; }
   Type result_type() const { return instructions[*result].type; }
+  std::optional<u64> constant_bits(ValueId id) const {
+    return (*this)[id].op == Op::constant ? std::optional((*this)[id].immediate) : std::nullopt;
+  }
 };
 
 struct Parameter {
@@ -118,6 +122,18 @@ struct Program {
   std::string label;
 
   const std::string& name() const { return kernel.name; }
+  /// The name of the buffer or shared array that a load, a store or an atomic uses.
+  const std::string& array_name(const Instruction& access) const {
+    return uses_buffer(access.op) ? parameters[access.immediate].name
+                                  : shared[access.immediate].name;
+  }
+  /// Whether any instruction of the kernel or of a function satisfies the predicate.
+  bool contains(bool (*predicate)(const Instruction&)) const {
+    const auto in = [&](const Function& each) {
+      return std::ranges::any_of(each.instructions, predicate);
+    };
+    return in(kernel) || std::ranges::any_of(functions, in);
+  }
 };
 
 }  // namespace variate::ir

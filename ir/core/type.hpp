@@ -50,15 +50,32 @@ inline constexpr std::array all_dtypes = {
     DType::boolean, DType::i8,  DType::i16, DType::i32,  DType::i64, DType::u8, DType::u16,
     DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64};
 
+namespace ir {
+
+/// Internal: in the order of DType.
+inline constexpr std::array<int, all_dtypes.size()> dtype_sizes = {1, 1, 2, 4, 8, 1, 2,
+                                                                   4, 8, 2, 2, 4, 8};
+
+/// Internal: makes messages use NumPy's names for dtypes, for the rest of the process.
+void use_numpy_dtype_names();
+
+}  // namespace ir
+
+/// The dtype's short name, such as "f32".
 std::string_view name_of(DType dtype);
 /// The dtype's name for a message: "f32", or "float32" after `ir::use_numpy_dtype_names`.
 std::string dtype_text(DType dtype);
 /// Throws an InputError that suggests the nearest name.
 DType parse_dtype(std::string_view name);
-/// Bytes in memory. A bool takes one, which holds 0 or 1.
-int size_of(DType dtype);
-/// Bits of a value. A bool has one.
-int bits_of(DType dtype);
+
+/// The bytes that a value takes in memory. A bool takes one, which holds 0 or 1.
+constexpr int size_of(DType dtype) {
+  return ir::dtype_sizes[static_cast<std::size_t>(dtype)];
+}
+/// The bits of a value. A bool has one.
+constexpr int bits_of(DType dtype) {
+  return dtype == DType::boolean ? 1 : 8 * size_of(dtype);
+}
 
 constexpr bool is_signed(DType dtype) {
   return dtype >= DType::i8 && dtype <= DType::i64;
@@ -117,12 +134,5 @@ struct Type {
 
 /// As in "f32" or "u32x4".
 std::string name_of(Type type);
-
-namespace ir {
-
-/// For a front end whose users know NumPy's names. It holds for the rest of the process.
-void use_numpy_dtype_names();
-
-}  // namespace ir
 
 }  // namespace variate

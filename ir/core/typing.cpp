@@ -45,32 +45,22 @@ bool fits_atomic(const Instruction& instruction, DType dtype, Type index, const 
          operands == expected;
 }
 
-bool fits_shared_use(const SharedArray& array, const Instruction& instruction,
-                     const Types& operands) {
-  const Type element{array.dtype};
-  switch (instruction.op) {
-    case Op::load_shared: return operands[0] == index32 && instruction.type == element;
-    case Op::store_shared: return operands == Types{index32, element};
-    default: return fits_atomic(instruction, array.dtype, index32, operands);
+bool fits_access(const Program& program, const Instruction& instruction, const Types& operands) {
+  const u64 number = instruction.immediate;
+  const bool is_shared = uses_shared_array(instruction.op);
+  if (number >= (is_shared ? program.shared.size() : program.parameters.size())) {
+    return false;
   }
-}
-
-bool fits_parameter_use(const Parameter& parameter, const Instruction& instruction,
-                        const Types& operands) {
-  const Type type = instruction.type;
-  switch (instruction.op) {
-    case Op::argument: return !parameter.is_buffer() && type == Type{parameter.dtype};
-    case Op::buffer_size: return parameter.is_buffer() && type == index64;
-    case Op::atomic:
-      return parameter.access == Access::read_write &&
-             fits_atomic(instruction, parameter.dtype, index64, operands);
-    case Op::load:
-      return parameter.is_buffer() && parameter.access != Access::write && operands[0] == index64 &&
-             type.scalar == parameter.dtype;
-    default:
-      return parameter.is_buffer() && parameter.access != Access::read && operands[0] == index64 &&
-             operands[1].scalar == parameter.dtype;
+  const DType dtype = is_shared ? program.shared[number].dtype : program.parameters[number].dtype;
+  const Access access = is_shared ? Access::read_write : program.parameters[number].access;
+  const Type index = is_shared ? index32 : index64;
+  if (info(instruction.op).kind == OpKind::atomic) {
+    return access == Access::read_write && fits_atomic(instruction, dtype, index, operands);
   }
+  const bool loads = is_read(instruction.op);
+  const Type moved = loads ? instruction.type : operands[1];
+  return (access == Access::read_write || access == (loads ? Access::read : Access::write)) &&
+         operands[0] == index && moved.scalar == dtype && !(is_shared && moved.is_line());
 }
 
 bool fits_call(const Function& callee, Type type, const Types& operands) {
@@ -82,50 +72,50 @@ bool fits(const Program& program, const Function& function, const Instruction& i
           const Types& operands) {
   const Type type = instruction.type;
   const u64 number = instruction.immediate;
-  switch (instruction.op) {
-    case Op::constant: return type.width == 1 && number <= all_ones(type.scalar);
-    case Op::argument:
-    case Op::buffer_size:
-    case Op::load:
-    case Op::atomic:
-    case Op::store:
-      return number < program.parameters.size() &&
-             fits_parameter_use(program.parameters[number], instruction, operands);
-    case Op::load_shared:
-    case Op::store_shared:
-    case Op::atomic_shared:
-      return number < program.shared.size() &&
-             fits_shared_use(program.shared[number], instruction, operands);
-    case Op::input: return number < function.inputs.size() && type == function.inputs[number].type;
-    case Op::workgroup_index:
-    case Op::local_index: return type == index32;
-    case Op::select: return operands == Types{boolean, type, type};
-    case Op::make_line: return type.is_line() && operands == Types(type.width, Type{type.scalar});
-    case Op::extract:
+  const bool is_parameter = number < program.parameters.size();
+  switch (info(instruction.op).kind) {
+    case OpKind::constant: return type.width == 1 && number <= all_ones(type.scalar);
+    case OpKind::argument:
+      return is_parameter && !program.parameters[number].is_buffer() &&
+             type == Type{program.parameters[number].dtype};
+    case OpKind::buffer_size:
+      return is_parameter && program.parameters[number].is_buffer() && type == index64;
+    case OpKind::input:
+      return number < function.inputs.size() && type == function.inputs[number].type;
+    case OpKind::workgroup_index:
+    case OpKind::local_index: return type == index32;
+    case OpKind::arithmetic:
+    case OpKind::comparison:
+    case OpKind::conversion: return fits_scalar_operation(instruction, operands);
+    case OpKind::select: return operands == Types{boolean, type, type};
+    case OpKind::make_line:
+      return type.is_line() && operands == Types(type.width, Type{type.scalar});
+    case OpKind::extract:
       return operands[0].is_line() && number < static_cast<u64>(operands[0].width) &&
              type == Type{operands[0].scalar};
-    case Op::lookup:
+    case OpKind::lookup:
       return number < program.tables.size() && operands[0] == index32 &&
              type == program.tables[number].row;
-    case Op::call:
+    case OpKind::call:
       return number < program.functions.size() &&
              fits_call(program.functions[number], type, operands);
-    case Op::read:
-    case Op::local: return type == operands[0];
-    case Op::write: return operands[0] == operands[1];
-    case Op::if_: return operands[0] == boolean;
-    case Op::barrier:
-    case Op::loop:
-    case Op::break_: return true;
-    default: return fits_scalar_operation(instruction, operands);
+    case OpKind::read:
+    case OpKind::local: return type == operands[0];
+    case OpKind::write: return operands[0] == operands[1];
+    case OpKind::load:
+    case OpKind::store:
+    case OpKind::atomic: return fits_access(program, instruction, operands);
+    case OpKind::barrier: return true;
+    case OpKind::control: return instruction.op != Op::if_ || operands[0] == boolean;
   }
+  return false;
 }
 
 std::string_view advice(const OpInfo& op) {
   if (op.op == Op::bit_cast) {
     return "both types need the same size; use cast to convert a value";
   }
-  if (op.op == Op::atomic || op.op == Op::atomic_shared) {
+  if (op.kind == OpKind::atomic) {
     return "it needs an InOut or a Shared of i32 or u32, which every device has atomics for";
   }
   switch (op.domain) {
@@ -134,8 +124,9 @@ std::string_view advice(const OpInfo& op) {
     case Domain::integer: return "it needs integers of one type; cast or bit_cast them";
     case Domain::logical: return "it needs integers or bools of one type; cast or bit_cast them";
     case Domain::real: return "it needs floats of one type; cast them";
-    default: return "make the types and line sizes agree";
+    case Domain::any: break;
   }
+  return "make the types and line sizes agree";
 }
 
 std::string mismatch(const Instruction& instruction, const Types& operands) {
@@ -159,8 +150,8 @@ std::string type_error(const Program& program, const Function& function,
   if (op.arity >= 0 && instruction.operands.size() != static_cast<std::size_t>(op.arity)) {
     return fmt::format("'{}' takes {} operands", op.name, op.arity);
   }
-  const bool has_value = op.kind != OpKind::statement || op.op == Op::local ||
-                         op.op == Op::atomic || op.op == Op::atomic_shared;
+  const bool has_value = op.kind != OpKind::write && op.kind != OpKind::store &&
+                         op.kind != OpKind::barrier && op.kind != OpKind::control;
   const int width = instruction.type.width;
   if (has_value ? width < 1 || width > 2 * max_line_size : width != 0) {
     return fmt::format("a line holds 1 to {} values, not {}", max_line_size, width);
@@ -178,9 +169,8 @@ std::string type_error(const Program& program, const Function& function,
 }
 
 bool needs_kernel(Op op) {
-  const bool is_leaf = info(op).kind == OpKind::leaf;
-  return op == Op::load || op == Op::load_shared || has_side_effect(op) ||
-         (is_leaf && op != Op::constant && op != Op::input);
+  return uses_buffer(op) || uses_shared_array(op) || info(op).reach == Reach::all ||
+         (is_leaf(op) && op != Op::constant && op != Op::input);
 }
 
 }  // namespace variate::ir

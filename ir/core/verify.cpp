@@ -55,7 +55,7 @@ class Verifier {
       if (instruction.op == Op::break_) {
         require(in_loop && id == region.back(), "a break must end a region inside a loop");
       }
-      if (info(instruction.op).kind == OpKind::leaf) {
+      if (is_leaf(instruction.op)) {
         require(&region == &function_.body, "a leaf must stand in the outermost region");
       }
       for (const Region& nested : instruction.regions) {

@@ -130,45 +130,46 @@ class Interpreter {
     const auto operand = [&](std::size_t k) { return frame[instruction.operands[k]]; };
     const auto yield = [&](const u64* from) { std::copy_n(from, instruction.type.width, result); };
     const u64 number = instruction.immediate;
-    switch (instruction.op) {
-      case Op::constant: *result = number; break;
-      case Op::argument: *result = bindings_[number].bits; break;
-      case Op::buffer_size: *result = bindings_[number].size; break;
-      case Op::input: yield(frame.inputs[number]); break;
-      case Op::workgroup_index: *result = workgroup_index_; break;
-      case Op::local_index: *result = local_index_; break;
-      case Op::select: yield(operand(*operand(0) != 0 ? 1 : 2)); break;
-      case Op::make_line:
+    switch (info(instruction.op).kind) {
+      case OpKind::constant: *result = number; break;
+      case OpKind::argument: *result = bindings_[number].bits; break;
+      case OpKind::buffer_size: *result = bindings_[number].size; break;
+      case OpKind::input: yield(frame.inputs[number]); break;
+      case OpKind::workgroup_index: *result = workgroup_index_; break;
+      case OpKind::local_index: *result = local_index_; break;
+      case OpKind::arithmetic:
+      case OpKind::comparison:
+      case OpKind::conversion: *result = compute(frame, instruction); break;
+      case OpKind::select: yield(operand(*operand(0) != 0 ? 1 : 2)); break;
+      case OpKind::make_line:
         for (std::size_t k = 0; k < instruction.operands.size(); ++k) {
           result[k] = *operand(k);
         }
         break;
-      case Op::extract: *result = operand(0)[number]; break;
-      case Op::lookup: yield(row(program_.tables[number], *operand(0))); break;
-      case Op::call: yield(call(frame, instruction)); break;
-      case Op::read:
-      case Op::local: yield(operand(0)); break;
-      case Op::write:
+      case OpKind::extract: *result = operand(0)[number]; break;
+      case OpKind::lookup: yield(row(program_.tables[number], *operand(0))); break;
+      case OpKind::call: yield(call(frame, instruction)); break;
+      case OpKind::read:
+      case OpKind::local: yield(operand(0)); break;
+      case OpKind::write:
         std::copy_n(operand(1), stored_type(frame, instruction).width, operand(0));
         break;
-      case Op::load:
-      case Op::load_shared:
+      case OpKind::load:
         for (int k = 0; k < instruction.type.width; ++k) {
           result[k] = memory_.load(instruction, *operand(0), k);
         }
         break;
-      case Op::store:
-      case Op::store_shared:
+      case OpKind::store:
         for (int k = 0; k < stored_type(frame, instruction).width; ++k) {
           memory_.store(instruction, *operand(0), k, operand(1)[k]);
         }
         break;
-      case Op::atomic:
-      case Op::atomic_shared:
+      case OpKind::atomic:
         *result = memory_.update(instruction, *operand(0), *operand(1),
                                  *frame[instruction.operands.back()]);
         break;
-      default: *result = compute(frame, instruction);
+      case OpKind::barrier:
+      case OpKind::control: throw InternalError("control flow is no single step");
     }
   }
 

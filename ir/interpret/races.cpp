@@ -72,9 +72,7 @@ void RaceDetector::check(const Instruction& access, u64 index, const Use& earlie
       (access.op == Op::atomic_shared && earlier.access->op == Op::atomic_shared)) {
     return;
   }
-  const std::string& array = uses_shared_array(access.op)
-                                 ? program_.shared[access.immediate].name
-                                 : program_.parameters[access.immediate].name;
+  const std::string& array = program_.array_name(access);
   const bool is_own_workgroup = earlier.workgroup == workgroup_;
   throw KernelError(
       access.where,

@@ -14,10 +14,6 @@ namespace {
 constexpr u64 axis_tag = 0xa5;
 constexpr int coordinate_bits = 48;
 
-bool is_access(Op op) {
-  return op == Op::load || op == Op::store || op == Op::atomic || uses_shared_array(op);
-}
-
 AnyValue size_of_array(const Program& program, const Instruction& access) {
   if (uses_shared_array(access.op)) {
     return constant(DType::u64, program.shared[access.immediate].size, access.where);
@@ -67,7 +63,7 @@ CheckedProgram add_bounds_checks(const Program& program) {
       return Builder::current(access.where)
           .add({.op = Op::select, .type = access.type, .where = access.where}, operands);
     }
-    if (!is_access(access.op)) {
+    if (!uses_buffer(access.op) && !uses_shared_array(access.op)) {
       return std::nullopt;
     }
     const SourceLine where = access.where;
@@ -106,24 +102,23 @@ AnyValue outside_axis(std::size_t axis, AnyValue coordinate, SourceLine where) {
 }
 
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size) {
+  const std::string array = in_quotes(program.array_name(access));
   if (index >> (coordinate_bits + 8) == axis_tag) {
     constexpr int unused = 64 - coordinate_bits;
     return {access.where,
             fmt::format("{} at index {} is outside axis {} of the tensor {}; guard it with if_",
                         info(access.op).name, static_cast<i64>(index << unused) >> unused,
-                        index >> coordinate_bits & 0xff,
-                        in_quotes(program.parameters[access.immediate].name))};
+                        index >> coordinate_bits & 0xff, array)};
   }
   if (uses_shared_array(access.op)) {
     return {access.where,
             fmt::format("index {} is outside the shared array {} of {} elements; guard it with if_",
-                        index, in_quotes(program.shared[access.immediate].name), size)};
+                        index, array, size)};
   }
   return {access.where,
           fmt::format("{} at index {} is outside the buffer {} of {} elements; guard it with if_, "
                       "as launches are rounded up to whole workgroups",
-                      info(access.op).name, index,
-                      in_quotes(program.parameters[access.immediate].name), size)};
+                      info(access.op).name, index, array, size)};
 }
 
 }  // namespace variate::ir

@@ -19,10 +19,6 @@ bool is_phase(const Instruction& instruction) {
   return instruction.op == Op::local && instruction.immediate == phase_local;
 }
 
-bool has_phase(const Function& function) {
-  return std::ranges::any_of(function.instructions, is_phase);
-}
-
 /// The phases whose values are known, by their new ids.
 using Known = std::map<ValueId, u64>;
 /// Empty where no invocation gets.
@@ -136,7 +132,7 @@ class Unroller {
 }  // namespace
 
 Program unroll_phases(Program program) {
-  if (!has_phase(program.kernel) && std::ranges::none_of(program.functions, has_phase)) {
+  if (!program.contains(is_phase)) {
     return program;
   }
   Program copy = program;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "variate/ir/core/bits.hpp"
+#include "variate/ir/core/evaluate.hpp"
 #include "variate/ir/core/half.hpp"
 #include "variate/ir/support/suggest.hpp"
 
@@ -31,14 +32,16 @@ std::string_view access_word(Access access) {
     case Access::read: return "in ";
     case Access::write: return "out ";
     case Access::read_write: return "inout ";
-    default: return "";
+    case Access::scalar: break;
   }
+  return "";
 }
 
-std::string atomic_word(const Instruction& instruction) {
-  constexpr std::array words = {"add ", "min ", "max ",      "and ",
-                                "or ",  "xor ", "exchange ", "compare_exchange "};
-  return words.at(static_cast<std::size_t>(instruction.atomic));
+std::string_view atomic_word(Atomic atomic) {
+  if (const std::optional<Op> op = operator_of(atomic)) {
+    return info(*op).name;
+  }
+  return atomic == Atomic::exchange ? "exchange" : "compare_exchange";
 }
 
 class Printer {
@@ -116,7 +119,7 @@ class Printer {
   void print_region(const Function& function, const Region& region) {
     ++depth_;
     for (const ValueId id : region) {
-      if (info(function[id].op).kind != OpKind::leaf) {
+      if (!is_leaf(function[id].op)) {
         print_instruction(function, id);
       }
     }
@@ -154,39 +157,36 @@ class Printer {
   }
 
   std::string immediate(const Instruction& instruction) const {
-    switch (instruction.op) {
-      case Op::extract: return fmt::format("[{}]", instruction.immediate);
-      case Op::lookup: return label(program_.tables, instruction.immediate);
-      case Op::call: return label(program_.functions, instruction.immediate);
-      case Op::load:
-      case Op::store: return label(program_.parameters, instruction.immediate);
-      case Op::load_shared:
-      case Op::store_shared: return label(program_.shared, instruction.immediate);
-      case Op::atomic:
-        return atomic_word(instruction) + label(program_.parameters, instruction.immediate);
-      case Op::atomic_shared:
-        return atomic_word(instruction) + label(program_.shared, instruction.immediate);
-      default: return "";
+    const Op op = instruction.op;
+    const u64 number = instruction.immediate;
+    if (uses_buffer(op) || uses_shared_array(op)) {
+      const std::string array =
+          uses_buffer(op) ? label(program_.parameters, number) : label(program_.shared, number);
+      const bool is_atomic = info(op).kind == OpKind::atomic;
+      return is_atomic ? fmt::format("{} {}", atomic_word(instruction.atomic), array) : array;
     }
+    if (op == Op::lookup || op == Op::call) {
+      return op == Op::call ? label(program_.functions, number) : label(program_.tables, number);
+    }
+    return op == Op::extract ? fmt::format("[{}]", number) : "";
   }
 
   /// Leaves are printed where they are used.
   std::string operand(const Function& function, ValueId id) const {
     const Instruction& value = function[id];
-    const DType dtype = value.type.scalar;
-    switch (value.op) {
-      case Op::constant:
-        if (is_unsigned(dtype) && value.immediate > 0xffff) {
-          return fmt::format("{:#x}", value.immediate);
-        }
-        return print_scalar(dtype, value.immediate);
-      case Op::argument: return label(program_.parameters, value.immediate);
-      case Op::buffer_size: return label(program_.parameters, value.immediate) + ".size";
-      case Op::input: return label(function.inputs, value.immediate);
-      case Op::workgroup_index:
-      case Op::local_index: return std::string(info(value.op).name);
-      default: return fmt::format("%{}{}", value.name.empty() ? "" : label(value.name) + ".", id);
+    const u64 number = value.immediate;
+    if (!is_leaf(value.op)) {
+      return fmt::format("%{}{}", value.name.empty() ? "" : label(value.name) + ".", id);
     }
+    if (value.op == Op::constant) {
+      const bool is_hex = is_unsigned(value.type.scalar) && number > 0xffff;
+      return is_hex ? fmt::format("{:#x}", number) : print_scalar(value.type.scalar, number);
+    }
+    if (value.op == Op::argument || value.op == Op::buffer_size) {
+      return label(program_.parameters, number) + (value.op == Op::argument ? "" : ".size");
+    }
+    return value.op == Op::input ? label(function.inputs, number)
+                                 : std::string(info(value.op).name);
   }
 
   const Program& program_;
@@ -202,15 +202,18 @@ std::string print(const Program& program, Tags tags) {
 }
 
 std::string print_scalar(DType dtype, u64 bits) {
-  switch (dtype) {
-    case DType::boolean: return bits != 0 ? "true" : "false";
-    case DType::f16: return fmt::to_string(to_float(from_bits<f16>(bits)));
-    case DType::bf16: return fmt::to_string(to_float(from_bits<bf16>(bits)));
-    case DType::f32: return fmt::to_string(from_bits<float>(bits));
-    case DType::f64: return fmt::to_string(from_bits<double>(bits));
-    default:
-      return is_signed(dtype) ? fmt::to_string(sign_extend(dtype, bits)) : fmt::to_string(bits);
+  if (is_half(dtype)) {
+    return fmt::to_string(dtype == DType::f16 ? to_float(from_bits<f16>(bits))
+                                              : to_float(from_bits<bf16>(bits)));
   }
+  if (is_float(dtype)) {
+    return dtype == DType::f32 ? fmt::to_string(from_bits<float>(bits))
+                               : fmt::to_string(from_bits<double>(bits));
+  }
+  if (dtype == DType::boolean) {
+    return bits != 0 ? "true" : "false";
+  }
+  return is_signed(dtype) ? fmt::to_string(sign_extend(dtype, bits)) : fmt::to_string(bits);
 }
 
 }  // namespace variate::ir

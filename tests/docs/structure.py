@@ -84,9 +84,9 @@ def gaps_in_ir_reference() -> Iterator[str]:
     """Each opcode and dtype must be in the first column of a table, by its printed name."""
     rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs/ir.md").read_text(), re.MULTILINE)
     listed = {name for row in rows for name in re.findall(r"`(\w+)`", row)}
-    opcodes = re.findall(r'\{Op::\w+, "(\w+)"', (ROOT / "ir/core/op.cpp").read_text())
+    opcodes = re.findall(r'[{(]Op::\w+, "(\w+)"', (ROOT / "ir/core/op.cpp").read_text())
     dtypes = re.findall(r'"(bool|b?[fiu]\d+)"', (ROOT / "ir/core/type.cpp").read_text())
-    if "break" not in opcodes or "f64" not in dtypes:
+    if not {"add", "break"} <= set(opcodes) or "f64" not in dtypes:
         yield "the opcodes or the dtypes have moved; point tests/docs/structure.py at them"
     for name in opcodes + dtypes:
         if name not in listed:

@@ -42,12 +42,12 @@ class WordExecutable final : public runtime::Executable {
       case Part::value: return {.bits = word(whole.bits)};
       case Part::size: return {.bits = word(whole.size)};
       case Part::offset: return {.bits = whole.offset / size_of(whole.dtype)};
-      default:
-        return {.owner = &inner_,
-                .memory = whole.memory,
-                .offset = begin,
-                .size = std::min<u64>(end_of(whole) - begin, page_bytes_) / 4};
+      case Part::page: break;
     }
+    return {.owner = &inner_,
+            .memory = whole.memory,
+            .offset = begin,
+            .size = std::min<u64>(end_of(whole) - begin, page_bytes_) / 4};
   }
 
   Backend& inner_;
