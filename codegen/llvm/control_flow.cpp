@@ -26,8 +26,8 @@ struct Scope {
 class ControlFlow {
  public:
   ControlFlow(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-              const Uniformity& uniformity)
-      : code_(code), values_(values), kernel_(kernel), uniformity_(uniformity) {}
+              const ir::Divergence& divergence)
+      : code_(code), values_(values), kernel_(kernel), divergence_(divergence) {}
 
   void emit_region(std::span<const ValueId> region, Scope scope) {
     for (const ValueId id : region) {
@@ -35,7 +35,7 @@ class ControlFlow {
       code_.attribute_to(kernel_[id].where);
       if (kernel_[id].op == Op::if_) {
         emit_if(kernel_[id], scope);
-        if (uniformity_.drops_lanes[id]) {
+        if (divergence_.drops_lanes[id]) {
           drop_departed_lanes(scope);
         }
       } else if (kernel_[id].op == Op::loop) {
@@ -84,7 +84,7 @@ class ControlFlow {
   }
 
   void emit_loop(ValueId loop, Scope scope) {
-    const bool is_masked = uniformity_.drops_lanes[loop];
+    const bool is_masked = divergence_.drops_lanes[loop];
     const std::string top = code_.label("loop");
     scope.loop_exit = code_.label("endloop");
     scope.when_idle = scope.loop_exit;
@@ -102,7 +102,7 @@ class ControlFlow {
   }
 
   void emit_break(ValueId id, const Scope& scope) {
-    if (!uniformity_.drops_lanes[id]) {
+    if (!divergence_.drops_lanes[id]) {
       code_.jump(scope.loop_exit);
       return;
     }
@@ -122,15 +122,15 @@ class ControlFlow {
   LaneBuilder& code_;
   ValueEmitter& values_;
   const ir::Function& kernel_;
-  const Uniformity& uniformity_;
+  const ir::Divergence& divergence_;
 };
 
 }  // namespace
 
 void emit_lanes(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-                const Uniformity& uniformity, std::span<const ValueId> instructions,
+                const ir::Divergence& divergence, std::span<const ValueId> instructions,
                 const Mask& mask, const std::string& on_break) {
-  ControlFlow(code, values, kernel, uniformity)
+  ControlFlow(code, values, kernel, divergence)
       .emit_region(instructions, {.mask = mask, .loop_exit = on_break});
 }
 

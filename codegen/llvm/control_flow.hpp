@@ -10,7 +10,7 @@ namespace variate::codegen::llvm {
 /// branch, and any other narrows the mask. Whatever touches memory or loops runs only while some
 /// lane does. A break out of a loop around them all goes to the label `on_break`.
 void emit_lanes(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-                const Uniformity& uniformity, std::span<const ir::ValueId> instructions,
+                const ir::Divergence& divergence, std::span<const ir::ValueId> instructions,
                 const Mask& mask, const std::string& on_break);
 
 }  // namespace variate::codegen::llvm

@@ -55,14 +55,14 @@ std::string emit(const ir::Program& source, const Target& cpu, ir::Tags tags,
                  const std::string& symbol) {
   const Target target = fitted_to_rows(cpu, source);
   const ir::Program program = lowered(source, target);
-  const Uniformity uniformity = analyse_uniformity(program.kernel, target.lanes);
+  const ir::Divergence divergence = analyse_uniformity(program.kernel, target.lanes);
   LaneBuilder code(target);
   code.set_tags(tags);
   MemoryAccess memory(code, {int1, "%streaming"});
-  ValueEmitter values(code, memory, program, uniformity.patterns, {Type::pointer(), "%arguments"});
+  ValueEmitter values(code, memory, program, divergence.patterns, {Type::pointer(), "%arguments"});
 
   code.count("workgroup", {int32, "%begin"}, {int32, "%end"}, 1, [&](const Value& workgroup) {
-    emit_workgroup(code, values, program, uniformity, workgroup);
+    emit_workgroup(code, values, program, divergence, workgroup);
   });
   memory.finish();
   code.statement("ret void");

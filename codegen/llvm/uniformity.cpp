@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <span>
-#include <utility>
 
 #include "variate/ir/core/bits.hpp"
 
@@ -13,188 +12,63 @@ namespace {
 using ir::Instruction;
 using ir::Op;
 using ir::ValueId;
-
-constexpr Pattern varying{.is_varying = true};
+using ir::varying;
 
 Pattern affine(DType dtype, u64 stride, int zeros) {
   return {.stride = stride & ir::all_ones(dtype), .zeros = std::min(zeros, bits_of(dtype))};
 }
 
-Pattern join(const Pattern& a, const Pattern& b) {
-  if (a.is_varying || b.is_varying || a.stride != b.stride) {
-    return varying;
-  }
-  return {.stride = a.stride, .zeros = std::min(a.zeros, b.zeros)};
-}
-
-/// Starts from the hope that all is uniform, and walks the kernel until no local or loop changes.
-class Analysis {
+/// The transfer function for the operations that keep a value affine, or that say something about
+/// its low bits.
+class AffineRules {
  public:
-  Analysis(const ir::Function& kernel, int lanes)
-      : kernel_(kernel),
-        lanes_(lanes),
-        result_{std::vector<Pattern>(kernel.instructions.size()),
-                std::vector<bool>(kernel.instructions.size())},
-        last_reads_(kernel.instructions.size()) {
-    for (ValueId id = 0; id < kernel.instructions.size(); ++id) {
-      if (kernel[id].op == Op::read) {
-        last_reads_[kernel[id].operands[0]] = id;
-      }
-    }
-  }
+  AffineRules(const ir::Function& kernel, int lanes, std::span<const Pattern> patterns)
+      : kernel_(kernel), lanes_(lanes), patterns_(patterns) {}
 
-  Uniformity run() {
-    visit(kernel_.body);
-    is_first_walk_ = false;
-    while (std::exchange(changed_, false)) {
-      visit(kernel_.body);
+  std::optional<Pattern> pattern_of(const Instruction& instruction) const {
+    const Op op = instruction.op;
+    const DType dtype = instruction.type.scalar;
+    if (op == Op::constant) {
+      return affine(dtype, 0, std::countr_zero(instruction.immediate));
     }
-    return std::move(result_);
+    if (op == Op::local_index) {
+      return affine(dtype, 1, std::countr_zero(unsigned(lanes_)));
+    }
+    const auto is_varying = [&](ValueId id) { return patterns_[id].is_varying; };
+    if (!ir::is_scalar_operation(op) || !is_integer(dtype) ||
+        std::ranges::any_of(instruction.operands, is_varying)) {
+      return std::nullopt;
+    }
+    if (op == Op::add || op == Op::sub || op == Op::neg) {
+      return sum_pattern(instruction);
+    }
+    if (op == Op::mul || op == Op::bit_and) {
+      return op == Op::mul ? product_pattern(instruction) : mask_pattern(instruction);
+    }
+    if (op == Op::div || op == Op::rem) {
+      return division_pattern(instruction);
+    }
+    if (op == Op::shl || op == Op::shr) {
+      return shift_pattern(instruction);
+    }
+    return op == Op::convert || op == Op::bit_cast ? conversion_pattern(instruction) : std::nullopt;
   }
 
  private:
   const Pattern& operand(const Instruction& instruction, int k) const {
-    return result_.patterns[instruction.operands[k]];
+    return patterns_[instruction.operands[k]];
   }
 
   std::optional<u64> constant(const Instruction& instruction, int k) const {
-    const Instruction& source = kernel_[instruction.operands[k]];
-    return source.op == Op::constant ? std::optional(source.immediate) : std::nullopt;
+    return kernel_.constant_bits(instruction.operands[k]);
   }
 
-  void visit(const ir::Region& region) {
-    for (const ValueId id : region) {
-      const Instruction& instruction = kernel_[id];
-      switch (instruction.op) {
-        case Op::local: visit_local(id); break;
-        case Op::write: visit_write(instruction); break;
-        case Op::break_: visit_break(id); break;
-        case Op::store:
-        case Op::store_shared:
-        case Op::barrier: break;
-        case Op::if_:
-        case Op::loop:
-          enclosing_.push_back(id);
-          std::ranges::for_each(instruction.regions,
-                                [&](const ir::Region& inner) { visit(inner); });
-          enclosing_.pop_back();
-          break;
-        default: result_.patterns[id] = pattern_of(instruction);
-      }
-    }
-  }
-
-  void visit_local(ValueId local) {
-    if (is_first_walk_) {
-      result_.patterns[local] = operand(kernel_[local], 0);
-    } else {
-      admit(local, operand(kernel_[local], 0));
-    }
-  }
-
-  void visit_write(const Instruction& write) {
-    const ValueId local = write.operands[0];
-    admit(local, some_reader_may_miss_write(local) ? varying : operand(write, 1));
-  }
-
-  void admit(ValueId local, const Pattern& value) {
-    const Pattern joined = join(result_.patterns[local], value);
-    changed_ |= std::exchange(result_.patterns[local], joined) != joined;
-  }
-
-  bool is_divergent_if(ValueId id) const {
-    return kernel_[id].op == Op::if_ && !operand(kernel_[id], 0).is_uniform();
-  }
-
-  /// Ids follow the order of the code, so greater ones are inside the local's scope.
-  bool some_reader_may_miss_write(ValueId local) const {
-    bool is_outermost_loop = true;
-    for (const ValueId id : enclosing_) {
-      if (id > local && is_divergent_if(id)) {
-        return true;
-      }
-      if (id > local && kernel_[id].op == Op::loop) {
-        // Lanes that have left may lag behind if they never look again: a counter stays a scalar.
-        const bool lag_is_unseen = is_outermost_loop && last_reads_[local] <= last_id_within(id);
-        if (result_.drops_lanes[id] && !lag_is_unseen) {
-          return true;
-        }
-        is_outermost_loop = false;
-      }
-    }
-    return false;
-  }
-
-  ValueId last_id_within(ValueId id) const {
-    ValueId last = id;
-    for (const ir::Region& region : kernel_[id].regions) {
-      last = region.empty() ? last : last_id_within(region.back());
-    }
-    return last;
-  }
-
-  void visit_break(ValueId id) {
-    auto loop = enclosing_.end() - 1;
-    while (kernel_[*loop].op != Op::loop) {
-      --loop;
-    }
-    const std::span path(loop, enclosing_.end());
-    if (!result_.drops_lanes[id] &&
-        std::ranges::any_of(path, [&](ValueId outer) { return is_divergent_if(outer); })) {
-      changed_ = true;
-      result_.drops_lanes[id] = true;
-      for (const ValueId outer : path) {
-        result_.drops_lanes[outer] = true;
-      }
-    }
-  }
-
-  Pattern pattern_of(const Instruction& instruction) const {
-    const DType dtype = instruction.type.scalar;
-    switch (instruction.op) {
-      case Op::constant: return affine(dtype, 0, std::countr_zero(instruction.immediate));
-      case Op::local_index: return affine(dtype, 1, std::countr_zero(unsigned(lanes_)));
-      case Op::read: return operand(instruction, 0);
-      case Op::atomic:
-      case Op::atomic_shared: return varying;
-      default: break;
-    }
-    const auto any_operand = [&](auto has_property) {
-      return std::ranges::any_of(instruction.operands,
-                                 [&](ValueId id) { return has_property(result_.patterns[id]); });
-    };
-    if (any_operand([](const Pattern& pattern) { return pattern.is_varying; })) {
-      return varying;
-    }
-    if (const std::optional<Pattern> pattern = integer_pattern(instruction)) {
-      return *pattern;
-    }
-    return any_operand([](const Pattern& pattern) { return pattern.stride != 0; }) ? varying
-                                                                                   : Pattern{};
-  }
-
-  /// For the operations that keep a value affine, or say something of its low bits.
-  std::optional<Pattern> integer_pattern(const Instruction& instruction) const {
-    const DType dtype = instruction.type.scalar;
-    if (!ir::is_scalar_operation(instruction.op) || !is_integer(dtype)) {
-      return std::nullopt;
-    }
-    const Pattern& a = operand(instruction, 0);
-    const Pattern& b = result_.patterns[instruction.operands.back()];
-    switch (instruction.op) {
-      case Op::add: return affine(dtype, a.stride + b.stride, std::min(a.zeros, b.zeros));
-      case Op::sub: return affine(dtype, a.stride - b.stride, std::min(a.zeros, b.zeros));
-      case Op::neg: return affine(dtype, -a.stride, a.zeros);
-      case Op::mul: return product_pattern(instruction);
-      case Op::div:
-      case Op::rem: return division_pattern(instruction);
-      case Op::shl:
-      case Op::shr: return shift_pattern(instruction);
-      case Op::convert:
-      case Op::bit_cast: return conversion_pattern(instruction);
-      case Op::bit_and: return mask_pattern(instruction);
-      default: return std::nullopt;
-    }
+  Pattern sum_pattern(const Instruction& sum) const {
+    const Pattern& a = operand(sum, 0);
+    const Pattern& b = patterns_[sum.operands.back()];
+    const u64 stride =
+        (sum.op == Op::neg ? 0 : a.stride) + (sum.op == Op::add ? b.stride : -b.stride);
+    return affine(sum.type.scalar, stride, std::min(a.zeros, b.zeros));
   }
 
   Pattern product_pattern(const Instruction& product) const {
@@ -266,18 +140,17 @@ class Analysis {
 
   const ir::Function& kernel_;
   int lanes_;
-  Uniformity result_;
-  std::vector<ValueId> last_reads_;
-  /// The ifs and loops around the present instruction, outermost first.
-  std::vector<ValueId> enclosing_;
-  bool is_first_walk_ = true;
-  bool changed_ = false;
+  std::span<const Pattern> patterns_;
 };
 
 }  // namespace
 
-Uniformity analyse_uniformity(const ir::Function& kernel, int lanes) {
-  return Analysis(kernel, lanes).run();
+ir::Divergence analyse_uniformity(const ir::Function& kernel, int lanes) {
+  const auto refine = [&](ValueId id, std::span<const Pattern> patterns) {
+    return AffineRules(kernel, lanes, patterns).pattern_of(kernel[id]);
+  };
+  // Lanes run in lockstep, so the counter of a divergent loop can stay a scalar.
+  return ir::analyse_divergence(kernel, {.refine = refine, .ignores_departed_lanes = true});
 }
 
 }  // namespace variate::codegen::llvm

@@ -268,7 +268,7 @@ Place ValueEmitter::place(const Instruction& access, variate::Type type) {
     // 0.
     if (result.pattern.stride > 1) {
       result.index = natural(index);
-      result.pattern = {.is_varying = true};
+      result.pattern = ir::varying;
     }
     result.index = code_.resize(result.index, 64, true);
   }

@@ -41,11 +41,11 @@ struct Uses {
 class WorkgroupEmitter {
  public:
   WorkgroupEmitter(LaneBuilder& code, ValueEmitter& values, const ir::Program& program,
-                   const Uniformity& uniformity, Value workgroup)
+                   const ir::Divergence& divergence, Value workgroup)
       : code_(code),
         values_(values),
         kernel_(program.kernel),
-        uniformity_(uniformity),
+        divergence_(divergence),
         workgroup_(std::move(workgroup)),
         size_(program.workgroup_size),
         meets_(ir::find_barriers(kernel_)),
@@ -120,7 +120,7 @@ class WorkgroupEmitter {
     if (is_in_loop) {
       code_.store(constant(int1, 0), goes_on);
     }
-    emit_lanes(code_, values_, kernel_, uniformity_, phase, running_lanes(first_lane), on_break);
+    emit_lanes(code_, values_, kernel_, divergence_, phase, running_lanes(first_lane), on_break);
     if (kernel_[phase.back()].op != Op::break_) {
       keep_living(phase, next, first_lane);
       if (is_in_loop) {
@@ -165,7 +165,7 @@ class WorkgroupEmitter {
   LaneBuilder& code_;
   ValueEmitter& values_;
   const ir::Function& kernel_;
-  const Uniformity& uniformity_;
+  const ir::Divergence& divergence_;
   Value workgroup_;
   int size_;
   std::vector<bool> meets_;
@@ -176,8 +176,8 @@ class WorkgroupEmitter {
 }  // namespace
 
 void emit_workgroup(LaneBuilder& code, ValueEmitter& values, const ir::Program& program,
-                    const Uniformity& uniformity, const Value& workgroup) {
-  WorkgroupEmitter emitter(code, values, program, uniformity, workgroup);
+                    const ir::Divergence& divergence, const Value& workgroup) {
+  WorkgroupEmitter emitter(code, values, program, divergence, workgroup);
   emitter.emit_together(program.kernel.body, "");
   if (emitter.kept_bytes() > max_kept_bytes) {
     throw InputError(fmt::format(

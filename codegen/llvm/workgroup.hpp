@@ -11,6 +11,6 @@ namespace variate::codegen::llvm {
 /// from one phase into another is kept on the stack, once for each batch. The branches and loops
 /// between phases go the same way for every invocation, and are taken once for them all.
 void emit_workgroup(LaneBuilder& code, ValueEmitter& values, const ir::Program& program,
-                    const Uniformity& uniformity, const Value& workgroup);
+                    const ir::Divergence& divergence, const Value& workgroup);
 
 }  // namespace variate::codegen::llvm

@@ -9,7 +9,7 @@
 namespace variate::codegen::wgsl {
 
 ir::Program make_loads_uniform(ir::Program program) {
-  const std::vector<ir::ValueId> loads = ir::find_steering_loads(program);
+  const std::vector<ir::ValueId> loads = ir::find_loads_controlling_barriers(program);
   if (loads.empty()) {
     return program;
   }

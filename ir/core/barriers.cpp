@@ -1,11 +1,12 @@
 #include "variate/ir/core/barriers.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "variate/ir/core/divergence.hpp"
 
 namespace variate::ir {
 namespace {
@@ -23,9 +24,9 @@ bool mark_barriers(const Function& kernel, const Region& region, std::vector<boo
 }
 
 /// Finds the loads of shared memory that have a store to their array between the same two barriers.
-class UnsettledLoads {
+class RacyLoads {
  public:
-  explicit UnsettledLoads(const Function& kernel) : kernel_(kernel) {}
+  explicit RacyLoads(const Function& kernel) : kernel_(kernel) {}
 
   std::set<ValueId> find() {
     Accesses since_barrier;
@@ -58,7 +59,7 @@ class UnsettledLoads {
     }
   }
 
-  /// What reaches a loop's top only grows, so it is kept, and nested loops cost no more than one.
+  /// The set at a loop's top only grows. Keeping it stops nested loops from multiplying the work.
   Accesses visit_loop(ValueId loop, Accesses reaching) {
     Accesses& at_top = at_tops_[loop];
     Accesses at_breaks;
@@ -87,82 +88,30 @@ class UnsettledLoads {
   std::set<ValueId> found_;
 };
 
-/// Finds the values, locals, branches and loops that may differ within a workgroup.
-class Divergence {
- public:
-  /// What `varying_loads` of shared memory yield may differ, even at one index.
-  Divergence(const Program& program, std::set<ValueId> varying_loads)
-      : program_(program),
-        varying_loads_(std::move(varying_loads)),
-        varies_(program.kernel.instructions.size()),
-        is_apart_(varies_.size()) {
-    // A write or a break can reach back to the top of its loop, so go on until nothing changes.
-    do {
-      changed_ = false;
-      visit(program_.kernel.body, nullptr, 0);
-    } while (changed_);
-  }
+/// Invocations do not run in lockstep, so two may load different values from one element if it can
+/// be written meanwhile. That goes for writable buffers, and for `racy_loads` of shared memory.
+Divergence within_workgroup(const Program& program, const std::set<ValueId>& racy_loads) {
+  const auto refine = [&](ValueId id, std::span<const Pattern> /*patterns*/) {
+    const Instruction& load = program.kernel[id];
+    const bool is_writable =
+        load.op == Op::load && program.parameters[load.immediate].access != Access::read;
+    return is_writable || racy_loads.contains(id) ? std::optional(varying) : std::nullopt;
+  };
+  return analyse_divergence(program.kernel, {.refine = refine});
+}
 
-  /// Whether all of the workgroup makes it together, with one result.
-  bool is_uniform(ValueId id) const { return !varies_[id] && !is_apart_[id]; }
-  /// For the first barrier that some invocations might miss.
-  const std::optional<KernelError>& error() const { return error_; }
+bool needs_all(const Instruction& instruction) {
+  return info(instruction.op).reach == Reach::all;
+}
 
- private:
-  /// `cause` is the statement around this region at which invocations may part, if there is one.
-  void visit(const Region& region, const Instruction* cause, ValueId loop) {
-    for (const ValueId id : region) {
-      const Instruction& instruction = program_.kernel[id];
-      is_apart_[id] = cause != nullptr;
-      if (is_source(id) ||
-          std::ranges::any_of(instruction.operands, [&](ValueId used) { return varies_[used]; })) {
-        mark(id);
-      }
-      if (instruction.op == Op::write && (cause != nullptr || varies_[id])) {
-        mark(instruction.operands[0]);
-      } else if (instruction.op == Op::break_ && cause != nullptr) {
-        mark(loop);
-      } else if (instruction.op == Op::barrier && cause != nullptr && !error_) {
-        error_ = refusal(instruction, *cause);
-      }
-      for (const Region& nested : instruction.regions) {
-        visit(nested, varies_[id] ? &instruction : cause, instruction.op == Op::loop ? id : loop);
-      }
+/// The first instruction that all invocations must reach, but that some may miss.
+std::optional<ValueId> first_missed(const Function& kernel, const Divergence& divergence) {
+  for (ValueId id = 0; id < kernel.instructions.size(); ++id) {
+    if (needs_all(kernel[id]) && divergence.diverged_at[id]) {
+      return id;
     }
   }
-
-  bool is_source(ValueId id) const {
-    const Instruction& instruction = program_.kernel[id];
-    if (instruction.op == Op::load) {
-      return program_.parameters[instruction.immediate].access != Access::read;
-    }
-    return instruction.op == Op::local_index || instruction.op == Op::atomic ||
-           instruction.op == Op::atomic_shared || varying_loads_.contains(id);
-  }
-
-  void mark(ValueId id) {
-    changed_ = changed_ || !varies_[id];
-    varies_[id] = true;
-  }
-
-  static KernelError refusal(const Instruction& barrier, const Instruction& cause) {
-    return {barrier.where,
-            fmt::format("every invocation of a workgroup must reach a barrier, but they may part "
-                        "at the {} at {}:{}; move the barrier out of it, or decide by a shared "
-                        "value that is read between two barriers with no store to its array",
-                        info(cause.op).name, cause.where.file, cause.where.line)};
-  }
-
-  const Program& program_;
-  std::set<ValueId> varying_loads_;
-  std::vector<bool> varies_;
-  std::vector<bool> is_apart_;
-  std::optional<KernelError> error_;
-  bool changed_ = false;
-};
-
-bool has_barrier(const Program& program) {
-  return std::ranges::count(program.kernel.instructions, Op::barrier, &Instruction::op) > 0;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -174,27 +123,38 @@ std::vector<bool> find_barriers(const Function& kernel) {
 }
 
 void check_barriers(const Program& program) {
-  if (!has_barrier(program)) {
+  if (!program.contains(needs_all)) {
     return;
   }
-  const Divergence divergence(program, UnsettledLoads(program.kernel).find());
-  if (divergence.error()) {
-    throw KernelError(*divergence.error());
+  const Function& kernel = program.kernel;
+  const Divergence divergence = within_workgroup(program, RacyLoads(kernel).find());
+  if (const std::optional<ValueId> missed = first_missed(kernel, divergence)) {
+    const Instruction& cause = kernel[*divergence.diverged_at[*missed]];
+    throw KernelError(
+        kernel[*missed].where,
+        fmt::format("every invocation of a workgroup must reach a {0}, but they may diverge at "
+                    "the {1} at {2}:{3}; move the {0} out of it, or decide by a shared value "
+                    "that is read between two barriers with no store to its array",
+                    info(kernel[*missed].op).name, info(cause.op).name, cause.where.file,
+                    cause.where.line));
   }
 }
 
-std::vector<ValueId> find_steering_loads(const Program& program) {
+std::vector<ValueId> find_loads_controlling_barriers(const Program& program) {
   std::set<ValueId> loads;
   for (ValueId id = 0; id < program.kernel.instructions.size(); ++id) {
     if (program.kernel[id].op == Op::load_shared) {
       loads.insert(id);
     }
   }
-  if (!has_barrier(program) || !Divergence(program, loads).error()) {
+  if (!program.contains(needs_all) ||
+      !first_missed(program.kernel, within_workgroup(program, loads))) {
     return {};
   }
-  const Divergence divergence(program, UnsettledLoads(program.kernel).find());
-  std::erase_if(loads, [&](ValueId id) { return !divergence.is_uniform(id); });
+  const Divergence divergence = within_workgroup(program, RacyLoads(program.kernel).find());
+  std::erase_if(loads, [&](ValueId id) {
+    return divergence.patterns[id].is_varying || divergence.diverged_at[id];
+  });
   return {loads.begin(), loads.end()};
 }
 

@@ -55,6 +55,8 @@ TEST_CASE("a barrier that some invocations might miss is refused") {
   check_mistake(refused, [](auto, auto) { Var<u32> n = 1; loop([&] { break_if(n == 0); barrier(); if_(local_index() == 0, [&] { n = 0; }); }); });
   check_mistake(refused, [](auto, auto) { Shared<u32> s("s", 256); loop([&] { s[local_index()] = 1; barrier(); break_if(s[0] == 1); }); });
   check_mistake(refused, [](auto, auto) { Shared<u32> s("s", 256); loop([&] { barrier(); break_if(s[local_index()] == 1); }); });
+  check_mistake("may diverge at the loop", [](auto, auto) { Var<u32> n = 0; loop([&] { if_(workgroup_index() == 0, [] { barrier(); }); n += 1; break_if(n > local_index()); }); });
+  check_mistake("may diverge at the if", [](auto, auto) { Shared<u32> s("s", 1); if_(s[0].atomic(Atomic::add, 1) == 0, [] { barrier(); }); });
 }
 
 TEST_CASE("shared memory and atomics have limits") {
