@@ -4,9 +4,13 @@
 
 #include "variate/codegen/cuda/constant_pool.hpp"
 #include "variate/codegen/cuda/dialect.hpp"
+#include "variate/codegen/legalize/legalize.hpp"
 
 namespace variate::codegen {
 namespace {
+
+/// CUDA lacks nothing.
+constexpr Capabilities capabilities;
 
 /// For code that is compiled with someone else's flags. No flag contracts or approximates these
 /// intrinsics.
@@ -41,15 +45,17 @@ class PoolingDialect final : public CudaDialect {
 }  // namespace
 
 KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
-  if (const std::optional<ir::Program> pooled = cuda::pool_constants(program)) {
+  const ir::Program legal = legalize(program, capabilities).program;
+  if (const std::optional<ir::Program> pooled = cuda::pool_constants(legal)) {
     return print_c_like(*pooled, PoolingDialect(), tags);
   }
-  return print_c_like(program, CudaDialect(), tags);
+  return print_c_like(legal, CudaDialect(), tags);
 }
 
 std::string print_cuda_functions(const ir::Program& program, std::span<const std::string> entries) {
-  return program.math == Math::exact ? print_c_like_functions(program, entries, RoundingDialect())
-                                     : print_c_like_functions(program, entries, CudaDialect());
+  const ir::Program legal = legalize(program, capabilities).program;
+  return legal.math == Math::exact ? print_c_like_functions(legal, entries, RoundingDialect())
+                                   : print_c_like_functions(legal, entries, CudaDialect());
 }
 
 }  // namespace variate::codegen

@@ -82,20 +82,18 @@ class HipDialect final : public CudaDialect {
   }
 };
 
-/// Halves are rounded by integers, since the compiler may merge a conversion with the arithmetic
-/// beside it, whatever it is told about contraction.
-ir::Program lowered(const ir::Program& program) {
-  return legalize(program, {.f16_conversion = true, .bf16_conversion = true});
-}
+/// f16 and bf16 are converted in integer code, since the compiler may merge a conversion with the
+/// arithmetic beside it, whatever it is told about contraction.
+constexpr Capabilities capabilities{.has_f16_conversion = false, .has_bf16_conversion = false};
 
 }  // namespace
 
 KernelSource print_hip(const ir::Program& program, ir::Tags tags) {
-  return print_c_like(lowered(program), HipDialect(), tags);
+  return print_c_like(legalize(program, capabilities).program, HipDialect(), tags);
 }
 
 std::string print_hip_functions(const ir::Program& program, std::span<const std::string> entries) {
-  return print_c_like_functions(lowered(program), entries, HipDialect());
+  return print_c_like_functions(legalize(program, capabilities).program, entries, HipDialect());
 }
 
 }  // namespace variate::codegen

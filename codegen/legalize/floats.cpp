@@ -1,15 +1,13 @@
-#include "variate/codegen/legalize/floats.hpp"
-
 #include <cmath>
+#include <functional>
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/fma.hpp"
-#include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -39,8 +37,8 @@ Replacement round_correctly(Op op, Operands operands, const Inexact& inexact) {
   return std::nullopt;
 }
 
-Replacement mend_rounding(const ir::Instruction& instruction, Operands operands,
-                          const FloatFaults& faults) {
+Replacement replace_inexact(const FloatFaults& faults, const ir::Instruction& instruction,
+                            Operands operands) {
   if (instruction.type.scalar == DType::f64) {
     return round_correctly<double>(instruction.op, operands, faults.f64);
   }
@@ -87,8 +85,8 @@ struct ByBits {
 
   static X with_own_sign(Op op, X x) {
     const auto body = [op](X y) {
-      const X whole(ir::apply(op, {y.any()}, SourceLine::here()));
-      return bit_cast<Real>(bits(whole) | (bits(y) & Format::sign));
+      const X integer(ir::apply(op, {y.any()}, SourceLine::here()));
+      return bit_cast<Real>(bits(integer) | (bits(y) & Format::sign));
     };
     return function(op == Op::floor ? "floor" : "round", body, x);
   }
@@ -144,8 +142,8 @@ struct ByBits {
     return ir::trace_call({name, {"x"}}, std::array{x.any()}, body);
   }
 
-  static Replacement mend(const ir::Instruction& instruction, Operands operands,
-                          const FloatFaults& faults) {
+  static Replacement guard(const FloatFaults& faults, const ir::Instruction& instruction,
+                           Operands operands) {
     const DType result = instruction.type.scalar;
     if (faults.saturation && instruction.op == Op::convert && is_integer(result)) {
       return call_saturate(result, X(operands[0]));
@@ -156,32 +154,26 @@ struct ByBits {
   }
 };
 
-Replacement mend_special_values(const ir::Instruction& instruction, Operands operands,
-                                const FloatFaults& faults) {
+Replacement replace_unguarded(const FloatFaults& faults, const ir::Instruction& instruction,
+                              Operands operands) {
   if (!ir::is_scalar_operation(instruction.op)) {
     return std::nullopt;
   }
   const DType dtype = operands[0].type().scalar;
   if (dtype == DType::f32) {
-    return ByBits<float>::mend(instruction, operands, faults);
+    return ByBits<float>::guard(faults, instruction, operands);
   }
-  return dtype == DType::f64 ? ByBits<double>::mend(instruction, operands, faults) : std::nullopt;
+  return dtype == DType::f64 ? ByBits<double>::guard(faults, instruction, operands) : std::nullopt;
 }
 
 }  // namespace
 
-ir::Program legalize_floats(const ir::Program& program, const FloatFaults& faults) {
-  const FloatFaults mended =
-      program.math == Math::fast ? FloatFaults{.saturation = faults.saturation} : faults;
-  // In this order, since the fma through f64 compares floats too.
-  const auto round = [&](const ir::Instruction& instruction, Operands operands) {
-    return mend_rounding(instruction, operands, mended);
-  };
-  const auto compare = [&](const ir::Instruction& instruction, Operands operands) {
-    return mend_special_values(instruction, operands, mended);
-  };
-  const ir::Program rounded = ir::after_pass("mend_rounding", ir::rewrite(program, round));
-  return ir::after_pass("mend_special_values", ir::rewrite(rounded, compare));
+ir::Program correct_rounding(const ir::Program& program, const FloatFaults& faults) {
+  return ir::rewrite(program, std::bind_front(replace_inexact, faults));
+}
+
+ir::Program guard_special_values(const ir::Program& program, const FloatFaults& faults) {
+  return ir::rewrite(program, std::bind_front(replace_unguarded, faults));
 }
 
 }  // namespace variate::codegen

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "variate/ir/core/program.hpp"
-
 namespace variate::codegen {
 
 /// The operations on one float type that a device does not round as IEEE 754 says.
@@ -14,7 +12,7 @@ struct Inexact {
   bool operator==(const Inexact&) const = default;
 };
 
-/// What a shader compiler gets wrong. Any of it may be named for any target, as no result changes.
+/// What a shader compiler gets wrong. In fast math, only `saturation` is worked around.
 struct FloatFaults {
   Inexact f32 = {};
   Inexact f64 = {};
@@ -26,10 +24,8 @@ struct FloatFaults {
   /// Its conversions to integers are undefined out of range. What is left converts only to 32 and
   /// 64 bits, and its result is used only in range.
   bool saturation = false;
-};
 
-/// The program, with the faults worked around. Fast math mends only `saturation`. This writes
-/// integer code, so it comes before the passes that rewrite integers.
-ir::Program legalize_floats(const ir::Program& program, const FloatFaults& faults);
+  bool operator==(const FloatFaults&) const = default;
+};
 
 }  // namespace variate::codegen

@@ -1,46 +1,87 @@
 #include "variate/codegen/legalize/legalize.hpp"
 
-#include "variate/codegen/legalize/fma.hpp"
-#include "variate/codegen/legalize/half.hpp"
+#include "variate/codegen/legalize/emulation/half.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
 
-std::optional<AnyValue> replace_conversion(const Lacking& lacking, DType to, AnyValue x) {
+std::optional<AnyValue> replace_conversion(const Capabilities& target, DType to, AnyValue x) {
   const DType from = x.type().scalar;
-  if (lacking.f16_conversion && to == DType::f16) {
+  if (!target.has_f16_conversion && to == DType::f16) {
     return bit_cast(to, round_to_f16(Value<float>(x)));
   }
-  if (lacking.f16_conversion && from == DType::f16) {
+  if (!target.has_f16_conversion && from == DType::f16) {
     return widen_f16(bit_cast<u16>(x)).any();
   }
-  if (lacking.bf16_conversion && to == DType::bf16) {
+  if (!target.has_bf16_conversion && to == DType::bf16) {
     return bit_cast(to, round_to_bf16(Value<float>(x)));
   }
-  if (lacking.bf16_conversion && from == DType::bf16) {
+  if (!target.has_bf16_conversion && from == DType::bf16) {
     return widen_bf16(bit_cast<u16>(x)).any();
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-ir::Program legalize(const ir::Program& program, const Lacking& lacking) {
+ir::Program emulate_instructions(const ir::Program& program, const Capabilities& target) {
   const auto rule = [&](const ir::Instruction& instruction,
                         std::span<const AnyValue> operands) -> std::optional<AnyValue> {
     const DType dtype = instruction.type.scalar;
     if (instruction.op == ir::Op::convert) {
-      return replace_conversion(lacking, dtype, operands[0]);
+      return replace_conversion(target, dtype, operands[0]);
     }
-    if (instruction.op == ir::Op::fma && dtype == DType::f32 && lacking.f32_fma) {
+    if (instruction.op == ir::Op::fma && dtype == DType::f32 && !target.has_f32_fma) {
       using Real = Value<float>;
       return fma_through_f64(Real(operands[0]), Real(operands[1]), Real(operands[2])).any();
     }
     return std::nullopt;
   };
-  return ir::after_pass("legalize", ir::rewrite(program, rule));
+  return ir::rewrite(program, rule);
+}
+
+}  // namespace
+
+LegalProgram legalize(const ir::Program& program, const Capabilities& target,
+                      const Placement& placement) {
+  LegalProgram result{program};
+  const auto run_if = [&](bool is_needed, std::string_view name, auto pass, auto... options) {
+    if (is_needed) {
+      result.program = ir::after_pass(name, pass(result.program, options...));
+    }
+  };
+  // Fast math may approximate, but its conversions must still be defined.
+  const FloatFaults faults = program.math == Math::fast
+                                 ? FloatFaults{.saturation = target.float_faults.saturation}
+                                 : target.float_faults;
+  const bool lacks_instructions =
+      !target.has_f16_conversion || !target.has_bf16_conversion || !target.has_f32_fma;
+  const bool has_faults = target.float_faults != FloatFaults{};
+
+  // Either order of emulate_instructions and the next two is right, and only the text differs.
+  run_if(lacks_instructions && target.has_typed_memory, "emulate_instructions",
+         emulate_instructions, target);
+  run_if(has_faults, "correct_rounding", correct_rounding, faults);
+  run_if(has_faults, "guard_special_values", guard_special_values, faults);
+  if (!target.has_typed_memory) {
+    run_if(lacks_instructions, "emulate_instructions", emulate_instructions, target);
+    result = address_by_words(result.program, placement);
+    result.program = ir::after_pass("address_by_words", std::move(result.program));
+  }
+  run_if(!target.has_narrow_values, "widen_narrow_values", widen_narrow_values);
+  run_if(!target.has_wide_integers, "split_wide_integers", split_wide_integers);
+  run_if(!target.has_mul_hi, "split_mul_hi", split_mul_hi);
+  run_if(!target.has_total_operations, "expand_to_basic_operations", expand_to_basic_operations);
+  run_if(!target.has_uniform_shared_loads, "make_loads_uniform", make_loads_uniform);
+  run_if(!target.has_calls, "inline_functions", ir::inline_functions);
+  return result;
+}
+
+bool uses_f64(const ir::Program& program) {
+  return program.contains(
+      [](const ir::Instruction& each) { return each.type.scalar == DType::f64; });
 }
 
 }  // namespace variate::codegen

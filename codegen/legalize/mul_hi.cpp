@@ -1,8 +1,6 @@
-#include "variate/codegen/legalize/mul_hi.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/function.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -41,7 +39,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, std::span<co
 }  // namespace
 
 ir::Program split_mul_hi(const ir::Program& program) {
-  return ir::after_pass("split_mul_hi", ir::rewrite(program, replace));
+  return ir::rewrite(program, replace);
 }
 
 }  // namespace variate::codegen

@@ -1,9 +1,7 @@
-#include "variate/codegen/legalize/narrow_values.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/operator_table.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -124,7 +122,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operan
 }  // namespace
 
 ir::Program widen_narrow_values(const ir::Program& program) {
-  return ir::after_pass("widen_narrow_values", ir::retype(program, widen_type, replace));
+  return ir::retype(program, widen_type, replace);
 }
 
 }  // namespace variate::codegen

@@ -1,10 +1,8 @@
-#include "variate/codegen/legalize/wide_integers.hpp"
-
-#include "variate/codegen/legalize/pair.hpp"
+#include "variate/codegen/legalize/emulation/pair.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/operator_table.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -127,7 +125,7 @@ std::optional<AnyValue> replace(const ir::Instruction& instruction, DType operan
 }  // namespace
 
 ir::Program split_wide_integers(const ir::Program& program) {
-  return ir::after_pass("split_wide_integers", ir::retype(program, split_type, replace));
+  return ir::retype(program, split_type, replace);
 }
 
 }  // namespace variate::codegen

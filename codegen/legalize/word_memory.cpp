@@ -1,16 +1,14 @@
-#include "variate/codegen/legalize/word_memory.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/word_array.hpp"
+#include "variate/codegen/legalize/emulation/word_array.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/table.hpp"
-#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
@@ -92,10 +90,10 @@ void check_barriers_with_sharing(ir::Program program, const Placement::Region& r
 
 class WordAddresser {
  public:
-  WordAddresser(const ir::Program& program, Placement placement)
-      : old_(program), placement_(std::move(placement)) {}
+  WordAddresser(const ir::Program& program, const Placement& placement)
+      : old_(program), placement_(placement) {}
 
-  WordProgram run() {
+  LegalProgram run() {
     ir::Program header = old_;
     header.parameters.clear();
     header.grid_parameter.reset();
@@ -105,7 +103,7 @@ class WordAddresser {
     const auto rule = [&](const ir::Instruction& instruction, std::span<const AnyValue> operands) {
       return replace(instruction, operands);
     };
-    ir::Program program = ir::after_pass("address_by_words", ir::rewrite(old_, header, rule));
+    ir::Program program = ir::rewrite(old_, header, rule);
     return {std::move(program), std::move(sources_)};
   }
 
@@ -176,20 +174,20 @@ class WordAddresser {
   }
 
   const ir::Program& old_;
-  Placement placement_;
+  const Placement& placement_;
   std::vector<WordSource> sources_;
   std::map<std::size_t, WordArray> arrays_;
 };
 
 }  // namespace
 
-WordProgram address_by_words(const ir::Program& program, Placement placement) {
+LegalProgram address_by_words(const ir::Program& program, const Placement& placement) {
   for (const Placement::Region& region : placement.regions) {
     if (region.parameters.size() > 1) {
       check_barriers_with_sharing(program, region);
     }
   }
-  return WordAddresser(program, std::move(placement)).run();
+  return WordAddresser(program, placement).run();
 }
 
 }  // namespace variate::codegen

@@ -25,7 +25,7 @@ struct Placement {
   bool operator==(const Placement&) const = default;
 };
 
-/// What a launch gives to one parameter of a WordProgram.
+/// What a launch gives to one parameter of a LegalProgram.
 struct WordSource {
   enum class Part : u8 {
     value,   // the scalar's word #
@@ -40,15 +40,10 @@ struct WordSource {
   u32 number = 0;
 };
 
-struct WordProgram {
+struct LegalProgram {
   ir::Program program;
-  /// One for each of its parameters.
+  /// One for each of its parameters if they have been made words, and otherwise empty.
   std::vector<WordSource> sources;
 };
-
-/// The program with only i32, u32 and f32 in its parameters, shared arrays and tables, and no line
-/// loaded or stored. Buffers keep their bytes, and a region must have fewer than 2^32 words. A
-/// narrow value anywhere else takes a whole word.
-WordProgram address_by_words(const ir::Program& program, Placement placement = {});
 
 }  // namespace variate::codegen

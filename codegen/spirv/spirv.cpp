@@ -6,14 +6,11 @@
 
 #include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/spirv/function.hpp"
-#include "variate/codegen/spirv/lower.hpp"
 
 namespace variate::codegen::spirv {
 namespace {
 
-ir::Program prepare(const ir::Program& program, const Target& target) {
-  // Vulkan leaves the rounding to f16 open.
-  const Lacking halves{.f16_conversion = true, .bf16_conversion = true};
+Capabilities capabilities_of(const Target& target) {
   const FloatFaults faults{
       .f32 = target.inexact_f32,
       .f64 = target.inexact_f64,
@@ -21,7 +18,11 @@ ir::Program prepare(const ir::Program& program, const Target& target) {
       .special_values = !target.controls_f32.preserve_special_values ||
                         (target.has_f64 && !target.controls_f64.preserve_special_values),
       .saturation = true};
-  return lower(legalize_floats(legalize(program, halves), faults));
+  // Vulkan does not define the rounding to f16.
+  return {.has_f16_conversion = false,
+          .has_bf16_conversion = false,
+          .float_faults = faults,
+          .has_total_operations = false};
 }
 
 std::string comment(std::string text) {
@@ -82,7 +83,7 @@ std::string print_preamble(Module& module, const ir::Program& program, const Tar
 }  // namespace
 
 Shader print_shader(const ir::Program& program, const Target& target, ir::Tags tags) {
-  const ir::Program lowered = prepare(program, target);
+  const ir::Program lowered = legalize(program, capabilities_of(target)).program;
   Module module;
   const Resources resources(module, lowered, target.tables_in_buffer);
   Context context{lowered, module, resources, {}, tags};

@@ -5,11 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/words.hpp"
+#include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/wgsl/dialect.hpp"
 #include "variate/codegen/wgsl/roll_rounds.hpp"
 #include "variate/codegen/wgsl/tables.hpp"
-#include "variate/codegen/wgsl/uniform_loads.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
@@ -43,16 +42,23 @@ void check_limits(const ir::Program& program, bool binds_tables, const WgslLimit
         limits.argument_bytes, "bytes of scalars", "pass them in a buffer");
 }
 
-WordProgram lower(const ir::Program& program, const WgslOptions& options) {
+LegalProgram lower(const ir::Program& program, const WgslOptions& options) {
   if (uses_f64(program)) {
     throw InputError(
-        fmt::format("the kernel {} uses f64, which WebGPU does not have; use a 32-bit dtype, or "
+        fmt::format("the kernel {} uses {}, which WebGPU does not have; use a 32-bit dtype, or "
                     "another device",
-                    in_quotes(program.name())));
+                    in_quotes(program.name()), dtype_text(DType::f64)));
   }
-  const FloatFaults faults{.f32 = options.inexact, .special_values = true, .saturation = true};
-  WordProgram words = lower_to_words(legalize_floats(program, faults), options.placement);
-  words.program = wgsl::make_loads_uniform(std::move(words.program));
+  const Capabilities capabilities{
+      .has_f16_conversion = false,
+      .has_bf16_conversion = false,
+      .float_faults = {.f32 = options.inexact, .special_values = true, .saturation = true},
+      .has_typed_memory = false,
+      .has_narrow_values = false,
+      .has_wide_integers = false,
+      .has_mul_hi = false,
+      .has_uniform_shared_loads = false};
+  LegalProgram words = legalize(program, capabilities, options.placement);
   if (options.is_standalone) {
     words.program = wgsl::roll_rounds(words.program);
   }
@@ -60,7 +66,7 @@ WordProgram lower(const ir::Program& program, const WgslOptions& options) {
 }
 
 /// Pairs come first, so that they are aligned, and otherwise the author's order is kept.
-std::vector<wgsl::Interface::Field> lay_out_fields(const WordProgram& words) {
+std::vector<wgsl::Interface::Field> lay_out_fields(const LegalProgram& words) {
   std::vector<wgsl::Interface::Field> fields;
   for (std::size_t k = 0; k < words.sources.size(); ++k) {
     if (words.program.parameters[k].is_buffer()) {
@@ -79,21 +85,17 @@ std::vector<wgsl::Interface::Field> lay_out_fields(const WordProgram& words) {
   return fields;
 }
 
-bool trusts_device(const ir::Program& lowered) {
-  const auto has_such_operation = [](const ir::Function& function) {
-    return std::ranges::any_of(function.instructions, [](const ir::Instruction& each) {
-      return each.op == ir::Op::fma || (each.op == ir::Op::convert && is_float(each.type.scalar));
-    });
-  };
-  return has_such_operation(lowered.kernel) ||
-         std::ranges::any_of(lowered.functions, has_such_operation);
+bool relies_on_rounding(const ir::Instruction& instruction) {
+  return instruction.op == ir::Op::fma ||
+         (instruction.op == ir::Op::convert && is_float(instruction.type.scalar));
 }
 
 std::string caveat(const ir::Program& lowered, const WgslOptions& options) {
   if (lowered.math == Math::fast) {
     return "The math is fast: last bits differ between devices.";
   }
-  if (options.is_standalone && options.inexact != inexact_anywhere && trusts_device(lowered)) {
+  if (options.is_standalone && options.inexact != inexact_anywhere &&
+      lowered.contains(relies_on_rounding)) {
     return "The math is exact where fma is fused and f32() rounds to the nearest, as on GPUs. "
            "With --arch portable it relies on neither.";
   }
@@ -103,7 +105,7 @@ std::string caveat(const ir::Program& lowered, const WgslOptions& options) {
 }  // namespace
 
 WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
-  const WordProgram words = lower(program, options);
+  const LegalProgram words = lower(program, options);
   const bool embeds_tables = options.is_standalone && wgsl::tables_fit_in_source(words.program);
   const wgsl::Interface interface{.fields = lay_out_fields(words),
                                   .binds_tables = !words.program.tables.empty() && !embeds_tables};

@@ -1,7 +1,5 @@
 #include "tests/support/word_device.hpp"
 
-#include "variate/codegen/legalize/words.hpp"
-
 namespace variate::test {
 namespace {
 
@@ -25,7 +23,7 @@ class WordExecutable final : public runtime::Executable {
         placement.regions.push_back({{k}, static_cast<u32>((end - 1) / page_bytes_ + 1)});
       }
     }
-    const codegen::WordProgram words = codegen::lower_to_words(program_, placement);
+    const codegen::LegalProgram words = codegen::legalize(program_, only_words, placement);
     std::vector<Argument> given;
     for (const codegen::WordSource& source : words.sources) {
       given.push_back(word_argument(source, arguments[source.parameter]));

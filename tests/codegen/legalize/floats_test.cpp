@@ -6,7 +6,8 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
+#include "variate/codegen/legalize/legalize.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/front/trace.hpp"
@@ -23,6 +24,10 @@ using ir::Op;
 using ir::Program;
 
 constexpr codegen::Inexact all_inexact{true, true, true, true};
+
+Program legalized(const Program& program, const FloatFaults& faults) {
+  return codegen::legalize(program, {.float_faults = faults}).program;
+}
 
 template <class Real>
 using Case = std::array<Real, 3>;
@@ -132,11 +137,10 @@ Program with_error(const Program& program, int error) {
 template <class Real>
 void check_rounding(const Operation<Real>& operation, int count, int error = 0) {
   const Program original = trace(operation);
-  const Program mended =
-      codegen::legalize_floats(original, {.f32 = all_inexact, .f64 = all_inexact});
-  REQUIRE(!mended.functions.empty());
-  CHECK(first_difference<Real>(original, with_error(mended, error), count, ir::Subnormals::flush) ==
-        "");
+  const Program corrected = legalized(original, {.f32 = all_inexact, .f64 = all_inexact});
+  REQUIRE(!corrected.functions.empty());
+  CHECK(first_difference<Real>(original, with_error(corrected, error), count,
+                               ir::Subnormals::flush) == "");
 }
 
 template <class Real>
@@ -170,10 +174,9 @@ TEST_CASE_TEMPLATE("special values and saturation mean the same by bits", Real, 
   using X = Value<Real>;
   const auto check = [](const Operation<Real>& operation) {
     const Program original = trace(operation);
-    const Program mended =
-        codegen::legalize_floats(original, {.special_values = true, .saturation = true});
-    REQUIRE(ir::print(mended) != ir::print(original));
-    CHECK(first_difference<Real>(original, mended, 200) == "");
+    const Program corrected = legalized(original, {.special_values = true, .saturation = true});
+    REQUIRE(ir::print(corrected) != ir::print(original));
+    CHECK(first_difference<Real>(original, corrected, 200) == "");
   };
   for (const Op op : {Op::eq, Op::ne, Op::lt, Op::le, Op::gt, Op::ge, Op::min, Op::max}) {
     check([&](X a, X b, X) { return ir::apply(op, {a.any(), b.any()}, {}); });
@@ -194,12 +197,12 @@ AnyValue mixture(Value<float> a, Value<float> b, Value<float> c) {
   return sum.read().any();
 }
 
-TEST_CASE("fast math is not mended") {
+TEST_CASE("fast math is not corrected") {
   const Program original = trace<float>(mixture, Math::fast);
   const FloatFaults faults{.f32 = all_inexact, .special_values = true};
-  const Program mended = codegen::legalize_floats(original, faults);
-  CHECK(mended.functions.size() == original.functions.size());
-  CHECK(mended.kernel.instructions.size() == original.kernel.instructions.size());
+  const Program corrected = legalized(original, faults);
+  CHECK(corrected.functions.size() == original.functions.size());
+  CHECK(corrected.kernel.instructions.size() == original.kernel.instructions.size());
 }
 
 TEST_SUITE("long" * doctest::skip()) {

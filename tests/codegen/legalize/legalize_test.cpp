@@ -13,8 +13,9 @@
 namespace variate {
 namespace {
 
-Kernel legalized(const Kernel& kernel, const codegen::Lacking& lacking) {
-  return Kernel(std::make_shared<const ir::Program>(codegen::legalize(kernel.program(), lacking)));
+Kernel legalized(const Kernel& kernel, const codegen::Capabilities& target) {
+  return Kernel(
+      std::make_shared<const ir::Program>(codegen::legalize(kernel.program(), target).program));
 }
 
 template <class T>
@@ -28,13 +29,13 @@ float as_float(T x) {
 
 /// How many results change once `operation`, of `arity` inputs in a row, is legalized.
 template <class From, class To, class Operation>
-int changed_results(const std::vector<From>& inputs, int arity, const codegen::Lacking& lacking,
+int changed_results(const std::vector<From>& inputs, int arity, const codegen::Capabilities& target,
                     const Device& device, const Operation& operation) {
   const Kernel kernel("operation", [&](In<From> in, Out<To> out) {
     const Value<u64> i = global_index();
     if_(i < out.size(), [&] { out[i] = operation(in.load_line(i * arity, arity)); });
   });
-  const Kernel rewritten = legalized(kernel, lacking);
+  const Kernel rewritten = legalized(kernel, target);
   REQUIRE(ir::print(rewritten.program()) != ir::print(kernel.program()));
   const auto run = [&](const Device& on, const Kernel& version) {
     const Buffer<To> out = on.empty<To>(inputs.size() / arity);
@@ -52,7 +53,7 @@ int changed_results(const std::vector<From>& inputs, int arity, const codegen::L
 }
 
 template <class Half>
-void check_conversions(const codegen::Lacking& lacking) {
+void check_conversions(const codegen::Capabilities& target) {
   std::vector<Half> halves;
   for (u32 bits = 0; bits <= 0xffff; ++bits) {
     halves.push_back({static_cast<u16>(bits)});
@@ -69,16 +70,16 @@ void check_conversions(const codegen::Lacking& lacking) {
   const Device device = test::flushing_reference();
   const auto widen = [](const Line<Half>& x) { return cast<float>(x[0]); };
   const auto narrow = [](const Line<float>& x) { return cast<Half>(x[0]); };
-  CHECK(changed_results<Half, float>(halves, 1, lacking, device, widen) == 0);
-  CHECK(changed_results<float, Half>(floats, 1, lacking, device, narrow) == 0);
+  CHECK(changed_results<Half, float>(halves, 1, target, device, widen) == 0);
+  CHECK(changed_results<float, Half>(floats, 1, target, device, narrow) == 0);
 }
 
 TEST_CASE("f16 converts by integers as it does natively, at every value and tie") {
-  check_conversions<f16>({.f16_conversion = true});
+  check_conversions<f16>({.has_f16_conversion = false});
 }
 
 TEST_CASE("bf16 converts by integers as it does natively, at every value and tie") {
-  check_conversions<bf16>({.bf16_conversion = true});
+  check_conversions<bf16>({.has_bf16_conversion = false});
 }
 
 TEST_CASE("an fma through f64 rounds once") {
@@ -102,7 +103,7 @@ TEST_CASE("an fma through f64 rounds once") {
   for (const Device& device : test::compiled_devices()) {
     INFO(test::label(device));
     if (device.info().has_f64) {
-      CHECK(changed_results<float, float>(operands, 3, {.f32_fma = true}, device, fused) == 0);
+      CHECK(changed_results<float, float>(operands, 3, {.has_f32_fma = false}, device, fused) == 0);
     }
   }
 }

@@ -1,8 +1,6 @@
 // Long runs of random operands. The conformance tests give the same passes edges and whole
 // programs.
 
-#include "variate/codegen/legalize/words.hpp"
-
 #include <random>
 
 #include <doctest/doctest.h>
@@ -84,7 +82,7 @@ TEST_CASE("a lowered program has 32-bit values alone, but for widened indices") 
   const Kernel kernel("mixed", [](In<f16> in, Out<i8> out, Value<i64> scale) {
     out[global_index()] = cast<i8>(mul_hi(cast<i64>(in[global_index()]), scale));
   });
-  const ir::Program program = codegen::lower_to_words(kernel.program()).program;
+  const ir::Program program = codegen::legalize(kernel.program(), test::only_words).program;
   std::vector<ir::Function> functions = program.functions;
   functions.push_back(program.kernel);
   for (const ir::Function& function : functions) {

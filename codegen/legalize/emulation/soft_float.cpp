@@ -1,6 +1,6 @@
-#include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
 
-#include "variate/codegen/legalize/float_parts.hpp"
+#include "variate/codegen/legalize/emulation/float_parts.hpp"
 #include "variate/ir/front/control.hpp"
 #include "variate/ir/front/var.hpp"
 #include "variate/ir/math/library_call.hpp"

@@ -1,12 +1,10 @@
-#include "variate/codegen/wgsl/uniform_loads.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/front.hpp"
-#include "variate/ir/passes/observer.hpp"
 
-namespace variate::codegen::wgsl {
+namespace variate::codegen {
 
 ir::Program make_loads_uniform(ir::Program program) {
   const std::vector<ir::ValueId> loads = ir::find_loads_controlling_barriers(program);
@@ -38,7 +36,7 @@ ir::Program make_loads_uniform(ir::Program program) {
     barrier(load.where);
     return bit_cast(load.type.scalar, word);
   };
-  return ir::after_pass("make_loads_uniform", ir::rewrite(program, pass_through));
+  return ir::rewrite(program, pass_through);
 }
 
-}  // namespace variate::codegen::wgsl
+}  // namespace variate::codegen

@@ -1,10 +1,8 @@
-#include "variate/codegen/spirv/lower.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/passes/observer.hpp"
 
-namespace variate::codegen::spirv {
+namespace variate::codegen {
 namespace {
 
 using ir::Op;
@@ -158,8 +156,8 @@ std::optional<AnyValue> lower_instruction(const ir::Instruction& instruction,
 
 }  // namespace
 
-ir::Program lower(const ir::Program& program) {
-  return ir::after_pass("lower_for_spirv", ir::rewrite(program, lower_instruction));
+ir::Program expand_to_basic_operations(const ir::Program& program) {
+  return ir::rewrite(program, lower_instruction);
 }
 
-}  // namespace variate::codegen::spirv
+}  // namespace variate::codegen

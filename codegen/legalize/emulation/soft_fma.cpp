@@ -1,5 +1,5 @@
-#include "variate/codegen/legalize/float_parts.hpp"
-#include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/codegen/legalize/emulation/float_parts.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
 #include "variate/ir/math/library_call.hpp"
 
 namespace variate::codegen {
@@ -115,7 +115,29 @@ Value<Real> fused(Value<Real> x, Value<Real> y, Value<Real> z) {
       select(largest < Format::infinity, finite_fma(a, b, c).named("finite"), special));
 }
 
+/// x + y, truncated, with its last bit set if that was inexact. Rounding that to a type with
+/// at least two bits fewer is the same as rounding the exact sum.
+Value<double> add_rounding_to_odd(Value<double> x, Value<double> y) {
+  // Knuth's two-sum. The error is NaN where the sum is not finite.
+  const Value<double> sum = x + y;
+  const Value<double> from_y = sum - x;
+  const Value<double> error = (x - (sum - from_y)) + (y - from_y);
+
+  const Value<u64> bits = bit_cast<u64>(sum);
+  const Value<u64> overshot = (bits ^ bit_cast<u64>(error)) >> 63;
+  return select(abs(error) > 0, bit_cast<double>((bits - overshot) | 1), sum);
+}
+
+Value<float> fused_in_f64(Value<float> a, Value<float> b, Value<float> c) {
+  const Value<double> exact_product = cast<double>(a) * cast<double>(b);
+  return cast<float>(add_rounding_to_odd(exact_product, cast<double>(c)));
+}
+
 }  // namespace
+
+Value<float> fma_through_f64(Value<float> a, Value<float> b, Value<float> c) {
+  return call({"fma_f32", {"a", "b", "c"}}, fused_in_f64, a, b, c);
+}
 
 template <class Real>
 Value<Real> soft_fma(Value<Real> a, Value<Real> b, Value<Real> c) {

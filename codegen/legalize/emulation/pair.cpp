@@ -1,4 +1,4 @@
-#include "variate/codegen/legalize/pair.hpp"
+#include "variate/codegen/legalize/emulation/pair.hpp"
 
 #include <bit>
 

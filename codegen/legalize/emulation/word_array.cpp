@@ -1,4 +1,4 @@
-#include "variate/codegen/legalize/word_array.hpp"
+#include "variate/codegen/legalize/emulation/word_array.hpp"
 
 #include "variate/ir/front/control.hpp"
 

@@ -1,4 +1,4 @@
-#include "variate/codegen/legalize/half.hpp"
+#include "variate/codegen/legalize/emulation/half.hpp"
 
 #include "variate/ir/front/function.hpp"
 
