@@ -21,8 +21,6 @@ struct Slot {
   /// Which of the program's parameters.
   std::size_t parameter = 0;
   bool is_size = false;
-  /// Whether it is a buffer that any atomic touches.
-  bool is_atomic = false;
 };
 
 /// A buffer or a shared array.
@@ -117,7 +115,7 @@ class Dialect {
   /// Nothing for a table that is part of the interface.
   virtual std::optional<Definition> table(const ir::Table& table,
                                           const std::string& name) const = 0;
-  virtual std::string shared_array(const Array& array, DType dtype, u32 size) const = 0;
+  virtual std::string shared_array(const Array& array, DType dtype) const = 0;
 
   /// A sentence for the header on how to compile and launch.
   virtual std::string usage(const ir::Program& program) const = 0;

@@ -34,6 +34,10 @@ std::string to_identifier(std::string_view name) {
   return is_digit(identifier.front()) ? 'n' + identifier : identifier;
 }
 
+bool is_among(std::string_view list, std::string_view word) {
+  return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+}
+
 std::string Names::claim(std::string_view wish) {
   const std::string identifier = to_identifier(wish);
   const std::string stem = identifier + '_';

@@ -14,6 +14,9 @@ namespace variate::codegen {
 /// between them, starting with a letter, and of modest length. Any bytes at all may be given.
 std::string to_identifier(std::string_view name);
 
+/// Whether `word` is in `list`, where each word has a space on both sides.
+bool is_among(std::string_view list, std::string_view word);
+
 /// Hands out identifiers that differ from each other and from the words that a target reserves.
 /// A copy makes an inner scope.
 class Names {

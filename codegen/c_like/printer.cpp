@@ -37,7 +37,7 @@ Definition define_shared(const ir::Program& program, std::size_t number, Scope& 
                     .size = shared.size,
                     .is_uniform = shared.is_uniform};
   scope.shared.push_back(array);
-  return {array.name, dialect.shared_array(array, shared.dtype, shared.size)};
+  return {array.name, dialect.shared_array(array, shared.dtype)};
 }
 
 std::vector<Slot> name_parameters(const ir::Program& program, Scope& scope) {
@@ -49,7 +49,7 @@ std::vector<Slot> name_parameters(const ir::Program& program, Scope& scope) {
   scope.buffer_sizes.resize(program.parameters.size());
   for (std::size_t k = 0; k < program.parameters.size(); ++k) {
     const Array& parameter = scope.parameters[k];
-    slots.push_back({.name = parameter.name, .parameter = k, .is_atomic = parameter.is_atomic});
+    slots.push_back({.name = parameter.name, .parameter = k});
     if (holds(program.kernel, ir::Op::buffer_size, k)) {
       scope.buffer_sizes[k] = scope.names.claim(parameter.name + "_size");
       slots.push_back({.name = scope.buffer_sizes[k], .parameter = k, .is_size = true});

@@ -186,8 +186,8 @@ std::optional<Definition> CudaDialect::table(const ir::Table& table,
   return Definition{name, out.text()};
 }
 
-std::string CudaDialect::shared_array(const Array& array, DType dtype, u32 size) const {
-  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, size);
+std::string CudaDialect::shared_array(const Array& array, DType dtype) const {
+  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, array.size);
 }
 
 std::string CudaDialect::usage(const ir::Program& program) const {

@@ -34,7 +34,7 @@ class CudaDialect : public Dialect {
   std::string kernel_head(const std::string& name, const ir::Program& program,
                           std::span<const Slot> slots) const override;
   std::optional<Definition> table(const ir::Table& table, const std::string& name) const override;
-  std::string shared_array(const Array& array, DType dtype, u32 size) const override;
+  std::string shared_array(const Array& array, DType dtype) const override;
   std::string usage(const ir::Program& program) const override;
   std::string usage_of_functions(const ir::Program& program) const override;
   std::string enclose(const std::string& source, const std::string& name) const override;

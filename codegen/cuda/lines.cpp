@@ -22,16 +22,7 @@ constexpr std::array wide_accesses = {
     WideAccess{4, "b32", "%0"},
 };
 
-std::string word_operands(const WideAccess& access, std::string_view constraint) {
-  std::string list;
-  for (int k = 0; k < access.bytes / 4; ++k) {
-    list += fmt::format(R"({}"{}"(w[{}]))", k == 0 ? "" : ", ", constraint, k);
-  }
-  return list;
-}
-
-Definition wide_load(const WideAccess& access) {
-  constexpr const char* text = R"(template <int N, class T>
+constexpr const char* load_text = R"(template <int N, class T>
 __device__ __forceinline__ Line<T, N> load_{bytes}_bytes(const T* from) {{
   if (u64(from) % {bytes} != 0) return load_elements<N>(from);
   Line<u32, sizeof(T) * N / 4> words;
@@ -44,14 +35,8 @@ __device__ __forceinline__ Line<T, N> load_{bytes}_bytes(const T* from) {{
   return reinterpret<Line<T, N>>(words);
 }}
 )";
-  return {fmt::format("load_{}_bytes", access.bytes),
-          fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
-                      fmt::arg("type", access.type), fmt::arg("registers", access.registers),
-                      fmt::arg("operands", word_operands(access, "=r")))};
-}
 
-Definition wide_store(const WideAccess& access) {
-  constexpr const char* text = R"(template <class T, int N>
+constexpr const char* store_text = R"(template <class T, int N>
 __device__ __forceinline__ void store_{bytes}_bytes(T* to, Line<T, N> line) {{
   if (u64(to) % {bytes} != 0) return store_elements(to, line);
   const auto words = reinterpret<Line<u32, sizeof line / 4>>(line);
@@ -63,10 +48,17 @@ __device__ __forceinline__ void store_{bytes}_bytes(T* to, Line<T, N> line) {{
   }}
 }}
 )";
-  return {fmt::format("store_{}_bytes", access.bytes),
-          fmt::format(text, fmt::arg("bytes", access.bytes), fmt::arg("words", access.bytes / 4),
-                      fmt::arg("type", access.type), fmt::arg("registers", access.registers),
-                      fmt::arg("operands", word_operands(access, "r")))};
+
+Definition define(std::string_view verb, const char* text, std::string_view constraint,
+                  const WideAccess& access) {
+  std::string operands;
+  for (int k = 0; k < access.bytes / 4; ++k) {
+    operands += fmt::format(R"({}"{}"(w[{}]))", k == 0 ? "" : ", ", constraint, k);
+  }
+  return {fmt::format("{}_{}_bytes", verb, access.bytes),
+          fmt::format(fmt::runtime(text), fmt::arg("bytes", access.bytes),
+                      fmt::arg("words", access.bytes / 4), fmt::arg("type", access.type),
+                      fmt::arg("registers", access.registers), fmt::arg("operands", operands))};
 }
 
 std::string helper_for(std::string_view verb, Type type) {
@@ -83,8 +75,8 @@ std::string helper_for(std::string_view verb, Type type) {
 std::vector<Definition> wide_access_definitions() {
   std::vector<Definition> definitions;
   for (const WideAccess& access : wide_accesses) {
-    definitions.push_back(wide_load(access));
-    definitions.push_back(wide_store(access));
+    definitions.push_back(define("load", load_text, "=r", access));
+    definitions.push_back(define("store", store_text, "r", access));
   }
   return definitions;
 }

@@ -24,7 +24,7 @@ Expression integer_literal(DType dtype, u64 bits, Radix radix) {
                                 : fmt::format("{}{}", bits, suffix)};
   }
   // The minus is not part of a literal, and the rest of the smallest one does not fit its type.
-  if (size_of(dtype) >= 4 && bits == ir::all_ones(dtype) / 2 + 1) {
+  if (size_of(dtype) >= 4 && bits == ir::largest(dtype) + 1) {
     return infix(number(fmt::format("{}{}", value + 1, suffix)), "-", {"1"});
   }
   return number(fmt::format("{}{}", value, suffix));

@@ -116,7 +116,7 @@ void add_bit_operations(Prelude& prelude, DType dtype) {
 
 void add_narrow_conversion(Prelude& prelude, DType from, DType to) {
   const std::string name = fmt::format("{}_to_{}", name_of(from), name_of(to));
-  const u64 highest = ir::all_ones(to) >> (is_signed(to) ? 1 : 0);
+  const u64 highest = ir::largest(to);
   const i64 lowest = is_signed(to) ? -static_cast<i64>(highest) - 1 : 0;
   prelude.push_back(
       {name,

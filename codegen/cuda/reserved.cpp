@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include "variate/codegen/c_like/names.hpp"
 
 namespace variate::codegen::cuda {
 namespace {
-
-bool is_among(std::string_view list, std::string_view name) {
-  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
-}
 
 constexpr std::string_view words =
     // Keywords.

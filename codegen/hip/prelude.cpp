@@ -76,7 +76,7 @@ void add_saturating_conversion(Prelude& prelude, DType from, DType to) {
 )";
   const std::string name = fmt::format("{}_to_{}", name_of(from), name_of(to));
   const int bits = bits_of(to) - (is_signed(to) ? 1 : 0);
-  const u64 highest = ir::all_ones(to) >> (bits_of(to) - bits);
+  const u64 highest = ir::largest(to);
   const auto literal = [&](u64 value) { return cuda::literal(to, value, Radix::decimal).text; };
   prelude.push_back(
       {name, fmt::format(text, fmt::arg("name", name), fmt::arg("to", name_of(to)),

@@ -28,7 +28,7 @@ AnyValue safe_divisor(AnyValue a, AnyValue b) {
   const DType dtype = a.type().scalar;
   AnyValue traps = equals(b, 0);
   if (is_signed(dtype)) {
-    const AnyValue is_lowest = equals(a, u64{1} << (bits_of(dtype) - 1));
+    const AnyValue is_lowest = equals(a, ir::largest(dtype) + 1);
     traps = apply(Op::bit_or, {traps, apply(Op::bit_and, {is_lowest, equals(b, ~u64{0})})});
   }
   return apply(Op::select, {traps, number(dtype, 1), b});

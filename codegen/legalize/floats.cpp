@@ -127,7 +127,7 @@ struct ByBits {
                        where);
     };
     const int value_bits = bits_of(to) - (is_signed(to) ? 1 : 0);
-    const u64 highest = ~u64{0} >> (64 - value_bits);
+    const u64 highest = ir::largest(to);
     const Real end = std::ldexp(Real{1}, value_bits);
 
     AnyValue result = cast(to, cast(bits_of(to) < 32 ? DType::i32 : to, x));

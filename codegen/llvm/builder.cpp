@@ -336,11 +336,7 @@ void Builder::statement(std::string_view text) {
 }
 
 std::string Builder::declarations() const {
-  std::string text;
-  for (const std::string& declaration : declarations_) {
-    text += declaration;
-  }
-  return text;
+  return fmt::to_string(fmt::join(declarations_, ""));
 }
 
 Value Builder::fresh(Type type) {

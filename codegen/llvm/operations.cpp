@@ -12,10 +12,6 @@ namespace {
 
 using ir::Op;
 
-u64 sign_bit(DType dtype) {
-  return u64{1} << (bits_of(dtype) - 1);
-}
-
 std::string predicate(Op op, DType dtype) {
   std::string name(ir::info(op).name);
   if (is_float(dtype)) {
@@ -31,7 +27,7 @@ std::string predicate(Op op, DType dtype) {
 Value safe_divisor(Builder& code, DType dtype, const Value& a, const Value& b) {
   Value traps = code.compare("eq", b, 0);
   if (is_signed(dtype)) {
-    const Value is_lowest = code.compare("eq", a, sign_bit(dtype));
+    const Value is_lowest = code.compare("eq", a, ir::largest(dtype) + 1);
     const Value is_minus_one = code.compare("eq", b, ~u64{0});
     traps = code.binary("or", traps, code.binary("and", is_lowest, is_minus_one));
   }
@@ -145,11 +141,11 @@ Value saturate(LaneBuilder& code, DType to, const Value& x) {
 
   const Value lowest = real_constant(x.type, is_signed(to) ? -end : 0);
   const Value is_low = code.compare("ole", x, lowest);
-  const Value low_or_nan =
-      code.select(is_low, constant(type, is_signed(to) ? sign_bit(to) : 0), constant(type, 0));
+  const Value low_or_nan = code.select(
+      is_low, constant(type, is_signed(to) ? ir::largest(to) + 1 : 0), constant(type, 0));
   const Value unless_high = code.select(code.compare("ogt", x, lowest), plain, low_or_nan);
   const Value is_high = code.compare("oge", x, real_constant(x.type, end));
-  return code.select(is_high, constant(type, ~u64{0} >> (64 - value_bits)), unless_high);
+  return code.select(is_high, constant(type, ir::largest(to)), unless_high);
 }
 
 /// Before AVX-512, LLVM takes this conversion apart. Each half goes into the significand of a power

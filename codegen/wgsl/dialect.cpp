@@ -63,7 +63,6 @@ std::vector<Definition> define_prelude(bool has_arguments) {
 
 class WgslDialect final : public Dialect {
  public:
-  /// With no interface, it prints functions alone.
   WgslDialect(const Interface* interface, std::string caveat)
       : interface_(interface),
         caveat_(std::move(caveat)),
@@ -210,9 +209,9 @@ class WgslDialect final : public Dialect {
     return binds_tables() ? std::nullopt : std::optional(define_table(table, name));
   }
 
-  std::string shared_array(const Array& array, DType dtype, u32 size) const override {
+  std::string shared_array(const Array& array, DType dtype) const override {
     return fmt::format("var<workgroup> {}: array<{}, {}>;\n", array.name,
-                       array_element_type(array, dtype), size);
+                       array_element_type(array, dtype), array.size);
   }
 
   std::string usage(const ir::Program& /*program*/) const override {
@@ -245,14 +244,8 @@ class WgslDialect final : public Dialect {
 
 }  // namespace
 
-KernelSource print(const ir::Program& program, const Interface& interface, std::string caveat,
-                   ir::Tags tags) {
-  return print_c_like(program, WgslDialect(&interface, std::move(caveat)), tags);
-}
-
-std::string print_functions(const ir::Program& program, std::span<const std::string> entries,
-                            std::string caveat) {
-  return print_c_like_functions(program, entries, WgslDialect(nullptr, std::move(caveat)));
+std::unique_ptr<Dialect> make_dialect(const Interface* interface, std::string caveat) {
+  return std::make_unique<WgslDialect>(interface, std::move(caveat));
 }
 
 }  // namespace variate::codegen::wgsl

@@ -20,9 +20,8 @@ std::optional<u64> round_of(const ir::Function& function, const Instruction& cal
   if (call.op != Op::call || call.operands.size() < 2) {
     return std::nullopt;
   }
-  const Instruction& last = function[call.operands.back()];
-  return last.op == Op::constant && last.type == word ? std::optional(last.immediate)
-                                                      : std::nullopt;
+  const ValueId last = call.operands.back();
+  return function[last].type == word ? function.constant_bits(last) : std::nullopt;
 }
 
 bool follows(const ir::Function& function, const Instruction& call, const Instruction& before) {

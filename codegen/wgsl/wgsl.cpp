@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/c_like/printer.hpp"
 #include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/wgsl/dialect.hpp"
 #include "variate/codegen/wgsl/roll_rounds.hpp"
@@ -111,8 +112,8 @@ WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options) {
                                   .binds_tables = !words.program.tables.empty() && !embeds_tables};
   check_limits(words.program, interface.binds_tables, options.limits);
 
-  KernelSource source =
-      wgsl::print(words.program, interface, caveat(words.program, options), options.tags);
+  KernelSource source = print_c_like(
+      words.program, *wgsl::make_dialect(&interface, caveat(words.program, options)), options.tags);
   WgslModule result{.text = std::move(source.text), .entry_point = std::move(source.entry_point)};
   if (interface.binds_tables) {
     result.tables = wgsl::table_words(words.program);
@@ -141,7 +142,8 @@ std::string print_wgsl_functions(const ir::Program& program, std::span<const std
                     "instead, or choose a counter-based engine",
                     in_quotes(program.name())));
   }
-  return wgsl::print_functions(lowered, entries, caveat(lowered, options));
+  return print_c_like_functions(lowered, entries,
+                                *wgsl::make_dialect(nullptr, caveat(lowered, options)));
 }
 
 }  // namespace variate::codegen

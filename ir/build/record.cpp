@@ -23,13 +23,9 @@ AnyValue integer_literal(DType dtype, DType from, u64 bits, bool fits, SourceLin
         is_signed(from) ? std::to_string(static_cast<i64>(bits)) : std::to_string(bits);
     throw KernelError(where, fmt::format("{} does not fit in {}; write it in that type, or cast "
                                          "the other operand to a wider one",
-                                         number, name_of(dtype)));
+                                         number, dtype_text(dtype)));
   }
   return change_type(Op::convert, dtype, constant(from, bits, where), where);
-}
-
-u64 largest(DType dtype) {
-  return all_ones(dtype) >> (is_signed(dtype) ? 1 : 0);
 }
 
 /// Unsigned division by a power of two is a shift, which every target can do in any width.

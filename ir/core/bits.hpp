@@ -39,6 +39,11 @@ inline u64 all_ones(DType dtype) {
   return ~u64{0} >> (64 - bits_of(dtype));
 }
 
+/// The largest value of an integer dtype. For a signed one, the bits of the least are one more.
+inline u64 largest(DType dtype) {
+  return all_ones(dtype) >> (is_signed(dtype) ? 1 : 0);
+}
+
 inline i64 sign_extend(DType dtype, u64 bits) {
   const int spare = 64 - bits_of(dtype);
   return static_cast<i64>(bits << spare) >> spare;

@@ -7,13 +7,6 @@
 namespace variate::ir {
 namespace {
 
-std::size_t region_count(Op op) {
-  if (op == Op::if_) {
-    return 2;
-  }
-  return op == Op::loop ? 1 : 0;
-}
-
 class Verifier {
  public:
   /// Calls may reach the first `callable` functions, which rules out recursion.
@@ -72,7 +65,8 @@ class Verifier {
     for (const ValueId operand : instruction.operands) {
       require(is_known(operand), "an operand is not known here");
     }
-    require(instruction.regions.size() == region_count(instruction.op), "wrong number of regions");
+    const std::size_t regions = instruction.op == Op::if_ ? 2 : instruction.op == Op::loop ? 1 : 0;
+    require(instruction.regions.size() == regions, "wrong number of regions");
     require(is_kernel() || !needs_kernel(instruction.op), "a function must be pure");
     require(instruction.op != Op::call || instruction.immediate < callable_, "a call goes forward");
     const std::string problem = type_error(program_, function_, instruction);
