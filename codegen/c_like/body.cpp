@@ -114,7 +114,7 @@ class BodyWriter {
   }
 
   std::string name(ValueId id) {
-    std::string identifier = scope_.names.claim(spelling_.wish(id));
+    std::string identifier = scope_.names.claim(spelling_.hint(id));
     spelling_.declare(id, identifier);
     return identifier;
   }

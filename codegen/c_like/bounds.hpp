@@ -6,7 +6,7 @@
 
 namespace variate::codegen {
 
-/// For each value, a number that its bits do not exceed. It spares needless masks and clamps.
+/// For each value, a number that its bits do not exceed. The printer omits needless masks by it.
 std::vector<u64> upper_bounds(const ir::Function& function);
 
 }  // namespace variate::codegen

@@ -12,7 +12,7 @@ struct Definition {
   std::string name;
   /// Whole lines.
   std::string text;
-  /// It is long and dull, and the language lets it stand after its uses.
+  /// For long data, in a language that lets a definition follow its uses.
   bool comes_last = false;
 };
 

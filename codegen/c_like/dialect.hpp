@@ -90,7 +90,7 @@ class Dialect {
   virtual std::string break_if(const Expression& condition) const = 0;
   virtual std::string barrier() const = 0;
 
-  // What stands before a function's opening brace.
+  // What comes before a function's opening brace.
   virtual std::string function_head(const std::string& name, std::span<const ir::Input> inputs,
                                     Type result) const = 0;
   virtual std::string kernel_attributes(const ir::Program& program) const = 0;
@@ -98,9 +98,9 @@ class Dialect {
                                   std::span<const Slot> slots) const = 0;
   /// The statements that a kernel starts with.
   virtual std::vector<std::string> kernel_prologue() const { return {}; }
-  /// Those of any function that is included in someone else's source, and those after them in one
-  /// that their kernel calls.
-  virtual std::vector<std::string> guest_prologue(const ir::Function& /*function*/) const {
+  /// The statements that start each function which a user includes, and the further ones for an
+  /// entry point, which the user's code calls.
+  virtual std::vector<std::string> included_prologue(const ir::Function& /*function*/) const {
     return {};
   }
   virtual std::vector<std::string> entry_prologue(std::span<const ir::Input> /*inputs*/) const {
@@ -108,11 +108,11 @@ class Dialect {
   }
 
   // Whole lines at the top level.
-  /// Stands after the header, for a language in which parameters are globals.
+  /// The declarations after the header, for a language in which parameters are globals.
   virtual std::string interface(const ir::Program& /*program*/, const Scope& /*scope*/) const {
     return "";
   }
-  /// Nothing for a table that is part of the interface.
+  /// Returns nothing for a table that is part of the interface.
   virtual std::optional<Definition> table(const ir::Table& table,
                                           const std::string& name) const = 0;
   virtual std::string shared_array(const Array& array, DType dtype) const = 0;
@@ -122,8 +122,8 @@ class Dialect {
   virtual std::string usage_of_functions(const ir::Program& program) const = 0;
   /// Adds whatever must surround all the definitions, such as the namespace `name`.
   virtual std::string enclose(const std::string& source, const std::string& name) const = 0;
-  /// Keeps the names of `definitions` apart from those of any other source, and shows `entries`.
-  virtual std::string seclude(const std::string& source, std::span<const Definition> definitions,
+  /// Keeps the names of `definitions` apart from those of any other source, and exposes `entries`.
+  virtual std::string isolate(const std::string& source, std::span<const Definition> definitions,
                               const std::string& prefix,
                               std::span<const std::string> entries) const = 0;
 };

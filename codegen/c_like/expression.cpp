@@ -24,7 +24,7 @@ Form form_of(std::string_view symbol) {
   return symbol == "&&" || symbol == "||" ? Form::logical : Form::comparison;
 }
 
-/// The loosest form that may stand bare on either side of an operator.
+/// The loosest form that needs no parentheses on either side of an operator.
 Form loosest_operand(Form form) {
   if (form == Form::sum || form == Form::comparison) {
     return form == Form::sum ? Form::product : Form::sum;
@@ -82,10 +82,10 @@ Expression subscript(const Expression& array, const Expression& index) {
   return {fmt::format("{}[{}]", no_looser_than(Form::primary, array), index.text)};
 }
 
-Expression member(const Expression& whole, std::string_view name) {
-  return {.text = fmt::format("{}.{}", no_looser_than(Form::primary, whole), name),
-          .whole_width = whole.width,
-          .left = whole.text,
+Expression member(const Expression& line, std::string_view name) {
+  return {.text = fmt::format("{}.{}", no_looser_than(Form::primary, line), name),
+          .source_width = line.width,
+          .left = line.text,
           .symbol = ".",
           .right = std::string(name)};
 }

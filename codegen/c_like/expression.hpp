@@ -29,11 +29,11 @@ struct Expression {
   Form form = Form::primary;
   /// A literal's bits.
   std::optional<u64> constant = {};
-  /// Of an operand: a number that its bits do not exceed, and the size of its line.
+  /// For an operand: a number that its bits do not exceed, and the size of its line.
   u64 at_most = ~u64{0};
   int width = 1;
-  /// Of a member: the size of the line that it is taken from.
-  int whole_width = 0;
+  /// For a member: the size of the line that it is taken from.
+  int source_width = 0;
 
   /// The parts of an infix expression or a member, without their parentheses.
   std::string left = {};
@@ -51,7 +51,7 @@ Expression conditional(const Expression& condition, const Expression& if_true,
                        const Expression& if_false);
 Expression subscript(const Expression& array, const Expression& index);
 /// As in "line.x".
-Expression member(const Expression& whole, std::string_view name);
+Expression member(const Expression& line, std::string_view name);
 Expression invoke(std::string_view function, std::span<const Expression> arguments);
 Expression invoke(std::string_view function, std::initializer_list<Expression> arguments);
 

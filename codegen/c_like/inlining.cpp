@@ -13,7 +13,7 @@ using ir::Instruction;
 using ir::Op;
 using ir::ValueId;
 
-/// In characters. A line that is broken reads better than a name that says nothing.
+/// In characters. This exceeds the page, since a wrapped line reads better than a meaningless name.
 constexpr std::size_t max_width = 120;
 constexpr std::size_t widest_repeated = 16;
 constexpr int most_repeats = 2;

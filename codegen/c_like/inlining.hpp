@@ -7,9 +7,9 @@
 
 namespace variate::codegen {
 
-/// In characters.
+/// Lengths of printed text, in characters.
 struct Widths {
-  /// Of an instruction's text without its operands.
+  /// The length of an instruction's text without its operands.
   std::size_t own = 0;
   std::size_t name = 0;
 };
@@ -17,8 +17,8 @@ struct Widths {
 /// For each instruction, whether its value is written out where it is used, and not declared.
 ///
 /// Leaves always are. Any other value is declared if it has a name, if it would be computed twice
-/// or once a turn of a loop and is not trivial, if it would make an expression too long, or if it
-/// reads something that may be written before its last use.
+/// or in each iteration of a loop and is not trivial, if it would make an expression too long, or
+/// if it reads something that may be written before its last use.
 std::vector<bool> choose_inlined(const ir::Function& function, std::span<const Widths> widths);
 
 }  // namespace variate::codegen

@@ -38,8 +38,8 @@ bool is_among(std::string_view list, std::string_view word) {
   return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
 }
 
-std::string Names::claim(std::string_view wish) {
-  const std::string identifier = to_identifier(wish);
+std::string Names::claim(std::string_view hint) {
+  const std::string identifier = to_identifier(hint);
   const std::string stem = identifier + '_';
   const std::string& first_choice = is_reserved_(identifier) ? stem : identifier;
   if (taken_.insert(first_choice).second) {

@@ -21,18 +21,18 @@ bool is_among(std::string_view list, std::string_view word);
 /// A copy makes an inner scope.
 class Names {
  public:
-  /// Asked only about wishes. No target reserves a word with a suffix that is added here.
+  /// It sees only names without the suffixes that are added here, which no target reserves.
   using IsReserved = std::function<bool(std::string_view)>;
 
   explicit Names(IsReserved is_reserved) : is_reserved_(std::move(is_reserved)) {}
 
-  /// `x` for the first that wishes for it, then `x_2`, `x_3`. A reserved word gets `loop_`.
-  std::string claim(std::string_view wish);
+  /// Returns `x` for the first hint "x", then `x_2`, `x_3`. A reserved word gets an underscore.
+  std::string claim(std::string_view hint);
 
   /// For a value that has no name: `t1`, `t2`.
   std::string claim_numbered(const std::string& stem);
 
-  /// With a `count` from before an inner scope, it frees the names of that scope.
+  /// To free the names of an inner scope, pass `release_after` the `count` from before that scope.
   std::size_t count() const { return claims_.size(); }
   void release_after(std::size_t count);
 

@@ -58,8 +58,9 @@ std::vector<Slot> name_parameters(const ir::Program& program, Scope& scope) {
   return slots;
 }
 
-/// The last two are included in someone else's source.
-enum class Role : u8 { helper, guest, entry };
+/// A helper belongs to our own kernel. The other two are included in a user's source, and the
+/// user's code calls an entry.
+enum class Role : u8 { helper, included, entry };
 
 std::string print_function(const ir::Program& program, std::size_t number, Scope scope,
                            const Dialect& dialect, Role role) {
@@ -73,7 +74,7 @@ std::string print_function(const ir::Program& program, std::size_t number, Scope
       dialect.function_head(scope.functions[number], inputs, function.result_type());
   std::vector<std::string> prologue;
   if (role != Role::helper) {
-    prologue = dialect.guest_prologue(function);
+    prologue = dialect.included_prologue(function);
   }
   if (role == Role::entry) {
     std::ranges::move(dialect.entry_prologue(inputs), std::back_inserter(prologue));
@@ -156,11 +157,11 @@ std::string print_c_like_functions(const ir::Program& program, std::span<const s
       root += (root.empty() ? "" : "\n") + print_function(program, k, scope, dialect, Role::entry);
     } else {
       definitions.push_back(
-          {scope.functions[k], print_function(program, k, scope, dialect, Role::guest)});
+          {scope.functions[k], print_function(program, k, scope, dialect, Role::included)});
     }
   }
   return header(program, dialect.usage_of_functions(program)) +
-         dialect.seclude(with_used_definitions(definitions, root), definitions, program.name(),
+         dialect.isolate(with_used_definitions(definitions, root), definitions, program.name(),
                          entries);
 }
 

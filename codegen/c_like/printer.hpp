@@ -17,9 +17,8 @@ struct KernelSource {
 
 KernelSource print_c_like(const ir::Program& program, const Dialect& dialect, ir::Tags tags);
 
-/// Source with no kernel, to include in someone else's. It offers the functions `entries`, and
-/// hides all others behind the program's name. Throws an InputError if a name cannot be had as it
-/// is.
+/// Source with no kernel, for a user to include. It offers the functions `entries`, and
+/// hides all others behind the program's name. Throws an InputError if a name is not available.
 std::string print_c_like_functions(const ir::Program& program, std::span<const std::string> entries,
                                    const Dialect& dialect);
 

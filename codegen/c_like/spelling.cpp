@@ -56,13 +56,13 @@ Spelling::Spelling(const ir::Program& program, const ir::Function& function, con
       dialect_(dialect),
       mul_hi_operands_(operands_of_mul_hi(function)),
       bounds_(upper_bounds(function)),
-      wishes_(suggest_names(program, function)),
+      hints_(suggest_names(program, function)),
       identifiers_(function.instructions.size()),
       inlined_(function.instructions.size()) {
   std::vector<Widths> widths;
-  widths.reserve(wishes_.size());
-  for (ValueId id = 0; id < wishes_.size(); ++id) {
-    widths.push_back({.own = own_width(id), .name = wishes_[id].size()});
+  widths.reserve(hints_.size());
+  for (ValueId id = 0; id < hints_.size(); ++id) {
+    widths.push_back({.own = own_width(id), .name = hints_[id].size()});
   }
   inlined_ = choose_inlined(function, widths);
 }

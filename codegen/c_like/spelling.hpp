@@ -16,10 +16,10 @@ class Spelling {
            const Dialect& dialect);
 
   bool is_inlined(ir::ValueId id) const { return inlined_[id]; }
-  const std::string& wish(ir::ValueId id) const { return wishes_[id]; }
+  const std::string& hint(ir::ValueId id) const { return hints_[id]; }
   void declare(ir::ValueId id, const std::string& identifier) { identifiers_[id] = identifier; }
 
-  /// What stands where the value is used.
+  /// The text for a use of the value: its name, or its inlined expression.
   Expression use(ir::ValueId id) const;
   Expression negation(ir::ValueId id) const;
   /// The expression that computes a value or starts a local, or the statement for an instruction
@@ -43,7 +43,7 @@ class Spelling {
   const Dialect& dialect_;
   std::set<std::vector<ir::ValueId>> mul_hi_operands_;
   std::vector<u64> bounds_;
-  std::vector<std::string> wishes_;
+  std::vector<std::string> hints_;
   std::vector<std::string> identifiers_;
   std::vector<bool> inlined_;
 };

@@ -12,7 +12,7 @@ using ir::Op;
 using ir::OpKind;
 using ir::ValueId;
 
-/// How to name a result after its operand `{}`, and how where that has no name.
+/// How to name a result after its operand `{}`, and what to call it if that has no name.
 struct Pattern {
   std::string with_subject;
   std::string alone;

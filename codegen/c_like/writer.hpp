@@ -21,13 +21,13 @@ class Writer {
   /// Writes "head { statement }", on one line if it fits.
   void short_block(std::string_view head, std::string_view statement, std::string_view tags = {});
 
-  /// Any bytes at all stay inside the comment.
+  /// Escapes `text`, so that no bytes can end the comment.
   void comment(std::string_view text);
 
   const std::string& text() const { return text_; }
 
  private:
-  /// What stands before and after each piece of a line.
+  /// What comes before and after each piece of a line.
   struct Frame {
     std::string first_margin;
     std::string next_margin;

@@ -9,7 +9,7 @@
 namespace variate::codegen::cuda {
 namespace {
 
-/// What stays in the constant cache.
+/// This many stay in the constant cache.
 constexpr std::size_t most_pooled = 256;
 
 void collect(const ir::Function& function, std::vector<u64>& pool) {

@@ -12,7 +12,7 @@ namespace {
 /// CUDA lacks nothing.
 constexpr Capabilities capabilities;
 
-/// For code that is compiled with someone else's flags. No flag contracts or approximates these
+/// For code that is compiled with a user's flags. No flag contracts or approximates these
 /// intrinsics.
 class RoundingDialect final : public CudaDialect {
  public:

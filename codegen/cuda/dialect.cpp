@@ -16,7 +16,7 @@ namespace {
 
 using cuda::type_name;
 
-/// Infinity and NaN have no literal that may start a global, so a table with one holds bits.
+/// Infinity and NaN have no literal that can initialise a global, so a table with one holds bits.
 Type stored_row(const ir::Table& table) {
   const DType dtype = table.row.scalar;
   const bool has_literals =
@@ -161,7 +161,7 @@ std::string CudaDialect::kernel_head(const std::string& name, const ir::Program&
   return fmt::format("void {}({})", name, comma_list(declarations));
 }
 
-/// Not __constant__: that memory serves a warp's different rows one after another. The alignment
+/// Not __constant__: that memory serialises a warp's reads of different rows. The alignment
 /// puts a table on as few cache lines as can be.
 std::optional<Definition> CudaDialect::table(const ir::Table& table,
                                              const std::string& name) const {
@@ -207,7 +207,7 @@ std::string CudaDialect::enclose(const std::string& source, const std::string& n
   return fmt::format("namespace {0} {{\n\n{1}\n}}  // namespace {0}\n", name, source);
 }
 
-std::string CudaDialect::seclude(const std::string& source,
+std::string CudaDialect::isolate(const std::string& source,
                                  std::span<const Definition> /*definitions*/,
                                  const std::string& prefix,
                                  std::span<const std::string> entries) const {

@@ -4,7 +4,7 @@
 
 namespace variate::codegen {
 
-/// CUDA C++. All that is NVIDIA's alone is in the prelude, so HIP changes little else.
+/// CUDA C++. What is specific to NVIDIA is in the prelude, so HIP overrides little else.
 class CudaDialect : public Dialect {
  public:
   bool is_reserved(std::string_view name) const override;
@@ -38,7 +38,7 @@ class CudaDialect : public Dialect {
   std::string usage(const ir::Program& program) const override;
   std::string usage_of_functions(const ir::Program& program) const override;
   std::string enclose(const std::string& source, const std::string& name) const override;
-  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+  std::string isolate(const std::string& source, std::span<const Definition> definitions,
                       const std::string& prefix,
                       std::span<const std::string> entries) const override;
 };

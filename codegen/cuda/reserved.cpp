@@ -49,9 +49,9 @@ bool is_vector_type(std::string_view name) {
 /// Any such name may be a macro in some release: NULL, NV_IS_HOST, cudaStreamDefault.
 bool looks_like_macro(std::string_view name) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
-  const bool shouts =
+  const bool is_upper_case =
       name.size() > 2 && is_capital(name[0]) && (is_capital(name[1]) || name[1] == '_');
-  return shouts || name.starts_with("cuda");
+  return is_upper_case || name.starts_with("cuda");
 }
 
 }  // namespace

@@ -69,9 +69,9 @@ class HipDialect final : public CudaDialect {
     return attributes + CudaDialect::enclose(source, name);
   }
 
-  /// By default the compiler contracts, but honours this. Outside a function it would reach the
-  /// user's own code.
-  std::vector<std::string> guest_prologue(const ir::Function& function) const override {
+  /// By default the compiler contracts, but it honours this pragma. At file scope the pragma would
+  /// affect the user's own code too.
+  std::vector<std::string> included_prologue(const ir::Function& function) const override {
     const auto may_contract = [](const ir::Instruction& each) {
       return ir::info(each.op).kind == ir::OpKind::arithmetic && is_float(each.type.scalar);
     };

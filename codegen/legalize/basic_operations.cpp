@@ -88,7 +88,7 @@ std::optional<AnyValue> lower_integer(Op op, AnyValue a, AnyValue b) {
                                                  : std::nullopt;
 }
 
-/// Mesa 22's RoundEven cuts an f64 toward zero.
+/// Mesa 22's RoundEven truncates an f64.
 Value<double> round_by_floor(Value<double> x) {
   const Value<double> below = floor(abs(x));
   const Value<double> fraction = abs(x) - below;

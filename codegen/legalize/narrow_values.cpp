@@ -25,7 +25,7 @@ Word low_bits(DType dtype, AnyValue x) {
   return cast<u32>(x) & ir::all_ones(dtype);
 }
 
-/// Cuts an integer to the bits of `dtype`, and extends it again as the sign demands.
+/// Truncates an integer to the bits of `dtype`, and extends it again as the sign demands.
 AnyValue wrap(DType dtype, const AnyOperand& x) {
   if (!is_signed(dtype)) {
     return low_bits(dtype, x.value).any();

@@ -11,7 +11,7 @@ ir::Program make_loads_uniform(ir::Program program) {
   if (loads.empty()) {
     return program;
   }
-  // A rule cannot tell one load from another, so these count their arrays from the cell on.
+  // A rule does not see ids, so these loads are marked by adding `cell` to their array's number.
   const u64 cell = program.shared.size();
   for (const ir::ValueId load : loads) {
     program.kernel.instructions[load].immediate += cell;

@@ -73,7 +73,7 @@ AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const 
 }
 
 /// Memory is bound for writing if any buffer in it is written, and what is loaded from such a
-/// binding counts as differing within a workgroup.
+/// binding counts as non-uniform within a workgroup.
 void check_barriers_with_sharing(ir::Program program, const Placement::Region& region) {
   for (const std::size_t k : region.parameters) {
     program.parameters[k].access = Access::read_write;

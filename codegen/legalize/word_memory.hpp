@@ -6,8 +6,8 @@
 
 namespace variate::codegen {
 
-/// Where a launch's buffers lie, for a device that binds neither much memory at once nor the same
-/// memory twice. The default is a binding of its own for each buffer.
+/// Where a launch's buffers lie, for a device that limits the size of a binding and cannot bind the
+/// same memory twice. The default is a binding of its own for each buffer.
 struct Placement {
   /// Memory that is bound once, for all the buffers in it.
   struct Region {

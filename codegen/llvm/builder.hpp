@@ -105,7 +105,7 @@ class Builder {
   Value load(Type type, const Value& address, bool is_volatile = false);
   void store(const Value& value, const Value& address, bool is_volatile = false);
 
-  /// An indivisible change that orders nothing else. Both give the old value.
+  /// Relaxed atomics. Both return the old value.
   Value atomic_update(std::string_view op, const Value& address, const Value& operand);
   Value compare_exchange(const Value& address, const Value& expected, const Value& value);
 
@@ -116,7 +116,7 @@ class Builder {
   /// Does nothing if the block has ended.
   void jump(const std::string& label);
   void branch(const Value& condition, const std::string& if_true, const std::string& if_false);
-  /// Leaves for `label` unless the condition holds.
+  /// Jumps to `label` unless the condition holds.
   void require(const Value& condition, const std::string& label);
   void if_else(const Value& condition, const std::function<void()>& if_true,
                const std::function<void()>& if_false);

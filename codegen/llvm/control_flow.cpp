@@ -9,17 +9,17 @@ using ir::Instruction;
 using ir::Op;
 using ir::ValueId;
 
-/// Up to this many instructions cost less to run for no lane than a branch does to mispredict.
+/// Running this many instructions under an empty mask costs less than a mispredicted branch.
 constexpr std::size_t longest_unguarded_region = 8;
 
-/// Where the code being emitted stands.
+/// The control-flow context of the code being emitted.
 struct Scope {
   Mask mask;
   /// Where to go when breaks have emptied the mask: past the innermost masked branch or loop.
   std::string when_idle;
   /// The label after the innermost loop.
   std::string loop_exit;
-  /// The slot for the lanes that are still in that loop, if they can leave it apart.
+  /// The slot for the lanes that are still in that loop, if it is divergent.
   Value looping;
 };
 

@@ -6,7 +6,7 @@
 
 namespace variate::codegen::llvm {
 
-/// Room on the stack for the values and locals that live across a barrier, once for each batch of
+/// Stack space for the values and locals that live across a barrier, once for each batch of
 /// lanes. A batch is named by the local index of its first lane.
 class KeptValues {
  public:
@@ -15,7 +15,7 @@ class KeptValues {
   void save(ir::ValueId id, const Value& first_lane);
   /// Does nothing unless it has been saved.
   void restore(ir::ValueId id, const Value& first_lane);
-  /// Lets another value have its room.
+  /// Frees its space for another value.
   void release(ir::ValueId id);
 
   u64 bytes() const { return bytes_; }

@@ -10,7 +10,7 @@ namespace variate::codegen::llvm {
 Value multiply_high(Builder& code, const Value& a, const Value& b, bool is_signed);
 
 /// A vector of u32 as two of u64: its even lanes and its odd lanes, each in the low half of an
-/// element, under anything at all.
+/// element whose high half is unspecified.
 ///
 /// That is what x86's widening multiply takes, and nearly what it yields. Philox's rounds are such
 /// multiplies and xors, so its state stays split from the first round to the last.

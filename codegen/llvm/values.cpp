@@ -213,9 +213,9 @@ bool ValueEmitter::is_upper_word_of_counter(ValueId id) const {
     return false;
   }
   const ValueId counter = shift.operands[0];
-  const bool is_at_hand = !values_[counter].columns.empty();  // Not so from before a barrier.
+  const bool is_available = !values_[counter].columns.empty();  // It may precede a barrier.
   return kernel_.constant_bits(shift.operands[1]) == 32U && !patterns_[counter].is_varying &&
-         is_at_hand;
+         is_available;
 }
 
 Split ValueEmitter::split_of(ValueId id) {

@@ -25,7 +25,7 @@ class ValueEmitter {
   /// A value that is not a line: a scalar if it is uniform, and otherwise a vector.
   Value natural(ir::ValueId id);
 
-  /// What a value is or a local now holds, in its own form, and the way to bring that back.
+  /// Saves and restores a value or a local's contents, as scalars or vectors, across a barrier.
   std::vector<Value> contents(ir::ValueId id);
   void set_contents(ir::ValueId id, const std::vector<Value>& columns);
 
@@ -39,7 +39,7 @@ class ValueEmitter {
   struct Emitted {
     /// For a local, the stack slots that hold them.
     Columns columns;
-    /// The same value again, where that form came free. What nobody uses is dropped by LLVM.
+    /// The same value in split form, if that cost nothing. LLVM drops whichever form goes unused.
     std::optional<Split> split;
     /// For a local, the lanes that can see it.
     Mask mask;

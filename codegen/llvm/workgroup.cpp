@@ -48,7 +48,7 @@ class WorkgroupEmitter {
         divergence_(divergence),
         workgroup_(std::move(workgroup)),
         size_(program.workgroup_size),
-        meets_(ir::find_barriers(kernel_)),
+        synchronizes_(ir::find_barriers(kernel_)),
         last_uses_(kernel_.instructions.size()),
         kept_(code, values, size_) {
     for (ValueId id = 0; id < last_uses_.size(); ++id) {
@@ -62,7 +62,8 @@ class WorkgroupEmitter {
   void emit_together(const ir::Region& region, const std::string& loop_exit) {
     auto begin = region.begin();
     while (true) {
-      const auto end = std::find_if(begin, region.end(), [&](ValueId id) { return meets_[id]; });
+      const auto end =
+          std::find_if(begin, region.end(), [&](ValueId id) { return synchronizes_[id]; });
       const ValueId next = end == region.end() ? ~ValueId{0} : *end;
       if (begin != end) {
         emit_phase({begin, end}, next, loop_exit);
@@ -71,7 +72,7 @@ class WorkgroupEmitter {
       if (end == region.end()) {
         return;
       }
-      emit_meeting(kernel_[next], loop_exit);
+      emit_synchronizing(kernel_[next], loop_exit);
       begin = end + 1;
     }
   }
@@ -79,18 +80,18 @@ class WorkgroupEmitter {
   u64 kept_bytes() const { return kept_.bytes(); }
 
  private:
-  void emit_meeting(const ir::Instruction& meeting, const std::string& loop_exit) {
-    if (meeting.op == Op::if_) {
-      kept_.restore(meeting.operands[0], constant(int32, 0));
+  void emit_synchronizing(const ir::Instruction& statement, const std::string& loop_exit) {
+    if (statement.op == Op::if_) {
+      kept_.restore(statement.operands[0], constant(int32, 0));
       code_.if_else(
-          values_.natural(meeting.operands[0]),
-          [&] { emit_together(meeting.regions[0], loop_exit); },
-          [&] { emit_together(meeting.regions[1], loop_exit); });
-    } else if (meeting.op == Op::loop) {
+          values_.natural(statement.operands[0]),
+          [&] { emit_together(statement.regions[0], loop_exit); },
+          [&] { emit_together(statement.regions[1], loop_exit); });
+    } else if (statement.op == Op::loop) {
       const std::string top = code_.label("loop");
       const std::string exit = code_.label("endloop");
       code_.begin(top);
-      emit_together(meeting.regions[0], exit);
+      emit_together(statement.regions[0], exit);
       code_.jump(top);
       code_.begin(exit);
     }
@@ -122,7 +123,7 @@ class WorkgroupEmitter {
     }
     emit_lanes(code_, values_, kernel_, divergence_, phase, running_lanes(first_lane), on_break);
     if (kernel_[phase.back()].op != Op::break_) {
-      keep_living(phase, next, first_lane);
+      save_live_values(phase, next, first_lane);
       if (is_in_loop) {
         code_.store(constant(int1, 1), goes_on);
       }
@@ -144,8 +145,8 @@ class WorkgroupEmitter {
     return code_.to_bool(code_.compare("ult", code_.spread(first_lane, 1), size_));
   }
 
-  /// Every batch has the leaves at hand.
-  void keep_living(Phase phase, ValueId next, const Value& first_lane) {
+  /// Saves what later phases use. Leaves need no saving, as each batch sets them again.
+  void save_live_values(Phase phase, ValueId next, const Value& first_lane) {
     for (const ValueId id : phase) {
       if (last_uses_[id] >= next && !ir::is_leaf(kernel_[id].op)) {
         kept_.save(id, first_lane);
@@ -153,7 +154,7 @@ class WorkgroupEmitter {
     }
   }
 
-  /// Only for a region's own values: one from outside may be wanted in a loop's next turn.
+  /// Only for a region's own values: one from outside may be needed in a loop's next iteration.
   void release_dead(Phase passed, ValueId next) {
     for (const ValueId id : passed) {
       if (last_uses_[id] < next) {
@@ -168,7 +169,7 @@ class WorkgroupEmitter {
   const ir::Divergence& divergence_;
   Value workgroup_;
   int size_;
-  std::vector<bool> meets_;
+  std::vector<bool> synchronizes_;
   std::vector<ValueId> last_uses_;
   KeptValues kept_;
 };

@@ -185,7 +185,7 @@ class FunctionPrinter {
     return result;
   }
 
-  /// lavapipe takes x + 0 for x and 0 / 0 for 0 whatever it is told.
+  /// lavapipe folds x + 0 to x and 0 / 0 to 0 despite NoContraction.
   Id print_constant(DType dtype, u64 bits) {
     const bool is_zero = (bits & (ir::all_ones(dtype) >> 1)) == 0;
     if (!is_zero || !ir::contains(ir::Domain::real, dtype) || context_.program.math == Math::fast) {
@@ -211,7 +211,7 @@ class FunctionPrinter {
     return type == word_type ? hidden : code_.value("OpBitcast", type, {hidden}, name);
   }
 
-  /// By elements: drivers have had little practice at selecting an array.
+  /// Selects element by element, since drivers' support for selecting an array is little tested.
   Id print_select(const Instruction& instruction, const Words& operands) {
     const Type type = instruction.type;
     if (!type.is_line()) {

@@ -15,19 +15,19 @@ Id Module::name(std::string_view name) {
   return "%" + identifier;
 }
 
-Id Module::declare(std::string_view wish, const std::string& instruction) {
+Id Module::declare(std::string_view hint, const std::string& instruction) {
   Id& id = declared_[instruction];
   if (id.empty()) {
-    id = "%" + names_.claim(wish);
+    id = "%" + names_.claim(hint);
     declarations_ += fmt::format("{} = {}\n", id, instruction);
   }
   return id;
 }
 
-Id Module::variable(std::string_view wish, const Id& type, std::string_view storage,
+Id Module::variable(std::string_view hint, const Id& type, std::string_view storage,
                     const Id& initial) {
   const Id place = pointer(storage, type);
-  Id id = name(wish);
+  Id id = name(hint);
   declarations_ += fmt::format("{} = OpVariable {} {}{}{}\n", id, place, storage,
                                initial.empty() ? "" : " ", initial);
   variables_ += " " + id;

@@ -22,9 +22,9 @@ class Module {
   Id number(const std::string& stem) { return "%" + names_.claim_numbered(stem); }
 
   /// The id of a type or a constant, which is declared when it is first asked for.
-  Id declare(std::string_view wish, const std::string& instruction);
+  Id declare(std::string_view hint, const std::string& instruction);
   /// A variable outside the functions. `initial` may be empty.
-  Id variable(std::string_view wish, const Id& type, std::string_view storage,
+  Id variable(std::string_view hint, const Id& type, std::string_view storage,
               const Id& initial = {});
   void decorate(const std::string& instruction) { decorations_ += instruction + '\n'; }
   void require(const std::string& capability) { capabilities_.insert(capability); }

@@ -108,8 +108,9 @@ Id print_plainly(Code& code, const ir::Instruction& instruction, DType from,
 Id print_operation(Code& code, const ir::Instruction& instruction, DType from,
                    const Words& operands) {
   Id result = print_plainly(code, instruction, from, operands);
-  // In fast math too, as it also forbids regrouping, which would cancel (x + big) - big.
-  // On conversions too, or Mesa takes an integer to a float and back for the same integer.
+  // NoContraction is set in fast math too, as it also forbids the regrouping that would cancel
+  // (x + big) - big. Conversions need it, or Mesa drops a round trip from an integer through a
+  // float.
   const bool meets_float = is_float(from) || is_float(instruction.type.scalar);
   if (meets_float && instruction.op != Op::bit_cast) {
     code.module().decorate("OpDecorate " + result + " NoContraction");

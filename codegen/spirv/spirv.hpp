@@ -25,7 +25,7 @@ struct Target {
   bool has_f64 = false;
   FloatControls controls_f32 = {};
   FloatControls controls_f64 = {};
-  /// Tables are read from a buffer, which is faster, instead of standing in the shader.
+  /// Tables are read from a buffer, which is faster, instead of being embedded in the shader.
   bool tables_in_buffer = false;
 };
 

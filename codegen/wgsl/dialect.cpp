@@ -46,7 +46,7 @@ Definition define_keep(std::string_view zero) {
                       zero)};
 }
 
-/// Someone else's shader has no uniform of ours, so there the zero is computed.
+/// A user's shader has no uniform of ours, so there the zero is computed.
 constexpr const char* unknown_zero = R"(// 0, since no square is 2 modulo 3. No compiler knows that.
 fn unknown_zero(x: u32) -> u32 { return (x % 65521u) * (x % 65521u) % 3u / 2u; }
 )";
@@ -86,8 +86,8 @@ class WgslDialect final : public Dialect {
     if (!rounds) {
       return wgsl::operation(instruction, operand, operands);
     }
-    // Or x / 3 becomes a product, x - x becomes 0 even for an infinity, and an fma's two constant
-    // factors are multiplied ahead.
+    // Without keep(), x / 3 becomes a product, x - x becomes 0 even for an infinity, and an fma's
+    // two constant factors are multiplied first.
     std::vector<Expression> hidden(operands.begin(), operands.end());
     if (op == ir::Op::div || (op == ir::Op::fma && operands[0].constant && operands[1].constant) ||
         (op == ir::Op::sub && instruction.operands[0] == instruction.operands[1])) {
@@ -187,8 +187,8 @@ class WgslDialect final : public Dialect {
             "if (workgroup_index >= arguments.launched) { return; }"};
   }
 
-  /// It is made from the 64-bit inputs, which are not all constants in any useful shader. Each
-  /// word has its own power of 3, so that equal ones do not cancel.
+  /// The opaque zero is made from the 64-bit inputs, which are not all constants in any useful
+  /// shader. Each word has its own power of 3, so that equal ones do not cancel.
   std::vector<std::string> entry_prologue(std::span<const ir::Input> inputs) const override {
     std::string mixed;
     u32 power = 1;
@@ -228,7 +228,7 @@ class WgslDialect final : public Dialect {
     return source;
   }
 
-  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+  std::string isolate(const std::string& source, std::span<const Definition> definitions,
                       const std::string& prefix,
                       std::span<const std::string> /*entries*/) const override {
     return with_prefix(definitions, prefix + "_", source);

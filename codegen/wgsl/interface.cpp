@@ -56,7 +56,8 @@ void declare_bindings(const Interface& interface, const ir::Program& program, co
   out.blank_line();
 }
 
-/// WGSL's own may fail for no reason, and a function cannot take a pointer to a buffer.
+/// WGSL's compare-exchange is weak, so it needs a loop, and a function cannot take a pointer to a
+/// buffer.
 void define_compare_exchange(const Array& array, DType dtype, Writer& out) {
   out.open(fmt::format("fn {0}(cas_at: u32, cas_new: {1}, cas_expected: {1}) -> {1}",
                        compare_exchange_name(array), type_name({dtype})));

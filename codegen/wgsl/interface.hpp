@@ -16,12 +16,12 @@ struct Interface {
     bool is_offset = false;
   };
 
-  /// Those that follow `launched` and `zero`.
+  /// The members that follow `launched` and `zero`.
   std::vector<Field> fields;
   bool binds_tables = false;
 };
 
-/// The declarations of all that, and the functions that act on it.
+/// Declares the bindings, and the helper functions that access them.
 std::string declare_interface(const Interface& interface, const ir::Program& program,
                               const Scope& scope);
 

@@ -139,7 +139,7 @@ constexpr ir::OperatorTable<Expression (*)(Op, DType, Operands)> spellings = {
 
 /// Whether `elements` starts with all the components of one vector, in their order.
 bool starts_with_vector(std::span<const Expression> elements) {
-  const auto width = static_cast<std::size_t>(elements[0].whole_width);
+  const auto width = static_cast<std::size_t>(elements[0].source_width);
   if (width == 0 || width > elements.size()) {
     return false;
   }
@@ -156,9 +156,9 @@ Expression make_vector(std::span<const Expression> elements) {
   const std::string constructor = fmt::format("vec{}", elements.size());
   std::vector<Expression> parts;
   while (!elements.empty()) {
-    const bool is_whole = starts_with_vector(elements);
-    parts.push_back(is_whole ? Expression{elements[0].left} : elements[0]);
-    elements = elements.subspan(is_whole ? elements[0].whole_width : 1);
+    const bool is_vector = starts_with_vector(elements);
+    parts.push_back(is_vector ? Expression{elements[0].left} : elements[0]);
+    elements = elements.subspan(is_vector ? elements[0].source_width : 1);
   }
   return parts.size() == 1 ? parts[0] : invoke(constructor, parts);
 }

@@ -17,7 +17,7 @@ Expression operation(const ir::Instruction& instruction, DType operand,
 /// Element `place` of a line.
 Expression element_of(const Expression& line, u64 place);
 
-/// The functions that those rely on.
+/// The helper functions that these spellings call.
 std::span<const Definition> prelude();
 
 }  // namespace variate::codegen::wgsl

@@ -15,7 +15,7 @@ using ir::ValueId;
 constexpr u64 fewest_rounds = 4;
 constexpr Type word{DType::u32};
 
-/// The number of a call whose last argument is a constant u32.
+/// The round number of a call, which is its last argument if that is a constant u32.
 std::optional<u64> round_of(const ir::Function& function, const Instruction& call) {
   if (call.op != Op::call || call.operands.size() < 2) {
     return std::nullopt;
@@ -65,18 +65,19 @@ void roll_result(ir::Function& function) {
   const ValueId counter =
       add(body, {.op = Op::local, .type = word, .operands = {first.operands.back()}, .name = "i"});
 
-  ir::Region turn;
+  ir::Region iteration;
   ir::Region leave;
-  const ValueId round = add(turn, {Op::read, word, {counter}});
-  const ValueId is_done = add(turn, {Op::ge, {DType::boolean}, {round, end}});
+  const ValueId round = add(iteration, {Op::read, word, {counter}});
+  const ValueId is_done = add(iteration, {Op::ge, {DType::boolean}, {round, end}});
   add(leave, {Op::break_});
-  add(turn, {.op = Op::if_, .operands = {is_done}, .regions = {leave, {}}});
-  call.operands.front() = add(turn, {Op::read, call.type, {state}});
+  add(iteration, {.op = Op::if_, .operands = {is_done}, .regions = {leave, {}}});
+  call.operands.front() = add(iteration, {Op::read, call.type, {state}});
   call.operands.back() = round;
   call.name.clear();
-  add(turn, {.op = Op::write, .operands = {state, add(turn, call)}});
-  add(turn, {.op = Op::write, .operands = {counter, add(turn, {Op::add, word, {round, one}})}});
-  add(body, {.op = Op::loop, .regions = {turn}});
+  add(iteration, {.op = Op::write, .operands = {state, add(iteration, call)}});
+  add(iteration,
+      {.op = Op::write, .operands = {counter, add(iteration, {Op::add, word, {round, one}})}});
+  add(body, {.op = Op::loop, .regions = {iteration}});
   function.result = add(body, {Op::read, call.type, {state}});
 }
 

@@ -11,7 +11,7 @@
 namespace variate::codegen::wgsl {
 namespace {
 
-/// WGSL promises no longer constructor, and 8 KiB of a function's own memory.
+/// WGSL guarantees only this many arguments to a constructor, and 8 KiB of private memory.
 constexpr std::size_t max_words_in_source = 2047;
 constexpr std::size_t words_per_line = 8;
 
@@ -51,7 +51,7 @@ bool tables_fit_in_source(const ir::Program& program) {
   return words <= max_words_in_source;
 }
 
-/// As words, which no compiler rounds or flushes.
+/// The table is written as words, which no compiler rounds or flushes.
 Definition define_table(const ir::Table& table, const std::string& name) {
   std::string text =
       fmt::format("fn {}({}: u32) -> {} {{\n  const words = array<u32, {}>(", name,

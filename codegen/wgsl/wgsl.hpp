@@ -26,8 +26,8 @@ struct WgslOptions {
   WgslLimits limits = {};
   Inexact inexact = inexact_on_gpus;
   Placement placement = {};
-  /// For people: small tables stand in the source and rounds are loops. Without it, tables are
-  /// bound and rounds are unrolled, which leaves less to a driver's compiler.
+  /// Makes source for people to read, with small tables inline and rounds as loops. Without it,
+  /// tables are bound and rounds are unrolled, which leaves less to a driver's compiler.
   bool is_standalone = true;
   ir::Tags tags = ir::Tags::off;
 };

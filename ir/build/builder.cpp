@@ -36,7 +36,7 @@ u64 stir(u64 hash, u64 word) {
   return hash ^ (hash >> 32);
 }
 
-/// Of all but the operands.
+/// Ignores the operands.
 u64 hash_of_operation(const Instruction& instruction) {
   const u64 kind = static_cast<u64>(instruction.op) << 32 |
                    static_cast<u64>(instruction.type.scalar) << 16 | instruction.type.width;
@@ -284,7 +284,7 @@ void Builder::report_errors(SourceLine where) {
 }
 
 Program Builder::finish() {
-  check_whole();
+  check_not_abandoned();
   program_.kernel = close_frame();
   order_definitions(program_);
   verify(program_);
@@ -320,7 +320,7 @@ void Builder::trace_inside(const Body& body, SourceLine where) {
   }
 }
 
-void Builder::check_whole() const {
+void Builder::check_not_abandoned() const {
   if (abandoned_) {
     throw KernelError(*abandoned_,
                       "an exception left this branch, loop or call half traced; catch it inside "
@@ -333,7 +333,7 @@ Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
   const bool in_loop = is_loop || frames_.back().scopes.back().in_loop;
   frames_.back().scopes.push_back({.in_loop = in_loop, .number = ++last_region, .where = where});
   trace_inside(body, where);
-  // Taken only now: a call inside the body may have moved the frames.
+  // Looked up only now, since a call inside the body may have moved the frames.
   Frame& frame = frames_.back();
   Region region = std::move(frame.scopes.back().region);
   frame.scopes.pop_back();
@@ -344,7 +344,7 @@ Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
 }
 
 ValueId Builder::resolve(AnyValue value, SourceLine where) const {
-  check_whole();
+  check_not_abandoned();
   const Frame& frame = frames_.back();
   if (value.owner_ == 0) {
     throw KernelError(where, "this value was never set; give it one before using it");

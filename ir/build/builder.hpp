@@ -19,7 +19,7 @@ class Builder {
  public:
   using Body = std::function<void()>;
 
-  /// Takes all but the code and the tables from `header`.
+  /// Copies everything but the code and the tables from `header`.
   explicit Builder(const Program& header);
   ~Builder();
   Builder(const Builder&) = delete;
@@ -30,12 +30,11 @@ class Builder {
 
   /// How many branches and loops have begun, on any thread.
   static u64 regions_begun();
-  /// Throws a KernelError if this thread is in a branch or loop that is not among the first
-  /// `begun`.
+  /// Throws a KernelError if the current branch or loop began after `regions_begun()` was `begun`.
   static void check_declared_inside(u64 begun);
 
   const Program& program() const { return program_; }
-  /// Tells this trace from all others.
+  /// A number that is unique to this trace.
   u64 identity() const { return frames_.front().owner; }
 
   /// In a pass, a line may be twice as long, so that it can hold the halves of wider values.
@@ -43,15 +42,15 @@ class Builder {
 
   u64 add_parameter(Parameter parameter);
   u64 add_shared(SharedArray array, SourceLine where);
-  /// The one shared array of that dtype, with an element for each invocation, that reductions and
-  /// scans take turns with.
+  /// The one shared array of that dtype, with an element for each invocation, that all reductions
+  /// and scans reuse.
   u64 scratch_array(DType dtype, SourceLine where);
   void note_grid_use(GridUse use);
   /// The number of the parameter that holds how many workgroups there are along `axis`.
   u64 grid_parameter(Axis axis);
-  /// Equal tables and equal functions share a number. A body with an `address` other than 0 is run
-  /// only the first time that it comes with that header. The inputs take the fingerprints of the
-  /// `arguments`, if there are any.
+  /// Equal tables and equal functions share a number. A body with a nonzero `address` is traced
+  /// only once for each header. The inputs take the fingerprints of the `arguments`, if there are
+  /// any.
   u64 add_table(const Table& table);
   u64 add_function(const Function& header,
                    const std::function<AnyValue(std::span<const AnyValue>)>& body, SourceLine where,
@@ -63,28 +62,29 @@ class Builder {
   void add_if(AnyValue condition, const Body& then, const Body& otherwise, SourceLine where);
   void add_loop(const Body& body, SourceLine where);
 
-  /// For passes: what is added to the present function counts as coming from there.
+  /// For passes: sets the source line of the instructions that are added from now on.
   void attribute_to(SourceLine origin) { frames_.back().origin = origin; }
 
   /// Names a value that has no name yet.
   void name(AnyValue value, std::string_view name, SourceLine where);
   std::optional<u64> constant_bits(AnyValue value, SourceLine where) const;
 
-  /// The function being traced, and a value's place in it.
+  /// The function being traced, and a value's id in it.
   const Function& function() const { return frames_.back().function; }
   ValueId resolve(AnyValue value, SourceLine where) const;
-  /// Tells the present branch or loop from all others.
+  /// A number that is unique to the current branch or loop.
   u64 region() const { return frames_.back().scopes.back().number; }
-  /// How many statements and reads have been asked for so far, folded ones too.
+  /// How many statements and reads have been traced so far, including folded ones.
   u64 steps() const { return steps_; }
-  /// The same for values that are computed in the same way, in any branch or function.
+  /// A hash that is equal for values that are computed in the same way, in any branch or function.
   u64 fingerprint(ValueId id) const { return frames_.back().fingerprints[id]; }
 
   struct Claim {
     u64 use;
     SourceLine where;
   };
-  /// The first claim that this kernel made on `subject`, which may be this one.
+  /// Records how the kernel uses `subject`, and returns the first such record, which may be this
+  /// one. Draws use it to detect conflicting uses of one key.
   Claim first_claim(u64 subject, Claim claim) {
     return claims_.emplace(subject, claim).first->second;
   }
@@ -102,7 +102,7 @@ class Builder {
   struct Scope {
     Region region;
     bool in_loop = false;
-    /// Its place among all regions, from 1. A function's body has 0.
+    /// Its number among all regions, from 1. A function's body has 0.
     u64 number = 0;
     SourceLine where = {};
   };
@@ -129,7 +129,7 @@ class Builder {
   void open_frame(const Function& header);
   Function close_frame();
   void trace_inside(const Body& body, SourceLine where);
-  void check_whole() const;
+  void check_not_abandoned() const;
   Region trace_region(const Body& body, bool is_loop, SourceLine where);
   u64 fingerprint_of(const Instruction& instruction) const;
   void check(const Instruction& instruction) const;
@@ -139,16 +139,16 @@ class Builder {
 
   Program program_;
   std::vector<Frame> frames_;
-  /// By the address of the body.
+  /// The functions that need no second trace, by the address of their body.
   std::multimap<u64, Traced> traced_;
-  /// In all frames so far. A function counts anew at each call.
+  /// The instructions placed in all frames so far. A function counts again at each call.
   std::size_t placed_ = 0;
   u64 steps_ = 0;
   std::map<DType, u64> scratch_arrays_;
   std::map<u64, Claim> claims_;
   /// A bool local in the kernel's outermost region.
   std::optional<AnyValue> has_error_;
-  /// A branch, loop or call that an exception has left half made.
+  /// A branch, loop or call that an exception has left unfinished.
   std::optional<SourceLine> abandoned_;
   Builder* outer_;
   bool is_pass_ = false;

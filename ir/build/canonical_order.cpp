@@ -20,7 +20,7 @@ class InstructionOrder {
     if (function_.result) {
       rank(*function_.result);
     }
-    // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
+    // A leaf joins the outermost region when it is first used, which depends on the C++ compiler.
     const auto goes_first = [&](ValueId id) { return is_leaf(function_[id].op); };
     Region body;
     std::ranges::copy_if(function_.body, std::back_inserter(body), goes_first);
@@ -90,7 +90,7 @@ class InstructionOrder {
   }
 
   Function& function_;
-  /// From 1; 0 until ranked.
+  /// Ranks start at 1, and 0 means not yet ranked.
   std::vector<u32> ranks_;
   u32 last_rank_ = 0;
   std::vector<ValueId> ids_;
@@ -103,7 +103,7 @@ class Refill {
  public:
   explicit Refill(std::vector<Item>& list) : list_(list), old_(std::exchange(list, {})) {}
 
-  /// The item that had this number, until it is kept.
+  /// The item that had this number, or null if it has been put back.
   Item* waiting(u64 old) { return numbers_.contains(old) ? nullptr : &old_[old]; }
 
   u64 keep(u64 old) {

@@ -26,7 +26,7 @@ class DeadCode {
  private:
   /// Notes what each instruction needs: its operands and the statement around it. A local also
   /// needs its writes, and a loop its breaks. What follows a break is never seen, so never needed.
-  /// Returns whether every way through the region breaks.
+  /// Returns whether every path through the region breaks.
   bool survey(const Region& region, std::optional<ValueId> parent, std::optional<ValueId> loop) {
     for (const ValueId id : region) {
       const Instruction& instruction = function_[id];

@@ -5,14 +5,15 @@
 namespace variate::ir {
 namespace {
 
-/// A call of a function with a loop may end only on the inputs that reach it, so it must not move
-/// above a break.
-bool may_not_end(const Program& program, const Instruction& instruction) {
+/// A function with a loop may terminate only for the inputs that really reach it, so a call of one
+/// must not move above a break.
+bool may_not_terminate(const Program& program, const Instruction& instruction) {
   if (instruction.op != Op::call) {
     return instruction.op == Op::loop;
   }
-  return std::ranges::any_of(program.functions[instruction.immediate].instructions,
-                             [&](const Instruction& inner) { return may_not_end(program, inner); });
+  return std::ranges::any_of(
+      program.functions[instruction.immediate].instructions,
+      [&](const Instruction& inner) { return may_not_terminate(program, inner); });
 }
 
 class Hoister {
@@ -49,13 +50,13 @@ class Hoister {
   bool is_invariant(const Instruction& instruction) const {
     return is_pure(instruction.op) &&
            std::ranges::none_of(instruction.operands, [&](ValueId id) { return in_loop_[id]; }) &&
-           !may_not_end(program_, instruction);
+           !may_not_terminate(program_, instruction);
   }
 
   const Program& program_;
   Function& function_;
   /// Set for what stays in a finished loop. Outer loops come later, so this is still false for all
-  /// that the present loop can see outside itself.
+  /// that the current loop can see outside itself.
   std::vector<bool> in_loop_;
 };
 

@@ -9,8 +9,8 @@
 #include "variate/ir/core/op.hpp"
 #include "variate/ir/support/error.hpp"
 
-/// The untyped half of the front end: each function records into the kernel being traced. The typed
-/// handles are thin templates over these, which keeps users' compile times short.
+/// Internal: the untyped half of the front end: each function records into the kernel being traced.
+/// The typed handles are thin templates over these, which keeps users' compile times short.
 namespace variate::ir {
 
 AnyValue constant(DType dtype, u64 bits, SourceLine where);
@@ -34,7 +34,7 @@ AnyValue extract(AnyValue line, int index, SourceLine where);
 AnyValue pick(AnyValue line, AnyValue index, SourceLine where);
 
 AnyValue declare_local(AnyValue initial, std::string_view name, SourceLine where);
-/// A local that goes round a few values, for which short loops are unrolled.
+/// A local that cycles through a few values, for which short loops are unrolled.
 AnyValue declare_phase(AnyValue initial, std::string_view name, SourceLine where);
 AnyValue read_local(AnyValue local, SourceLine where);
 void write_local(AnyValue local, AnyValue value, SourceLine where);

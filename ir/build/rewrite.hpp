@@ -14,14 +14,14 @@ namespace variate::ir {
 /// returning `AnyValue()`. The rule is not applied to what it writes itself.
 using Rule = std::function<std::optional<AnyValue>(const Instruction&, std::span<const AnyValue>)>;
 
-/// Traces the program anew through `rule`, so that the result is folded, tidied and verified too.
+/// Traces the program again through `rule`, so that the result is folded, tidied and verified too.
 Program rewrite(const Program& program, const Rule& rule);
 
 /// The same, into a program that has the parameters and shared arrays of `header`. The rule must
 /// replace each use of the old ones.
 Program rewrite(const Program& program, const Program& header, const Rule& rule);
 
-/// What stands for a type: perhaps a line up to twice as long as a kernel's author may make.
+/// Maps each type to its replacement, which may be a line of up to twice `max_line_size`.
 using TypeMap = std::function<Type(Type)>;
 
 /// A Rule that is told the old dtype of the instruction's first operand too.

@@ -20,7 +20,7 @@ class AnyValue {
 
   Type type_ = Type::none();
   u32 id_ = 0;
-  /// Tells apart every kernel and function ever traced, so that a stray handle is caught.
+  /// Identifies the kernel or function, so that a handle which is used in another one is caught.
   u64 owner_ = 0;
 };
 

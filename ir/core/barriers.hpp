@@ -4,7 +4,7 @@
 
 namespace variate::ir {
 
-/// For each instruction, whether it is a barrier, or a branch or a loop that holds one.
+/// For each instruction, whether it is a barrier, or a branch or a loop that contains one.
 std::vector<bool> find_barriers(const Function& kernel);
 
 /// Throws a KernelError at a barrier, or another instruction with `Reach::all`, that some

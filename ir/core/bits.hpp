@@ -6,8 +6,8 @@
 
 namespace variate::ir {
 
-// Wherever the IR holds a scalar whose type is known only at run time, it holds its bits in the
-// low end of a u64, with zeros above them.
+// Internal: where the IR holds a scalar whose type is known only at run time, it keeps the bits
+// zero-extended in a u64.
 
 template <Scalar T>
 constexpr u64 to_bits(T value) {

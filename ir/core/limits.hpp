@@ -16,7 +16,7 @@ inline constexpr u64 max_call_arguments = 255;
 /// Throws a KernelError for a program with too many operations, or too deep a nesting.
 void check_limits(const Program& program, SourceLine where);
 
-/// With each call counted as its body. It stops just past `max_operations`.
+/// Counts each call as its body. The count saturates just above `max_operations`.
 u64 count_operations(const Program& program, const Function& function, const Region& region);
 
 }  // namespace variate::ir

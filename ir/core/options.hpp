@@ -4,6 +4,7 @@
 
 namespace variate {
 
+/// How exactly a kernel computes with floats.
 enum class Math : u8 {
   /// Only operations that IEEE 754 defines to the bit, so every device gives the same result.
   exact,
@@ -17,9 +18,10 @@ enum class Access : u8 { scalar, read, write, read_write };
 /// Marks an f32 library function that fast math may replace with the device's own.
 enum class Native : u8 { none, log, exp, sin, cos };
 
-/// An indivisible change of one integer. It orders no other access.
+/// An atomic update of one integer. It is relaxed, so it orders no other access.
 enum class Atomic : u8 { add, min, max, bit_and, bit_or, bit_xor, exchange, compare_exchange };
 
+/// An axis of a launch or of a workgroup.
 enum class Axis : u8 { x, y, z };
 
 /// The size of a grid or a workgroup. x runs fastest.
@@ -42,11 +44,12 @@ struct Extent {
   int axes;
 };
 
+/// The most invocations that a workgroup can have.
 inline constexpr int max_workgroup_size = 1024;
-/// No device is asked for more, and some have less.
+/// The most shared memory that a workgroup can have. Some devices allow less.
 inline constexpr int max_shared_bytes = 48 << 10;
 
-/// A run of a table's rows.
+/// A range of consecutive rows of a Table.
 struct TableRows {
   u32 first = 0;
   u32 count = 0;

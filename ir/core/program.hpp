@@ -12,11 +12,11 @@
 
 namespace variate::ir {
 
-/// An instruction's place in its function, and the name of the value that it yields.
+/// An instruction's index in its function, and the name of the value that it yields.
 using ValueId = u32;
 
-/// Instructions in the order in which they run. A value is known from its definition to the end of
-/// its region, nested regions included. Only locals carry values out.
+/// Instructions in the order in which they run. A value is visible from its definition to the end
+/// of its region, nested regions included. Only locals carry values out.
 using Region = std::vector<ValueId>;
 
 struct Instruction {
@@ -33,10 +33,10 @@ struct Instruction {
   Atomic atomic = Atomic::add;
 };
 
-/// The immediate of a select that spoils an index which is outside its axis. Only the interpreter
-/// and checked kernels keep it; see passes/diagnostics.hpp.
+/// The immediate of a select that replaces a tensor index which is out of range with one that will
+/// be reported. Only the interpreter and checked kernels keep it; see passes/diagnostics.hpp.
 inline constexpr u64 index_check = 1;
-/// The immediate of a local that goes round a few values; see passes/unroll_phases.hpp.
+/// The immediate of a local that cycles through a few values; see passes/unroll_phases.hpp.
 inline constexpr u64 phase_local = 1;
 
 struct Input {
@@ -93,14 +93,14 @@ struct SharedArray {
   bool is_uniform = false;
 };
 
-/// The last axis of the grid that a kernel reads its place along, and where it does.
+/// The highest axis of the grid along which a kernel reads its index, and the line that does so.
 struct GridUse {
   Axis axis = Axis::x;
   SourceLine where = {};
 };
 
 /// One kernel with all that it calls. In a finished program everything is used, and a function
-/// stands after those that it calls.
+/// comes after those that it calls.
 struct Program {
   /// Lines of text for the head of the generated source.
   std::vector<std::string> notes;
@@ -118,7 +118,7 @@ struct Program {
   std::vector<Table> tables;
   std::vector<Function> functions;
   Function kernel;
-  /// What finds a built-in kernel in a bundle. Empty for all others, and after any pass.
+  /// The key of a built-in kernel in a bundle. Empty for all others, and after any pass.
   std::string label;
 
   const std::string& name() const { return kernel.name; }

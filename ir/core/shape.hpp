@@ -10,14 +10,15 @@
 
 namespace variate {
 
+/// The most axes that an array can have.
 inline constexpr std::size_t max_rank = 32;
 
 namespace ir {
-/// Throws an InputError for more than `max_rank` axes.
+/// Internal: throws an InputError for more than `max_rank` axes.
 void check_rank(std::size_t rank);
 }  // namespace ir
 
-/// One item for each axis of an array. It never allocates.
+/// A small vector with one item for each axis of an array. It never allocates.
 template <class T>
 class Axes {
  public:
@@ -57,19 +58,21 @@ class Axes {
   std::size_t size_ = 0;
 };
 
+/// The length of each axis of an array.
 using Shape = Axes<u64>;
-/// In elements. They may be zero or negative.
+/// The step along each axis, in elements. A stride may be zero or negative.
 using Strides = Axes<i64>;
 
-/// Throws an InputError if the product is 2^64 or more.
+/// The product of the lengths. Throws an InputError if it is 2^64 or more.
 u64 element_count(const Shape& shape);
+/// The strides of a contiguous array whose last axis runs fastest.
 Strides row_major(const Shape& shape);
 
-/// As in "3x4", or "()" for no axis.
+/// The shape as text, such as "3x4", or "()" for no axis.
 std::string shape_text(const Shape& shape);
 
 namespace ir {
-/// The coordinates of the element at a row-major place, as in "[1, 2]". Empty for no axis.
+/// Internal: the coordinates at a row-major index, such as "[1, 2]". Empty for no axis.
 std::string subscript_text(const Shape& shape, u64 place);
 }  // namespace ir
 

@@ -9,6 +9,7 @@
 
 namespace variate {
 
+/// The type of a scalar, as a run-time value.
 enum class DType : std::uint8_t {
   boolean,
   i8,
@@ -40,12 +41,13 @@ struct f16 {
   bool operator==(const f16&) const = default;
 };
 
-/// The upper half of an f32, as stored.
+/// A bfloat16, which is the upper half of an f32, as stored.
 struct bf16 {
   u16 bits = 0;
   bool operator==(const bf16&) const = default;
 };
 
+/// Every dtype, in the order of the enum.
 inline constexpr std::array all_dtypes = {
     DType::boolean, DType::i8,  DType::i16, DType::i32,  DType::i64, DType::u8, DType::u16,
     DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64};
@@ -65,7 +67,7 @@ void use_numpy_dtype_names();
 std::string_view name_of(DType dtype);
 /// The dtype's name for a message: "f32", or "float32" after `ir::use_numpy_dtype_names`.
 std::string dtype_text(DType dtype);
-/// Throws an InputError that suggests the nearest name.
+/// The dtype with that short name. For any other, throws an InputError that suggests the nearest.
 DType parse_dtype(std::string_view name);
 
 /// The bytes that a value takes in memory. A bool takes one, which holds 0 or 1.
@@ -77,6 +79,7 @@ constexpr int bits_of(DType dtype) {
   return dtype == DType::boolean ? 1 : 8 * size_of(dtype);
 }
 
+/// These classify a dtype. Only integers are signed or unsigned, and f16 and bf16 are the halves.
 constexpr bool is_signed(DType dtype) {
   return dtype >= DType::i8 && dtype <= DType::i64;
 }
@@ -96,10 +99,12 @@ constexpr bool is_half(DType dtype) {
 /// The unsigned integer type of the same size.
 DType unsigned_like(DType dtype);
 
+/// A C++ type that has a dtype.
 template <class T>
 concept Scalar = std::integral<T> || std::same_as<T, float> || std::same_as<T, double> ||
                  std::same_as<T, f16> || std::same_as<T, bf16>;
 
+/// The dtype of a C++ type.
 template <Scalar T>
 constexpr DType dtype_of() {
   if constexpr (std::same_as<T, bool>) {
@@ -119,6 +124,7 @@ constexpr DType dtype_of() {
   }
 }
 
+/// The most values that a Line can hold.
 inline constexpr int max_line_size = 16;
 
 /// The type of a value in the IR: a scalar, or a line of `width` scalars.
@@ -132,7 +138,7 @@ struct Type {
   bool operator==(const Type&) const = default;
 };
 
-/// As in "f32" or "u32x4".
+/// The type's name, such as "f32" or "u32x4".
 std::string name_of(Type type);
 
 }  // namespace variate

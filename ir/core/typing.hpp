@@ -6,8 +6,8 @@
 
 namespace variate::ir {
 
-/// What is wrong with the operands, immediate or type of an instruction of `function`, in words for
-/// the kernel's author. Empty if nothing is. Its operands must exist.
+/// Checks the operands, immediate and type of an instruction of `function`. Returns a message for
+/// the kernel's author, or an empty string if all is well. The operands must exist.
 std::string type_error(const Program& program, const Function& function,
                        const Instruction& instruction);
 

@@ -5,7 +5,7 @@
 
 namespace variate {
 
-/// A place in an array, counted in elements: any integer, widened to u64.
+/// An index into an array, counted in elements. Any integer converts to it, and is widened to u64.
 class Index : public Located {
  public:
   template <std::integral Number>
@@ -24,19 +24,24 @@ class Index : public Located {
 /// are its typed forms.
 class AnyArray {
  public:
-  /// A new parameter of the kernel.
+  /// Declares a new buffer parameter of the kernel.
   static AnyArray buffer(std::string_view name, DType dtype, Access access);
+  /// Declares an array of `size` elements that the workgroup shares.
   static AnyArray shared(std::string_view name, DType dtype, u32 size,
                          SourceLine where = SourceLine::here());
   /// Internal: see `Builder::scratch_array`.
   static AnyArray scratch(DType dtype, SourceLine where);
 
+  /// The number of elements.
   Value<u64> size(SourceLine where = SourceLine::here()) const;
+  /// False only for a buffer with `Access::write`.
   bool is_readable(SourceLine where = SourceLine::here()) const;
-  /// `count` elements from `index` on, as a scalar or a line. Only buffers take lines.
+  /// Loads `count` elements from `index` on, as a scalar or a line. Only buffers take lines.
   AnyValue load(const Index& index, int count = 1) const;
+  /// Stores a scalar or a line from `index` on.
   void store(const Index& index, AnyValue value) const;
-  /// `values` is the operand, then for compare_exchange the expected value. Returns the old one.
+  /// Updates an element atomically, and returns its old value. `values` holds the operand, and for
+  /// compare_exchange then the expected value.
   AnyValue update(Atomic atomic, const Index& index, std::initializer_list<AnyValue> values) const;
 
  private:

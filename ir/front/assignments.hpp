@@ -6,8 +6,8 @@
 
 namespace variate {
 
-/// Internal: gives `+=` and its kin to a class that can be read and assigned an `Arg`. `Place` is
-/// the kind of reference to it that they take.
+/// Internal: gives the compound assignments to a class that can be read and assigned an `Arg`.
+/// `Place` is the kind of reference to it that they take.
 template <class Place, class Arg>
 class Assignments {
   static void update(std::remove_reference_t<Place>& place, ir::Op op, const Located& x) {

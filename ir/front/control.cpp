@@ -47,17 +47,17 @@ void break_if(const Operand<bool>& condition) {
 
 void while_(const std::function<Value<bool>()>& condition, const std::function<void()>& body,
             SourceLine where) {
-  const auto turn = [&] {
+  const auto iteration = [&] {
     break_if(!Operand<bool>(condition(), where));
     body();
   };
-  loop(turn, where);
+  loop(iteration, where);
 }
 
 namespace ir {
 namespace {
 
-std::optional<u64> comptime_turns(AnyValue begin, AnyValue end, SourceLine where) {
+std::optional<u64> comptime_trip_count(AnyValue begin, AnyValue end, SourceLine where) {
   const DType dtype = begin.type().scalar;
   const std::optional<u64> first = constant_bits(begin, where);
   const std::optional<u64> last = constant_bits(end, where);
@@ -77,30 +77,30 @@ void counted_loop(AnyValue begin, AnyValue end, Unroll unroll,
         where, fmt::format("cannot unroll by {}; choose 1 to {}", unroll.copies, max_unroll));
   }
   const auto copies = static_cast<u64>(unroll.copies);
-  const std::optional<u64> turns = comptime_turns(begin, end, where);
+  const std::optional<u64> trips = comptime_trip_count(begin, end, where);
   const auto plus = [&](AnyValue index, u64 step) {
     const DType dtype = index.type().scalar;
     return apply(Op::add, {index, constant(dtype, step & all_ones(dtype), where)}, where);
   };
 
-  if (turns && *turns <= copies) {
+  if (trips && *trips <= copies) {
     // A loop that runs once, so that a break in the body still leaves this loop and no other.
-    const auto all_turns = [&] {
-      for (u64 turn = 0; turn < *turns; ++turn) {
-        body(plus(begin, turn));
+    const auto all_iterations = [&] {
+      for (u64 k = 0; k < *trips; ++k) {
+        body(plus(begin, k));
       }
       break_(where);
     };
-    loop(all_turns, where);
+    loop(all_iterations, where);
     return;
   }
 
   const AnyValue counter = declare_local(begin, "i", where);
-  const auto some_turns = [&] {
+  const auto unrolled_body = [&] {
     const AnyValue first = read_local(counter, where);
     for (u64 copy = 0; copy < copies; ++copy) {
       const AnyValue index = plus(first, copy);
-      const bool may_end_here = copy == 0 || !turns || copy == *turns % copies;
+      const bool may_end_here = copy == 0 || !trips || copy == *trips % copies;
       if (may_end_here) {
         break_if({Value<bool>(apply(Op::ge, {index, end}, where)), where});
       }
@@ -108,7 +108,7 @@ void counted_loop(AnyValue begin, AnyValue end, Unroll unroll,
     }
     write_local(counter, plus(first, copies), where);
   };
-  loop(some_turns, where);
+  loop(unrolled_body, where);
 }
 
 }  // namespace ir

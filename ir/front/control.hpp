@@ -9,15 +9,19 @@ namespace variate {
 // Control flow that happens when the kernel runs. C++'s own `if` and `for` happen while it is
 // traced, which is what comptime means here.
 
+/// Runs `then` where the condition holds, and `otherwise` where it does not.
 void if_(const Operand<bool>& condition, const std::function<void()>& then);
 void if_(const Operand<bool>& condition, const std::function<void()>& then,
          const std::function<void()>& otherwise);
 
 /// Repeats `body` until it breaks.
 void loop(const std::function<void()>& body, SourceLine where = SourceLine::here());
+/// Leaves the innermost loop.
 void break_(SourceLine where = SourceLine::here());
+/// Leaves the innermost loop if the condition holds.
 void break_if(const Operand<bool>& condition);
 
+/// Repeats `body` while `condition` holds, testing it before each iteration.
 void while_(const std::function<Value<bool>()>& condition, const std::function<void()>& body,
             SourceLine where = SourceLine::here());
 
@@ -26,14 +30,16 @@ struct Unroll {
   int copies = 1;
 };
 
+/// The most copies that an Unroll can ask for.
 inline constexpr int max_unroll = 1024;
 
 namespace ir {
+/// Internal: `for_` without its types.
 void counted_loop(AnyValue begin, AnyValue end, Unroll unroll,
                   const std::function<void(AnyValue)>& body, SourceLine where);
-}
+}  // namespace ir
 
-/// Runs `body(i)` for each i from `begin` up to `end`, which is left out. With comptime bounds and
+/// Runs `body(i)` for each i from `begin` up to `end`, which is excluded. With comptime bounds and
 /// enough copies, each i is comptime too.
 template <std::integral T>
 void for_(const Operand<T>& begin, const Operand<T>& end, Unroll unroll,

@@ -28,15 +28,16 @@ class Element : public Operations<T, Value, Operand>, public Assignments<Element
     return *this;
   }
 
-  /// Combines it with x in one indivisible step, and returns what it was. For i32 and u32.
+  /// Atomically combines the element with x, and returns its old value. For i32 and u32.
   Value<T> atomic(Atomic operation, const Operand<T>& x) const {
     return Value<T>(array_.update(operation, index_, {x.value}));
   }
-  /// Makes it x if it is `expected`, in one indivisible step, and returns what it was.
+  /// Atomically sets the element to x if it equals `expected`, and returns its old value.
   Value<T> compare_exchange(const Operand<T>& expected, const Operand<T>& x) const {
     return Value<T>(array_.update(Atomic::compare_exchange, index_, {x.value, expected.value}));
   }
 
+  /// Internal: operators call these two.
   Value<T> read(SourceLine /*where*/) const {
     return Value<T>(loaded_ ? *loaded_ : array_.load(index_));
   }

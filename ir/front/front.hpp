@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole front end: all that a kernel's body is written with, but for the math library.
+// The front end: everything that a kernel's body is written with, except the math library.
 
 #include "variate/ir/front/buffer_parameter.hpp"
 #include "variate/ir/front/control.hpp"

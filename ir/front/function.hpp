@@ -14,7 +14,7 @@ namespace variate {
 /// How a function appears in generated source.
 struct FunctionHeader {
   std::string name;
-  /// Names for the inputs, as many as wanted.
+  /// Names for the first inputs. The rest are numbered.
   std::vector<std::string> inputs = {};
   Native native = Native::none;
   SourceLine where = SourceLine::here();
@@ -22,7 +22,7 @@ struct FunctionHeader {
 
 namespace ir {
 
-/// `address` is that of a body that is a plain function, and otherwise 0.
+/// Internal: `call` without its types. `address` is that of a plain function, or 0 for a closure.
 AnyValue trace_call(const FunctionHeader& header, std::span<const AnyValue> arguments,
                     const std::function<AnyValue(std::span<const AnyValue>)>& body,
                     u64 address = 0);

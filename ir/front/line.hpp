@@ -10,7 +10,7 @@ namespace variate {
 template <class T>
 class LineOperand;
 
-/// 1 to 16 values that travel together, and reach memory in one access. The size is comptime.
+/// A short vector of 1 to 16 values, which is loaded or stored in one access. The size is comptime.
 /// Operations work element by element, and a scalar beside a line stands for every element.
 template <class T>
 class Line : public Operations<T, Line, LineOperand> {
@@ -20,6 +20,7 @@ class Line : public Operations<T, Line, LineOperand> {
   ~Line() = default;
   Line& operator=(const Line&) & = default;
 
+  /// Gives an untyped line its type. Throws a KernelError if it has another dtype.
   explicit Line(AnyValue value, SourceLine where = SourceLine::here())
       : value_(ir::expect_type(value, {dtype_of<T>(), value.type().width}, where)) {}
 
@@ -52,7 +53,7 @@ class Line : public Operations<T, Line, LineOperand> {
 
   int size() const { return value_.type().width; }
 
-  /// An index that is a Value is clamped to the last element, comptime or not.
+  /// One element. An index that is a Value is clamped to the last element, comptime or not.
   Value<T> operator[](const Operand<u32>& index) const {
     if (const std::optional<u64> known = ir::constant_bits(index.value, index.where)) {
       const u64 place = index.is_literal ? *known : std::min<u64>(*known, size() - 1);
@@ -61,11 +62,13 @@ class Line : public Operations<T, Line, LineOperand> {
     return Value<T>(ir::pick(value_, index.value, index.where));
   }
 
+  /// The same line, under this name in generated source.
   Line named(std::string_view name, SourceLine where = SourceLine::here()) const {
     ir::set_name(value_, name, where);
     return *this;
   }
 
+  /// The same line, with its type known only at run time.
   AnyValue any() const { return value_; }
   Line read(SourceLine /*where*/) const { return *this; }
 
@@ -94,17 +97,20 @@ inline AnyValue make_line(const std::vector<AnyValue>& elements,
   return ir::make_line(elements, where);
 }
 
+/// Chooses between two literals for each element of a line of bools.
 template <std::same_as<Line<bool>> Mask, class A, Literals<A> B, class T = std::common_type_t<A, B>>
 Line<T> select(const Mask& condition, A if_true, B if_false,
                SourceLine where = SourceLine::here()) {
   return select(condition, Line<T>({Value<T>(if_true, where)}, where), Value<T>(if_false, where));
 }
 
+/// Converts each element, as `cast` of a Value does.
 template <Scalar To, class From>
 Line<To> cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
   return Line<To>(ir::change_type(ir::Op::convert, dtype_of<To>(), line.any(), where));
 }
 
+/// Reinterprets each element's bits as another type of the same size.
 template <Scalar To, class From>
 Line<To> bit_cast(const Line<From>& line, SourceLine where = SourceLine::here()) {
   return Line<To>(ir::change_type(ir::Op::bit_cast, dtype_of<To>(), line.any(), where));

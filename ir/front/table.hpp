@@ -11,6 +11,7 @@ namespace variate {
 
 namespace ir {
 
+/// Internal: `Table::row` without its types.
 AnyValue lookup(const std::string& name, Type row, const std::vector<u64>& bits, AnyValue index,
                 SourceLine where, TableRows likely = {});
 
@@ -31,11 +32,12 @@ class Table {
     }
   }
 
-  /// For rows of one value.
+  /// The value at `index`, for a table whose rows hold one value.
   Value<T> operator[](const Operand<u32>& index) const {
     return Value<T>(row(index).any(), index.where);
   }
 
+  /// The row at `index`.
   Line<T> row(const Operand<u32>& index) const {
     return Line<T>(
         ir::lookup(name_, {dtype_of<T>(), row_size_}, bits_, index.value, index.where, likely_));

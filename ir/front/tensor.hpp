@@ -9,8 +9,8 @@ namespace variate {
 
 namespace ir {
 
-/// `place`. But where `index` is not below `length`, the interpreter and a checked kernel take a
-/// place that is outside any buffer.
+/// Internal: returns `place`. If `index` is not below `length`, the interpreter and a checked
+/// kernel get an offset outside any buffer instead, which they then report.
 Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, Value<u64> length);
 
 }  // namespace ir
@@ -20,6 +20,7 @@ Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, V
 template <class Buffer, std::size_t rank>
 class TensorView {
  public:
+  /// Declares a new parameter of the kernel being traced.
   static TensorView declare(std::string_view name) {
     TensorView view(Buffer::declare(name));
     const std::string prefix = std::string(name) + "_";
@@ -33,8 +34,10 @@ class TensorView {
     return view;
   }
 
+  /// The length of an axis.
   Value<u64> size(std::size_t axis) const { return shape_.at(axis); }
 
+  /// The element with one index for each axis.
   template <class... Others>
     requires(sizeof...(Others) + 1 == rank)
   auto operator()(const Index& first, const Others&... others) const {
@@ -65,10 +68,13 @@ class LineView {
   LineView(const BufferParameter<T, access>& buffer, int line_size)
       : buffer_(buffer), line_size_(line_size) {}
 
+  /// The number of lines.
   Value<u64> size() const { return buffer_.size() / line_size_; }
 
+  /// Loads a line.
   Line<T> operator[](const Index& line) const { return buffer_.load_line(start(line), line_size_); }
 
+  /// Stores a line.
   void store(const Index& line, const Line<T>& values) const {
     ir::expect_type(values.any(), {dtype_of<T>(), line_size_}, line.where);
     buffer_.store_line(start(line), values);

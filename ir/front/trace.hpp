@@ -10,18 +10,19 @@
 
 namespace variate {
 
+/// A kernel's name and options.
 struct KernelHeader {
   /// Any text. It names the kernel in source, logs and errors.
   std::string name;
-  /// Names for the parameters, as many as wanted.
+  /// Names for the first parameters. The rest get default names.
   std::vector<std::string> parameters = {};
   Extent workgroup_size = 256;
   Math math = Math::exact;
   /// Lines for the comment at the head of generated source.
   std::vector<std::string> notes = {};
   SourceLine where = SourceLine::here();
-  /// A draw whose parameter is a bad Value gives a marker. Unless that is NaN or this is set, the
-  /// device then reports an error.
+  /// A draw with an invalid run-time parameter yields a marker value. The device then reports an
+  /// error too, unless the marker is NaN or this is set.
   bool allows_markers = false;
 };
 
@@ -29,7 +30,8 @@ namespace ir {
 
 struct Program;
 
-/// Runs `body`, which declares its own parameters, and returns the kernel that it recorded.
+/// Internal: runs `body`, which declares its own parameters, and returns the kernel that it
+/// recorded.
 std::shared_ptr<const Program> trace(const KernelHeader& header, const std::function<void()>& body);
 
 }  // namespace ir

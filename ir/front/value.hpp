@@ -29,6 +29,7 @@ concept LiteralOf =
 
 namespace ir {
 
+/// Internal: a C++ number as a constant of type T.
 template <class T, LiteralOf<T> Number>
 AnyValue literal_of(Number number, SourceLine where) {
   if constexpr (std::same_as<Number, T>) {
@@ -42,12 +43,12 @@ AnyValue literal_of(Number number, SourceLine where) {
   }
 }
 
-/// Returns `value`, or throws a KernelError if it has another type.
+/// Internal: returns `value`, or throws a KernelError if it has another type.
 AnyValue expect_type(AnyValue value, Type type, SourceLine where);
 AnyValue declare_argument(std::string_view name, DType dtype);
 
-/// When a handle was declared. To assign to it in a branch or loop that began later throws a
-/// KernelError: that reads as a change at run time, and would be made once, while tracing.
+/// Internal: records when a handle was declared. Assigning to it in a later branch or loop throws a
+/// KernelError, since that looks like a run-time change but happens once, while tracing.
 class Declaration {
  public:
   Declaration();
@@ -72,6 +73,7 @@ class Value : public Operations<T, Value, Operand> {
   /// Not for a temporary, so that `line[0] = x` does not compile and do nothing.
   Value& operator=(const Value&) & = default;
 
+  /// Gives an untyped value its type. Throws a KernelError if it has another.
   explicit Value(AnyValue value, SourceLine where = SourceLine::here())
       : value_(ir::expect_type(value, {dtype_of<T>()}, where)) {}
 
@@ -83,7 +85,7 @@ class Value : public Operations<T, Value, Operand> {
   Value(const Source& source, SourceLine where = SourceLine::here())
       : Value(source.read(where).value_) {}
 
-  /// A new scalar parameter of the kernel being traced.
+  /// Declares a new scalar parameter of the kernel being traced.
   static Value declare(std::string_view name) {
     return Value(ir::declare_argument(name, dtype_of<T>()));
   }
@@ -100,6 +102,7 @@ class Value : public Operations<T, Value, Operand> {
     return bits ? std::optional(ir::from_bits<T>(*bits)) : std::nullopt;
   }
 
+  /// The same value, with its type known only at run time.
   AnyValue any() const { return value_; }
   Value read(SourceLine /*where*/) const { return *this; }
 
@@ -125,7 +128,7 @@ class Operand : public Located, public Operations<T, Value, Operand> {
   bool is_literal = false;
 };
 
-/// A scalar of any type.
+/// What a function takes to accept a scalar of any type.
 class AnyOperand : public Located {
  public:
   AnyOperand(AnyValue any, SourceLine line = SourceLine::here()) : Located{any, line} {}
@@ -141,13 +144,13 @@ template <class A, class B>
 concept Literals =
     std::is_arithmetic_v<A> && std::is_arithmetic_v<B> && Scalar<std::common_type_t<A, B>>;
 
-/// Between two literals, the result has the type that C++'s own `?:` would.
+/// Chooses between two literals. The result has the type that C++'s own `?:` would.
 template <class A, Literals<A> B, class T = std::common_type_t<A, B>>
 Value<T> select(const Operand<bool>& condition, A if_true, B if_false) {
   return select(condition, Value<T>(if_true, condition.where), Value<T>(if_false, condition.where));
 }
 
-/// The nearest value of another type. A float goes to an integer toward zero, and saturates.
+/// Converts to another type. A float converts to an integer toward zero, and saturates.
 inline AnyValue cast(DType to, const AnyOperand& x) {
   return ir::change_type(ir::Op::convert, to, x.value, x.where);
 }

@@ -5,8 +5,9 @@
 
 namespace variate {
 
-/// A local of one invocation: the only way for a value to leave a branch or go round a loop.
-/// Naming it in an expression reads it at that point. As in C++, a copy is another local.
+/// A local of one invocation: the only way for a value to leave a branch or to reach a loop's next
+/// iteration. Naming it in an expression reads it at that point. As in C++, a copy is another
+/// local.
 template <class T>
 class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>&, Operand<T>> {
  public:
@@ -24,15 +25,17 @@ class Var : public Operations<T, Value, Operand>, public Assignments<Var<T>&, Op
     write(x.value, x.where);
     return *this;
   }
-  /// Copies the value. Not const, or every assignment could also mean making a temporary Var.
+  /// Copies the value. A const parameter would make assignments ambiguous, through a temporary Var.
   Var& operator=(Var& other) {
     *this = Operand<T>(other);
     return *this;
   }
 
+  /// The value that it holds at this point.
   Value<T> read(SourceLine where = SourceLine::here()) const {
     return Value<T>(ir::read_local(local_, where));
   }
+  /// Internal: compound assignments call this.
   void write(AnyValue value, SourceLine where) const { ir::write_local(local_, value, where); }
 
  private:

@@ -20,10 +20,12 @@ class Shared {
 };
 
 /// Waits for the whole workgroup, which then sees all that it has stored. Every invocation must
-/// reach it, so it cannot stand in a branch or a loop that depends on the invocation.
+/// reach it, so it cannot be in a branch or a loop that depends on the invocation.
 void barrier(SourceLine where = SourceLine::here());
 
 namespace ir {
+
+// Internal: the untyped halves of the two functions below.
 
 using Combine = std::function<AnyValue(AnyValue, AnyValue)>;
 
@@ -37,17 +39,17 @@ Combine erase_types(const Function& combine) {
 
 }  // namespace ir
 
-// These two hold barriers. `combine` must be associative, as far as rounding lets it. The order of
-// combining depends on the workgroup's size alone, so floats give the same bits on every device.
+// These two contain barriers. `combine` must be associative, as far as rounding lets it. The order
+// of combining depends on the workgroup's size alone, so floats give the same bits on every device.
 
-/// All of the workgroup's values combined, for every invocation.
+/// Combines the values of the whole workgroup, and gives every invocation the result.
 template <class T, class Function>
 Value<T> workgroup_reduce(const Value<T>& value, const Function& combine,
                           SourceLine where = SourceLine::here()) {
   return Value<T>(ir::reduce_workgroup({value.any(), where}, ir::erase_types<T>(combine)));
 }
 
-/// The values of the invocations up to this one combined, its own included.
+/// An inclusive scan, which combines the values of all invocations up to and including this one.
 template <class T, class Function>
 Value<T> workgroup_scan(const Value<T>& value, const Function& combine,
                         SourceLine where = SourceLine::here()) {

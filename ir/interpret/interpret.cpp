@@ -35,7 +35,7 @@ class Frame {
   const Function& function() const { return *function_; }
   u64* operator[](ValueId id) { return slots_.data() + starts_[id]; }
 
-  /// Where each input of the present call lies, in the caller's frame.
+  /// Where each input of the current call lies, in the caller's frame.
   std::vector<const u64*> inputs;
 
  private:
@@ -51,9 +51,9 @@ class Interpreter {
         memory_(program, bindings),
         bindings_(bindings),
         subnormals_(subnormals),
-        meets_(find_barriers(program.kernel)),
+        synchronizes_(find_barriers(program.kernel)),
         frames_(program.functions.begin(), program.functions.end()) {
-    const bool has_barrier = std::ranges::count(meets_, true) > 0;
+    const bool has_barrier = std::ranges::count(synchronizes_, true) > 0;
     invocations_.assign(has_barrier ? program.workgroup_size : 1, Frame(program.kernel));
   }
 
@@ -73,12 +73,13 @@ class Interpreter {
     return invocations_[invocation % invocations_.size()];
   }
 
-  /// Each invocation in turn runs up to the next instruction that holds a barrier. All of them take
-  /// the same way around those, so any one of them can tell which.
+  /// Each invocation in turn runs up to the next instruction that contains a barrier. Control flow
+  /// around those is uniform, so the first invocation decides it for all.
   Flow run_together(const Region& region) {
     auto begin = region.begin();
     while (true) {
-      const auto end = std::find_if(begin, region.end(), [&](ValueId id) { return meets_[id]; });
+      const auto end =
+          std::find_if(begin, region.end(), [&](ValueId id) { return synchronizes_[id]; });
       Flow flow = Flow::next;
       for (int invocation = 0; invocation < program_.workgroup_size; ++invocation) {
         flow = run(enter(invocation), {begin, end});
@@ -86,14 +87,14 @@ class Interpreter {
       if (flow == Flow::break_ || end == region.end()) {
         return flow;
       }
-      if (meet(program_.kernel[*end]) == Flow::break_) {
+      if (run_synchronizing(program_.kernel[*end]) == Flow::break_) {
         return Flow::break_;
       }
       begin = end + 1;
     }
   }
 
-  Flow meet(const Instruction& instruction) {
+  Flow run_synchronizing(const Instruction& instruction) {
     if (instruction.op == Op::if_) {
       const bool condition = *enter(0)[instruction.operands[0]] != 0;
       return run_together(instruction.regions[condition ? 0 : 1]);
@@ -208,7 +209,7 @@ class Interpreter {
   CheckedMemory memory_;
   std::span<const Binding> bindings_;
   Subnormals subnormals_;
-  std::vector<bool> meets_;
+  std::vector<bool> synchronizes_;
   std::vector<Frame> invocations_;
   std::vector<Frame> frames_;
   u64 workgroup_index_ = 0;

@@ -43,7 +43,7 @@ class RaceDetector {
   std::vector<std::vector<History>> shared_;
   std::vector<std::vector<History>> buffers_;
   std::vector<bool> is_watched_;
-  /// Counts the stretches between barriers.
+  /// Counts the intervals between barriers.
   u64 interval_ = 0;
   u32 workgroup_ = 0;
   u32 invocation_ = 0;

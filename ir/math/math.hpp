@@ -8,14 +8,16 @@ namespace variate {
 // the whole domain, subnormals included, and the only NaN that they yield is the positive quiet
 // one with no payload. docs/math.md has their errors and special values.
 
+/// The natural logarithm.
 Value<float> log(const Operand<float>& x);
 Value<double> log(const Operand<double>& x);
 
 /// log(x) with no test for special cases. Unless x is positive, finite and not subnormal, the
-/// result means nothing.
+/// result is unspecified.
 Value<float> log_of_normal(const Operand<float>& x);
 Value<double> log_of_normal(const Operand<double>& x);
 
+/// e to the power x.
 Value<float> exp(const Operand<float>& x);
 Value<double> exp(const Operand<double>& x);
 
@@ -25,19 +27,24 @@ Value<double> log1p(const Operand<double>& x);
 Value<float> expm1(const Operand<float>& x);
 Value<double> expm1(const Operand<double>& x);
 
-/// With C's special cases. Where an error of |y log(x)| ulps will do, exp(y * log(x)) is cheaper.
+/// x to the power y, with C's special cases. Where an error of |y log(x)| ulps will do,
+/// exp(y * log(x)) is cheaper.
 Value<float> pow(const Operand<float>& x, const Operand<float>& y);
 Value<double> pow(const Operand<double>& x, const Operand<double>& y);
 
+/// The sine of an angle in radians.
 Value<float> sin(const Operand<float>& x);
 Value<double> sin(const Operand<double>& x);
 
+/// The cosine of an angle in radians.
 Value<float> cos(const Operand<float>& x);
 Value<double> cos(const Operand<double>& x);
 
+/// The tangent of an angle in radians.
 Value<float> tan(const Operand<float>& x);
 Value<double> tan(const Operand<double>& x);
 
+/// What `sin_cos` returns.
 template <class Real>
 struct SinCos {
   Value<Real> sin;
@@ -48,6 +55,7 @@ struct SinCos {
 SinCos<float> sin_cos(const Operand<float>& x);
 SinCos<double> sin_cos(const Operand<double>& x);
 
+/// The complementary error function, 1 - erf(x).
 Value<float> erfc(const Operand<float>& x);
 Value<double> erfc(const Operand<double>& x);
 

@@ -44,9 +44,9 @@ Sum<Real> extended_log(Value<BitsOf<Real>> magnitude) {
   const Sum<Real> half =
       half_log_near_one(bit_cast<Real>(bits - (offset & ~Format::mantissa_mask)));
 
-  const Sum<Real> whole = exact_product(k, Value<Real>(ln2[0]));
-  const Sum<Real> sum = ordered_sum(whole.head, 2 * half.head);
-  return ordered_sum(sum.head, fma(half.tail, 2, sum.tail + fma(k, ln2[1], whole.tail)));
+  const Sum<Real> multiple = exact_product(k, Value<Real>(ln2[0]));
+  const Sum<Real> sum = ordered_sum(multiple.head, 2 * half.head);
+  return ordered_sum(sum.head, fma(half.tail, 2, sum.tail + fma(k, ln2[1], multiple.tail)));
 }
 
 template <class Real>
@@ -67,12 +67,12 @@ Value<Real> pow_body(Value<Real> x, Value<Real> y) {
   const auto is_end = (x_size == 0 || x_size == Format::infinity).named("is_end");
   const auto grows = (x_size == 0) == (y_bits >= Format::sign);
   const auto magnitude = select(is_end, select(grows, Value<Bits>(Format::infinity), 0), usual);
-  const auto is_whole = (floor(power) == power).named("is_whole");
-  const auto is_odd = is_whole && floor(power * 0.5) != power * 0.5;
+  const auto is_integral = (floor(power) == power).named("is_whole");
+  const auto is_odd = is_integral && floor(power * 0.5) != power * 0.5;
   const auto number = magnitude | select(is_odd, x_bits & Format::sign, 0);
 
   const auto is_nan =
-      max(x_size, y_size) > Format::infinity || (x_bits >= Format::sign && !is_whole && !is_end);
+      max(x_size, y_size) > Format::infinity || (x_bits >= Format::sign && !is_integral && !is_end);
   const auto is_one = x_bits == one || y_size == 0;
   return bit_cast<Real>(select(is_one, one, select(is_nan, Format::quiet_nan, number)));
 }

@@ -6,15 +6,15 @@
 
 namespace variate::ir {
 
-// A traced program holds two things that only serve to find mistakes. Each of these returns the
-// program itself if it has none.
+// These passes strip the parts of a traced program that only serve to find mistakes. Each returns
+// the same program if there is nothing to strip.
 
 using SharedProgram = std::shared_ptr<const Program>;
 
-/// Without the tests of a TensorView's indices against its shape.
+/// Removes the tests of a TensorView's indices against its shape.
 SharedProgram without_index_checks(const SharedProgram& program);
 
-/// Without its error parameter, for source that runs where no Device could report anything.
+/// Removes the error parameter, for source that runs where no Device could report anything.
 SharedProgram without_error_flag(const SharedProgram& program);
 
 }  // namespace variate::ir

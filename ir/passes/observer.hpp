@@ -7,7 +7,7 @@
 
 namespace variate::ir {
 
-/// While it lives, it is shown the result of each pass that runs on this thread.
+/// A scope guard whose callback sees the result of each pass that runs on this thread.
 class PassObserver {
  public:
   using Callback = std::function<void(std::string_view pass, const Program& result)>;
@@ -24,7 +24,7 @@ class PassObserver {
   const PassObserver* outer_;
 };
 
-/// How a pass returns its result.
+/// Shows a pass's result to the observers, and returns it.
 Program after_pass(std::string_view pass, Program result);
 
 }  // namespace variate::ir

@@ -12,8 +12,8 @@ namespace variate::ir {
 namespace {
 
 constexpr int most_copies = 4;
-/// In a longer turn the work on a phase does not show, and the copies would slow the compiler.
-constexpr u64 longest_unrolled_turn = 1000;
+/// In a longer body the work on a phase is negligible, and copies would slow the compiler.
+constexpr u64 longest_unrolled_body = 1000;
 
 bool is_phase(const Instruction& instruction) {
   return instruction.op == Op::local && instruction.immediate == phase_local;
@@ -21,10 +21,10 @@ bool is_phase(const Instruction& instruction) {
 
 /// The phases whose values are known, by their new ids.
 using Known = std::map<ValueId, u64>;
-/// Empty where no invocation gets.
+/// Empty in unreachable code.
 using State = std::optional<Known>;
 
-/// What is known where two ways meet.
+/// What is known where two paths join.
 State join(State a, const State& b) {
   if (!a || !b) {
     return a ? a : b;
@@ -103,18 +103,18 @@ class Unroller {
   }
 
   Region copy_loop(const Region& body, State& state) {
-    const bool is_short = count_operations(program_, old_, body) <= longest_unrolled_turn;
+    const bool is_short = count_operations(program_, old_, body) <= longest_unrolled_body;
     while (true) {
-      Region turns;
+      Region unrolled;
       State end = state;
       State exits;
       State common = state;
       for (int copies = 1; copies <= (is_short ? most_copies : 1); ++copies) {
-        copy_region(body, turns, end, exits);
+        copy_region(body, unrolled, end, exits);
         if (join(state, end) == state) {
           // A loop with no break keeps what is known, so that all after it is still copied.
           state = exits ? exits : state;
-          return turns;
+          return unrolled;
         }
         common = join(common, end);
       }
@@ -125,7 +125,7 @@ class Unroller {
   const Program& program_;
   const Function& old_;
   Function copy_;
-  /// Of the latest copy of each instruction.
+  /// The id of the latest copy of each instruction.
   std::vector<ValueId> ids_;
 };
 

@@ -5,7 +5,7 @@
 
 namespace variate {
 
-/// A place in the C++ source. As a default argument, `here()` is the caller's place.
+/// A file and line of C++ source. As a default argument, `here()` is that of the caller.
 struct SourceLine {
   const char* file = "";
   int line = 0;
@@ -15,14 +15,14 @@ struct SourceLine {
   }
 };
 
-/// The base of all that Variate throws. Thrown as it is when the machine is at fault: a missing
-/// library, a failed device call, a full disk.
+/// The base class of Variate's exceptions. It is thrown itself when the machine is at fault, as
+/// with a missing library, a failed device call or a full disk.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// The caller asked for something wrong. The message names the cause and the cure.
+/// The caller asked for something wrong. The message names the cause and how to fix it.
 class InputError : public Error {
  public:
   using Error::Error;

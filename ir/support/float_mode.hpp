@@ -4,8 +4,8 @@
 
 namespace variate::ir {
 
-/// While it lives, this thread rounds to the nearest, keeps subnormals and traps on nothing,
-/// whatever mode the caller had set. Then the caller's mode and its exception flags come back.
+/// A scope guard that makes this thread round to nearest, keep subnormals and mask all float traps.
+/// It restores the caller's mode and exception flags afterwards.
 class DefaultFloatMode {
  public:
   DefaultFloatMode();

@@ -6,7 +6,7 @@
 
 namespace variate {
 
-/// The place of `name` among `known`. Otherwise throws an InputError that suggests the nearest
+/// The index of `name` among `known`. Otherwise throws an InputError that suggests the nearest
 /// name, or lists them all where none is near. `kind` says what is being named, as in "dtype".
 std::size_t find_name(std::string_view kind, std::string_view name,
                       std::span<const std::string_view> known);

@@ -14,7 +14,7 @@ struct Origin {
   std::string file;
   int line = 0;
 
-  /// As in "normal.hpp:36".
+  /// The file's name and the line, such as "normal.hpp:36".
   std::string brief() const;
   auto operator<=>(const Origin&) const = default;
 };
@@ -22,16 +22,18 @@ struct Origin {
 /// One line of generated text, without its newline.
 struct ListedLine {
   std::string text;
-  /// The first is that of the line's outermost operation.
+  /// The C++ statements that it came from. The first is that of its outermost operation.
   std::vector<Origin> origins = {};
 };
 
+/// Generated source, with the origins of each line.
 using Listing = std::vector<ListedLine>;
 
 namespace ir {
 
-/// Printers paste text together in many ways, so a line carries its origins along as tags at its
-/// end. A tag starts with a control character, which printers escape in all that an author wrote.
+/// Internal, like the rest of this namespace. Printers join text in many ways, so each line carries
+/// its origins as tags at its end. A tag starts with a control character, which printers escape in
+/// all that an author wrote.
 enum class Tags : bool { off, on };
 
 inline constexpr char tag_mark = '\x01';

@@ -5,7 +5,7 @@
 
 namespace variate::codegen {
 
-/// An f32 or an f64 taken apart into integers, with which no shader compiler takes liberties.
+/// An f32 or an f64 taken apart into integers, which shader compilers must compute exactly.
 template <class Real>
 struct FloatParts {
   using Format = ir::FloatFormat<Real>;
@@ -46,8 +46,9 @@ Value<Bits> shift_right_sticky(Value<Bits> bits, Value<Bits> count) {
   return kept | cast<Bits>((kept << count) != bits);
 }
 
-/// The bits of the nearest float, be it subnormal or infinite. `digits` has its leading one next to
-/// the top of the word, and its last bit set if anything was cut. `exponent` is biased.
+/// The bits of the nearest float, which may be subnormal or infinite. `digits` has its leading one
+/// next to the top of the word, and its last bit set if any lower bits were dropped. `exponent` is
+/// biased.
 template <class Real>
 Value<ir::BitsOf<Real>> nearest_float(Value<i32> exponent, Value<ir::BitsOf<Real>> digits) {
   using Format = ir::FloatFormat<Real>;

@@ -46,13 +46,13 @@ Pair signed_mul_hi(const Pair& a, const Pair& b) {
   return sub(mul_hi(DType::u64, a, b), excess);
 }
 
-/// One turn for each bit of the quotient. `b` is not 0, and not above `a`.
+/// One iteration for each bit of the quotient. `b` is not 0, and not above `a`.
 Pair long_division(const Pair& a, const Pair& b) {
   const Word places = (leading_zeros(b) - leading_zeros(a)).named("places");
   Var<Pair> divisor(shl(b, places), "divisor");
   Var<Pair> rest(a, "rest");
   Var<Pair> quotient(constant(0), "quotient");
-  for_<u32>(0, places + 1, [&](Word /*turn*/) {
+  for_<u32>(0, places + 1, [&](Word /*bit*/) {
     const Value<bool> fits = (!less(DType::u64, rest, divisor)).named("fits");
     rest = choose(fits, sub(rest, divisor), rest);
     quotient = shl(quotient, 1) | widen(cast<u32>(fits));

@@ -11,7 +11,7 @@ namespace {
 using Single = ir::FloatFormat<float>;
 using Double = ir::FloatFormat<double>;
 
-/// A result in [1, 2), cut toward zero one bit below a float's last, and what that leaves over.
+/// A result in [1, 2), truncated to one bit more than a float has, and its remainder.
 template <class Real>
 struct Truncated {
   using Bits = ir::BitsOf<Real>;
@@ -64,12 +64,12 @@ Truncated<float> root(Value<u32> x, Value<u32> doubled) {
   return {digits, remainder};
 }
 
-// Vulkan promises no more of an f64 than of an f32, so there every digit is worked out by hand.
+// Vulkan promises no more of an f64 than of an f32, so there every digit is computed in integers.
 
 Truncated<double> quotient(Value<u64> a, Value<u64> doubled, Value<u64> b) {
   Var<u64> digits(0, "digits");
   Var<u64> remainder(a << doubled, "remainder");
-  for_<i32>(0, Double::mantissa_width + 2, [&](Value<i32> /*turn*/) {
+  for_<i32>(0, Double::mantissa_width + 2, [&](Value<i32> /*digit*/) {
     const Value<bool> fits = remainder >= b;
     remainder = select(fits, remainder - b, remainder) << 1;
     digits = (digits << 1) | cast<u64>(fits);
@@ -80,8 +80,8 @@ Truncated<double> quotient(Value<u64> a, Value<u64> doubled, Value<u64> b) {
 Truncated<double> root(Value<u64> x, Value<u64> doubled) {
   Var<u64> digits(0, "digits");
   Var<u64> remainder(x << (doubled + 1), "remainder");
-  for_<u64>(0, Double::mantissa_width + 2, [&](Value<u64> turn) {
-    const Value<u64> step = (2 * Double::min_normal) >> turn;
+  for_<u64>(0, Double::mantissa_width + 2, [&](Value<u64> digit) {
+    const Value<u64> step = (2 * Double::min_normal) >> digit;
     const Value<u64> growth = (digits << 1) + step;
     const Value<bool> fits = remainder >= growth;
     remainder = select(fits, remainder - growth, remainder) << 1;

@@ -5,7 +5,7 @@
 namespace variate::codegen {
 namespace {
 
-/// An integer of two words, which holds a product of significands whole.
+/// An integer of two words, which holds the full product of two significands.
 template <class Bits>
 struct Wide {
   using Word = Value<Bits>;
