@@ -7,7 +7,6 @@
 #include "variate/ir/core/bits.hpp"
 #include "variate/ir/core/half.hpp"
 #include "variate/ir/core/operator_table.hpp"
-#include "variate/ir/support/error.hpp"
 
 namespace variate::ir {
 namespace {
@@ -42,29 +41,35 @@ struct Reals {
 };
 
 template <class Lambda>
-u64 on_integers(DType dtype, const Operands& x) {
+u64 on_integers(Op /*op*/, DType result, DType dtype, const Operands& x) {
   const int width = bits_of(dtype);
   const int count = static_cast<int>(x[1]) & (width - 1);
-  return Lambda()(Integers{number(dtype, x[0]), number(dtype, x[1]), x[0], count, width});
+  const Integers operands{number(dtype, x[0]), number(dtype, x[1]), x[0], count, width};
+  return static_cast<u64>(Lambda()(operands)) & all_ones(result);
 }
 
 template <class Lambda, class Real>
-u64 on_reals(DType /*dtype*/, const Operands& x) {
+u64 on_reals(Op /*op*/, DType /*result*/, DType /*dtype*/, const Operands& x) {
   return canonical_bits(
       Lambda()(Reals<Real>{from_bits<Real>(x[0]), from_bits<Real>(x[1]), from_bits<Real>(x[2])}));
 }
 
-/// An operator's function for integers and bools, for f32 and for f64.
-using Meaning = std::array<u64 (*)(DType, const Operands&), 3>;
+u64 undefined(Op op, DType /*result*/, DType /*dtype*/, const Operands& /*x*/) {
+  throw_unhandled(op);
+}
+
+/// An operator's function for integers and bools, for f32 and for f64. Each has the signature of
+/// `evaluate`, which can then jump straight to it.
+using Meaning = std::array<decltype(&evaluate), 3>;
 
 template <class Lambda>
 constexpr Meaning integers(Lambda /*compute*/) {
-  return {on_integers<Lambda>};
+  return {on_integers<Lambda>, undefined, undefined};
 }
 
 template <class Lambda>
 constexpr Meaning reals(Lambda /*compute*/) {
-  return {nullptr, on_reals<Lambda, float>, on_reals<Lambda, double>};
+  return {undefined, on_reals<Lambda, float>, on_reals<Lambda, double>};
 }
 
 template <class ForIntegers, class ForReals = ForIntegers>
@@ -158,14 +163,8 @@ u64 evaluate(Op op, DType result, DType operand, const std::array<u64, 3>& opera
   if (op == Op::convert) {
     return convert(result, operand, operands[0]);
   }
-  const auto& [for_integers, for_f32, for_f64] = meanings[op];
-  const auto compute = operand == DType::f32   ? for_f32
-                       : operand == DType::f64 ? for_f64
-                                               : for_integers;
-  if (compute == nullptr) {
-    throw InternalError("an operator was given a dtype outside its domain");
-  }
-  return compute(operand, operands) & all_ones(result);
+  const int column = operand == DType::f32 ? 1 : operand == DType::f64 ? 2 : 0;
+  return meanings[op][column](op, result, operand, operands);
 }
 
 std::optional<Op> operator_of(Atomic atomic) {

@@ -1,6 +1,7 @@
 #include "variate/ir/core/op.hpp"
 
 #include <array>
+#include <string>
 
 #include "variate/ir/core/operator_table.hpp"
 
@@ -107,6 +108,10 @@ std::span<const OpInfo> op_table() {
 
 const OpInfo& info(Op op) {
   return table[static_cast<std::size_t>(op)];
+}
+
+void throw_unhandled(Op op) {
+  throw InternalError("nothing handles the opcode " + std::string(info(op).name));
 }
 
 bool contains(Domain domain, DType dtype) {

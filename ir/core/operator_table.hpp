@@ -2,7 +2,6 @@
 
 #include <array>
 #include <initializer_list>
-#include <string>
 
 #include "variate/ir/core/op.hpp"
 #include "variate/ir/support/error.hpp"
@@ -18,6 +17,9 @@ constexpr bool is_operator(Op op) {
 constexpr bool is_integer_operator(Op op) {
   return is_operator(op) && (op < Op::fma || op >= Op::bit_and);
 }
+
+/// Throws an InternalError that names the opcode.
+[[noreturn]] void throw_unhandled(Op op);
 
 /// A `T` for each operator, or for each integer one. A table that misses one does not compile.
 template <class T, bool (*needs_row)(Op) = is_operator>
@@ -43,7 +45,7 @@ class OperatorTable {
 
   const T& operator[](Op op) const {
     if (!needs_row(op)) {
-      throw InternalError("nothing handles the opcode " + std::string(info(op).name));
+      throw_unhandled(op);
     }
     return values_[static_cast<std::size_t>(op)];
   }
