@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "variate/codegen/c_like/names.hpp"
 #include "variate/codegen/cuda/cuda.hpp"
 #include "variate/codegen/hip/hip.hpp"
-#include "variate/codegen/legalize/words.hpp"
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/legalize/legalize.hpp"
 #include "variate/codegen/wgsl/wgsl.hpp"
 #include "variate/distributions/draw/draw.hpp"
 #include "variate/distributions/draw/line_sampler.hpp"

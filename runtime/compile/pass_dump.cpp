@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/c_like/names.hpp"
 #include "variate/ir/text/print.hpp"
 #include "variate/runtime/compile/cache/cache.hpp"
 #include "variate/runtime/support/hash.hpp"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/distributions/fill/tuning/default_tuning.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::sampling {
 namespace {

@@ -1,6 +1,6 @@
 #include "variate/runtime/backends/vulkan/memory.hpp"
 
-#include "variate/codegen/round_up.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::runtime::vulkan {
 

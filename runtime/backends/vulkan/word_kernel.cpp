@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "variate/codegen/legalize/legalize.hpp"
-#include "variate/codegen/legalize/narrow_values.hpp"
-#include "variate/codegen/legalize/word_memory.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::runtime::vulkan {
@@ -73,10 +71,11 @@ bool computes_with_narrow_types(const ir::Program& program) {
 
 std::unique_ptr<Executable> load_in_words(const ir::Program& program, const Load& load,
                                           AddressOf address_of) {
-  const codegen::WordProgram words = codegen::address_by_words(
-      codegen::legalize(program, {.f16_conversion = true, .bf16_conversion = true}));
-  return std::make_unique<WordExecutable>(load(codegen::widen_narrow_values(words.program)),
-                                          words.sources, address_of);
+  const codegen::LegalProgram words = codegen::legalize(program, {.has_f16_conversion = false,
+                                                                  .has_bf16_conversion = false,
+                                                                  .has_typed_memory = false,
+                                                                  .has_narrow_values = false});
+  return std::make_unique<WordExecutable>(load(words.program), words.sources, address_of);
 }
 
 }  // namespace variate::runtime::vulkan

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/ir/support/error.hpp"
+#include "variate/ir/support/round_up.hpp"
 #include "variate/runtime/support/exit.hpp"
 #include "variate/runtime/support/lost_device.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/round_up.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::runtime::webgpu {
 namespace {

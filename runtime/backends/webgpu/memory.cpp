@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "variate/codegen/round_up.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::runtime::webgpu {
 namespace {

@@ -1,6 +1,6 @@
 #include "variate/runtime/backends/webgpu/pipeline.hpp"
 
-#include "variate/codegen/round_up.hpp"
+#include "variate/ir/support/round_up.hpp"
 #include "variate/runtime/support/excerpt.hpp"
 
 namespace variate::runtime::webgpu {

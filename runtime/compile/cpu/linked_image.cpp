@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/ir/support/error.hpp"
+#include "variate/ir/support/round_up.hpp"
 #include "variate/ir/support/suggest.hpp"
 #include "variate/runtime/support/elf.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/c_like/names.hpp"
 #include "variate/codegen/cuda/reserved.hpp"
-#include "variate/codegen/names.hpp"
 #include "variate/ir/text/print.hpp"
 
 namespace variate::runtime {
