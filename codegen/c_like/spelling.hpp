@@ -16,22 +16,21 @@ class Spelling {
            const Dialect& dialect);
 
   bool is_inlined(ir::ValueId id) const { return inlined_[id]; }
-  const std::string& wish(ir::ValueId id) const { return wishes_[id]; }
+  const std::string& hint(ir::ValueId id) const { return hints_[id]; }
   void declare(ir::ValueId id, const std::string& identifier) { identifiers_[id] = identifier; }
 
-  /// What stands where the value is used.
+  /// The text for a use of the value: its name, or its inlined expression.
   Expression use(ir::ValueId id) const;
   Expression negation(ir::ValueId id) const;
-  /// What computes it.
+  /// The expression that computes a value or starts a local, or the statement for an instruction
+  /// with no result. Branches and loops are left to the caller.
   Expression spell(const ir::Instruction& instruction) const;
-  std::vector<Expression> operands_of(const ir::Instruction& instruction) const;
-  const Array& array_of(const ir::Instruction& access) const;
 
  private:
   using Operands = std::span<const Expression>;
 
   Expression operand(ir::ValueId id, ir::Op user) const;
-  Expression spell(const ir::Instruction& instruction, Operands operands) const;
+  const Array& array_of(const ir::Instruction& access) const;
   Expression spell_mul(const ir::Instruction& mul, Operands factors) const;
   Expression spell_call(u64 number, Operands arguments) const;
   Expression literal(const ir::Instruction& constant, ir::Op user) const;
@@ -44,7 +43,7 @@ class Spelling {
   const Dialect& dialect_;
   std::set<std::vector<ir::ValueId>> mul_hi_operands_;
   std::vector<u64> bounds_;
-  std::vector<std::string> wishes_;
+  std::vector<std::string> hints_;
   std::vector<std::string> identifiers_;
   std::vector<bool> inlined_;
 };

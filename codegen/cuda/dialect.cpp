@@ -7,7 +7,6 @@
 #include "variate/codegen/c_like/writer.hpp"
 #include "variate/codegen/cuda/lines.hpp"
 #include "variate/codegen/cuda/literals.hpp"
-#include "variate/codegen/cuda/operations.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/codegen/cuda/reserved.hpp"
 #include "variate/ir/support/error.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 using cuda::type_name;
 
-/// Infinity and NaN have no literal that may start a global, so a table with one holds bits.
+/// Infinity and NaN have no literal that can initialise a global, so a table with one holds bits.
 Type stored_row(const ir::Table& table) {
   const DType dtype = table.row.scalar;
   const bool has_literals =
@@ -39,8 +38,9 @@ std::string_view atomic_function(Atomic operation) {
     case Atomic::bit_or: return "atomicOr";
     case Atomic::bit_xor: return "atomicXor";
     case Atomic::exchange: return "atomicExch";
-    default: return "atomicCAS";
+    case Atomic::compare_exchange: break;
   }
+  return "atomicCAS";
 }
 
 std::string declare_slot(const ir::Program& program, const Slot& slot) {
@@ -67,11 +67,6 @@ Expression CudaDialect::literal(DType dtype, u64 bits, Radix radix) const {
   return cuda::literal(dtype, bits, radix);
 }
 
-Expression CudaDialect::operation(const ir::Instruction& instruction, DType operand,
-                                  std::span<const Expression> operands) const {
-  return cuda::operation(instruction, operand, operands);
-}
-
 std::optional<Expression> CudaDialect::mul_beside_mul_hi(
     DType dtype, std::span<const Expression> operands) const {
   return dtype == DType::u32 ? std::optional(invoke("mul_lo_u32", operands)) : std::nullopt;
@@ -83,8 +78,9 @@ std::optional<Expression> CudaDialect::native(Native function, const Expression&
     case Native::exp: return invoke("__expf", {x});
     case Native::sin: return invoke("__sinf", {x});
     case Native::cos: return invoke("__cosf", {x});
-    default: return std::nullopt;
+    case Native::none: break;
   }
+  return std::nullopt;
 }
 
 Expression CudaDialect::lookup(const ir::Table& table, const std::string& name,
@@ -103,7 +99,7 @@ Expression CudaDialect::load(Type type, const Array& array, const Expression& in
   return invoke(cuda::line_loader(type), {prefix("&", element(array, index))});
 }
 
-Expression CudaDialect::atomic(Atomic operation, DType /*dtype*/, const Array& array,
+Expression CudaDialect::atomic(Atomic operation, const Array& array,
                                std::span<const Expression> operands) const {
   const Expression address = prefix("&", element(array, operands[0]));
   if (operation == Atomic::compare_exchange) {
@@ -165,7 +161,7 @@ std::string CudaDialect::kernel_head(const std::string& name, const ir::Program&
   return fmt::format("void {}({})", name, comma_list(declarations));
 }
 
-/// Not __constant__: that memory serves a warp's different rows one after another. The alignment
+/// Not __constant__: that memory serialises a warp's reads of different rows. The alignment
 /// puts a table on as few cache lines as can be.
 std::optional<Definition> CudaDialect::table(const ir::Table& table,
                                              const std::string& name) const {
@@ -190,8 +186,8 @@ std::optional<Definition> CudaDialect::table(const ir::Table& table,
   return Definition{name, out.text()};
 }
 
-std::string CudaDialect::shared_array(const Array& array, DType dtype, u32 size) const {
-  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, size);
+std::string CudaDialect::shared_array(const Array& array, DType dtype) const {
+  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, array.size);
 }
 
 std::string CudaDialect::usage(const ir::Program& program) const {
@@ -211,7 +207,7 @@ std::string CudaDialect::enclose(const std::string& source, const std::string& n
   return fmt::format("namespace {0} {{\n\n{1}\n}}  // namespace {0}\n", name, source);
 }
 
-std::string CudaDialect::seclude(const std::string& source,
+std::string CudaDialect::isolate(const std::string& source,
                                  std::span<const Definition> /*definitions*/,
                                  const std::string& prefix,
                                  std::span<const std::string> entries) const {

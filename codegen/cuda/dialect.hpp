@@ -4,7 +4,7 @@
 
 namespace variate::codegen {
 
-/// CUDA C++. All that is NVIDIA's alone is in the prelude, so HIP changes little else.
+/// CUDA C++. What is specific to NVIDIA is in the prelude, so HIP overrides little else.
 class CudaDialect : public Dialect {
  public:
   bool is_reserved(std::string_view name) const override;
@@ -18,7 +18,7 @@ class CudaDialect : public Dialect {
   Expression lookup(const ir::Table& table, const std::string& name,
                     const Expression& index) const override;
   Expression load(Type type, const Array& array, const Expression& index) const override;
-  Expression atomic(Atomic operation, DType dtype, const Array& array,
+  Expression atomic(Atomic operation, const Array& array,
                     std::span<const Expression> operands) const override;
   std::string store(Type type, const Array& array, const Expression& index,
                     const Expression& value) const override;
@@ -34,11 +34,11 @@ class CudaDialect : public Dialect {
   std::string kernel_head(const std::string& name, const ir::Program& program,
                           std::span<const Slot> slots) const override;
   std::optional<Definition> table(const ir::Table& table, const std::string& name) const override;
-  std::string shared_array(const Array& array, DType dtype, u32 size) const override;
+  std::string shared_array(const Array& array, DType dtype) const override;
   std::string usage(const ir::Program& program) const override;
   std::string usage_of_functions(const ir::Program& program) const override;
   std::string enclose(const std::string& source, const std::string& name) const override;
-  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+  std::string isolate(const std::string& source, std::span<const Definition> definitions,
                       const std::string& prefix,
                       std::span<const std::string> entries) const override;
 };

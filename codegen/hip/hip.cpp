@@ -34,12 +34,12 @@ class HipDialect final : public CudaDialect {
 
   Expression operation(const ir::Instruction& instruction, DType operand,
                        std::span<const Expression> operands) const override {
-    switch (instruction.op) {
-      case ir::Op::workgroup_index:
-        return infix({first_workgroup}, "+", {"__builtin_amdgcn_workgroup_id_x()"});
-      case ir::Op::local_index: return {"__builtin_amdgcn_workitem_id_x()"};
-      default: return CudaDialect::operation(instruction, operand, operands);
+    if (instruction.op == ir::Op::workgroup_index) {
+      return infix({first_workgroup}, "+", {"__builtin_amdgcn_workgroup_id_x()"});
     }
+    return instruction.op == ir::Op::local_index
+               ? Expression{"__builtin_amdgcn_workitem_id_x()"}
+               : CudaDialect::operation(instruction, operand, operands);
   }
 
   std::string kernel_head(const std::string& name, const ir::Program& program,
@@ -69,9 +69,9 @@ class HipDialect final : public CudaDialect {
     return attributes + CudaDialect::enclose(source, name);
   }
 
-  /// By default the compiler contracts, but honours this. Outside a function it would reach the
-  /// user's own code.
-  std::vector<std::string> guest_prologue(const ir::Function& function) const override {
+  /// By default the compiler contracts, but it honours this pragma. At file scope the pragma would
+  /// affect the user's own code too.
+  std::vector<std::string> included_prologue(const ir::Function& function) const override {
     const auto may_contract = [](const ir::Instruction& each) {
       return ir::info(each.op).kind == ir::OpKind::arithmetic && is_float(each.type.scalar);
     };
@@ -82,20 +82,18 @@ class HipDialect final : public CudaDialect {
   }
 };
 
-/// Halves are rounded by integers, since the compiler may merge a conversion with the arithmetic
-/// beside it, whatever it is told about contraction.
-ir::Program lowered(const ir::Program& program) {
-  return legalize(program, {.f16_conversion = true, .bf16_conversion = true});
-}
+/// f16 and bf16 are converted in integer code, since the compiler may merge a conversion with the
+/// arithmetic beside it, whatever it is told about contraction.
+constexpr Capabilities capabilities{.has_f16_conversion = false, .has_bf16_conversion = false};
 
 }  // namespace
 
 KernelSource print_hip(const ir::Program& program, ir::Tags tags) {
-  return print_c_like(lowered(program), HipDialect(), tags);
+  return print_c_like(legalize(program, capabilities).program, HipDialect(), tags);
 }
 
 std::string print_hip_functions(const ir::Program& program, std::span<const std::string> entries) {
-  return print_c_like_functions(lowered(program), entries, HipDialect());
+  return print_c_like_functions(legalize(program, capabilities).program, entries, HipDialect());
 }
 
 }  // namespace variate::codegen

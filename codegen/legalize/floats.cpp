@@ -1,15 +1,13 @@
-#include "variate/codegen/legalize/floats.hpp"
-
 #include <cmath>
+#include <functional>
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/fma.hpp"
-#include "variate/codegen/legalize/soft_float.hpp"
+#include "variate/codegen/legalize/emulation/soft_float.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/math/float_format.hpp"
 #include "variate/ir/math/library_call.hpp"
-#include "variate/ir/passes/observer.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -39,8 +37,8 @@ Replacement round_correctly(Op op, Operands operands, const Inexact& inexact) {
   return std::nullopt;
 }
 
-Replacement mend_rounding(const ir::Instruction& instruction, Operands operands,
-                          const FloatFaults& faults) {
+Replacement replace_inexact(const FloatFaults& faults, const ir::Instruction& instruction,
+                            Operands operands) {
   if (instruction.type.scalar == DType::f64) {
     return round_correctly<double>(instruction.op, operands, faults.f64);
   }
@@ -87,10 +85,21 @@ struct ByBits {
 
   static X with_own_sign(Op op, X x) {
     const auto body = [op](X y) {
-      const X whole(ir::apply(op, {y.any()}, SourceLine::here()));
-      return bit_cast<Real>(bits(whole) | (bits(y) & Format::sign));
+      const X integer(ir::apply(op, {y.any()}, SourceLine::here()));
+      return bit_cast<Real>(bits(integer) | (bits(y) & Format::sign));
     };
     return function(op == Op::floor ? "floor" : "round", body, x);
+  }
+
+  static Value<bool> comparison(Op op, X a, X b) {
+    if (op == Op::gt || op == Op::ge) {
+      return comparison(op == Op::gt ? Op::lt : Op::le, b, a);
+    }
+    if (op == Op::lt || op == Op::le) {
+      return op == Op::lt ? less(a, b) : compare("at_most", Op::le, a, b);
+    }
+    const Value<bool> equal = compare("equal", Op::eq, a, b);
+    return op == Op::eq ? equal : !equal;
   }
 
   static Replacement replace(Op op, DType result, X a, X b) {
@@ -98,23 +107,17 @@ struct ByBits {
     const auto greatest = [](X x, X y) { return select(less(x, y), y, x); };
     const auto negated = [](X x) { return bit_cast<Real>(bits(x) ^ Format::sign); };
     const auto absolute = [](X x) { return bit_cast<Real>(magnitude(x)); };
-    switch (op) {
-      case Op::eq: return compare("equal", Op::eq, a, b).any();
-      case Op::ne: return (!compare("equal", Op::eq, a, b)).any();
-      case Op::lt: return less(a, b).any();
-      case Op::gt: return less(b, a).any();
-      case Op::le: return compare("at_most", Op::le, a, b).any();
-      case Op::ge: return compare("at_most", Op::le, b, a).any();
-      case Op::min: return function("min", least, a, b).any();
-      case Op::max: return function("max", greatest, a, b).any();
-      case Op::neg: return function("negate", negated, a).any();
-      case Op::abs: return function("abs", absolute, a).any();
-      case Op::floor:
-      case Op::round: return with_own_sign(op, a).any();
-      case Op::convert:
-        return result == DType::boolean ? Replacement((magnitude(a) != 0).any()) : std::nullopt;
-      default: return std::nullopt;
+    if (result == DType::boolean) {
+      return (op == Op::convert ? magnitude(a) != 0 : comparison(op, a, b)).any();
     }
+    if (op == Op::min || op == Op::max) {
+      return (op == Op::min ? function("min", least, a, b) : function("max", greatest, a, b)).any();
+    }
+    if (op == Op::neg || op == Op::abs) {
+      return (op == Op::neg ? function("negate", negated, a) : function("abs", absolute, a)).any();
+    }
+    return op == Op::floor || op == Op::round ? Replacement(with_own_sign(op, a).any())
+                                              : std::nullopt;
   }
 
   static AnyValue saturate(DType to, X x) {
@@ -124,7 +127,7 @@ struct ByBits {
                        where);
     };
     const int value_bits = bits_of(to) - (is_signed(to) ? 1 : 0);
-    const u64 highest = ~u64{0} >> (64 - value_bits);
+    const u64 highest = ir::largest(to);
     const Real end = std::ldexp(Real{1}, value_bits);
 
     AnyValue result = cast(to, cast(bits_of(to) < 32 ? DType::i32 : to, x));
@@ -139,8 +142,8 @@ struct ByBits {
     return ir::trace_call({name, {"x"}}, std::array{x.any()}, body);
   }
 
-  static Replacement mend(const ir::Instruction& instruction, Operands operands,
-                          const FloatFaults& faults) {
+  static Replacement guard(const FloatFaults& faults, const ir::Instruction& instruction,
+                           Operands operands) {
     const DType result = instruction.type.scalar;
     if (faults.saturation && instruction.op == Op::convert && is_integer(result)) {
       return call_saturate(result, X(operands[0]));
@@ -151,32 +154,26 @@ struct ByBits {
   }
 };
 
-Replacement mend_special_values(const ir::Instruction& instruction, Operands operands,
-                                const FloatFaults& faults) {
+Replacement replace_unguarded(const FloatFaults& faults, const ir::Instruction& instruction,
+                              Operands operands) {
   if (!ir::is_scalar_operation(instruction.op)) {
     return std::nullopt;
   }
-  switch (operands[0].type().scalar) {
-    case DType::f32: return ByBits<float>::mend(instruction, operands, faults);
-    case DType::f64: return ByBits<double>::mend(instruction, operands, faults);
-    default: return std::nullopt;
+  const DType dtype = operands[0].type().scalar;
+  if (dtype == DType::f32) {
+    return ByBits<float>::guard(faults, instruction, operands);
   }
+  return dtype == DType::f64 ? ByBits<double>::guard(faults, instruction, operands) : std::nullopt;
 }
 
 }  // namespace
 
-ir::Program legalize_floats(const ir::Program& program, const FloatFaults& faults) {
-  const FloatFaults mended =
-      program.math == Math::fast ? FloatFaults{.saturation = faults.saturation} : faults;
-  // In this order, since the fma through f64 compares floats too.
-  const auto round = [&](const ir::Instruction& instruction, Operands operands) {
-    return mend_rounding(instruction, operands, mended);
-  };
-  const auto compare = [&](const ir::Instruction& instruction, Operands operands) {
-    return mend_special_values(instruction, operands, mended);
-  };
-  const ir::Program rounded = ir::after_pass("mend_rounding", ir::rewrite(program, round));
-  return ir::after_pass("mend_special_values", ir::rewrite(rounded, compare));
+ir::Program correct_rounding(const ir::Program& program, const FloatFaults& faults) {
+  return ir::rewrite(program, std::bind_front(replace_inexact, faults));
+}
+
+ir::Program guard_special_values(const ir::Program& program, const FloatFaults& faults) {
+  return ir::rewrite(program, std::bind_front(replace_unguarded, faults));
 }
 
 }  // namespace variate::codegen

@@ -1,16 +1,14 @@
-#include "variate/codegen/legalize/word_memory.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "variate/codegen/legalize/word_array.hpp"
+#include "variate/codegen/legalize/emulation/word_array.hpp"
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/table.hpp"
-#include "variate/ir/passes/observer.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
@@ -43,7 +41,17 @@ AnyValue look_up(const ir::Table& table, AnyValue index) {
   return ir::make_line(elements, {});
 }
 
-/// A load from a shared array, or a store to one.
+AnyValue access_buffer(const ir::Instruction& old, const WordArray& array,
+                       std::span<const AnyValue> x) {
+  const Value<u64> index(x[0]);
+  if (old.op == Op::store) {
+    array.store(index, x[1]);
+    return {};
+  }
+  return old.op == Op::load ? array.load(index, old.type.width)
+                            : array.update(old.atomic, index, x.subspan(1));
+}
+
 AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const AnyValue> x) {
   ir::Builder& builder = ir::Builder::current(old.where);
   ir::Instruction access = old;
@@ -65,7 +73,7 @@ AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const 
 }
 
 /// Memory is bound for writing if any buffer in it is written, and what is loaded from such a
-/// binding counts as differing within a workgroup.
+/// binding counts as non-uniform within a workgroup.
 void check_barriers_with_sharing(ir::Program program, const Placement::Region& region) {
   for (const std::size_t k : region.parameters) {
     program.parameters[k].access = Access::read_write;
@@ -82,10 +90,10 @@ void check_barriers_with_sharing(ir::Program program, const Placement::Region& r
 
 class WordAddresser {
  public:
-  WordAddresser(const ir::Program& program, Placement placement)
-      : old_(program), placement_(std::move(placement)) {}
+  WordAddresser(const ir::Program& program, const Placement& placement)
+      : old_(program), placement_(placement) {}
 
-  WordProgram run() {
+  LegalProgram run() {
     ir::Program header = old_;
     header.parameters.clear();
     header.grid_parameter.reset();
@@ -95,24 +103,26 @@ class WordAddresser {
     const auto rule = [&](const ir::Instruction& instruction, std::span<const AnyValue> operands) {
       return replace(instruction, operands);
     };
-    ir::Program program = ir::after_pass("address_by_words", ir::rewrite(old_, header, rule));
+    ir::Program program = ir::rewrite(old_, header, rule);
     return {std::move(program), std::move(sources_)};
   }
 
  private:
   std::optional<AnyValue> replace(const ir::Instruction& old, std::span<const AnyValue> x) {
     const u64 number = old.immediate;
-    switch (old.op) {
-      case Op::argument: return declare(number, Part::value, old.type.scalar, "");
-      case Op::buffer_size: return declare(number, Part::size, DType::u64, "_size");
-      case Op::lookup: return look_up(old_.tables[number], x[0]);
-      case Op::load: return array(number).load(Value<u64>(x[0]), old.type.width);
-      case Op::store: array(number).store(Value<u64>(x[0]), x[1]); return AnyValue();
-      case Op::atomic: return array(number).update(old.atomic, Value<u64>(x[0]), x.subspan(1));
-      case Op::load_shared:
-      case Op::store_shared: return access_shared(old, old_.shared[number].dtype, x);
-      default: return std::nullopt;
+    if (old.op == Op::argument) {
+      return declare(number, Part::value, old.type.scalar, "");
     }
+    if (old.op == Op::buffer_size) {
+      return declare(number, Part::size, DType::u64, "_size");
+    }
+    if (old.op == Op::load_shared || old.op == Op::store_shared) {
+      return access_shared(old, old_.shared[number].dtype, x);
+    }
+    if (ir::uses_buffer(old.op)) {
+      return access_buffer(old, array(number), x);
+    }
+    return old.op == Op::lookup ? std::optional(look_up(old_.tables[number], x[0])) : std::nullopt;
   }
 
   /// A scalar, from a new parameter for each of its words.
@@ -164,20 +174,20 @@ class WordAddresser {
   }
 
   const ir::Program& old_;
-  Placement placement_;
+  const Placement& placement_;
   std::vector<WordSource> sources_;
   std::map<std::size_t, WordArray> arrays_;
 };
 
 }  // namespace
 
-WordProgram address_by_words(const ir::Program& program, Placement placement) {
+LegalProgram address_by_words(const ir::Program& program, const Placement& placement) {
   for (const Placement::Region& region : placement.regions) {
     if (region.parameters.size() > 1) {
       check_barriers_with_sharing(program, region);
     }
   }
-  return WordAddresser(program, std::move(placement)).run();
+  return WordAddresser(program, placement).run();
 }
 
 }  // namespace variate::codegen

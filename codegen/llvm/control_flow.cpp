@@ -9,40 +9,41 @@ using ir::Instruction;
 using ir::Op;
 using ir::ValueId;
 
-/// Up to this many instructions cost less to run for no lane than a branch does to mispredict.
+/// Running this many instructions under an empty mask costs less than a mispredicted branch.
 constexpr std::size_t longest_unguarded_region = 8;
 
-/// Where the code being emitted stands.
+/// The control-flow context of the code being emitted.
 struct Scope {
   Mask mask;
   /// Where to go when breaks have emptied the mask: past the innermost masked branch or loop.
   std::string when_idle;
   /// The label after the innermost loop.
   std::string loop_exit;
-  /// The slot for the lanes that are still in that loop, if they can leave it apart.
+  /// The slot for the lanes that are still in that loop, if it is divergent.
   Value looping;
 };
 
 class ControlFlow {
  public:
   ControlFlow(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-              const Uniformity& uniformity)
-      : code_(code), values_(values), kernel_(kernel), uniformity_(uniformity) {}
+              const ir::Divergence& divergence)
+      : code_(code), values_(values), kernel_(kernel), divergence_(divergence) {}
 
   void emit_region(std::span<const ValueId> region, Scope scope) {
     for (const ValueId id : region) {
       code_.limit_block_length();
       code_.attribute_to(kernel_[id].where);
-      switch (kernel_[id].op) {
-        case Op::if_:
-          emit_if(kernel_[id], scope);
-          if (uniformity_.drops_lanes[id]) {
-            drop_departed_lanes(scope);
-          }
-          break;
-        case Op::loop: emit_loop(id, scope); break;
-        case Op::break_: emit_break(id, scope); break;
-        default: values_.emit(id, scope.mask);
+      if (kernel_[id].op == Op::if_) {
+        emit_if(kernel_[id], scope);
+        if (divergence_.drops_lanes[id]) {
+          drop_departed_lanes(scope);
+        }
+      } else if (kernel_[id].op == Op::loop) {
+        emit_loop(id, scope);
+      } else if (kernel_[id].op == Op::break_) {
+        emit_break(id, scope);
+      } else {
+        values_.emit(id, scope.mask);
       }
       code_.attribute_to({});
     }
@@ -76,14 +77,14 @@ class ControlFlow {
   bool may_run_for_no_lane(const ir::Region& region) const {
     const auto is_harmless = [&](ValueId id) {
       const Op op = kernel_[id].op;
-      const bool loads = op == Op::load || op == Op::load_shared || op == Op::lookup;
+      const bool loads = ir::info(op).kind == ir::OpKind::load || op == Op::lookup;
       return !loads && !ir::has_side_effect(op) && kernel_[id].regions.empty();
     };
     return region.size() <= longest_unguarded_region && std::ranges::all_of(region, is_harmless);
   }
 
   void emit_loop(ValueId loop, Scope scope) {
-    const bool is_masked = uniformity_.drops_lanes[loop];
+    const bool is_masked = divergence_.drops_lanes[loop];
     const std::string top = code_.label("loop");
     scope.loop_exit = code_.label("endloop");
     scope.when_idle = scope.loop_exit;
@@ -101,7 +102,7 @@ class ControlFlow {
   }
 
   void emit_break(ValueId id, const Scope& scope) {
-    if (!uniformity_.drops_lanes[id]) {
+    if (!divergence_.drops_lanes[id]) {
       code_.jump(scope.loop_exit);
       return;
     }
@@ -121,15 +122,15 @@ class ControlFlow {
   LaneBuilder& code_;
   ValueEmitter& values_;
   const ir::Function& kernel_;
-  const Uniformity& uniformity_;
+  const ir::Divergence& divergence_;
 };
 
 }  // namespace
 
 void emit_lanes(LaneBuilder& code, ValueEmitter& values, const ir::Function& kernel,
-                const Uniformity& uniformity, std::span<const ValueId> instructions,
+                const ir::Divergence& divergence, std::span<const ValueId> instructions,
                 const Mask& mask, const std::string& on_break) {
-  ControlFlow(code, values, kernel, uniformity)
+  ControlFlow(code, values, kernel, divergence)
       .emit_region(instructions, {.mask = mask, .loop_exit = on_break});
 }
 

@@ -25,7 +25,7 @@ class ValueEmitter {
   /// A value that is not a line: a scalar if it is uniform, and otherwise a vector.
   Value natural(ir::ValueId id);
 
-  /// What a value is or a local now holds, in its own form, and the way to bring that back.
+  /// Saves and restores a value or a local's contents, as scalars or vectors, across a barrier.
   std::vector<Value> contents(ir::ValueId id);
   void set_contents(ir::ValueId id, const std::vector<Value>& columns);
 
@@ -39,7 +39,7 @@ class ValueEmitter {
   struct Emitted {
     /// For a local, the stack slots that hold them.
     Columns columns;
-    /// The same value again, where that form came free. What nobody uses is dropped by LLVM.
+    /// The same value in split form, if that cost nothing. LLVM drops whichever form goes unused.
     std::optional<Split> split;
     /// For a local, the lanes that can see it.
     Mask mask;
@@ -47,7 +47,8 @@ class ValueEmitter {
 
   Value load_argument(const Value& arguments, const ir::Instruction& leaf);
   Columns columns(ir::ValueId id, bool as_vectors);
-  Columns compute(const ir::Instruction& instruction, bool is_varying, const Mask& mask);
+  Columns scalar_operands(ir::ValueId id);
+  Value compute(ir::ValueId id);
   Columns select(const ir::Instruction& instruction, bool is_varying);
   std::optional<Split> compute_split(const ir::Instruction& instruction);
   bool is_upper_word_of_counter(ir::ValueId id) const;

@@ -29,8 +29,10 @@ std::string_view atomic_name(Atomic operation) {
     case Atomic::bit_and: return "atomicAnd";
     case Atomic::bit_or: return "atomicOr";
     case Atomic::bit_xor: return "atomicXor";
-    default: return "atomicExchange";
+    case Atomic::exchange: return "atomicExchange";
+    case Atomic::compare_exchange: break;
   }
+  throw InternalError("a compare-exchange calls a helper");
 }
 
 /// WGSL cannot forbid a compiler to regroup floats, as in (a + b) - a. But none can see through an
@@ -44,7 +46,7 @@ Definition define_keep(std::string_view zero) {
                       zero)};
 }
 
-/// Someone else's shader has no uniform of ours, so there the zero is computed.
+/// A user's shader has no uniform of ours, so there the zero is computed.
 constexpr const char* unknown_zero = R"(// 0, since no square is 2 modulo 3. No compiler knows that.
 fn unknown_zero(x: u32) -> u32 { return (x % 65521u) * (x % 65521u) % 3u / 2u; }
 )";
@@ -61,7 +63,6 @@ std::vector<Definition> define_prelude(bool has_arguments) {
 
 class WgslDialect final : public Dialect {
  public:
-  /// With no interface, it prints functions alone.
   WgslDialect(const Interface* interface, std::string caveat)
       : interface_(interface),
         caveat_(std::move(caveat)),
@@ -85,8 +86,8 @@ class WgslDialect final : public Dialect {
     if (!rounds) {
       return wgsl::operation(instruction, operand, operands);
     }
-    // Or x / 3 becomes a product, x - x becomes 0 even for an infinity, and an fma's two constant
-    // factors are multiplied ahead.
+    // Without keep(), x / 3 becomes a product, x - x becomes 0 even for an infinity, and an fma's
+    // two constant factors are multiplied first.
     std::vector<Expression> hidden(operands.begin(), operands.end());
     if (op == ir::Op::div || (op == ir::Op::fma && operands[0].constant && operands[1].constant) ||
         (op == ir::Op::sub && instruction.operands[0] == instruction.operands[1])) {
@@ -102,11 +103,10 @@ class WgslDialect final : public Dialect {
 
   /// WGSL promises nothing of its sine and cosine outside [-pi, pi].
   std::optional<Expression> native(Native function, const Expression& x) const override {
-    switch (function) {
-      case Native::log: return invoke("log", {x});
-      case Native::exp: return invoke("exp", {x});
-      default: return std::nullopt;
+    if (function == Native::log || function == Native::exp) {
+      return invoke(function == Native::log ? "log" : "exp", {x});
     }
+    return std::nullopt;
   }
 
   Expression argument(const Scope& scope, std::size_t parameter) const override {
@@ -126,7 +126,7 @@ class WgslDialect final : public Dialect {
     return array.is_atomic ? invoke("atomicLoad", {prefix("&", place)}) : place;
   }
 
-  Expression atomic(Atomic operation, DType /*dtype*/, const Array& array,
+  Expression atomic(Atomic operation, const Array& array,
                     std::span<const Expression> operands) const override {
     if (operation == Atomic::compare_exchange) {
       return invoke(compare_exchange_name(array), operands);
@@ -187,8 +187,8 @@ class WgslDialect final : public Dialect {
             "if (workgroup_index >= arguments.launched) { return; }"};
   }
 
-  /// It is made from the 64-bit inputs, which are not all constants in any useful shader. Each
-  /// word has its own power of 3, so that equal ones do not cancel.
+  /// The opaque zero is made from the 64-bit inputs, which are not all constants in any useful
+  /// shader. Each word has its own power of 3, so that equal ones do not cancel.
   std::vector<std::string> entry_prologue(std::span<const ir::Input> inputs) const override {
     std::string mixed;
     u32 power = 1;
@@ -209,9 +209,9 @@ class WgslDialect final : public Dialect {
     return binds_tables() ? std::nullopt : std::optional(define_table(table, name));
   }
 
-  std::string shared_array(const Array& array, DType dtype, u32 size) const override {
+  std::string shared_array(const Array& array, DType dtype) const override {
     return fmt::format("var<workgroup> {}: array<{}, {}>;\n", array.name,
-                       array_element_type(array, dtype), size);
+                       array_element_type(array, dtype), array.size);
   }
 
   std::string usage(const ir::Program& /*program*/) const override {
@@ -228,7 +228,7 @@ class WgslDialect final : public Dialect {
     return source;
   }
 
-  std::string seclude(const std::string& source, std::span<const Definition> definitions,
+  std::string isolate(const std::string& source, std::span<const Definition> definitions,
                       const std::string& prefix,
                       std::span<const std::string> /*entries*/) const override {
     return with_prefix(definitions, prefix + "_", source);
@@ -244,14 +244,8 @@ class WgslDialect final : public Dialect {
 
 }  // namespace
 
-KernelSource print(const ir::Program& program, const Interface& interface, std::string caveat,
-                   ir::Tags tags) {
-  return print_c_like(program, WgslDialect(&interface, std::move(caveat)), tags);
-}
-
-std::string print_functions(const ir::Program& program, std::span<const std::string> entries,
-                            std::string caveat) {
-  return print_c_like_functions(program, entries, WgslDialect(nullptr, std::move(caveat)));
+std::unique_ptr<Dialect> make_dialect(const Interface* interface, std::string caveat) {
+  return std::make_unique<WgslDialect>(interface, std::move(caveat));
 }
 
 }  // namespace variate::codegen::wgsl

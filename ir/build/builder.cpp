@@ -7,14 +7,11 @@
 #include <fmt/core.h>
 
 #include "variate/ir/build/fold.hpp"
+#include "variate/ir/build/record.hpp"
+#include "variate/ir/build/tidy.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/core/typing.hpp"
 #include "variate/ir/core/verify.hpp"
-#include "variate/ir/front/record.hpp"
-#include "variate/ir/passes/canonical_order.hpp"
-#include "variate/ir/passes/dead_code.hpp"
-#include "variate/ir/passes/hoist.hpp"
-#include "variate/ir/passes/single_turn_loops.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::ir {
@@ -39,7 +36,7 @@ u64 stir(u64 hash, u64 word) {
   return hash ^ (hash >> 32);
 }
 
-/// Of all but the operands.
+/// Ignores the operands.
 u64 hash_of_operation(const Instruction& instruction) {
   const u64 kind = static_cast<u64>(instruction.op) << 32 |
                    static_cast<u64>(instruction.type.scalar) << 16 | instruction.type.width;
@@ -250,14 +247,13 @@ void Builder::add_loop(const Body& body, SourceLine where) {
 
 void Builder::name(AnyValue value, std::string_view name, SourceLine where) {
   Instruction& instruction = frames_.back().function.instructions[resolve(value, where)];
-  if (instruction.name.empty() && info(instruction.op).kind != OpKind::leaf) {
+  if (instruction.name.empty() && !is_leaf(instruction.op)) {
     instruction.name = name;
   }
 }
 
 std::optional<u64> Builder::constant_bits(AnyValue value, SourceLine where) const {
-  const Instruction& instruction = frames_.back().function[resolve(value, where)];
-  return instruction.op == Op::constant ? std::optional(instruction.immediate) : std::nullopt;
+  return function().constant_bits(resolve(value, where));
 }
 
 void Builder::note_error(AnyValue condition, SourceLine where) {
@@ -288,7 +284,7 @@ void Builder::report_errors(SourceLine where) {
 }
 
 Program Builder::finish() {
-  check_whole();
+  check_not_abandoned();
   program_.kernel = close_frame();
   order_definitions(program_);
   verify(program_);
@@ -309,7 +305,7 @@ Function Builder::close_frame() {
   function.body = std::move(frames_.back().scopes.front().region);
   frames_.pop_back();
   remove_dead_code(function);
-  dissolve_single_turn_loops(function);
+  remove_single_iteration_loops(function);
   hoist_invariants(program_, function);
   order_instructions(function);
   return function;
@@ -324,7 +320,7 @@ void Builder::trace_inside(const Body& body, SourceLine where) {
   }
 }
 
-void Builder::check_whole() const {
+void Builder::check_not_abandoned() const {
   if (abandoned_) {
     throw KernelError(*abandoned_,
                       "an exception left this branch, loop or call half traced; catch it inside "
@@ -337,7 +333,7 @@ Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
   const bool in_loop = is_loop || frames_.back().scopes.back().in_loop;
   frames_.back().scopes.push_back({.in_loop = in_loop, .number = ++last_region, .where = where});
   trace_inside(body, where);
-  // Taken only now: a call inside the body may have moved the frames.
+  // Looked up only now, since a call inside the body may have moved the frames.
   Frame& frame = frames_.back();
   Region region = std::move(frame.scopes.back().region);
   frame.scopes.pop_back();
@@ -348,7 +344,7 @@ Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
 }
 
 ValueId Builder::resolve(AnyValue value, SourceLine where) const {
-  check_whole();
+  check_not_abandoned();
   const Frame& frame = frames_.back();
   if (value.owner_ == 0) {
     throw KernelError(where, "this value was never set; give it one before using it");
@@ -424,8 +420,7 @@ ValueId Builder::place(Instruction instruction) {
   if (frame.origin.line > 0 && instruction.regions.empty()) {
     instruction.where = frame.origin;
   }
-  const bool is_leaf = info(instruction.op).kind == OpKind::leaf;
-  (is_leaf ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
+  (is_leaf(instruction.op) ? frame.scopes.front() : frame.scopes.back()).region.push_back(id);
   frame.fingerprints.push_back(fingerprint_of(instruction));
   frame.function.instructions.push_back(std::move(instruction));
   frame.visible.push_back(true);

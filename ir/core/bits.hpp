@@ -6,8 +6,8 @@
 
 namespace variate::ir {
 
-// Wherever the IR holds a scalar whose type is known only at run time, it holds its bits in the
-// low end of a u64, with zeros above them.
+// Internal: where the IR holds a scalar whose type is known only at run time, it keeps the bits
+// zero-extended in a u64.
 
 template <Scalar T>
 constexpr u64 to_bits(T value) {
@@ -37,6 +37,11 @@ constexpr T from_bits(u64 bits) {
 
 inline u64 all_ones(DType dtype) {
   return ~u64{0} >> (64 - bits_of(dtype));
+}
+
+/// The largest value of an integer dtype. For a signed one, the bits of the least are one more.
+inline u64 largest(DType dtype) {
+  return all_ones(dtype) >> (is_signed(dtype) ? 1 : 0);
 }
 
 inline i64 sign_extend(DType dtype, u64 bits) {

@@ -35,7 +35,7 @@ class Frame {
   const Function& function() const { return *function_; }
   u64* operator[](ValueId id) { return slots_.data() + starts_[id]; }
 
-  /// Where each input of the present call lies, in the caller's frame.
+  /// Where each input of the current call lies, in the caller's frame.
   std::vector<const u64*> inputs;
 
  private:
@@ -51,9 +51,9 @@ class Interpreter {
         memory_(program, bindings),
         bindings_(bindings),
         subnormals_(subnormals),
-        meets_(find_barriers(program.kernel)),
+        synchronizes_(find_barriers(program.kernel)),
         frames_(program.functions.begin(), program.functions.end()) {
-    const bool has_barrier = std::ranges::count(meets_, true) > 0;
+    const bool has_barrier = std::ranges::count(synchronizes_, true) > 0;
     invocations_.assign(has_barrier ? program.workgroup_size : 1, Frame(program.kernel));
   }
 
@@ -73,12 +73,13 @@ class Interpreter {
     return invocations_[invocation % invocations_.size()];
   }
 
-  /// Each invocation in turn runs up to the next instruction that holds a barrier. All of them take
-  /// the same way around those, so any one of them can tell which.
+  /// Each invocation in turn runs up to the next instruction that contains a barrier. Control flow
+  /// around those is uniform, so the first invocation decides it for all.
   Flow run_together(const Region& region) {
     auto begin = region.begin();
     while (true) {
-      const auto end = std::find_if(begin, region.end(), [&](ValueId id) { return meets_[id]; });
+      const auto end =
+          std::find_if(begin, region.end(), [&](ValueId id) { return synchronizes_[id]; });
       Flow flow = Flow::next;
       for (int invocation = 0; invocation < program_.workgroup_size; ++invocation) {
         flow = run(enter(invocation), {begin, end});
@@ -86,14 +87,14 @@ class Interpreter {
       if (flow == Flow::break_ || end == region.end()) {
         return flow;
       }
-      if (meet(program_.kernel[*end]) == Flow::break_) {
+      if (run_synchronizing(program_.kernel[*end]) == Flow::break_) {
         return Flow::break_;
       }
       begin = end + 1;
     }
   }
 
-  Flow meet(const Instruction& instruction) {
+  Flow run_synchronizing(const Instruction& instruction) {
     if (instruction.op == Op::if_) {
       const bool condition = *enter(0)[instruction.operands[0]] != 0;
       return run_together(instruction.regions[condition ? 0 : 1]);
@@ -130,45 +131,46 @@ class Interpreter {
     const auto operand = [&](std::size_t k) { return frame[instruction.operands[k]]; };
     const auto yield = [&](const u64* from) { std::copy_n(from, instruction.type.width, result); };
     const u64 number = instruction.immediate;
-    switch (instruction.op) {
-      case Op::constant: *result = number; break;
-      case Op::argument: *result = bindings_[number].bits; break;
-      case Op::buffer_size: *result = bindings_[number].size; break;
-      case Op::input: yield(frame.inputs[number]); break;
-      case Op::workgroup_index: *result = workgroup_index_; break;
-      case Op::local_index: *result = local_index_; break;
-      case Op::select: yield(operand(*operand(0) != 0 ? 1 : 2)); break;
-      case Op::make_line:
+    switch (info(instruction.op).kind) {
+      case OpKind::constant: *result = number; break;
+      case OpKind::argument: *result = bindings_[number].bits; break;
+      case OpKind::buffer_size: *result = bindings_[number].size; break;
+      case OpKind::input: yield(frame.inputs[number]); break;
+      case OpKind::workgroup_index: *result = workgroup_index_; break;
+      case OpKind::local_index: *result = local_index_; break;
+      case OpKind::arithmetic:
+      case OpKind::comparison:
+      case OpKind::conversion: *result = compute(frame, instruction); break;
+      case OpKind::select: yield(operand(*operand(0) != 0 ? 1 : 2)); break;
+      case OpKind::make_line:
         for (std::size_t k = 0; k < instruction.operands.size(); ++k) {
           result[k] = *operand(k);
         }
         break;
-      case Op::extract: *result = operand(0)[number]; break;
-      case Op::lookup: yield(row(program_.tables[number], *operand(0))); break;
-      case Op::call: yield(call(frame, instruction)); break;
-      case Op::read:
-      case Op::local: yield(operand(0)); break;
-      case Op::write:
+      case OpKind::extract: *result = operand(0)[number]; break;
+      case OpKind::lookup: yield(row(program_.tables[number], *operand(0))); break;
+      case OpKind::call: yield(call(frame, instruction)); break;
+      case OpKind::read:
+      case OpKind::local: yield(operand(0)); break;
+      case OpKind::write:
         std::copy_n(operand(1), stored_type(frame, instruction).width, operand(0));
         break;
-      case Op::load:
-      case Op::load_shared:
+      case OpKind::load:
         for (int k = 0; k < instruction.type.width; ++k) {
           result[k] = memory_.load(instruction, *operand(0), k);
         }
         break;
-      case Op::store:
-      case Op::store_shared:
+      case OpKind::store:
         for (int k = 0; k < stored_type(frame, instruction).width; ++k) {
           memory_.store(instruction, *operand(0), k, operand(1)[k]);
         }
         break;
-      case Op::atomic:
-      case Op::atomic_shared:
+      case OpKind::atomic:
         *result = memory_.update(instruction, *operand(0), *operand(1),
                                  *frame[instruction.operands.back()]);
         break;
-      default: *result = compute(frame, instruction);
+      case OpKind::barrier:
+      case OpKind::control: throw InternalError("control flow is no single step");
     }
   }
 
@@ -207,7 +209,7 @@ class Interpreter {
   CheckedMemory memory_;
   std::span<const Binding> bindings_;
   Subnormals subnormals_;
-  std::vector<bool> meets_;
+  std::vector<bool> synchronizes_;
   std::vector<Frame> invocations_;
   std::vector<Frame> frames_;
   u64 workgroup_index_ = 0;

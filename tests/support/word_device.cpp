@@ -1,7 +1,5 @@
 #include "tests/support/word_device.hpp"
 
-#include "variate/codegen/legalize/words.hpp"
-
 namespace variate::test {
 namespace {
 
@@ -25,7 +23,7 @@ class WordExecutable final : public runtime::Executable {
         placement.regions.push_back({{k}, static_cast<u32>((end - 1) / page_bytes_ + 1)});
       }
     }
-    const codegen::WordProgram words = codegen::lower_to_words(program_, placement);
+    const codegen::LegalProgram words = codegen::legalize(program_, only_words, placement);
     std::vector<Argument> given;
     for (const codegen::WordSource& source : words.sources) {
       given.push_back(word_argument(source, arguments[source.parameter]));
@@ -42,12 +40,12 @@ class WordExecutable final : public runtime::Executable {
       case Part::value: return {.bits = word(whole.bits)};
       case Part::size: return {.bits = word(whole.size)};
       case Part::offset: return {.bits = whole.offset / size_of(whole.dtype)};
-      default:
-        return {.owner = &inner_,
-                .memory = whole.memory,
-                .offset = begin,
-                .size = std::min<u64>(end_of(whole) - begin, page_bytes_) / 4};
+      case Part::page: break;
     }
+    return {.owner = &inner_,
+            .memory = whole.memory,
+            .offset = begin,
+            .size = std::min<u64>(end_of(whole) - begin, page_bytes_) / 4};
   }
 
   Backend& inner_;

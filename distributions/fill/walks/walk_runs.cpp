@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::sampling {
 namespace {

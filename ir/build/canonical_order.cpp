@@ -1,15 +1,11 @@
-#include "variate/ir/passes/canonical_order.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "variate/ir/build/tidy.hpp"
+
 namespace variate::ir {
 namespace {
-
-bool is_statement(const Instruction& instruction) {
-  return info(instruction.op).kind == OpKind::statement;
-}
 
 class InstructionOrder {
  public:
@@ -24,11 +20,11 @@ class InstructionOrder {
     if (function_.result) {
       rank(*function_.result);
     }
-    // A leaf joins the outermost region when it is first named, perhaps in an unordered operand.
-    const auto is_leaf = [&](ValueId id) { return info(function_[id].op).kind == OpKind::leaf; };
+    // A leaf joins the outermost region when it is first used, which depends on the C++ compiler.
+    const auto goes_first = [&](ValueId id) { return is_leaf(function_[id].op); };
     Region body;
-    std::ranges::copy_if(function_.body, std::back_inserter(body), is_leaf);
-    std::ranges::remove_copy_if(function_.body, std::back_inserter(body), is_leaf);
+    std::ranges::copy_if(function_.body, std::back_inserter(body), goes_first);
+    std::ranges::remove_copy_if(function_.body, std::back_inserter(body), goes_first);
     function_.body = move_region(body);
     if (function_.result) {
       function_.result = ids_[*function_.result];
@@ -39,7 +35,7 @@ class InstructionOrder {
  private:
   void rank_region(const Region& region) {
     for (const ValueId id : region) {
-      if (is_statement(function_[id])) {
+      if (is_statement(function_[id].op)) {
         rank(id);
         for (const Region& nested : function_[id].regions) {
           rank_region(nested);
@@ -66,7 +62,7 @@ class InstructionOrder {
   }
 
   void sort_between_statements(Region& region) const {
-    const auto is_fixed = [&](ValueId id) { return is_statement(function_[id]); };
+    const auto is_fixed = [&](ValueId id) { return is_statement(function_[id].op); };
     auto begin = region.begin();
     while (begin != region.end()) {
       const auto end = std::find_if(begin, region.end(), is_fixed);
@@ -94,7 +90,7 @@ class InstructionOrder {
   }
 
   Function& function_;
-  /// From 1; 0 until ranked.
+  /// Ranks start at 1, and 0 means not yet ranked.
   std::vector<u32> ranks_;
   u32 last_rank_ = 0;
   std::vector<ValueId> ids_;
@@ -107,7 +103,7 @@ class Refill {
  public:
   explicit Refill(std::vector<Item>& list) : list_(list), old_(std::exchange(list, {})) {}
 
-  /// The item that had this number, until it is kept.
+  /// The item that had this number, or null if it has been put back.
   Item* waiting(u64 old) { return numbers_.contains(old) ? nullptr : &old_[old]; }
 
   u64 keep(u64 old) {

@@ -1,10 +1,8 @@
-#include "variate/codegen/spirv/lower.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/front/value.hpp"
-#include "variate/ir/passes/observer.hpp"
 
-namespace variate::codegen::spirv {
+namespace variate::codegen {
 namespace {
 
 using ir::Op;
@@ -30,7 +28,7 @@ AnyValue safe_divisor(AnyValue a, AnyValue b) {
   const DType dtype = a.type().scalar;
   AnyValue traps = equals(b, 0);
   if (is_signed(dtype)) {
-    const AnyValue is_lowest = equals(a, u64{1} << (bits_of(dtype) - 1));
+    const AnyValue is_lowest = equals(a, ir::largest(dtype) + 1);
     traps = apply(Op::bit_or, {traps, apply(Op::bit_and, {is_lowest, equals(b, ~u64{0})})});
   }
   return apply(Op::select, {traps, number(dtype, 1), b});
@@ -73,21 +71,24 @@ Value<u32> count_bits(Op op, AnyValue x) {
 
 std::optional<AnyValue> lower_integer(Op op, AnyValue a, AnyValue b) {
   const DType dtype = a.type().scalar;
-  switch (op) {
-    case Op::div: return apply(Op::div, {a, safe_divisor(a, b)});
-    case Op::rem: return remainder(a, safe_divisor(a, b));
-    case Op::shl:
-    case Op::shr: return shift(op, a, b);
-    case Op::rotl: return rotate(a, b);
-    case Op::abs: return is_signed(dtype) ? apply(Op::max, {a, apply(Op::neg, {a})}) : a;
-    case Op::mul_hi: return bits_of(dtype) < 32 ? std::optional(narrow_mul_hi(a, b)) : std::nullopt;
-    case Op::popcount:
-    case Op::leading_zeros: return cast(dtype, count_bits(op, a));
-    default: return std::nullopt;
+  if (op == Op::div || op == Op::rem) {
+    const AnyValue divisor = safe_divisor(a, b);
+    return op == Op::div ? apply(Op::div, {a, divisor}) : remainder(a, divisor);
   }
+  if (op == Op::shl || op == Op::shr || op == Op::rotl) {
+    return op == Op::rotl ? rotate(a, b) : shift(op, a, b);
+  }
+  if (op == Op::abs) {
+    return is_signed(dtype) ? apply(Op::max, {a, apply(Op::neg, {a})}) : a;
+  }
+  if (op == Op::popcount || op == Op::leading_zeros) {
+    return cast(dtype, count_bits(op, a));
+  }
+  return op == Op::mul_hi && bits_of(dtype) < 32 ? std::optional(narrow_mul_hi(a, b))
+                                                 : std::nullopt;
 }
 
-/// Mesa 22's RoundEven cuts an f64 toward zero.
+/// Mesa 22's RoundEven truncates an f64.
 Value<double> round_by_floor(Value<double> x) {
   const Value<double> below = floor(abs(x));
   const Value<double> fraction = abs(x) - below;
@@ -102,11 +103,10 @@ std::optional<AnyValue> lower_float(Op op, AnyValue a, AnyValue b) {
   if (op == Op::round && a.type().scalar == DType::f64) {
     return round_by_floor(Value<double>(a)).any();
   }
-  switch (op) {
-    case Op::min: return apply(Op::select, {apply(Op::lt, {b, a}), b, a});
-    case Op::max: return apply(Op::select, {apply(Op::lt, {a, b}), b, a});
-    default: return std::nullopt;
+  if (op == Op::min || op == Op::max) {
+    return apply(Op::select, {op == Op::min ? apply(Op::lt, {b, a}) : apply(Op::lt, {a, b}), b, a});
   }
+  return std::nullopt;
 }
 
 /// NVIDIA's driver 580 converts straight to 32 bits if no more are used, and so saturates there.
@@ -156,8 +156,8 @@ std::optional<AnyValue> lower_instruction(const ir::Instruction& instruction,
 
 }  // namespace
 
-ir::Program lower(const ir::Program& program) {
-  return ir::after_pass("lower_for_spirv", ir::rewrite(program, lower_instruction));
+ir::Program expand_to_basic_operations(const ir::Program& program) {
+  return ir::rewrite(program, lower_instruction);
 }
 
-}  // namespace variate::codegen::spirv
+}  // namespace variate::codegen

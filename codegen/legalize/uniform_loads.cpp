@@ -1,19 +1,17 @@
-#include "variate/codegen/wgsl/uniform_loads.hpp"
-
+#include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/front.hpp"
-#include "variate/ir/passes/observer.hpp"
 
-namespace variate::codegen::wgsl {
+namespace variate::codegen {
 
 ir::Program make_loads_uniform(ir::Program program) {
-  const std::vector<ir::ValueId> loads = ir::find_steering_loads(program);
+  const std::vector<ir::ValueId> loads = ir::find_loads_controlling_barriers(program);
   if (loads.empty()) {
     return program;
   }
-  // A rule cannot tell one load from another, so these count their arrays from the cell on.
+  // A rule does not see ids, so these loads are marked by adding `cell` to their array's number.
   const u64 cell = program.shared.size();
   for (const ir::ValueId load : loads) {
     program.kernel.instructions[load].immediate += cell;
@@ -38,7 +36,7 @@ ir::Program make_loads_uniform(ir::Program program) {
     barrier(load.where);
     return bit_cast(load.type.scalar, word);
   };
-  return ir::after_pass("make_loads_uniform", ir::rewrite(program, pass_through));
+  return ir::rewrite(program, pass_through);
 }
 
-}  // namespace variate::codegen::wgsl
+}  // namespace variate::codegen

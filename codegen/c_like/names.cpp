@@ -1,4 +1,4 @@
-#include "variate/codegen/names.hpp"
+#include "variate/codegen/c_like/names.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -34,8 +34,12 @@ std::string to_identifier(std::string_view name) {
   return is_digit(identifier.front()) ? 'n' + identifier : identifier;
 }
 
-std::string Names::claim(std::string_view wish) {
-  const std::string identifier = to_identifier(wish);
+bool is_among(std::string_view list, std::string_view word) {
+  return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+}
+
+std::string Names::claim(std::string_view hint) {
+  const std::string identifier = to_identifier(hint);
   const std::string stem = identifier + '_';
   const std::string& first_choice = is_reserved_(identifier) ? stem : identifier;
   if (taken_.insert(first_choice).second) {
