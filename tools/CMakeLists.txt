@@ -6,7 +6,7 @@ find_library(VARIATE_CSV_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}csv${CMAKE_SHARED
   REQUIRED)
 
 # The commands are a library, so that the benchmarks and the tests can use their parts.
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(variate_cli STATIC ${cli_sources})
 target_include_directories(variate_cli PUBLIC ${PROJECT_SOURCE_DIR})
@@ -17,12 +17,12 @@ target_link_libraries(variate_cli
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ${VARIATE_CSV_LIBRARY} Threads::Threads)
 precompile_headers(variate_cli)
 
-# Optimising these two would triple their build time and gain nothing.
-optimise(-O0 cli/command_line.cpp cli/json.cpp)
-# Exported, their slow copies of inline functions would replace those inside fmt and libstdc++.
+# Optimising this would triple its build time and gain nothing.
+optimise(-O0 cli/command_line.cpp)
+# Exported, its slow copies of inline functions would replace those inside fmt and libstdc++.
 target_link_options(variate_cli INTERFACE LINKER:--exclude-libs,libvariate_cli.a)
 # This one sees every value, and needs the vectoriser.
-optimise(-O3 cli/statistics.cpp)
+optimise(-O3 cli/output/statistics.cpp)
 
 add_executable(variate cli/main.cpp)
 target_link_libraries(variate PRIVATE variate_cli)

@@ -2,7 +2,7 @@
 
 #include "tests/fuzz/harness.hpp"
 #include "tools/cli/command_line.hpp"
-#include "tools/cli/request.hpp"
+#include "tools/cli/input/request.hpp"
 #include "variate/distributions/model/param_text.hpp"
 
 namespace variate::fuzz {

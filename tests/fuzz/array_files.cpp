@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tests/fuzz/harness.hpp"
-#include "tools/cli/array_file.hpp"
+#include "tools/cli/input/array_file.hpp"
 #include "variate/ir/support/error.hpp"
 
 namespace variate::fuzz {

@@ -1,6 +1,6 @@
 // A number or a shape. What is accepted must be what the C library reads.
 
-#include "tools/cli/numbers.hpp"
+#include "tools/cli/input/numbers.hpp"
 
 #include <cmath>
 #include <cstdlib>
@@ -26,15 +26,15 @@ void check_number(const std::string& input) {
 }
 
 void check_whole(const std::string& input) {
-  const u64 whole = cli::parse_whole("it", input);
+  const u64 whole = cli::parse_unsigned("it", input);
   require(static_cast<Number>(whole) == std::strtold(input.c_str(), nullptr), "it is exact");
 }
 
 bool accepts(std::string_view input) {
   const bool is_number = succeeds<InputError>([&] { check_number(std::string(input)); });
-  const bool is_whole = succeeds<InputError>([&] { check_whole(std::string(input)); });
+  const bool is_integer = succeeds<InputError>([&] { check_whole(std::string(input)); });
   const bool is_shape = succeeds<InputError>([&] { cli::parse_shape("it", input); });
-  require(is_number || !is_whole, "a whole number is a number");
+  require(is_number || !is_integer, "a whole number is a number");
   return is_number || is_shape;
 }
 

@@ -1,4 +1,4 @@
-#include "tools/cli/array_file.hpp"
+#include "tools/cli/input/array_file.hpp"
 
 #include <array>
 

@@ -6,7 +6,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/setting.hpp"
 #include "tests/tools/program.hpp"
-#include "tools/cli/chunks.hpp"
+#include "tools/cli/commands/chunks.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/runtime/support/hash.hpp"
 

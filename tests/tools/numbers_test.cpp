@@ -1,14 +1,14 @@
-#include "tools/cli/numbers.hpp"
+#include "tools/cli/input/numbers.hpp"
 
 #include <cmath>
 
 #include <doctest/doctest.h>
 
 #include "tests/tools/program.hpp"
-#include "tools/cli/half_text.hpp"
-#include "tools/cli/histogram.hpp"
-#include "tools/cli/plain_fill.hpp"
-#include "tools/cli/statistics.hpp"
+#include "tools/cli/commands/timing.hpp"
+#include "tools/cli/output/format.hpp"
+#include "tools/cli/output/histogram.hpp"
+#include "tools/cli/output/statistics.hpp"
 
 namespace variate::test {
 namespace {
@@ -21,10 +21,10 @@ TEST_CASE("whole numbers are read exactly, and others as the nearest double") {
   CHECK(cli::parse_number("x", "1e30") == Number{1e30});
   CHECK(cli::parse_number("x", "5e-324") == Number{5e-324});
   CHECK(cli::parse_number("x", "1e-99999999999999999999") == 0);
-  CHECK(cli::parse_whole("x", "010") == 10);
+  CHECK(cli::parse_unsigned("x", "010") == 10);
   CHECK(cli::parse_shape("x", "2.5e3x0x100e-2") == std::vector<u64>{2500, 0, 1});
   for (const char* text : {"", ".", "e5", "1e", "1 ", " 1", "0x", "1.0000000000000000000001e8"}) {
-    CHECK_THROWS_AS(cli::parse_whole("x", text), InputError);
+    CHECK_THROWS_AS(cli::parse_unsigned("x", text), InputError);
   }
 }
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "tests/tools/program.hpp"
-#include "tools/cli/chunks.hpp"
+#include "tools/cli/commands/chunks.hpp"
 
 namespace variate::test {
 namespace {

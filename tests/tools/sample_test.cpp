@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "tests/tools/program.hpp"
-#include "tools/cli/chunks.hpp"
+#include "tools/cli/commands/chunks.hpp"
 #include "variate/runtime/support/hash.hpp"
 #include "variate/variate.hpp"
 

@@ -9,8 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "tools/cli/commands.hpp"
-#include "tools/cli/output_file.hpp"
+#include "tools/cli/commands/commands.hpp"
 #include "variate/ir/support/error.hpp"
 #include "variate/ir/support/suggest.hpp"
 #include "variate/runtime/compile/emit.hpp"
@@ -306,15 +305,6 @@ Call parse_command_line(int argc, const char* const* argv) {
   std::array<std::string_view, commands.size()> names;
   std::ranges::transform(commands, names.begin(), &Command::name);
   return parse_command(commands[find_name("command", argv[1], names)], argc - 1, argv + 1);
-}
-
-void run_command_line(int argc, const char* const* argv) {
-  const Call call = parse_command_line(argc, argv);
-  if (call.run != nullptr) {
-    call.run(call.arguments);
-  } else {
-    print(call.text);
-  }
 }
 
 }  // namespace variate::cli

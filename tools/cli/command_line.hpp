@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/cli/arguments.hpp"
+#include "tools/cli/input/arguments.hpp"
 
 namespace variate::cli {
 
@@ -13,7 +13,5 @@ struct Call {
 
 /// Wrong usage throws an InputError.
 Call parse_command_line(int argc, const char* const* argv);
-
-void run_command_line(int argc, const char* const* argv);
 
 }  // namespace variate::cli

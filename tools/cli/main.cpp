@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "tools/cli/command_line.hpp"
-#include "tools/cli/output_file.hpp"
+#include "tools/cli/output/output_file.hpp"
 #include "variate/ir/support/error.hpp"
 
 namespace {
@@ -26,11 +26,16 @@ void quieten_mesa() {
 
 int main(int argc, char** argv) {
   quieten_mesa();
-  // Ignored, these become errors of write(), and destructors get to tidy up.
+  // With these ignored, write() returns an error instead, and destructors can clean up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    variate::cli::run_command_line(argc, argv);
+    const variate::cli::Call call = variate::cli::parse_command_line(argc, argv);
+    if (call.run != nullptr) {
+      call.run(call.arguments);
+    } else {
+      variate::cli::print(call.text);
+    }
     return 0;
   } catch (const variate::cli::ClosedPipe&) {
     return 0;
