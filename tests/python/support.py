@@ -1,5 +1,7 @@
 """What the tests share."""
 
+import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -8,34 +10,24 @@ import variate
 
 ROOT = Path(__file__).resolve().parents[2]
 KEY = variate.Key(2**64 - 3, 2**63 + 5)
+CATALOGUE = json.loads(variate._core.catalogue_json())["distributions"]
 
-# For the parameters that have no default. No two of a distribution are alike.
-REQUIRED = {
-    "gamma": {"shape": 2.5},
-    "beta": {"a": 2, "b": 5},
-    "truncated_normal": {"low": -0.5, "high": 2},
-    "weibull": {"a": 1.5},
-    "pareto": {"a": 3},
-    "triangular": {"left": -1, "mode": 0.1, "right": 3},
-    "log_gamma": {"shape": 0.5},
-    "chisquare": {"df": 4},
-    "student_t": {"df": 3},
-    "f": {"dfnum": 5, "dfden": 12},
-    "wald": {"mean": 1, "scale": 2},
-    "vonmises": {"mu": 0.3, "kappa": 2},
-    "stochastic_round": {"x": 0.1},
-    "integers": {"high": 7},
-    "binomial": {"n": 100, "p": 0.3},
-    "geometric": {"p": 0.25},
-    "negative_binomial": {"n": 3.5, "p": 0.3},
-    "permutation": {"n": 20},
-    "discrete": {"weights": [1, 0, 5, 2.5]},
-    "dirichlet": {"alpha": [2, 3, 5]},
-    "multinomial": {"n": 20, "pvals": [0.3, 0.2, 0.5]},
-    "multivariate_normal": {"mean": [1, 0], "cov": [[2, 1], [1, 3]]},
-    "categorical": {"logits": [0, 1, -1, 2]},
-    "choice": {"p": [1, 3, 5, 2.5, 2, 4]},
-}
+
+def example(entry):
+    """A distribution's typical parameters, from the command line's syntax."""
+    ranks = {param["name"]: param["rank"] for param in entry["parameters"]}
+    params = {}
+    for word in entry["example"].split():
+        name, _, text = word.partition("=")
+        numbers = json.loads(f"[{text.replace(';', ',')}]")
+        if entry["sample"] == "ordering" and ranks[name] == 1:
+            numbers *= 2  # The tests draw up to five entries without replacement.
+        shape = [(), (-1,), (math.isqrt(len(numbers)), -1)][ranks[name]]
+        params[name] = np.reshape(numbers, shape).tolist()
+    return params
+
+
+EXAMPLES = {entry["name"]: example(entry) for entry in CATALOGUE}
 
 
 def on_host(array):

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 import torch
-from support import KEY, REQUIRED, assert_same
+from support import EXAMPLES, KEY, assert_same
 
 import variate
 from variate.torch import dropout, key_tensor
@@ -22,7 +22,7 @@ def cupy():
 @pytest.mark.parametrize("name", variate.distributions())
 def test_cuda_and_the_cpu_give_the_same_bytes(name):
     def draw(device):
-        return getattr(variate, name)(KEY, **REQUIRED.get(name, {}), size=(999, 5), device=device)
+        return getattr(variate, name)(KEY, **EXAMPLES[name], size=(999, 5), device=device)
 
     assert_same(draw(CUDA), draw(torch.device("cpu")))
 
@@ -31,7 +31,7 @@ def test_cuda_and_the_cpu_give_the_same_bytes(name):
 def test_pytorch_cupy_and_jax_agree(name, cupy):
     jax = pytest.importorskip("jax")
     vjax = pytest.importorskip("variate.jax")
-    arguments = {**REQUIRED.get(name, {}), "size": (1000, 37)}
+    arguments = {**EXAMPLES[name], "size": (1000, 37)}
     expected = getattr(variate, name)(KEY, **arguments, device=CUDA)
     in_cupy = getattr(variate, name)(KEY, **arguments, device=cupy.cuda.Device())
     in_jax = jax.jit(lambda key: getattr(vjax, name)(key, **arguments))(vjax.key(KEY))

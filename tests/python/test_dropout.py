@@ -43,6 +43,13 @@ def test_each_float_dtype_has_that_mask(dtype, device):
     assert torch.equal(dropout(x, key=KEY), torch.where(mask, 2 * x, 0))
 
 
+@pytest.mark.parametrize("kind", ["host", "tensor"])
+def test_a_large_tensor_has_that_mask_under_its_own_tuning(kind, device):
+    x = torch.ones(2**25 + 11, dtype=torch.bfloat16, device=device)
+    mask = variate.bernoulli(KEY, 0.5, x.shape, device=device)
+    assert torch.equal(dropout(x, key=key_of(kind, device)), 2 * x * mask)
+
+
 def test_second_derivatives_are_right():
     x = ramp("cpu", 9, torch.float64)
     assert torch.autograd.gradgradcheck(lambda x: layer(x, KEY), [x])

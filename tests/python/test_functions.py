@@ -1,17 +1,17 @@
 """The catalogue's functions, on NumPy arrays."""
 
 import copy
+import importlib
 import inspect
 import os
 import pickle
 import re
-import runpy
 import subprocess
 import typing
 
 import numpy as np
 import pytest
-from support import KEY, REQUIRED, ROOT, assert_same
+from support import CATALOGUE, EXAMPLES, KEY, ROOT, assert_same
 
 import variate
 
@@ -23,7 +23,7 @@ def program():
 
 
 def command_line(name, folder, *options):
-    params = [f"{k}={','.join(map(str, np.ravel(v)))}" for k, v in REQUIRED.get(name, {}).items()]
+    params = [f"{k}={','.join(map(str, np.ravel(v)))}" for k, v in EXAMPLES[name].items()]
     key = ["--seed", str(KEY.seed), "--stream", str(KEY.stream)]
     output = ["--device", "reference", "-o", folder / "values.npy"]
     subprocess.run([program(), "sample", name, *params, *key, *output, *options], check=True)
@@ -32,13 +32,20 @@ def command_line(name, folder, *options):
 
 @pytest.mark.parametrize("name", variate.distributions())
 def test_each_function_gives_the_values_of_the_command_line(name, tmp_path):
-    values = getattr(variate, name)(KEY, **REQUIRED.get(name, {}), size=(3, 4), device="reference")
+    values = getattr(variate, name)(KEY, **EXAMPLES[name], size=(3, 4), device="reference")
     assert_same(values, command_line(name, tmp_path, "-n", "3x4"))
+
+
+def test_stochastic_rounding_gives_the_values_of_the_command_line(tmp_path):
+    values = variate.stochastic_round(KEY, **EXAMPLES["stochastic_round"], size=50, dtype="float16")
+    assert len(set(values)) == 2
+    assert_same(values, command_line("stochastic_round", tmp_path, "-n", "50", "--dtype", "f16"))
 
 
 def test_options_give_the_values_of_the_command_line(tmp_path):
     options = ["-n", "9", "--first", "5", "--engine", "xorwow", "--dtype", "f64"]
-    values = variate.uniform(KEY, size=9, first=5, engine="xorwow", dtype=float, device="reference")
+    arguments = {"size": 9, "first": 5, "engine": "xorwow", "dtype": float, "device": "reference"}
+    values = variate.uniform(KEY, **EXAMPLES["uniform"], **arguments)
     assert_same(values, command_line("uniform", tmp_path, *options))
 
 
@@ -59,11 +66,14 @@ def test_functions_have_signatures_and_docstrings():
     assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
 
 
-def test_the_stubs_are_current():
-    for path, text in runpy.run_path(str(ROOT / "tools/python/scripts/stubs.py"))[
-        "stubs"
-    ]().items():
-        assert path.read_text() == text, "run tools/python/scripts/stubs.py"
+def test_the_stubs_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools/generate")
+    for path, text in importlib.import_module("stubs").files(CATALOGUE).items():
+        assert path.read_text() == text, "run tools/generate/all"
+
+
+def test_each_distribution_is_a_method_of_a_generator():
+    assert all(hasattr(variate.Generator, name) for name in variate.distributions())
 
 
 def test_size_and_broadcasting_are_numpys():

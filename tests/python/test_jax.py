@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from support import KEY, REQUIRED, ROOT, assert_same
+from support import EXAMPLES, KEY, ROOT, assert_same
 
 import variate
 import variate.jax as vjax
@@ -50,7 +50,7 @@ def test_our_declarations_match_this_jaxlibs_header():
     "name", ["bits", "normal", "bernoulli", "integers", "discrete", "multivariate_normal", "choice"]
 )
 def test_a_traced_key_gives_the_hosts_values(name):
-    params = REQUIRED.get(name, {})
+    params = EXAMPLES[name]
     draw = jax.jit(lambda key: getattr(vjax, name)(key, **params, size=(3, 4)))
     expected = getattr(variate, name)(KEY, **params, size=(3, 4), device="reference")
     assert_same(draw(vjax.key(KEY)), expected)

@@ -1,5 +1,6 @@
-# What compare.py drives. It holds the peers that are found.
-add_executable(bench_server server.cpp contender.cpp own_work.cpp latency.cpp std_peers.cpp)
+# What compare.py drives. Each peer library that is found is compiled into it.
+add_executable(bench_server server.cpp contender.cpp own_work.cpp latency.cpp std_peers.cpp
+  ../python/binding/dropout.cpp)
 target_link_libraries(bench_server PRIVATE variate_cli ${CMAKE_DL_LIBS})
 add_executable(bench_own_kernels own_kernels.cpp)
 target_link_libraries(bench_own_kernels PRIVATE variate::static fmt::fmt)

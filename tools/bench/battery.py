@@ -71,7 +71,7 @@ def main() -> None:
     listed = json.loads(subprocess.check_output([variate, "list", "--json"]))["engines"]
     engines = [word for word in words if word != "--all"]
     print("| engine |", " | ".join(KEYS), "|")
-    for engine in engines or [entry["name"] for entry in listed if "sobol" not in entry["name"]]:
+    for engine in engines or [entry["name"] for entry in listed if not entry["quasi"]]:
         row = [outcome(variate, engine, keys, tests) for keys in KEYS.values()]
         print(f"| `{engine}` |", " | ".join(row), "|", flush=True)
 

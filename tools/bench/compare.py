@@ -19,7 +19,7 @@ from latency import measure_latency
 from report import Result, Section
 from rows import Row, count_for, cpu_rows, gpu_rows
 
-# NumPy, PyTorch and C++ would take minutes beyond this, and do not depend on the size.
+# NumPy, PyTorch and C++ would take minutes beyond this size, and their speed does not depend on it.
 MOST_FOR_SLOW_PEERS = 1 << 16
 
 
@@ -38,7 +38,7 @@ class Options:
 
 
 def is_right(row: Row, contender: Contender) -> bool:
-    """A peer that fails is named and left out. If Variate does, the run stops."""
+    """Checks the values. A wrong peer is named and left out; a wrong Variate stops the run."""
     try:
         fault = None if contender.library == "plain" else fault_of(row, contender)
     except (RuntimeError, TypeError, ValueError, MemoryError) as error:
@@ -66,16 +66,16 @@ def measure(row: Row, count: int, server: Server, peers: list[Contender], to: Op
     gain, _, best = server.ask(f"tune {to.tune}").partition(" ") if to.tune else ("", "", "")
     shown = ", ".join(f"{library} {speed:.4g}" for library, speed in speeds.items())
     print(f"{row.label}: {shown} {gain:.5} {best}", file=sys.stderr, flush=True)
-    return Result(row.label, speeds, settings, row.target, float(gain) if gain else None, best)
+    return Result(row.label, speeds, settings, float(gain) if gain else None, best)
 
 
 def wanted(rows: list[Row], options: Options) -> list[Row]:
-    """Those whose label holds one of the words of --only."""
+    """The rows whose label holds one of the words of --only."""
     return [row for row in rows if any(word in row.label for word in options.only.split(","))]
 
 
 def gpu_section(options: Options, cache: Path) -> Section:
-    """On the first CUDA device."""
+    """Times the GPU rows on the first CUDA device."""
     server = Server(options.server, "cuda:0", cache)
     results = []
     for row in wanted(gpu_rows(options.gpu_bytes), options):
@@ -88,7 +88,7 @@ def gpu_section(options: Options, cache: Path) -> Section:
 
 
 def cpu_sections(options: Options, cache: Path, architecture: str) -> Iterator[Section]:
-    """On one core, for each size."""
+    """Times the CPU rows on one core, with a section for each size."""
     server = Server(options.server, "cpu", cache, architecture)
     for power in options.cpu_powers:
         count = 1 << power
@@ -103,7 +103,7 @@ def cpu_sections(options: Options, cache: Path, architecture: str) -> Iterator[S
 
 
 def present_parts() -> list[str]:
-    """What this machine can run."""
+    """The parts of the benchmark that this machine can run."""
     has_gpu = Path("/dev/nvidiactl").exists()
     has_avx512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
     return ["gpu"] * has_gpu + ["cpu"] + ["avx2"] * has_avx512 + ["latency"]

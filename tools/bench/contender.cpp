@@ -1,11 +1,11 @@
 #include "tools/bench/contender.hpp"
 
-#include "tools/cli/plain_fill.hpp"
+#include "tools/cli/commands/timing.hpp"
 
 namespace variate::bench {
 namespace {
 
-/// Of evenly spaced pieces, from the very first value to the very last.
+/// Reads evenly spaced pieces, which include the first value and the last.
 cli::Moments moments_of(const AnyBuffer& buffer) {
   constexpr u64 most_piece_size = u64{1} << 18;
   const u64 piece_size = std::min(buffer.size(), most_piece_size);

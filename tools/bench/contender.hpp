@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tools/cli/statistics.hpp"
-#include "tools/cli/timing.hpp"
+#include "tools/cli/commands/timing.hpp"
+#include "tools/cli/output/statistics.hpp"
 #include "variate/distributions/fill/fill.hpp"
 
 namespace variate::bench {
@@ -19,17 +19,17 @@ struct Work {
 /// One way to make the values.
 struct Contender {
   std::string library;
-  /// Its setting.
+  /// The method or tuning that the library uses.
   std::string name;
   cli::Trial trial;
-  /// Spoils the output, does the timed work once more, and measures what that wrote. A plain fill
-  /// has none.
+  /// Overwrites the output, does the timed work once more, and measures what that wrote. It is
+  /// empty for a plain fill.
   std::function<cli::Moments()> output = {};
 };
 
 using Contenders = std::vector<Contender>;
 
-/// `launch` launches on the device of `out`, or runs on the host for the CPU, and fills `out`.
+/// `launch` must fill `out`, either by a launch on its device or, on the CPU, directly.
 Contender contender_on(const AnyBuffer& out, std::string library, std::string name,
                        const std::function<void()>& launch);
 

@@ -68,7 +68,7 @@ class Server:
         )
 
     def ask(self, line: str) -> str:
-        """Its answer to one line."""
+        """Sends one command, and returns the one-line answer."""
         requests, answers = self._process.stdin, self._process.stdout
         answer = ""
         if requests and answers and self._process.poll() is None:
@@ -83,7 +83,7 @@ class Server:
         self._process.communicate()
 
     def open(self, row: Row, count: int) -> list[Contender]:
-        """Variate first, and then the native peers that can do the work."""
+        """Sets up a row. Returns Variate first, then the native peers that can do the work."""
         names = self.ask(f"open {row.words(count)}").split("\t")
         return [self._contender(place, name) for place, name in enumerate(names)]
 
@@ -113,7 +113,7 @@ def race(contenders: list[Contender], seconds_each: float) -> list[float]:
 
 
 def fault_of(row: Row, contender: Contender) -> str | None:
-    """What is wrong, unless the work that is timed gives the row's mean and deviation."""
+    """None if the timed work gives the row's mean and deviation, or else what is wrong."""
     count, mean, deviation = contender.moments()
     # Six standard errors of the deviation of gamma(0.3), whose tail is the heaviest here.
     noise = (15 if row.kind == "gamma" else 9) / math.sqrt(count)

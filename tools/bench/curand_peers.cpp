@@ -113,7 +113,7 @@ Contenders curand_peers(const Work& work) {
     contenders.back().trial = timed(launch);
   };
   if (call) {
-    const bool is_quasi = work.options.engine->kind == Engine::Kind::quasi;
+    const bool is_quasi = work.options.engine->is_quasi();
     add("default order", is_quasi ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT);
   }
   // Any other engine would give other values in that order.

@@ -4,11 +4,11 @@
 
 namespace variate::bench {
 
-// Each gives seconds by the host's clock.
+// Each returns seconds by the host's clock.
 
-/// For one warm call of `fill` on a few values.
+/// One warm call of `fill` on a few values.
 double time_small_call(const Device& device);
-/// For the CUDA driver's own launch of an empty kernel. On the CPU, where a launch is a call, 0.
+/// The CUDA driver's own launch of an empty kernel. It is 0 on any other device.
 double time_bare_launch(const Device& device);
 
 /// Until the work's kernel is traced, compiled or found in the cache, and loaded.

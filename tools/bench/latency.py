@@ -1,5 +1,6 @@
 """How long calls and compiles take."""
 
+import json
 import statistics
 import tempfile
 from dataclasses import replace
@@ -10,26 +11,14 @@ from rows import Row, gpu_rows
 
 WARM_PROCESSES = 7
 
-# Parameters for the distributions that have no row.
-OTHERS = [
-    "lognormal",
-    "weibull a=2",
-    "student_t df=3",
-    "f dfnum=3 dfden=5",
-    "wald mean=1 scale=1",
-    "vonmises mu=0 kappa=2",
-    "log_gamma shape=0.5",
-    "geometric p=0.1",
-    "negative_binomial n=3 p=0.1",
-]
 
-
-def _built_in() -> list[Row]:
+def _built_in(server: Server) -> list[Row]:
+    """The benchmark's rows, and the example of each other distribution of scalars."""
     rows = [row for row in gpu_rows(1 << 20) if row.kind != "dropout"]
-    for words in OTHERS:
-        kind, _, extra = words.partition(" ")
-        dtype = "i32" if kind in {"geometric", "negative_binomial"} else "f32"
-        rows.append(Row(kind, kind, {}, dtype, 0, 0, extra=extra))
+    for entry in json.loads(server.ask("catalogue"))["distributions"]:
+        name = entry["name"]
+        if entry["sample"] == "scalar" and all(row.kind != name for row in rows):
+            rows.append(Row(name, name, {}, entry["default_dtype"], 0, 0, extra=entry["example"]))
     normal_first = sorted(rows, key=lambda row: row.label != "normal f32")
     wide = {"f32": "f64", "i32": "i64"}
     return normal_first + [
@@ -40,10 +29,10 @@ def _built_in() -> list[Row]:
 
 
 def measure_latency(program: Path, device: str) -> dict[str, str]:
-    """From an empty cache, and then from the disk: the median over several more processes."""
-    rows = _built_in()
+    """Times one process with an empty cache, then takes the median of several with a warm one."""
     with tempfile.TemporaryDirectory() as cache:
         server = Server(program, device, Path(cache))
+        rows = _built_in(server)
         cold = _seconds_until_ready(server, rows)
         slowest = rows[cold.index(max(cold))]
         one, ten = (float(server.ask(f"copies {slowest.words(copies)}")) for copies in (1, 10))

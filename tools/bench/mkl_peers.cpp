@@ -99,7 +99,7 @@ Contenders mkl_peers(const Work& work) {
   if (family == "poisson") {
     const double lam = work.param("lam");
     Contenders all = in_methods(work, viRngPoisson, {{"PTPE", VSL_RNG_METHOD_POISSON_PTPE}}, lam);
-    // It bends a normal into a shape that is near the Poisson's, so it is shown apart.
+    // POISNORM only approximates a Poisson by a transformed normal, so it gets its own column.
     for (Contender& near :
          in_methods(work, viRngPoisson, {{"POISNORM", VSL_RNG_METHOD_POISSON_POISNORM}}, lam)) {
       near.library = "oneMKL, approximate";

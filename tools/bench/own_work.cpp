@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "docs/examples/dropout.hpp"
+#include "tools/python/binding/dropout.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::bench {
@@ -33,12 +34,10 @@ OwnWork own_dropout(const Device& device, u64 size) {
   const auto launch = [=](const Kernel& kernel, const Tuning& tuning) {
     device.launch(kernel, (size - 1) / tuning.values_per_thread + 1, x, y, 0.9F, key);
   };
-  const Kernel usual = dropout_kernel<bf16>(dropout_tuning);
-  return {
-      contender_on(y, "Variate", name_of(dropout_tuning), [=] { launch(usual, dropout_tuning); }),
-      [=](double seconds) {
-        return Tunable(dropout_tuning, dropout_kernel<bf16>).tune(device, launch, seconds);
-      }};
+  const auto shipped = [=] { return python::dropout(x, y, 0.9, key); };
+  return {contender_on(y, "Variate", name_of(shipped()), shipped), [=](double seconds) {
+            return Tunable(dropout_tuning, dropout_kernel<bf16>).tune(device, launch, seconds);
+          }};
 }
 
 Work categorical_work(const Device& device, u64 count) {

@@ -7,14 +7,14 @@ namespace variate::bench {
 
 /// Variate's side of one row.
 struct OwnWork {
-  /// With the default tuning, whatever the autotuner has found.
+  /// It uses the default tuning, whatever the autotuner has found.
   Contender contender;
   std::function<TuneResult(double seconds)> tune;
 };
 
 OwnWork own_fill(const Work& work);
 
-/// Of bf16 ones, of which 90% are kept.
+/// Times the dropout of variate.torch on bf16 ones, of which 90% are kept.
 OwnWork own_dropout(const Device& device, u64 size);
 
 /// 256 rows of normal logits, which are `count` in all.

@@ -162,14 +162,14 @@ def _cupy(row: Row, count: int) -> list[Contender]:
 
 
 def gpu_peers(row: Row, count: int) -> list[Contender]:
-    """Those that are installed, and can do the work on CUDA."""
+    """The installed packages that can do the work on CUDA."""
     if row.engine != "philox4x32_10":
         return []
     return _torch(row, count, "cuda") + _jax(row, count) + _cupy(row, count)
 
 
 def cpu_peers(row: Row, count: int) -> list[Contender]:
-    """Those that are installed, on one core."""
+    """The installed packages that can do the work, held to one core."""
     return _numpy(row, count) + _torch(row, count, "cpu")
 
 

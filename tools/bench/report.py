@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from html import escape
 
 NOT_PEERS = {"Variate", "plain", "two cores"}
-COLUMNS = ["cuRAND", "oneMKL", "oneMKL, approximate", "PyTorch", "JAX", "CuPy", "NumPy", "C++"]
+PEERS = ["cuRAND", "oneMKL", "oneMKL, approximate", "PyTorch", "JAX", "CuPy", "NumPy", "C++"]
+LIBRARIES = ["Variate", *PEERS]
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,6 @@ class Result:
     label: str
     speeds: dict[str, float]
     settings: dict[str, str]
-    target: tuple[float, str] | None
     tuned_gain: float | None = None
     best_tuning: str = ""
 
@@ -41,15 +41,6 @@ def _figure(speed: float) -> str:
     return f"{speed:,.0f}" if speed >= 100 else f"{speed:#.3g}"
 
 
-def _verdict(result: Result) -> str:
-    if result.target is None or result.target[1] not in result.speeds:
-        return ""
-    wanted, library = result.target
-    ratio = result.ratio(library)
-    shown = f"{ratio:.2f}" if round(ratio, 2) >= wanted else f"**{ratio:.2f}**"
-    return f"{shown} x {'the fill' if library == 'plain' else library} ({wanted:g})"
-
-
 def markdown(rows: list[list[str]]) -> str:
     """A table whose first row is its heading, without the columns that are empty."""
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
@@ -57,24 +48,22 @@ def markdown(rows: list[list[str]]) -> str:
     return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]]) + "\n"
 
 
+def _cells(result: Result) -> list[str]:
+    speeds, peer = result.speeds, result.best_peer()
+    return [
+        result.label,
+        *(_figure(speeds[name]) if name in speeds else "" for name in LIBRARIES),
+        f"{result.ratio('plain'):.2f}" if "plain" in speeds else "",
+        f"{result.ratio(peer):.2f} x {peer}" if peer else "",
+        f"{1 / result.ratio('two cores'):.2f} x" if "two cores" in speeds else "",
+        f"{result.tuned_gain:.2f} x" if result.tuned_gain else "",
+    ]
+
+
 def table(section: Section) -> str:
-    """A ratio that misses its target is bold."""
-    rows = [["work", "Variate", *COLUMNS, "of the fill", "ratio (target)", "two cores", "tuned"]]
-    for result in section.results:
-        speeds = result.speeds
-        rows.append(
-            [
-                result.label,
-                *(
-                    _figure(speeds[name]) if name in speeds else ""
-                    for name in ["Variate", *COLUMNS]
-                ),
-                f"{result.ratio('plain'):.2f}" if "plain" in speeds else "",
-                _verdict(result),
-                f"{1 / result.ratio('two cores'):.2f} x" if "two cores" in speeds else "",
-                f"{result.tuned_gain:.2f} x" if result.tuned_gain else "",
-            ]
-        )
+    """Each library's speed, and then Variate's ratios."""
+    ratios = ["ratio to a plain fill", "ratio to the fastest peer", "two cores", "tuned"]
+    rows = [["work", *LIBRARIES, *ratios], *map(_cells, section.results)]
     return f"### {section.title}\n\n{markdown(rows)}"
 
 

@@ -1,4 +1,4 @@
-"""What is timed, the moments that its values must have, and the speed that it should reach."""
+"""What is timed, and the mean and deviation that its values must have."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,7 +16,6 @@ class Row:
     dtype: str
     mean: float
     deviation: float
-    target: tuple[float, str] | None = None
     math: str = "exact"
     engine: str = "philox4x32_10"
     extra: str = ""
@@ -25,10 +24,6 @@ class Row:
         """The server's description of a fill of that many values."""
         params = " ".join(f"{name}={value}" for name, value in self.params.items())
         return f"{count} {self.dtype} {self.math} {self.engine} {self.kind} {params} {self.extra}"
-
-    def aiming(self, ratio: float, peer: str) -> "Row":
-        """The same work, which should be `ratio` times as fast as `peer`."""
-        return replace(self, target=(ratio, peer))
 
 
 def _even(count: int) -> tuple[float, float]:
@@ -80,39 +75,39 @@ BATCH = 256
 
 
 def count_for(row: Row, fill_bytes: int) -> int:
-    """How many values a fill has. For categorical they are its logits: 256 x 128k of 1 GiB."""
+    """How many values a fill has. For categorical it counts logits: 256 x 128k for 1 GiB."""
     return fill_bytes // 32 if row.kind == "categorical" else fill_bytes // WIDTHS[row.dtype]
 
 
 def gpu_rows(fill_bytes: int) -> list[Row]:
-    """For fills of that size."""
+    """The rows for a GPU, where each fill writes that many bytes."""
     size = fill_bytes // 4
     permutation = Row("permutation", "permutation", {"n": size}, "i32", *_even(size))
     tokens = _even(fill_bytes // 32 // BATCH)
     return [
-        _uniform("f32").aiming(0.98, "plain"),
-        _uniform("bf16").aiming(0.95, "plain"),
+        _uniform("f32"),
+        _uniform("bf16"),
         _uniform("f64"),
-        _normal("f32").aiming(1.15, "cuRAND"),
-        replace(_normal("f32"), label="normal f32, fast math", math="fast").aiming(0.98, "plain"),
-        _normal("bf16").aiming(1.5, "PyTorch"),
-        _normal("f64").aiming(1.0, "cuRAND"),
-        EXPONENTIAL.aiming(1.2, "PyTorch"),
-        TRUNCATED.aiming(2, "JAX"),
-        _gamma(2.5).aiming(2.2, "PyTorch"),
-        _gamma(0.3).aiming(2.2, "PyTorch"),
-        BETA.aiming(4, "PyTorch"),
-        INTEGERS.aiming(1.8, "PyTorch"),
-        _bernoulli("bool").aiming(2.5, "PyTorch"),
-        _discrete(1000).aiming(0.95, "plain"),
-        _poisson(10).aiming(4, "PyTorch"),
-        _poisson(1000).aiming(4, "PyTorch"),
-        _by_table(_poisson(10)).aiming(1.3, "cuRAND"),
-        _by_table(_poisson(1000)).aiming(1.3, "cuRAND"),
-        BINOMIAL.aiming(5, "CuPy"),
-        permutation.aiming(5, "PyTorch"),
-        Row("categorical, logits", "categorical", {}, "i32", *tokens).aiming(4, "PyTorch"),
-        DROPOUT.aiming(1.4, "PyTorch"),
+        _normal("f32"),
+        replace(_normal("f32"), label="normal f32, fast math", math="fast"),
+        _normal("bf16"),
+        _normal("f64"),
+        EXPONENTIAL,
+        TRUNCATED,
+        _gamma(2.5),
+        _gamma(0.3),
+        BETA,
+        INTEGERS,
+        _bernoulli("bool"),
+        _discrete(1000),
+        _poisson(10),
+        _poisson(1000),
+        _by_table(_poisson(10)),
+        _by_table(_poisson(1000)),
+        BINOMIAL,
+        permutation,
+        Row("categorical, logits", "categorical", {}, "i32", *tokens),
+        DROPOUT,
         *map(_on_engine, ["xorwow_curand", "mrg32k3a_curand", "mtgp32"]),
         *map(_on_engine, ["sobol32", "scrambled_sobol32"]),
         *(_on_engine(engine, "f64") for engine in ["sobol64", "scrambled_sobol64"]),
@@ -120,18 +115,7 @@ def gpu_rows(fill_bytes: int) -> list[Row]:
 
 
 def cpu_rows() -> list[Row]:
-    """For one core."""
-    targets = [
-        (_uniform("f32"), 1.0),
-        (_normal("f32"), 1.15),
-        (EXPONENTIAL, 1.0),
-        (_gamma(2.5), 2.0),
-        (_gamma(0.3), 2.0),
-        (BETA, 1.0),
-        (_bernoulli("i32"), 1.5),
-        (_poisson(10), 3.0),
-        (_poisson(1000), 3.0),
-        (_by_table(_poisson(10)), 3.0),
-        (BINOMIAL, 3.0),
-    ]
-    return [row.aiming(ratio, "oneMKL") for row, ratio in targets]
+    """The rows for one CPU core."""
+    reals = [_uniform("f32"), _normal("f32"), EXPONENTIAL, _gamma(2.5), _gamma(0.3), BETA]
+    counts = [_bernoulli("i32"), _poisson(10), _poisson(1000), _by_table(_poisson(10)), BINOMIAL]
+    return reals + counts

@@ -10,6 +10,7 @@
 //   ready WORDS_OF_OPEN       seconds until the kernel is loaded
 //   copies WORDS_OF_OPEN      the same for COUNT copies of the sampler
 //   call                      seconds for a small fill and a bare launch
+//   catalogue                 what `variate list --json` prints, on one line
 //   device                    its description
 
 #include <cstring>
@@ -21,9 +22,10 @@
 
 #include "tools/bench/latency.hpp"
 #include "tools/bench/own_work.hpp"
-#include "tools/cli/params.hpp"
-#include "tools/cli/plain_fill.hpp"
-#include "tools/cli/timed_request.hpp"
+#include "tools/cli/commands/timing.hpp"
+#include "tools/cli/input/params.hpp"
+#include "variate/distributions/export/catalogue_json.hpp"
+#include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::bench {
 namespace {
@@ -35,7 +37,7 @@ class Server {
   Server(const std::string& device, const std::string& architecture)
       : device_(Device::open(device, {.threads = 1, .architecture = architecture})),
         architecture_(architecture) {
-    // So that loading the compiler counts toward no kernel.
+    // Loads the compiler now, so that no kernel's time includes that.
     device_.empty<u8>(1).fill(0);
   }
 
@@ -64,6 +66,11 @@ class Server {
     }
     if (command == "call") {
       return fmt::format("{} {}", time_small_call(device_), time_bare_launch(device_));
+    }
+    if (command == "catalogue") {
+      std::string json = sampling::catalogue_json(catalogue());
+      std::erase(json, '\n');
+      return json;
     }
     return device_.info().description;
   }

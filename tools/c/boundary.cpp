@@ -8,11 +8,11 @@
 namespace variate::c {
 namespace {
 
-// Compiled programs rely on these. A new member takes its room from `reserved`.
+// Compiled programs rely on these sizes. A new member takes its room from `reserved`.
 static_assert(sizeof(variate_host) == 96 && sizeof(variate_options) == 200 &&
               sizeof(variate_vulkan_host) == 104);
 
-/// Of a fixed size, so that noting an error cannot fail.
+/// A fixed array, so that recording an error never allocates.
 thread_local std::array<char, 2048> last_error = {};
 
 variate_status report(variate_status status, const char* message) {
@@ -20,7 +20,8 @@ variate_status report(variate_status status, const char* message) {
   return status;
 }
 
-/// Allocates only to suggest a name.
+/// `find_engine` allocates, which a warm fill must not, so it is called only to report an unknown
+/// name.
 const Engine& engine_named(std::string_view name) {
   const auto found = std::ranges::find(engines(), name, &Engine::name);
   return found != engines().end() ? **found : find_engine(name);
@@ -41,7 +42,7 @@ Buffer<u32> to_status(const DLTensor& problems) {
   const AnyTensor word = dlpack::borrow(problems);
   if (word.dtype() != DType::u32 || element_count(word.shape()) != 1) {
     throw InputError(fmt::format("problems must be one u32, not {} {}", shape_text(word.shape()),
-                                 name_of(word.dtype())));
+                                 dtype_text(word.dtype())));
   }
   if ((reinterpret_cast<std::uintptr_t>(problems.data) + problems.byte_offset) % sizeof(u32) != 0) {
     throw InputError("problems is written atomically; align it to 4 bytes");

@@ -18,10 +18,11 @@ struct variate_keys {
 /// What the functions of the C API share.
 namespace variate::c {
 
-/// Notes the exception being handled as this thread's last error.
+/// Records the exception being handled as this thread's last error.
 variate_status report_exception() noexcept;
 
-/// Cancelling a thread unwinds it, and that ends the process at a `noexcept`. So it has to wait.
+/// Defers `pthread_cancel` for its lifetime. Cancelling unwinds the stack, which would end the
+/// process at a `noexcept`.
 class NoCancellation {
  public:
   NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
@@ -33,6 +34,7 @@ class NoCancellation {
   int before_ = PTHREAD_CANCEL_ENABLE;
 };
 
+/// Runs the body of a C function, and turns any exception into a status.
 template <class Work>
 variate_status guarded(const Work& work) noexcept {
   const NoCancellation no_cancellation;
@@ -59,7 +61,7 @@ T* required(T* pointer, const char* name) {
 /// Throws an InputError unless a struct's `reserved` is all zeros.
 void check_reserved(std::span<const u64> reserved, const char* name);
 
-/// Sets a new handle, or null if `make` throws.
+/// Stores a new handle in `*made`, or null if `make` throws.
 template <class Handle, class Make>
 variate_status create(Handle** made, const Make& make) {
   return guarded([&] {
@@ -80,7 +82,7 @@ inline Key to_key(variate_key key) {
 
 Host to_host(const variate_host* host);
 
-/// All but the shard and the status, which belong to an output.
+/// The first leaves out the shard and the status, which only make sense with an output.
 FillOptions to_options(const variate_options* options);
 FillOptions to_options(const variate_options* options, const AnyTensor& out);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "boundary.hpp"
+#include "host_array.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/support/suggest.hpp"
 
@@ -11,37 +12,21 @@ using namespace variate::c;
 
 namespace {
 
-/// In row-major order. It asks for no device, so it needs no compiler.
-template <class T>
-Array copy_as(const AnyTensor& tensor) {
+/// Gathers the elements on the host, since a kernel would need a compiler.
+Array copy_to_array(const AnyTensor& tensor) {
   const Shape& shape = tensor.shape();
-  std::vector<T> values(element_count(shape));
-  for (u64 place = 0; place < values.size(); ++place) {
+  const u64 count = element_count(shape);
+  const u64 width = size_of(tensor.dtype());
+  std::vector<std::byte> bytes(count * width);
+  for (u64 place = 0; place < count; ++place) {
     u64 source = tensor.origin();
     u64 rest = place;
     for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
       source += rest % shape[axis] * tensor.strides()[axis];
     }
-    std::memcpy(&values[place], tensor.buffer().host_data() + source * sizeof(T), sizeof(T));
+    std::memcpy(&bytes[place * width], tensor.buffer().host_data() + source * width, width);
   }
-  return {std::move(values), shape};
-}
-
-Array copy_to_array(const AnyTensor& tensor) {
-  switch (tensor.dtype()) {
-    case DType::f64: return copy_as<double>(tensor);
-    case DType::f32: return copy_as<float>(tensor);
-    case DType::f16: return copy_as<f16>(tensor);
-    case DType::bf16: return copy_as<bf16>(tensor);
-    case DType::i8: return copy_as<i8>(tensor);
-    case DType::i16: return copy_as<i16>(tensor);
-    case DType::i32: return copy_as<i32>(tensor);
-    case DType::i64: return copy_as<i64>(tensor);
-    case DType::u16: return copy_as<u16>(tensor);
-    case DType::u32: return copy_as<u32>(tensor);
-    case DType::u64: return copy_as<u64>(tensor);
-    default: return copy_as<u8>(tensor);
-  }
+  return array_from_bytes(tensor.dtype(), shape, bytes);
 }
 
 /// `make` is given the parameter's description.

@@ -15,7 +15,7 @@ struct variate_plan {
 
 namespace {
 
-/// Gives `work` the output, as a guest on its device.
+/// Calls `work` with the output, and sends its launches to the host's stream or threads.
 template <class Work>
 variate_status write_to(const DLTensor* out, const variate_host* host, const Work& work) {
   return guarded([&] {

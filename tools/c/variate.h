@@ -20,7 +20,7 @@
 #include <dlpack/dlpack.h>
 #endif
 
-/* Of this header. variate_version gives that of the library. */
+/* This header's version. variate_version gives the library's. */
 #define VARIATE_VERSION_MAJOR 1
 #define VARIATE_VERSION_MINOR 0
 
@@ -43,7 +43,7 @@ typedef enum variate_status {
   VARIATE_STATUS_ROOM = 0x7fffffff
 } variate_status;
 
-/* The cause and the cure of this thread's last failure, valid until its next one. */
+/* The message for this thread's last failure. It is valid until the next one. */
 const char* variate_last_error(void);
 
 const char* variate_version(void);
@@ -58,7 +58,7 @@ const char* variate_engine_name(size_t index);
 
 typedef struct variate_distribution variate_distribution;
 
-/* With its default parameters. The others are checked by a fill. */
+/* Parameters start at their defaults. A fill reports a required one that was never set. */
 variate_status variate_distribution_create(const char* name, variate_distribution** made);
 void variate_distribution_destroy(variate_distribution* distribution);
 
@@ -75,7 +75,7 @@ variate_status variate_set_array(variate_distribution* distribution, const char*
 variate_status variate_set_tensor(variate_distribution* distribution, const char* name,
                                   const DLTensor* values);
 
-/* ---- What the host lends. Null means all zeros. ---- */
+/* ---- The host program's stream or threads. Null means all zeros. ---- */
 
 /* Calls task(work, k) once for each k below count, and returns when all have returned. */
 typedef void (*variate_parallel_for)(void* pool, uint64_t count,
@@ -111,7 +111,7 @@ variate_status variate_keys_create(DLDevice device, variate_key key, variate_key
 /* One key for each row: each index of the output's first axis. */
 variate_status variate_keys_create_rows(DLDevice device, const variate_key* keys, size_t rows,
                                         variate_keys** made);
-/* Over a contiguous tensor of 64-bit integers, whose last axis is a seed and a stream. */
+/* Uses a contiguous tensor of 64-bit integers, whose last axis is a seed and a stream. */
 variate_status variate_keys_borrow(const DLTensor* words, variate_keys** made);
 void variate_keys_destroy(variate_keys* keys);
 
@@ -177,8 +177,8 @@ variate_status variate_prepare(const variate_distribution* distribution, const D
                                variate_plan** made);
 void variate_plan_destroy(variate_plan* plan);
 
-/* They never compile. They allocate only for `choice`, which takes scratch memory, and a little on
- * the host in a thread's first call. */
+/* Launches never compile. They allocate only for `choice`, which takes scratch memory, and a little
+ * on the host in a thread's first call. */
 variate_status variate_launch(const variate_plan* plan, const DLTensor* out, variate_key key,
                               const variate_host* host);
 variate_status variate_launch_keyed(const variate_plan* plan, const DLTensor* out,
@@ -213,7 +213,7 @@ typedef struct variate_vulkan_host {
 /* `*device` is what a tensor on it names. Such a tensor's data is a VkBuffer. */
 variate_status variate_vulkan_adopt(const variate_vulkan_host* host, variate_vulkan** made,
                                     DLDevice* device);
-/* Frees what has been dropped. Call it when no command buffer that uses that will run again. */
+/* Frees released resources. Call it when no command buffer that uses them will run again. */
 variate_status variate_vulkan_collect(variate_vulkan* vulkan);
 /* Destroys all that was made on the VkDevice. The recorded work must be done. */
 void variate_vulkan_destroy(variate_vulkan* vulkan);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/export/catalogue_json.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/support/suggest.hpp"
 
@@ -16,7 +17,7 @@ namespace {
   throw nb::type_error(message.c_str());
 }
 
-/// Exact within 64 bits. Beyond them it is rounded, but never back into their range.
+/// The result is exact within 64 bits. A larger integer is rounded, but never back into that range.
 Number to_number(nb::handle integer) {
   int overflow = 0;
   const i64 small = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
@@ -39,7 +40,7 @@ Number to_number(nb::handle integer) {
 Param to_choice(const ParamInfo& info, nb::handle value) {
   const std::span<const std::string_view> choices = info.range.choices;
   if (choices.data() == range::truth_values.data()) {
-    // Any string but the empty one would be true.
+    // Only numbers are taken, since the string "false" would count as true.
     if (PyNumber_Check(value.ptr()) == 0) {
       refuse_type(info.name.c_str(), "True or False", value);
     }
@@ -49,7 +50,7 @@ Param to_choice(const ParamInfo& info, nb::handle value) {
   return find_name(info.name, to_text(value, info.name.c_str()), names);
 }
 
-/// Empty for what is none of the library's own kinds.
+/// Empty unless it is a Python number, an Array or a Placeholder.
 std::optional<Param> to_plain_param(nb::handle value) {
   if (PyFloat_Check(value.ptr())) {
     return PyFloat_AS_DOUBLE(value.ptr());
@@ -77,8 +78,8 @@ Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borro
     return *std::move(param);
   }
   const char* name = info.name.c_str();
-  const nb::object settled = call_python(arrays_function("settle"), value, name, needs_host(info),
-                                         borrows_numpy, is_detached);
+  const nb::object settled = call_python(arrays_function("settle"), value, name,
+                                         sampling::needs_host(info), borrows_numpy, is_detached);
   std::optional<Param> param = to_plain_param(settled);
   return param ? *std::move(param) : Param(loans.to_read(settled, name));
 }
@@ -187,17 +188,9 @@ Buffer<u32> to_status(nb::handle status, Loans& loans) {
   const AnyTensor word = loans.to_write_unsigned(status, "status");
   if (word.dtype() != DType::u32 || element_count(word.shape()) != 1) {
     throw InputError(fmt::format("status must be one int32 or uint32, not {} {}",
-                                 shape_text(word.shape()), name_of(word.dtype())));
+                                 shape_text(word.shape()), dtype_text(word.dtype())));
   }
   return Buffer<u32>(word.buffer());
-}
-
-bool needs_host(const ParamInfo& info) {
-  return info.range.kind == Range::Kind::weights || info.rank == 2;
-}
-
-bool is_discrete(const Family& family) {
-  return family.description.output != Output::real;
 }
 
 const Family& family_at(std::size_t place) {
@@ -211,9 +204,11 @@ Distribution to_distribution(const Family& family, const nb::tuple& params, Loan
                              bool borrows_numpy) {
   Distribution distribution(family);
   const std::vector<ParamInfo>& infos = family.description.params;
+  // No gradient passes through a discrete draw, so its parameters may be detached.
+  const bool is_discrete = family.description.output != Output::real;
   for (std::size_t k = 0; k < params.size(); ++k) {
     if (const nb::handle value = params[k]; !value.is_none()) {
-      distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy, is_discrete(family)));
+      distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy, is_discrete));
     }
   }
   return distribution;

@@ -4,7 +4,7 @@
 #include "tools/python/binding/loans.hpp"
 #include "variate/distributions/fill/fill.hpp"
 
-/// Python's arguments as the library's. What is of the wrong type is a TypeError.
+/// Converts Python's arguments to the library's types. A wrong type raises a TypeError.
 namespace variate::python {
 
 /// Stands for a parameter of which only the shape is known yet.
@@ -12,15 +12,15 @@ struct Placeholder {
   Shape shape;
 };
 
-/// It lives as long as the object.
+/// The view lives as long as the Python string.
 std::string_view to_text(nb::handle text, const char* name);
-/// A whole number from 0 to 2^64 - 1.
+/// An integer from 0 to 2^64 - 1.
 u64 to_word(nb::handle number, const char* name);
 Shape to_shape(nb::handle lengths, const char* name);
 nb::tuple from_shape(const Shape& shape);
 
-/// A Key, a list of them, or an array of their words. `copies` says that one on the host will be
-/// uploaded.
+/// Takes a Key, a list of them, or an array of their words. With `copies`, an array on the host is
+/// only read, for the caller to upload.
 AnyKey to_key(nb::handle key, Loans& loans, bool copies = false);
 
 /// From the tuple (first, shard, engine, math).
@@ -28,10 +28,6 @@ FillOptions to_options(const nb::tuple& options);
 Buffer<u32> to_status(nb::handle status, Loans& loans);
 
 const Family& family_at(std::size_t place);
-/// Then no gradient passes through a draw, whatever its dtype.
-bool is_discrete(const Family& family);
-/// Whether it is prepared on the host, as a table or a factor.
-bool needs_host(const ParamInfo& info);
 
 /// `params` has an item for each parameter, which is None for the default. Lists are copied and
 /// checked, and tensors borrowed. A NumPy array counts as a list unless `borrows_numpy`.

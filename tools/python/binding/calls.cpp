@@ -4,12 +4,11 @@
 #include "tools/python/binding/dropout.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/pytorch.hpp"
-#include "tools/python/binding/trial.hpp"
 
 namespace variate::python {
 namespace {
 
-/// Whether they hold the same objects, and those are of kinds that never change.
+/// Whether both tuples hold the same objects, all of immutable types.
 bool hold_same_constants(const nb::tuple& a, const nb::tuple& b) {
   bool is_same = a.size() == b.size();
   for (std::size_t k = 0; is_same && k < a.size(); ++k) {
@@ -20,7 +19,8 @@ bool hold_same_constants(const nb::tuple& a, const nb::tuple& b) {
   return is_same;
 }
 
-/// A loop mostly passes the same numbers each time, and then they are not read and checked anew.
+/// A loop usually passes the same numbers each time, so the last distribution is kept to save
+/// converting and checking them again.
 std::shared_ptr<const Distribution> recall_distribution(const Family& family,
                                                         const nb::tuple& params, Loans& loans,
                                                         bool borrows_numpy) {
@@ -40,7 +40,7 @@ std::shared_ptr<const Distribution> recall_distribution(const Family& family,
   return distribution;
 }
 
-/// Whether the output holds something that an error must leave alone.
+/// Whether the output is the caller's, which an error must leave unchanged, or newly allocated.
 enum class Out : u8 { callers, fresh };
 
 template <Out kind>
@@ -70,9 +70,7 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
     } else if (kind == Out::fresh) {
       fill_or_throw(keys, tensor, *distribution, options);
     } else {
-      write_after_trial(tensor, [&](const AnyTensor& trial) {
-        fill_or_throw(keys, trial, *distribution, options);
-      });
+      fill_all_or_nothing(keys, tensor, *distribution, options);
     }
   });
   return nb::borrow(out);
@@ -90,6 +88,7 @@ AnyKey uploaded(const AnyKey& key, const Device& device) {
   return DeviceKeys(AnyTensor(DeviceKeys(device, keys->read()).words(), shape));
 }
 
+/// Fills on the named device, and copies the values to `out` on the host.
 void fill_through(nb::handle device_name, std::size_t family, nb::handle key,
                   const nb::tuple& params, nb::handle out, const nb::tuple& given_options) {
   pytorch::check_vmap();
@@ -131,7 +130,7 @@ void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
   const AnyTensor to = loans.to_write(y, "the output");
   const AnyTensor from = loans.to_read(x, "the input");
   const AnyKey keys = to_key(key, loans);
-  loans.run([&] { std::visit([&](const auto& given) { dropout(from, to, keep, given); }, keys); });
+  loans.run([&] { dropout(from, to, keep, keys); });
 }
 
 }  // namespace

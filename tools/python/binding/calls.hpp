@@ -2,12 +2,12 @@
 
 #include <nanobind/nanobind.h>
 
-/// What `variate._core` offers, in parts. variate/_core.pyi describes it.
+/// The parts of the module `variate._core`. variate/_core.pyi lists its functions.
 namespace variate::python {
 
-/// What runs on a device.
+/// Adds the functions that launch kernels.
 void define_calls(nanobind::module_& module);
-/// What a front end asks before that.
+/// Adds the functions that describe or check a fill without running it.
 void define_queries(nanobind::module_& module);
 
 }  // namespace variate::python

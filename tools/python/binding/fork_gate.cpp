@@ -10,7 +10,7 @@ struct Gate {
   std::mutex mutex;
   std::condition_variable changed;
   int threads_inside = 0;
-  /// Each is set before the wait, or busy threads could make that last for ever.
+  /// These are set before waiting, so that a stream of new calls cannot starve the waiter.
   bool is_forking = false;
   bool is_exiting = false;
 };
@@ -18,8 +18,8 @@ struct Gate {
 /// Never destroyed, as a daemon thread may still wait there at exit.
 Gate* gate = new Gate;
 
-/// How often this thread has closed the gate: a hook may fork too. Such a thread touches nothing of
-/// the gate, whose mutex may have no owner in a child.
+/// How many times this thread has closed the gate, since a fork hook may itself fork. While that is
+/// above 0 the thread leaves the gate alone, because in a child its mutex may be locked for good.
 thread_local int closings = 0;
 
 }  // namespace
@@ -54,7 +54,7 @@ void before_fork() {
 }
 
 void after_fork_in_parent() {
-  // There was no closing if a hook of this fork imported the package.
+  // The gate was never closed if the package was imported by a hook of this very fork.
   if (closings == 0) {
     return;
   }

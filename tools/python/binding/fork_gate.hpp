@@ -2,8 +2,8 @@
 
 namespace variate::python {
 
-/// Held by each thread that is inside the library without the GIL. A fork waits until none is, so
-/// that the child inherits no lock whose owner it lacks. Neither side may wait with the GIL.
+/// Each thread holds one while it is inside the library without the GIL. A fork waits until none is
+/// held, so that the child inherits no locked mutex. Neither side may hold the GIL as it waits.
 class ForkGuard {
  public:
   ForkGuard();
@@ -12,12 +12,13 @@ class ForkGuard {
   ~ForkGuard();
 };
 
-/// Until one of the next two, only this thread passes, as other hooks of the fork may sample.
+/// `before_fork` blocks new ForkGuards until one of the other two is called. The forking thread is
+/// exempt, since other fork hooks may sample.
 void before_fork();
 void after_fork_in_parent();
 void after_fork_in_child();
 
-/// The same for good, so that no daemon thread is inside while static objects are destroyed.
+/// Blocks them permanently, so that no daemon thread is inside while static objects are destroyed.
 void before_exit();
 
 }  // namespace variate::python

@@ -8,9 +8,9 @@
 
 namespace variate::python {
 
-/// Runs `work`, which may wait for the GIL. Before Python 3.14, a daemon thread that does so at
-/// exit is ended by unwinding, which aborts in C++ frames. It sleeps for ever instead, as from 3.14
-/// on.
+/// Runs `work`, which may wait for the GIL. Before Python 3.14, a daemon thread that does so during
+/// exit is killed by unwinding, which aborts in C++ frames. This makes it sleep for ever instead,
+/// as Python 3.14 does.
 template <class Work>
 auto sleeping_at_exit(const Work& work) {
   try {
@@ -22,13 +22,13 @@ auto sleeping_at_exit(const Work& work) {
   }
 }
 
-/// For a function written in Python, which lets go of the GIL now and then.
+/// Calls a function written in Python, which may release the GIL and wait for it again.
 template <class... Arguments>
 nanobind::object call_python(nanobind::handle function, const Arguments&... arguments) {
   return sleeping_at_exit([&] { return function(arguments...); });
 }
 
-/// Other threads run Python while it lives.
+/// Releases the GIL for its lifetime.
 class GilRelease {
  public:
   GilRelease() = default;
@@ -38,7 +38,7 @@ class GilRelease {
     sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
   }
 
-  /// Takes the GIL for that long. Returns what a handler raised, or null.
+  /// Retakes the GIL to run Python's signal handlers. Returns what one raised, or null.
   std::exception_ptr run_signal_handlers() const {
     sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
     std::exception_ptr raised;

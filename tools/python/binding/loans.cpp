@@ -24,7 +24,7 @@ struct Exchange {
   int (*current_stream)(DLDeviceType type, i32 ordinal, void** stream);
 };
 
-/// Null unless the type has one that we can use.
+/// Null unless the type offers a version of that interface that we can use.
 const Exchange* find_exchange(nb::handle type) {
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) {
@@ -39,7 +39,7 @@ const Exchange* find_exchange(nb::handle type) {
 }
 
 const Exchange* exchange_of(nb::handle array) {
-  // Guarded by the GIL. It holds the types, so that no other can take one's address.
+  // Guarded by the GIL. It keeps the types alive, so that no new type can reuse one's address.
   static auto& known = *new std::vector<std::pair<nb::object, const Exchange*>>;
   const nb::handle type = array.type();
   for (const auto& [each, exchange] : known) {

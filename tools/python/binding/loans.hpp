@@ -14,15 +14,15 @@ namespace variate::python {
 
 namespace nb = nanobind;
 
-/// The arrays that one call borrows from Python. The first settles the device and the stream, and
-/// the producers of the others order their work before that stream.
+/// The arrays that one call borrows from Python through DLPack. The first one decides the device
+/// and the stream. The producers of the others make that stream wait for their work.
 class Loans {
  public:
   Loans() = default;
   /// For work on a device's own stream.
   explicit Loans(Device device) : device_(std::move(device)) {}
 
-  /// The name is the argument's, for messages.
+  /// `name` is the argument's name, for error messages.
   AnyTensor to_read(nb::handle array, const char* name) { return borrow(array, name, Use::read); }
   AnyTensor to_write(nb::handle array, const char* name) { return borrow(array, name, Use::write); }
   /// Signed integers are taken as unsigned, since PyTorch does little with those.
@@ -30,8 +30,8 @@ class Loans {
     return borrow(array, name, Use::write_unsigned);
   }
 
-  /// For host memory that no kernel sees. Opening the CPU would take a compiler, so it counts as
-  /// the interpreter's.
+  /// These are for host memory that no kernel touches. It is treated as the interpreter's, because
+  /// opening the CPU device would need a compiler.
   AnyTensor to_copy_from(nb::handle array, const char* name) {
     return borrow(array, name, Use::copy_from);
   }
@@ -72,7 +72,7 @@ class Loans {
 
   std::optional<Device> device_;
   void* stream_ = nullptr;
-  /// The producer's stream is unknown, so it can be given only finished work.
+  /// Set if the producer's stream is unknown, so that the work must finish before the call returns.
   bool must_wait_ = false;
   std::vector<nb::object> capsules_;
   std::vector<nb::handle> written_torch_tensors_;

@@ -1,7 +1,6 @@
+#include "tools/c/host_array.hpp"
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
-#include "tools/python/binding/host_array.hpp"
-#include "tools/python/binding/wording.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {
@@ -11,7 +10,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, for_python(error.what()).c_str());
+    PyErr_SetString(PyExc_ValueError, error.what());
   }
 }
 
@@ -29,19 +28,31 @@ void define_keys(nb::module_& module) {
   });
 }
 
-/// The values are contiguous, and on the host.
+/// The values must be contiguous and on the host.
 void make_array(Array* array, nb::handle values) {
   Loans loans;
   const AnyTensor tensor = loans.to_copy_from(values, "values");
   const AnyBuffer& buffer = tensor.buffer();
-  new (array) Array(
-      array_from_bytes(tensor.dtype(), tensor.shape(), {buffer.host_data(), buffer.size_bytes()}));
+  new (array) Array(c::array_from_bytes(tensor.dtype(), tensor.shape(),
+                                        {buffer.host_data(), buffer.size_bytes()}));
 }
 
+template <class T>
+nb::tuple contents_as(const Array& array) {
+  std::vector<T> values(array.size());
+  for (u64 k = 0; k < array.size(); ++k) {
+    values[k] = static_cast<T>(array[k]);
+  }
+  return nb::make_tuple(nb::bytearray(values.data(), values.size() * sizeof(T)),
+                        dtype_text(dtype_of<T>()).c_str());
+}
+
+/// The bytes and their dtype. `host_values` in _arrays.py has widened every Array to one of these.
 nb::tuple array_contents(const Array& array) {
-  const std::vector<std::byte> bytes = bytes_of(array);
-  return nb::make_tuple(nb::bytearray(bytes.data(), bytes.size()),
-                        for_python(name_of(array.dtype())).c_str());
+  if (is_float(array.dtype())) {
+    return array.dtype() == DType::f32 ? contents_as<float>(array) : contents_as<double>(array);
+  }
+  return is_signed(array.dtype()) ? contents_as<i64>(array) : contents_as<u64>(array);
 }
 
 void define_params(nb::module_& module) {
@@ -68,13 +79,14 @@ void define_process_hooks(nb::module_& module) {
   module.def("before_fork", before_fork, nb::call_guard<GilRelease>());
   module.def("after_fork_in_parent", after_fork_in_parent);
   module.def("after_fork_in_child", after_fork_in_child);
-  // Unlike a hook of `atexit`, it runs when nothing can wait for a daemon thread any more.
+  // It runs later than the hooks of `atexit`, one of which may still wait for a daemon thread.
   Py_AtExit(before_exit);
 }
 
 void define_module(nb::module_& module) {
-  // What a daemon thread or a framework's registry holds at exit is no leak worth a word.
+  // Objects that a daemon thread or a framework still holds at exit are not leaks.
   nb::set_leak_warnings(false);
+  ir::use_numpy_dtype_names();
   nb::register_exception_translator(translate_error);
   module.attr("version") = VARIATE_VERSION;
   module.def("xla_targets", xla_targets);

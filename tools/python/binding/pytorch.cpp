@@ -10,7 +10,8 @@ namespace {
 
 namespace nb = nanobind;
 
-/// Never released, as the interpreter may be gone first.
+/// The objects of PyTorch that each call needs. They are never released, since the interpreter may
+/// be gone before static objects are destroyed.
 struct Torch {
   nb::handle tensor_type;
   nb::handle plain_dispatch;
@@ -38,7 +39,7 @@ nb::handle keep(nb::object object) {
   return object.release();
 }
 
-/// Null until the program has imported it.
+/// Null until the program has imported PyTorch.
 const Torch* loaded_torch() {
   static const Torch* known = nullptr;
   if (known != nullptr) {

@@ -10,21 +10,21 @@ namespace variate::python::pytorch {
 
 bool is_tensor(nanobind::handle object);
 
-/// Whether it is a meta or fake tensor, which a fill leaves alone. None is while a trace is made.
+/// Whether it is a meta or fake tensor, which a fill leaves alone. Always false during tracing.
 bool has_no_values(nanobind::handle object);
 
 /// Raises inside `torch.func.vmap`, unless it asks for the same values in each row.
 void check_vmap();
 
-/// Throws an InputError unless the tensor's memory is all there is to it, and no trace is being
-/// made.
+/// Throws an InputError if writing or reading the tensor's memory would bypass PyTorch: during
+/// tracing, or for a subclass, a tensor that autograd follows, or a lazily negated view.
 void check_plain(nanobind::handle tensor, const char* name);
 
 /// Throws an InputError unless its storage holds that many bytes from the view's first element on.
 /// PyTorch lends a view at its offset from the storage's address, even if that is null.
 void check_storage(nanobind::handle tensor, const DLTensor& view, u64 size_bytes);
 
-/// After a write, so that autograd refuses a backward pass that needs the old values.
+/// Call it after a write, so that autograd refuses a backward pass that needs the old values.
 void count_version(nanobind::handle tensor);
 
 }  // namespace variate::python::pytorch

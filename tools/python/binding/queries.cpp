@@ -3,73 +3,13 @@
 
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
-#include "tools/python/binding/wording.hpp"
+#include "variate/distributions/export/catalogue_json.hpp"
 #include "variate/distributions/export/target_tuning.hpp"
 #include "variate/distributions/model/broadcast.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 
 namespace variate::python {
 namespace {
-
-nb::object default_of(const ParamInfo& info, const Param& param) {
-  if (!param.is_number() || (info.range.kind == Range::Kind::choice && param.number() < 0)) {
-    return nb::none();
-  }
-  return nb::float_(static_cast<double>(param.number()));
-}
-
-nb::dict describe_param(const ParamInfo& info, const Param& default_value) {
-  nb::list choices;
-  for (const std::string_view choice : info.range.choices) {
-    choices.append(choice);
-  }
-  nb::dict entry;
-  entry["name"] = info.name;
-  entry["meaning"] = for_python(info.meaning);
-  entry["range"] = info.range.text;
-  entry["rank"] = info.rank;
-  entry["needs_host"] = needs_host(info);
-  entry["choices"] = choices;
-  entry["default"] = default_of(info, default_value);
-  return entry;
-}
-
-nb::dict describe_family(const Family& family) {
-  const Description& description = family.description;
-  nb::list params;
-  for (std::size_t k = 0; k < description.params.size(); ++k) {
-    const nb::dict param = describe_param(description.params[k], family.defaults[k]);
-    param["is_length"] = description.params[k].name == description.length_param;
-    params.append(param);
-  }
-  nb::dict entry;
-  entry["name"] = description.name;
-  entry["params"] = params;
-  entry["summary"] = for_python(description.summary);
-  entry["support"] = for_python(description.support);
-  entry["method"] = for_python(description.method);
-  entry["limits"] = for_python(description.limits);
-  entry["is_discrete"] = is_discrete(family);
-  entry["has_own_axis"] =
-      description.sample == Sample::vector || description.sample == Sample::ordering;
-  return entry;
-}
-
-nb::list list_catalogue() {
-  nb::list entries;
-  for (const Family* family : catalogue()) {
-    entries.append(describe_family(*family));
-  }
-  return entries;
-}
-
-nb::list list_engines() {
-  nb::list names;
-  for (const Engine* engine : engines()) {
-    names.append(engine->name);
-  }
-  return names;
-}
 
 nb::list list_devices() {
   nb::list entries;
@@ -105,19 +45,11 @@ void check(std::size_t family, const nb::tuple& params, std::string_view dtype, 
              to_shape(shape, "size"), Key{}, to_options(options), to_shape(key_shape, "key"));
 }
 
-nb::dict describe_engine(const nb::tuple& options) {
-  const Engine& engine = *to_options(options).engine;
-  nb::dict entry;
-  entry["stream_bits"] = engine.stream_bits;
-  entry["ignores_key"] = engine.kind == Engine::Kind::quasi && !engine.is_scrambled;
-  return entry;
-}
-
-/// By way of a fill of nothing, which is spared for the engines that take every key.
+/// Checks the key by checking an empty fill, unless the engine takes every key.
 void check_key(u64 seed, u64 stream, const nb::tuple& given_options) {
   const FillOptions options = to_options(given_options);
   const Engine& engine = *options.engine;
-  if (engine.stream_bits < 64 || engine.kind == Engine::Kind::sequential) {
+  if (!engine.takes_every_key()) {
     check_fill(find_distribution("bits"), engine.word, Shape{0}, {seed, stream}, options);
   }
 }
@@ -144,12 +76,12 @@ nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_vie
 
 void define_queries(nb::module_& module) {
   const auto any = nb::arg().none();
-  module.def("catalogue", list_catalogue);
-  module.def("engines", list_engines);
+  module.def("catalogue_json", [] { return sampling::catalogue_json(catalogue()); });
   module.def("devices", list_devices);
   module.def("default_dtype", default_dtype);
   module.def("output_shape", shape_for, any, any, any, any);
-  module.def("describe_engine", describe_engine);
+  module.def("engine_name",
+             [](const nb::tuple& options) { return to_options(options).engine->name; });
   module.def("check", check);
   module.def("check_key", check_key);
   module.def("check_readable",

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "tools/python/binding/fork_gate.hpp"
-#include "tools/python/binding/wording.hpp"
 #include "variate/ir/support/error.hpp"
 #include "variate/runtime/core/address_space.hpp"
 
@@ -127,7 +126,7 @@ Error* handle(const CallFrame& frame, Platform platform, void (*work)(const Call
   try {
     return run(frame, platform, work);
   } catch (const InputError& error) {
-    return make_error(frame, invalid_argument, for_python(error.what()).c_str());
+    return make_error(frame, invalid_argument, error.what());
   } catch (const std::exception& error) {
     return make_error(frame, internal_error, error.what());
   }

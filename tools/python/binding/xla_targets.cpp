@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "tools/c/host_array.hpp"
 #include "tools/python/binding/fills.hpp"
-#include "tools/python/binding/host_array.hpp"
 #include "tools/python/binding/xla_call.hpp"
 #include "variate/distributions/fill/fill.hpp"
 #include "variate/distributions/keys/key_arg.hpp"
@@ -49,11 +49,12 @@ Param host_param(std::string_view dtype_and_array) {
   const DType dtype = parse_dtype(dtype_and_array.substr(0, name_length));
   Words words(dtype_and_array.substr(name_length));
   const Shape shape = words.next_shape();
-  const Array array = array_from_bytes(dtype, shape, words.rest());
+  const Array array = c::array_from_bytes(dtype, shape, words.rest());
   return shape.empty() ? Param(array[0]) : Param(array);
 }
 
-/// With the parameters that are attributes. It is kept, and so are its tables on the device.
+/// The distribution with those parameters that came as attributes. Recent ones are cached, which
+/// keeps their tables on the device.
 Distribution host_part(const Call& call) {
   static auto& recent = *new RecentlyUsed<std::string, Distribution>(256);
   const std::string digest(call.attribute("digest"));
@@ -81,7 +82,7 @@ void run_fill(const Call& call) {
                       .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};
   options.first = words.next();
   if (const u64 rank = words.next(); rank > 0) {
-    // vmap adds leading axes, which are whole.
+    // vmap adds leading axes, which the shard covers entirely.
     const Shape mapped = out.shape().first(out.shape().size() - std::min(rank, out.shape().size()));
     options.shard.shape = words.next_shape(mapped);
     options.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));

@@ -27,7 +27,7 @@ NO_ORDERING = -1
 
 
 def framework_of(thing: object) -> str:
-    """The one that its class or a base is from, or an empty string."""
+    """The package that defines its class or one of its bases, or an empty string."""
     for cls in type(thing).__mro__:
         package = cls.__module__.partition(".")[0]
         if package in ("numpy", "torch", "cupy", "jax", "jaxlib"):
@@ -43,7 +43,7 @@ def is_on_host(tensor: Tensor) -> bool:
 
 
 def is_host_scalar(value: Any) -> bool:
-    """Whether it is an array with no axis on the host. One that JAX traces is nowhere."""
+    """Whether it is an array with no axis on the host. One that JAX traces is not."""
     return hasattr(value, "__dlpack_device__") and value.shape == () and is_on_host(value)
 
 
@@ -51,12 +51,12 @@ class Exported(NamedTuple):
     capsule: object
     # Where the producer's own work goes. None if that is unknown.
     stream: int | None = 0
-    # NumPy lends these only as integers.
+    # NumPy can export bfloat16 only as integers.
     is_bfloat16: bool = False
 
 
 def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exported:
-    """Asks for a loan. `consumer` is the stream that will use it, or None for the array's own."""
+    """Exports through DLPack. `consumer` is the stream that will use it, or None for its own."""
     if not hasattr(array, "__dlpack__"):
         raise TypeError(f"{name} must be an array that speaks DLPack, not {type(array).__name__}")
     if is_written and framework_of(array) == "jax":
@@ -105,7 +105,7 @@ def _as_words(values: Sequence[object], rounded: NDArray[Any]) -> NDArray[Any]:
 
 
 def host_values(values: object, name: str) -> NDArray[Any]:
-    """As a contiguous array of one of the four dtypes that hold all others exactly."""
+    """Converts to a contiguous array of one of the four dtypes that hold all others exactly."""
     if framework_of(values) == "torch":
         _core.check_readable(values, name)
         tensor: Any = values
@@ -150,7 +150,7 @@ Parameter: TypeAlias = ArrayLike | Tensor | Array
 
 
 def detached(value: Any) -> Any:
-    """Out of the sight of PyTorch's autograd."""
+    """Detaches a PyTorch tensor from autograd, and returns anything else as it is."""
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(value, torch.Tensor):
         return value
@@ -161,7 +161,7 @@ def detached(value: Any) -> Any:
 def settle(
     value: Any, name: str, needs_host: bool, borrows_numpy: bool, is_detached: bool
 ) -> object:
-    """A parameter as a number or an Array, unless it is a tensor that the kernel can read."""
+    """Converts a parameter to a number or an Array, unless the kernel can read it in place."""
     if isinstance(value, int | float | _core.Array):
         return value
     if is_detached:
@@ -176,7 +176,7 @@ def settle(
 
 
 def device_of(tensor: Any) -> Device | None:
-    """The `device` that makes another like it, for the frameworks that can."""
+    """The `device` argument that allocates beside this tensor. Only PyTorch and CuPy have one."""
     return tensor.device if framework_of(tensor) in ("torch", "cupy") else None
 
 

@@ -1,11 +1,39 @@
-"""The library's own description of each distribution."""
+"""The library's description of its distributions and engines, as `variate list --json` has it."""
 
 import difflib
+import json
 from collections.abc import Callable
+from typing import TypedDict
 
 from . import _core
 
-FAMILIES = _core.catalogue()
+
+class ParamInfo(TypedDict):
+    name: str
+    meaning: str
+    range: str
+    rank: int
+    choices: list[str]
+    default: float | str | None
+    needs_host: bool
+    is_length: bool
+
+
+class Family(TypedDict):
+    name: str
+    parameters: list[ParamInfo]
+    summary: str
+    support: str
+    method: str
+    limits: str
+    sample: str
+    discrete: bool
+
+
+_listing = json.loads(_core.catalogue_json())
+FAMILIES: list[Family] = _listing["distributions"]
+ENGINES = {engine["name"]: engine for engine in _listing["engines"]}
+DEFAULT_ENGINE: str = next(name for name, engine in ENGINES.items() if engine["default"])
 PLACES = {family["name"]: place for place, family in enumerate(FAMILIES)}
 
 
@@ -21,7 +49,7 @@ def place_of(distribution: str | Callable[..., object]) -> int:
 
 def in_order(family: int, named: dict[str, object]) -> tuple[object, ...]:
     """An item for each parameter, which is None for the default."""
-    names = [param["name"] for param in FAMILIES[family]["params"]]
+    names = [param["name"] for param in FAMILIES[family]["parameters"]]
     if unknown := named.keys() - names:
         raise TypeError(
             f"{FAMILIES[family]['name']} has no parameter {min(unknown)!r}; "

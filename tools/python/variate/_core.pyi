@@ -1,35 +1,11 @@
-# The compiled module. A family is a place in the catalogue, and a dtype is named as in C++.
+# The compiled module. A family is an index into the catalogue, and a dtype is named as in C++.
 
 from collections.abc import Sequence
-from typing import TypeAlias, TypedDict
+from typing import TypeAlias
 
 # first, shard, engine and math
 _Options: TypeAlias = tuple[int, object, str | None, str]
 _Params: TypeAlias = tuple[object, ...]
-
-class _Param(TypedDict):
-    name: str
-    meaning: str
-    range: str
-    rank: int
-    needs_host: bool
-    is_length: bool
-    choices: list[str]
-    default: float | None
-
-class _Family(TypedDict):
-    name: str
-    params: list[_Param]
-    summary: str
-    support: str
-    method: str
-    limits: str
-    is_discrete: bool
-    has_own_axis: bool
-
-class _Engine(TypedDict):
-    stream_bits: int
-    ignores_key: bool
 
 version: str
 
@@ -42,11 +18,10 @@ class Array:
 class Placeholder:
     def __init__(self, shape: Sequence[int], /) -> None: ...
 
-def catalogue() -> list[_Family]: ...
-def engines() -> list[str]: ...
+def catalogue_json() -> str: ...
 def devices() -> list[tuple[str, str, str]]: ...
 def default_dtype(family: int, options: _Options, /) -> str: ...
-def describe_engine(options: _Options, /) -> _Engine: ...
+def engine_name(options: _Options, /) -> str: ...
 def output_shape(
     family: int, params: _Params, size: Sequence[int] | None, keys_shape: Sequence[int], /
 ) -> tuple[int, ...]: ...

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _core, _dtypes, _pytorch
 from ._arrays import Device, Parameter, Tensor
-from ._catalogue import PLACES
+from ._catalogue import DEFAULT_ENGINE, ENGINES, PLACES
 from ._dtypes import DType
 from ._forks import StreamClaims
 from ._keys import Key, Seed, key_of_seed, word
@@ -44,9 +44,9 @@ class Generator(CatalogueMethods):
         """Without a seed it takes one from the operating system."""
         if seed is None:
             seed = secrets.randbits(64)
-        self._options: Options = (0, None, _core.engines()[0] if engine is None else engine, math)
+        self._options: Options = (0, None, DEFAULT_ENGINE if engine is None else engine, math)
         key = seed if isinstance(seed, Key) else key_of_seed(seed)
-        if key is not seed and _core.describe_engine(self._options)["stream_bits"] < 64:
+        if key is not seed and ENGINES[_core.engine_name(self._options)]["stream_bits"] < 64:
             key = Key(key.seed)  # A folded seed's stream may be one that the engine lacks.
         _check_engine(key, self._options)
         self._seed, self._stream = key.seed, key.stream
@@ -87,7 +87,7 @@ class Generator(CatalogueMethods):
         """Independent generators, as for worker processes."""
         _, _, engine, math = self._options
         count = word(n_children, "n_children")
-        if (bits := _core.describe_engine(self._options)["stream_bits"]) < 64:
+        if (bits := ENGINES[_core.engine_name(self._options)]["stream_bits"]) < 64:
             raise ValueError(
                 f"{engine} has 2^{bits} streams, and a child needs any of 2^64; give each worker "
                 "a seed of its own, or use the default engine"
@@ -213,11 +213,11 @@ class Generator(CatalogueMethods):
         device: Device | None = None,
         out: Tensor | None = None,
     ) -> Values:
-        """Whole numbers in [low, high), or in [0, low) without `high`."""
+        """Integers in [low, high), or in [0, low) without `high`."""
         if high is None:
             low, high = 0, low
         if size is not None and 0 in (size := lengths(size)):
-            low, high = 0, 1  # NumPy does not look at the bounds of nothing.
+            low, high = 0, 1  # NumPy ignores the bounds of an empty draw.
         elif endpoint is False and (last := _last_values(high)) is not None:
             high, endpoint = last, True
         return self._draw(PLACES["integers"], (low, high, endpoint), size, dtype, device, out)
@@ -330,7 +330,7 @@ class Generator(CatalogueMethods):
 
 
 def _check_engine(key: Key, options: Options) -> None:
-    name, engine = options[2], _core.describe_engine(options)
+    name, engine = options[2], ENGINES[_core.engine_name(options)]
     if engine["ignores_key"]:
         raise ValueError(
             f"{name} ignores the key, so each call would repeat the last; use scrambled_{name}, or "
@@ -345,7 +345,7 @@ def _check_engine(key: Key, options: Options) -> None:
 
 
 def _last_values(ends: object) -> NDArray[np.uint64] | None:
-    """Each end less 1, if some are 2^64, which no dtype holds."""
+    """The inclusive upper bounds, if some exclusive one is 2^64, which no dtype holds."""
     holds_objects = isinstance(ends, np.ndarray) and ends.dtype == object
     if not (holds_objects or isinstance(ends, list | tuple)):
         return None
@@ -357,7 +357,7 @@ def _last_values(ends: object) -> NDArray[np.uint64] | None:
 
 
 def _with_remainder(pvals: Any) -> NDArray[Any] | None:
-    """None unless it is on the host, and a row misses a sum of 1 by more than rounding."""
+    """Gives the last outcome what the others leave. None if not needed, or not on the host."""
     if hasattr(pvals, "__dlpack__") and not _arrays.is_on_host(pvals):
         return None
     if _arrays.framework_of(pvals) == "torch" and _pytorch.has_no_values(pvals):
@@ -367,7 +367,7 @@ def _with_remainder(pvals: Any) -> NDArray[Any] | None:
     if rows.ndim == 0 or rows.size == 0:
         return None
     rounding = {8: 1e-12, 4: 2e-6}.get(width or rows.itemsize, 0.01)
-    # Unlike that of a sum, the order of a running sum is fixed.
+    # cumsum adds in a fixed order, which sum does not.
     missing = 1 - rows.cumsum(-1, np.float64)[..., -1]
     if not (is_off := abs(missing) > rounding).any():
         return None

@@ -13,7 +13,7 @@ from ._arrays import Tensor
 
 
 def word(number: SupportsIndex, name: str) -> int:
-    """The number as an int, if it has 64 bits and no sign."""
+    """The number as an int. Raises unless it is from 0 to 2^64 - 1."""
     try:
         value = operator.index(number)
     except TypeError:
@@ -31,7 +31,7 @@ class Key:
     stream: int = 0
 
     def __post_init__(self) -> None:
-        # A Generator makes one for each call.
+        # The fast path matters, since a Generator makes a key for each call.
         if type(self.seed) is type(self.stream) is int and 0 <= self.seed | self.stream < 2**64:
             return
         object.__setattr__(self, "seed", word(self.seed, "seed"))
@@ -52,13 +52,13 @@ class Key:
 Keys: TypeAlias = Key | Sequence[Key] | Tensor
 Seed: TypeAlias = SupportsIndex | Sequence["Seed"] | NDArray[Any] | np.random.SeedSequence
 
-# What the seeds that do not fit a word are folded into.
+# Seeds that do not fit in 64 bits are folded into these keys.
 LIST_ROOT = Key(int.from_bytes(b"list"))
 WIDE_ROOT = Key(int.from_bytes(b"wide"))
 
 
 def key_of_seed(seed: Any) -> Key:
-    """A seed of 64 bits, signed or not, is the key's own. All of any other is folded into one."""
+    """A seed of 64 bits, signed or not, is used as it is. Any other is hashed into a key."""
     if isinstance(seed, np.random.SeedSequence):
         return Key(*seed.generate_state(2, np.uint64))
     if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0:

@@ -1,5 +1,6 @@
 """A Generator's method for each distribution. _methods.pyi lists them."""
 
 from . import _source
+from ._signatures import METHODS
 
-CatalogueMethods = type("CatalogueMethods", (), _source.define(_source.METHODS, "variate", {}))
+CatalogueMethods = type("CatalogueMethods", (), _source.define(METHODS, "variate", {}))

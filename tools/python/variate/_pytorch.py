@@ -1,4 +1,4 @@
-"""What binding/pytorch.cpp asks only once a cheaper sign has made it possible."""
+"""The slower questions about PyTorch. binding/pytorch.cpp asks them after a cheap first test."""
 
 import sys
 from typing import Any
@@ -24,7 +24,7 @@ def is_transformed(tensor: Any) -> bool:
 
 
 def empty(shape: tuple[int, ...], dtype: str, device: object) -> object:
-    """Outside any transform of torch.func, since `grad` would wrap it and hide its memory."""
+    """Allocates outside any transform of torch.func, whose wrapper would hide the memory."""
     torch = sys.modules["torch"]
     if torch._C._are_functorch_transforms_active():
         with torch._C._DisableFuncTorch():
@@ -33,7 +33,7 @@ def empty(shape: tuple[int, ...], dtype: str, device: object) -> object:
 
 
 def check_vmap(key: object = None) -> None:
-    """All rows of a vmap get the same values, unless it maps the key."""
+    """Raises if a vmap would give every row the same values without having asked for that."""
     import torch
     from torch._C import _functorch
     from torch._functorch.pyfunctorch import VmapInterpreter, retrieve_all_functorch_interpreters

@@ -1,18 +1,18 @@
-"""What there is to choose from, a fill's source, and what a kernel has found."""
+"""Lists of devices, distributions and engines, a fill's source, and its status."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from . import _core, _dtypes
 from ._arrays import Tensor
-from ._catalogue import PLACES, in_order, place_of
+from ._catalogue import ENGINES, PLACES, in_order, place_of
 
 
 class DeviceInfo(NamedTuple):
     name: str
     description: str
     problem: str
-    """Why it cannot be used, and the cure. Empty if it can."""
+    """Why it cannot be used, and how to fix that. Empty if it can."""
 
 
 def devices() -> list[DeviceInfo]:
@@ -21,13 +21,13 @@ def devices() -> list[DeviceInfo]:
 
 
 def distributions() -> list[str]:
-    """Their names, each of which is a function of this package."""
+    """The name of each distribution, which is also a function of this package."""
     return list(PLACES)
 
 
 def engines() -> list[str]:
     """What `engine` may be, with the default first."""
-    return _core.engines()
+    return list(ENGINES)
 
 
 def emit(

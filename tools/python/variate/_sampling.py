@@ -14,7 +14,7 @@ class Shard(NamedTuple):
     """Where an output lies in a larger array, of which it gets exactly its slice."""
 
     shape: Sequence[int]
-    """Of the whole array."""
+    """The shape of the whole array."""
     origin: Sequence[int]
     """The coordinates there of the output's first element."""
 
@@ -90,14 +90,14 @@ def _sample_anew(
 def check_arguments(
     family: int, key: Any, params: tuple[object, ...], out: Any, options: Options
 ) -> None:
-    """All that binding/calls.cpp does for a meta or fake tensor."""
+    """Checks a call without running it. binding/calls.cpp calls it for a meta or fake tensor."""
     outline = _outlined(_settled(family, params, borrows_numpy=False))
     dtype = _dtypes.SHORT_NAMES[_dtypes.name_of(out.dtype)]
     _core.check(family, outline, dtype, out.shape, options, _keys.shape_of(key))
 
 
 def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device | None:
-    """That of the first tensor which is not on the host, or else of the first at all."""
+    """The device of the first tensor that is not on the host, or else of the first tensor."""
     tensors: list[Any] = [each for each in arguments if hasattr(each, "__dlpack__")]
     for tensor in sorted(tensors, key=_arrays.is_on_host):
         if (device := _arrays.device_of(tensor)) is not None:
@@ -111,22 +111,23 @@ def with_length_read(family: int, params: tuple[object, ...]) -> tuple[object, .
         _arrays.host_values(value, info["name"]).item()
         if info["is_length"] and _arrays.is_host_scalar(value)
         else value
-        for info, value in zip(FAMILIES[family]["params"], params, strict=True)
+        for info, value in zip(FAMILIES[family]["parameters"], params, strict=True)
     )
 
 
 def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tuple[object, ...]:
-    """So that a list is copied once, though it is used twice."""
-    is_discrete = FAMILIES[family]["is_discrete"]
+    """Converts lists now, so that finding the shape and filling do not each copy them."""
+    is_discrete = FAMILIES[family]["discrete"]
     return tuple(
         value
         if value is None or info["choices"]
         else _arrays.settle(value, info["name"], info["needs_host"], borrows_numpy, is_discrete)
-        for info, value in zip(FAMILIES[family]["params"], params, strict=True)
+        for info, value in zip(FAMILIES[family]["parameters"], params, strict=True)
     )
 
 
 def _outlined(params: tuple[Any, ...]) -> tuple[object, ...]:
+    """Replaces each tensor by its shape."""
     return tuple(
         _core.Placeholder(value.shape) if hasattr(value, "__dlpack__") else value
         for value in params
@@ -142,7 +143,7 @@ def _check_out(
     out: Any,
 ) -> None:
     if not hasattr(out, "__dlpack__"):
-        return  # The fill says so.
+        return  # The fill reports that.
     if size is not None:
         shape = _core.output_shape(family, _outlined(params), lengths(size), ())
         if shape != tuple(out.shape):

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 from numpy.typing import NDArray
 
 from .. import _core, _dtypes
+from .._catalogue import DEFAULT_ENGINE
 from .._sampling import Options
 
 for _name, _platform, _handler in _core.xla_targets():
@@ -74,7 +75,7 @@ def fill(
         keys,
         *operands.values(),
         words=words,
-        engine=engine or _core.engines()[0],
+        engine=engine or DEFAULT_ENGINE,
         math=math,
         **_host_attributes(name, host_params),
     )[0]

@@ -3,11 +3,12 @@
 import jax
 
 from .. import _source
-from .._habits import checking_positions
+from .._positions import checking_positions
+from .._signatures import JAX_FUNCTIONS
 from ._keys import AnyKey
 from ._sampling import Parameter, sample
 
 _names = {"sample": sample, "AnyKey": AnyKey, "Array": jax.Array, "Parameter": Parameter}
-_functions = _source.define(_source.JAX_FUNCTIONS, "variate.jax", _names)
+_functions = _source.define(JAX_FUNCTIONS, "variate.jax", _names)
 globals().update({name: checking_positions(each) for name, each in _functions.items()})
 __all__ = list(_functions)

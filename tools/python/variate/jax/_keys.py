@@ -17,7 +17,7 @@ Data = SupportsIndex | Sequence[int] | NDArray[Any] | jax.Array
 
 
 def _halves(words: Any) -> jax.Array:
-    """Integers as pairs of uint32 on a new axis. The host splits its own, which JAX would cut."""
+    """Integers as pairs of uint32 on a new axis. NumPy splits its own, as JAX would truncate."""
     if not isinstance(words, jax.Array):
         return jnp.asarray(np.array(words[..., None], np.uint64, order="C").view(np.uint32))
     low = words.astype(jnp.uint32)
@@ -26,7 +26,7 @@ def _halves(words: Any) -> jax.Array:
 
 
 def _key_data(keys: Any) -> jax.Array:
-    """As two words of JAX's, which has the high half first, or as four of ours."""
+    """The words of JAX's keys: two in JAX's order, with the high half first, or four in ours."""
     words = jax.random.key_data(keys)
     if words.ndim != keys.ndim + 1 or words.shape[-1] > 4:
         raise ValueError(

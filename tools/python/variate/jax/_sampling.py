@@ -1,6 +1,6 @@
 """What every distribution's function does while it is traced."""
 
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import jax
 import jax.numpy as jnp
@@ -8,24 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _arrays, _core, _dtypes
-from .._catalogue import FAMILIES
+from .._catalogue import FAMILIES, ParamInfo
 from .._dtypes import DType
 from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
 
-if TYPE_CHECKING:
-    from .._core import _Param
-
 Parameter = ArrayLike | jax.Array
 
 
-def _is_operand(info: "_Param", value: object) -> bool:
+def _is_operand(info: ParamInfo, value: object) -> bool:
     if info["needs_host"] and isinstance(value, jax.core.Tracer):
         raise ValueError(f"{info['name']} is prepared on the host; give it as a NumPy array")
     return isinstance(value, jax.Array) and not info["needs_host"] and not info["choices"]
 
 
-def _host_value(info: "_Param", value: Any) -> NDArray[Any]:
+def _host_value(info: ParamInfo, value: Any) -> NDArray[Any]:
     if info["choices"]:
         value = info["choices"].index(value) if isinstance(value, str) else bool(value)
     elif isinstance(value, int) and not -(2**63) <= value < 2**64:
@@ -33,7 +30,7 @@ def _host_value(info: "_Param", value: Any) -> NDArray[Any]:
     return _arrays.host_values(value, info["name"])
 
 
-def _outline(info: "_Param", value: Any) -> object:
+def _outline(info: ParamInfo, value: Any) -> object:
     if _is_operand(info, value):
         return _core.Placeholder(value.shape)
     return np.asarray(value) if isinstance(value, jax.Array) else value
@@ -62,7 +59,7 @@ def _refuse_derivative(*_: object) -> NoReturn:
 
 
 def _operand(value: Any, rank: int) -> jax.Array:
-    """With every axis written out, so that those which vmap adds line up."""
+    """Adds leading axes up to `rank`, so that the axes which vmap adds line up."""
     return jnp.expand_dims(value, range(rank - value.ndim))
 
 
@@ -78,20 +75,20 @@ def sample(
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size")
     entry = FAMILIES[family]
-    constant = jax.lax.stop_gradient if entry["is_discrete"] else _without_derivative
+    constant = jax.lax.stop_gradient if entry["discrete"] else _without_derivative
     # Outside jit either gives the value itself, which may be a Python number.
     params = tuple(
         jnp.asarray(constant(value)) if isinstance(value, jax.core.Tracer) else value
         for value in params
     )
     params = with_length_read(family, params)
-    given = list(zip(entry["params"], params, strict=True))
+    given = list(zip(entry["parameters"], params, strict=True))
     keys = _keys.key(key)
     outline = tuple(_outline(info, value) for info, value in given)
     size = None if size is None else lengths(size)
     shape = _core.output_shape(family, outline, size, keys.shape[:-1])
     dtype_name = _dtype_name(family, dtype, options)
-    sample_rank = len(shape) - entry["has_own_axis"]
+    sample_rank = len(shape) - (entry["sample"] in ("vector", "ordering"))
     if keys.shape[:-1] != shape[:sample_rank][: keys.ndim - 1]:
         raise ValueError(
             f"keys of shape {keys.shape[:-1]} do not match the leading axes of an output of shape "

@@ -33,7 +33,7 @@ def _dropout(
 def _shape(
     x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
 ) -> torch.Tensor:
-    # PyTorch comes here if any argument is on that device.
+    # PyTorch comes here if any argument is on the meta device.
     if key is not None and key.is_meta and not x.is_meta:
         raise ValueError(f"the key is on meta, but the input on {x.device}; put both on one device")
     return torch.empty_like(x, memory_format=torch.contiguous_format)
@@ -42,10 +42,10 @@ def _shape(
 def _with_tangent(
     x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
 ) -> torch.Tensor:
-    """A custom operator has no forward-mode rule, and drops a tangent without a word."""
+    """Carries the tangent by hand, since a custom operator would silently drop it."""
     tangent = None
     if forward_ad._current_level >= 0:
-        # Those of the outer transforms are out of sight.
+        # The tangents of outer transforms cannot be reached from here.
         if torch._C._are_functorch_transforms_active():
             raise ValueError(
                 "torch.func cannot differentiate this dropout; use torch.autograd.forward_ad, or "

@@ -32,7 +32,7 @@ def fill_(
     """From any of Variate's functions: `fill_(weight, variate.laplace, key=key, scale=0.1)`."""
     if tensor.is_meta:
         return tensor
-    # It is slow to import, and who has not done so has no DTensor.
+    # That module is slow to import, and no DTensor exists unless it has been.
     distributed = sys.modules.get("torch.distributed.tensor")
     with torch.no_grad():
         if distributed is None or not isinstance(tensor, distributed.DTensor):
@@ -80,7 +80,7 @@ def trunc_normal_(
 
 
 def _fans(tensor: torch.Tensor, shard: Shard | None) -> tuple[int, int]:
-    """In and out, of the whole tensor. Those of an empty one count as 1."""
+    """The fan-in and fan-out of the whole tensor. A fan of 0 counts as 1."""
     shape = tensor.shape if shard is None else shard[0]
     if len(shape) < 2:
         raise ValueError(f"fans need 2 axes or more, not {len(shape)}; use normal_ or uniform_")

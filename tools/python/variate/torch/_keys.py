@@ -15,13 +15,13 @@ def key_tensor(keys: Key | Sequence[Key], device: torch.types.Device = None) -> 
 
 
 def fresh_key(device: torch.device) -> torch.Tensor:
-    """From PyTorch's generator."""
+    """Draws a key from PyTorch's generator."""
     key = torch.randint(2**62, (2,), device=device)
     return torch.ops.variate.saved_key(key) if torch.compiler.is_compiling() else key
 
 
 def _saved_key(key: torch.Tensor) -> torch.Tensor:
-    """Under a memory budget, the compiler would draw the key anew in the backward pass."""
+    """Marks the key as saved. Under a memory budget, the backward pass would draw it again."""
     from torch.fx.experimental.proxy_tensor import get_proxy_mode
 
     # No word is negative. The mark needs a node that the compiler neither replaces nor removes.

@@ -1,4 +1,4 @@
-"""Refuses calls in the order of another library, which would mean something else here."""
+"""Refuses positional arguments in another library's order, which mean something else here."""
 
 import functools
 import inspect
@@ -10,16 +10,16 @@ import numpy as np
 from ._catalogue import FAMILIES, PLACES
 
 Result = TypeVar("Result")
-WHOLE = (int, np.integer)
+INTEGERS = (int, np.integer)
 
 
 def _refuse_if_misplaced(function: str, name: str, value: object) -> None:
-    if isinstance(value, tuple) and all(isinstance(length, WHOLE) for length in value):
+    if isinstance(value, tuple) and all(isinstance(length, INTEGERS) for length in value):
         raise TypeError(
             f"{function} takes {name} where it was given {value}; write size={value} for a shape, "
             f"or else {name}={value}"
         )
-    if isinstance(value, WHOLE):
+    if isinstance(value, INTEGERS):
         raise TypeError(
             f"{function} takes {name} where it was given {value}; for an axis, move that axis of "
             f"the logits last; write size= for a number of picks, or else {name}={value}"
@@ -30,9 +30,9 @@ def checking_positions(function: Callable[..., Result]) -> Callable[..., Result]
     """Only a wrapper can tell an argument that came by position from one that came by name."""
     arguments = inspect.signature(function).parameters.values()
     positional = [each.name for each in arguments if each.kind is each.POSITIONAL_OR_KEYWORD]
-    params = FAMILIES[PLACES[function.__name__]]["params"]
+    params = FAMILIES[PLACES[function.__name__]]["parameters"]
     scalars = [
-        (positional.index(name), name, (tuple, *WHOLE) if name == "temperature" else tuple)
+        (positional.index(name), name, (tuple, *INTEGERS) if name == "temperature" else tuple)
         for param in params
         if (name := param["name"]) in positional and param["rank"] == 0
     ]
