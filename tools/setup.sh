@@ -1,14 +1,16 @@
 # shellcheck shell=bash
-# What tools/run and tools/check share: installing packages and building. All of it writes to
+# What the scripts in tools/ share: installing packages and building. All of it writes to
 # standard error and leaves standard input unread, since both belong to the program.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
+# Debian's modules are installed for Debian's Python, which need not be the first on PATH.
+# shellcheck disable=SC2034 # Read by the scripts that source this one.
+python=/usr/bin/python3
 # Paths in the cache are then relative, so it also serves a copy of the sources.
 export CCACHE_BASEDIR=$root
 
 # libllvm19 is not linked. The CPU device loads it at run time.
-# shellcheck disable=SC2034 # Read by the scripts that source this one.
 build_packages=(
   g++ cmake ninja-build ccache libfmt-dev libxxhash-dev libcli11-dev nlohmann-json3-dev libllvm19
   spirv-tools libvulkan-dev libdlpack-dev libcsv-dev
@@ -81,8 +83,9 @@ is_cached() {
   done
 }
 
-# Sets the given NAME:TYPE=VALUE options and keeps all others. So the two scripts share one build
-# folder, and neither undoes the other's configuration.
+# Sets the given NAME:TYPE=VALUE options and keeps all others. So the scripts share one build
+# folder, and none undoes another's configuration.
+# shellcheck disable=SC2120 # tools/check passes options.
 configure() {
   local arguments=("${@/#/-D}")
   if [[ ! -f $build/build.ninja ]] || ! is_cached "CMAKE_HOME_DIRECTORY:INTERNAL=$root"; then
@@ -121,6 +124,14 @@ build_target() {
     grep --invert-match '^\[[0-9]*/[0-9]*\]' "$log" >&2
     return 1
   fi
+}
+
+# Builds the command line, after installing its packages and any that are given.
+prepare_program() {
+  install_packages "${build_packages[@]}" "$@"
+  # shellcheck disable=SC2119 # It takes no options: whichever the folder has will do.
+  configure || die "CMake could not configure the build"
+  build_target variate || die "the build failed"
 }
 
 # Runs a command while no other copy of these scripts installs or builds.

@@ -31,7 +31,7 @@ def main() -> int:
         if path.exists() and path.read_text() == text:
             continue
         if check_only:
-            print(f"{name} is not what tools/fit/fit.py writes; run it", file=sys.stderr)
+            print(f"{name} is not what tools/generate/fit/fit.py writes; run it", file=sys.stderr)
             status = 1
         else:
             path.write_text(text)

@@ -1,4 +1,4 @@
-"""The constants of the normal quantile: distributions/primitives/normal_table.hpp and its source."""
+"""The constants of the normal quantile: distributions/primitives/normal_table.{hpp,cpp}."""
 
 from statistics import NormalDist
 

@@ -5,8 +5,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from examples import EXAMPLES
-
 # The other targets are compiled or assembled from these.
 TARGETS = ["ir", "cuda", "hip", "wgsl", "spirv-asm", "llvm"]
 
@@ -20,10 +18,9 @@ def fills(program: str) -> Iterator[str]:
     """Each distribution in its narrowest and widest dtypes and in fast math, then each engine."""
     listing = json.loads(run(program, "list --json")[1])
     for distribution in listing["distributions"]:
-        example = EXAMPLES[distribution["name"]]
-        fill = f"{distribution['name']} {example.arguments.partition('--dtype')[0]}"
-        if example.entries:
-            fill += f" -n 2x{example.entries}"
+        fill = f"{distribution['name']} {distribution['example']}"
+        if distribution["sample"] in ("vector", "ordering"):
+            fill += " -n 2x2"
         dtypes = distribution["dtypes"]
         for dtype in sorted({dtypes[0], distribution["default_dtype"], dtypes[-1]}):
             yield f"{fill} --dtype {dtype}"
