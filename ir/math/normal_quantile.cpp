@@ -11,7 +11,7 @@ namespace variate::ir {
 namespace {
 
 // After Giles, "Approximating the erfinv function" (2011): z / (2p - 1) is a smooth function of
-// w = -log(4p(1 - p)). tools/fit/special.py has the same pieces.
+// w = -log(4p(1 - p)). tools/generate/fit/special.py has the same pieces.
 
 constexpr double near_tail_end = 25;
 constexpr double near_tail_origin = 0.3125;
