@@ -33,6 +33,7 @@ std::span<const Family* const> catalogue() {
       built_in<Cauchy>(),
       built_in<Weibull>(),
       built_in<Pareto>(),
+      built_in<Power>(),
       built_in<Rayleigh>(),
       built_in<Triangular>(),
       built_in<LogGamma>(),

@@ -278,6 +278,8 @@ std::vector<Case> real_cases() {
       pareto(0.1, wide),
       pareto(1e30, wide),
 
+      {Power{3}, [](Number x) { return std::pow(std::clamp(x, 0.0L, 1.0L), 3); }},
+
       rayleigh(1),
       rayleigh(1e-32, f32),
 
