@@ -1,3 +1,6 @@
+#include <atomic>
+#include <thread>
+
 #include <doctest/doctest.h>
 
 #include "tests/embedding/allocations.hpp"
@@ -36,6 +39,7 @@ std::vector<Case> cases_on(const Device& device) {
       {"tensor", {large, {5, 3}}, with("normal", "loc", device.upload(std::vector<float>(3)))},
       {"weights", counts, weighted({1, 2, 3})},
       {"vectors", {large, {5, 3}}, with("dirichlet", "alpha", three)},
+      {"rare branches", counts, with("geometric", "p", 0.25)},
       {"sobol", large.slice(0, 99), normal, {.engine = "sobol32", .dimensions = 3}},
       {"mtgp32", large.slice(0, 99), normal, {.engine = "mtgp32"}},
       {"xorwow", large.slice(0, 99), normal, {.engine = "xorwow"}},
@@ -75,6 +79,41 @@ TEST_CASE("even the first launch of a prepared fill allocates nothing") {
     const PreparedFill prepared(each.out, each.distribution, each.options);
     CHECK(allocations_in([&] { prepared.launch(each.out, Key{}); }) == 0);
   }
+}
+
+TEST_CASE("a prepared choice keeps its scratch memory, and threads that share it agree") {
+  const Device device = Device::open("cpu");
+  const Distribution choice = with("choice", "p", Array(std::vector<double>(300, 1)));
+  const auto make_output = [&] { return AnyTensor(device.empty<i32>(40), {8, 5}); };
+  const auto read = [](const AnyTensor& out) { return Buffer<i32>(out.buffer()).read(); };
+  const PreparedFill prepared(make_output(), choice);
+  {
+    const Guest guest(device);
+    const AnyTensor out = make_output();
+    CHECK(allocations_in([&] {
+            prepared.launch(out, Key{1});
+            prepared.launch(out, Key{2});
+          }) == 0);
+  }
+
+  std::atomic<int> differing = 0;
+  const auto work = [&](u64 stream) {
+    const std::optional<Guest> guest =
+        stream % 2 == 0 ? std::optional<Guest>(std::in_place, device) : std::nullopt;
+    const AnyTensor out = make_output();
+    const AnyTensor wanted = make_output();
+    for (u64 seed = 0; seed < 50; ++seed) {
+      prepared.launch(out, Key{seed, stream});
+      fill(wanted, choice, Key{seed, stream});
+      differing += read(out) != read(wanted);
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (u64 stream = 0; stream < 4; ++stream) {
+    threads.emplace_back(work, stream);
+  }
+  threads.clear();
+  CHECK(differing == 0);
 }
 
 TEST_CASE("a prepared choice has all of its kernels") {
