@@ -17,6 +17,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(Threads REQUIRED)
 find_path(VARIATE_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
@@ -39,6 +40,8 @@ set_target_properties(variate_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Or no function that another file can call is ever inlined.
 target_compile_options(variate_objects PRIVATE -fno-semantic-interposition)
 precompile_headers(variate_objects)
+# It is only headers, and none of ours that is installed includes it, so users need not find it.
+target_link_libraries(variate_objects PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(tools/c/boundary.cpp PROPERTIES
   COMPILE_DEFINITIONS VARIATE_VERSION="${PROJECT_VERSION}")
 

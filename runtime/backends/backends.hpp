@@ -1,20 +1,14 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "variate/runtime/core/backend.hpp"
 
 namespace variate::runtime {
 
-struct BackendEntry {
-  std::string_view name;
-  /// Its devices, or one entry with a problem. Never throws for what a machine lacks.
-  std::vector<DeviceInfo> (*list)();
-  /// `index` is 0 unless the name had one. Throws if there is no such device, with the cure.
-  std::shared_ptr<Backend> (*open)(int index, const DeviceOptions& options);
-};
-
-/// The best first.
-std::span<const BackendEntry> backends();
-
-const Backend& backend_of(const Device& device);
+/// The devices of one back end, such as "cuda". If it has none, there is one entry whose `problem`
+/// says why.
+std::vector<DeviceInfo> list_devices(std::string_view backend);
 
 }  // namespace variate::runtime

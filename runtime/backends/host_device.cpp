@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/runtime/backends/cuda/cuda_contexts.hpp"
+#include "variate/runtime/backends/cuda/cuda_backend.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::runtime {
@@ -20,7 +20,7 @@ Device open_device(Platform platform, int ordinal) {
     return Device::open("cpu");
   }
   if (platform == Platform::cuda) {
-    return cuda::open_in_current_context(ordinal);
+    return open_cuda_in_current_context(ordinal);
   }
   return Device::open(fmt::format("hip:{}", ordinal));
 }
@@ -30,7 +30,7 @@ Device open_device(Platform platform, int ordinal) {
 Device host_device(Platform platform, int ordinal) {
   // Of each thread, so that a warm call takes no lock.
   auto& known = per_thread<KnownDevice, std::vector<KnownDevice>>();
-  const u64 context = platform == Platform::cuda ? cuda::current_context_id() : 0;
+  const u64 context = platform == Platform::cuda ? current_cuda_context() : 0;
   for (const KnownDevice& each : known) {
     if (each.platform == platform && each.ordinal == ordinal && each.context == context) {
       return each.device;

@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "variate/runtime/core/kernel.hpp"
+#include "variate/ir/core/type.hpp"
 
 namespace variate {
+
+class Kernel;
 
 enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, spirv, spirv_assembly, llvm, assembly };
 

@@ -4,19 +4,17 @@
 
 #include "variate/codegen/names.hpp"
 #include "variate/ir/text/print.hpp"
-#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/cache/tiered_cache.hpp"
 #include "variate/runtime/support/hash.hpp"
 
 namespace variate::runtime {
 
 PassDump::PassDump(const ir::Program& program, std::string_view goal) {
-  if (!is_dumping()) {
+  if (!shared_cache().is_dumping()) {
     return;
   }
   const std::string traced = ir::print(program);
-  Hasher hasher;
-  hasher.add(traced);
-  stem_ = fmt::format("{}-{:.8}.{}", codegen::to_identifier(program.name()), hasher.digest().hex(),
+  stem_ = fmt::format("{}-{:.8}.{}", codegen::to_identifier(program.name()), hash_of(traced).hex(),
                       codegen::to_identifier(goal));
   write("traced", traced);
   observer_.emplace(
@@ -24,7 +22,7 @@ PassDump::PassDump(const ir::Program& program, std::string_view goal) {
 }
 
 void PassDump::write(std::string_view pass, const std::string& text) {
-  dump_file(fmt::format("{}.{:02}-{}.ir", stem_, count_++, pass), text);
+  shared_cache().dump_file(fmt::format("{}.{:02}-{}.ir", stem_, count_++, pass), text);
 }
 
 }  // namespace variate::runtime

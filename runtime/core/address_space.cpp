@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/runtime/backends/backends.hpp"
+#include "variate/runtime/core/backend.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::runtime {
@@ -47,11 +47,11 @@ AnyBuffer buffer_at(const Device& device, u64 address, DType dtype, u64 size) {
     throw InputError(
         fmt::format("there cannot be {} {} values at the address {:#x}; check the "
                     "pointer, the shape and the strides",
-                    size, name_of(dtype), address));
+                    size, dtype_text(dtype), address));
   }
   if (address % width != 0 && device.info().kind == DeviceKind::gpu) {
     throw InputError(fmt::format("{} cannot reach {} values at {:#x}; align them to {} bytes",
-                                 device.info().name, name_of(dtype), address, width));
+                                 device.info().name, dtype_text(dtype), address, width));
   }
   const u64 start = half + width + address % width;
   return address_space(device, dtype, start).slice((address - start) / width, size);

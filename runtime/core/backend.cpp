@@ -1,6 +1,9 @@
 #include "variate/runtime/core/backend.hpp"
 
 #include <chrono>
+#include <utility>
+
+#include <fmt/core.h>
 
 namespace variate::runtime {
 
@@ -14,6 +17,13 @@ double Backend::time(const std::function<void()>& work) {
   work();
   synchronize();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void check_device_index(std::string_view backend, int index, std::size_t count) {
+  if (std::cmp_greater_equal(index, count)) {
+    throw InputError(
+        fmt::format("there is no device {0}:{1}; the last is {0}:{2}", backend, index, count - 1));
+  }
 }
 
 }  // namespace variate::runtime

@@ -66,4 +66,17 @@ class Backend {
   mutable ErrorFlags error_flags_{*this};
 };
 
+/// Where kernels find a buffer's first element. It is 0 for a scalar or an empty buffer.
+inline u64 address_of(const Argument& buffer) {
+  return buffer.memory == nullptr ? 0 : buffer.memory->address() + buffer.offset;
+}
+
+/// Throws an InputError unless `backend`, which has `count` devices, has one with that index.
+void check_device_index(std::string_view backend, int index, std::size_t count);
+
+/// How every back end ends the error message for a lost device.
+inline constexpr std::string_view lost_device =
+    "the device is lost until the program starts again, perhaps to a kernel that ran too long or "
+    "left its buffers; try that on the device 'reference', which checks each access";
+
 }  // namespace variate::runtime

@@ -6,7 +6,6 @@
 
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/backend.hpp"
-#include "variate/runtime/core/fill_constant.hpp"
 #include "variate/runtime/support/exit.hpp"
 
 namespace variate {
@@ -16,7 +15,7 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
   if (size > static_cast<u64>(std::numeric_limits<i64>::max() / size_of(dtype))) {
     throw InputError(
         fmt::format("a buffer of {} {} values overflows the address space; ask for fewer", size,
-                    name_of(dtype)));
+                    dtype_text(dtype)));
   }
   if (size > 0) {
     const ir::DefaultFloatMode float_mode;
@@ -76,12 +75,9 @@ runtime::Argument AnyBuffer::argument() const {
 
 void AnyBuffer::expect_dtype(DType dtype) const {
   if (dtype != dtype_) {
-    throw InputError(fmt::format("this buffer holds {}, not {}", name_of(dtype_), name_of(dtype)));
+    throw InputError(
+        fmt::format("this buffer holds {}, not {}", dtype_text(dtype_), dtype_text(dtype)));
   }
-}
-
-void AnyBuffer::fill_with_bits(u64 bits) const {
-  runtime::fill_constant(*this, bits);
 }
 
 void AnyBuffer::expect_bytes(u64 bytes) const {

@@ -41,6 +41,9 @@ struct DeviceOptions {
 
 namespace runtime {
 
+/// Internal: the back end behind a device.
+const Backend& backend_of(const Device& device);
+
 template <Scalar T>
 Argument to_argument(T scalar) {
   return Argument::scalar(scalar);
@@ -133,6 +136,8 @@ class Device {
   bool operator==(const Device&) const = default;
 
  private:
+  friend const runtime::Backend& runtime::backend_of(const Device& device);
+
   std::shared_ptr<runtime::Backend> backend_;
 };
 

@@ -1,11 +1,11 @@
-#include "variate/runtime/core/fill_constant.hpp"
+// `Buffer::fill`, which sets every element to one value.
 
 #include "variate/ir/front/front.hpp"
 #include "variate/runtime/core/device.hpp"
 #include "variate/runtime/core/label.hpp"
 #include "variate/runtime/core/parts.hpp"
 
-namespace variate::runtime {
+namespace variate {
 namespace {
 
 int line_size_for(DType dtype) {
@@ -29,21 +29,20 @@ std::vector<Kernel> trace_kernels() {
   kernels.reserve(all_dtypes.size());
   for (const DType dtype : all_dtypes) {
     const Kernel kernel("fill_constant", [&] { fill_line(dtype); });
-    kernels.push_back(labelled("fill_constant " + std::string(name_of(dtype)), kernel));
+    kernels.push_back(runtime::labelled("fill_constant " + std::string(name_of(dtype)), kernel));
   }
   return kernels;
 }
 
 }  // namespace
 
-void fill_constant(const AnyBuffer& buffer, u64 bits) {
+void AnyBuffer::fill_with_bits(u64 bits) const {
   static const auto& kernels = *new std::vector<Kernel>(trace_kernels());
-  const DType dtype = buffer.dtype();
-  for_each_part(buffer.argument(), [&](const Argument& part, u64 /*first*/) {
-    const u64 lines = (part.size + line_size_for(dtype) - 1) / line_size_for(dtype);
-    const std::array arguments = {part, Argument{.dtype = dtype, .bits = bits}};
-    buffer.device().launch_with(kernels[static_cast<std::size_t>(dtype)], lines, arguments);
+  runtime::for_each_part(argument(), [&](const runtime::Argument& part, u64 /*first*/) {
+    const u64 lines = (part.size + line_size_for(dtype_) - 1) / line_size_for(dtype_);
+    const std::array arguments = {part, runtime::Argument{.dtype = dtype_, .bits = bits}};
+    device().launch_with(kernels[static_cast<std::size_t>(dtype_)], lines, arguments);
   });
 }
 
-}  // namespace variate::runtime
+}  // namespace variate

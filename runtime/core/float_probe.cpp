@@ -48,7 +48,7 @@ class Probe {
       throw Error(fmt::format(
           "{} does not round {} sums and products to the nearest even value, so its numbers would "
           "differ from other devices'; update its driver, or use the device 'cpu'",
-          device_, name_of(dtype)));
+          device_, dtype_text(dtype)));
     }
     FloatBehaviour found;
     // Each operation may have its own mind about subnormals: NVIDIA's fma flushes, and its add not.

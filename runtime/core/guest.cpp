@@ -1,7 +1,5 @@
 #include "variate/runtime/core/guest.hpp"
 
-#include "variate/runtime/backends/backends.hpp"
-
 namespace variate {
 namespace {
 

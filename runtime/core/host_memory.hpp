@@ -5,7 +5,7 @@
 namespace variate::runtime {
 
 /// Memory for devices that run on the host, aligned for the widest vector store.
-class HostMemory final : public Memory {
+class HostMemory : public Memory {
  public:
   explicit HostMemory(u64 bytes);
   /// Over memory that stays the caller's.

@@ -21,7 +21,7 @@ namespace {
 constexpr u64 max_workgroups = 0x7fffffff;
 
 std::string describe(bool is_buffer, DType dtype) {
-  return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", name_of(dtype));
+  return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", dtype_text(dtype));
 }
 
 void check_axes(const ir::Program& program, Extent invocations) {

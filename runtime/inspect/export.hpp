@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "variate/runtime/compile/emit.hpp"
+#include "variate/runtime/core/kernel.hpp"
 
 namespace variate {
 

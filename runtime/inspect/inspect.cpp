@@ -4,52 +4,50 @@
 
 #include "variate/ir/passes/observer.hpp"
 #include "variate/ir/support/float_mode.hpp"
+#include "variate/ir/support/suggest.hpp"
 #include "variate/ir/text/print.hpp"
-#include "variate/runtime/compile/cuda/cuda_targets.hpp"
-#include "variate/runtime/compile/cuda/nvrtc.hpp"
-#include "variate/runtime/compile/line_info.hpp"
-#include "variate/runtime/compile/spirv/spirv_tools.hpp"
+#include "variate/runtime/compile/pass_dump.hpp"
 #include "variate/runtime/compile/targets.hpp"
-#include "variate/runtime/inspect/stats.hpp"
 
 namespace variate {
+namespace {
+
+/// A kernel on its way to a target. While this lives, VARIATE_DUMP gets the IR after each pass.
+struct Emission {
+  Emission(const Kernel& kernel, Target target, std::string_view architecture)
+      : entry(runtime::entry_of(target)),
+        request{kernel.program(), entry.stage, architecture},
+        dump(kernel.program(), entry.name) {
+    if (!entry.reads_architecture && !architecture.empty()) {
+      throw InputError(
+          fmt::format("the target {} is the same for every architecture; leave out {}, or choose a "
+                      "compiled target such as ptx or amdgcn",
+                      entry.name, in_quotes(architecture)));
+    }
+  }
+
+  const runtime::TargetEntry& entry;
+  runtime::TargetRequest request;
+  ir::DefaultFloatMode float_mode;
+  runtime::PassDump dump;
+};
+
+}  // namespace
+
+std::string emit(const Kernel& kernel, Target target, std::string_view architecture) {
+  Emission emission(kernel, target, architecture);
+  return emission.entry.toolchain.emit(emission.request, ir::Tags::off);
+}
 
 Listing emit_listing(const Kernel& kernel, Target target, std::string_view architecture) {
-  if (target == Target::spirv) {
-    throw InputError("the target spirv is not text; use spirv-asm");
-  }
-  const ir::Program& program = kernel.program();
-  if (target == Target::ptx) {
-    // NVRTC would rewrite the paths of origins, and keep one for each line. So it is given none,
-    // and only a directive that turns its line information on.
-    const std::string source = "\n#line 1\n" + emit(kernel, Target::cuda);
-    return runtime::list_ptx(
-        runtime::nvrtc::compile_to_ptx(runtime::nvrtc_job(program, source, architecture)),
-        emit_listing(kernel, Target::cuda));
-  }
-  return ir::read_tags(runtime::emit_program(program, target, architecture, ir::Tags::on));
+  Emission emission(kernel, target, architecture);
+  return emission.entry.toolchain.listing(emission.request);
 }
 
 std::string emit_with_line_info(const Kernel& kernel, Target target,
                                 std::string_view architecture) {
-  const auto listing = [&] { return emit_listing(kernel, target, architecture); };
-  switch (target) {
-    case Target::cuda:
-    case Target::hip: return runtime::with_line_directives(listing());
-    case Target::ptx:
-      return runtime::emit_program(kernel.program(), target, architecture, ir::Tags::on);
-    case Target::spirv_assembly: return runtime::with_op_lines(listing());
-    case Target::spirv:
-      return *runtime::assemble_spirv(
-          kernel.program().name(),
-          emit_with_line_info(kernel, Target::spirv_assembly, architecture));
-    case Target::ir:
-    case Target::wgsl: return runtime::with_origin_comments(listing(), "//");
-    case Target::llvm: return runtime::with_origin_comments(listing(), ";");
-    default:
-      throw InputError(fmt::format("the target {} has no line information; ask for it in {}",
-                                   name_of(target), target == Target::amdgcn ? "hip" : "llvm"));
-  }
+  Emission emission(kernel, target, architecture);
+  return emission.entry.toolchain.emit_with_line_info(emission.request);
 }
 
 std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
@@ -65,18 +63,12 @@ std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
 
 KernelStats kernel_stats(const Kernel& kernel, Target target, std::string_view architecture) {
   const ir::DefaultFloatMode float_mode;
-  switch (target) {
-    case Target::cuda:
-    case Target::ptx: return runtime::cuda_stats(kernel.program(), architecture);
-    case Target::hip:
-    case Target::amdgcn: return runtime::hip_stats(kernel.program(), architecture);
-    case Target::llvm:
-    case Target::assembly: return runtime::cpu_stats(kernel.program(), architecture);
-    default:
-      throw InputError(
-          fmt::format("no compiler here gives registers to the target {}; choose cuda, hip or asm",
-                      name_of(target)));
+  const runtime::TargetEntry& entry = runtime::entry_of(target);
+  if (const auto stats = entry.toolchain.stats({kernel.program(), entry.stage, architecture})) {
+    return *stats;
   }
+  throw InputError(fmt::format(
+      "no compiler here gives registers to the target {}; choose cuda, hip or asm", entry.name));
 }
 
 }  // namespace variate

@@ -5,6 +5,8 @@
 
 #include "variate/ir/text/listing.hpp"
 #include "variate/runtime/compile/emit.hpp"
+#include "variate/runtime/compile/toolchain/kernel_stats.hpp"
+#include "variate/runtime/core/kernel.hpp"
 
 namespace variate {
 
@@ -27,17 +29,6 @@ struct PassResult {
 /// The IR as it was traced, and after each pass on the way to that target.
 std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
                                            std::string_view architecture = {});
-
-/// What a compiler made of a kernel.
-struct KernelStats {
-  std::string compiler;
-  std::string architecture;
-  /// Of one invocation on a GPU. On the CPU, the vector registers that the code names.
-  u64 registers = 0;
-  /// Summed over the instructions that store registers to the stack.
-  u64 spill_bytes = 0;
-  u64 code_bytes = 0;
-};
 
 /// Compiles for CUDA, HIP or the CPU, named by either of its targets. Throws an InputError for the
 /// other targets, whose registers are up to a driver.

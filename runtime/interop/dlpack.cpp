@@ -5,12 +5,11 @@
 #include <fmt/format.h>
 
 #include "variate/ir/support/float_mode.hpp"
-#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/host_device.hpp"
 #include "variate/runtime/backends/stream_gpu/gpu_backend.hpp"
-#include "variate/runtime/backends/vulkan/adoption.hpp"
 #include "variate/runtime/core/address_space.hpp"
 #include "variate/runtime/interop/versioned.hpp"
+#include "variate/runtime/interop/vulkan_adoption.hpp"
 
 namespace variate::dlpack {
 namespace {

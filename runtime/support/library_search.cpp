@@ -16,8 +16,21 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Folders environment_folders() {
-  Folders folders;
+std::vector<std::string> chosen_or(const char* name, std::vector<std::string> files) {
+  const std::string chosen = variable(name);
+  return chosen.empty() ? std::move(files) : std::vector{chosen};
+}
+
+std::vector<std::string> already_loaded(std::vector<std::string> names) {
+  std::erase_if(names, [](const std::string& name) {
+    void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+    return handle == nullptr || dlclose(handle) != 0;
+  });
+  return names;
+}
+
+Folders usual_folders() {
+  Folders folders = {""};
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     if (const fs::path prefix = variable(name); !prefix.empty()) {
       folders.push_back(prefix / "lib");
@@ -41,7 +54,7 @@ Folders package_folders() {
       folders.push_back(above);
     }
   }
-  for (const fs::path& folder : environment_folders()) {
+  for (const fs::path& folder : usual_folders()) {
     for (const fs::path& python : subfolders(folder, "python3")) {
       folders.push_back(python / "site-packages");
     }

@@ -13,8 +13,15 @@ using Folders = std::vector<std::filesystem::path>;
 /// An environment variable, which is empty if it is not set.
 std::string variable(const char* name);
 
-/// The `lib` folders of the active environment of Python or conda, and of the running program.
-Folders environment_folders();
+/// The file that the environment variable `name` gives, or `files` if it is not set.
+std::vector<std::string> chosen_or(const char* name, std::vector<std::string> files);
+
+/// Those of the library `names` that this process has loaded, from whatever folder.
+std::vector<std::string> already_loaded(std::vector<std::string> names);
+
+/// The loader's path, and then the `lib` folders of the active Python or conda environment and of
+/// the running program.
+Folders usual_folders();
 
 /// The folders that pip installs into: the one that holds this code, and those of the environments.
 Folders package_folders();

@@ -83,21 +83,16 @@ SharedLibrary::SharedLibrary(std::string title, const std::vector<std::string>& 
                           cure_));
 }
 
-bool SharedLibrary::is_loaded(const std::string& name) {
-  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
-  return handle != nullptr && dlclose(handle) == 0;
+void* SharedLibrary::address_or_null(const std::string& name) const {
+  return dlsym(handle_, name.c_str());
 }
 
-void* SharedLibrary::address_or_null(const char* name) const {
-  return dlsym(handle_, name);
-}
-
-void* SharedLibrary::address(const char* name) const {
+Symbol SharedLibrary::operator[](const std::string& name) const {
   void* found = address_or_null(name);
   if (found == nullptr) {
     throw Error(fmt::format("{} at {} lacks the function {}; {}", title_, path_, name, cure_));
   }
-  return found;
+  return {found};
 }
 
 std::string after_raising_memory(const std::string& cure) {

@@ -2,10 +2,19 @@
 
 #include <functional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 namespace variate::runtime {
+
+/// The address of a library's function. It converts to any function pointer.
+struct Symbol {
+  template <class Function>
+  operator Function*() const {
+    return reinterpret_cast<Function*>(address);
+  }
+
+  void* address;
+};
 
 /// A library loaded at run time. Its symbols stay out of the global scope, so they never replace
 /// those of the host's own copy. It is never unloaded: compilers and drivers leave threads and exit
@@ -21,35 +30,26 @@ class SharedLibrary {
   SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure,
                 const Objection& objection = {});
 
-  /// Whether the process already has a library of that name, from whatever folder.
-  static bool is_loaded(const std::string& name);
+  /// The function of that name. Throws an Error if the library lacks it.
+  Symbol operator[](const std::string& name) const;
+
+  /// The same, for a call that has no pointer to take the type from.
+  template <class Function>
+  Function* get(const std::string& name) const {
+    return (*this)[name];
+  }
 
   /// The function of that name, or null.
   template <class Function>
-    requires std::is_function_v<Function>
-  Function* find(const char* name) const {
-    return reinterpret_cast<Function*>(address_or_null(name));
-  }
-
-  /// The function of that name. Throws an Error if the library lacks it.
-  template <class Function>
-    requires std::is_function_v<Function>
-  Function* get(const char* name) const {
-    return reinterpret_cast<Function*>(address(name));
-  }
-
-  /// Like `get`, with the type taken from the pointer that it sets.
-  template <class Function>
-  void bind(Function*& pointer, const char* name) const {
-    pointer = get<Function>(name);
+  Function* find(const std::string& name) const {
+    return Symbol{address_or_null(name)};
   }
 
   /// The file that was loaded.
   const std::string& path() const { return path_; }
 
  private:
-  void* address_or_null(const char* name) const;
-  void* address(const char* name) const;
+  void* address_or_null(const std::string& name) const;
 
   std::string title_;
   std::string cure_;

@@ -18,7 +18,8 @@ target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND VARIATE_SANITIZE MATCHES address)
   target_compile_options(variate_cli PRIVATE -fsanitize=fuzzer-no-link)
   set(parsers ir/support/suggest.cpp distributions/samplers/catalogue.cpp distributions/model/distribution.cpp
-    runtime/compile/bundle/file.cpp runtime/compile/cache/disk_store.cpp runtime/compile/cpu/linked_image.cpp runtime/support/elf.cpp)
+    runtime/compile/bundle/file.cpp runtime/compile/cache/disk_store.cpp
+    runtime/compile/cpu/linked_image.cpp runtime/support/elf.cpp)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   set_source_files_properties(${parsers} TARGET_DIRECTORY variate_objects PROPERTIES
     COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)

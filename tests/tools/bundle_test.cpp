@@ -6,7 +6,7 @@
 #include "tests/support/alone.hpp"
 #include "tests/tools/outside.hpp"
 #include "variate/ir/core/program.hpp"
-#include "variate/runtime/backends/cuda/devices.hpp"
+#include "variate/runtime/compile/cuda/cuda_toolchain.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -184,9 +184,9 @@ TEST_CASE("bundle: an NVIDIA GPU takes the newest cubin that it can run") {
     bundle.add(Kernel("one", [](Out<u32> out) { out[0] = 1; }), architecture);
   }
   use_bundle(bundle);
-  CHECK(runtime::cuda::bundled_architecture(89) == "sm_86");
-  CHECK(runtime::cuda::bundled_architecture(87) == "sm_87");
-  CHECK_THROWS_WITH_AS(runtime::cuda::bundled_architecture(90), Contains("device is sm_90"), Error);
+  CHECK(runtime::cuda::architecture_for(89, 13) == "sm_86");
+  CHECK(runtime::cuda::architecture_for(87, 13) == "sm_87");
+  CHECK_THROWS_WITH_AS(runtime::cuda::architecture_for(90, 13), Contains("device is sm_90"), Error);
 }
 
 TEST_CASE("bundle: one for another architecture is refused") {

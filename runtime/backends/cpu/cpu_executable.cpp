@@ -98,11 +98,11 @@ void run_on_hosts_pool(const Host& host, u64 workgroups, u64 grain, RangeTask& t
 }  // namespace
 
 CpuExecutable::CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters,
-                             LoadedObject object, int threads)
+                             LinkedImage image, int threads)
     : owner_(owner),
       parameters_(std::move(parameters)),
-      object_(std::move(object)),
-      function_(object_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
+      image_(std::move(image)),
+      function_(image_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
       threads_(threads) {}
 
 CpuExecutable::~CpuExecutable() {
@@ -125,8 +125,8 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
     run(workgroups, packed.data(), streaming, *host);
     return;
   }
-  const std::span<const std::byte> luggage = std::as_bytes(std::span(packed));
-  const bool must_wait = luggage.size() > cpu_queue::max_luggage;
+  const std::span<const std::byte> payload = std::as_bytes(std::span(packed));
+  const bool must_wait = payload.size() > cpu_queue::max_payload;
   if (must_wait || workgroups <= grains_in_small_launch * grain_.load(std::memory_order_relaxed)) {
     if (const cpu_queue::Turn turn(cpu_queue::Turn::Wait{must_wait}); turn.is_taken()) {
       run(workgroups, packed.data(), streaming);
@@ -138,7 +138,7 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
   const auto work = [this, count = static_cast<u32>(workgroups), streaming](const std::byte* kept) {
     run(count, reinterpret_cast<const KernelArgument*>(kept), streaming);
   };
-  cpu_queue::post(work, luggage);
+  cpu_queue::post(work, payload);
 }
 
 void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming,

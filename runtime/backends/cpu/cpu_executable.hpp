@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "variate/codegen/llvm/emit.hpp"
-#include "variate/runtime/compile/cpu/loaded_object.hpp"
+#include "variate/runtime/compile/cpu/linked_image.hpp"
 #include "variate/runtime/core/backend.hpp"
 #include "variate/runtime/core/guest.hpp"
 
@@ -12,7 +12,7 @@ namespace variate::runtime {
 /// A kernel's machine code, and what shares its workgroups among threads.
 class CpuExecutable final : public Executable {
  public:
-  CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters, LoadedObject object,
+  CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters, LinkedImage image,
                 int threads);
   CpuExecutable(const CpuExecutable&) = delete;
   CpuExecutable& operator=(const CpuExecutable&) = delete;
@@ -28,7 +28,7 @@ class CpuExecutable final : public Executable {
 
   const Backend& owner_;
   std::vector<ir::Parameter> parameters_;
-  LoadedObject object_;
+  LinkedImage image_;
   codegen::llvm::KernelFunction* function_;
   int threads_;
   /// The fewest workgroups that are worth waking a thread for. Loops hide a kernel's cost from any

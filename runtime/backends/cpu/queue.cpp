@@ -38,7 +38,7 @@ class Queue {
     finish();
   }
 
-  void post(Work work, std::span<const std::byte> luggage) {
+  void post(Work work, std::span<const std::byte> payload) {
     std::unique_lock lock(mutex_);
     if (!ring_) {
       auto ring = std::make_unique<Ring>();
@@ -49,7 +49,7 @@ class Queue {
     Posted& posted = (*ring_)[(front_ + waiting_++) % max_posted];
     posted.ticket = drawn_++;
     posted.work = std::move(work);
-    std::ranges::copy(luggage, posted.luggage.begin());
+    std::ranges::copy(payload, posted.payload.begin());
     worker_may_go_.notify_one();
   }
 
@@ -57,7 +57,7 @@ class Queue {
   struct Posted {
     std::uint64_t ticket;
     Work work;
-    alignas(std::max_align_t) std::array<std::byte, max_luggage> luggage;
+    alignas(std::max_align_t) std::array<std::byte, max_payload> payload;
   };
   using Ring = std::array<Posted, max_posted>;
 
@@ -74,7 +74,7 @@ class Queue {
       worker_may_go_.wait(lock, [&] { return is_workers_turn(); });
       Posted& posted = (*ring_)[front_];
       lock.unlock();
-      posted.work(posted.luggage.data());
+      posted.work(posted.payload.data());
       posted.work = nullptr;
       lock.lock();
       front_ = (front_ + 1) % max_posted;
@@ -123,10 +123,10 @@ Turn::~Turn() {
   }
 }
 
-void post(Work work, std::span<const std::byte> luggage) {
+void post(Work work, std::span<const std::byte> payload) {
   // No kernel may still be running when the statics of LLVM or of the caller are destroyed.
   [[maybe_unused]] static const int exit_handler = std::atexit(drain);
-  queue()->post(std::move(work), luggage);
+  queue()->post(std::move(work), payload);
 }
 
 void drain() {

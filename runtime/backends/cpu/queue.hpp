@@ -25,13 +25,13 @@ class Turn {
   bool is_taken_;
 };
 
-inline constexpr std::size_t max_luggage = 1024;
-using Work = std::function<void(const std::byte* luggage)>;
+inline constexpr std::size_t max_payload = 1024;
+using Work = std::function<void(const std::byte* payload)>;
 
-/// Has another thread do `work` in its turn, with a copy of at most `max_luggage` bytes that is
+/// Has another thread do `work` in its turn, with a copy of at most `max_payload` bytes that is
 /// aligned for any type. It must not throw. Waits only if the queue is full, and allocates only to
 /// start that thread.
-void post(Work work, std::span<const std::byte> luggage = {});
+void post(Work work, std::span<const std::byte> payload = {});
 
 /// Waits for all work so far.
 void drain();

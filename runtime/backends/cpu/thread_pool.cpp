@@ -6,7 +6,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
-#include <cstdlib>
 #include <mutex>
 #include <string_view>
 #include <system_error>
@@ -19,6 +18,7 @@
 #include "variate/ir/support/error.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/support/exit.hpp"
+#include "variate/runtime/support/library_search.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -29,7 +29,7 @@ constexpr std::uint64_t chunks_per_thread = 32;
 /// Waking a thread takes tens of microseconds, as long as a small launch does. So a thread that
 /// waits stays awake for about that long.
 template <class Condition>
-void linger_until(const Condition& is_met) {
+void spin_until(const Condition& is_met) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
   while (!is_met() && std::chrono::steady_clock::now() < end) {
     std::this_thread::yield();
@@ -37,8 +37,8 @@ void linger_until(const Condition& is_met) {
 }
 
 /// Sleeping on the mutex would undo what lingering gains.
-void lock_awake(std::unique_lock<std::mutex>& lock) {
-  linger_until([&] { return lock.try_lock(); });
+void lock_spinning(std::unique_lock<std::mutex>& lock) {
+  spin_until([&] { return lock.try_lock(); });
   if (!lock.owns_lock()) {
     lock.lock();
   }
@@ -118,9 +118,9 @@ class Pool {
   }
 
   void withdraw(Job& job) {
-    linger_until([&] { return job.helpers == 0; });
+    spin_until([&] { return job.helpers == 0; });
     std::unique_lock lock(mutex_, std::defer_lock);
-    lock_awake(lock);
+    lock_spinning(lock);
     Job** link = &jobs_;
     while (*link != &job) {
       link = &(*link)->next;
@@ -146,15 +146,15 @@ class Pool {
       ++job.helpers;
       lock.unlock();
       job.run_chunks();
-      lock_awake(lock);
+      lock_spinning(lock);
       if (--job.helpers == 0) {
         helper_left_.notify_all();
       }
       if (job_with_vacancy() == nullptr) {
         const std::uint64_t seen = posts_;
         lock.unlock();
-        linger_until([&] { return posts_ != seen; });
-        lock_awake(lock);
+        spin_until([&] { return posts_ != seen; });
+        lock_spinning(lock);
       }
     }
   }
@@ -183,12 +183,10 @@ Pool& pool() {
 }
 
 int usable_cores() {
-#ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
     return CPU_COUNT(&allowed);
   }
-#endif
   return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, max_threads);
 }
 
@@ -212,9 +210,8 @@ int thread_count(int requested) {
   if (requested > 0) {
     return requested;
   }
-  const char* variable = std::getenv("VARIATE_THREADS");
-  const bool is_set = variable != nullptr && *variable != '\0';
-  return is_set ? parse_thread_variable(variable) : usable_cores();
+  const std::string chosen = variable("VARIATE_THREADS");
+  return chosen.empty() ? usable_cores() : parse_thread_variable(chosen);
 }
 
 void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTask& task) {

@@ -1,9 +1,15 @@
 #include "variate/runtime/backends/cuda/cuda_backend.hpp"
 
-#include "variate/runtime/backends/cuda/cuda_contexts.hpp"
-#include "variate/runtime/backends/cuda/devices.hpp"
-#include "variate/runtime/backends/stream_gpu/gpu.hpp"
-#include "variate/runtime/compile/cuda/cuda_targets.hpp"
+#include <map>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/backends/cuda/driver.hpp"
+#include "variate/runtime/backends/stream_gpu/gpu_backend.hpp"
+#include "variate/runtime/compile/cuda/cuda_toolchain.hpp"
+#include "variate/runtime/support/exit.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -15,6 +21,7 @@ using stream_gpu::Result;
 class CudaGpu : public stream_gpu::Gpu {
  public:
   const stream_gpu::Api& api() const override { return driver(); }
+  const GpuToolchain& toolchain() const override { return cuda::toolchain(); }
 
   std::optional<stream_gpu::Allocation> allocation_at(stream_gpu::Address address) const override {
     stream_gpu::Allocation whole;
@@ -24,15 +31,6 @@ class CudaGpu : public stream_gpu::Gpu {
     const bool is_known = ask(&whole.start, cuda::range_start_attribute) &&
                           ask(&whole.bytes, cuda::range_size_attribute);
     return is_known ? std::optional(whole) : std::nullopt;
-  }
-
-  codegen::KernelSource print(const ir::Program& program) const override {
-    return cuda_source(program);
-  }
-
-  Binary compile(const ir::Program& program, const std::string& source,
-                 const std::string& architecture) const override {
-    return nvrtc::compile_to_cubin(nvrtc_job(program, source, architecture));
   }
 
   u64 max_workgroups(int /*workgroup_size*/) const override { return 0x7fffffff; }
@@ -69,37 +67,102 @@ class InPrimaryContext final : public CudaGpu {
 class InHostsContext final : public CudaGpu {
  public:
   Result enter(int& /*previous*/) const noexcept override {
-    return cuda::current_context_id() == id_ ? Result::success : Result::invalid_context;
+    return current_cuda_context() == id_ ? Result::success : Result::invalid_context;
   }
 
   void leave(int /*previous*/) const noexcept override {}
 
  private:
-  u64 id_ = cuda::current_context_id();
+  u64 id_ = current_cuda_context();
 };
 
-std::unique_ptr<stream_gpu::Gpu> open_gpu(int index) {
-  return std::make_unique<InPrimaryContext>(index);
+int device_count() {
+  int count = 0;
+  driver().check(driver().device_get_count(&count), "count its devices");
+  if (count == 0) {
+    throw Error("the CUDA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+  }
+  return count;
 }
 
-constexpr stream_gpu::Vendor nvidia{"cuda", cuda::device_count, cuda::describe_device, open_gpu};
+/// This opens no context.
+void describe_device(int index, DeviceInfo& info) {
+  const auto attribute = [&](int which) {
+    return stream_gpu::device_attribute(driver(), index, which);
+  };
+  info.description =
+      stream_gpu::description_of(driver(), index, cuda::multiprocessor_count_attribute);
+  const int capability = 10 * attribute(cuda::capability_major_attribute) +
+                         attribute(cuda::capability_minor_attribute);
+  int version = 0;
+  driver().check(driver().get_version(&version), "tell its version");
+  info.architecture = cuda::architecture_for(capability, version / 1000);
+}
+
+constexpr stream_gpu::Vendor nvidia{"cuda", device_count, describe_device};
+
+/// Asks without making a primary context, which takes hundreds of megabytes.
+bool is_primary(cuda::ContextHandle context, int device) {
+  const cuda::Driver& api = driver();
+  unsigned flags = 0;
+  int is_active = 0;
+  api.check(api.primary_context_state(device, &flags, &is_active), "describe the device");
+  if (is_active == 0) {
+    return false;
+  }
+  cuda::ContextHandle primary = nullptr;
+  api.check(api.primary_context_retain(&primary, device), "open the device");
+  api.primary_context_release(device);
+  return context == primary;
+}
+
+bool has_own_context(int ordinal) {
+  const cuda::Driver& api = driver();
+  cuda::ContextHandle context = nullptr;
+  api.check(api.context_get_current(&context), "find the current context");
+  if (context == nullptr || ordinal < 0 || ordinal >= device_count()) {
+    return false;
+  }
+  int device = 0;
+  api.check(api.context_get_device(&device), "find the current context's device");
+  return device == stream_gpu::device_at(api, ordinal) && !is_primary(context, device);
+}
 
 }  // namespace
 
 std::vector<DeviceInfo> list_cuda() {
-  return stream_gpu::list_devices(nvidia);
+  return nvidia.list();
 }
 
 std::shared_ptr<Backend> open_cuda(int index, const DeviceOptions& /*options*/) {
-  return stream_gpu::open_device(nvidia, index);
+  const DeviceInfo info = nvidia.usable_device(index);  // Before a context is made for it.
+  return std::make_shared<stream_gpu::GpuBackend>(info, index,
+                                                  std::make_unique<InPrimaryContext>(index));
 }
 
-std::shared_ptr<Backend> open_cuda_as_guest(int index) {
-  stream_gpu::Vendor vendor = nvidia;
-  vendor.open = [](int /*index*/) -> std::unique_ptr<stream_gpu::Gpu> {
-    return std::make_unique<InHostsContext>();
-  };
-  return stream_gpu::open_device(vendor, index);
+u64 current_cuda_context() {
+  cuda::ContextHandle context = nullptr;
+  unsigned long long id = 0;
+  driver().context_get_current(&context);
+  return context != nullptr && driver().context_get_id(context, &id) == Result::success ? id + 1
+                                                                                        : 0;
+}
+
+Device open_cuda_in_current_context(int ordinal) {
+  if (!has_own_context(ordinal)) {
+    return Device::open(fmt::format("cuda:{}", ordinal));
+  }
+  static auto& opened = *new std::map<u64, std::shared_ptr<Backend>>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<Backend>& backend = opened[current_cuda_context()];
+  if (!backend) {
+    const ir::DefaultFloatMode float_mode;
+    backend = std::make_shared<stream_gpu::GpuBackend>(nvidia.usable_device(ordinal), ordinal,
+                                                       std::make_unique<InHostsContext>());
+    watch_for_exit();
+  }
+  return Device(backend);
 }
 
 }  // namespace variate::runtime

@@ -18,15 +18,21 @@ struct alignas(8) DeviceProperties {
   std::array<char, 56> after;
 };
 
-struct Driver : stream_gpu::Api {
-  const char* (*get_error_name)(Result);
-  const char* (*get_error_string)(Result);
-  Result (*take_last_error)();
+struct Driver final : stream_gpu::Api {
+  Driver();
+  std::string describe(Result result) const override;
+  void forget_failure() const override { take_last_error(); }
 
-  Result (*get_device)(int* ordinal);
-  Result (*set_device)(int ordinal);
-  Result (*get_device_properties)(DeviceProperties*, int ordinal);
-  Result (*get_address_range)(stream_gpu::Address* start, std::size_t* bytes, stream_gpu::Address);
+  const char* (*get_error_name)(Result) = library["hipGetErrorName"];
+  const char* (*get_error_string)(Result) = library["hipGetErrorString"];
+  Result (*take_last_error)() = library["hipGetLastError"];
+
+  Result (*get_device)(int* ordinal) = library["hipGetDevice"];
+  Result (*set_device)(int ordinal) = library["hipSetDevice"];
+  Result (*get_device_properties)(DeviceProperties*,
+                                  int ordinal) = library["hipGetDevicePropertiesR0600"];
+  Result (*get_address_range)(stream_gpu::Address* start, std::size_t* bytes,
+                              stream_gpu::Address) = library["hipMemGetAddressRange"];
 };
 
 /// Loads and starts HIP's runtime on first use. Throws an Error that says what is missing.

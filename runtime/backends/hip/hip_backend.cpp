@@ -1,15 +1,8 @@
 #include "variate/runtime/backends/hip/hip_backend.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
-#include "variate/codegen/hip/hip.hpp"
 #include "variate/runtime/backends/hip/driver.hpp"
-#include "variate/runtime/backends/stream_gpu/gpu.hpp"
-#include "variate/runtime/compile/bundle/in_use.hpp"
-#include "variate/runtime/compile/hip/disassemble.hpp"
-#include "variate/runtime/compile/hip/hiprtc.hpp"
+#include "variate/runtime/backends/stream_gpu/gpu_backend.hpp"
+#include "variate/runtime/compile/hip/hip_toolchain.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -17,19 +10,12 @@ namespace {
 using hip::driver;
 using stream_gpu::Result;
 
-Binary code_object(const ir::Program& program, const std::string& source,
-                   const std::string& architecture) {
-  return hiprtc::compile({.name = program.name(),
-                          .source = source,
-                          .architecture = architecture,
-                          .fast_math = program.math == Math::fast});
-}
-
 class HipGpu final : public stream_gpu::Gpu {
  public:
   explicit HipGpu(int ordinal) : ordinal_(ordinal) {}
 
   const stream_gpu::Api& api() const override { return driver(); }
+  const GpuToolchain& toolchain() const override { return hip::toolchain(); }
 
   // HIP's contexts are deprecated, so the thread's device is set and set back.
   Result enter(int& previous) const noexcept override {
@@ -51,15 +37,6 @@ class HipGpu final : public stream_gpu::Gpu {
     return result == Result::success ? std::optional(whole) : std::nullopt;
   }
 
-  codegen::KernelSource print(const ir::Program& program) const override {
-    return codegen::print_hip(program);
-  }
-
-  Binary compile(const ir::Program& program, const std::string& source,
-                 const std::string& architecture) const override {
-    return code_object(program, source, architecture);
-  }
-
   u64 max_workgroups(int workgroup_size) const override { return 0xffffffff / workgroup_size; }
 
  private:
@@ -73,72 +50,29 @@ int device_count() {
   return count;
 }
 
-/// With the features that it runs under: "gfx90a:sramecc+:xnack-".
-std::string architecture_of(int index) {
+void describe_device(int index, DeviceInfo& info) {
+  info.description =
+      stream_gpu::description_of(driver(), index, hip::multiprocessor_count_attribute);
   hip::DeviceProperties properties{};
   driver().check(driver().get_device_properties(&properties, index), "describe the device");
   properties.architecture.back() = '\0';
-  return properties.architecture.data();
+  const std::string device = properties.architecture.data();
+  info.architecture =
+      device.substr(0, device.find(':'));  // This is listed if the next line throws.
+  info.architecture = hip::architecture_for(device);
 }
 
-/// Code runs on a device if each feature that it names is as the device's, in any order.
-std::string bundled_architecture(const std::string& device) {
-  const std::size_t first = std::min(device.find(':'), device.size());
-  const std::size_t second = std::min(device.find(':', first + 1), device.size());
-  const std::string processor = device.substr(0, first);
-  const std::string one = device.substr(first, second - first);
-  const std::string other = device.substr(second);
-  for (const std::string& features : {std::string(), one, other, one + other, other + one}) {
-    if (bundles_have(processor + features)) {
-      return processor + features;
-    }
-  }
-  refuse_architecture(device);
-}
-
-void describe_device(int index, DeviceInfo& info) {
-  info.description = fmt::format(
-      "{}, {} multiprocessors", stream_gpu::model_name(driver(), index),
-      stream_gpu::device_attribute(driver(), index, hip::multiprocessor_count_attribute));
-  const std::string architecture = architecture_of(index);
-  // Code that names no feature runs whatever they are.
-  info.architecture = architecture.substr(0, architecture.find(':'));
-  if (is_bundle_in_use()) {
-    info.architecture = bundled_architecture(architecture);
-  } else {
-    hiprtc::comgr().check_architecture(info.architecture);
-  }
-}
-
-std::unique_ptr<stream_gpu::Gpu> open_gpu(int index) {
-  return std::make_unique<HipGpu>(index);
-}
-
-constexpr stream_gpu::Vendor amd{"hip", device_count, describe_device, open_gpu};
+constexpr stream_gpu::Vendor amd{"hip", device_count, describe_device};
 
 }  // namespace
 
 std::vector<DeviceInfo> list_hip() {
-  return stream_gpu::list_devices(amd);
+  return amd.list();
 }
 
 std::shared_ptr<Backend> open_hip(int index, const DeviceOptions& /*options*/) {
-  return stream_gpu::open_device(amd, index);
-}
-
-Binary compile_hip(const ir::Program& program, std::string_view architecture) {
-  return code_object(program, codegen::print_hip(program).text,
-                     std::string(architecture.empty() ? default_hip_architecture : architecture));
-}
-
-std::string emit_hip(const ir::Program& program, std::string_view /*architecture*/, ir::Tags tags) {
-  return codegen::print_hip(program, tags).text;
-}
-
-std::string emit_amdgcn(const ir::Program& program, std::string_view architecture,
-                        ir::Tags /*tags*/) {
-  return hip::disassemble(*compile_hip(program, architecture),
-                          architecture.empty() ? default_hip_architecture : architecture);
+  return std::make_shared<stream_gpu::GpuBackend>(amd.usable_device(index), index,
+                                                  std::make_unique<HipGpu>(index));
 }
 
 }  // namespace variate::runtime

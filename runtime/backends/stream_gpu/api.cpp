@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/support/lost_device.hpp"
+#include "variate/runtime/core/backend.hpp"
 
 namespace variate::runtime::stream_gpu {
 namespace {
@@ -29,7 +29,7 @@ std::string_view cure_for(Result result) {
     case Result::invalid_image:
     case Result::no_binary_for_gpu: return "update the driver to the compiler's version";
     case Result::invalid_context: return "make current the context that this was made in";
-    default: return is_loss(result) ? lost_device : "";
+    default: return is_loss(result) ? lost_device : "";  // The vendors have many more codes.
   }
 }
 
@@ -57,11 +57,12 @@ int device_attribute(const Api& api, int ordinal, int attribute) {
   return value;
 }
 
-std::string model_name(const Api& api, int ordinal) {
+std::string description_of(const Api& api, int ordinal, int multiprocessor_count_attribute) {
   std::array<char, 256> name{};
   api.check(api.device_get_name(name.data(), name.size() - 1, device_at(api, ordinal)),
             "name the device");
-  return name.data();
+  return fmt::format("{}, {} multiprocessors", name.data(),
+                     device_attribute(api, ordinal, multiprocessor_count_attribute));
 }
 
 }  // namespace variate::runtime::stream_gpu

@@ -3,45 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
-#include "variate/ir/support/suggest.hpp"
 #include "variate/runtime/backends/stream_gpu/memory.hpp"
-#include "variate/runtime/compile/bundle/in_use.hpp"
 
 namespace variate::runtime::stream_gpu {
 namespace {
-
-/// Every GPU takes 4 KiB of parameters. A slot needs at most 8 bytes, as does the first workgroup.
-constexpr std::size_t max_slots = 511;
-
-struct Code {
-  Binary image;
-  std::string entry_point;
-  std::vector<codegen::Slot> slots;
-};
-
-void check_slots(const Api& api, const ir::Program& program, std::span<const codegen::Slot> slots) {
-  if (slots.size() > max_slots) {
-    throw InputError(fmt::format(
-        "the kernel {} takes {} scalars, buffers and sizes, and {} allows {}; pass the scalars "
-        "in a buffer",
-        in_quotes(program.name()), slots.size(), api.name, max_slots));
-  }
-}
-
-Code compile(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
-  const codegen::KernelSource source = gpu.print(program);
-  check_slots(gpu.api(), program, source.slots);
-  return {gpu.compile(program, source.text, architecture), source.entry_point, source.slots};
-}
-
-Code from_bundle(const Gpu& gpu, const ir::Program& program, const std::string& architecture) {
-  const auto kernel = find_in_bundles(program, architecture);
-  std::vector<codegen::Slot> slots = slots_of(*kernel, program);
-  check_slots(gpu.api(), program, slots);
-  return {Binary(kernel, &kernel->binary), kernel->entry_point, std::move(slots)};
-}
 
 u64 slot_value(const codegen::Slot& slot, const Argument& argument) {
   if (slot.is_size) {
@@ -82,18 +47,16 @@ std::shared_ptr<const Module> KeptModules::find(std::string_view image) const {
   return found == by_image_.end() ? nullptr : found->second;
 }
 
-GpuExecutable::GpuExecutable(const Stream& stream, KeptModules& kept, const ir::Program& program,
-                             const std::string& architecture)
+GpuExecutable::GpuExecutable(const Stream& stream, KeptModules& kept, int workgroup_size,
+                             MachineCode code)
     : stream_(stream),
       kept_(kept),
-      workgroup_size_(program.workgroup_size),
-      max_workgroups_(stream.gpu().max_workgroups(program.workgroup_size)) {
-  Code code = is_bundle_in_use() ? from_bundle(stream.gpu(), program, architecture)
-                                 : compile(stream.gpu(), program, architecture);
-  slots_ = std::move(code.slots);
-  module_ = kept.find(*code.image);
+      module_(kept.find(*code.binary)),
+      workgroup_size_(workgroup_size),
+      max_workgroups_(stream.gpu().max_workgroups(workgroup_size)),
+      slots_(std::move(code.slots)) {
   if (!module_) {
-    module_ = std::make_shared<const Module>(stream, std::move(code.image), code.entry_point);
+    module_ = std::make_shared<const Module>(stream, std::move(code.binary), code.entry_point);
   }
 }
 
@@ -105,8 +68,8 @@ GpuExecutable::~GpuExecutable() {
 
 void GpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) const {
   // The driver copies as many bytes as each parameter has, which are a value's low ones.
-  std::array<u64, max_slots> values;
-  std::array<void*, max_slots + 1> pointers;
+  std::array<u64, GpuToolchain::max_slots> values;
+  std::array<void*, GpuToolchain::max_slots + 1> pointers;
   for (std::size_t k = 0; k < slots_.size(); ++k) {
     values[k] = slot_value(slots_[k], arguments[slots_[k].parameter]);
     pointers[k] = &values[k];

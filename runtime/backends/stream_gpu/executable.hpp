@@ -30,8 +30,7 @@ class KeptModules {
 
 class GpuExecutable final : public Executable {
  public:
-  GpuExecutable(const Stream& stream, KeptModules& kept, const ir::Program& program,
-                const std::string& architecture);
+  GpuExecutable(const Stream& stream, KeptModules& kept, int workgroup_size, MachineCode code);
   GpuExecutable(const GpuExecutable&) = delete;
   GpuExecutable& operator=(const GpuExecutable&) = delete;
   ~GpuExecutable() override;

@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "variate/codegen/c_like/printer.hpp"
 #include "variate/runtime/backends/stream_gpu/api.hpp"
-#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/toolchain/gpu_toolchain.hpp"
 #include "variate/runtime/core/backend.hpp"
 
 namespace variate::runtime::stream_gpu {
@@ -20,6 +19,7 @@ class Gpu {
   virtual ~Gpu() = default;
 
   virtual const Api& api() const = 0;
+  virtual const GpuToolchain& toolchain() const = 0;
 
   /// Makes it this thread's device. `leave` restores the caller's, from what is put in `previous`.
   virtual Result enter(int& previous) const noexcept = 0;
@@ -28,25 +28,9 @@ class Gpu {
   /// The whole of what the vendor's allocator gave out around `address`.
   virtual std::optional<Allocation> allocation_at(Address address) const = 0;
 
-  virtual codegen::KernelSource print(const ir::Program& program) const = 0;
-  virtual Binary compile(const ir::Program& program, const std::string& source,
-                         const std::string& architecture) const = 0;
   /// The most that one launch takes. A vendor that allows fewer than Executable does must give its
   /// kernels a last parameter, the u32 index of their first workgroup.
   virtual u64 max_workgroups(int workgroup_size) const = 0;
 };
-
-/// How a vendor's GPUs are found.
-struct Vendor {
-  std::string_view name;  ///< "cuda".
-  /// At least one: throws an Error that says what is missing if there is none.
-  int (*device_count)();
-  /// Sets the description and the architecture. Throws an Error if kernels cannot be compiled.
-  void (*describe)(int index, DeviceInfo& info);
-  std::unique_ptr<Gpu> (*open)(int index);
-};
-
-std::vector<DeviceInfo> list_devices(const Vendor& vendor);
-std::shared_ptr<Backend> open_device(const Vendor& vendor, int index);
 
 }  // namespace variate::runtime::stream_gpu

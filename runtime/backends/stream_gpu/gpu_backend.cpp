@@ -5,6 +5,19 @@
 #include "variate/runtime/backends/stream_gpu/memory.hpp"
 
 namespace variate::runtime::stream_gpu {
+namespace {
+
+DeviceInfo describe_device(const Vendor& vendor, int index) {
+  DeviceInfo info{.name = fmt::format("{}:{}", vendor.name, index), .kind = DeviceKind::gpu};
+  try {
+    vendor.describe(index, info);
+  } catch (const Error& error) {
+    info.problem = error.what();
+  }
+  return info;
+}
+
+}  // namespace
 
 std::unique_ptr<Memory> GpuBackend::allocate(u64 bytes) {
   return std::make_unique<DeviceMemory>(stream_, bytes);
@@ -19,7 +32,9 @@ std::unique_ptr<Memory> GpuBackend::borrow(void* handle, u64 bytes) {
 }
 
 std::unique_ptr<Executable> GpuBackend::load(const ir::Program& program) {
-  return std::make_unique<GpuExecutable>(stream_, kept_modules_, program, info_.architecture);
+  return std::make_unique<GpuExecutable>(
+      stream_, kept_modules_, program.workgroup_size,
+      stream_.gpu().toolchain().code_for(program, info_.architecture));
 }
 
 double GpuBackend::time(const std::function<void()>& work) {
@@ -76,6 +91,23 @@ void GpuBackend::check_reach(const Argument& buffer, bool is_managed) const {
 void GpuBackend::record(EventHandle event) const {
   const Stream::Current current(stream_);
   stream_.api().check(stream_.api().event_record(event, stream_.handle()), "read its clock");
+}
+
+std::vector<DeviceInfo> Vendor::list() const {
+  std::vector<DeviceInfo> devices(device_count());
+  for (int index = 0; index < std::ssize(devices); ++index) {
+    devices[index] = describe_device(*this, index);
+  }
+  return devices;
+}
+
+DeviceInfo Vendor::usable_device(int index) const {
+  check_device_index(name, index, device_count());
+  DeviceInfo info = describe_device(*this, index);
+  if (!info.problem.empty()) {
+    throw Error(info.problem);
+  }
+  return info;
 }
 
 }  // namespace variate::runtime::stream_gpu

@@ -30,4 +30,17 @@ class GpuBackend final : public Backend {
   KeptModules kept_modules_;
 };
 
+/// How a vendor's GPUs are found.
+struct Vendor {
+  std::string_view name;  ///< "cuda" or "hip".
+  /// Returns at least 1, or throws an Error that says what is missing.
+  int (*device_count)();
+  /// Sets the description and the architecture. Throws an Error if there is no code for the GPU.
+  void (*describe)(int index, DeviceInfo& info);
+
+  std::vector<DeviceInfo> list() const;
+  /// One entry of that list. Throws if there is no such GPU, or it cannot be used.
+  DeviceInfo usable_device(int index) const;
+};
+
 }  // namespace variate::runtime::stream_gpu

@@ -43,9 +43,4 @@ class DeviceMemory final : public Memory {
   std::atomic<bool> is_captured_ = false;
 };
 
-/// Of a buffer that is not empty.
-inline Address address_of(const Argument& buffer) {
-  return buffer.memory->address() + buffer.offset;
-}
-
 }  // namespace variate::runtime::stream_gpu

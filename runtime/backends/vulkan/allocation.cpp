@@ -57,8 +57,8 @@ Allocation::Allocation(Context& context, std::span<std::byte> pages)
     : context_(context),
       memory_(context.device(), api().free_memory),
       buffer_(context.device(), api().destroy_buffer) {
-  const PFN_vkGetMemoryHostPointerPropertiesEXT examine =
-      Entry{api().get_device_proc_addr(context.device(), "vkGetMemoryHostPointerPropertiesEXT")};
+  const auto examine = reinterpret_cast<PFN_vkGetMemoryHostPointerPropertiesEXT>(
+      api().get_device_proc_addr(context.device(), "vkGetMemoryHostPointerPropertiesEXT"));
   VkMemoryHostPointerPropertiesEXT found{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
   check(examine(context.device(), host_pointer, pages.data(), &found), "borrow memory");
 

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/support/lost_device.hpp"
-#include "variate/runtime/support/shared_library.hpp"
+#include "variate/runtime/core/backend.hpp"
 
 namespace variate::runtime::vulkan {
 namespace {
@@ -43,7 +42,7 @@ std::string explain(VkResult result) {
 
 }  // namespace
 
-Entry Api::find(const char* name) {
+Symbol Api::find(const char* name) {
   static const auto& loader =
       *new SharedLibrary("the Vulkan loader", {"libvulkan.so.1"},
                          "install it and a driver (Debian: libvulkan1, mesa-vulkan-drivers)");
@@ -51,7 +50,7 @@ Entry Api::find(const char* name) {
   if (address == nullptr) {
     throw Error(fmt::format("the Vulkan loader lacks {}; install one for Vulkan 1.2", name));
   }
-  return {address};
+  return {reinterpret_cast<void*>(address)};
 }
 
 const Api& api() {

@@ -1,31 +1,21 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #define VK_NO_PROTOTYPES
-#include <type_traits>
-
 #include <vulkan/vulkan_core.h>
 
 #include "variate/ir/core/type.hpp"
 #include "variate/runtime/support/home_process.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::runtime::vulkan {
 
-/// A function of the loader's, which takes the type of the pointer that it is given to.
-struct Entry {
-  template <class Function>
-  operator Function*() const {
-    return reinterpret_cast<Function*>(address);
-  }
-
-  PFN_vkVoidFunction address;
-};
-
 /// The functions that Variate calls. They are the loader's own, which serve a host's instance too.
 struct Api {
-  static Entry find(const char* name);
+  static Symbol find(const char* name);
 
   HomeProcess home;
 

@@ -1,11 +1,8 @@
 #include "variate/runtime/backends/vulkan/executable.hpp"
 
-#include <fmt/core.h>
-
-#include "variate/ir/support/suggest.hpp"
-#include "variate/runtime/backends/vulkan/memory.hpp"
+#include "variate/runtime/backends/vulkan/kept.hpp"
 #include "variate/runtime/backends/vulkan/pipeline.hpp"
-#include "variate/runtime/compile/spirv/spirv_tools.hpp"
+#include "variate/runtime/compile/spirv/spirv_toolchain.hpp"
 #include "variate/runtime/core/guest.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
@@ -25,7 +22,7 @@ class VulkanExecutable final : public Executable {
       : owner_(owner),
         context_(context),
         slots_(shader.slots),
-        pipeline_(context, name, *assemble_spirv(name, shader.text)) {
+        pipeline_(context, name, *spirv::assemble(name, shader.text)) {
     if (!shader.tables.empty()) {
       staging.write(*tables_.emplace(context, shader.tables.size()), 0, shader.tables);
     }
@@ -70,8 +67,9 @@ class VulkanExecutable final : public Executable {
       case Slot::Kind::tables: return (*tables_)->address();
       case Slot::Kind::scalar: return arguments[slot.parameter].bits;
       case Slot::Kind::size: return arguments[slot.parameter].size;
-      default: return address_of(arguments[slot.parameter]);
+      case Slot::Kind::address: break;
     }
+    return address_of(arguments[slot.parameter]);
   }
 
   const Backend& owner_;
@@ -88,12 +86,7 @@ class VulkanExecutable final : public Executable {
 std::unique_ptr<Executable> load_executable(const Backend& owner, Context& context,
                                             Staging& staging, std::string_view name,
                                             const Shader& shader) {
-  if (shader.slots.size() > max_slots) {
-    throw InputError(fmt::format(
-        "the kernel {} takes {} scalars, buffers and sizes, and Vulkan allows {}; pass the "
-        "scalars in a buffer",
-        in_quotes(name), shader.slots.size(), max_slots));
-  }
+  check_slot_count(name, shader.slots.size(), "Vulkan", max_slots);
   return std::make_unique<VulkanExecutable>(owner, context, staging, name, shader);
 }
 

@@ -33,9 +33,4 @@ const Allocation& VulkanMemory::to_copy() const {
   return **allocation_;
 }
 
-u64 address_of(const Argument& buffer) {
-  const auto* memory = static_cast<const VulkanMemory*>(buffer.memory);
-  return memory == nullptr ? 0 : memory->address() + buffer.offset;
-}
-
 }  // namespace variate::runtime::vulkan

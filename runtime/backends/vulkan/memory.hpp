@@ -30,7 +30,4 @@ class VulkanMemory final : public Memory {
   bool is_on_host_ = false;
 };
 
-/// 0 for a scalar or an empty buffer.
-u64 address_of(const Argument& buffer);
-
 }  // namespace variate::runtime::vulkan

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "variate/runtime/backends/vulkan/executable.hpp"
 #include "variate/runtime/backends/vulkan/memory.hpp"
 #include "variate/runtime/backends/vulkan/word_kernel.hpp"
@@ -15,7 +13,6 @@ namespace variate::runtime {
 namespace {
 
 using codegen::spirv::Shader;
-using vulkan::address_of;
 using vulkan::api;
 using vulkan::check;
 using vulkan::Context;
@@ -86,7 +83,7 @@ class VulkanBackend final : public Backend {
     const auto load_words = [&](const ir::Program& words) {
       return load_shader(words, codegen::spirv::print_shader(words, target_));
     };
-    return vulkan::load_in_words(program, load_words, address_of);
+    return vulkan::load_in_words(program, load_words);
   }
 
   void synchronize() override {
@@ -162,15 +159,11 @@ class VulkanBackend final : public Backend {
 }  // namespace
 
 std::vector<DeviceInfo> list_vulkan() {
-  try {
-    std::vector<DeviceInfo> devices;
-    for (const vulkan::Adapter& adapter : vulkan::find_adapters()) {
-      devices.push_back(adapter.info);
-    }
-    return devices;
-  } catch (const Error& error) {
-    return {{.name = "vulkan", .kind = DeviceKind::gpu, .problem = error.what()}};
+  std::vector<DeviceInfo> devices;
+  for (const vulkan::Adapter& adapter : vulkan::find_adapters()) {
+    devices.push_back(adapter.info);
   }
+  return devices;
 }
 
 std::shared_ptr<Backend> open_vulkan(int index, const DeviceOptions& /*options*/) {
@@ -179,10 +172,7 @@ std::shared_ptr<Backend> open_vulkan(int index, const DeviceOptions& /*options*/
 
 std::shared_ptr<Backend> make_vulkan(int index, const VulkanHandicap& handicap) {
   std::vector<vulkan::Adapter> adapters = vulkan::find_adapters();
-  if (index >= std::ssize(adapters)) {
-    throw InputError(fmt::format("there is no device vulkan:{}; the last is {}", index,
-                                 adapters.back().info.name));
-  }
+  check_device_index("vulkan", index, adapters.size());
   vulkan::Adapter& adapter = adapters[index];
   if (!adapter.info.problem.empty()) {
     throw Error(adapter.info.problem);

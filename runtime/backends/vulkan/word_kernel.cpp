@@ -16,14 +16,14 @@ constexpr u64 word_bytes = 4;
 constexpr u64 max_buffer_bytes = (word_bytes << 32) - word_bytes;
 
 /// A buffer's one page starts at the word that holds its first element.
-Argument part_of(Argument whole, const WordSource& source, AddressOf address_of) {
+Argument part_of(Argument whole, const WordSource& source) {
   const auto word = [&](u64 bits) { return static_cast<u32>(bits >> (32 * source.number)); };
   const u64 lead = address_of(whole) % word_bytes;
   switch (source.part) {
     case WordSource::Part::value: return {.bits = word(whole.bits)};
     case WordSource::Part::size: return {.bits = word(whole.size)};
     case WordSource::Part::offset: return {.bits = lead / size_of(whole.dtype)};
-    default: break;
+    case WordSource::Part::page: break;
   }
   if (whole.size * size_of(whole.dtype) >= max_buffer_bytes) {
     throw InputError(whole.owner->info().name +
@@ -35,16 +35,15 @@ Argument part_of(Argument whole, const WordSource& source, AddressOf address_of)
 
 class WordExecutable final : public Executable {
  public:
-  WordExecutable(std::unique_ptr<Executable> inner, std::vector<WordSource> sources,
-                 AddressOf address_of)
-      : inner_(std::move(inner)), sources_(std::move(sources)), address_of_(address_of) {}
+  WordExecutable(std::unique_ptr<Executable> inner, std::vector<WordSource> sources)
+      : inner_(std::move(inner)), sources_(std::move(sources)) {}
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
     // Kept, so that a warm launch allocates nothing.
     auto& parts = per_thread<WordSource, std::vector<Argument>>();
     parts.clear();
     for (const WordSource& source : sources_) {
-      parts.push_back(part_of(arguments[source.parameter], source, address_of_));
+      parts.push_back(part_of(arguments[source.parameter], source));
     }
     inner_->launch(workgroups, parts);
   }
@@ -52,7 +51,6 @@ class WordExecutable final : public Executable {
  private:
   std::unique_ptr<Executable> inner_;
   std::vector<WordSource> sources_;
-  AddressOf address_of_;
 };
 
 }  // namespace
@@ -71,12 +69,11 @@ bool computes_with_narrow_types(const ir::Program& program) {
   return computes(program.kernel) || std::ranges::any_of(program.functions, computes);
 }
 
-std::unique_ptr<Executable> load_in_words(const ir::Program& program, const Load& load,
-                                          AddressOf address_of) {
+std::unique_ptr<Executable> load_in_words(const ir::Program& program, const Load& load) {
   const codegen::WordProgram words = codegen::address_by_words(
       codegen::legalize(program, {.f16_conversion = true, .bf16_conversion = true}));
   return std::make_unique<WordExecutable>(load(codegen::widen_narrow_values(words.program)),
-                                          words.sources, address_of);
+                                          words.sources);
 }
 
 }  // namespace variate::runtime::vulkan

@@ -5,6 +5,7 @@
 
 #include "variate/ir/core/type.hpp"
 #include "variate/runtime/support/home_process.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 /// The little of wgpu-native 27's C interface that is used, so that building needs no header of
 /// its. A test compares this with webgpu.h and wgpu.h.
@@ -186,48 +187,66 @@ struct GroupDescriptor {
 struct Api {
   using Release = void (*)(Handle);
 
+  SharedLibrary library;
   HomeProcess home;
 
-  Handle (*create_instance)(const InstanceDescriptor*);
-  std::size_t (*enumerate_adapters)(Handle instance, const void* options, Handle* adapters);
-  u32 (*adapter_info)(Handle adapter, AdapterInfo*);
-  void (*free_adapter_info)(AdapterInfo);
-  u32 (*adapter_limits)(Handle adapter, Limits*);
-  u64 (*request_device)(Handle adapter, const DeviceDescriptor*, OnDevice);
-  Handle (*get_queue)(Handle device);
-  u32 (*poll)(Handle device, u32 wait, const u64* submission);
+  Handle (*create_instance)(const InstanceDescriptor*) = library["wgpuCreateInstance"];
+  std::size_t (*enumerate_adapters)(Handle instance, const void* options,
+                                    Handle* adapters) = library["wgpuInstanceEnumerateAdapters"];
+  u32 (*adapter_info)(Handle adapter, AdapterInfo*) = library["wgpuAdapterGetInfo"];
+  void (*free_adapter_info)(AdapterInfo) = library["wgpuAdapterInfoFreeMembers"];
+  u32 (*adapter_limits)(Handle adapter, Limits*) = library["wgpuAdapterGetLimits"];
+  u64 (*request_device)(Handle adapter, const DeviceDescriptor*,
+                        OnDevice) = library["wgpuAdapterRequestDevice"];
+  Handle (*get_queue)(Handle device) = library["wgpuDeviceGetQueue"];
+  u32 (*poll)(Handle device, u32 wait, const u64* submission) = library["wgpuDevicePoll"];
 
-  Handle (*create_buffer)(Handle device, const BufferDescriptor*);
-  u64 (*map)(Handle buffer, u64 mode, std::size_t offset, std::size_t size, OnMap);
-  const void* (*mapped_range)(Handle buffer, std::size_t offset, std::size_t size);
-  void (*unmap)(Handle buffer);
-  void (*write_buffer)(Handle queue, Handle buffer, u64 offset, const void* data, std::size_t size);
+  Handle (*create_buffer)(Handle device,
+                          const BufferDescriptor*) = library["wgpuDeviceCreateBuffer"];
+  u64 (*map)(Handle buffer, u64 mode, std::size_t offset, std::size_t size,
+             OnMap) = library["wgpuBufferMapAsync"];
+  const void* (*mapped_range)(Handle buffer, std::size_t offset,
+                              std::size_t size) = library["wgpuBufferGetConstMappedRange"];
+  void (*unmap)(Handle buffer) = library["wgpuBufferUnmap"];
+  void (*write_buffer)(Handle queue, Handle buffer, u64 offset, const void* data,
+                       std::size_t size) = library["wgpuQueueWriteBuffer"];
 
-  Handle (*create_shader)(Handle device, const ShaderDescriptor*);
-  Handle (*create_group_layout)(Handle device, const ListDescriptor<LayoutEntry>*);
-  Handle (*create_pipeline_layout)(Handle device, const ListDescriptor<Handle>*);
-  Handle (*create_pipeline)(Handle device, const PipelineDescriptor*);
-  Handle (*create_group)(Handle device, const GroupDescriptor*);
+  Handle (*create_shader)(Handle device,
+                          const ShaderDescriptor*) = library["wgpuDeviceCreateShaderModule"];
+  Handle (*create_group_layout)(Handle device, const ListDescriptor<LayoutEntry>*) =
+      library["wgpuDeviceCreateBindGroupLayout"];
+  Handle (*create_pipeline_layout)(Handle device, const ListDescriptor<Handle>*) =
+      library["wgpuDeviceCreatePipelineLayout"];
+  Handle (*create_pipeline)(Handle device,
+                            const PipelineDescriptor*) = library["wgpuDeviceCreateComputePipeline"];
+  Handle (*create_group)(Handle device,
+                         const GroupDescriptor*) = library["wgpuDeviceCreateBindGroup"];
 
-  Handle (*create_encoder)(Handle device, const void* descriptor);
-  void (*copy)(Handle encoder, Handle from, u64 from_offset, Handle to, u64 to_offset, u64 size);
-  Handle (*begin_pass)(Handle encoder, const void* descriptor);
-  void (*set_pipeline)(Handle pass, Handle pipeline);
-  void (*set_group)(Handle pass, u32 index, Handle group, std::size_t count, const u32* offsets);
-  void (*dispatch)(Handle pass, u32 x, u32 y, u32 z);
-  void (*end_pass)(Handle pass);
-  Handle (*finish)(Handle encoder, const void* descriptor);
-  u64 (*submit)(Handle queue, std::size_t count, const Handle* commands);
+  Handle (*create_encoder)(Handle device,
+                           const void* descriptor) = library["wgpuDeviceCreateCommandEncoder"];
+  void (*copy)(Handle encoder, Handle from, u64 from_offset, Handle to, u64 to_offset,
+               u64 size) = library["wgpuCommandEncoderCopyBufferToBuffer"];
+  Handle (*begin_pass)(Handle encoder,
+                       const void* descriptor) = library["wgpuCommandEncoderBeginComputePass"];
+  void (*set_pipeline)(Handle pass, Handle pipeline) = library["wgpuComputePassEncoderSetPipeline"];
+  void (*set_group)(Handle pass, u32 index, Handle group, std::size_t count,
+                    const u32* offsets) = library["wgpuComputePassEncoderSetBindGroup"];
+  void (*dispatch)(Handle pass, u32 x, u32 y,
+                   u32 z) = library["wgpuComputePassEncoderDispatchWorkgroups"];
+  void (*end_pass)(Handle pass) = library["wgpuComputePassEncoderEnd"];
+  Handle (*finish)(Handle encoder, const void* descriptor) = library["wgpuCommandEncoderFinish"];
+  u64 (*submit)(Handle queue, std::size_t count,
+                const Handle* commands) = library["wgpuQueueSubmitForIndex"];
 
-  Release release_buffer;
-  Release release_shader;
-  Release release_group_layout;
-  Release release_pipeline_layout;
-  Release release_pipeline;
-  Release release_group;
-  Release release_encoder;
-  Release release_pass;
-  Release release_commands;
+  Release release_buffer = library["wgpuBufferRelease"];
+  Release release_shader = library["wgpuShaderModuleRelease"];
+  Release release_group_layout = library["wgpuBindGroupLayoutRelease"];
+  Release release_pipeline_layout = library["wgpuPipelineLayoutRelease"];
+  Release release_pipeline = library["wgpuComputePipelineRelease"];
+  Release release_group = library["wgpuBindGroupRelease"];
+  Release release_encoder = library["wgpuCommandEncoderRelease"];
+  Release release_pass = library["wgpuComputePassEncoderRelease"];
+  Release release_commands = library["wgpuCommandBufferRelease"];
 };
 
 /// Loads the library on first use. Throws an Error that says how to get it.

@@ -8,8 +8,8 @@
 
 #include "variate/codegen/round_up.hpp"
 #include "variate/ir/support/error.hpp"
+#include "variate/runtime/core/backend.hpp"
 #include "variate/runtime/support/exit.hpp"
-#include "variate/runtime/support/lost_device.hpp"
 
 namespace variate::runtime::webgpu {
 namespace {

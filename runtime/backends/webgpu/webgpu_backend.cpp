@@ -7,9 +7,8 @@
 #include <unistd.h>
 
 #include "variate/ir/support/float_mode.hpp"
-#include "variate/ir/support/suggest.hpp"
 #include "variate/runtime/backends/webgpu/pipeline.hpp"
-#include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/cache/tiered_cache.hpp"
 #include "variate/runtime/core/float_probe.hpp"
 
 namespace variate::runtime {
@@ -72,7 +71,7 @@ class WebGpuExecutable final : public Executable {
                                        .inexact = inexact_,
                                        .placement = placement,
                                        .is_standalone = false});
-    compile_uncached(
+    shared_cache().compile_uncached(
         {.name = program_.name(), .source = source.text, .compiler = "wgpu", .extension = "wgsl"},
         [&] {
           const auto lock = context_.lock();
@@ -91,10 +90,10 @@ class WebGpuExecutable final : public Executable {
 
 class WebGpuBackend final : public Backend {
  public:
-  WebGpuBackend(int index, const Limits& limits)
-      : info_(describe(index)), context_(Context::open(adapters()[index])), limits_(limits) {}
-
-  void probe() {
+  explicit WebGpuBackend(int index)
+      : info_(describe(index)),
+        context_(Context::open(adapters()[index])),
+        limits_(adapters()[index].limits) {
     const FloatBehaviour found = probe_floats(*this, DType::f32);
     inexact_ = found.inexact;
     info_.flushes_subnormals = found.flushes_subnormals;
@@ -137,52 +136,25 @@ class WebGpuBackend final : public Backend {
   codegen::Inexact inexact_;
 };
 
-std::shared_ptr<WebGpuBackend> open_adapter(int index) {
-  const std::span<const Adapter> all = adapters();
-  if (index >= std::ssize(all)) {
-    throw InputError(
-        fmt::format("there is no device webgpu:{}; the last is webgpu:{}", index, all.size() - 1));
-  }
-  auto backend = std::make_shared<WebGpuBackend>(index, all[index].limits);
-  backend->probe();
-  return backend;
-}
-
 }  // namespace
 
 std::vector<DeviceInfo> list_webgpu() {
-  try {
-    std::vector<DeviceInfo> devices(adapters().size());
-    for (int index = 0; index < std::ssize(devices); ++index) {
-      devices[index] = describe(index);
-    }
-    return devices;
-  } catch (const Error& error) {
-    return {{.name = "webgpu", .kind = DeviceKind::gpu, .problem = error.what()}};
+  std::vector<DeviceInfo> devices(adapters().size());
+  for (int index = 0; index < std::ssize(devices); ++index) {
+    devices[index] = describe(index);
   }
+  return devices;
 }
 
 std::shared_ptr<Backend> open_webgpu(int index, const DeviceOptions& /*options*/) {
-  return open_adapter(index);
+  check_device_index("webgpu", index, adapters().size());
+  return std::make_shared<WebGpuBackend>(index);
 }
 
 std::shared_ptr<Backend> make_webgpu(u64 binding_bytes, u64 buffer_bytes) {
-  const std::shared_ptr<WebGpuBackend> backend = open_adapter(0);
+  auto backend = std::make_shared<WebGpuBackend>(0);
   backend->restrict_to(binding_bytes, buffer_bytes);
   return backend;
-}
-
-codegen::Inexact wgsl_inexact(std::string_view architecture) {
-  if (!architecture.empty() && architecture != "portable") {
-    throw InputError(fmt::format(
-        "WGSL has no architecture {}; leave that out for a GPU, or choose portable for any device",
-        in_quotes(architecture)));
-  }
-  return architecture.empty() ? codegen::inexact_on_gpus : codegen::inexact_anywhere;
-}
-
-std::string emit_wgsl(const ir::Program& program, std::string_view architecture, ir::Tags tags) {
-  return codegen::print_wgsl(program, {.inexact = wgsl_inexact(architecture), .tags = tags}).text;
 }
 
 }  // namespace variate::runtime

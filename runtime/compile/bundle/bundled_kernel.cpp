@@ -20,6 +20,16 @@ std::string unprinted(const ir::Function& function) {
   return text;
 }
 
+std::string interface_of(const ir::Program& program) {
+  const Extent shape = program.workgroup_shape;
+  std::string text = fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
+  for (const ir::Parameter& parameter : program.parameters) {
+    text += fmt::format(", {} {}{}", parameter.name, name_of(parameter.dtype),
+                        parameter.is_buffer() ? "[]" : "");
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string ir_hash_of(const ir::Program& program) {
@@ -35,37 +45,37 @@ std::string ir_hash_of(const ir::Program& program) {
   return hash_of(text).hex();
 }
 
-std::string interface_of(const ir::Program& program) {
-  const Extent shape = program.workgroup_shape;
-  std::string text = fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);
-  for (const ir::Parameter& parameter : program.parameters) {
-    text += fmt::format(", {} {}{}", parameter.name, name_of(parameter.dtype),
-                        parameter.is_buffer() ? "[]" : "");
-  }
-  return text;
-}
-
-std::string to_letters(const std::vector<codegen::Slot>& slots) {
+BundledKernel to_bundled(const ir::Program& program, std::string_view architecture,
+                         const MachineCode& code) {
   std::string letters;
-  for (const codegen::Slot& slot : slots) {
+  for (const codegen::Slot& slot : code.slots) {
     letters += slot.is_size ? 's' : 'a';
   }
-  return letters;
+  return {.name = program.name(),
+          .architecture = std::string(architecture),
+          .ir_hash = ir_hash_of(program),
+          .label = program.label,
+          .interface = interface_of(program),
+          .entry_point = code.entry_point,
+          .slots = letters,
+          .binary = *code.binary};
 }
 
-std::vector<codegen::Slot> slots_of(const BundledKernel& kernel, const ir::Program& program) {
-  std::vector<codegen::Slot> slots;
+MachineCode code_of(const std::shared_ptr<const BundledKernel>& kernel,
+                    const ir::Program& program) {
+  MachineCode code{Binary(kernel, &kernel->binary), kernel->entry_point};
   std::size_t arguments = 0;
-  for (const char letter : kernel.slots) {
+  for (const char letter : kernel->slots) {
     const bool is_size = letter == 's' && arguments > 0;
     arguments += is_size ? 0 : 1;
-    slots.push_back({.parameter = arguments - 1, .is_size = is_size});
+    code.slots.push_back({.parameter = arguments - 1, .is_size = is_size});
   }
-  if (arguments != program.parameters.size()) {
+  if (kernel->interface != interface_of(program) ||
+      (!code.slots.empty() && arguments != program.parameters.size())) {
     throw Error(fmt::format("the bundle's kernel {} takes other arguments; make the bundle again",
-                            in_quotes(kernel.name)));
+                            in_quotes(program.name())));
   }
-  return slots;
+  return code;
 }
 
 }  // namespace variate::runtime

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "variate/codegen/c_like/dialect.hpp"
+#include "variate/runtime/compile/cache/cache.hpp"
 
 namespace variate::runtime {
+
+/// A compiled kernel, as a device loads it.
+struct MachineCode {
+  Binary binary;
+  std::string entry_point;
+  /// The entry point's parameters on a GPU. Every CPU kernel is a codegen::llvm::KernelFunction.
+  std::vector<codegen::Slot> slots = {};
+};
 
 /// Machine code with all that it takes to call it, so that it depends on no printer.
 struct BundledKernel {
@@ -22,15 +32,15 @@ struct BundledKernel {
   std::string binary;
 };
 
-/// Of the code alone, without the notes.
+using BundledKernels = std::vector<std::shared_ptr<const BundledKernel>>;
+
+BundledKernel to_bundled(const ir::Program& program, std::string_view architecture,
+                         const MachineCode& code);
+
+/// The reverse. Throws an Error unless the kernel takes the program's arguments.
+MachineCode code_of(const std::shared_ptr<const BundledKernel>& kernel, const ir::Program& program);
+
+/// A hash of the program's code, which ignores its notes.
 std::string ir_hash_of(const ir::Program& program);
-
-/// The shape of its workgroup and its parameters, as text.
-std::string interface_of(const ir::Program& program);
-
-std::string to_letters(const std::vector<codegen::Slot>& slots);
-
-/// Throws an Error unless they suit the program.
-std::vector<codegen::Slot> slots_of(const BundledKernel& kernel, const ir::Program& program);
 
 }  // namespace variate::runtime

@@ -4,6 +4,10 @@
 //
 // The version also stands for the way that machine code is called. A release reads all older ones.
 
+#include "variate/runtime/compile/bundle/file.hpp"
+
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -12,14 +16,10 @@
 #include <fmt/core.h>
 
 #include "variate/ir/support/suggest.hpp"
-#include "variate/runtime/compile/bundle/bundled_kernel.hpp"
-#include "variate/runtime/inspect/bundle.hpp"
 #include "variate/runtime/support/hash.hpp"
 
-namespace variate {
+namespace variate::runtime {
 namespace {
-
-using runtime::BundledKernel;
 
 constexpr std::string_view magic = "Variate bundle\n\n";
 constexpr u64 version = 1;
@@ -95,27 +95,6 @@ u64 check_header(std::string_view bytes, const std::string& subject) {
   return size;
 }
 
-std::vector<std::shared_ptr<const BundledKernel>> parse(std::string_view bytes,
-                                                        const std::string& subject) {
-  const u64 size = check_header(bytes, subject);
-  if (size != bytes.size() || size < header_bytes + hash_digits) {
-    refuse_damaged(subject, size > bytes.size() ? "it is cut short" : "it is longer than it says");
-  }
-  const std::string_view hashed = bytes.substr(0, size - hash_digits);
-  if (runtime::hash_of(hashed).hex() != bytes.substr(hashed.size())) {
-    refuse_damaged(subject, "its checksum is wrong");
-  }
-  std::vector<std::shared_ptr<const BundledKernel>> kernels;
-  for (Reader reader(hashed.substr(header_bytes), subject); !reader.is_done();) {
-    BundledKernel kernel;
-    for (const auto field : fields) {
-      kernel.*field = reader.text();
-    }
-    kernels.push_back(std::make_shared<const BundledKernel>(std::move(kernel)));
-  }
-  return kernels;
-}
-
 /// It stops early in a file that is no bundle, which may have no end.
 std::string read_file(const std::string& path, const std::string& subject) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
@@ -135,9 +114,9 @@ std::string read_file(const std::string& path, const std::string& subject) {
 
 }  // namespace
 
-std::string Bundle::to_bytes() const {
+std::string serialize_bundle(const BundledKernels& kernels) {
   std::string body;
-  for (const auto& kernel : kernels_) {
+  for (const auto& kernel : kernels) {
     for (const auto field : fields) {
       const std::string& text = (*kernel).*field;
       body += encoded(text.size()) + text;
@@ -145,20 +124,32 @@ std::string Bundle::to_bytes() const {
   }
   const std::string hashed = std::string(magic) + encoded(version) +
                              encoded(header_bytes + body.size() + hash_digits) + body;
-  return hashed + runtime::hash_of(hashed).hex();
+  return hashed + hash_of(hashed).hex();
 }
 
-Bundle Bundle::from_bytes(std::string_view bytes) {
-  Bundle bundle;
-  bundle.kernels_ = parse(bytes, "the bundle");
-  return bundle;
+BundledKernels parse_bundle(std::string_view bytes, const std::string& subject) {
+  const u64 size = check_header(bytes, subject);
+  if (size != bytes.size() || size < header_bytes + hash_digits) {
+    refuse_damaged(subject, size > bytes.size() ? "it is cut short" : "it is longer than it says");
+  }
+  const std::string_view hashed = bytes.substr(0, size - hash_digits);
+  if (hash_of(hashed).hex() != bytes.substr(hashed.size())) {
+    refuse_damaged(subject, "its checksum is wrong");
+  }
+  BundledKernels kernels;
+  for (Reader reader(hashed.substr(header_bytes), subject); !reader.is_done();) {
+    BundledKernel kernel;
+    for (const auto field : fields) {
+      kernel.*field = reader.text();
+    }
+    kernels.push_back(std::make_shared<const BundledKernel>(std::move(kernel)));
+  }
+  return kernels;
 }
 
-Bundle Bundle::read(const std::string& path) {
+BundledKernels read_bundle(const std::string& path) {
   const std::string subject = "the bundle " + in_quotes(path);
-  Bundle bundle;
-  bundle.kernels_ = parse(read_file(path, subject), subject);
-  return bundle;
+  return parse_bundle(read_file(path, subject), subject);
 }
 
-}  // namespace variate
+}  // namespace variate::runtime

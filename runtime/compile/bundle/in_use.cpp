@@ -1,15 +1,15 @@
 #include "variate/runtime/compile/bundle/in_use.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
 #include <fmt/format.h>
 
 #include "variate/ir/support/suggest.hpp"
-#include "variate/runtime/compile/cache/cache.hpp"
-#include "variate/runtime/inspect/bundle.hpp"
+#include "variate/runtime/compile/bundle/file.hpp"
+#include "variate/runtime/compile/cache/tiered_cache.hpp"
+#include "variate/runtime/support/library_search.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -34,26 +34,12 @@ Bundles& named_bundles() {
   return all;
 }
 
-void add_kernels(const std::vector<Shared>& added) {
-  Bundles& all = named_bundles();
-  const std::scoped_lock lock(all.mutex);
-  all.is_in_use = true;
-  for (const Shared& kernel : added) {
-    Kernels& kernels = all.by_architecture[kernel->architecture];
-    kernels.by_hash.emplace(kernel->ir_hash, kernel);
-    if (!kernel->label.empty()) {
-      kernels.by_label.emplace(kernel->label, kernel);
-    }
-  }
-}
-
 bool use_environments_bundle() {
-  const char* path = std::getenv("VARIATE_BUNDLE");
-  if (path == nullptr || *path == '\0') {
-    return false;
+  const std::string path = variable("VARIATE_BUNDLE");
+  if (!path.empty()) {
+    use_bundled_kernels(read_bundle(path));
   }
-  use_bundle(Bundle::read(path));
-  return true;
+  return !path.empty();
 }
 
 Bundles& bundles() {
@@ -74,17 +60,34 @@ Shared find_kernel(const ir::Program& program, const std::string& architecture) 
 
 }  // namespace
 
+void use_bundled_kernels(const BundledKernels& added) {
+  Bundles& all = named_bundles();
+  const std::scoped_lock lock(all.mutex);
+  all.is_in_use = true;
+  for (const Shared& kernel : added) {
+    Kernels& kernels = all.by_architecture[kernel->architecture];
+    kernels.by_hash.emplace(kernel->ir_hash, kernel);
+    if (!kernel->label.empty()) {
+      kernels.by_label.emplace(kernel->label, kernel);
+    }
+  }
+}
+
 bool is_bundle_in_use() {
   return bundles().is_in_use;
 }
 
-bool bundles_have(std::string_view architecture) {
+std::optional<std::string> bundled_architecture(std::span<const std::string> runnable,
+                                                std::string_view device) {
+  if (!is_bundle_in_use()) {
+    return std::nullopt;
+  }
   const std::scoped_lock lock(bundles().mutex);
-  return bundles().by_architecture.contains(architecture);
-}
-
-void refuse_architecture(std::string_view device) {
-  const std::scoped_lock lock(bundles().mutex);
+  for (const std::string& architecture : runnable) {
+    if (bundles().by_architecture.contains(architecture)) {
+      return architecture;
+    }
+  }
   std::vector<std::string> held;
   for (const auto& [architecture, kernels] : bundles().by_architecture) {
     held.push_back(in_quotes(architecture));
@@ -95,24 +98,23 @@ void refuse_architecture(std::string_view device) {
                   held.empty() ? "nothing" : fmt::to_string(fmt::join(held, ", ")), device));
 }
 
-Shared find_in_bundles(const ir::Program& program, const std::string& architecture) {
-  if (!bundles_have(architecture)) {
-    refuse_architecture(architecture);
+std::optional<MachineCode> find_in_bundles(const ir::Program& program,
+                                           const std::string& architecture) {
+  if (!bundled_architecture({&architecture, 1}, architecture)) {
+    return std::nullopt;
   }
-  Shared kernel = find_kernel(program, architecture);
+  const Shared kernel = find_kernel(program, architecture);
   if (!kernel) {
     throw Error(
         fmt::format("the bundle lacks the kernel {} for {}; add its fill, with the same options "
                     "and shape, or run without a bundle, as a benchmark and the autotuner must",
                     in_quotes(program.name()), architecture));
   }
-  if (kernel->interface != interface_of(program)) {
-    throw Error(fmt::format("the bundle's kernel {} takes other arguments; make the bundle again",
-                            in_quotes(program.name())));
-  }
-  log_event({.name = program.name(), .source = kernel->ir_hash, .architecture = architecture},
-            "found in a bundle");
-  return kernel;
+  MachineCode code = code_of(kernel, program);
+  shared_cache().log(
+      {.name = program.name(), .source = kernel->ir_hash, .architecture = architecture},
+      "found in a bundle");
+  return code;
 }
 
 std::optional<std::string> complete_label(std::string_view start, std::string_view architecture) {
@@ -129,7 +131,3 @@ std::optional<std::string> complete_label(std::string_view start, std::string_vi
 }
 
 }  // namespace variate::runtime
-
-void variate::use_bundle(const Bundle& bundle) {
-  runtime::add_kernels(bundle.kernels_);
-}

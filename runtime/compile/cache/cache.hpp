@@ -9,8 +9,6 @@
 
 namespace variate::runtime {
 
-struct CacheSettings;
-
 /// All that decides what a compiler produces. Every field but `name` is part of the cache key.
 struct CompileRequest {
   std::string_view name;  ///< The kernel's name, for the log and for dumped sources.
@@ -28,16 +26,6 @@ using Binary = std::shared_ptr<const std::string>;
 /// through. Safe on any thread; threads that ask for the same binary share one compile.
 Binary compile_cached(const CompileRequest& request, const std::function<std::string()>& compile);
 
-/// Dumps and logs like that, for a compiler that yields nothing to cache.
-void compile_uncached(const CompileRequest& request, const std::function<void()>& compile);
-
-/// Tells VARIATE_LOG of a binary that came from elsewhere.
-void log_event(const CompileRequest& request, std::string_view event);
-
-/// Whether VARIATE_DUMP names a folder, and a way to write there if it does.
-bool is_dumping();
-void dump_file(const std::string& name, std::string_view text);
-
 /// How the requests so far were served.
 struct CacheCounters {
   std::uint64_t compiles = 0;
@@ -53,9 +41,6 @@ struct CacheStats {
 
 /// The counters of this process.
 CacheCounters cache_counters();
-
-/// What the environment said when the cache was first used.
-const CacheSettings& cache_settings();
 
 /// The folder of the disk cache. Empty if the environment names none.
 std::string cache_path();

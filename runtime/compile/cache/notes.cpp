@@ -3,9 +3,7 @@
 #include <unistd.h>
 
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/compile/cache/cache.hpp"
-#include "variate/runtime/compile/cache/disk_store.hpp"
-#include "variate/runtime/compile/cache/settings.hpp"
+#include "variate/runtime/compile/cache/tiered_cache.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -20,7 +18,7 @@ Digest key_of(std::string_view subject) {
 }  // namespace
 
 std::optional<std::string> read_note(std::string_view subject) {
-  const CacheSettings& settings = cache_settings();
+  const CacheSettings& settings = shared_cache().settings();
   if (settings.max_disk_bytes == 0 || access(settings.folder.c_str(), F_OK) != 0) {
     return std::nullopt;
   }
@@ -34,7 +32,7 @@ std::optional<std::string> read_note(std::string_view subject) {
 }
 
 bool write_note(std::string_view subject, std::string_view text) {
-  const CacheSettings& settings = cache_settings();
+  const CacheSettings& settings = shared_cache().settings();
   try {
     DiskStore(settings.folder, settings.max_disk_bytes).store(key_of(subject), text);
   } catch (const Error&) {

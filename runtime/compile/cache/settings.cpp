@@ -2,20 +2,15 @@
 
 #include <charconv>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "variate/ir/support/error.hpp"
+#include "variate/runtime/support/library_search.hpp"
 
 namespace variate::runtime {
 namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 /// Keeps a relative path from moving when the program changes its working folder.
 std::string pinned(const std::string& path) {

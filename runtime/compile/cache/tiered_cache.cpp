@@ -52,15 +52,10 @@ TieredCache::TieredCache(CacheSettings settings)
 
 void TieredCache::compile_uncached(const CompileRequest& request,
                                    const std::function<void()>& compile) const {
-  const Digest key = key_of(request);
-  dump(request, key);
+  dump(request, key_of(request));
   const Clock::time_point start = Clock::now();
   compile();
-  log(request, key, compiled_event(request, start));
-}
-
-void TieredCache::log(const CompileRequest& request, std::string_view event) const {
-  log(request, key_of(request), event);
+  log(request, compiled_event(request, start));
 }
 
 void TieredCache::dump(const CompileRequest& request, const Digest& key) const {
@@ -87,7 +82,7 @@ Binary TieredCache::get(const CompileRequest& request, const Compile& compile) {
   const Digest key = key_of(request);
   Binary binary = load_or_claim(key);
   if (binary) {
-    log(request, key, "found in memory");
+    log(request, "found in memory");
     return binary;
   }
   try {
@@ -104,7 +99,7 @@ Binary TieredCache::get(const CompileRequest& request, const Compile& compile) {
 Binary TieredCache::load_or_claim(const Digest& key) {
   std::unique_lock lock(mutex_);
   released_.wait(lock, [&] { return !claimed_.contains(key); });
-  Binary binary = memory_.load(key);
+  Binary binary = memory_.find(key).value_or(nullptr);
   if (binary) {
     ++counters_.memory_hits;
   } else {
@@ -118,7 +113,7 @@ void TieredCache::release(const Digest& key, const Binary& binary) {
   claimed_.erase(key);
   released_.notify_all();
   if (binary) {
-    memory_.store(key, binary);
+    memory_.add(key, binary, binary->size());
   }
 }
 
@@ -131,7 +126,7 @@ Binary TieredCache::load_or_compile(const CompileRequest& request, const Digest&
   use_disk([&] { binary = disk_.load(key); });
   if (binary) {
     count(&CacheCounters::disk_hits);
-    log(request, key, fmt::format("loaded from disk in {:.2f} ms", milliseconds_since(start)));
+    log(request, fmt::format("loaded from disk in {:.2f} ms", milliseconds_since(start)));
     return binary;
   }
 
@@ -142,7 +137,7 @@ Binary TieredCache::load_or_compile(const CompileRequest& request, const Digest&
   }
   binary = std::make_shared<const std::string>(compile());
   count(&CacheCounters::compiles);
-  log(request, key, compiled_event(request, start));
+  log(request, compiled_event(request, start));
   use_disk([&] { disk_.store(key, *binary); });
   return binary;
 }
@@ -172,10 +167,9 @@ void TieredCache::count(std::uint64_t CacheCounters::* counter) {
   ++(counters_.*counter);
 }
 
-void TieredCache::log(const CompileRequest& request, const Digest& key,
-                      std::string_view event) const {
+void TieredCache::log(const CompileRequest& request, std::string_view event) const {
   if (settings_.log) {
-    settings_.report(fmt::format("{}: {}", label(request, key), event));
+    settings_.report(fmt::format("{}: {}", label(request, key_of(request)), event));
   }
 }
 

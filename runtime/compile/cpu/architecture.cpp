@@ -55,9 +55,8 @@ codegen::llvm::Target target_of(const CpuArchitecture& architecture) {
   }
   // Two vectors a value hide each other's latency, which gains more than their spills cost.
   target.lanes = target.vector_bits / 32 * (target.vector_bits > 128 ? 2 : 1);
-  const bool arm = architecture.triple.starts_with("aarch64");
-  target.has_fma = arm || has(features, "fma");
-  target.has_f16_conversion = arm || has(features, "f16c");
+  target.has_fma = has(features, "fma");
+  target.has_f16_conversion = has(features, "f16c");
   return target;
 }
 

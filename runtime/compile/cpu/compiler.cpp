@@ -5,8 +5,8 @@
 #include "variate/ir/support/error.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/compile/cpu/llvm_api.hpp"
+#include "variate/runtime/compile/toolchain/llvm_lock.hpp"
 #include "variate/runtime/support/excerpt.hpp"
-#include "variate/runtime/support/llvm_lock.hpp"
 
 namespace variate::runtime {
 namespace {

@@ -20,8 +20,9 @@ constexpr u64 page_bytes = 4096;
 constexpr std::string_view far_jump{"\xff\x25\0\0\0\0", 6};
 
 [[noreturn]] void refuse(const std::string& reason) {
-  throw Error(
-      fmt::format("cannot load a kernel of the bundle, as {}; make the bundle again", reason));
+  throw Error(fmt::format(
+      "cannot load a compiled kernel, as {}; run 'variate cache clear', or make its bundle again",
+      reason));
 }
 
 template <class T>
@@ -125,12 +126,12 @@ LinkedImage::LinkedImage(std::string_view object) {
   }
 }
 
-std::uintptr_t LinkedImage::address(const char* function) const {
-  const auto found = functions_.find(function);
+std::byte* LinkedImage::address(std::string_view name) const {
+  const auto found = functions_.find(name);
   if (found == functions_.end()) {
     refuse("it lacks its function");
   }
-  return reinterpret_cast<std::uintptr_t>(pages_.get() + found->second);
+  return pages_.get() + found->second;
 }
 
 }  // namespace variate::runtime

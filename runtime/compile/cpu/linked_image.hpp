@@ -16,9 +16,16 @@ class LinkedImage {
   /// Throws an Error for anything else.
   explicit LinkedImage(std::string_view object);
 
-  std::uintptr_t address(const char* function) const;
+  /// The function of that name, which is valid while the image lives. Throws an Error if it is
+  /// absent.
+  template <class Function>
+  Function* function(std::string_view name) const {
+    return reinterpret_cast<Function*>(address(name));
+  }
 
  private:
+  std::byte* address(std::string_view name) const;
+
   std::shared_ptr<std::byte> pages_;
   std::map<std::string, u64, std::less<>> functions_;
 };

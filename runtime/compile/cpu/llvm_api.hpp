@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
+
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::runtime::llvm {
 
@@ -12,10 +13,7 @@ namespace variate::runtime::llvm {
 
 struct Context;
 struct DataLayout;
-struct Dylib;
 struct Failure;  ///< LLVMErrorRef. Null is success.
-struct Jit;
-struct JitBuilder;
 struct MemoryBuffer;
 struct Module;
 struct PassOptions;
@@ -34,50 +32,53 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 struct Api {
+  explicit Api(SharedLibrary loaded);
+
+  SharedLibrary library;
   std::string version;  ///< "19.1.7"
 
-  void (*dispose_message)(char*);
-  char* (*get_error_message)(Failure*);
-  void (*dispose_error_message)(char*);
+  void (*dispose_message)(char*) = library["LLVMDisposeMessage"];
+  char* (*get_error_message)(Failure*) = library["LLVMGetErrorMessage"];
+  void (*dispose_error_message)(char*) = library["LLVMDisposeErrorMessage"];
 
-  char* (*get_default_target_triple)();
-  char* (*get_host_cpu_name)();
-  char* (*get_host_cpu_features)();
-  Failed (*get_target_from_triple)(const char* triple, Target**, char** message);
+  char* (*get_default_target_triple)() = library["LLVMGetDefaultTargetTriple"];
+  char* (*get_host_cpu_name)() = library["LLVMGetHostCPUName"];
+  char* (*get_host_cpu_features)() = library["LLVMGetHostCPUFeatures"];
+  Failed (*get_target_from_triple)(const char* triple, Target**,
+                                   char** message) = library["LLVMGetTargetFromTriple"];
   TargetMachine* (*create_target_machine)(Target*, const char* triple, const char* cpu,
-                                          const char* features, OptLevel, Relocation, CodeModel);
-  void (*set_target_machine_asm_verbosity)(TargetMachine*, int is_verbose);
-  void (*dispose_target_machine)(TargetMachine*);
-  DataLayout* (*create_target_data_layout)(TargetMachine*);
-  void (*dispose_target_data)(DataLayout*);
+                                          const char* features, OptLevel, Relocation,
+                                          CodeModel) = library["LLVMCreateTargetMachine"];
+  void (*set_target_machine_asm_verbosity)(TargetMachine*, int is_verbose) =
+      library["LLVMSetTargetMachineAsmVerbosity"];
+  void (*dispose_target_machine)(TargetMachine*) = library["LLVMDisposeTargetMachine"];
+  DataLayout* (*create_target_data_layout)(TargetMachine*) = library["LLVMCreateTargetDataLayout"];
+  void (*dispose_target_data)(DataLayout*) = library["LLVMDisposeTargetData"];
   Failed (*target_machine_emit_to_memory_buffer)(TargetMachine*, Module*, FileType, char** message,
-                                                 MemoryBuffer**);
+                                                 MemoryBuffer**) =
+      library["LLVMTargetMachineEmitToMemoryBuffer"];
 
   MemoryBuffer* (*create_memory_buffer_with_memory_range_copy)(const char* bytes, std::size_t size,
-                                                               const char* name);
-  const char* (*get_buffer_start)(MemoryBuffer*);
-  std::size_t (*get_buffer_size)(MemoryBuffer*);
-  void (*dispose_memory_buffer)(MemoryBuffer*);
+                                                               const char* name) =
+      library["LLVMCreateMemoryBufferWithMemoryRangeCopy"];
+  const char* (*get_buffer_start)(MemoryBuffer*) = library["LLVMGetBufferStart"];
+  std::size_t (*get_buffer_size)(MemoryBuffer*) = library["LLVMGetBufferSize"];
+  void (*dispose_memory_buffer)(MemoryBuffer*) = library["LLVMDisposeMemoryBuffer"];
 
-  Context* (*context_create)();
-  void (*context_dispose)(Context*);
+  Context* (*context_create)() = library["LLVMContextCreate"];
+  void (*context_dispose)(Context*) = library["LLVMContextDispose"];
   /// Takes over the buffer.
-  Failed (*parse_ir_in_context)(Context*, MemoryBuffer*, Module**, char** message);
-  Failed (*verify_module)(Module*, VerifierAction, char** message);
-  void (*set_target)(Module*, const char* triple);
-  void (*set_module_data_layout)(Module*, DataLayout*);
-  void (*dispose_module)(Module*);
+  Failed (*parse_ir_in_context)(Context*, MemoryBuffer*, Module**,
+                                char** message) = library["LLVMParseIRInContext"];
+  Failed (*verify_module)(Module*, VerifierAction, char** message) = library["LLVMVerifyModule"];
+  void (*set_target)(Module*, const char* triple) = library["LLVMSetTarget"];
+  void (*set_module_data_layout)(Module*, DataLayout*) = library["LLVMSetModuleDataLayout"];
+  void (*dispose_module)(Module*) = library["LLVMDisposeModule"];
 
-  PassOptions* (*create_pass_builder_options)();
-  void (*dispose_pass_builder_options)(PassOptions*);
-  Failure* (*run_passes)(Module*, const char* passes, TargetMachine*, PassOptions*);
-
-  Failure* (*orc_create_lljit)(Jit**, JitBuilder*);
-  Failure* (*orc_dispose_lljit)(Jit*);
-  Dylib* (*orc_lljit_get_main_jit_dylib)(Jit*);
-  /// Takes over the buffer.
-  Failure* (*orc_lljit_add_object_file)(Jit*, Dylib*, MemoryBuffer*);
-  Failure* (*orc_lljit_lookup)(Jit*, std::uint64_t* address, const char* name);
+  PassOptions* (*create_pass_builder_options)() = library["LLVMCreatePassBuilderOptions"];
+  void (*dispose_pass_builder_options)(PassOptions*) = library["LLVMDisposePassBuilderOptions"];
+  Failure* (*run_passes)(Module*, const char* passes, TargetMachine*,
+                         PassOptions*) = library["LLVMRunPasses"];
 
   /// Copies a string that LLVM allocated, and frees it.
   std::string take(char* message) const;

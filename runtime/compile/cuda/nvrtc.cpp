@@ -6,11 +6,12 @@
 #include <fmt/core.h>
 
 #include "variate/runtime/compile/cuda/nvrtc_copies.hpp"
+#include "variate/runtime/compile/toolchain/toolchain.hpp"
 
 namespace variate::runtime::nvrtc {
 namespace {
 
-std::vector<std::string> options_for(const Copy& copy, const Job& job) {
+std::vector<std::string> options_for(const Copy& copy, const RtcJob& job) {
   std::vector<std::string> options = {
       "--gpu-architecture=" + job.architecture,
       "--std=c++17",
@@ -32,14 +33,14 @@ std::vector<std::string> options_for(const Copy& copy, const Job& job) {
   return options;
 }
 
-std::string compile(const Copy& copy, const Job& job, const std::vector<std::string>& options,
+std::string compile(const Copy& copy, const RtcJob& job, const std::vector<std::string>& options,
                     const char* output, std::string* log = nullptr) {
   return copy.compiler.compile(job.name, job.source, "kernel.cu", options, output, log);
 }
 
 }  // namespace
 
-Binary compile_to_cubin(const Job& job) {
+Binary compile_to_cubin(const RtcJob& job) {
   const Copy& copy = copy_for(job.architecture);
   const CompileRequest request{.name = job.name,
                                .source = job.source,
@@ -50,18 +51,22 @@ Binary compile_to_cubin(const Job& job) {
   return compile_cached(request, [&] { return compile(copy, job, request.options, "CUBIN"); });
 }
 
-Report compile_with_report(const Job& job) {
+KernelStats stats(const RtcJob& job) {
   const Copy& copy = copy_for(job.architecture);
   std::vector<std::string> options = options_for(copy, job);
   options.emplace_back("--ptxas-options=--verbose");
-  Report report{.compiler = copy.identity()};
-  report.cubin = compile(copy, job, options, "CUBIN", &report.log);
-  return report;
+  std::string log;
+  const std::string cubin = compile(copy, job, options, "CUBIN", &log);
+  return {.compiler = copy.identity(),
+          .architecture = job.architecture,
+          .registers = sum_before(log, " registers"),
+          .spill_bytes = sum_before(log, " bytes spill stores"),
+          .code_bytes = code_bytes(cubin)};
 }
 
-std::string compile_to_ptx(const Job& job) {
+std::string compile_to_ptx(const RtcJob& job) {
   const Copy& copy = copy_for(job.architecture);
-  return stream_gpu::without_terminator(compile(copy, job, options_for(copy, job), "PTX"));
+  return without_terminator(compile(copy, job, options_for(copy, job), "PTX"));
 }
 
 }  // namespace variate::runtime::nvrtc

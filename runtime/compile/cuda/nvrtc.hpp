@@ -1,35 +1,22 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "variate/runtime/compile/cache/cache.hpp"
+#include "variate/runtime/compile/toolchain/kernel_stats.hpp"
+#include "variate/runtime/compile/toolchain/rtc.hpp"
 
 /// NVIDIA's run-time compiler. It needs no GPU. Each function throws an Error that says what to
 /// install if the compiler is missing.
 namespace variate::runtime::nvrtc {
 
-struct Job {
-  std::string_view name;
-  std::string_view source;
-  std::string architecture;  ///< "sm_90". An unknown one is an InputError.
-  bool fast_math = false;    ///< Allows contraction, and approximate division and square roots.
-};
-
-struct Report {
-  std::string compiler;  ///< "NVRTC 13.0".
-  std::string cubin;
-  /// What the assembler says of its registers and spills.
-  std::string log;
-};
-
 /// Machine code, through the cache.
-Binary compile_to_cubin(const Job& job);
+Binary compile_to_cubin(const RtcJob& job);
 
-/// Machine code, compiled anew.
-Report compile_with_report(const Job& job);
+/// Compiles past the cache, since the numbers come from the assembler's log.
+KernelStats stats(const RtcJob& job);
 
 /// PTX text, for reading.
-std::string compile_to_ptx(const Job& job);
+std::string compile_to_ptx(const RtcJob& job);
 
 }  // namespace variate::runtime::nvrtc

@@ -37,8 +37,7 @@ Folders folders() {
       all.insert(all.end(), {root / "lib64", root / "lib"});
     }
   }
-  all.emplace_back();
-  std::ranges::copy(environment_folders(), std::back_inserter(all));
+  std::ranges::copy(usual_folders(), std::back_inserter(all));
   for (const Path& packages : package_folders()) {
     all.insert(all.end(), {packages / "nvidia/cu13/lib", packages / "nvidia/cuda_nvrtc/lib"});
   }
@@ -51,8 +50,7 @@ Folders folders() {
 
 std::vector<std::string> candidates() {
   const std::vector<std::string> names = {"libnvrtc.so.13", "libnvrtc.so.12"};
-  std::vector<std::string> files;
-  std::ranges::copy_if(names, std::back_inserter(files), SharedLibrary::is_loaded);
+  std::vector<std::string> files = already_loaded(names);
   std::ranges::copy(files_in(folders(), names), std::back_inserter(files));
   return files;
 }
@@ -61,7 +59,7 @@ const Copy& read_copy(const SharedLibrary& library) {
   if (const auto known = copies().by_path.find(library.path()); known != copies().by_path.end()) {
     return known->second;
   }
-  Copy copy{stream_gpu::Rtc(library, "NVRTC", "nvrtc")};
+  Copy copy{Rtc(library, "NVRTC", "nvrtc")};
   library.get<Result(int*, int*)>("nvrtcVersion")(&copy.major, &copy.minor);
   int count = 0;
   library.get<Result(int*)>("nvrtcGetNumSupportedArchs")(&count);

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "variate/runtime/compile/rtc.hpp"
+#include "variate/runtime/compile/toolchain/rtc.hpp"
 
 /// A machine often has several copies of NVRTC, and no one of them suits every GPU and driver.
 namespace variate::runtime::nvrtc {
 
 struct Copy {
-  stream_gpu::Rtc compiler;
+  Rtc compiler;
   int major = 0;
   int minor = 0;
   /// The compute capabilities that it can compile for: 75, 80, ...

@@ -38,13 +38,10 @@ SharedLibrary load(const std::string& hiprtc_file) {
   folders.insert(folders.begin(), beside);
   std::vector<std::string> files = files_in(folders, names);
   files.insert(files.begin() + std::ssize(names), beside / stem);  // As in PyTorch's wheels.
-  if (const auto loaded = std::ranges::find_if(names, SharedLibrary::is_loaded);
-      loaded != names.end()) {
-    files = {*loaded};
-  }
-  return {"AMD's code object manager", files, "install it beside " + hiprtc_file,
-          [&](const SharedLibrary& /*library*/) {
-            return std::ranges::any_of(names, SharedLibrary::is_loaded) ? "" : "is not " + names[0];
+  const std::vector<std::string> loaded = already_loaded(names);
+  return {"AMD's code object manager", loaded.empty() ? files : loaded,
+          "install it beside " + hiprtc_file, [&](const SharedLibrary& /*library*/) {
+            return already_loaded(names).empty() ? "is not " + names[0] : "";
           }};
 }
 

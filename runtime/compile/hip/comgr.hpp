@@ -17,8 +17,6 @@ class Comgr {
   /// The one that the hiprtc in this file will use.
   explicit Comgr(const std::string& hiprtc_file);
 
-  const SharedLibrary& library() const { return library_; }
-
   bool is_from_before_rocm_6_2() const;
 
   /// Without features: "gfx90a".
@@ -26,6 +24,9 @@ class Comgr {
 
   /// Throws an InputError unless it is one of those, with features that it has: "gfx90a:xnack-".
   void check_architecture(std::string_view architecture) const;
+
+  /// The instructions in a code object, as text.
+  std::string disassemble(std::string_view code_object, std::string_view architecture) const;
 
  private:
   SharedLibrary library_;

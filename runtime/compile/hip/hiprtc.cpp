@@ -13,8 +13,7 @@
 #include "variate/ir/support/error.hpp"
 #include "variate/runtime/compile/hip/rocm.hpp"
 #include "variate/runtime/compile/hip/trial.hpp"
-#include "variate/runtime/compile/rtc.hpp"
-#include "variate/runtime/support/llvm_lock.hpp"
+#include "variate/runtime/compile/toolchain/llvm_lock.hpp"
 
 namespace variate::runtime::hiprtc {
 namespace {
@@ -23,7 +22,7 @@ namespace {
 constexpr const char* no_header = "--hiprtc-no-builtin-header";
 
 struct Api {
-  stream_gpu::Rtc compiler;
+  Rtc compiler;
   std::string path;
   std::string identity;
   hip::Comgr comgr;
@@ -51,14 +50,14 @@ void check_temporary_room(std::string_view source) {
 /// Some builds for ROCm 6.0 and 6.1, as conda-forge's, end the process at any compile.
 void check_survival(const Api& api) {
   check_temporary_room("");
-  const std::optional<std::string> words = hip::last_words_of([&] {
+  const std::optional<std::string> crash = hip::crash_message_of([&] {
     api.compiler.compile("trial", "__attribute__((global)) void trial() {}", "trial.hip",
                          {"--offload-arch=gfx90a"}, "Code");
   });
-  if (words) {
+  if (crash) {
     throw Error(
         fmt::format("the hiprtc at {} crashes on any kernel ({}); install ROCm 6.3 or later",
-                    api.path, *words));
+                    api.path, *crash));
   }
 }
 
@@ -76,7 +75,7 @@ Api load_api() {
   int major = 0;
   int minor = 0;
   library.get<int(int*, int*)>("hiprtcVersion")(&major, &minor);
-  Api api{stream_gpu::Rtc(library, "hiprtc", "hiprtc"), file,
+  Api api{Rtc(library, "hiprtc", "hiprtc"), file,
           fmt::format("hiprtc {}.{} ({}, {} bytes)", major, minor, file.filename().string(),
                       std::filesystem::file_size(file, error)),
           hip::Comgr(file)};
@@ -91,7 +90,7 @@ const Api& api() {
   return *loaded;
 }
 
-std::vector<std::string> options_for(const Job& job) {
+std::vector<std::string> options_for(const RtcJob& job) {
   comgr().check_architecture(job.architecture);
   return {"--offload-arch=" + job.architecture,
           "-std=c++17",
@@ -102,7 +101,7 @@ std::vector<std::string> options_for(const Job& job) {
           fmt::format("-f{}hip-fp32-correctly-rounded-divide-sqrt", job.fast_math ? "no-" : "")};
 }
 
-std::string run_hiprtc(const Job& job, const std::vector<std::string>& options) {
+std::string run_hiprtc(const RtcJob& job, const std::vector<std::string>& options) {
   check_temporary_room(job.source);
   const auto compile_with = [&](std::vector<std::string> more) {
     more.insert(more.begin(), options.begin(), options.end());
@@ -140,7 +139,7 @@ const hip::Comgr& comgr() {
   return api().comgr;
 }
 
-Binary compile(const Job& job) {
+Binary compile(const RtcJob& job) {
   const CompileRequest request{.name = job.name,
                                .source = job.source,
                                .compiler = api().identity,

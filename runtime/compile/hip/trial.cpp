@@ -39,7 +39,7 @@ constexpr char survived = '\0';
 
 }  // namespace
 
-std::optional<std::string> last_words_of(const std::function<void()>& work) {
+std::optional<std::string> crash_message_of(const std::function<void()>& work) {
   std::array ends = {-1, -1};
   const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   const int failure = errno;

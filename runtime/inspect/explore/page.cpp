@@ -3,32 +3,27 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <ranges>
+#include <set>
+
+#include <nlohmann/json.hpp>
 
 #include "variate/ir/support/float_mode.hpp"
-#include "variate/runtime/compile/targets.hpp"
-#include "variate/runtime/inspect/explore/launches.hpp"
 #include "variate/runtime/inspect/explore/pack.hpp"
 #include "variate/runtime/inspect/explore/statements.hpp"
+#include "variate/runtime/inspect/export/manifest.hpp"
 #include "variate/runtime/inspect/inspect.hpp"
 #include "variate/runtime/inspect/web/assets.hpp"
 
-namespace variate::runtime {
+namespace variate {
+namespace runtime {
 namespace {
 
 constexpr std::array brief_targets = {Target::wgsl, Target::cuda, Target::hip,
                                       Target::spirv_assembly, Target::ir};
 /// These have every call inlined.
 constexpr std::array long_targets = {Target::ptx, Target::amdgcn, Target::llvm, Target::assembly};
-
-Json pairs_of(const std::vector<std::pair<std::string, std::string>>& pairs) {
-  std::vector<Json> items;
-  items.reserve(pairs.size());
-  for (const auto& [name, value] : pairs) {
-    items.push_back(Json::array({name, value}));
-  }
-  return Json::array(items);
-}
 
 /// What `make` returns, or else why there is no such thing.
 Json or_problem(const std::function<Json()>& make) {
@@ -37,22 +32,55 @@ Json or_problem(const std::function<Json()>& make) {
   } catch (const InternalError&) {
     throw;
   } catch (const Error& error) {
-    return Json::object({{"problem", error.what()}});
+    return {{"problem", error.what()}};
   }
 }
 
-/// Each line is its text, and then the numbers of its statements.
+/// Each line is its text, followed by the numbers of its statements.
 Json describe_listing(const Listing& listing, Statements& statements) {
-  std::vector<Json> lines;
-  lines.reserve(listing.size());
+  Json lines = Json::array();
   for (const ListedLine& line : listing) {
-    std::vector<Json> items = {line.text};
+    lines.push_back(Json::array({line.text}));
     for (const Origin& origin : line.origins) {
-      items.emplace_back(statements.number_of(origin));
+      lines.back().push_back(statements.number_of(origin));
     }
-    lines.push_back(Json::array(std::move(items)));
   }
-  return Json::object({{"lines", Json::array(std::move(lines))}});
+  return {{"lines", std::move(lines)}};
+}
+
+/// Memory gets its contents only where it is first used. After that, kernels may have changed them.
+Json describe_argument(const ir::Parameter& parameter, const RecordedArgument& argument,
+                       std::set<u64>& used_memory) {
+  if (!parameter.is_buffer()) {
+    return std::to_string(argument.bits);
+  }
+  const bool is_new = used_memory.insert(argument.memory).second;
+  return {{"memory", argument.memory},
+          {"offset", argument.offset},
+          {"size", argument.bits},
+          {"base64", is_new ? base64(argument.bytes) : ""}};
+}
+
+/// What `replay` of web/replay.js takes. Throws an InputError if WGSL cannot express a kernel.
+Json describe_launches(const std::vector<RecordedLaunch>& launches) {
+  std::map<const ir::Program*, u64> numbers;
+  std::set<u64> used_memory;
+  Json kernels = Json::array();
+  Json described = Json::array();
+  for (const RecordedLaunch& launch : launches) {
+    const ir::Program& program = launch.kernel.program();
+    if (numbers.try_emplace(&program, kernels.size()).second) {
+      kernels.push_back(web_kernel({launch.kernel}, WebUse::page));
+    }
+    Json given = Json::array();
+    for (std::size_t k = 0; k < launch.arguments.size(); ++k) {
+      given.push_back(describe_argument(program.parameters[k], launch.arguments[k], used_memory));
+    }
+    described.push_back({{"kernel", numbers.at(&program)},
+                         {"invocations", launch.workgroups * program.workgroup_size},
+                         {"given", std::move(given)}});
+  }
+  return {{"kernels", std::move(kernels)}, {"launches", std::move(described)}};
 }
 
 Json describe_variant(const PageVariant& variant, Statements& statements) {
@@ -61,20 +89,18 @@ Json describe_variant(const PageVariant& variant, Statements& statements) {
     return or_problem(
         [&] { return describe_listing(emit_listing(variant.kernel, target), statements); });
   };
-  std::vector<Json::Member> listings;
-  listings.reserve(brief_targets.size() + long_targets.size());
+  Json listings;
   for (const Target target : brief_targets) {
-    listings.emplace_back(name_of(target), listing_for(target));
+    listings[name_of(target)] = listing_for(target);
   }
   for (const Target target : long_targets) {
-    listings.emplace_back(name_of(target),
-                          variant.reason_for_brevity.empty()
-                              ? listing_for(target)
-                              : Json::object({{"problem", variant.reason_for_brevity}}));
+    listings[name_of(target)] = variant.reason_for_brevity.empty()
+                                    ? listing_for(target)
+                                    : Json{{"problem", variant.reason_for_brevity}};
   }
-  return Json::object({{"settings", pairs_of(variant.settings)},
-                       {"listings", Json::object(std::move(listings))},
-                       {"work", or_problem([&] { return describe_launches(variant.launches); })}});
+  return {{"settings", variant.settings},
+          {"listings", std::move(listings)},
+          {"work", or_problem([&] { return describe_launches(variant.launches); })}};
 }
 
 void check_settings(const Page& page) {
@@ -88,21 +114,19 @@ void check_settings(const Page& page) {
 
 Json data_of(const Page& page) {
   Statements statements;
-  std::vector<Json> variants;
-  variants.reserve(page.variants.size());
+  Json json = {{"title", page.title}, {"summary", page.summary}, {"facts", page.facts}};
   for (const PageVariant& variant : page.variants) {
-    variants.push_back(describe_variant(variant, statements));
+    json["variants"].push_back(describe_variant(variant, statements));
   }
-  std::vector<Json::Member> members = {{"title", page.title},
-                                       {"summary", page.summary},
-                                       {"facts", pairs_of(page.facts)},
-                                       {"variants", Json::array(std::move(variants))},
-                                       {"statements", statements.describe()}};
+  json["statements"] = Json::array();
+  for (const Statements::Quote& quote : statements.quotes()) {
+    json["statements"].push_back({{"place", quote.place}, {"text", quote.text}});
+  }
   if (page.samples) {
-    members.emplace_back("samples", Json::object({{"dtype", name_of(page.samples->dtype)},
-                                                  {"base64", base64(page.samples->bytes)}}));
+    json["samples"] = {{"dtype", name_of(page.samples->dtype)},
+                       {"base64", base64(page.samples->bytes)}};
   }
-  return Json::object(std::move(members));
+  return json;
 }
 
 /// The modules as one, in which each sees what the earlier ones export.
@@ -129,9 +153,26 @@ std::string html_of(const Page& page) {
   // From the end backwards, so that no tag is looked for in what was put in.
   std::string html(web::asset("page.html"));
   insert_after(html, R"(<script type="module">)", script());
-  insert_after(html, R"(<script id="data" type="text/plain">)", pack(data_of(page).compact()));
+  insert_after(html, R"(<script id="data" type="text/plain">)", pack(to_text(data_of(page), -1)));
   insert_after(html, "<style>", web::asset("page.css"));
   return html;
 }
 
-}  // namespace variate::runtime
+}  // namespace runtime
+
+std::string explore(const Kernel& kernel) {
+  return explore(std::vector<KernelVariant>{{{}, kernel}});
+}
+
+std::string explore(const std::vector<KernelVariant>& variants) {
+  if (variants.empty()) {
+    throw InputError("there is no kernel to explore; give one variant or more");
+  }
+  runtime::Page page{.title = variants.front().kernel.program().name()};
+  for (const KernelVariant& variant : variants) {
+    page.variants.push_back({variant});
+  }
+  return runtime::html_of(page);
+}
+
+}  // namespace variate

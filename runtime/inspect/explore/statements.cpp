@@ -112,18 +112,17 @@ u64 Statements::number_of(const Origin& origin) {
   return numbers_.try_emplace(origin, numbers_.size()).first->second;
 }
 
-Json Statements::describe() const {
+std::vector<Statements::Quote> Statements::quotes() const {
   std::map<std::string, std::vector<std::string>> sources;
-  std::vector<Json> all(numbers_.size(), "");
+  std::vector<Quote> all(numbers_.size());
   for (const auto& [origin, number] : numbers_) {
     const auto [source, is_new] = sources.try_emplace(origin.file);
     if (is_new) {
       source->second = unindented_lines(text_of(origin.file));
     }
-    all[number] = Json::object(
-        {{"place", origin.brief()}, {"text", statement_at(source->second, origin.line)}});
+    all[number] = {origin.brief(), statement_at(source->second, origin.line)};
   }
-  return Json::array(std::move(all));
+  return all;
 }
 
 std::string Statements::text_of(const std::string& file) const {

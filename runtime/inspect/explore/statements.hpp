@@ -4,22 +4,28 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "variate/ir/core/program.hpp"
 #include "variate/ir/text/listing.hpp"
-#include "variate/runtime/support/json.hpp"
 
 namespace variate::runtime {
 
 /// The C++ statements that a page's listings lead back to.
 class Statements {
  public:
+  struct Quote {
+    std::string place;
+    /// Empty if the file cannot be found.
+    std::string text;
+  };
+
   /// Notes the files that a kernel was written in.
   void add_files(const ir::Program& program);
   u64 number_of(const Origin& origin);
 
-  /// By their numbers. Each has its place, and its text unless its file is not to be found.
-  Json describe() const;
+  /// The statements, in the order of their numbers.
+  std::vector<Quote> quotes() const;
 
  private:
   std::string text_of(const std::string& file) const;

@@ -5,12 +5,7 @@
 
 namespace variate::runtime {
 
-/// One target's files, named as yet by their endings alone, and what the JSON file is to say.
-struct TargetFiles {
-  std::vector<ExportedFile> files;
-  TargetLayout layout;
-};
-
+/// What `export_kernel` does, for a kernel whose launch may be known too.
 std::vector<ExportedFile> export_files(const Exported& exported, Target target,
                                        std::string_view architecture);
 

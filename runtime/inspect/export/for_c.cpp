@@ -6,15 +6,12 @@
 #include <fmt/format.h>
 
 #include "variate/codegen/c_like/writer.hpp"
-#include "variate/codegen/llvm/emit.hpp"
-#include "variate/runtime/compile/cpu/compiler.hpp"
 #include "variate/runtime/inspect/export/c_forms.hpp"
 
 namespace variate::runtime {
 namespace {
 
 using codegen::Writer;
-using codegen::llvm::KernelArgument;
 
 constexpr const char* declarations = R"(#pragma once
 
@@ -211,40 +208,17 @@ class Wrapper {
   std::vector<std::size_t> tables_;
 };
 
-std::vector<ArgumentField> fields_of(const ir::Program& program) {
-  std::vector<ArgumentField> fields;
-  for (std::size_t k = 0; k < program.parameters.size(); ++k) {
-    const u64 start = k * sizeof(KernelArgument);
-    const bool is_buffer = program.parameters[k].is_buffer();
-    fields.push_back({is_buffer ? "size" : "value", k, start, sizeof(u64)});
-    fields.push_back({is_buffer ? "address" : "zero", k, start + sizeof(u64), sizeof(void*)});
-  }
-  return fields;
-}
-
 }  // namespace
 
-TargetFiles for_c(const Exported& exported, std::string_view architecture) {
-  const ir::Program& program = exported.program();
-  const CpuArchitecture cpu = cpu_architecture(architecture);
-  const std::string name = "variate_" + exported.stem();
-  const std::string symbol = name + "_workgroups";
-  const std::string source = codegen::llvm::emit(program, cpu.target, ir::Tags::off, symbol);
-
+std::string c_header(const Exported& exported, const Package& package) {
   Writer comments;
   Writer function;
-  write_comments(exported, cpu.name, comments);
-  Wrapper(exported).write(name, symbol, function);
+  write_comments(exported, package.architecture, comments);
+  Wrapper(exported).write("variate_" + exported.stem(), package.entry_point, function);
   const auto is_derived = [](const Supply& supply) { return supply.derivation.has_value(); };
   const std::string forms =
       std::ranges::any_of(exported.supplies, is_derived) ? c::form_functions() : "";
-  return {{{".o", *compile_to_object(program.name(), source, cpu)},
-           {".h", comments.text() + fmt::format(declarations, symbol) + forms + function.text()}},
-          {.target = "cpu",
-           .architecture = cpu.name,
-           .entry_point = symbol,
-           .passed_as = "array",
-           .fields = fields_of(program)}};
+  return comments.text() + fmt::format(declarations, package.entry_point) + forms + function.text();
 }
 
 }  // namespace variate::runtime

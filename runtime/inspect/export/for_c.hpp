@@ -1,10 +1,10 @@
 #pragma once
 
-#include "variate/runtime/inspect/export/files.hpp"
+#include "variate/runtime/inspect/export/manifest.hpp"
 
 namespace variate::runtime {
 
-/// An object file, and a header for C and C++.
-TargetFiles for_c(const Exported& exported, std::string_view architecture);
+/// A header for C and C++ that calls the package's object file.
+std::string c_header(const Exported& exported, const Package& package);
 
 }  // namespace variate::runtime

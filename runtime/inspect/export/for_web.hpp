@@ -1,15 +1,12 @@
 #pragma once
 
-#include "variate/runtime/inspect/export/files.hpp"
+#include <string>
+
+#include "variate/runtime/inspect/export/manifest.hpp"
 
 namespace variate::runtime {
 
-/// WGSL, and a JavaScript module that runs it.
-TargetFiles for_web(const Exported& exported, std::string_view architecture);
-
-/// What `loadKernel` of web/launch.js takes: the manifest, and WGSL for GPUs and for any device.
-/// `is_standalone` is as in WgslOptions, and `encode` makes a source into JSON.
-Json web_kernel(const Exported& exported, bool is_standalone,
-                const std::function<Json(const std::string&)>& encode);
+/// A JavaScript module that holds the kernel's WGSL, and runs it on WebGPU.
+std::string javascript_module(const Exported& exported);
 
 }  // namespace variate::runtime

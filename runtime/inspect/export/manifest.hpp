@@ -3,8 +3,9 @@
 #include <optional>
 
 #include "variate/ir/core/program.hpp"
+#include "variate/runtime/compile/toolchain/package.hpp"
+#include "variate/runtime/inspect/export/json.hpp"
 #include "variate/runtime/inspect/recording.hpp"
-#include "variate/runtime/support/json.hpp"
 
 namespace variate::runtime {
 
@@ -62,28 +63,15 @@ struct Exported {
   bool is_grid_parameter(std::size_t parameter) const;
 };
 
-/// Some bytes of what a launch passes.
-struct ArgumentField {
-  /// "value", "address", "size", "offset", "workgroups", "first_workgroup" or "zero".
-  std::string holds;
-  std::optional<std::size_t> parameter;
-  u64 offset = 0;
-  u64 bytes = 0;
-};
+/// The export's JSON file.
+std::string manifest_text(const Exported& exported, const Package& package);
 
-/// What differs among targets.
-struct TargetLayout {
-  std::string target;
-  std::string architecture = {};
-  std::string entry_point;
-  std::vector<std::string> files = {};
-  std::vector<std::string> compiler_flags = {};
-  /// How the fields reach the kernel, as in "uniform_buffer".
-  std::string passed_as;
-  std::vector<ArgumentField> fields = {};
-  std::vector<Json> bindings = {};
-};
+/// Who reads a kernel's WGSL: an exported JavaScript module, or the explorer's page.
+enum class WebUse : u8 { module, page };
 
-Json manifest(const Exported& exported, const TargetLayout& layout);
+/// What `loadKernel` of web/launch.js takes: the manifest, WGSL for GPUs, and WGSL for any device.
+Json web_kernel(const Exported& exported, WebUse use);
+/// That as text, for a module.
+std::string web_kernel_text(const Exported& exported);
 
 }  // namespace variate::runtime

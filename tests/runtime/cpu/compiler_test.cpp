@@ -5,8 +5,10 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include "tests/runtime/conformance/random_program.hpp"
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/compile/cpu/loaded_object.hpp"
+#include "variate/runtime/compile/cpu/cpu_toolchain.hpp"
+#include "variate/runtime/compile/cpu/linked_image.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -19,7 +21,7 @@ define double @fused(double %x) nounwind {
 })";
 
 double run_fused(const Binary& object, double x) {
-  return LoadedObject(*object).function<double(double)>("fused")(x);
+  return LinkedImage(*object).function<double(double)>("fused")(x);
 }
 
 long resident_kilobytes() {
@@ -46,11 +48,20 @@ TEST_CASE("each architecture gets its own code") {
   CHECK(uses_fma("x86-64-v4"));
 }
 
-#ifdef __x86_64__
 TEST_CASE("loaded code can call the C library") {
   CHECK(run_fused(compile_to_object("fused", fused, cpu_architecture("x86-64")), 3) == 9.5);
 }
-#endif
+
+TEST_CASE("random programs link, for each level of x86-64") {
+  for (const char* level : {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}) {
+    for (u64 seed = 0; seed < 4; ++seed) {
+      CAPTURE(seed);
+      const MachineCode code =
+          cpu::toolchain().compile(test::random_program(seed).kernel.program(), level);
+      CHECK((LinkedImage(*code.binary).function<void()>(code.entry_point) != nullptr));
+    }
+  }
+}
 
 TEST_CASE("an unknown architecture, or one that the host lacks, is refused") {
   CHECK_THROWS_WITH_AS(cpu_architecture("pentium9"), doctest::Contains("x86-64-v3"), InputError);
@@ -64,7 +75,7 @@ TEST_CASE("an unknown architecture, or one that the host lacks, is refused") {
 TEST_CASE("bad source and bad objects are errors, not crashes") {
   CHECK_THROWS_WITH_AS(compile_to_object("bad", "define nonsense", cpu_architecture()),
                        doctest::Contains("nonsense"), InternalError);
-  CHECK_THROWS_AS(LoadedObject("not an object file"), Error);
+  CHECK_THROWS_AS(LinkedImage("not an object file"), Error);
 }
 
 /// Its own records are resident memory too.

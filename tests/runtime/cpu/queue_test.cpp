@@ -33,7 +33,7 @@ TEST_CASE("cpu queue: work keeps its order, even when there is more than fits") 
       const cpu_queue::Turn turn;
       order.push_back(k);
     } else {
-      cpu_queue::post([&order, k](const std::byte* /*luggage*/) { order.push_back(k); });
+      cpu_queue::post([&order, k](const std::byte* /*payload*/) { order.push_back(k); });
     }
   }
   cpu_queue::drain();

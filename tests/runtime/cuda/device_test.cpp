@@ -7,7 +7,7 @@
 #include <doctest/doctest.h>
 
 #include "variate/ir/front/front.hpp"
-#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/stream_gpu/memory.hpp"
 #include "variate/runtime/compile/cache/cache.hpp"
 #include "variate/runtime/support/shared_library.hpp"
@@ -18,7 +18,7 @@ namespace {
 using doctest::Contains;
 
 std::optional<Device> gpu() {
-  const DeviceInfo first = list_cuda().front();
+  const DeviceInfo first = list_devices("cuda").front();
   if (!first.problem.empty()) {
     MESSAGE("skipped: ", first.problem);
     return std::nullopt;
@@ -34,7 +34,7 @@ Kernel add_kernel() {
 }
 
 TEST_CASE("cuda device: opening one that cannot be used gives the reason that the list gives") {
-  const std::vector<DeviceInfo> devices = list_cuda();
+  const std::vector<DeviceInfo> devices = list_devices("cuda");
   if (devices.front().problem.empty()) {
     CHECK_THROWS_WITH_AS(Device::open("cuda:999"), Contains("the last is cuda:"), InputError);
   } else {

@@ -8,7 +8,7 @@
 #include "tests/runtime/cuda/nvrtc_present.hpp"
 #include "variate/codegen/cuda/prelude.hpp"
 #include "variate/ir/front/front.hpp"
-#include "variate/runtime/backends/cuda/devices.hpp"
+#include "variate/runtime/compile/cuda/cuda_toolchain.hpp"
 #include "variate/runtime/compile/emit.hpp"
 
 namespace variate::runtime {

@@ -6,7 +6,7 @@
 
 #include "tests/support/alone.hpp"
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/backends/cuda/devices.hpp"
+#include "variate/runtime/compile/cuda/cuda_toolchain.hpp"
 #include "variate/runtime/compile/cuda/nvrtc.hpp"
 #include "variate/runtime/support/shared_library.hpp"
 
@@ -27,9 +27,9 @@ int version_that_compiles(const std::string& architecture) {
 
 TEST_CASE("nvrtc copies: each GPU takes the first that knows it, also from a wheel") {
   if (is_alone_with_toolkit(VARIATE_STAND_INS "/venv")) {
-    CHECK(version_that_compiles(cuda::compiled_architecture(993, 13)) == 13);
-    CHECK(version_that_compiles(cuda::compiled_architecture(21, 13)) == 12);
-    CHECK(version_that_compiles(cuda::compiled_architecture(980, 13)) == 13);
+    CHECK(version_that_compiles(cuda::architecture_for(993, 13)) == 13);
+    CHECK(version_that_compiles(cuda::architecture_for(21, 13)) == 12);
+    CHECK(version_that_compiles(cuda::architecture_for(980, 13)) == 13);
   }
 }
 
@@ -43,10 +43,10 @@ TEST_CASE("nvrtc copies: with no GPU, the architecture picks one") {
 TEST_CASE("nvrtc copies: one that is newer than the driver is passed over, even after its use") {
   if (is_alone_with_toolkit(VARIATE_STAND_INS "/venv")) {
     CHECK(version_that_compiles("sm_990") == 13);
-    CHECK(version_that_compiles(cuda::compiled_architecture(990, 12)) == 12);
-    CHECK_THROWS_WITH_AS(cuda::compiled_architecture(980, 12),
+    CHECK(version_that_compiles(cuda::architecture_for(990, 12)) == 12);
+    CHECK_THROWS_WITH_AS(cuda::architecture_for(980, 12),
                          Contains("is NVRTC 13.99, and the driver is for CUDA 12"), Error);
-    CHECK_THROWS_WITH_AS(cuda::compiled_architecture(980, 12),
+    CHECK_THROWS_WITH_AS(cuda::architecture_for(980, 12),
                          Contains("is NVRTC 12.99, which cannot compile for this GPU"), Error);
   }
 }
@@ -58,7 +58,7 @@ TEST_CASE("nvrtc copies: the one that the process has loaded comes before the to
         {VARIATE_STAND_INS
          "/venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"},
         "");
-    CHECK(version_that_compiles(cuda::compiled_architecture(990, 13)) == 12);
+    CHECK(version_that_compiles(cuda::architecture_for(990, 13)) == 12);
   }
 }
 

@@ -5,11 +5,11 @@ namespace {
 
 using doctest::Contains;
 
-const nvrtc::Job arithmetic{.name = "arithmetic",
-                            .source = R"(extern "C" __global__ void arithmetic(float* x) {
+const RtcJob arithmetic{.name = "arithmetic",
+                        .source = R"(extern "C" __global__ void arithmetic(float* x) {
                                            x[0] = sqrtf(x[1] * x[2] + x[3]) / x[4];
                                          })",
-                            .architecture = "sm_90"};
+                        .architecture = "sm_90"};
 
 TEST_CASE("nvrtc: a cubin is an ELF file, and the second request is a hit") {
   if (!nvrtc_present()) {
@@ -31,7 +31,7 @@ TEST_CASE("nvrtc: exact math rounds each operation, and fast math may approximat
     CHECK(exact.c_str() == Contains(instruction));
   }
 
-  nvrtc::Job job = arithmetic;
+  RtcJob job = arithmetic;
   job.fast_math = true;
   const std::string fast = nvrtc::compile_to_ptx(job);
   for (const char* instruction : {"fma.rn.f32", "sqrt.approx.f32", "div.full.f32"}) {
@@ -43,7 +43,7 @@ TEST_CASE("nvrtc: errors list the known architectures and show the compiler's lo
   if (!nvrtc_present()) {
     return;
   }
-  nvrtc::Job job = arithmetic;
+  RtcJob job = arithmetic;
   job.architecture = "sm_9000";
   CHECK_THROWS_WITH_AS(nvrtc::compile_to_cubin(job), Contains("sm_80, sm_86"), InputError);
 

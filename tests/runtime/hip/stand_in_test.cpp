@@ -9,8 +9,8 @@
 #include "tests/runtime/replaced.hpp"
 #include "tests/support/alone.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/hip/driver.hpp"
-#include "variate/runtime/backends/hip/hip_backend.hpp"
 #include "variate/runtime/interop/dlpack.hpp"
 
 namespace variate::runtime {
@@ -36,7 +36,7 @@ std::size_t free_bytes() {
 
 TEST_SUITE("hip stand-in" * doctest::skip()) {
   TEST_CASE("hip device: each is listed, with the reason if it cannot be used") {
-    const std::vector<DeviceInfo> devices = list_hip();
+    const std::vector<DeviceInfo> devices = list_devices("hip");
     REQUIRE(devices.size() == 3);
     CHECK(devices[0].description == "Stand-in 0, 104 multiprocessors");
     CHECK(devices[0].architecture == "gfx90a");
@@ -163,8 +163,9 @@ TEST_SUITE("hip stand-in" * doctest::skip()) {
       return !x && free_bytes() == free;
     };
     CHECK(test::in_child(read_and_drop) == 0);
-    CHECK(test::in_child(
-              [] { return list_hip().front().problem.find("fork") != std::string::npos; }) == 0);
+    CHECK(test::in_child([] {
+            return list_devices("hip").front().problem.find("fork") != std::string::npos;
+          }) == 0);
   }
 
   TEST_CASE("hip device: awkward names and literals give the interpreter's results") {

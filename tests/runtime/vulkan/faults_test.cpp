@@ -5,6 +5,7 @@
 #include "tests/runtime/counter.hpp"
 #include "tests/runtime/replaced.hpp"
 #include "tests/runtime/vulkan/vulkan_device.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/vulkan/adapter.hpp"
 #include "variate/runtime/backends/vulkan/memory.hpp"
 #include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
@@ -106,7 +107,8 @@ TEST_CASE("vulkan faults: a listing that fails halfway is the device's problem")
                              *count = 1;
                              return devices == nullptr ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
                            });
-    CHECK(runtime::list_vulkan().front().problem.c_str() == Contains("could not list its devices"));
+    CHECK(runtime::list_devices("vulkan").front().problem.c_str() ==
+          Contains("could not list its devices"));
   }
 }
 
@@ -114,7 +116,7 @@ TEST_CASE("vulkan: a host's buffer may lie in the upper half of the address spac
   if (const std::optional<Device> device = vulkan_device()) {
     for (const u64 address : {u64{0x100000000}, u64{0xffff800100000040}}) {
       const AnyBuffer buffer = runtime::buffer_at(*device, address, DType::f64, 9);
-      CHECK(runtime::vulkan::address_of(buffer.argument()) == address);
+      CHECK(runtime::address_of(buffer.argument()) == address);
     }
     CHECK_THROWS_AS(runtime::buffer_at(*device, ~u64{63}, DType::f64, 9), InputError);
   }

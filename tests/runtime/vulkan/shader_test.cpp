@@ -12,7 +12,7 @@
 #include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
 #include "variate/runtime/backends/vulkan/word_kernel.hpp"
 #include "variate/runtime/compile/emit.hpp"
-#include "variate/runtime/compile/spirv/spirv_tools.hpp"
+#include "variate/runtime/compile/spirv/spirv_toolchain.hpp"
 #include "variate/variate.hpp"
 
 namespace variate::test {
@@ -185,7 +185,7 @@ TEST_CASE("vulkan: an invalid shader and an architecture are refused") {
   const Kernel kernel("one", [](Out<float> out) { out[0] = 1; });
   std::string text = emit(kernel, Target::spirv_assembly);
   text.erase(text.find("OpCapability Int64"), 18);
-  CHECK_THROWS_AS(runtime::assemble_spirv("one", text), InternalError);
+  CHECK_THROWS_AS(runtime::spirv::assemble("one", text), InternalError);
   CHECK_THROWS_AS(emit(kernel, Target::spirv, "sm_90"), InputError);
 }
 

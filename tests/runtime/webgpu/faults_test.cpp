@@ -4,8 +4,8 @@
 #include "tests/runtime/replaced.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
 #include "tests/support/alone.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/webgpu/api.hpp"
-#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
 
 namespace variate::test {
 namespace {
@@ -27,7 +27,7 @@ Device open_and_listen() {
 }
 
 TEST_CASE("webgpu faults: a full device stays usable, and a lost one leaves the others so") {
-  if (!runtime::list_webgpu().front().problem.empty() || !is_alone()) {
+  if (!runtime::list_devices("webgpu").front().problem.empty() || !is_alone()) {
     return;
   }
   const Device device = open_and_listen();

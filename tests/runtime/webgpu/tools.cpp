@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
+#include "variate/runtime/backends/backends.hpp"
 
 namespace variate::test {
 
@@ -17,7 +17,7 @@ void report_missing(const std::string& what, const std::string& cure) {
 }
 
 std::optional<Device> webgpu_device() {
-  const std::string problem = runtime::list_webgpu().front().problem;
+  const std::string problem = runtime::list_devices("webgpu").front().problem;
   if (!problem.empty()) {
     report_missing("webgpu", problem);
     return std::nullopt;

@@ -1,4 +1,4 @@
-#include "variate/runtime/backends/vulkan/adoption.hpp"
+#include "variate/runtime/interop/vulkan_guest.hpp"
 
 #include <map>
 
@@ -8,7 +8,7 @@
 #include "variate/runtime/backends/vulkan/context.hpp"
 #include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
 #include "variate/runtime/core/address_space.hpp"
-#include "variate/runtime/interop/vulkan_guest.hpp"
+#include "variate/runtime/interop/vulkan_adoption.hpp"
 
 namespace variate {
 namespace runtime::vulkan {

@@ -6,7 +6,15 @@
 
 #include "variate/runtime/support/shared_library.hpp"
 
-namespace variate::runtime::stream_gpu {
+namespace variate::runtime {
+
+/// One compile by NVRTC or hiprtc.
+struct RtcJob {
+  std::string_view name;
+  std::string_view source;
+  std::string architecture;  ///< "sm_90" or "gfx90a". An unknown one is an InputError.
+  bool fast_math = false;    ///< Allows contraction, and approximate division and square roots.
+};
 
 /// The calls that NVRTC and hiprtc share, declared here so that building needs neither.
 class Rtc {
@@ -25,6 +33,8 @@ class Rtc {
  private:
   using Result = int;
   using Program = struct OpaqueProgram*;
+  using GetSize = Result(Program, std::size_t*);
+  using GetBytes = Result(Program, char*);
 
   void check(Result result) const;
   std::string read(Program program, const std::string& output) const;
@@ -32,14 +42,16 @@ class Rtc {
   SharedLibrary library_;
   std::string title_;
   std::string prefix_;
-  const char* (*error_string_)(Result) = nullptr;
+  const char* (*error_string_)(Result) = library_[prefix_ + "GetErrorString"];
   Result (*create_)(Program*, const char* source, const char* name, int header_count,
-                    const char* const* headers, const char* const* header_names) = nullptr;
-  Result (*destroy_)(Program*) = nullptr;
-  Result (*compile_)(Program, int option_count, const char* const* options) = nullptr;
+                    const char* const* headers,
+                    const char* const* header_names) = library_[prefix_ + "CreateProgram"];
+  Result (*destroy_)(Program*) = library_[prefix_ + "DestroyProgram"];
+  Result (*compile_)(Program, int option_count,
+                     const char* const* options) = library_[prefix_ + "CompileProgram"];
 };
 
 /// An output that is text ends in a zero.
 std::string without_terminator(const std::string& text);
 
-}  // namespace variate::runtime::stream_gpu
+}  // namespace variate::runtime

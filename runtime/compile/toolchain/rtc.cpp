@@ -1,4 +1,4 @@
-#include "variate/runtime/compile/rtc.hpp"
+#include "variate/runtime/compile/toolchain/rtc.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -9,15 +9,10 @@
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/support/excerpt.hpp"
 
-namespace variate::runtime::stream_gpu {
+namespace variate::runtime {
 
 Rtc::Rtc(SharedLibrary library, std::string title, std::string prefix)
-    : library_(std::move(library)), title_(std::move(title)), prefix_(std::move(prefix)) {
-  library_.bind(error_string_, (prefix_ + "GetErrorString").c_str());
-  library_.bind(create_, (prefix_ + "CreateProgram").c_str());
-  library_.bind(destroy_, (prefix_ + "DestroyProgram").c_str());
-  library_.bind(compile_, (prefix_ + "CompileProgram").c_str());
-}
+    : library_(std::move(library)), title_(std::move(title)), prefix_(std::move(prefix)) {}
 
 std::string Rtc::compile(std::string_view kernel_name, std::string_view source,
                          const char* file_name, const std::vector<std::string>& options,
@@ -52,9 +47,9 @@ void Rtc::check(Result result) const {
 std::string Rtc::read(Program program, const std::string& output) const {
   const std::string getter = prefix_ + "Get" + output;
   std::size_t size = 0;
-  check(library_.get<Result(Program, std::size_t*)>((getter + "Size").c_str())(program, &size));
+  check(library_.get<GetSize>(getter + "Size")(program, &size));
   std::string bytes(size, '\0');
-  check(library_.get<Result(Program, char*)>(getter.c_str())(program, bytes.data()));
+  check(library_.get<GetBytes>(getter)(program, bytes.data()));
   return bytes;
 }
 
@@ -62,4 +57,4 @@ std::string without_terminator(const std::string& text) {
   return text.substr(0, text.find('\0'));
 }
 
-}  // namespace variate::runtime::stream_gpu
+}  // namespace variate::runtime

@@ -1,4 +1,4 @@
-#include "variate/runtime/compile/line_info.hpp"
+#include "variate/runtime/compile/toolchain/line_info.hpp"
 
 #include <algorithm>
 #include <map>
