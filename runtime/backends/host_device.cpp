@@ -28,7 +28,7 @@ Device open_device(Platform platform, int ordinal) {
 }  // namespace
 
 Device host_device(Platform platform, int ordinal) {
-  // Of each thread, so that a warm call takes no lock.
+  // Each thread has its own list, so that a warm call takes no lock.
   auto& known = per_thread<KnownDevice, std::vector<KnownDevice>>();
   const u64 context = platform == Platform::cuda ? current_cuda_context() : 0;
   for (const KnownDevice& each : known) {

@@ -10,11 +10,14 @@ namespace variate {
 
 class Kernel;
 
+/// The forms in which a kernel can be emitted. `spirv` is binary, and all others are text.
 enum class Target : u8 { ir, cuda, ptx, hip, amdgcn, wgsl, spirv, spirv_assembly, llvm, assembly };
 
+/// The target's name on the command line, such as "spirv-asm".
 std::string_view name_of(Target target);
+/// The names of all targets.
 std::vector<std::string_view> target_names();
-/// Throws an InputError that suggests the nearest name.
+/// The target with that name. Otherwise it throws an InputError that suggests the nearest name.
 Target parse_target(std::string_view name);
 
 /// A kernel's source for a target. No device is needed, though `ptx`, `amdgcn` and `assembly` need

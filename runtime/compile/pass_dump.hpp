@@ -7,7 +7,8 @@
 
 namespace variate::runtime {
 
-/// Under VARIATE_DUMP, it writes a program's IR, and while it lives the IR after each pass.
+/// If VARIATE_DUMP is set, this writes a program's IR there, and then the IR after each pass that
+/// runs while it lives.
 class PassDump {
  public:
   /// `goal` is the device or the target that the passes lead to.

@@ -10,7 +10,7 @@
 namespace variate::runtime {
 namespace {
 
-/// No host's memory lies from here on, but a Vulkan driver may give out any address.
+/// No host memory lies at or above this address, but a Vulkan driver may give out any address.
 constexpr u64 upper_half = u64{1} << 63;
 
 struct AddressSpace {
@@ -20,7 +20,7 @@ struct AddressSpace {
 };
 
 const AnyBuffer& address_space(const Device& device, DType dtype, u64 start) {
-  // Of each thread, so that a warm call takes no lock.
+  // Each thread has its own list, so that a warm call takes no lock.
   auto& known = per_thread<AddressSpace, std::vector<AddressSpace>>();
   const Backend* backend = &backend_of(device);
   for (const AddressSpace& space : known) {

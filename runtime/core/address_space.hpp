@@ -4,8 +4,9 @@
 
 namespace variate::runtime {
 
-/// Asked to borrow this many bytes, a back end takes half of its address space from the handle on,
-/// unchecked. A host's memory is then a slice of that, which costs nothing to make.
+/// A back end that is asked to borrow exactly this many bytes returns unchecked memory that spans
+/// half of its address space. A host program's tensor is then a slice of it, which needs no
+/// allocation.
 inline constexpr u64 address_space_bytes = (u64{1} << 63) - 16;
 
 /// Like `Device::borrow`, but it allocates nothing, and does not wait when it is dropped. It takes

@@ -7,7 +7,8 @@ namespace variate::runtime {
 class Backend;
 class Memory;
 
-/// What one kernel parameter is given at a launch.
+/// The value of one kernel parameter at a launch. Make one with `Argument::scalar` or
+/// `AnyBuffer::argument`. The data members are internal.
 struct Argument {
   DType dtype = DType::boolean;
   /// A scalar's bits.
@@ -22,6 +23,7 @@ struct Argument {
   /// The buffer's number of elements.
   u64 size = 0;
 
+  /// The argument for a scalar parameter, which must have exactly the type T.
   template <Scalar T>
   static Argument scalar(T value) {
     return {.dtype = dtype_of<T>(), .bits = ir::to_bits(value)};

@@ -12,17 +12,17 @@
 
 namespace variate::runtime {
 
-// What a back end implements. Device checks sizes, types and owners before any of it is called.
-// All of it may be called from many threads. Work on one device happens in the order of the calls.
-// Calls that reach a driver come in the default float mode: under a caller's traps, a driver's own
-// arithmetic ends the process.
+// A back end implements these three classes. Device checks sizes, types and owners before it calls
+// them. They may be called from many threads, and work on one device happens in the order of the
+// calls. Calls that reach a driver are made in the default floating-point mode, since a caller's
+// traps would turn the driver's own arithmetic into a crash.
 
 /// One allocation, never empty. It is freed only after the work that uses it.
 class Memory {
  public:
   virtual ~Memory() = default;
 
-  /// Both take bytes, and return when the host's side is free again.
+  /// Offsets are in bytes. Both return once the caller may reuse its span.
   virtual void write(u64 offset, std::span<const std::byte> from) = 0;
   virtual void read(u64 offset, std::span<std::byte> to) const = 0;
   /// The first byte, where the host can address it.
@@ -60,6 +60,7 @@ class Backend {
   /// host's clock.
   virtual double time(const std::function<void()>& work);
 
+  /// Where this device's kernels report bad parameters.
   ErrorFlags& error_flags() const { return error_flags_; }
 
  private:

@@ -21,7 +21,7 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
     const ir::DefaultFloatMode float_mode;
     auto memory = handle == nullptr ? backend_->allocate(size_bytes())
                                     : backend_->borrow(handle, size_bytes());
-    // The deleter holds the device, since assigning a buffer replaces its members in order.
+    // The deleter keeps the device alive, since assigning a buffer replaces `backend_` first.
     memory_ = {memory.release(), [device = backend_](const runtime::Memory* old) {
                  runtime::DeleteUnlessExiting()(old);
                }};

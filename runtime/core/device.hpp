@@ -11,29 +11,34 @@
 
 namespace variate {
 
+/// What runs a device's kernels. The interpreter is the device "reference".
 enum class DeviceKind : u8 { gpu, cpu, interpreter };
 
+/// What is known of a device, whether or not it can be used.
 struct DeviceInfo {
   /// What `Device::open` takes, as in "cuda:0".
   std::string name;
   DeviceKind kind = DeviceKind::cpu;
-  /// The hardware, for people.
+  /// A description of the hardware, for people to read.
   std::string description;
   /// What kernels are compiled for, as in "sm_90".
   std::string architecture;
-  /// Why it cannot be used, and the cure. Empty if it can.
+  /// Why the device cannot be used, and what to do about it. It is empty if the device can be used.
   std::string problem;
-  /// A GPU's driver that runs on the CPU. It is for testing, and is never the default.
+  /// Whether it is a GPU driver that runs on the CPU. Such a device is never the default.
   bool is_software = false;
+  /// Whether its kernels can use `double`.
   bool has_f64 = true;
-  /// Its arithmetic may take subnormal operands and results as zero. Known once it is open.
+  /// Whether its arithmetic may treat subnormal numbers as zero. This is known once the device is
+  /// open.
   bool flushes_subnormals = false;
 };
 
+/// Options for `Device::open`. Only the CPU has any.
 struct DeviceOptions {
-  /// For the CPU. 0 means VARIATE_THREADS, or else every core.
+  /// The number of threads. 0 means VARIATE_THREADS if that is set, and otherwise every core.
   int threads = 0;
-  /// For the CPU: an older instruction set than the host's, as in "x86-64-v2".
+  /// An older instruction set than the host's, as in "x86-64-v2".
   std::string architecture = {};
 
   auto operator<=>(const DeviceOptions&) const = default;
@@ -44,6 +49,7 @@ namespace runtime {
 /// Internal: the back end behind a device.
 const Backend& backend_of(const Device& device);
 
+/// Internal: converts one scalar or buffer of a launch.
 template <Scalar T>
 Argument to_argument(T scalar) {
   return Argument::scalar(scalar);
@@ -53,8 +59,8 @@ inline Argument to_argument(const AnyBuffer& buffer) {
   return buffer.argument();
 }
 
-/// The scalars and buffers that one C++ argument stands for. A type that stands for several, as Key
-/// does, has an overload beside it that returns a tuple or an array.
+/// Internal: the scalars and buffers that one C++ argument stands for. A type that stands for
+/// several, such as Key, has its own overload, which returns a tuple or an array.
 template <class T>
   requires Scalar<T> || std::derived_from<T, AnyBuffer>
 std::tuple<const T&> kernel_arguments(const T& argument) {
@@ -63,38 +69,45 @@ std::tuple<const T&> kernel_arguments(const T& argument) {
 
 }  // namespace runtime
 
-/// A handle to a device. Its work happens in the order of the calls, perhaps after they return.
+/// A handle to a device, which is cheap to copy. Its work happens in the order of the calls, but a
+/// call may return before its work is done.
 class Device {
  public:
-  /// "cpu", "cuda", "cuda:1" or "reference". Opening a device again with the same options gives the
-  /// same device. Throws if it cannot be used, and says why.
+  /// Opens a device by its name, such as "cpu", "cuda", "cuda:1" or "reference". The same name and
+  /// options give the same device again. Throws an Error that says why if it cannot be used.
   static Device open(std::string_view name, const DeviceOptions& options = {});
-  /// The first usable GPU that is not software, or else the CPU.
+  /// Opens the first usable hardware GPU, or else the CPU.
   static Device best(const DeviceOptions& options = {});
-  /// Every device, and every back end that has none, with the reason.
+  /// Lists every device. A back end that has none is listed once, with the reason as its `problem`.
   static std::vector<DeviceInfo> list();
 
+  /// Internal: wraps a back end.
   explicit Device(std::shared_ptr<runtime::Backend> backend) : backend_(std::move(backend)) {}
 
+  /// The device's name and properties.
   const DeviceInfo& info() const;
 
+  /// Allocates a buffer of `size` elements, whose values are unspecified.
   AnyBuffer empty(DType dtype, u64 size) const { return {backend_, dtype, size}; }
 
+  /// The same, for a type that is known at compile time.
   template <Scalar T>
   Buffer<T> empty(u64 size) const {
     return Buffer<T>(empty(dtype_of<T>(), size));
   }
 
-  /// A buffer over memory that stays yours, and must outlive it and its launches: a host pointer on
-  /// the CPU and on Vulkan, a device pointer on CUDA and HIP. WebGPU refuses, since a buffer
-  /// there serves only the WGPUDevice that made it.
+  /// Wraps your own memory, which must outlive the buffer and its launches. `handle` is a host
+  /// pointer on the CPU and on Vulkan, and a device pointer on CUDA and HIP. WebGPU cannot borrow,
+  /// since its buffers serve only the WGPUDevice that made them.
   AnyBuffer borrow(void* handle, DType dtype, u64 size) const;
 
+  /// The same, for a span of elements.
   template <Scalar T>
   Buffer<T> borrow(std::span<T> elements) const {
     return Buffer<T>(borrow(elements.data(), dtype_of<T>(), elements.size()));
   }
 
+  /// Allocates a buffer, and copies `values` into it.
   template <Scalar T>
   Buffer<T> upload(const std::vector<T>& values) const {
     Buffer<T> buffer = empty<T>(values.size());
@@ -107,8 +120,8 @@ class Device {
     return buffer;
   }
 
-  /// Runs at least `invocations` along each axis: whole workgroups, so the kernel must guard its
-  /// indices. Scalars must have exactly the parameters' types.
+  /// Runs at least `invocations` along each axis. The count is rounded up to full workgroups, so
+  /// the kernel must guard its indices. Scalars must have exactly the parameters' types.
   template <class... Arguments>
   void launch(const Kernel& kernel, Extent invocations, const Arguments&... arguments) const {
     using runtime::kernel_arguments;
@@ -119,7 +132,7 @@ class Device {
     launch_with(kernel, invocations, all);
   }
 
-  /// For arguments whose number and types are chosen at run time.
+  /// Like `launch`, for arguments whose number and types are chosen at run time.
   void launch_with(const Kernel& kernel, Extent invocations,
                    std::span<const runtime::Argument> arguments) const {
     kernel.launch(backend_, invocations, arguments);
@@ -130,9 +143,10 @@ class Device {
   /// Waits for all work so far. If a kernel has found a bad parameter, this throws an InputError,
   /// as does a launch or a buffer's `read`, whichever comes first.
   void synchronize() const;
-  /// The seconds that this device spends on the launches that `work` makes.
+  /// Calls `work`, and returns the seconds that this device spends on its launches.
   double time(const std::function<void()>& work) const;
 
+  /// Whether both are handles to the same device.
   bool operator==(const Device&) const = default;
 
  private:

@@ -17,7 +17,7 @@ using Words = std::array<u32, flag_count + ErrorFlags::buffer_size>;
 
 struct Reports {
   std::mutex mutex;
-  /// Flag 0 serves all that come after the others are taken.
+  /// Flag 0 has a general message, for the reports that come after all other flags are taken.
   std::vector<std::vector<std::string>> messages = {
       {"a parameter that was read on the device is out of range; check its values"}};
   std::atomic<u32> count = 1;

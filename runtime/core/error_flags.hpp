@@ -10,11 +10,12 @@
 
 namespace variate::runtime {
 
-/// What a kernel may report. Equal reports share a flag, on every device.
+/// The messages for the errors that a kernel may report. Equal lists share a flag, on every device.
 class ErrorReport {
  public:
   ErrorReport() = default;
-  /// Message k is for a flag whose lowest bit is k. The last serves all higher bits too.
+  /// Message k is used if the lowest bit that the kernel set is k. The last one covers all higher
+  /// bits.
   explicit ErrorReport(const std::vector<std::string>& messages);
 
   u32 flag() const { return flag_; }
@@ -23,11 +24,11 @@ class ErrorReport {
   u32 flag_ = 0;
 };
 
-/// Words in which a device's kernels note bad input. They lie in the host's memory where the device
-/// can write that, so a call finds the errors of finished kernels without waiting or copying.
+/// The words in which a device's kernels flag bad input. They lie in host memory if the device can
+/// write there, so a call sees the errors of finished kernels without a wait or a copy.
 class ErrorFlags {
  public:
-  /// The size of a flag's buffer. A kernel tells it from a caller's status by that.
+  /// The size of a flag's buffer. A kernel tells a flag from a caller's status buffer by this size.
   static constexpr u64 buffer_size = 2;
 
   explicit ErrorFlags(Backend& backend);
@@ -38,12 +39,12 @@ class ErrorFlags {
   /// The buffer for a kernel to store its bits in. The first call allocates.
   Argument argument(ErrorReport report);
 
-  /// If a flag is raised, lowers all and throws an InputError.
+  /// If any flag is set, clears them all and throws an InputError.
   void poll();
-  /// The same for a caller that has just waited, so it also looks at flags that must be copied.
+  /// The same, for a caller that has just synchronized. It also reads flags that need a copy.
   void check();
 
-  /// For a back end whose memory must not outlive its members.
+  /// Frees the flags early, for a back end whose memory must not outlive its other members.
   void release();
 
  private:

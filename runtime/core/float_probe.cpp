@@ -51,7 +51,8 @@ class Probe {
           device_, dtype_text(dtype)));
     }
     FloatBehaviour found;
-    // Each operation may have its own mind about subnormals: NVIDIA's fma flushes, and its add not.
+    // Operations differ in how they treat subnormals: NVIDIA's fma flushes them, and its add does
+    // not.
     const auto is_inexact = [&](Column column, Op op) {
       const bool inexact = differs(column, op, Size::normal);
       found.flushes_subnormals |= !inexact && differs(column, op, Size::tiny);
@@ -118,7 +119,7 @@ class Probe {
     const Value<Real> a = bit_cast<Real>(word);
     const Value<Real> b = bit_cast<Real>(in[3 * i + 1]);
     const Value<Real> c = bit_cast<Real>(in[3 * i + 2]);
-    // Apart from a * b, so that a compiler cannot share that product with the fma.
+    // It is not a * b, so that a compiler cannot share that product with the fma.
     const Value<Real> product = a * c;
     const Value<u64> long_word = (cast<u64>(word) << 32) | 1;
     const std::array<Value<Real>, column_count> results = {a + b,
@@ -169,7 +170,7 @@ class Probe {
     return column == Column::product ? Case{cases_[k][0], cases_[k][2]} : cases_[k];
   }
 
-  /// Looks only at ordinary numbers, of which nothing but the rounding is left open.
+  /// This looks only at finite normal numbers, where only the rounding can differ.
   bool misrounds(Column column, Op op) const {
     const auto is_ordinary = [](Bits x) {
       return (x & ~Format::sign) > Format::min_normal && (x & ~Format::sign) < Format::infinity;

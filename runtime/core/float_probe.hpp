@@ -5,10 +5,10 @@
 
 namespace variate::runtime {
 
-/// How a device treats one float type when nothing is mended.
+/// How a device's own instructions treat one float type.
 struct FloatBehaviour {
   codegen::Inexact inexact;
-  /// It takes subnormal operands or results as zero.
+  /// Whether it treats subnormal operands or results as zero.
   bool flushes_subnormals = false;
 };
 

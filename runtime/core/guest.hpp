@@ -4,32 +4,35 @@
 
 namespace variate {
 
-/// Calls `task(work, k)` once for each k from 0 to `count` - 1, on any threads and in any order,
-/// and returns when all have returned. It must not throw.
+/// A host program's thread pool. It must call `task(work, k)` once for each k from 0 to `count` -
+/// 1, on any threads and in any order, and return when all calls have returned. It must not throw.
 using ParallelFor = void (*)(void* pool, u64 count, void (*task)(void* work, u64 k), void* work);
 
-/// What a host program lends. Each kind of device reads its own members.
+/// The stream, command buffer or thread pool of the program that embeds Variate. Each kind of
+/// device reads only its own members.
 struct Host {
-  /// A CUDA or HIP stream. Null is the default stream, and the vendors' handles for the legacy and
-  /// the per-thread stream count too.
+  /// A CUDA or HIP stream. Null is the default stream. The vendors' special handles for the legacy
+  /// and the per-thread stream work too.
   void* stream = nullptr;
   /// A VkCommandBuffer that is being recorded, for a device from `VulkanGuest`.
   void* commands = nullptr;
-  /// The CPU's threads. Without it they are Variate's own.
+  /// The threads that run CPU kernels. If it is null, Variate uses its own.
   ParallelFor parallel_for = nullptr;
+  /// The first argument of `parallel_for`.
   void* pool = nullptr;
 };
 
 namespace runtime {
-/// What the innermost guest of this thread on that device was lent, or null.
+/// Internal: the Host of this thread's newest Guest on that device, or null.
 const Host* host_of(const Backend& backend);
 }  // namespace runtime
 
-/// While it lives, this thread's work on a device goes to what the host lends. The latest one
-/// counts. Guests may end in any order, but each on the thread that made it.
+/// A scope in which this thread's work on `device` uses the stream, command buffer or thread pool
+/// of `host` in place of Variate's own. If there are several for one device, the newest applies.
+/// They may be destroyed in any order, but each on the thread that made it.
 ///
-/// On CUDA and HIP a launch only joins the host's stream, and may be captured there. It is not
-/// ordered with work from outside the scope. On the CPU a launch returns with its work done.
+/// On CUDA and HIP a launch is only enqueued on the host's stream, where a graph may capture it. It
+/// is not ordered with work from outside the scope. On the CPU a launch returns when it is done.
 class Guest {
  public:
   explicit Guest(const Device& device, const Host& host = {});

@@ -8,7 +8,7 @@ namespace variate::runtime {
 class HostMemory : public Memory {
  public:
   explicit HostMemory(u64 bytes);
-  /// Over memory that stays the caller's.
+  /// Wraps memory that the caller keeps owning.
   explicit HostMemory(void* borrowed) : data_(static_cast<std::byte*>(borrowed)) {}
 
   void write(u64 offset, std::span<const std::byte> from) override;

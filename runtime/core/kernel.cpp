@@ -129,12 +129,12 @@ struct Kernel::State {
     }
   }
 
-  /// For the interpreter, for devices that compile, and for people and other programs.
+  /// The interpreter runs `traced`, other devices compile `program`, and `shown` is emitted.
   ir::SharedProgram traced;
   ir::SharedProgram program;
   ir::SharedProgram shown;
   runtime::ErrorReport bad_draw;
-  /// For a checked kernel: what its report may name.
+  /// The memory accesses of a checked kernel, which its report refers to by number.
   std::optional<std::vector<ir::Instruction>> accesses;
   std::mutex mutex;
   std::map<const runtime::Backend*, Loaded> loaded;
@@ -192,7 +192,7 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
   runtime::ErrorFlags& errors = backend->error_flags();
   errors.poll();
   if (program.grid_parameter || program.error_parameter) {
-    // Kept, so that a warm launch allocates nothing.
+    // The vector is reused, so that a warm launch allocates nothing.
     auto& all = runtime::per_thread<Kernel, std::vector<runtime::Argument>>();
     const auto count = [](u64 workgroups) {
       return runtime::Argument::scalar(static_cast<u32>(workgroups));

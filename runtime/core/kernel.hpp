@@ -17,22 +17,28 @@ namespace variate {
 /// `declare(name)`. A body with no parameters may declare them itself.
 class Kernel {
  public:
+  /// Traces `body`. Throws a KernelError, with the C++ line, if the body has a mistake.
   template <class Lambda>
   Kernel(const KernelHeader& header, const Lambda& body)
       : Kernel(trace(header, std::function(body))) {}
 
+  /// The same, with a default header of that name.
   template <class Lambda>
   Kernel(const char* name, const Lambda& body, SourceLine where = SourceLine::here())
       : Kernel(KernelHeader{.name = name, .where = where}, body) {}
 
+  /// Internal: wraps a finished program.
   explicit Kernel(std::shared_ptr<const ir::Program> program);
 
+  /// Internal: the IR that is emitted and exported.
   const ir::Program& program() const;
-  /// Internal: what a device compiles. It also reports the markers of its draws.
+  /// Internal: the IR that a device compiles, which also reports failed draws through an error
+  /// flag.
   const ir::Program& program_for_device() const;
 
-  /// The same kernel with a guard on each access to memory, for finding faults on any device. Its
-  /// launch waits, and throws a KernelError with the C++ line of an access that was out of range.
+  /// The same kernel with a bounds check on each memory access, for finding faults on any device.
+  /// Its launch waits, and throws a KernelError with the C++ line of an access that was out of
+  /// range.
   Kernel checked() const;
 
  private:

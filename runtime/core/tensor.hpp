@@ -8,17 +8,18 @@
 
 namespace variate {
 
-/// A buffer's elements with a shape, whose dtype and rank are chosen at run time.
+/// A buffer with a shape and strides, whose dtype and rank are chosen at run time.
 class AnyTensor {
  public:
-  /// `origin` is the place in the buffer of the element whose indices are all 0. Throws an
-  /// InputError unless every element lies inside the buffer.
+  /// `strides` count elements, and `origin` is the index in the buffer of the element whose indices
+  /// are all 0. Throws an InputError unless every element lies inside the buffer.
   AnyTensor(AnyBuffer buffer, const Shape& shape, const Strides& strides, u64 origin = 0);
-  /// Row-major.
+  /// A contiguous tensor in row-major order.
   AnyTensor(AnyBuffer buffer, const Shape& shape);
-  /// The whole buffer, as one axis.
+  /// A tensor with one axis, over the entire buffer.
   AnyTensor(const AnyBuffer& buffer);
 
+  /// The buffer, dtype, shape, strides and origin that the tensor was made with.
   const AnyBuffer& buffer() const { return buffer_; }
   DType dtype() const { return buffer_.dtype(); }
   const Shape& shape() const { return shape_; }
@@ -32,7 +33,8 @@ class AnyTensor {
   u64 origin_;
 };
 
-/// What a kernel's TensorView takes.
+/// A tensor whose dtype and rank are known at compile time. Pass it for a kernel's TensorView
+/// parameter.
 template <Scalar T, std::size_t rank>
 class Tensor : public AnyTensor {
  public:
@@ -40,10 +42,11 @@ class Tensor : public AnyTensor {
          const std::array<i64, rank>& strides, u64 origin = 0)
       : AnyTensor(buffer, Shape(shape), Strides(strides), origin) {}
 
-  /// Row-major.
+  /// A contiguous tensor in row-major order.
   Tensor(const Buffer<T>& buffer, const std::array<u64, rank>& shape)
       : AnyTensor(buffer, Shape(shape)) {}
 
+  /// Internal: the buffer and scalars that a launch passes for it.
   friend auto kernel_arguments(const Tensor& tensor) {
     std::array<u64, rank> shape{};
     std::array<i64, rank> strides{};

@@ -12,29 +12,33 @@ namespace runtime {
 struct BundledKernel;
 }
 
-/// Kernels that are compiled ahead, for a program that runs where there is no compiler. An
+/// Kernels that are compiled ahead of time, for a program that runs where there is no compiler. An
 /// architecture is one of CUDA's ("sm_90"), one of HIP's ("gfx942") or a level of x86-64
-/// ("x86-64-v3"). Adding needs its compiler, and no device.
+/// ("x86-64-v3"). Adding a kernel needs that architecture's compiler, but no device.
 class Bundle {
  public:
+  /// One kernel, compiled for one architecture.
   struct Entry {
     std::string name;
     std::string architecture;
-    /// Of its machine code.
+    /// The size of its machine code.
     u64 bytes = 0;
   };
 
+  /// Compiles a kernel and adds it, unless the bundle already has it.
   void add(const Kernel& kernel, std::string_view architecture);
   /// Adds every kernel that `work` launches or prepares, fills included. It is given a stand-in
   /// for a device, which runs nothing.
   void add(const std::function<void(const Device&)>& work, std::string_view architecture);
 
+  /// The kernels, in the order in which they were added.
   std::vector<Entry> entries() const;
 
-  /// The contents of its file.
+  /// The contents of a bundle file.
   std::string to_bytes() const;
-  /// Both throw an InputError that says what is wrong with a damaged or a newer one.
+  /// Parses the contents of a bundle file. Throws an InputError if it is damaged or too new.
   static Bundle from_bytes(std::string_view bytes);
+  /// The same, for the file at `path`.
   static Bundle read(const std::string& path);
 
  private:

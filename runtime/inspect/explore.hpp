@@ -8,9 +8,9 @@
 
 namespace variate {
 
-/// One way to specialise a kernel.
+/// One version of a kernel, among several that a page lets its reader switch between.
 struct KernelVariant {
-  /// As in {{"Line size", "4"}, {"Unroll", "2"}}. Each name becomes a control on the page.
+  /// Names and values, such as {{"Unroll", "2"}}. Each name becomes a control on the page.
   std::vector<std::pair<std::string, std::string>> settings;
   Kernel kernel;
 };
@@ -21,7 +21,7 @@ struct KernelVariant {
 /// The page quotes the C++ statements that the kernel came from, where their files can be read.
 std::string explore(const Kernel& kernel);
 
-/// The page starts at the first variant. All must have the same names of settings.
+/// The same for several variants, starting at the first. All must have the same names of settings.
 std::string explore(const std::vector<KernelVariant>& variants);
 
 }  // namespace variate

@@ -8,8 +8,9 @@
 
 namespace variate {
 
+/// One file of an export, which the caller writes to disk.
 struct ExportedFile {
-  /// Letters, digits, underscores and dots, whatever the kernel's name is.
+  /// It holds only letters, digits, underscores and dots, whatever the kernel's name is.
   std::string name;
   std::string bytes;
 };

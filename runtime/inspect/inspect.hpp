@@ -16,11 +16,12 @@ namespace variate {
 /// (`amdgcn` and `assembly`) has no origins.
 Listing emit_listing(const Kernel& kernel, Target target, std::string_view architecture = {});
 
-/// As `emit`, with those origins in the target's own way: `#line` in CUDA and HIP, `.loc` in PTX,
-/// OpLine in SPIR-V, and comments elsewhere. Throws an InputError for machine code.
+/// Like `emit`, with those origins as the target's own line information: `#line` in CUDA and HIP,
+/// `.loc` in PTX, OpLine in SPIR-V, and comments elsewhere. Throws an InputError for machine code.
 std::string emit_with_line_info(const Kernel& kernel, Target target,
                                 std::string_view architecture = {});
 
+/// The name of a pass, and the IR that it produced.
 struct PassResult {
   std::string pass;
   std::string ir;
@@ -30,8 +31,8 @@ struct PassResult {
 std::vector<PassResult> ir_after_each_pass(const Kernel& kernel, Target target,
                                            std::string_view architecture = {});
 
-/// Compiles for CUDA, HIP or the CPU, named by either of its targets. Throws an InputError for the
-/// other targets, whose registers are up to a driver.
+/// Compiles for CUDA, HIP or the CPU, and reports the registers and the code size. Either target of
+/// each will do. Throws an InputError for the other targets, where a driver allocates registers.
 KernelStats kernel_stats(const Kernel& kernel, Target target, std::string_view architecture = {});
 
 }  // namespace variate

@@ -13,7 +13,7 @@ struct RecordedArgument {
   u64 bits = 0;
   /// What a read-only buffer held.
   std::string bytes = {};
-  /// Which allocation a buffer lies in, counted from 1, and after how many elements.
+  /// The allocation that a buffer lies in, counted from 1, and its offset there in elements.
   u64 memory = 0;
   u64 offset = 0;
 };
@@ -25,12 +25,12 @@ struct RecordedLaunch {
 };
 
 struct Recording {
-  /// Each once, whether it was launched or only prepared.
+  /// Each kernel appears once, whether it was launched or only prepared.
   std::vector<Kernel> kernels;
   std::vector<RecordedLaunch> launches;
 };
 
-/// Gives `work` a stand-in for that kind of device, which notes its kernels and runs none. Its
+/// Calls `work` with a stand-in for that kind of device, which records kernels and runs none. Its
 /// buffers start as zeros, and take no memory until they are written.
 Recording record(DeviceKind kind, const std::function<void(const Device&)>& work);
 

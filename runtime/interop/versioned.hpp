@@ -16,7 +16,7 @@ struct Contents {
 /// Throws an InputError unless its major version is 1. It does not call the deleter.
 Contents unwrap(const DLManagedTensorVersioned* managed);
 
-/// Throws an InputError if, by these flags, a fill must not write or would be lost.
+/// Throws an InputError if the flags say that the tensor is read-only or a copy.
 void check_writable(u64 flags);
 
 }  // namespace variate::dlpack

@@ -9,8 +9,8 @@
 
 namespace variate::runtime {
 
-/// A view of a little-endian ELF64 file: a cubin, an AMD code object or an object file. What lies
-/// outside the file throws an Error.
+/// A view of a little-endian ELF64 file: a cubin, an AMD code object or an object file. An offset
+/// or a size that points outside the file throws an Error.
 class Elf {
  public:
   struct Symbol {

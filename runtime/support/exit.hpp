@@ -6,20 +6,20 @@
 
 namespace variate::runtime {
 
-// A static buffer or kernel may be destroyed after its driver has shut down. From the moment that
-// may be so, what is on a device is left for the system to reclaim.
+// A static buffer or kernel may be destroyed after its driver has shut down. So once the process
+// starts to exit, device resources are left for the system to reclaim.
 //
-// That guards the drivers, whoever owns the object. The library's own registries and caches are
-// never destroyed for another reason: a static destructor or another thread may still call it.
+// The library's own registries and caches are never destroyed for another reason: a static
+// destructor or another thread may still call the library.
 
-/// Call it once a device has run what it needs to start. Exit handlers run backward, so ours then
-/// runs before the driver's. First it calls `finish`, for a driver that may crash if it is torn
-/// down under queued work. That must not throw.
+/// Call this after a driver has started. Exit handlers run in reverse order, so ours then runs
+/// before the driver's. It first calls `finish`, for a driver that may crash if it is torn down
+/// with work queued. `finish` must not throw.
 void watch_for_exit(std::function<void()> finish = {});
 
 bool is_exiting();
 
-/// Keeps it within reach, so that a leak checker does not report it.
+/// Leaks a resource but keeps it reachable, so that a leak checker does not report it.
 void leave_to_system(const void* resource);
 
 struct DeleteUnlessExiting {

@@ -8,7 +8,8 @@
 namespace variate::runtime {
 namespace {
 
-/// It changes only while a child has one thread. Asking for the process id would be a system call.
+/// Counts forks, which is cheaper than a system call for the process id. It needs no lock, since it
+/// changes only while a child has one thread.
 unsigned generation = 0;
 
 }  // namespace

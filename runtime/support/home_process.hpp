@@ -4,8 +4,8 @@
 
 namespace variate::runtime {
 
-/// The process that loaded a driver. A forked child has none of the driver's threads, and would
-/// wait for them for ever. What it frees, it may free for its parent too.
+/// Remembers the process that loaded a driver. A forked child has none of the driver's threads, so
+/// a call could wait for ever, and freeing a resource could free the parent's too.
 class HomeProcess {
  public:
   HomeProcess();

@@ -6,8 +6,9 @@
 
 namespace variate::runtime {
 
-/// While it lives, this thread's long work on the host stops to call `check` about once an
-/// `interval`. What that throws ends the work, and by then no other thread is doing any of it.
+/// A scope in which this thread's long work on the host calls `check` about once per `interval`, as
+/// Python needs for Ctrl-C. If `check` throws, the work ends, and no other thread is still doing
+/// it.
 class Interruptible {
  public:
   using Clock = std::chrono::steady_clock;
@@ -21,7 +22,7 @@ class Interruptible {
   /// Calls this thread's check if it is due, and says whether there is one. The check may use the
   /// library itself, so hold no lock here but a recursive one.
   static bool poll();
-  /// For a loop whose turns are too short to read the clock in each.
+  /// Polls now and then, for a loop whose iterations are too short to read the clock in each.
   static void poll_at(std::uint64_t turn) {
     if (turn % 65536 == 65535) {
       poll();

@@ -36,8 +36,8 @@ Folders usual_folders() {
       folders.push_back(prefix / "lib");
     }
   }
-  // A conda environment's Python is often run with nothing activated. Only an installed program
-  // counts: the parent of any other folder might be one that anyone can write to.
+  // A conda environment's Python is often run with nothing activated. Only a program in a bin/
+  // folder counts, since the parent of any other folder might be writable by anyone.
   std::error_code ignored;
   const fs::path programs = fs::read_symlink("/proc/self/exe", ignored).parent_path();
   if (programs.filename() == "bin") {

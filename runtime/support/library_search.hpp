@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-/// Where libraries lie when the loader does not know of them.
+/// The search for libraries, which may lie where the dynamic loader does not look.
 namespace variate::runtime {
 
 using Folders = std::vector<std::filesystem::path>;
@@ -26,7 +26,7 @@ Folders usual_folders();
 /// The folders that pip installs into: the one that holds this code, and those of the environments.
 Folders package_folders();
 
-/// Those in `folder` whose names start so, with the highest version first.
+/// The entries of `folder` whose names begin with `start`, the highest version first.
 Folders subfolders(const std::filesystem::path& folder, std::string_view start);
 
 /// Each name in each folder in turn. An empty folder stands for the loader's path.

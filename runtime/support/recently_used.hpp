@@ -9,7 +9,7 @@
 
 namespace variate {
 
-/// Keeps the items that were used last. It may be called from many threads.
+/// A thread-safe cache that evicts the least recently used items.
 template <class Name, class Item>
 class RecentlyUsed {
  public:

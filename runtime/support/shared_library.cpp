@@ -21,7 +21,8 @@ std::string loaded_path(void* handle, const std::string& candidate) {
   return known ? map->l_name : candidate;
 }
 
-/// In English, since the loader gives no error number, and only its words tell failures apart.
+/// The loader's last error, in English. It gives no error number, so only its words tell failures
+/// apart.
 std::string last_failure() {
   static locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
   locale_t hosts = uselocale(plain);
@@ -36,7 +37,7 @@ bool is_failure_to_map(const std::string& failure) {
       [&](const char* words) { return failure.find(words) != std::string::npos; });
 }
 
-/// Empty if there is none.
+/// Describes the process's memory limit, or returns an empty string if it has none.
 std::string memory_limit() {
   for (const auto& [resource, flag] : {std::pair(RLIMIT_AS, 'v'), std::pair(RLIMIT_DATA, 'd')}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
@@ -52,7 +53,7 @@ SharedLibrary::SharedLibrary(std::string title, const std::vector<std::string>& 
                              std::string cure, const Objection& objection)
     : title_(std::move(title)), cure_(std::move(cure)) {
   std::string absence;
-  // A file that is there but of no use says more than one that is absent.
+  // A file that exists but is unusable explains more than one that is absent.
   std::vector<std::string> reasons;
   for (const std::string& candidate : candidates) {
     std::string reason;

@@ -21,12 +21,12 @@ struct Symbol {
 /// handlers behind. Hold one in a function's static variable to load it on first use.
 class SharedLibrary {
  public:
-  /// Why a library will not do, as in "is version 29", or nothing if it will.
+  /// Returns why a library is unsuitable, as in "is version 29", or an empty string if it is fine.
   using Objection = std::function<std::string(const SharedLibrary&)>;
 
-  /// Loads the first of `candidates`, names or paths, that can be loaded and meets no objection. If
-  /// there is none, throws an Error that names `title` ("NVRTC") and ends with `cure` ("install the
-  /// CUDA toolkit"), or with another if memory is what lacks.
+  /// Loads the first of `candidates`, which are names or paths, that can be loaded and is suitable.
+  /// If there is none, it throws an Error that names `title` ("NVRTC") and ends with the advice
+  /// `cure` ("install the CUDA toolkit"), or with other advice if memory ran out.
   SharedLibrary(std::string title, const std::vector<std::string>& candidates, std::string cure,
                 const Objection& objection = {});
 
@@ -57,8 +57,8 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
-/// `cure`, for a driver that was not found. If memory is limited, it first says to raise the limit,
-/// since a loader passes over a driver that it cannot map.
+/// Returns the advice `cure` for a driver that was not found. If memory is limited, it first says
+/// to raise the limit, since a loader silently skips a driver that it cannot map.
 std::string after_raising_memory(const std::string& cure);
 
 }  // namespace variate::runtime

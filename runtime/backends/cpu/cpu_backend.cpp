@@ -11,7 +11,7 @@
 namespace variate::runtime {
 namespace {
 
-/// Host memory that is read, written and let go in its turn with the launches.
+/// Host memory whose reads, writes and release are ordered with the launches.
 class CpuMemory final : public HostMemory {
  public:
   using HostMemory::HostMemory;

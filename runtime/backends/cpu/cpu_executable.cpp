@@ -18,22 +18,23 @@ using codegen::llvm::KernelArgument;
 using codegen::llvm::KernelFunction;
 using Clock = std::chrono::steady_clock;
 
-/// A few times what it costs the caller to wake a thread.
+/// One grain of work: a few times what it costs the caller to wake a thread.
 constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(20);
 
-/// A launch of more than this many times that is worth handing over to the queue's thread.
+/// A launch of more grains than this is handed over to the queue's thread.
 constexpr u64 grains_in_small_launch = 16;
 
-/// For each thread. Few, since the launch that measured the grain may have been far cheaper.
+/// The grains for each thread in the first part of an interruptible launch. They are few, since the
+/// launch that measured the grain may have been far cheaper.
 constexpr u64 grains_in_first_part = 4;
 
-/// Output of this size would only push everything else out of the caches, and then leave too.
+/// Output this large is written past the caches, since it would only evict everything else.
 constexpr u64 large_output_bytes = 16 << 20;
 
 /// A launch with more arguments than this allocates.
 constexpr std::size_t arguments_on_stack = 256;
 
-/// Never 0, so that it can divide.
+/// It is never 0, so it is safe to divide by.
 Clock::duration time_since(Clock::time_point start) {
   return std::max(Clock::now() - start, Clock::duration(1));
 }
@@ -70,9 +71,9 @@ class Launch final : public RangeTask {
   std::atomic<u64>& grain_;
 };
 
-/// A launch in the pieces that a host's pool deals out.
+/// A launch, cut into pieces for a host program's thread pool.
 struct Pieces {
-  /// Enough to balance any pool, and few enough for one that makes a task of each.
+  /// This many balance any pool, and are few enough for a pool that makes a task of each.
   static constexpr u64 most = 1024;
 
   static void run(void* work, u64 k) {
@@ -120,7 +121,7 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
   }
   const bool streaming = has_large_output(arguments);
   if (const Host* host = host_of(owner_)) {
-    // It holds no turn while it runs, so the host's threads may each launch at once.
+    // A Guest's launch takes no place in the queue, so the host's threads may all launch at once.
     cpu_queue::drain();
     run(workgroups, packed.data(), streaming, *host);
     return;

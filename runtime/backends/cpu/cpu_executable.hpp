@@ -9,7 +9,7 @@
 
 namespace variate::runtime {
 
-/// A kernel's machine code, and what shares its workgroups among threads.
+/// A kernel's machine code. A launch divides its workgroups among threads.
 class CpuExecutable final : public Executable {
  public:
   CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters, LinkedImage image,

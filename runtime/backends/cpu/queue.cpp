@@ -17,7 +17,7 @@
 namespace variate::runtime::cpu_queue {
 namespace {
 
-/// Keeps a caller that is quicker than its kernels from filling the memory.
+/// This bounds the memory when a caller launches faster than its kernels run.
 constexpr std::size_t max_posted = 256;
 
 /// Each piece of work draws a ticket, and runs when all those before it have finished.
@@ -89,7 +89,7 @@ class Queue {
   std::condition_variable caller_may_go_;
   std::condition_variable worker_may_go_;
   std::condition_variable has_room_;
-  /// Made along with the worker.
+  /// It is allocated when the worker thread starts.
   std::unique_ptr<Ring> ring_;
   std::size_t front_ = 0;
   std::size_t waiting_ = 0;
@@ -124,7 +124,7 @@ Turn::~Turn() {
 }
 
 void post(Work work, std::span<const std::byte> payload) {
-  // No kernel may still be running when the statics of LLVM or of the caller are destroyed.
+  // No kernel may still be running when the caller's statics are destroyed.
   [[maybe_unused]] static const int exit_handler = std::atexit(drain);
   queue()->post(std::move(work), payload);
 }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-/// The order of all work on the CPU: one piece at a time, as it was asked for. The process has one
+/// Orders all work on the CPU: one job at a time, in the order of the calls. The process has one
 /// queue, since its CPU devices share the cores. A fork and an exit both wait for it.
 namespace variate::runtime::cpu_queue {
 
@@ -28,8 +28,8 @@ class Turn {
 inline constexpr std::size_t max_payload = 1024;
 using Work = std::function<void(const std::byte* payload)>;
 
-/// Has another thread do `work` in its turn, with a copy of at most `max_payload` bytes that is
-/// aligned for any type. It must not throw. Waits only if the queue is full, and allocates only to
+/// Queues `work` for the queue's thread, with a copy of at most `max_payload` bytes that is aligned
+/// for any type. `work` must not throw. This waits only if the queue is full, and allocates only to
 /// start that thread.
 void post(Work work, std::span<const std::byte> payload = {});
 

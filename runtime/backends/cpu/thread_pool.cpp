@@ -23,11 +23,11 @@
 namespace variate::runtime {
 namespace {
 
-// Enough that a thread which is held up delays the end by little.
+// With this many chunks, a thread that is descheduled delays the end only a little.
 constexpr std::uint64_t chunks_per_thread = 32;
 
-/// Waking a thread takes tens of microseconds, as long as a small launch does. So a thread that
-/// waits stays awake for about that long.
+/// Waking a thread takes tens of microseconds, as long as a small launch does. So a waiting thread
+/// spins for about that long before it sleeps.
 template <class Condition>
 void spin_until(const Condition& is_met) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
@@ -36,7 +36,7 @@ void spin_until(const Condition& is_met) {
   }
 }
 
-/// Sleeping on the mutex would undo what lingering gains.
+/// Sleeping on the mutex would undo what spinning gains.
 void lock_spinning(std::unique_lock<std::mutex>& lock) {
   spin_until([&] { return lock.try_lock(); });
   if (!lock.owns_lock()) {
@@ -66,7 +66,7 @@ struct Job {
   }
 };
 
-/// Threads started while it lives inherit a mask that leaves the process's signals to its own.
+/// Blocks asynchronous signals, so that threads started meanwhile leave them to the host's threads.
 class BlockedSignals {
  public:
   BlockedSignals() {

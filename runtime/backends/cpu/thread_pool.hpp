@@ -20,15 +20,14 @@ class RangeTask {
   ~RangeTask() = default;
 };
 
-/// Runs `task` over the items from 0 to `count`, on the calling thread and up to `threads` - 1 of
-/// a pool that the process shares, and returns when all are done. There is one thread for
-/// each `grain` items at most. The task sees the default
-/// floating-point mode.
+/// Runs `task` over the items from 0 to `count`, and returns when all are done. It uses the calling
+/// thread and up to `threads` - 1 more from a pool that the process shares, but at most one for
+/// each `grain` items. The task runs in the default floating-point mode.
 ///
-/// Safe from many threads at once, and in the child of a fork. Allocates only to start threads.
+/// It is safe from many threads at once, and in a forked child. It allocates only to start threads.
 void parallel_for(std::uint64_t count, std::uint64_t grain, int threads, RangeTask& task);
 
-/// Starts now all that a `parallel_for` on this many threads may need, so that it cannot fail.
+/// Starts the threads that a `parallel_for` may need, so that the later call cannot fail.
 void reserve_threads(int threads);
 
 /// Runs `body` on a new thread, which leaves the process's signals to the others. Throws an Error

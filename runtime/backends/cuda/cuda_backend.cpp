@@ -17,7 +17,7 @@ namespace {
 using cuda::driver;
 using stream_gpu::Result;
 
-/// All but how its context is entered.
+/// Subclasses say how the GPU's context is made current.
 class CudaGpu : public stream_gpu::Gpu {
  public:
   const stream_gpu::Api& api() const override { return driver(); }
@@ -36,8 +36,8 @@ class CudaGpu : public stream_gpu::Gpu {
   u64 max_workgroups(int /*workgroup_size*/) const override { return 0x7fffffff; }
 };
 
-/// Works in the device's primary context, which is the one that the CUDA runtime and PyTorch use
-/// too. It is never released: at exit the driver may be gone, and it frees it.
+/// Works in the device's primary context, which the CUDA runtime and PyTorch use too. We never
+/// release it: at exit the driver may be gone, and it frees the context itself.
 class InPrimaryContext final : public CudaGpu {
  public:
   explicit InPrimaryContext(int index) {
@@ -62,8 +62,8 @@ class InPrimaryContext final : public CudaGpu {
   cuda::ContextHandle context_ = nullptr;
 };
 
-/// The host may destroy its context at any time, so we never make it current. What is dropped while
-/// it is not is freed with it.
+/// Works in a context of the host program's. The host may destroy that at any time, so we never
+/// make it current. Resources that are dropped while it is not current are freed along with it.
 class InHostsContext final : public CudaGpu {
  public:
   Result enter(int& /*previous*/) const noexcept override {
@@ -101,7 +101,7 @@ void describe_device(int index, DeviceInfo& info) {
 
 constexpr stream_gpu::Vendor nvidia{"cuda", device_count, describe_device};
 
-/// Asks without making a primary context, which takes hundreds of megabytes.
+/// This avoids creating a primary context, which takes hundreds of megabytes.
 bool is_primary(cuda::ContextHandle context, int device) {
   const cuda::Driver& api = driver();
   unsigned flags = 0;

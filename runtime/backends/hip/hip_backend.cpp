@@ -30,7 +30,8 @@ class HipGpu final : public stream_gpu::Gpu {
     }
   }
 
-  /// Not by the pointer's attributes, as in CUDA: HIP cuts that size to 32 bits.
+  /// This cannot use the pointer's attributes as CUDA does, since HIP truncates that size to 32
+  /// bits.
   std::optional<stream_gpu::Allocation> allocation_at(stream_gpu::Address address) const override {
     stream_gpu::Allocation whole;
     const Result result = driver().get_address_range(&whole.start, &whole.bytes, address);

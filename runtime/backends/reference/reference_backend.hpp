@@ -5,7 +5,8 @@
 
 namespace variate::runtime {
 
-// The interpreter as a device: slow, checked, and the meaning that all others must match.
+// The interpreter as a device. It is slow, checks every access, and gives the results that all
+// other devices must match.
 
 std::vector<DeviceInfo> list_reference();
 std::shared_ptr<Backend> open_reference(int index, const DeviceOptions& options);

@@ -9,7 +9,7 @@
 #include "variate/runtime/support/home_process.hpp"
 #include "variate/runtime/support/shared_library.hpp"
 
-/// What the back ends for CUDA and HIP share, which is all but loading and compiling.
+/// The back end that CUDA and HIP share. Their drivers have nearly the same interface.
 namespace variate::runtime::stream_gpu {
 
 enum class Result : int {
@@ -32,7 +32,7 @@ enum class Result : int {
   external_device = 911,
 };
 
-/// HIP's is a pointer, which is passed the same way.
+/// A device address. HIP declares it as a pointer, which is passed the same way.
 using Address = std::uint64_t;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;

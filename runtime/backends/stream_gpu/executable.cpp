@@ -67,7 +67,7 @@ GpuExecutable::~GpuExecutable() {
 }
 
 void GpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) const {
-  // The driver copies as many bytes as each parameter has, which are a value's low ones.
+  // The driver copies only as many bytes as each parameter has, which are the low bytes of a u64.
   std::array<u64, GpuToolchain::max_slots> values;
   std::array<void*, GpuToolchain::max_slots + 1> pointers;
   for (std::size_t k = 0; k < slots_.size(); ++k) {

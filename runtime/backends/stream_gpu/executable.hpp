@@ -7,7 +7,7 @@
 
 namespace variate::runtime::stream_gpu {
 
-/// A kernel's image, loaded.
+/// A cubin or a code object that the driver has loaded.
 struct Module {
   Module(const Stream& stream, Binary loaded_image, const std::string& entry_point);
 
@@ -16,8 +16,8 @@ struct Module {
   FunctionHandle function = nullptr;
 };
 
-/// The modules that a host's stream or graph may still run. To know when it is done would cost an
-/// event a launch, so they stay loaded, and serve whoever makes the same kernel again.
+/// The modules that a host's stream or graph may still run. Finding out when it is done would cost
+/// an event for each launch, so they stay loaded, and are reused if the same kernel is made again.
 class KeptModules {
  public:
   void add(std::shared_ptr<const Module> module);
@@ -38,7 +38,8 @@ class GpuExecutable final : public Executable {
   void launch(u64 workgroups, std::span<const Argument> arguments) const override;
 
  private:
-  /// Keeps the module, and all memory that is ours, for the launch just made on the host's stream.
+  /// Keeps the module and our own memory alive for the launch that was just put on the host's
+  /// stream.
   void lend(std::span<const Argument> arguments) const;
 
   const Stream& stream_;

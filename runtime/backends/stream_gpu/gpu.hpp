@@ -13,7 +13,7 @@ struct Allocation {
   std::size_t bytes = 0;
 };
 
-/// One GPU, and all in which its vendor differs from the other.
+/// One GPU. This interface holds all that differs between CUDA and HIP.
 class Gpu {
  public:
   virtual ~Gpu() = default;
@@ -25,11 +25,11 @@ class Gpu {
   virtual Result enter(int& previous) const noexcept = 0;
   virtual void leave(int previous) const noexcept = 0;
 
-  /// The whole of what the vendor's allocator gave out around `address`.
+  /// The driver's allocation that contains `address`, if there is one.
   virtual std::optional<Allocation> allocation_at(Address address) const = 0;
 
-  /// The most that one launch takes. A vendor that allows fewer than Executable does must give its
-  /// kernels a last parameter, the u32 index of their first workgroup.
+  /// The most workgroups in one driver launch. If that is fewer than Executable allows, the
+  /// vendor's kernels must take a last u32 parameter with the index of their first workgroup.
   virtual u64 max_workgroups(int workgroup_size) const = 0;
 };
 

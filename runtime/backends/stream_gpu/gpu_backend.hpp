@@ -17,8 +17,8 @@ class GpuBackend final : public Backend {
   void synchronize() override { stream_.synchronize(); }
   double time(const std::function<void()>& work) override;
 
-  /// Throws an InputError unless both ends of a buffer are memory of this GPU, or if it is managed
-  /// of any. Between them may lie many allocations, as in a host's growing pool.
+  /// Throws an InputError unless both ends of a buffer are memory of this GPU, or managed memory of
+  /// any GPU. Many allocations may lie between the ends, as in a host's growing pool.
   void check_reach(const Argument& buffer, bool is_managed) const;
 
  private:

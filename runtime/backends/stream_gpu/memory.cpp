@@ -17,7 +17,7 @@ namespace {
                   ((bytes - 1) >> 20) + 1, free >> 20, total >> 20));
 }
 
-/// Why it cannot be borrowed, and the cure. Empty if it can.
+/// Says why that memory cannot be borrowed and what to do, or returns an empty string if it can be.
 std::string problem_with(const Gpu& gpu, int ordinal, Address address, u64 bytes) {
   const Api& api = gpu.api();
   int owner = 0;
@@ -116,8 +116,8 @@ void DeviceMemory::copy_in_turn(StreamHandle through, const Copy& copy) const {
 }
 
 void DeviceMemory::write(u64 offset, std::span<const std::byte> from) {
-  // A new table goes through our own stream, so that it is not captured. That waits for no stream
-  // of the host's but the null one.
+  // A new table is copied on our own stream, so that a graph does not capture the copy. That stream
+  // waits for none of the host's streams except the null one.
   const bool is_private = is_owned() && !is_lent_;
   copy_in_turn(is_private ? stream_.own_handle() : stream_.handle(), [&](StreamHandle through) {
     return stream_.api().copy_to_device(address_ + offset, from.data(), from.size(), through);

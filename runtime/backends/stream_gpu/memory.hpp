@@ -11,9 +11,10 @@ class DeviceMemory final : public Memory {
   struct OnHost {};
 
   DeviceMemory(const Stream& stream, u64 bytes);
-  /// In the host's memory, and never freed. So a launch need not follow the stream that uses it.
+  /// Allocates mapped host memory. It is never freed, so a launch need not track the stream that
+  /// uses it.
   DeviceMemory(const Stream& stream, u64 bytes, OnHost tag);
-  /// Over the caller's memory. Throws an InputError unless all of it is on the device `ordinal`.
+  /// Wraps the caller's memory. Throws an InputError unless all of it is on the device `ordinal`.
   DeviceMemory(const Stream& stream, int ordinal, void* borrowed, u64 bytes);
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
@@ -26,8 +27,8 @@ class DeviceMemory final : public Memory {
   Address address() const override { return address_; }
   bool is_owned() const { return owned_.handle != 0; }
 
-  /// Notes that a host's stream uses it. A graph may be replayed at any time, so what one has
-  /// captured is never freed.
+  /// Records that a host's stream uses this memory. A graph may be replayed at any time, so memory
+  /// that one has captured is never freed.
   void lend(bool is_captured);
 
  private:

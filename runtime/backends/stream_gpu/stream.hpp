@@ -6,8 +6,8 @@
 
 namespace variate::runtime::stream_gpu {
 
-/// A GPU, and the stream that our work on it goes through: our own, or for a Guest the host's. Ours
-/// are never destroyed: at exit the driver may be gone, and it frees them.
+/// A GPU and the stream that our work on it uses: our own, or within a Guest the host's. We never
+/// destroy ours: at exit the driver may be gone, and it frees them itself.
 class Stream {
  public:
   Stream(const Backend& owner, std::unique_ptr<Gpu> gpu);
@@ -25,8 +25,8 @@ class Stream {
     int previous_ = 0;
   };
 
-  /// Lets this thread allocate, load, free and wait for our own streams, all of which would
-  /// otherwise break a capture that is under way anywhere in the process.
+  /// Switches this thread to the relaxed capture mode. Otherwise allocating, loading, freeing or
+  /// waiting would invalidate a graph capture that is under way anywhere in the process.
   class BesideCapture {
    public:
     explicit BesideCapture(const Stream& stream) noexcept;
@@ -52,12 +52,13 @@ class Stream {
   // These three need the GPU to be current.
 
   bool is_capturing() const;
-  /// Notes the work so far on the host's stream, which may be gone by the time that we ask.
+  /// Makes `follower_` wait for the work so far on the host's stream. We can then wait for that
+  /// work even after the host has destroyed its stream.
   void follow_host() const;
   void wait_for_followed() const;
 
-  /// Calls `destroy(handle)` once our own and all followed work is done. For destructors, so it
-  /// reports no error: after a fault or at exit, there is nothing left to free.
+  /// Calls `destroy(handle)` once our own and all followed work is done. It is for destructors, so
+  /// it reports no error: after a fault or at exit, there is nothing left to free.
   template <class Handle>
   void release(Result (*destroy)(Handle), Handle handle) const noexcept {
     if (int previous = 0; api().home.is_this() && gpu_->enter(previous) == Result::success) {

@@ -17,7 +17,7 @@ struct Adapter {
   VkPhysicalDeviceProperties properties{};
   VkPhysicalDeviceMemoryProperties memory{};
   u64 max_allocation = 0;
-  /// Of host memory that it borrows. 0 if it cannot.
+  /// The alignment of the host memory that it can import, or 0 if it cannot import any.
   u64 import_alignment = 0;
   u32 queue_family = 0;
   u32 timestamp_bits = 0;
@@ -27,10 +27,11 @@ struct Adapter {
   codegen::spirv::FloatControls controls_f64;
 };
 
-/// Discrete GPUs first and software last. Throws an Error, with the cure, if there is none.
+/// The adapters, with discrete GPUs first and software last. Throws an Error if there is none.
 std::vector<Adapter> find_adapters();
 
-/// Of a host's device, with only what that has enabled. Throws an InputError if it is too little.
+/// Describes a host's device, with only the features that it enabled. Throws an InputError if a
+/// required one is missing.
 Adapter describe_adopted(VkPhysicalDevice handle, const VkDeviceCreateInfo& made, u32 queue_family);
 
 /// A new logical device with one queue, and with all of the adapter's capabilities enabled.

@@ -13,7 +13,7 @@ class Allocation {
   enum class Home : u8 { device, host };
 
   Allocation(Context& context, u64 bytes, Home home = Home::device);
-  /// Over the caller's memory, whose start and size are multiples of the import alignment.
+  /// Imports the caller's memory, whose start and size must be multiples of the import alignment.
   Allocation(Context& context, std::span<std::byte> pages);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;

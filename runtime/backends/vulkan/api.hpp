@@ -80,16 +80,18 @@ struct Api {
   PFN_vkCmdWriteTimestamp cmd_write_timestamp = find("vkCmdWriteTimestamp");
 };
 
-/// Loads Vulkan on first use. Throws an Error, with the cure, if there is no loader.
+/// Loads Vulkan on first use. Throws an Error that says what to install if there is no loader.
 const Api& api();
 
-/// Our own, made on first use. Throws an Error, with the cure, if there is no driver.
+/// Our own instance, made on first use. Throws an Error that says what to install if there is no
+/// driver.
 VkInstance instance();
 
-/// Throws an Error that says that Vulkan could not do `action`, unless it could.
+/// Unless `result` is success, throws an Error that says that Vulkan could not do `action`, and
+/// why.
 void check(VkResult result, std::string_view action);
 
-/// All that a function lists when it is called first for the count, and then for the items.
+/// Calls one of Vulkan's enumerating functions twice: first for the count, and then for the items.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   u32 count = 0;

@@ -10,10 +10,10 @@
 
 namespace variate::runtime::vulkan {
 
-/// Not at exit, and not in a forked child.
+/// False during exit, and in a forked child.
 bool may_call_driver();
 
-/// An object of a device, destroyed with this.
+/// Owns the handle of a Vulkan object.
 template <class Handle>
 class Owned {
  public:
@@ -48,11 +48,11 @@ class Context {
   const Adapter& adapter() const { return adapter_; }
   VkDevice device() const { return device_.get(); }
 
-  /// Starts the commands that `record` gives. They see all earlier work, and the host sees them
-  /// after `wait`. It blocks only while too many are under way.
+  /// Submits the commands that `record` records. They see the results of all earlier work, and the
+  /// host sees theirs after `wait`. This blocks only while too many submissions are in flight.
   void submit(const std::function<void(VkCommandBuffer)>& record);
   void wait();
-  /// For destructors. A device that cannot be waited for is lost, and runs nothing any more.
+  /// A `wait` for destructors. It can ignore errors, since a lost device runs nothing any more.
   void wait_quietly() noexcept;
 
   // The rest is for an adopted device, whose work the host submits.
@@ -66,14 +66,14 @@ class Context {
   bool is_adopted() const { return is_adopted_; }
   void give_back_queue();
   void keep(Shared object);
-  /// Destroys what nobody else holds.
+  /// Destroys the kept objects that nobody else holds.
   void collect();
-  /// Destroys all. After that `check_open` throws an InputError.
+  /// Destroys all kept objects. After that, `check_open` throws an InputError.
   void close();
   void check_open() const;
 
  private:
-  /// One submission. They are used in turn, which keeps memory flat.
+  /// One submission. A fixed ring of them bounds the memory.
   struct Turn {
     VkCommandBuffer commands = nullptr;
     VkFence fence = VK_NULL_HANDLE;

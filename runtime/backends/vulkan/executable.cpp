@@ -32,7 +32,7 @@ class VulkanExecutable final : public Executable {
   }
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
-    // Kept, so that a warm launch allocates nothing for them.
+    // The vector is reused, so that a warm launch allocates nothing.
     auto& values = per_thread<Slot, std::vector<u64>>();
     values.clear();
     for (const Slot& slot : slots_) {
@@ -77,7 +77,8 @@ class VulkanExecutable final : public Executable {
   std::vector<Slot> slots_;
   Kept<Pipeline> pipeline_;
   std::optional<Kept<Allocation>> tables_;
-  /// For slots that are too many to push. Launches run in turn, so they can share it.
+  /// Holds the slots if they do not fit the push constants. Launches run in order, so they can
+  /// share it.
   std::optional<Kept<Allocation>> spilled_;
 };
 

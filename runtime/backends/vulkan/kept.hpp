@@ -7,8 +7,8 @@
 
 namespace variate::runtime::vulkan {
 
-/// Holds an object of a device. On an adopted one the context shares it, so that it outlives the
-/// host's command buffers, and is destroyed before the host's device whoever else holds it.
+/// Holds a Vulkan resource. On an adopted device the context holds it too. So it outlives the
+/// host's command buffers, and is destroyed before the host's device even if a user still has it.
 template <class T>
 class Kept {
  public:

@@ -9,7 +9,8 @@ VulkanMemory::VulkanMemory(Context& context, Staging& staging, u64 bytes, Alloca
       allocation_(std::in_place, context, round_up(bytes, sizeof(u32)), home),
       is_on_host_(home == Allocation::Home::host) {}
 
-// A driver takes whole pages. Those at the ends are mapped anyway, and kernels stay within.
+// A driver imports only whole pages. The pages at both ends are mapped anyway, and kernels stay
+// within the borrowed bytes.
 VulkanMemory::VulkanMemory(Context& context, Staging& staging, std::span<std::byte> borrowed)
     : staging_(staging) {
   const u64 page = context.adapter().import_alignment;

@@ -10,9 +10,9 @@ class VulkanMemory final : public Memory {
  public:
   VulkanMemory(Context& context, Staging& staging, u64 bytes,
                Allocation::Home home = Allocation::Home::device);
-  /// Over the caller's memory on the host, which the context must be able to import.
+  /// Wraps the caller's host memory, which the context must be able to import.
   VulkanMemory(Context& context, Staging& staging, std::span<std::byte> borrowed);
-  /// All device addresses from that one on. Only kernels reach them.
+  /// Stands for all device addresses from `address` on. Kernels can reach them, but copies cannot.
   VulkanMemory(Staging& staging, u64 address) : staging_(staging), start_(address) {}
 
   void write(u64 offset, std::span<const std::byte> from) override;

@@ -9,7 +9,7 @@ namespace variate::runtime {
 std::vector<DeviceInfo> list_vulkan();
 std::shared_ptr<Backend> open_vulkan(int index, const DeviceOptions& options);
 
-/// Makes a device seem poorer than it is, to test the code that poorer ones run.
+/// Hides features of a device, to test the code that runs on devices without them.
 struct VulkanHandicap {
   /// SPIR-V capabilities, as in "Float64".
   std::set<std::string> lacking = {};

@@ -39,7 +39,7 @@ class WordExecutable final : public Executable {
       : inner_(std::move(inner)), sources_(std::move(sources)) {}
 
   void launch(u64 workgroups, std::span<const Argument> arguments) const override {
-    // Kept, so that a warm launch allocates nothing.
+    // The vector is reused, so that a warm launch allocates nothing.
     auto& parts = per_thread<WordSource, std::vector<Argument>>();
     parts.clear();
     for (const WordSource& source : sources_) {

@@ -11,11 +11,11 @@ struct Adapter {
   Handle handle = nullptr;
   AdapterType type = AdapterType::unknown;
   std::string description;
-  /// Its own, which may be well above WebGPU's defaults.
+  /// The adapter's own limits, which may be well above WebGPU's defaults.
   Limits limits;
 };
 
-/// The best first. Throws an Error with the cure if there is none.
+/// The adapters, the best first. Throws an Error that says what to install if there is none.
 std::span<const Adapter> adapters();
 
 }  // namespace variate::runtime::webgpu

@@ -7,11 +7,11 @@
 #include "variate/runtime/support/home_process.hpp"
 #include "variate/runtime/support/shared_library.hpp"
 
-/// The little of wgpu-native 27's C interface that is used, so that building needs no header of
-/// its. A test compares this with webgpu.h and wgpu.h.
+/// The part of wgpu-native 27's C interface that we use. Debian has no package of its headers, so
+/// it is declared here, and tests compare it with webgpu.h and wgpu.h.
 namespace variate::runtime::webgpu {
 
-/// Every kind of handle: the library counts references to each.
+/// Stands for every kind of handle. The library counts references to each.
 using Handle = void*;
 
 struct StringView {

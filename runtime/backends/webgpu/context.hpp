@@ -11,7 +11,7 @@
 
 namespace variate::runtime::webgpu {
 
-/// In a forked child it does nothing.
+/// Releases a handle, except in a forked child.
 struct Release {
   Release(Api::Release function) : release(function) {}
   void operator()(Handle handle) const;
@@ -19,7 +19,7 @@ struct Release {
   Api::Release release;
 };
 
-/// A handle. The library keeps what it stands for until the work that uses it is done.
+/// An owned handle. The library keeps its object alive until the work that uses it is done.
 using Owned = std::unique_ptr<void, Release>;
 
 /// A device and its queue. The library reports errors by a callback that does not say whose call
@@ -39,9 +39,9 @@ class Context {
   void check(std::string_view action);
 
   Owned create_buffer(u64 bytes, u64 usages);
-  /// Whole words. It happens at the next submission.
+  /// Writes whole 32-bit words. The write takes effect at the next submission.
   void write(Handle buffer, u64 offset, std::span<const std::byte> from);
-  /// Any bytes of a buffer that is whole words long.
+  /// Reads any range of bytes, from a buffer whose size is a multiple of 4.
   void read(Handle buffer, u64 offset, std::span<std::byte> to);
 
   /// Submits the commands that `record` gives to an encoder, and may wait for much older ones.

@@ -9,7 +9,7 @@
 namespace variate::runtime::webgpu {
 namespace {
 
-/// Its words are counted in a u32.
+/// A kernel indexes a region's words with a u32.
 constexpr u64 largest_region = u64{1} << 34;
 
 const BlockMemory& memory_of(const Argument& argument) {

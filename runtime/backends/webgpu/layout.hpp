@@ -13,11 +13,11 @@ class Layout {
  public:
   Layout(const ir::Program& program, std::span<const Argument> arguments, const Limits& limits);
 
-  /// Lists only the regions that are shared or paged, so that most launches have the same.
+  /// It lists only the regions that are shared or paged, so most launches have the same placement.
   const codegen::Placement& placement() const { return placement_; }
 
   u32 word(const codegen::WordSource& source) const;
-  /// For an empty buffer, it has none.
+  /// For an empty buffer, the entry's `buffer` is null.
   GroupEntry binding(const codegen::WordSource& source) const;
 
  private:

@@ -25,7 +25,7 @@ class BlockMemory final : public Memory {
 
   /// Whether one block holds all from `begin` up to `end`.
   bool is_contiguous(u64 begin, u64 end) const;
-  /// Such a range, as a binding.
+  /// The binding for a range that is contiguous.
   GroupEntry binding(u64 begin, u64 end) const;
 
  private:

@@ -5,7 +5,7 @@
 
 namespace variate::runtime::webgpu {
 
-/// A module, compiled. It is made, launched and destroyed under its context's lock.
+/// A compiled WGSL module. It must be made, launched and destroyed under its context's lock.
 class Pipeline {
  public:
   Pipeline(Context& context, codegen::WgslModule source);

@@ -100,7 +100,7 @@ class WebGpuBackend final : public Backend {
     info_.architecture += inexact_.fma ? " with emulated fma" : "";
   }
 
-  /// Bytes of a binding and of a buffer.
+  /// Lowers the limits on the sizes of a binding and of a buffer.
   void restrict_to(u64 binding_bytes, u64 buffer_bytes) {
     limits_.storage_binding_bytes = std::min(limits_.storage_binding_bytes, binding_bytes);
     limits_.buffer_bytes = std::min(limits_.buffer_bytes, buffer_bytes);

@@ -9,7 +9,8 @@
 namespace variate::runtime {
 namespace {
 
-/// What the printed IR leaves out: a NaN's bits, and what fast math may put in a function's place.
+/// What the printed IR leaves out: a NaN's bits, and the instruction that fast math may substitute
+/// for a function.
 std::string unprinted(const ir::Function& function) {
   std::string text = fmt::format(";{}", static_cast<int>(function.native));
   for (const ir::Instruction& instruction : function.instructions) {

@@ -17,17 +17,18 @@ struct MachineCode {
   std::vector<codegen::Slot> slots = {};
 };
 
-/// Machine code with all that it takes to call it, so that it depends on no printer.
+/// A kernel as a bundle stores it. It holds all that a launch needs, so later printers may change.
 struct BundledKernel {
   std::string name;
   std::string architecture;
-  /// It is found by this, or else by its label.
+  /// A program finds its kernel by this hash, or else by its label.
   std::string ir_hash;
   std::string label;
+  /// The workgroup's shape and the parameters, as text.
   std::string interface;
   std::string entry_point;
   /// On a GPU, a letter for each of the entry point's parameters: 'a' for the next argument, and
-  /// 's' for the size of the last. The CPU's all have one form.
+  /// 's' for the size of the previous one. It is empty on the CPU.
   std::string slots;
   std::string binary;
 };

@@ -76,7 +76,7 @@ class Reader {
   std::string subject_;
 };
 
-/// The size that the file should have.
+/// Returns the size that the file should have.
 u64 check_header(std::string_view bytes, const std::string& subject) {
   if (!bytes.starts_with(magic)) {
     throw InputError(subject + " does not start as a bundle does; make one with 'variate bundle'");
@@ -95,7 +95,7 @@ u64 check_header(std::string_view bytes, const std::string& subject) {
   return size;
 }
 
-/// It stops early in a file that is no bundle, which may have no end.
+/// This stops early if the file is no bundle, since it may have no end, like /dev/zero.
 std::string read_file(const std::string& path, const std::string& subject) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   std::string bytes;

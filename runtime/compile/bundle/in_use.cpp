@@ -23,7 +23,7 @@ struct Kernels {
 
 struct Bundles {
   std::mutex mutex;
-  /// Each fill asks, so it takes no lock.
+  /// It is atomic so that fills can read it without the lock.
   std::atomic<bool> is_in_use = false;
   std::map<std::string, Kernels, std::less<>> by_architecture;
 };

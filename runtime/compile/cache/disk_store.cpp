@@ -44,7 +44,8 @@ bool is_entry(const File& file) {
 }
 
 /// An entry is this line and then the binary. The checksum also covers the key, so an entry under
-/// another's name is refused. It makes fsync needless: a file that a crash tore is compiled again.
+/// another's name is refused. It also makes fsync needless: a file that a crash cut short is
+/// compiled again.
 std::string header(const Digest& key, std::string_view binary) {
   Hasher checksum;
   checksum.add_field(key.hex());

@@ -26,7 +26,7 @@ std::optional<std::string> read_note(std::string_view subject) {
     const Binary text = DiskStore(settings.folder, settings.max_disk_bytes).load(key_of(subject));
     return text ? std::optional(*text) : std::nullopt;
   } catch (const Error&) {
-    // The first compile warns of it.
+    // The first compile warns about the folder, so this need not.
     return std::nullopt;
   }
 }

@@ -6,8 +6,8 @@
 
 namespace variate::runtime {
 
-// Short texts that outlive the process, in the cache's folder. They are evicted and cleared like
-// its other entries.
+// Notes are short texts that outlive the process, such as the autotuner's results. They are stored
+// in the cache's folder, and are evicted and cleared like its other entries.
 
 /// Nothing if there is no such note, or no usable folder.
 std::optional<std::string> read_note(std::string_view subject);

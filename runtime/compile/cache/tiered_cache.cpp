@@ -142,7 +142,7 @@ Binary TieredCache::load_or_compile(const CompileRequest& request, const Digest&
   return binary;
 }
 
-/// A disk that fails costs time, never a result, so it earns one warning and no error.
+/// A failing disk only costs time, so it gets one warning and no error.
 void TieredCache::use_disk(const std::function<void()>& action) {
   if (settings_.max_disk_bytes == 0) {
     return;

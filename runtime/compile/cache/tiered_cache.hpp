@@ -12,7 +12,8 @@
 
 namespace variate::runtime {
 
-/// Memory in front of a disk in front of a compiler. The functions of cache.hpp share one.
+/// The tiers of the cache that are keyed by source: first memory, then the disk, then the compiler.
+/// Bundles come before all of them; see bundle/in_use.hpp.
 class TieredCache {
  public:
   using Compile = std::function<std::string()>;

@@ -53,7 +53,8 @@ codegen::llvm::Target target_of(const CpuArchitecture& architecture) {
     target.vector_bits = 256;
     target.needs_interleaving = true;
   }
-  // Two vectors a value hide each other's latency, which gains more than their spills cost.
+  // With two registers for each value, one hides the other's latency. That gains more than the
+  // spills cost.
   target.lanes = target.vector_bits / 32 * (target.vector_bits > 128 ? 2 : 1);
   target.has_fma = has(features, "fma");
   target.has_f16_conversion = has(features, "f16c");

@@ -30,7 +30,8 @@ std::string bytes_of(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-/// All references are relative, so the image is right at any page.
+/// Lays out the sections and applies the relocations. They are all relative, so the image can be
+/// copied to any page.
 class Linker {
  public:
   explicit Linker(const Elf& file) : file_(file) {
@@ -101,7 +102,7 @@ class Linker {
 
   const Elf& file_;
   std::string image_;
-  /// Of each section that is loaded, by its number.
+  /// The offset of each loaded section, by its number.
   std::map<u64, u64> starts_;
   std::map<std::string, u64> stubs_;
 };

@@ -67,7 +67,8 @@ Use::Use() {
   }
 }
 
-// Exit handlers run backward. Any use may make statics, and the early ones make nearly all.
+// Exit handlers run in reverse order, so ours must be registered after LLVM's statics are made. Any
+// compile may make some, but the first few make nearly all.
 Use::~Use() {
   static std::atomic<std::size_t> uses = 0;
   if (std::has_single_bit(++uses)) {
@@ -86,7 +87,7 @@ std::string Api::take(Failure* failure) const {
 }
 
 const Api& api() {
-  // Never destroyed: an executable in a static variable may outlive every other static.
+  // It is never destroyed, since a static destructor may still load a kernel.
   static const Api* const loaded = new Api({"LLVM", candidates(), cure});
   return *loaded;
 }

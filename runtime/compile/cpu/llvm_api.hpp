@@ -9,7 +9,6 @@
 namespace variate::runtime::llvm {
 
 // The part of LLVM's C API that Variate calls, declared here so that the build needs no LLVM.
-// Each member is the function of that name in llvm-c/, less the prefix.
 
 struct Context;
 struct DataLayout;
@@ -90,8 +89,8 @@ struct Api {
 /// LLVM, loaded on first use. Throws an Error that says what to install if there is none.
 const Api& api();
 
-/// Lasts for one compile or load. At exit LLVM destroys statics that it made on first use, and from
-/// then on may hang or crash, so this throws an Error instead.
+/// Hold one during each compile. At exit LLVM destroys the statics that it made on first use, and
+/// may then hang or crash, so from then on the constructor throws an Error.
 class Use {
  public:
   Use();

@@ -25,11 +25,12 @@ struct Copy {
 const Copy& find_copy(const std::function<std::string(const Copy&)>& objection,
                       const std::string& cure);
 
-/// The one that was assigned to that architecture, or else the first that knows it. Throws an
+/// The copy that was assigned to that architecture, or else the first that knows it. Throws an
 /// InputError if none does, and an Error that says what to install if there is no copy at all.
 const Copy& copy_for(const std::string& architecture);
 
-/// A device does this, since its driver cannot load what every copy makes.
+/// Fixes the copy that compiles for an architecture, since a driver cannot load every copy's
+/// cubins.
 void assign(const std::string& architecture, const Copy& copy);
 
 }  // namespace variate::runtime::nvrtc

@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::string_view stem = "libamd_comgr.so";
 
-/// hiprtc opens it by a versioned name, which no call tells and which its own name does not imply.
-/// A wrapper around hiprtc holds none.
+/// hiprtc opens comgr by a versioned name that no call reveals, so search its file for that name. A
+/// wrapper around hiprtc holds no such name.
 std::vector<std::string> names_sought_by(const std::string& hiprtc_file) {
   std::ostringstream file;
   file << std::ifstream(hiprtc_file, std::ios::binary).rdbuf();
@@ -63,7 +63,7 @@ std::vector<std::string_view> Comgr::architectures() const {
   for (std::size_t k = 0; k < count; ++k) {
     const char* isa = "";
     library_.get<int(std::size_t, const char**)>("amd_comgr_get_isa_name")(k, &isa);
-    // A generic one ends the process where hiprtc's format of code object is too old for it.
+    // A generic architecture crashes the process if hiprtc's code object format is too old for it.
     if (const std::string_view name = isa;
         name.starts_with(isa_prefix) && !name.ends_with("-generic")) {
       names.push_back(name.substr(isa_prefix.size()));

@@ -14,12 +14,12 @@ inline constexpr std::string_view isa_prefix = "amdgcn-amd-amdhsa--";
 /// missing or refuses an architecture, so it is loaded and asked first.
 class Comgr {
  public:
-  /// The one that the hiprtc in this file will use.
+  /// Loads the copy that the hiprtc in this file will use.
   explicit Comgr(const std::string& hiprtc_file);
 
   bool is_from_before_rocm_6_2() const;
 
-  /// Without features: "gfx90a".
+  /// The architectures that it knows, without features: "gfx90a".
   std::vector<std::string_view> architectures() const;
 
   /// Throws an InputError unless it is one of those, with features that it has: "gfx90a:xnack-".

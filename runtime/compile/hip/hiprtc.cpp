@@ -70,8 +70,8 @@ Api load_api() {
   const std::filesystem::path real = std::filesystem::canonical(library.path(), error);
   const std::filesystem::path file = error ? std::filesystem::path(library.path()) : real;
 
-  // The version that it tells is 9.0 for ROCm 6.3. The release is in the name of its file, unless
-  // a wheel has cut that short, and then its size tells releases apart.
+  // It reports version 9.0 for ROCm 6.3. The release is in the name of its file, unless a wheel has
+  // shortened that, and then the file's size tells releases apart.
   int major = 0;
   int minor = 0;
   library.get<int(int*, int*)>("hiprtcVersion")(&major, &minor);
@@ -121,7 +121,7 @@ std::string run_hiprtc(const RtcJob& job, const std::vector<std::string>& option
       }
     }
   }
-  // Their LLVM may never finish folding the operands of packed floats.
+  // The LLVM of those releases may loop for ever while it folds the operands of packed floats.
   return compile_with({"-Xclang", "-target-feature", "-Xclang", "-packed-fp32-ops"});
 }
 

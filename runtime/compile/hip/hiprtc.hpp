@@ -15,7 +15,7 @@ const std::string& path();
 /// Its name and version.
 const std::string& identity();
 
-/// It knows the architectures.
+/// The code object manager that hiprtc uses.
 const hip::Comgr& comgr();
 
 /// An ELF code object, through the cache.

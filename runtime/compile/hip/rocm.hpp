@@ -7,7 +7,7 @@
 
 namespace variate::runtime::hip {
 
-/// ROCM_PATH's, the loader's path, /opt/rocm's, and then the environment's.
+/// The folders to search: ROCM_PATH's, the loader's path, /opt/rocm's, and then the environment's.
 Folders rocm_folders();
 
 /// Loads a library of ROCm 6 or 7, such as "hiprtc": from the path in the environment's `variable`

@@ -17,13 +17,13 @@
 namespace variate::runtime::hip {
 namespace {
 
-/// The child says that it lived by this last byte, since a host may reap it and take its status.
+/// The child reports success by this last byte, since the host program may reap it before we can.
 constexpr char survived = '\0';
 
 [[noreturn]] void run_child(const std::function<void()>& work, int output) {
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  // Its end must leave no core file, and run none of the host's handlers.
+  // A crash must leave no core file, and run none of the host program's handlers.
   const rlimit none{};
   setrlimit(RLIMIT_CORE, &none);
   for (const int signal : {SIGABRT, SIGSEGV}) {

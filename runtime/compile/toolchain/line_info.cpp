@@ -18,7 +18,7 @@ std::string_view unindented(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
-/// From a line such as `.file 2 "/tmp/kernel.cu"`. Any other is one of NVRTC's own headers.
+/// Reads a line such as `.file 2 "/tmp/kernel.cu"`. Any other file is one of NVRTC's own headers.
 int number_of_kernel_file(const Listing& ptx) {
   for (const ListedLine& line : ptx) {
     std::istringstream words(line.text);
@@ -39,7 +39,7 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
-/// Of a line such as `.loc 1 12 3, function_name $L__info_string0, inlined_at 1 40 5`.
+/// Reads a line such as `.loc 1 12 3, function_name $L__info_string0, inlined_at 1 40 5`.
 Place place_after(std::string_view word, const std::string& text) {
   Place place;
   if (const std::size_t at = text.find(word); at != std::string::npos) {
@@ -115,7 +115,7 @@ Listing list_ptx(std::string_view ptx, const Listing& cuda) {
     const Place place = place_after(".loc", line.text);
     const bool is_listed = place.file == kernel_file && place.line > 0 && place.line <= cuda.size();
     origins = is_listed ? cuda[place.line - 1].origins : std::vector<Origin>();
-    // A helper of the prelude has none, so it takes those of its caller, whose place came earlier.
+    // A helper of the prelude has no origins, so it takes those of its caller, which came earlier.
     if (origins.empty()) {
       origins = origins_at[place_after("inlined_at", line.text)];
     }

@@ -51,7 +51,7 @@ class Rtc {
                      const char* const* options) = library_[prefix_ + "CompileProgram"];
 };
 
-/// An output that is text ends in a zero.
+/// Removes the zero byte that ends a text output.
 std::string without_terminator(const std::string& text);
 
 }  // namespace variate::runtime

@@ -8,7 +8,7 @@
 namespace variate::runtime {
 namespace {
 
-/// A shorter one would take more room than its characters.
+/// A shorter repeat would take more room than its characters.
 constexpr std::size_t shortest_repeat = 8;
 constexpr int most_candidates = 16;
 constexpr std::size_t nowhere = std::string_view::npos;

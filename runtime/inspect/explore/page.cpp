@@ -22,10 +22,10 @@ namespace {
 
 constexpr std::array brief_targets = {Target::wgsl, Target::cuda, Target::hip,
                                       Target::spirv_assembly, Target::ir};
-/// These have every call inlined.
+/// These are long, since every call in them is inlined.
 constexpr std::array long_targets = {Target::ptx, Target::amdgcn, Target::llvm, Target::assembly};
 
-/// What `make` returns, or else why there is no such thing.
+/// Returns what `make` does, or else its error message for the page to show.
 Json or_problem(const std::function<Json()>& make) {
   try {
     return make();
@@ -129,7 +129,7 @@ Json data_of(const Page& page) {
   return json;
 }
 
-/// The modules as one, in which each sees what the earlier ones export.
+/// Concatenates the JavaScript modules, so that each sees what the earlier ones export.
 std::string script() {
   std::string text;
   for (const char* name : {"launch.js", "dom.js", "unpack.js", "address.js", "highlight.js",
@@ -150,7 +150,7 @@ void insert_after(std::string& html, std::string_view tag, std::string_view text
 std::string html_of(const Page& page) {
   const ir::DefaultFloatMode float_mode;
   check_settings(page);
-  // From the end backwards, so that no tag is looked for in what was put in.
+  // Insert from the end backwards, so that the search for a tag never sees inserted text.
   std::string html(web::asset("page.html"));
   insert_after(html, R"(<script type="module">)", script());
   insert_after(html, R"(<script id="data" type="text/plain">)", pack(to_text(data_of(page), -1)));

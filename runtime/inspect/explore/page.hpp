@@ -10,11 +10,11 @@ namespace variate::runtime {
 struct PageVariant : KernelVariant {
   /// What the page runs. The first argument of the last launch is the output.
   std::vector<RecordedLaunch> launches = {};
-  /// If there is one, it is shown in place of the targets that are long and slow to make.
+  /// If it is not empty, it is shown in place of the targets that are long and slow to generate.
   std::string reason_for_brevity = {};
 };
 
-/// What a fill gave on the CPU.
+/// The values that a fill produced on the CPU.
 struct Samples {
   DType dtype = DType::f32;
   std::string bytes;

@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A path as an origin has it, where a character that a target could not spell is replaced.
+/// The path as it appears in an Origin, where characters that some target cannot spell are
+/// replaced.
 std::string as_in_origins(std::string_view path) {
   const std::string file(path);
   return ir::read_tags(ir::origin_tag({file.c_str(), 1}, ir::Tags::on))[0].origins[0].file;
@@ -37,8 +38,8 @@ std::optional<LibraryFile> library_file_ending(std::string_view path) {
   return std::nullopt;
 }
 
-/// A user's file may end as one of ours does. Our headers are included from a folder variate/, and
-/// our sources are named in full or, where ccache shortens them, from the build folder.
+/// A user's path may end like one of ours, so check how it starts. Our headers are included from a
+/// folder variate/. Our sources are named in full or, under ccache, relative to the build folder.
 bool is_library_root(std::string_view root) {
   return root.ends_with("variate/") || root == "../" ||
          root == as_in_origins(web::source_folder()) ||
@@ -75,7 +76,7 @@ bool is_continued(std::string_view line) {
          std::string_view(";{}:").find(code[last]) == std::string_view::npos;
 }
 
-/// The statement that a line is part of, as far as it is near. Lines count from 1.
+/// The statement that a line belongs to, cut to a few lines on each side. Lines count from 1.
 std::string statement_at(const std::vector<std::string>& lines, std::size_t line) {
   constexpr std::size_t reach = 3;
   if (line > lines.size()) {

@@ -60,7 +60,7 @@ std::string properties_of(const Exported& exported) {
   return text;
 }
 
-/// Its small helpers are exported for the explorer alone.
+/// launch.js, less the exports that only the explorer needs.
 std::string launcher() {
   constexpr std::string_view exported_helper = "\nexport const ";
   std::string text(web::asset("launch.js"));

@@ -11,7 +11,7 @@ namespace variate::runtime {
 
 inline constexpr u64 export_version = 1;
 
-/// What a number that the caller gives may be. The bounds of a whole one are exact.
+/// The range of a number that the caller gives. An integer's bounds are exact.
 struct NumberRange {
   /// Completes "must be ...".
   std::string text;
@@ -21,8 +21,8 @@ struct NumberRange {
   bool is_whole = false;
 };
 
-/// How a scalar is made from a number that the caller gives. All that are made from one number
-/// follow each other.
+/// How a scalar argument is derived from a number that the caller gives. The arguments that are
+/// derived from one number are adjacent.
 struct Derivation {
   std::string from;
   std::string form;
@@ -32,7 +32,7 @@ struct Derivation {
 /// Where a parameter's argument comes from. With neither member, the caller gives it as it is.
 struct Supply {
   std::optional<Derivation> derivation = {};
-  /// It agrees with the rest of the launch only as it is preset.
+  /// Whether the argument must keep its preset value, to agree with the rest of the launch.
   bool is_fixed = false;
 };
 
@@ -43,23 +43,24 @@ struct Exported {
   std::optional<RecordedLaunch> preset = {};
   /// For a fill that takes ceil((first % tile + size) / tile) workgroups. Otherwise 0.
   u64 tile = 0;
-  /// For a fill: beyond these its engine repeats words. The index is for one with a `tile`.
+  /// The last stream and index before a fill's engine repeats. The index applies only with a
+  /// `tile`.
   u64 last_stream = ~u64{0};
   u64 last_index = ~u64{0};
-  /// For each parameter, as far as it goes.
+  /// One for each parameter. Those that are missing at the end are the default.
   std::vector<Supply> supplies = {};
-  /// For its files, in place of the kernel's.
+  /// The name of the files, if it is not the kernel's.
   std::string name = {};
 
   const ir::Program& program() const { return kernel.program(); }
-  /// What its files are called, up to their dots.
+  /// The files' name without an extension.
   std::string stem() const;
-  /// For each parameter a name of its own, which C and JavaScript both take.
+  /// A distinct name for each parameter, which is valid in both C and JavaScript.
   std::vector<std::string> identifiers() const;
-  /// For each parameter such a name for what the caller gives, which derived ones may share.
+  /// The name of what the caller gives for each parameter. Derived parameters may share one.
   std::vector<std::string> given_names() const;
   Supply supply(std::size_t parameter) const;
-  /// Which of the parameters are set from the number of workgroups.
+  /// Whether a launch sets that parameter from the number of workgroups.
   bool is_grid_parameter(std::size_t parameter) const;
 };
 

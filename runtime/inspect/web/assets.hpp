@@ -11,7 +11,7 @@ std::string_view asset(std::string_view name);
 /// The text of one of the library's files as it was built, by its path from the root.
 std::optional<std::string_view> library_source(std::string_view path);
 
-/// Where that root was, with a slash at its end.
+/// The root of the sources at build time, with a slash at its end.
 std::string_view source_folder();
 
 }  // namespace variate::runtime::web

@@ -54,7 +54,7 @@ function brief(x, step = 0) {
 }
 
 /**
- * Equal bins over all but the far tails. Whole numbers get whole bins.
+ * Equal bins over all but the far tails. Integers get bins of an integer width.
  * @param {Float64Array} sorted
  */
 function chooseBins(sorted) {
