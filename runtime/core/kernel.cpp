@@ -147,7 +147,7 @@ Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_sh
   if (state_->program->error_parameter) {
     state_->bad_draw = runtime::ErrorReport({fmt::format(
         "a draw in the kernel {} failed: its parameters were out of range or did not suit its "
-        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; mend "
+        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; fix "
         "that, or set allows_markers in the kernel's header",
         in_quotes(state_->program->name()))});
   }

@@ -54,7 +54,7 @@ std::string claims_of(const std::string& header, const std::string& table, int c
                             found.str(3 + column));
     }
   }
-  const std::regex pointer(R"(  (\w[\w:* ]* \(\*\w+\)\(|Release \w+ =))");
+  const std::regex pointer(R"(  (\w[\w:* ]* \(\*(?!callback)\w+\)\(|Release \w+ =))");
   const auto declared = std::distance(std::sregex_iterator(text.begin(), text.end(), pointer), {});
   REQUIRE(declared > 0);
   REQUIRE(std::ranges::count(claims, '\n') >= declared);

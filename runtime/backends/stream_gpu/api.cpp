@@ -22,15 +22,19 @@ bool is_loss(Result result) {
 }
 
 std::string_view cure_for(Result result) {
-  switch (result) {
-    case Result::out_of_memory: return "drop some buffers, or work in smaller parts";
-    case Result::not_initialized:
-      return "after a fork, start a new process or use the device 'cpu'";
-    case Result::invalid_image:
-    case Result::no_binary_for_gpu: return "update the driver to the compiler's version";
-    case Result::invalid_context: return "make current the context that this was made in";
-    default: return is_loss(result) ? lost_device : "";  // The vendors have many more codes.
+  if (result == Result::out_of_memory) {
+    return "drop some buffers, or work in smaller parts";
   }
+  if (result == Result::not_initialized) {
+    return "after a fork, start a new process or use the device 'cpu'";
+  }
+  if (result == Result::invalid_image || result == Result::no_binary_for_gpu) {
+    return "update the driver to the compiler's version";
+  }
+  if (result == Result::invalid_context) {
+    return "make current the context that this was made in";
+  }
+  return is_loss(result) ? lost_device : "";
 }
 
 }  // namespace
