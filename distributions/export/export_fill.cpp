@@ -16,7 +16,7 @@
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/ir/support/suggest.hpp"
-#include "variate/runtime/backends/webgpu/webgpu_backend.hpp"
+#include "variate/runtime/compile/wgsl/wgsl_toolchain.hpp"
 #include "variate/runtime/inspect/export/files.hpp"
 
 namespace variate {
@@ -208,8 +208,9 @@ ExportedFile export_sampler(const FillSpec& fill, Target target, std::string_vie
     case Target::hip:
       return {name + ".hip.h", codegen::print_hip_functions(kernel.program(), entries)};
     default:
-      return {name + ".wgsl", codegen::print_wgsl_functions(kernel.program(), entries,
-                                                            runtime::wgsl_inexact(architecture))};
+      return {name + ".wgsl",
+              codegen::print_wgsl_functions(kernel.program(), entries,
+                                            runtime::wgsl::inexact_for(architecture))};
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/helpers.hpp"
-#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/compile/cache/cache.hpp"
 
 namespace variate::test {
@@ -94,7 +94,7 @@ TEST_CASE("a prepared choice has all of its kernels") {
 }
 
 TEST_CASE("a warm fill and a prepared launch allocate nothing on CUDA") {
-  if (const DeviceInfo gpu = runtime::list_cuda().front(); gpu.problem.empty()) {
+  if (const DeviceInfo gpu = runtime::list_devices("cuda").front(); gpu.problem.empty()) {
     check_no_allocation(Device::open(gpu.name));
   } else {
     MESSAGE("skipped: ", gpu.problem);

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include "variate/runtime/backends/cuda/cuda_backend.hpp"
+#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/backends/cuda/driver.hpp"
 #include "variate/runtime/backends/hip/driver.hpp"
 
@@ -21,7 +21,7 @@ std::unique_ptr<GpuHost> GpuHost::open() {
     return std::make_unique<GpuHost>(Platform::hip, runtime::hip::driver(),
                                      SharedLibrary("HIP", {stand_in}, "build the stand-in"));
   }
-  if (const DeviceInfo gpu = runtime::list_cuda().front(); !gpu.problem.empty()) {
+  if (const DeviceInfo gpu = runtime::list_devices("cuda").front(); !gpu.problem.empty()) {
     MESSAGE("skipped: ", gpu.problem);
     return nullptr;
   }

@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
-#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
+#include "variate/runtime/backends/backends.hpp"
 
 namespace variate::test {
 namespace {
@@ -19,7 +19,7 @@ void require(VkResult result) {
 }  // namespace
 
 std::unique_ptr<VulkanProgram> VulkanProgram::open(bool enables_int64) {
-  if (const DeviceInfo first = runtime::list_vulkan().front(); !first.problem.empty()) {
+  if (const DeviceInfo first = runtime::list_devices("vulkan").front(); !first.problem.empty()) {
     REQUIRE_MESSAGE(!is_ci(), "CI must not skip Vulkan: ", first.problem);
     MESSAGE("skipped: ", first.problem);
     return nullptr;

@@ -102,7 +102,7 @@ TEST_CASE("explore: a user's statement is quoted whole, from the user's own file
               fmt::format("explore_test.cpp:{}const SourceLine here = SourceLine::here();", line));
 
   // Its path ends as one of the library's does, and no target can spell it.
-  std::filesystem::create_directories(box.path("größe/ir"));
+  std::filesystem::create_directories(box.path("größe/ir/text"));
   box.write("größe/ir/text/print.cpp", "before();\n  x = y *  // Why;\n      12345;\nafter();\n");
   check_quote(box, {"größe/ir/text/print.cpp", 3}, "print.cpp:3x = y *  // Why;\n12345;");
   check_quote(box, {"gone.cpp", 3}, "gone.cpp:3Its file was not found when this page was made.");
