@@ -12,17 +12,17 @@
 
 namespace variate::runtime {
 
-// What a back end implements. Device checks sizes, types and owners before any of it is called.
-// All of it may be called from many threads. Work on one device happens in the order of the calls.
-// Calls that reach a driver come in the default float mode: under a caller's traps, a driver's own
-// arithmetic ends the process.
+// A back end implements these three classes. Device checks sizes, types and owners before it calls
+// them. They may be called from many threads, and work on one device happens in the order of the
+// calls. Calls that reach a driver are made in the default floating-point mode, since a caller's
+// traps would turn the driver's own arithmetic into a crash.
 
 /// One allocation, never empty. It is freed only after the work that uses it.
 class Memory {
  public:
   virtual ~Memory() = default;
 
-  /// Both take bytes, and return when the host's side is free again.
+  /// Offsets are in bytes. Both return once the caller may reuse its span.
   virtual void write(u64 offset, std::span<const std::byte> from) = 0;
   virtual void read(u64 offset, std::span<std::byte> to) const = 0;
   /// The first byte, where the host can address it.
@@ -63,10 +63,24 @@ class Backend {
   /// Whether this thread's launches are being recorded to run later, as into a CUDA graph.
   virtual bool is_recording() const { return false; }
 
+  /// Where this device's kernels report bad parameters.
   ErrorFlags& error_flags() const { return error_flags_; }
 
  private:
   mutable ErrorFlags error_flags_{*this};
 };
+
+/// Where kernels find a buffer's first element. It is 0 for a scalar or an empty buffer.
+inline u64 address_of(const Argument& buffer) {
+  return buffer.memory == nullptr ? 0 : buffer.memory->address() + buffer.offset;
+}
+
+/// Throws an InputError unless `backend`, which has `count` devices, has one with that index.
+void check_device_index(std::string_view backend, int index, std::size_t count);
+
+/// How every back end ends the error message for a lost device.
+inline constexpr std::string_view lost_device =
+    "the device is lost until the program starts again, perhaps to a kernel that ran too long or "
+    "left its buffers; try that on the device 'reference', which checks each access";
 
 }  // namespace variate::runtime

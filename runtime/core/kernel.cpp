@@ -21,7 +21,7 @@ namespace {
 constexpr u64 max_workgroups = 0x7fffffff;
 
 std::string describe(bool is_buffer, DType dtype) {
-  return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", name_of(dtype));
+  return fmt::format("a {} of {}", is_buffer ? "buffer" : "scalar", dtype_text(dtype));
 }
 
 void check_axes(const ir::Program& program, Extent invocations) {
@@ -129,12 +129,12 @@ struct Kernel::State {
     }
   }
 
-  /// For the interpreter, for devices that compile, and for people and other programs.
+  /// The interpreter runs `traced`, other devices compile `program`, and `shown` is emitted.
   ir::SharedProgram traced;
   ir::SharedProgram program;
   ir::SharedProgram shown;
   runtime::ErrorReport bad_draw;
-  /// For a checked kernel: what its report may name.
+  /// The memory accesses of a checked kernel, which its report refers to by number.
   std::optional<std::vector<ir::Instruction>> accesses;
   std::mutex mutex;
   std::map<const runtime::Backend*, Loaded> loaded;
@@ -147,7 +147,7 @@ Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_sh
   if (state_->program->error_parameter) {
     state_->bad_draw = runtime::ErrorReport({fmt::format(
         "a draw in the kernel {} failed: its parameters were out of range or did not suit its "
-        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; mend "
+        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; fix "
         "that, or set allows_markers in the kernel's header",
         in_quotes(state_->program->name()))});
   }
@@ -192,7 +192,7 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
   runtime::ErrorFlags& errors = backend->error_flags();
   errors.poll();
   if (program.grid_parameter || program.error_parameter) {
-    // Kept, so that a warm launch allocates nothing.
+    // The vector is reused, so that a warm launch allocates nothing.
     auto& all = runtime::per_thread<Kernel, std::vector<runtime::Argument>>();
     const auto count = [](u64 workgroups) {
       return runtime::Argument::scalar(static_cast<u32>(workgroups));

@@ -18,22 +18,23 @@ using codegen::llvm::KernelArgument;
 using codegen::llvm::KernelFunction;
 using Clock = std::chrono::steady_clock;
 
-/// A few times what it costs the caller to wake a thread.
+/// One grain of work: a few times what it costs the caller to wake a thread.
 constexpr std::chrono::nanoseconds worthwhile_work = std::chrono::microseconds(20);
 
-/// A launch of more than this many times that is worth handing over to the queue's thread.
+/// A launch of more grains than this is handed over to the queue's thread.
 constexpr u64 grains_in_small_launch = 16;
 
-/// For each thread. Few, since the launch that measured the grain may have been far cheaper.
+/// The grains for each thread in the first part of an interruptible launch. They are few, since the
+/// launch that measured the grain may have been far cheaper.
 constexpr u64 grains_in_first_part = 4;
 
-/// Output of this size would only push everything else out of the caches, and then leave too.
+/// Output this large is written past the caches, since it would only evict everything else.
 constexpr u64 large_output_bytes = 16 << 20;
 
 /// A launch with more arguments than this allocates.
 constexpr std::size_t arguments_on_stack = 256;
 
-/// Never 0, so that it can divide.
+/// It is never 0, so it is safe to divide by.
 Clock::duration time_since(Clock::time_point start) {
   return std::max(Clock::now() - start, Clock::duration(1));
 }
@@ -70,9 +71,9 @@ class Launch final : public RangeTask {
   std::atomic<u64>& grain_;
 };
 
-/// A launch in the pieces that a host's pool deals out.
+/// A launch, cut into pieces for a host program's thread pool.
 struct Pieces {
-  /// Enough to balance any pool, and few enough for one that makes a task of each.
+  /// This many balance any pool, and are few enough for a pool that makes a task of each.
   static constexpr u64 most = 1024;
 
   static void run(void* work, u64 k) {
@@ -98,11 +99,11 @@ void run_on_hosts_pool(const Host& host, u64 workgroups, u64 grain, RangeTask& t
 }  // namespace
 
 CpuExecutable::CpuExecutable(const Backend& owner, std::vector<ir::Parameter> parameters,
-                             LoadedObject object, int threads)
+                             LinkedImage image, int threads)
     : owner_(owner),
       parameters_(std::move(parameters)),
-      object_(std::move(object)),
-      function_(object_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
+      image_(std::move(image)),
+      function_(image_.function<KernelFunction>(codegen::llvm::kernel_symbol)),
       threads_(threads) {}
 
 CpuExecutable::~CpuExecutable() {
@@ -120,13 +121,13 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
   }
   const bool streaming = has_large_output(arguments);
   if (const Host* host = host_of(owner_)) {
-    // It holds no turn while it runs, so the host's threads may each launch at once.
+    // A Guest's launch takes no place in the queue, so the host's threads may all launch at once.
     cpu_queue::drain();
     run(workgroups, packed.data(), streaming, *host);
     return;
   }
-  const std::span<const std::byte> luggage = std::as_bytes(std::span(packed));
-  const bool must_wait = luggage.size() > cpu_queue::max_luggage;
+  const std::span<const std::byte> payload = std::as_bytes(std::span(packed));
+  const bool must_wait = payload.size() > cpu_queue::max_payload;
   if (must_wait || workgroups <= grains_in_small_launch * grain_.load(std::memory_order_relaxed)) {
     if (const cpu_queue::Turn turn(cpu_queue::Turn::Wait{must_wait}); turn.is_taken()) {
       run(workgroups, packed.data(), streaming);
@@ -138,7 +139,7 @@ void CpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
   const auto work = [this, count = static_cast<u32>(workgroups), streaming](const std::byte* kept) {
     run(count, reinterpret_cast<const KernelArgument*>(kept), streaming);
   };
-  cpu_queue::post(work, luggage);
+  cpu_queue::post(work, payload);
 }
 
 void CpuExecutable::run(u64 workgroups, const KernelArgument* arguments, bool streaming,

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "variate/ir/support/error.hpp"
-#include "variate/runtime/support/lost_device.hpp"
+#include "variate/runtime/core/backend.hpp"
 
 namespace variate::runtime::stream_gpu {
 namespace {
@@ -22,15 +22,19 @@ bool is_loss(Result result) {
 }
 
 std::string_view cure_for(Result result) {
-  switch (result) {
-    case Result::out_of_memory: return "drop some buffers, or work in smaller parts";
-    case Result::not_initialized:
-      return "after a fork, start a new process or use the device 'cpu'";
-    case Result::invalid_image:
-    case Result::no_binary_for_gpu: return "update the driver to the compiler's version";
-    case Result::invalid_context: return "make current the context that this was made in";
-    default: return is_loss(result) ? lost_device : "";
+  if (result == Result::out_of_memory) {
+    return "drop some buffers, or work in smaller parts";
   }
+  if (result == Result::not_initialized) {
+    return "after a fork, start a new process or use the device 'cpu'";
+  }
+  if (result == Result::invalid_image || result == Result::no_binary_for_gpu) {
+    return "update the driver to the compiler's version";
+  }
+  if (result == Result::invalid_context) {
+    return "make current the context that this was made in";
+  }
+  return is_loss(result) ? lost_device : "";
 }
 
 }  // namespace
@@ -57,11 +61,12 @@ int device_attribute(const Api& api, int ordinal, int attribute) {
   return value;
 }
 
-std::string model_name(const Api& api, int ordinal) {
+std::string description_of(const Api& api, int ordinal, int multiprocessor_count_attribute) {
   std::array<char, 256> name{};
   api.check(api.device_get_name(name.data(), name.size() - 1, device_at(api, ordinal)),
             "name the device");
-  return name.data();
+  return fmt::format("{}, {} multiprocessors", name.data(),
+                     device_attribute(api, ordinal, multiprocessor_count_attribute));
 }
 
 }  // namespace variate::runtime::stream_gpu

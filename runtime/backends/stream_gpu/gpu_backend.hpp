@@ -17,8 +17,8 @@ class GpuBackend final : public Backend {
   void synchronize() override { stream_.synchronize(); }
   double time(const std::function<void()>& work) override;
 
-  /// Throws an InputError unless both ends of a buffer are memory of this GPU, or if it is managed
-  /// of any. Between them may lie many allocations, as in a host's growing pool.
+  /// Throws an InputError unless both ends of a buffer are memory of this GPU, or managed memory of
+  /// any GPU. Many allocations may lie between the ends, as in a host's growing pool.
   void check_reach(const Argument& buffer, bool is_managed) const;
 
  private:
@@ -28,6 +28,19 @@ class GpuBackend final : public Backend {
   int ordinal_;
   Stream stream_;
   KeptModules kept_modules_;
+};
+
+/// How a vendor's GPUs are found.
+struct Vendor {
+  std::string_view name;  ///< "cuda" or "hip".
+  /// Returns at least 1, or throws an Error that says what is missing.
+  int (*device_count)();
+  /// Sets the description and the architecture. Throws an Error if there is no code for the GPU.
+  void (*describe)(int index, DeviceInfo& info);
+
+  std::vector<DeviceInfo> list() const;
+  /// One entry of that list. Throws if there is no such GPU, or it cannot be used.
+  DeviceInfo usable_device(int index) const;
 };
 
 }  // namespace variate::runtime::stream_gpu

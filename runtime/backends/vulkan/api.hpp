@@ -1,31 +1,21 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #define VK_NO_PROTOTYPES
-#include <type_traits>
-
 #include <vulkan/vulkan_core.h>
 
 #include "variate/ir/core/type.hpp"
 #include "variate/runtime/support/home_process.hpp"
+#include "variate/runtime/support/shared_library.hpp"
 
 namespace variate::runtime::vulkan {
 
-/// A function of the loader's, which takes the type of the pointer that it is given to.
-struct Entry {
-  template <class Function>
-  operator Function*() const {
-    return reinterpret_cast<Function*>(address);
-  }
-
-  PFN_vkVoidFunction address;
-};
-
 /// The functions that Variate calls. They are the loader's own, which serve a host's instance too.
 struct Api {
-  static Entry find(const char* name);
+  static Symbol find(const char* name);
 
   HomeProcess home;
 
@@ -90,16 +80,18 @@ struct Api {
   PFN_vkCmdWriteTimestamp cmd_write_timestamp = find("vkCmdWriteTimestamp");
 };
 
-/// Loads Vulkan on first use. Throws an Error, with the cure, if there is no loader.
+/// Loads Vulkan on first use. Throws an Error that says what to install if there is no loader.
 const Api& api();
 
-/// Our own, made on first use. Throws an Error, with the cure, if there is no driver.
+/// Our own instance, made on first use. Throws an Error that says what to install if there is no
+/// driver.
 VkInstance instance();
 
-/// Throws an Error that says that Vulkan could not do `action`, unless it could.
+/// Unless `result` is success, throws an Error that says that Vulkan could not do `action`, and
+/// why.
 void check(VkResult result, std::string_view action);
 
-/// All that a function lists when it is called first for the count, and then for the items.
+/// Calls one of Vulkan's enumerating functions twice: first for the count, and then for the items.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   u32 count = 0;

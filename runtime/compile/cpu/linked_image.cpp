@@ -20,8 +20,9 @@ constexpr u64 page_bytes = 4096;
 constexpr std::string_view far_jump{"\xff\x25\0\0\0\0", 6};
 
 [[noreturn]] void refuse(const std::string& reason) {
-  throw Error(
-      fmt::format("cannot load a kernel of the bundle, as {}; make the bundle again", reason));
+  throw Error(fmt::format(
+      "cannot load a compiled kernel, as {}; run 'variate cache clear', or make its bundle again",
+      reason));
 }
 
 template <class T>
@@ -29,7 +30,8 @@ std::string bytes_of(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-/// All references are relative, so the image is right at any page.
+/// Lays out the sections and applies the relocations. They are all relative, so the image can be
+/// copied to any page.
 class Linker {
  public:
   explicit Linker(const Elf& file) : file_(file) {
@@ -100,7 +102,7 @@ class Linker {
 
   const Elf& file_;
   std::string image_;
-  /// Of each section that is loaded, by its number.
+  /// The offset of each loaded section, by its number.
   std::map<u64, u64> starts_;
   std::map<std::string, u64> stubs_;
 };
@@ -125,12 +127,12 @@ LinkedImage::LinkedImage(std::string_view object) {
   }
 }
 
-std::uintptr_t LinkedImage::address(const char* function) const {
-  const auto found = functions_.find(function);
+std::byte* LinkedImage::address(std::string_view name) const {
+  const auto found = functions_.find(name);
   if (found == functions_.end()) {
     refuse("it lacks its function");
   }
-  return reinterpret_cast<std::uintptr_t>(pages_.get() + found->second);
+  return pages_.get() + found->second;
 }
 
 }  // namespace variate::runtime

@@ -9,16 +9,24 @@
 
 namespace variate::runtime {
 
-/// An x86-64 object file linked into this process without LLVM. It knows only what a kernel's has:
-/// code and constants that refer to each other, and calls of the C library.
+/// An x86-64 object file, linked into this process. It needs no LLVM, so it serves bundles too. It
+/// handles only what kernels have: code and constants that refer to each other, and calls into the
+/// C library.
 class LinkedImage {
  public:
   /// Throws an Error for anything else.
   explicit LinkedImage(std::string_view object);
 
-  std::uintptr_t address(const char* function) const;
+  /// The function of that name, which is valid while the image lives. Throws an Error if it is
+  /// absent.
+  template <class Function>
+  Function* function(std::string_view name) const {
+    return reinterpret_cast<Function*>(address(name));
+  }
 
  private:
+  std::byte* address(std::string_view name) const;
+
   std::shared_ptr<std::byte> pages_;
   std::map<std::string, u64, std::less<>> functions_;
 };

@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::string_view stem = "libamd_comgr.so";
 
-/// hiprtc opens it by a versioned name, which no call tells and which its own name does not imply.
-/// A wrapper around hiprtc holds none.
+/// hiprtc opens comgr by a versioned name that no call reveals, so search its file for that name. A
+/// wrapper around hiprtc holds no such name.
 std::vector<std::string> names_sought_by(const std::string& hiprtc_file) {
   std::ostringstream file;
   file << std::ifstream(hiprtc_file, std::ios::binary).rdbuf();
@@ -38,13 +38,10 @@ SharedLibrary load(const std::string& hiprtc_file) {
   folders.insert(folders.begin(), beside);
   std::vector<std::string> files = files_in(folders, names);
   files.insert(files.begin() + std::ssize(names), beside / stem);  // As in PyTorch's wheels.
-  if (const auto loaded = std::ranges::find_if(names, SharedLibrary::is_loaded);
-      loaded != names.end()) {
-    files = {*loaded};
-  }
-  return {"AMD's code object manager", files, "install it beside " + hiprtc_file,
-          [&](const SharedLibrary& /*library*/) {
-            return std::ranges::any_of(names, SharedLibrary::is_loaded) ? "" : "is not " + names[0];
+  const std::vector<std::string> loaded = already_loaded(names);
+  return {"AMD's code object manager", loaded.empty() ? files : loaded,
+          "install it beside " + hiprtc_file, [&](const SharedLibrary& /*library*/) {
+            return already_loaded(names).empty() ? "is not " + names[0] : "";
           }};
 }
 
@@ -66,7 +63,7 @@ std::vector<std::string_view> Comgr::architectures() const {
   for (std::size_t k = 0; k < count; ++k) {
     const char* isa = "";
     library_.get<int(std::size_t, const char**)>("amd_comgr_get_isa_name")(k, &isa);
-    // A generic one ends the process where hiprtc's format of code object is too old for it.
+    // A generic architecture crashes the process if hiprtc's code object format is too old for it.
     if (const std::string_view name = isa;
         name.starts_with(isa_prefix) && !name.ends_with("-generic")) {
       names.push_back(name.substr(isa_prefix.size()));
