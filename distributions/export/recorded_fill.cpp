@@ -5,30 +5,32 @@
 #include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/export/export_bounds.hpp"
 #include "variate/distributions/fill/planner.hpp"
+#include "variate/distributions/params/conversions.hpp"
+#include "variate/runtime/algorithms/host_function.hpp"
 
 namespace variate::sampling {
 namespace {
 
 using runtime::Supply;
 
-/// Null unless web/launch.js and the C header can make that form.
+/// The conversions that an export's caller can make, by their names in its JSON file.
+constexpr auto forms = std::to_array<std::pair<Conversion::Kind, const char*>>({
+    {Conversion::Kind::nearest, "nearest"},
+    {Conversion::Kind::rest, "rest"},
+    {Conversion::Kind::lifted_rest, "lifted_rest"},
+    {Conversion::Kind::ceiling, "ceiling"},
+    {Conversion::Kind::fraction, "fraction"},
+});
+
+/// Null for any other.
 const char* name_of(const ParamInfo& info, Conversion conversion) {
-  const bool is_made = is_float(conversion.dtype) || info.range.kind == Range::Kind::whole;
-  switch (conversion.kind) {
-    case Conversion::Kind::nearest: return is_made ? "nearest" : nullptr;
-    case Conversion::Kind::rest: return "rest";
-    case Conversion::Kind::lifted_rest: return "lifted_rest";
-    case Conversion::Kind::ceiling: return "ceiling";
-    case Conversion::Kind::fraction: return "fraction";
-    case Conversion::Kind::magnitude:
-    case Conversion::Kind::table:
-    case Conversion::Kind::factor:
-    case Conversion::Kind::logit: break;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(forms, conversion.kind, &decltype(forms)::value_type::first);
+  const bool truncates = conversion.kind == Conversion::Kind::nearest &&
+                         !is_float(conversion.dtype) && info.range.kind != Range::Kind::whole;
+  return found == forms.end() || truncates ? nullptr : found->second;
 }
 
-/// A parameter changes in all of its forms or in none. An array has no forms made for it, so it is
+/// A parameter changes in all of its conversions or in none. Nothing converts an array, so it is
 /// open only if the kernel reads its numbers as they are.
 bool is_open(const Distribution& distribution, std::size_t param,
              const std::vector<ParamUse>& uses) {
@@ -90,6 +92,11 @@ runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
       traversal_of(*fill.options.engine).order == Traversal::Order::tiles) {
     exported.tile = static_cast<u64>(plan->tuning.workgroup_size) * plan->tuning.values_per_thread;
     exported.last_index = last_index(*fill.options.engine, plan->element_bits);
+  }
+  for (const auto& [kind, name] : forms) {
+    exported.converters[name] = [kind = kind](DType from, DType to) -> const ir::Program& {
+      return converter(from, {kind, to}).program();
+    };
   }
   exported.last_stream = last_stream(*fill.options.engine);
 

@@ -2,16 +2,22 @@
 
 #include <algorithm>
 
+#include "variate/codegen/llvm/emit.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/ir/front/trace.hpp"
 #include "variate/ir/support/float_mode.hpp"
-#include "variate/runtime/core/guest.hpp"
+#include "variate/runtime/compile/bundle/in_use.hpp"
+#include "variate/runtime/compile/cpu/cpu_toolchain.hpp"
 #include "variate/runtime/support/interrupt.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::runtime {
 namespace {
 
+namespace llvm = codegen::llvm;
+
 constexpr u64 chunk_size = 4096;
+constexpr u64 workgroup = 256;
 /// Interpreting this many takes some 20 ms.
 constexpr u64 steps_worth_a_compile = 1 << 23;
 
@@ -22,10 +28,6 @@ void trace_scalar(std::span<const DType> dtypes, const HostFunction::Body& body)
   }
   const AnyValue result = body(inputs);
   AnyArray::buffer("result", result.type().scalar, Access::write).store(0, result);
-}
-
-Device one_core() {
-  return Device::open("cpu", {.threads = 1});
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ u64 HostFunction::operator()(std::span<const u64> inputs) const {
 
 void HostFunction::map(u64 count, const Read& read, const Take& take) const {
   const ir::DefaultFloatMode float_mode;
-  const Kernel* kernel = compiled_for(count);
+  const LinkedImage* image = compiled_for(count);
   std::vector<u64> columns;
   std::vector<u64> results;
   std::vector<u64> row(inputs_.size());
@@ -56,13 +58,13 @@ void HostFunction::map(u64 count, const Read& read, const Take& take) const {
     for (std::size_t input = 0; input < inputs_.size(); ++input) {
       read(input, first, std::span(columns).subspan(input * size, size));
     }
-    if (kernel != nullptr) {
-      const Device device = one_core();
-      const Guest guest(device);
-      device.launch(*kernel, size, device.borrow(std::span(columns)),
-                    device.borrow(std::span(results)));
+    if (image != nullptr) {
+      const std::array<llvm::KernelArgument, 2> arguments = {
+          {{columns.size(), columns.data()}, {size, results.data()}}};
+      image->function<llvm::KernelFunction>(llvm::kernel_symbol)(arguments.data(), 0,
+                                                                 (size - 1) / workgroup + 1, false);
     }
-    for (u64 k = 0; kernel == nullptr && k < size; ++k) {
+    for (u64 k = 0; image == nullptr && k < size; ++k) {
       for (std::size_t input = 0; input < row.size(); ++input) {
         row[input] = columns[input * size + k];
       }
@@ -75,15 +77,15 @@ void HostFunction::map(u64 count, const Read& read, const Take& take) const {
   }
 }
 
-const Kernel* HostFunction::compiled_for(u64 count) const {
-  if ((steps_mapped_ += count * bytecode_.size()) < steps_worth_a_compile) {
+const LinkedImage* HostFunction::compiled_for(u64 count) const {
+  if ((steps_mapped_ += count * bytecode_.size()) < steps_worth_a_compile || is_bundle_in_use()) {
     return nullptr;
   }
   std::call_once(compile_once_, [&] {
-    const Kernel kernel({.name = name_}, [&] { trace_chunk(); });
+    const auto program =
+        ir::trace({.name = name_, .workgroup_size = workgroup}, [&] { trace_chunk(); });
     try {
-      one_core().prepare(kernel);
-      compiled_ = kernel;
+      compiled_.emplace(*cpu::code_for(*program, cpu::architecture_for("")));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the bytecode gives the same bits.
     }
   });

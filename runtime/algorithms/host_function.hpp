@@ -11,7 +11,7 @@
 
 #include "variate/ir/core/any_value.hpp"
 #include "variate/ir/interpret/bytecode.hpp"
-#include "variate/runtime/core/kernel.hpp"
+#include "variate/runtime/compile/cpu/linked_image.hpp"
 
 namespace variate::runtime {
 
@@ -29,7 +29,7 @@ class HostFunction {
   HostFunction(std::string name, std::vector<DType> inputs, Body body);
 
   /// A kernel with a parameter for each input, which stores the result in one more.
-  const std::shared_ptr<const ir::Program>& program() const { return program_; }
+  const ir::Program& program() const { return *program_; }
 
   u64 operator()(std::span<const u64> inputs) const;
 
@@ -38,7 +38,7 @@ class HostFunction {
   void map(u64 count, const Read& read, const Take& take) const;
 
  private:
-  const Kernel* compiled_for(u64 count) const;
+  const LinkedImage* compiled_for(u64 count) const;
   void trace_chunk() const;
 
   std::string name_;
@@ -49,7 +49,7 @@ class HostFunction {
 
   mutable std::atomic<u64> steps_mapped_ = 0;
   mutable std::once_flag compile_once_;
-  mutable std::optional<Kernel> compiled_;
+  mutable std::optional<LinkedImage> compiled_;
 };
 
 }  // namespace variate::runtime

@@ -1,13 +1,13 @@
 """The catalogue's functions, on NumPy arrays."""
 
 import copy
-import importlib
 import inspect
 import os
 import pickle
 import re
 import subprocess
 import typing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,10 +66,10 @@ def test_functions_have_signatures_and_docstrings():
     assert pickle.loads(pickle.dumps(variate.normal)) is variate.normal
 
 
-def test_the_stubs_are_current(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tools/generate")
-    for path, text in importlib.import_module("stubs").files(CATALOGUE).items():
-        assert path.read_text() == text, "run tools/generate/all"
+def test_the_stubs_have_every_distribution():
+    package = Path(variate.__file__).parent
+    for name in ("_functions.pyi", "_methods.pyi", "jax/_functions.pyi"):
+        assert re.findall(r"def (\w+)", (package / name).read_text()) == list(variate.distributions())
 
 
 def test_each_distribution_is_a_method_of_a_generator():

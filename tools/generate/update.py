@@ -7,7 +7,6 @@ import sys
 import catalogue
 import reference
 import stored
-import stubs
 from project import ROOT, variate
 
 
@@ -17,8 +16,7 @@ def main() -> None:
     check_only = parser.parse_args().check
 
     entries = json.loads(variate("list --json"))["distributions"]
-    files = catalogue.files(entries) | stubs.files(entries) | stored.files(entries)
-    files |= reference.files()
+    files = catalogue.files(entries) | stored.files(entries) | reference.files()
     stale = [path for path, text in files.items() if not path.exists() or path.read_text() != text]
     stale += set(catalogue.PLOTS.iterdir()) - files.keys()
     names = [str(path.relative_to(ROOT)) for path in stale]

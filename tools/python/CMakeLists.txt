@@ -21,12 +21,19 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 # With these links beside the module, the package can be imported from the build folder.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/variate)
 set_target_properties(variate_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package})
-file(GLOB package_files CONFIGURE_DEPENDS variate/*.py variate/*.pyi)
-foreach(path IN LISTS package_files ITEMS variate/torch variate/jax)
-  cmake_path(ABSOLUTE_PATH path)
-  cmake_path(GET path FILENAME name)
-  file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+file(MAKE_DIRECTORY ${package}/jax ${package}/torch)
+file(GLOB_RECURSE package_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+  variate/*.py variate/*.pyi)
+foreach(path IN LISTS package_files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${path} ${CMAKE_CURRENT_BINARY_DIR}/${path} SYMBOLIC)
 endforeach()
 
+set(stub_writer ${PROJECT_SOURCE_DIR}/tools/generate/stubs.py)
+add_custom_command(TARGET variate_python POST_BUILD
+  COMMAND ${Python_EXECUTABLE} -B ${stub_writer} ${package} VERBATIM)
+set_property(TARGET variate_python APPEND PROPERTY LINK_DEPENDS
+  ${stub_writer} ${CMAKE_CURRENT_SOURCE_DIR}/variate/_signatures.py)
+
 install(TARGETS variate_python LIBRARY DESTINATION variate COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ${package} DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
+  FILES_MATCHING REGEX "_(functions|methods)\\.pyi$" PATTERN __pycache__ EXCLUDE)

@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "variate/runtime/backends/backends.hpp"
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/core/backend.hpp"
 #include "variate/runtime/core/guest.hpp"
 
 namespace variate::sampling {
@@ -14,6 +15,7 @@ std::vector<AnyBuffer> ReservedScratch::take(const Device& device) {
 }
 
 void ReservedScratch::put_back(const Device& device, std::vector<AnyBuffer> buffers) {
+  const ir::DefaultFloatMode float_mode;
   if (!runtime::backend_of(device).is_recording()) {
     const std::scoped_lock lock(mutex_);
     buffers_.swap(buffers);

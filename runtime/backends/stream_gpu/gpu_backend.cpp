@@ -37,6 +37,11 @@ std::unique_ptr<Executable> GpuBackend::load(const ir::Program& program) {
       stream_.gpu().toolchain().code_for(program, info_.architecture));
 }
 
+bool GpuBackend::is_recording() const {
+  const Stream::Current current(stream_);
+  return stream_.is_capturing();
+}
+
 double GpuBackend::time(const std::function<void()>& work) {
   const Api& api = stream_.api();
   Owned start(stream_, api.event_destroy);

@@ -93,6 +93,8 @@ class VulkanBackend final : public Backend {
     context_->wait();
   }
 
+  bool is_recording() const override { return context_->is_adopted(); }
+
   double time(const std::function<void()>& work) override {
     const vulkan::Adapter& adapter = context_->adapter();
     if (adapter.timestamp_bits == 0) {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "variate/codegen/round_up.hpp"
 #include "variate/ir/core/type.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::runtime {
 

@@ -1,20 +1,24 @@
 #include "variate/runtime/inspect/export/for_c.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include <fmt/format.h>
 
+#include "variate/codegen/c_like/host_function.hpp"
 #include "variate/codegen/c_like/writer.hpp"
-#include "variate/runtime/inspect/export/c_forms.hpp"
 
 namespace variate::runtime {
 namespace {
 
+using codegen::c_type;
 using codegen::Writer;
 
 constexpr const char* declarations = R"(#pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -37,13 +41,34 @@ void {}(const struct variate_kernel_argument* arguments,
 
 )";
 
-std::string c_type(DType dtype) {
-  switch (dtype) {
-    case DType::boolean: return "bool";
-    case DType::f32: return "float";
-    case DType::f64: return "double";
-    default: return fmt::format("{}int{}_t", is_signed(dtype) ? "" : "u", bits_of(dtype));
+bool is_signed(const NumberRange& range) {
+  return range.low < 0;
+}
+
+std::string literal(long double x, const NumberRange& range) {
+  if (range.is_whole) {
+    return fmt::format("{:.0f}{}", x, is_signed(range) ? "" : "u");
   }
+  if (std::isinf(x)) {
+    return x < 0 ? "-HUGE_VAL" : "HUGE_VAL";
+  }
+  return fmt::format("{}", static_cast<double>(x));
+}
+
+/// An expression: whether the number of that name is in range. Empty if its type sees to that.
+std::string is_inside(const std::string& name, const NumberRange& range) {
+  // Compilers warn of a test that cannot fail.
+  const long double least = is_signed(range) ? std::numeric_limits<i64>::min() : 0;
+  const long double most = least + std::numeric_limits<u64>::max();
+  std::vector<std::string> tests;
+  if (!range.is_whole || range.low > least || range.excludes_low) {
+    tests.push_back(
+        fmt::format("{} {} {}", name, range.excludes_low ? ">" : ">=", literal(range.low, range)));
+  }
+  if (!range.is_whole || range.high < most) {
+    tests.push_back(fmt::format("{} <= {}", name, literal(range.high, range)));
+  }
+  return fmt::to_string(fmt::join(tests, " && "));
 }
 
 void write_comments(const Exported& exported, const std::string& architecture, Writer& out) {
@@ -81,6 +106,9 @@ class Wrapper {
     add_engine_limits();
     add_workgroups();
   }
+
+  /// The functions that it calls.
+  const std::string& conversions() const { return conversions_; }
 
   void write(const std::string& name, const std::string& symbol, Writer& out) const {
     const bool is_fill = exported_.preset.has_value();
@@ -120,14 +148,21 @@ class Wrapper {
 
   void add_derived(std::size_t k, const std::string& name, const Derivation& derivation,
                    bool is_new) {
+    const DType whole = is_signed(derivation.range) ? DType::i64 : DType::u64;
+    const DType given = derivation.range.is_whole ? whole : DType::f64;
     if (is_new) {
-      inputs_.push_back(fmt::format("{} {}", c::number_type(derivation.range), name));
+      inputs_.push_back(c_type(given) + " " + name);
       remarks_.push_back(fmt::format("{} must be {}.", name, derivation.range.text));
-      if (const std::string test = c::is_inside(name, derivation.range); !test.empty()) {
+      if (const std::string test = is_inside(name, derivation.range); !test.empty()) {
         steps_.push_back(fmt::format("if (!({})) return false;", test));
       }
     }
-    set(k, "bits", c::bits_in_form(name, derivation.form, parameter(k).dtype));
+    // No kernel's name starts so.
+    const std::string function = fmt::format("variateform_{}_{}", exported_.stem(), k);
+    const Converter& converter = exported_.converters.at(derivation.form);
+    conversions_ +=
+        codegen::print_c_function(converter(given, parameter(k).dtype), function) + "\n";
+    set(k, "bits", function + "(" + name + ")");
   }
 
   void add_fixed(std::size_t k, const std::string& name) {
@@ -201,6 +236,7 @@ class Wrapper {
   }
 
   const Exported& exported_;
+  std::string conversions_;
   std::vector<std::string> inputs_;
   std::vector<std::string> remarks_;
   std::vector<std::string> steps_;
@@ -214,11 +250,10 @@ std::string c_header(const Exported& exported, const Package& package) {
   Writer comments;
   Writer function;
   write_comments(exported, package.architecture, comments);
-  Wrapper(exported).write("variate_" + exported.stem(), package.entry_point, function);
-  const auto is_derived = [](const Supply& supply) { return supply.derivation.has_value(); };
-  const std::string forms =
-      std::ranges::any_of(exported.supplies, is_derived) ? c::form_functions() : "";
-  return comments.text() + fmt::format(declarations, package.entry_point) + forms + function.text();
+  const Wrapper wrapper(exported);
+  wrapper.write("variate_" + exported.stem(), package.entry_point, function);
+  return comments.text() + fmt::format(declarations, package.entry_point) + wrapper.conversions() +
+         function.text();
 }
 
 }  // namespace variate::runtime

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/c_like/host_function.hpp"
 #include "variate/codegen/c_like/writer.hpp"
 #include "variate/runtime/inspect/web/assets.hpp"
 
@@ -25,7 +26,7 @@ export function create(device) {{
 }}
 
 {launcher}
-/** @type {{WebKernel}} */
+{conversions}/** @type {{WebKernel}} */
 const kernel = {kernel};
 )";
 
@@ -79,9 +80,16 @@ std::string javascript_module(const Exported& exported) {
     comments.comment(note);
   }
   comments.comment("It needs no other file. Its types need those of WebGPU, as in @webgpu/types.");
+  // All of them, since `loadKernel` takes the JSON file of any other export too.
+  std::string conversions;
+  for (const auto& [form, converter] : exported.converters) {
+    conversions +=
+        fmt::format("conversions.{} = {};\n\n", form,
+                    codegen::print_javascript_function(converter(DType::f64, DType::f32)));
+  }
   return fmt::format(module_layout, fmt::arg("comments", comments.text()),
                      fmt::arg("properties", properties_of(exported)),
-                     fmt::arg("launcher", launcher()),
+                     fmt::arg("launcher", launcher()), fmt::arg("conversions", conversions),
                      fmt::arg("kernel", web_kernel_text(exported)));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 
 #include "variate/ir/core/program.hpp"
@@ -36,6 +38,9 @@ struct Supply {
   bool is_fixed = false;
 };
 
+/// The IR that derives an argument of the dtype `to` from a number of the dtype `from`.
+using Converter = std::function<const ir::Program&(DType from, DType to)>;
+
 /// A kernel to export, and what is known of how it is launched.
 struct Exported {
   Kernel kernel;
@@ -49,6 +54,8 @@ struct Exported {
   u64 last_index = ~u64{0};
   /// One for each parameter. Those that are missing at the end are the default.
   std::vector<Supply> supplies = {};
+  /// For a fill: every form that a Derivation can name.
+  std::map<std::string, Converter> converters = {};
   /// The name of the files, if it is not the kernel's.
   std::string name = {};
 

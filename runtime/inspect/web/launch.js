@@ -131,29 +131,10 @@ async function roundsLikeAGpu(device) {
 }
 
 /**
- * A distribution's parameter as an f32, in the form that its sampler reads. None is subnormal.
- * @param {number} x
- * @param {string} form
- * @returns {number}
+ * For each form of a distribution's parameter, what gives its bits. A fill's module adds them.
+ * @type {Record<string, (x: number) => bigint>}
  */
-function inForm(x, form) {
-  const least = 2 ** -125;
-  let nearest = Math.fround(x);
-  if (form === "lifted_rest") {
-    return inForm(Math.abs(nearest) < 1 ? x * 2 ** 120 : x, "rest");
-  }
-  if (form === "rest") {
-    const rest = Number.isFinite(nearest) ? Math.fround(x - nearest) : 0;
-    return Math.abs(rest) >= least * 2 ** 56 ? rest : 0;
-  }
-  if (form === "ceiling" && nearest < x) {
-    nearest = floatOf(bitsOf(nearest) + (x > 0 ? 1 : -1));
-  }
-  if (Math.abs(nearest) >= least) {
-    return nearest;
-  }
-  return form === "ceiling" && nearest > 0 ? least : 0;
-}
+const conversions = {};
 
 /**
  * @param {number | bigint} x
@@ -179,14 +160,17 @@ function scalarBits({ id, dtype, from = id, form, range }, given) {
   if (range && !isInside(typeof given === "bigint" ? given : x, range)) {
     throw new RangeError(`${from} must be ${range.text}, not ${given}`);
   }
-  if (form === "fraction") {
-    return BigInt(Math.floor(x * 2 ** 63));
+  if (dtype === "f32" && Number.isFinite(x) && !Number.isFinite(Math.fround(x))) {
+    throw new RangeError(`${from} is ${given}, which f32 cannot hold`);
+  }
+  if (form && (dtype === "f32" || form === "fraction")) {
+    if (!conversions[form]) {
+      throw new Error(`this module cannot convert ${from}; use one that a fill was exported with`);
+    }
+    return conversions[form](x);
   }
   if (dtype === "f32") {
-    if (Number.isFinite(x) && !Number.isFinite(Math.fround(x))) {
-      throw new RangeError(`${from} is ${given}, which f32 cannot hold`);
-    }
-    return BigInt(bitsOf(form ? inForm(x, form) : x));
+    return BigInt(bitsOf(x));
   }
   if (typeof given === "number" && !Number.isSafeInteger(given)) {
     throw new RangeError(`${from} must be a whole number below 2^53 or a bigint, not ${given}`);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "variate/distributions/fill/tuning/tuning.hpp"
+#include "variate/distributions/fill/plan/tuning.hpp"
 #include "variate/runtime/core/device.hpp"
 
 namespace variate::cli {

@@ -1,6 +1,6 @@
 """The signature and the docstring of each distribution's function, in each front end.
 
-It imports nothing of the package, so tools/generate can write the stubs without building that.
+It imports nothing of the package, so that the build can write the stubs without NumPy.
 """
 
 from __future__ import annotations
