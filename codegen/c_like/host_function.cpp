@@ -148,7 +148,7 @@ class JavaScriptPrinter : public Printer {
 }  // namespace
 
 std::string print_c_function(const ir::Program& program, std::string_view name) {
-  return fmt::format("static inline uint64_t {}({} x) {{\n{}  return bits;\n}}\n", name,
+  return fmt::format("static inline uint64_t {}({} x) {{\n  (void)x;\n{}  return bits;\n}}\n", name,
                      c_type(program.parameters[0].dtype), CPrinter().body(program.kernel));
 }
 

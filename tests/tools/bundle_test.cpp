@@ -229,8 +229,8 @@ TEST_CASE("bundle: kernels that differ in one bit of a constant are told apart")
     const Kernel kernel = fill_kernel(normal, DType::f64, DeviceKind::cpu);
     return kernel.program().label;
   };
-  CHECK(label(0.1L) != label(0.2L));
-  CHECK(label(0.1L) != label(0.1));
+  CHECK(label(0.1) != label(std::nextafter(0.1, 1.0)));
+  CHECK(label(u64{1} << 60) != label((u64{1} << 60) + 1));
 
   Bundle bundle;
   for (const u32 nan : {0x7fc00001U, 0x7fc00002U}) {
