@@ -1,4 +1,4 @@
-"""The manual's pages and their fenced blocks. docs/extending.md says what a fence's words mean."""
+"""The manual's pages and their fenced blocks. contributing.md says what a fence's words mean."""
 
 import re
 from dataclasses import dataclass, field

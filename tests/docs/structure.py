@@ -44,7 +44,7 @@ def coverage_problem(block: Block, page: Page) -> str | None:
 
 
 def uncovered(page: Page) -> Iterator[str]:
-    cure = "see 'A sample in this manual' in docs/extending.md"
+    cure = "see 'A sample in this manual' in docs/contributing.md"
     for block in page.blocks:
         if problem := coverage_problem(block, page):
             yield f"{block}: {problem}; {cure}"

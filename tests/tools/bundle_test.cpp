@@ -1,5 +1,7 @@
 #include "variate/runtime/inspect/bundle.hpp"
 
+#include <cmath>
+
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
