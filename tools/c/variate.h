@@ -177,8 +177,7 @@ variate_status variate_prepare(const variate_distribution* distribution, const D
                                variate_plan** made);
 void variate_plan_destroy(variate_plan* plan);
 
-/* Launches never compile. They allocate only for `choice`, which takes scratch memory, and a little
- * on the host in a thread's first call. */
+/* A launch never compiles, and allocates only a little on the host in a thread's first call. */
 variate_status variate_launch(const variate_plan* plan, const DLTensor* out, variate_key key,
                               const variate_host* host);
 variate_status variate_launch_keyed(const variate_plan* plan, const DLTensor* out,

@@ -21,6 +21,8 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 # With these links beside the module, the package can be imported from the build folder.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/variate)
 set_target_properties(variate_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+# Were these two links to folders, the links made below would replace the sources in them.
+file(REMOVE ${package}/jax ${package}/torch)
 file(MAKE_DIRECTORY ${package}/jax ${package}/torch)
 file(GLOB_RECURSE package_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
   variate/*.py variate/*.pyi)

@@ -106,8 +106,9 @@ std::optional<MachineCode> find_in_bundles(const ir::Program& program,
   const Shared kernel = find_kernel(program, architecture);
   if (!kernel) {
     throw Error(
-        fmt::format("the bundle lacks the kernel {} for {}; add its fill, with the same options "
-                    "and shape, or run without a bundle, as a benchmark and the autotuner must",
+        fmt::format("the bundle lacks the kernel {} for {}; make the bundle again with this "
+                    "release, and include that fill with the same options and shape; a benchmark "
+                    "and the autotuner must run without a bundle",
                     in_quotes(program.name()), architecture));
   }
   MachineCode code = code_of(kernel, program);

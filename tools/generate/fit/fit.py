@@ -9,7 +9,7 @@ import elementary
 import normal
 import special
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 GENERATORS = {
     "ir/math/coefficients.hpp": elementary.header,
     "ir/math/special_coefficients.hpp": special.header,
