@@ -88,7 +88,7 @@ def comment(cursor: Cursor) -> str:
     """Its `///` lines as Markdown. An enumerator's comment may also follow it after `//`."""
     mark = "//+" if cursor.kind == Kind.ENUM_CONSTANT_DECL else "///"
     text = "\n".join(re.findall(rf"{mark} (.*)", cursor.raw_comment or ""))
-    text = re.sub(r"^  +([^`\n]*\);)$", r"`\1`", text, flags=re.MULTILINE)  # A line of code.
+    text = re.sub(r"^  +([^`\n]*\);?)$", r"`\1`", text, flags=re.MULTILINE)  # A line of code.
     text = re.sub(r"\s*\n *(- )?", lambda found: "\n  - " if found[1] else " ", text)
     # Outside code, Markdown would take these for tags and emphasis.
     return re.sub(r"(`.*?`)|[<*]", lambda found: found[1] or "\\" + found[0], text)

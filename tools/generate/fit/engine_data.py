@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-DATA = Path(__file__).resolve().parents[2] / "distributions/engines/data"
+DATA = Path(__file__).resolve().parents[3] / "distributions/engines/data"
 JOE_KUO = Path("/usr/lib/python3/dist-packages/scipy/stats/_sobol_direction_numbers.npz")
 MTGP32 = Path("/usr/include/rocrand/rocrand_mtgp32_11213.h")
 
