@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CATALOGUE, EXAMPLES, KEY, ROOT, assert_same
+from support import EXAMPLES, KEY, assert_same
 
 import variate
 
@@ -69,7 +69,9 @@ def test_functions_have_signatures_and_docstrings():
 def test_the_stubs_have_every_distribution():
     package = Path(variate.__file__).parent
     for name in ("_functions.pyi", "_methods.pyi", "jax/_functions.pyi"):
-        assert re.findall(r"def (\w+)", (package / name).read_text()) == list(variate.distributions())
+        assert re.findall(r"def (\w+)", (package / name).read_text()) == list(
+            variate.distributions()
+        )
 
 
 def test_each_distribution_is_a_method_of_a_generator():
