@@ -182,10 +182,6 @@ Family make_family() {
   family.defaults = read_params(family.description, &defaults);
   if constexpr (requires { &Struct::template fill_row<float>; }) {
     family.trace_row = trace_row<Struct>;
-  } else if constexpr (requires { &Struct::fill_row; }) {
-    family.trace_row = [](const Params& params, const Row& row, DType /*dtype*/) {
-      with<Struct>(params).fill_row(row);
-    };
   } else {
     family.trace = trace<Struct>;
   }
@@ -193,8 +189,14 @@ Family make_family() {
     family.check = [](const Params& params, DType dtype) { with<Struct>(params).check(dtype); };
   }
   constexpr bool has_is_valid = requires { &Struct::template is_valid<float>; };
-  constexpr bool has_constrain =
-      requires(const Struct& object, const Constraints<float>& given) { object.constrain(given); };
+  constexpr bool has_constrain = requires(const Struct& object, const AnyConstraints& any) {
+    object.constrain(Constraints<float>(any));
+    object.constrain(Constraints<double>(any));
+  };
+  static_assert(has_constrain || !(
+                                     requires { &Struct::constrain; } ||
+                                     requires { &Struct::template constrain<float>; }),
+                "constrain must be const, and take a const Constraints<Real>& for any Real");
   if constexpr (has_is_valid || has_constrain) {
     family.constrain = constrain<Struct>;
   }

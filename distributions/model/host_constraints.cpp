@@ -17,8 +17,9 @@ namespace variate::sampling {
 namespace {
 
 using runtime::HostFunction;
-/// The bits of one set of parameters.
-using Inputs = std::array<u64, max_params>;
+
+/// `map` allocates, which a warm fill with short Arrays should not.
+constexpr u64 most_sets_one_by_one = 1024;
 
 /// All that the traced constraints depend on.
 struct Specialisation {
@@ -63,31 +64,24 @@ std::shared_ptr<const HostFunction> checker_for(const Specialisation& specialisa
                                         new HostFunction(specialisation.function(first_broken))));
 }
 
-std::string wider_dtype_or_none(Specialisation specialisation, std::span<const u64> inputs) {
-  const DType own = specialisation.dtype;
-  const Family& family = *specialisation.family;
-  for (const DType other : {DType::f32, DType::i32, DType::f64, DType::i64, DType::u64}) {
-    // A count goes on as an integer only where no float holds it.
-    const bool is_akin = is_float(other) ? is_float(own) : !is_float(own) || size_of(other) == 8;
-    specialisation.dtype = other;
-    if (is_akin && size_of(other) >= size_of(own) && family.yields(other) &&
-        (*checker_for(specialisation))(inputs) == 0) {
-      return "use the dtype " + dtype_text(other);
-    }
-  }
-  return family.description.output == Output::real
-             ? "no dtype can, so rescale the parameters"
-             : "no dtype can, so choose parameters that give smaller values";
+/// A float gives way to a wider float. A count goes on as an integer only where no float holds it.
+bool may_replace(DType own, DType other) {
+  const bool is_akin = is_float(other) ? is_float(own) : !is_float(own) || size_of(other) == 8;
+  return is_akin && size_of(other) >= size_of(own);
 }
 
 /// Traces the constraints again, since a checker keeps neither their messages nor their figures.
-std::string explain(const Specialisation& specialisation, const Params& numbers,
-                    std::span<const u64> inputs, std::size_t broken) {
+Constraint constraint_of(const Specialisation& specialisation, std::size_t number) {
   std::optional<Constraint> constraint;
-  specialisation.function([&](auto all) { return constraint.emplace(all[broken]).holds.any(); });
+  specialisation.function([&](auto all) { return constraint.emplace(all[number]).holds.any(); });
+  return *constraint;
+}
 
+std::string message_of(const Specialisation& specialisation, const Params& numbers,
+                       std::span<const u64> inputs, std::size_t broken) {
+  const Constraint constraint = constraint_of(specialisation, broken);
   fmt::dynamic_format_arg_store<fmt::format_context> words;
-  for (std::size_t k = 0; k < constraint->figures.size(); ++k) {
+  for (std::size_t k = 0; k < constraint.figures.size(); ++k) {
     const auto pick = [&](auto all) { return all[broken].figures[k].any(); };
     const auto figure = ir::from_bits<double>(specialisation.function(pick)(inputs));
     const bool is_count = specialisation.family->description.output == Output::count;
@@ -100,13 +94,41 @@ std::string explain(const Specialisation& specialisation, const Params& numbers,
   words.push_back(fmt::arg("dtype", dtype_text(specialisation.dtype)));
   words.push_back(fmt::arg("real", dtype_text(real_for(specialisation.dtype))));
 
-  std::string message = constraint->message;
   try {
-    message = fmt::vformat(message, words);
-  } catch (const fmt::format_error&) {  // NOLINT(bugprone-empty-catch): its braces are plain text.
+    return fmt::vformat(constraint.message, words);
+  } catch (const fmt::format_error&) {
+    return constraint.message;  // Its braces are plain text.
   }
-  return constraint->depends_on_dtype ? message + "; " + wider_dtype_or_none(specialisation, inputs)
-                                      : message;
+}
+
+/// The message of a broken constraint, with the name of a dtype that would do, if that is the cure.
+std::string explain(const Specialisation& own, const Params& numbers, std::span<const u64> inputs,
+                    std::size_t broken) {
+  std::string message = message_of(own, numbers, inputs, broken);
+  if (!constraint_of(own, broken).depends_on_dtype) {
+    return message;
+  }
+  const Family& family = *own.family;
+  Specialisation wider = own;
+  u64 still_broken = 0;
+  for (const DType other : {DType::f32, DType::i32, DType::f64, DType::i64, DType::u64}) {
+    if (!may_replace(own.dtype, other) || !family.yields(other)) {
+      continue;
+    }
+    wider.dtype = other;
+    still_broken = (*checker_for(wider))(inputs);
+    const bool has_noise = is_float(other) && family.spread != nullptr;
+    if (still_broken == 0 && !(has_noise && loses_noise(other, family.spread(numbers)))) {
+      return message + "; use the dtype " + dtype_text(other);
+    }
+  }
+  // The widest dtype may fail for a reason that no dtype bears on, which is then the one to report.
+  if (still_broken != 0 && !constraint_of(wider, still_broken - 1).depends_on_dtype) {
+    return message_of(wider, numbers, inputs, still_broken - 1);
+  }
+  return message + (family.description.output == Output::real
+                        ? "; no dtype can, so rescale the parameters"
+                        : "; no dtype can, so choose parameters that give smaller values");
 }
 
 }  // namespace
@@ -117,7 +139,7 @@ void check_constraints(const Distribution& distribution, const Shape& shape, DTy
     return params[k].is_array() && distribution.family().description.params[k].rank == 0;
   };
   Specialisation specialisation{&distribution.family(), dtype};
-  Inputs all_inputs = {};
+  std::array<u64, max_params> all_inputs = {};
   const std::span inputs = std::span(all_inputs).first(params.size());
   for (std::size_t k = 0; k < params.size(); ++k) {
     // A constraint sees a list of weights as its length.
@@ -150,14 +172,16 @@ void check_constraints(const Distribution& distribution, const Shape& shape, DTy
   };
 
   const std::shared_ptr<const HostFunction> checker = checker_for(specialisation);
-  if (shape.empty()) {
-    // Without `map`, which allocates.
+  const u64 count = element_count(shape);
+  if (count > most_sets_one_by_one) {
+    checker->map(count, read, take);
+    return;
+  }
+  for (u64 place = 0; place < count; ++place) {
     for (std::size_t k = 0; k < params.size(); ++k) {
-      read(k, 0, inputs.subspan(k, 1));
+      read(k, place, inputs.subspan(k, 1));
     }
-    take(0, std::array{(*checker)(inputs)});
-  } else {
-    checker->map(element_count(shape), read, take);
+    take(place, std::array{(*checker)(inputs)});
   }
 }
 

@@ -7,8 +7,8 @@
 namespace variate::sampling {
 
 std::string exact_text(Number number) {
-  if (number == std::floor(number) && std::abs(number) < 0x1p64L) {
-    return fmt::format("{}{}", number < 0 ? "-" : "", static_cast<u64>(std::abs(number)));
+  if (number == std::floor(number) && std::abs(number) <= 0x1p64L) {
+    return fmt::format("{}{:.0f}", number < 0 ? "-" : "", std::abs(number));
   }
   return fmt::format("{}", static_cast<double>(number));
 }

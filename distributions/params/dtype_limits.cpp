@@ -113,6 +113,10 @@ void require_room(DType dtype, Number typical, Number extreme) {
                                overflows ? extreme : typical, cure(dtype, typical, extreme)));
 }
 
+bool loses_noise(DType dtype, const Spread& spread) {
+  return !keeps(dtype, spread) && keeps(DType::f64, spread);
+}
+
 bool NoiseCheck::shows(const Spread& spread) {
   if (keeps(dtype_, spread)) {
     has_shown_ = has_shown_ || spread.width > 0;

@@ -26,6 +26,9 @@ Number ceiling_in(DType dtype, Number x);
 Number least_whole(DType dtype);
 Number greatest_whole(DType dtype);
 
+/// Internal: whether a float dtype would round away noise that f64 would keep.
+bool loses_noise(DType dtype, const Spread& spread);
+
 /// Internal: refuses a float dtype that would round all of a fill's noise away, where a wider one
 /// would not. Beside noise that shows, or in every dtype, a vanishing spread just acts as its
 /// limit.

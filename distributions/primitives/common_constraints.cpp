@@ -11,7 +11,8 @@ void require_scaled_reach(const AnyConstraints& constraints, const Param& loc, c
 }
 
 void require_light_tail(const AnyConstraints& constraints, Value<bool> holds) {
-  constraints.require_of_dtype(holds, "{dtype} cannot hold over 1 in 1,000 of the values");
+  constraints.require_of_dtype(
+      holds, "{dtype} cannot hold the tail, where over 1 in 1,000 values would overflow");
 }
 
 double least_shape(DType dtype, Number (*likely)(Number shape)) {

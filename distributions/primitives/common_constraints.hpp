@@ -47,21 +47,31 @@ void require_shape_or_infinity(const Constraints<Real>& constraints, const std::
   require_computable(constraints, name, shape.as<Real>() <= greatest_shape<Real> || is_infinite);
 }
 
-/// The bounds are in order, and if they differ the dtype has a value between them.
+/// Whether a < b. The host compares them exactly, and a kernel in twice the precision of Real.
 template <class Real>
-void require_interval(const Constraints<Real>& constraints, const std::string& low_name,
-                      const Param& low, const std::string& high_name, const Param& high) {
+Value<bool> is_below(const Constraints<Real>& constraints, const Param& a, const Param& b) {
+  if (std::same_as<Real, float> && constraints.is_on_host()) {
+    return is_below(Constraints<double>(constraints), a, b);
+  }
   const auto of = [](const Param& bound) {
     const Value<Real> head = bound.as<Real>();
     return DoubleFloat<Real>{head, select(head == 0, 0, bound.lifted_rest<Real>())};
   };
+  return of(a) < of(b);
+}
+
+/// The bounds are in order, and if they differ the dtype has a value between them.
+template <class Real>
+void require_interval(const Constraints<Real>& constraints, const std::string& low_name,
+                      const Param& low, const std::string& high_name, const Param& high) {
   const std::string start = "{" + low_name + "}";
   const std::string end = "{" + high_name + "}";
-  constraints.require(!(of(high) < of(low)), high_name + " (" + end + ") is below " + low_name +
-                                                 " (" + start + "); swap them");
+  constraints.require(
+      !is_below(constraints, high, low),
+      high_name + " (" + end + ") is below " + low_name + " (" + start + "); swap them");
   const Value<Real> above = high.ceiling<Real>();
   const Value<Real> least = bounds_in(constraints.dtype(), low.ceiling<Real>(), above).least;
-  constraints.require_of_dtype(least < above || !(of(low) < of(high)),
+  constraints.require_of_dtype(least < above || !is_below(constraints, low, high),
                                "no {dtype} lies in [" + start + ", " + end + ")");
 }
 

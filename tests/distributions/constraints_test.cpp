@@ -87,6 +87,32 @@ TEST_CASE("a constraint by hand holds beside the declared ones") {
   CHECK_FALSE(is_marked(AlsoByHand{{tensor(6), 8}}));
 }
 
+TEST_CASE("the host orders bounds exactly, whatever the sampler computes in") {
+  const double x = 0.058223535100489207;
+  const double next = std::nextafter(x, 1.0);
+  for (const DType dtype : {DType::f16, DType::f32}) {
+    CHECK(refusal(Uniform{next, x}, dtype).ends_with("swap them"));
+    CHECK(refusal(Uniform{x, next}, dtype).find("lies in") != std::string::npos);
+    CHECK(refusal(Uniform{Array(Numbers{-1e-249}), 0}, dtype).ends_with("use the dtype f64"));
+    CHECK(refusal(TruncatedNormal{0, 1, 1e-187, 0}, dtype).ends_with("swap them"));
+  }
+  const i64 large = 1234567890123456789;
+  CHECK(refusal(Integers{large, large + 1}, DType::i32).ends_with("use the dtype i64"));
+}
+
+TEST_CASE("a gamma's scale may underflow where its values do too") {
+  CHECK(refusal(Gamma{1e5, Array(Numbers{1e-200})}) == "nothing was thrown");
+  CHECK(refusal(Gamma{1e20, Array(Numbers{1e-40})}).find("too small") != std::string::npos);
+  CHECK(refusal(Gamma{1e300, 1e-310}, DType::f64).find("too small") != std::string::npos);
+}
+
+TEST_CASE("a refusal names a dtype that passes every check, or else the fault that remains") {
+  CHECK(refusal(Normal{1e9, 1e6}, DType::f16).ends_with("use the dtype f32"));
+  CHECK(refusal(Normal{1e9, 1}, DType::f16).ends_with("use the dtype f64"));
+  CHECK(refusal(TruncatedNormal{0, 1e39, 1e39, 2e39}).ends_with("use the dtype f64"));
+  CHECK(refusal(TruncatedNormal{1e50, 1, 0, 1}).ends_with("move loc nearer, or raise scale"));
+}
+
 TEST_CASE("the first bad set of broadcast Arrays is named, however long they are") {
   for (const u64 length : {3, 5000, 1'000'003}) {
     std::vector<float> highs(length, 10);

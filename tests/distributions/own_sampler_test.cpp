@@ -178,6 +178,26 @@ TEST_CASE("a sampler of vectors cannot share words between rows, or depend on th
   CHECK(refusal(OwnPick{Rows::reduces_floats}) == Contains("reduces floats"));
 }
 
+struct CallsDirichlet {
+  Param alpha;
+
+  static Description describe() {
+    Description description = Dirichlet::describe();
+    description.name = "calls_dirichlet";
+    description.params = {{"alpha", &CallsDirichlet::alpha, range::positive, "", 1}};
+    return description;
+  }
+  template <class Real>
+  void fill_row(const Row& row) const {
+    Dirichlet{alpha}.fill_row<Real>(row);
+  }
+};
+
+TEST_CASE("a sampler of vectors can call a built-in one") {
+  const Array alpha(Numbers{2, 3, 5});
+  CHECK(values(CallsDirichlet{alpha}, 3) == values(Dirichlet{alpha}, 3));
+}
+
 struct Handover {
   Param shape = 1;
 

@@ -30,6 +30,11 @@ struct Integers {
 
   template <class Real>
   void constrain(const Constraints<Real>& constraints) const {
+    if (std::same_as<Real, float> && constraints.is_on_host()) {
+      // Pairs of floats would take two close 64-bit bounds for an empty interval.
+      constrain(Constraints<double>(constraints));
+      return;
+    }
     const auto of = sampling::DoubleFloat<Real>::of;
     const DType dtype = constraints.dtype();
     const bool is_open = left_out(endpoint) == 1;

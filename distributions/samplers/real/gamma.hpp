@@ -37,8 +37,13 @@ struct Gamma {
              sampling::rounding_slack * scale.as<double>();
     });
     const Value<bool> underflows = scale.as<Real>() == 0 && scale.ceiling<Real>() > 0;
+    // Only the host can tell whether the values would underflow as well.
+    const Value<bool> is_large = constraints.is_on_host()
+                                     ? shape.as<double>() * scale.ceiling<double>() >
+                                           least_kept<Real> * most_beside_underflow
+                                     : shape.ceiling<Real>() > most_beside_underflow;
     constraints.require(
-        !(underflows && shape.ceiling<Real>() > most_beside_underflow),
+        !(underflows && is_large),
         "scale = {scale} is too small for {real}; sample with a scale of 1, and multiply by it");
   }
 

@@ -42,8 +42,13 @@ struct TruncatedNormal {
     const Value<Real> start = low.as<Real>();
     const Value<Real> end = high.as<Real>();
     sampling::require_interval(constraints, "low", low, "high", high);
-    constraints.require(start <= most && end >= -most,
-                        "low and high are the same infinity in {real}; make one of them finite");
+    if (constraints.is_on_host()) {
+      constraints.require(
+          low.as<double>() <= range::largest && high.as<double>() >= -range::largest,
+          "low and high are the same infinity; make one of them finite");
+    }
+    constraints.require_of_dtype(start <= most && end >= -most,
+                                 "{dtype} cannot hold values from {low} to {high}");
     sampling::require_computable(constraints, "loc", abs(loc.as<Real>()) <= most / headroom);
     sampling::require_computable(constraints, "scale", scale.as<Real>() <= most / headroom);
 

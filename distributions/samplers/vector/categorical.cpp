@@ -85,6 +85,7 @@ void Categorical::check(DType dtype) const {
 }
 
 /// Nothing is added up, so the order in which a team goes through the entries changes no value.
+template <class Real>
 void Categorical::fill_row(const Row& row) const {
   const auto greater = [](auto a, auto b) { return max(a, b); };
   // An extreme temperature is scaled together with the logits. Cold ones are first brought to 0 or
@@ -153,5 +154,8 @@ void Categorical::fill_row(const Row& row) const {
   row.store(0, row.reduce(select(best == top, best_entry, ~0U),
                           [](auto a, auto b) { return min(a, b); }));
 }
+
+template void Categorical::fill_row<float>(const Row&) const;
+template void Categorical::fill_row<double>(const Row&) const;
 
 }  // namespace variate

@@ -15,6 +15,7 @@ struct Categorical {
   static Description describe();
   void check(DType dtype) const;
 
+  template <class Real>
   void fill_row(const Row& row) const;
 };
 

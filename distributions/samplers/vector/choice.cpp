@@ -47,11 +47,15 @@ void Choice::check(DType dtype) const {
   require_entry_numbers(dtype, "p", p);
 }
 
+template <class Real>
 void Choice::fill_row(const Row& row) const {
   row.for_each(row.size(), [&](Value<u32> entry) {
     const Value<u64> word = row.draw<u64>(sampling::FairWord{}, entry);
     row.store(entry, score_of(p[entry].magnitude(), word));
   });
 }
+
+template void Choice::fill_row<float>(const Row&) const;
+template void Choice::fill_row<double>(const Row&) const;
 
 }  // namespace variate

@@ -13,6 +13,7 @@ struct Choice {
   static Description describe();
   void check(DType dtype) const;
 
+  template <class Real>
   void fill_row(const Row& row) const;
 };
 

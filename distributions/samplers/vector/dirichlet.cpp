@@ -138,7 +138,7 @@ std::optional<Distribution> Dirichlet::resolve() const {
 
 /// The terms are drawn twice, for their sum and for their shares, so that none is stored.
 template <class Real>
-void Dirichlet::fill_in(const Row& row) const {
+void Dirichlet::fill_row(const Row& row) const {
   const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
@@ -163,8 +163,7 @@ void Dirichlet::fill_in(const Row& row) const {
   });
 }
 
-void Dirichlet::fill_row(const Row& row) const {
-  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
-}
+template void Dirichlet::fill_row<float>(const Row&) const;
+template void Dirichlet::fill_row<double>(const Row&) const;
 
 }  // namespace variate

@@ -14,11 +14,8 @@ struct Dirichlet {
   void check(DType dtype) const;
   std::optional<Distribution> resolve() const;
 
-  void fill_row(const Row& row) const;
-
- private:
   template <class Real>
-  void fill_in(const Row& row) const;
+  void fill_row(const Row& row) const;
 };
 
 }  // namespace variate

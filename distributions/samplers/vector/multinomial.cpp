@@ -80,7 +80,7 @@ void Multinomial::check(DType dtype) const {
 }
 
 template <class Real>
-void Multinomial::fill_in(const Row& row) const {
+void Multinomial::fill_row(const Row& row) const {
   using Count = WordOf<Real>;
   const auto mass_at = [&](Value<u32> k) { return (pvals[k].fraction() >> 1).named("mass"); };
   const auto least_sum = static_cast<u64>(whole_mass * (1 - 1.001 * slack));
@@ -109,8 +109,7 @@ void Multinomial::fill_in(const Row& row) const {
   });
 }
 
-void Multinomial::fill_row(const Row& row) const {
-  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
-}
+template void Multinomial::fill_row<float>(const Row&) const;
+template void Multinomial::fill_row<double>(const Row&) const;
 
 }  // namespace variate

@@ -15,11 +15,8 @@ struct Multinomial {
   static Description describe();
   void check(DType dtype) const;
 
-  void fill_row(const Row& row) const;
-
- private:
   template <class Real>
-  void fill_in(const Row& row) const;
+  void fill_row(const Row& row) const;
 };
 
 }  // namespace variate

@@ -39,7 +39,7 @@ void MultivariateNormal::check(DType dtype) const {
 
 /// In blocks of four rows and four columns of the factor, since normals come four at a time.
 template <class Real>
-void MultivariateNormal::fill_in(const Row& row) const {
+void MultivariateNormal::fill_row(const Row& row) const {
   const Value<u32> size = row.size();
   const Value<u32> quads = ((size + 3) / 4).named("quads");
   const auto clamped = [&](Value<u32> quad, int k) { return min(4 * quad + k, size - 1); };
@@ -64,8 +64,7 @@ void MultivariateNormal::fill_in(const Row& row) const {
   });
 }
 
-void MultivariateNormal::fill_row(const Row& row) const {
-  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
-}
+template void MultivariateNormal::fill_row<float>(const Row&) const;
+template void MultivariateNormal::fill_row<double>(const Row&) const;
 
 }  // namespace variate
