@@ -79,7 +79,7 @@ LineSampler::LineSampler(const Distribution& distribution, DType dtype, const En
       dtype_(dtype),
       engine_(&engine),
       own_bits_(description().own_bits(dtype)),
-      is_guarded_(std::ranges::any_of(distribution.params(), is_unchecked)) {
+      is_guarded_(!std::ranges::all_of(distribution.params(), &Param::is_on_host)) {
   if (description().sample != Sample::scalar) {
     throw InputError(
         fmt::format("{} is sampled a whole vector at a time; use fill for it", description().name));

@@ -116,10 +116,6 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
   return {Param::read_by(read), problems};
 }
 
-bool is_unchecked(const Param& given) {
-  return !given.is_on_host();
-}
-
 Value<bool> meets_constraints(const Family& family, const Params& params, DType dtype) {
   std::vector<Constraint> constraints;
   family.constrain(params, AnyConstraints(dtype, false, constraints));
@@ -134,7 +130,7 @@ Value<u32> guard_params(Params& params, const Distribution& distribution, DType 
   const Family& family = distribution.family();
   Value<u32> problems = 0;
   for (std::size_t k = 0; k < family.description.params.size(); ++k) {
-    if (is_unchecked(distribution.params()[k]) && !params[k].is_table()) {
+    if (!distribution.params()[k].is_on_host() && !params[k].is_table()) {
       const GuardedParam guarded = guard_param(params[k], family, k, dtype);
       params[k] = guarded.param;
       problems = problems | guarded.problems;
@@ -157,12 +153,9 @@ Value<u32> problems_of_result(AnyValue value) {
   return select(is_good, Value<u32>(0), unsuited);
 }
 
-AnyValue marker(DType dtype) {
-  return ir::constant(dtype, marker_bits(dtype), SourceLine::here());
-}
-
 AnyValue mark_if(Value<bool> is_bad, AnyValue value) {
-  return choose(is_bad, marker(value.type().scalar), value);
+  const DType dtype = value.type().scalar;
+  return choose(is_bad, ir::constant(dtype, marker_bits(dtype), SourceLine::here()), value);
 }
 
 void report_problems(const InOut<u32>& status, Value<u32> problems) {

@@ -19,9 +19,6 @@ struct GuardedParam {
 /// For parameter number `place`, in a sampler of that dtype.
 GuardedParam guard_param(const Param& given, const Family& family, std::size_t place, DType dtype);
 
-/// Whether only a kernel can see it.
-bool is_unchecked(const Param& given);
-
 /// For a family that has constraints.
 Value<bool> meets_constraints(const Family& family, const Params& params, DType dtype);
 
@@ -33,7 +30,6 @@ Value<u32> guard_params(Params& params, const Distribution& distribution, DType 
 Value<u32> problems_of_result(AnyValue value);
 
 /// NaN, the least signed integer, the greatest unsigned one, or false.
-AnyValue marker(DType dtype);
 AnyValue mark_if(Value<bool> is_bad, AnyValue value);
 
 /// Sets those bits in the first word of `status`, if it has one.

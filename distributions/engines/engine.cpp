@@ -1,12 +1,7 @@
 #include "variate/distributions/engines/engine.hpp"
 
-#include "variate/distributions/engines/mrg.hpp"
-#include "variate/distributions/engines/pcg_hash.hpp"
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/philox.hpp"
-#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
-#include "variate/distributions/engines/tausworthe.hpp"
-#include "variate/distributions/engines/threefry.hpp"
-#include "variate/distributions/engines/xorwow.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate {

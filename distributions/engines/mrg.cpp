@@ -1,5 +1,11 @@
-#include "variate/distributions/engines/mrg.hpp"
+// Combined multiple recursive generators. The state is three words of each of two components, the
+// oldest first. A word is the difference of the components, from 1 to the first one's modulus.
+//
+// MRG31k3p is from L'Ecuyer and Touzin, "Fast combined multiple recursive generators with
+// multipliers of the form a = ±2^q ±2^r" (2000), and MRG32k3a from L'Ecuyer, "Good parameters and
+// implementations for combined multiple recursive random number generators" (1999).
 
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/recurrence.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"

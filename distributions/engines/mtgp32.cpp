@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/data/data.hpp"
-#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
 #include "variate/distributions/keys/words.hpp"
 
 namespace variate {

@@ -1,5 +1,6 @@
-#include "variate/distributions/engines/pcg_hash.hpp"
+// numr's engine: word i is hash(hash(seed ^ hash(i))), with a 32-bit hash made of one PCG step.
 
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"

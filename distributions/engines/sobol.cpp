@@ -1,6 +1,6 @@
 #include "variate/distributions/engines/sobol.hpp"
 
-#include "variate/distributions/engines/sobol_and_mtgp32.hpp"
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"

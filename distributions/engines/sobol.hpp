@@ -8,10 +8,6 @@
 
 namespace variate {
 
-namespace sampling {
-class DeviceTable;
-}
-
 // Sobol's sequence in Gray-code order. The plain engines ignore the key. The scrambled ones take
 // from it a nested scrambling of each dimension, in Owen's manner, by a hash.
 
@@ -34,11 +30,13 @@ class SobolDirections {
   Buffer<u32> on(const Device& device) const;
 
  private:
+  struct Copies;
+
   SobolDirections(DType word, u64 dimensions, std::function<std::vector<u32>()> build);
 
   DType word_;
   u64 dimensions_;
-  std::shared_ptr<const sampling::DeviceTable> table_;
+  std::shared_ptr<Copies> copies_;
 };
 
 /// SobolDirections inside a kernel. A dimension's word is all the state that it has.

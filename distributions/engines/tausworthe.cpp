@@ -1,6 +1,9 @@
-#include "variate/distributions/engines/tausworthe.hpp"
+// LFSR113 is from L'Ecuyer, "Tables of maximally equidistributed combined LFSR generators" (1999),
+// and is seeded as in rocRAND. taus_lcg has three Tausworthe words and a linear congruential one.
+// It starts from a hash of the key, since CubeCL's own seeding depends on the shape of a launch.
 
 #include "variate/distributions/engines/binary_jumps.hpp"
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"

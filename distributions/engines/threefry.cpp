@@ -1,7 +1,10 @@
-#include "variate/distributions/engines/threefry.hpp"
+// Threefry with 20 rounds, from the same paper as Philox, with rocRAND's layout of keys and
+// counters. With four words rocRAND departs from the paper: it changes partners only every second
+// round.
 
 #include <fmt/core.h>
 
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 

@@ -1,6 +1,8 @@
-#include "variate/distributions/engines/xorwow.hpp"
+// From Marsaglia, "Xorshift RNGs" (2003). The state is five xorshift words and then a counter.
+// rocRAND and cuRAND differ only in their seeding.
 
 #include "variate/distributions/engines/binary_jumps.hpp"
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/function.hpp"
 

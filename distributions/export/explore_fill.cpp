@@ -52,9 +52,9 @@ std::vector<Tuning> tunings_for(const FillSpec& fill) {
 /// A walk may bend a tuning, so that two come to the same.
 void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
   fill.options.tuning = tuning;
-  const Tuning bent = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
-  const decltype(KernelVariant::settings) settings = {{"Line size", std::to_string(bent.line_size)},
-                                                      {"Unroll", std::to_string(bent.unroll)}};
+  const Tuning actual = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
+  const decltype(KernelVariant::settings) settings = {
+      {"Line size", std::to_string(actual.line_size)}, {"Unroll", std::to_string(actual.unroll)}};
   if (std::ranges::count(variants, settings, &KernelVariant::settings) > 0) {
     return;
   }
@@ -67,7 +67,7 @@ void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>
   const std::string reason_for_brevity = fmt::format(
       "A page has this target only for the tuning that it was made with. For this one, make a page "
       "with --line-size {} --values-per-thread {} --unroll {}.",
-      bent.line_size, bent.values_per_thread, bent.unroll);
+      actual.line_size, actual.values_per_thread, actual.unroll);
   variants.push_back({{settings, kernel}, launches, variants.empty() ? "" : reason_for_brevity});
 }
 

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/model/param_text.hpp"
+
 namespace variate::sampling {
 namespace {
 
@@ -43,10 +45,6 @@ struct Probe {
   }
 };
 
-std::string text_of(Number number, bool is_whole) {
-  return is_whole ? fmt::format("{:.0f}", number) : fmt::format("{}", static_cast<double>(number));
-}
-
 }  // namespace
 
 runtime::NumberRange export_bounds(const Distribution& distribution, std::size_t param,
@@ -79,7 +77,7 @@ runtime::NumberRange export_bounds(const Distribution& distribution, std::size_t
   if (bounds.low != range.low || bounds.high != range.high) {
     bounds.text =
         fmt::format("{}from {} to {} while the dtype is {}", is_whole ? "a whole number " : "",
-                    text_of(bounds.low, is_whole), text_of(bounds.high, is_whole), name_of(dtype));
+                    exact_text(bounds.low), exact_text(bounds.high), name_of(dtype));
   }
   return bounds;
 }

@@ -6,7 +6,6 @@
 #include "variate/distributions/fill/plan/label.hpp"
 #include "variate/distributions/fill/tuning/remembered_tuning.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
-#include "variate/distributions/fill/walks/walk_vectors.hpp"
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/support/recently_used.hpp"

@@ -105,9 +105,9 @@ Params set_at(const Distribution& distribution, const Shape& shape, u64 place) {
 
 void read_broadcast(const Array& array, const Shape& shape, u64 first, std::span<u64> bits) {
   // A row at a time, since along the last axis the array either goes on or stands still.
-  const bool is_whole = array.size() == element_count(shape);
-  const u64 row = is_whole ? array.size() : shape.back();
-  const bool stands_still = !is_whole && (array.shape().empty() || array.shape().back() == 1);
+  const bool is_full = array.size() == element_count(shape);
+  const u64 row = is_full ? array.size() : shape.back();
+  const bool stands_still = !is_full && (array.shape().empty() || array.shape().back() == 1);
   while (!bits.empty()) {
     const std::span part = bits.first(std::min<u64>(bits.size(), row - first % row));
     array.read_bits(source_of(first, shape, array.shape()), stands_still ? part.first(1) : part);

@@ -7,7 +7,7 @@
 #include "variate/distributions/model/host_constraints.hpp"
 #include "variate/distributions/model/param_text.hpp"
 #include "variate/distributions/params/dtype_limits.hpp"
-#include "variate/distributions/params/weight_tables.hpp"
+#include "variate/distributions/params/weights.hpp"
 #include "variate/ir/support/float_mode.hpp"
 
 namespace variate {
@@ -69,7 +69,7 @@ void check_param(const ParamInfo& info, const Param& param) {
   if (param.is_number()) {
     check_number(info, param.number());
   } else if (param.is_array() && info.range.kind == Range::Kind::weights) {
-    check_weights(param.array());
+    sampling::check_weights(param.array());
   } else if (param.is_array()) {
     check_array(info, param.array());
   }

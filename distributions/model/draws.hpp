@@ -123,11 +123,6 @@ struct Attempt {
   Value<bool> accepted;
 };
 
-/// The type that samplers compute in for an output of this dtype.
-inline DType real_for(DType dtype) {
-  return size_of(dtype) == 8 ? DType::f64 : DType::f32;
-}
-
 namespace sampling {
 
 /// Throws the InputError for a sampler that a quasi-random engine cannot feed.

@@ -46,29 +46,15 @@ auto arithmetic(T element) {
 
 }  // namespace
 
-struct Array::Contents {
-  std::shared_ptr<const void> elements;
-  DType dtype = DType::f64;
-  u64 size = 0;
-  Shape shape;
-  Number least = std::numeric_limits<Number>::infinity();
-  Number greatest = -std::numeric_limits<Number>::infinity();
-  bool is_whole = true;
-  sampling::ConvertedArrays converted;
-};
-
 void Array::adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, const Shape& shape) {
   if (element_count(shape) != size) {
     throw InputError(fmt::format("an array of shape {} needs {} numbers, not {}", shape_text(shape),
                                  element_count(shape), size));
   }
   const ir::DefaultFloatMode float_mode;
-  contents_ = std::make_shared<Contents>();
+  contents_ = std::make_shared<Contents>(Contents{std::move(elements), dtype, size, shape,
+                                                  std::make_shared<sampling::ConvertedArrays>()});
   Contents& contents = *contents_;
-  contents.elements = std::move(elements);
-  contents.dtype = dtype;
-  contents.size = size;
-  contents.shape = shape;
   if (size == 0) {
     return;
   }
@@ -98,34 +84,6 @@ void Array::read_bits(u64 first, std::span<u64> bits) const {
     std::ranges::transform(std::span(typed + first, bits.size()), bits.begin(),
                            [](auto element) { return ir::to_bits(element); });
   });
-}
-
-DType Array::dtype() const {
-  return contents_->dtype;
-}
-
-const Shape& Array::shape() const {
-  return contents_->shape;
-}
-
-u64 Array::size() const {
-  return contents_->size;
-}
-
-Number Array::least() const {
-  return contents_->least;
-}
-
-Number Array::greatest() const {
-  return contents_->greatest;
-}
-
-bool Array::is_whole() const {
-  return contents_->is_whole;
-}
-
-sampling::ConvertedArrays& Array::converted() const {
-  return contents_->converted;
 }
 
 }  // namespace variate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,7 +13,7 @@ namespace variate {
 using Number = long double;
 
 namespace sampling {
-class ConvertedArrays;
+struct ConvertedArrays;
 }
 
 /// Numbers on the host with a shape, for a parameter. They never change, so they are checked once,
@@ -32,24 +33,33 @@ class Array {
     take(std::move(values), shape);
   }
 
-  DType dtype() const;
-  const Shape& shape() const;
-  u64 size() const;
+  DType dtype() const { return contents_->dtype; }
+  const Shape& shape() const { return contents_->shape; }
+  u64 size() const { return contents_->size; }
   /// The element at a row-major place.
   Number operator[](u64 place) const;
 
   /// Both are NaN if any element is.
-  Number least() const;
-  Number greatest() const;
-  bool is_whole() const;
+  Number least() const { return contents_->least; }
+  Number greatest() const { return contents_->greatest; }
+  bool is_whole() const { return contents_->is_whole; }
 
   /// Internal: the bits of the elements from `first` on.
   void read_bits(u64 first, std::span<u64> bits) const;
   /// Internal.
-  sampling::ConvertedArrays& converted() const;
+  sampling::ConvertedArrays& converted() const { return *contents_->converted; }
 
  private:
-  struct Contents;
+  struct Contents {
+    std::shared_ptr<const void> elements;
+    DType dtype;
+    u64 size;
+    Shape shape;
+    std::shared_ptr<sampling::ConvertedArrays> converted;
+    Number least = std::numeric_limits<Number>::infinity();
+    Number greatest = -std::numeric_limits<Number>::infinity();
+    bool is_whole = true;
+  };
 
   template <class T>
   void take(std::vector<T> values, const Shape& shape) {

@@ -5,7 +5,7 @@
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/distributions/params/covariance.hpp"
 #include "variate/distributions/params/logit_offset.hpp"
-#include "variate/distributions/params/weight_tables.hpp"
+#include "variate/distributions/params/weights.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/algorithms/host_function.hpp"
 
@@ -47,14 +47,14 @@ AnyBuffer upload(const Array& array, Conversion conversion, const Device& device
 
 AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device) {
   ConvertedArrays& kept = array.converted();
-  const std::scoped_lock lock(kept.mutex_);
-  for (const ConvertedArrays::Entry& entry : kept.entries_) {
+  const std::scoped_lock lock(kept.mutex);
+  for (const ConvertedArrays::Entry& entry : kept.entries) {
     if (entry.conversion == conversion && entry.buffer.device() == device) {
       return entry.buffer;
     }
   }
-  kept.entries_.push_back({conversion, upload(array, conversion, device)});
-  return kept.entries_.back().buffer;
+  kept.entries.push_back({conversion, upload(array, conversion, device)});
+  return kept.entries.back().buffer;
 }
 
 }  // namespace variate::sampling

@@ -9,18 +9,15 @@
 namespace variate::sampling {
 
 /// The buffers that have been made of one Array.
-class ConvertedArrays {
- private:
-  friend AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device);
-
+struct ConvertedArrays {
   struct Entry {
     Conversion conversion;
     AnyBuffer buffer;
   };
 
   /// A signal's handler may use the array while it is being converted.
-  std::recursive_mutex mutex_;
-  std::vector<Entry> entries_;
+  std::recursive_mutex mutex;
+  std::vector<Entry> entries;
 };
 
 /// The array as a sampler reads it. It is made on first use, and lives as long as the array.

@@ -50,7 +50,7 @@ Number step_at(DType dtype, Number x) {
 }
 
 bool is_too_small(DType dtype, const Spread& spread) {
-  const DType real = size_of(dtype) == 8 ? DType::f64 : DType::f32;
+  const DType real = real_for(dtype);
   const Number distance = std::abs(spread.centre);
   // Near 0, `shift_and_scale` takes these steps, which are coarser than those of the floats.
   const Number step = least_positive(real) * 8;

@@ -4,6 +4,11 @@
 
 namespace variate {
 
+/// The type that samplers compute in for an output of this dtype.
+inline DType real_for(DType dtype) {
+  return size_of(dtype) == 8 ? DType::f64 : DType::f32;
+}
+
 /// For a distribution's `check`. Throws an InputError that names a dtype that would do, unless
 /// `dtype` can hold values that are usually of the magnitude `typical` and never beyond `extreme`.
 void require_room(DType dtype, Number typical, Number extreme);

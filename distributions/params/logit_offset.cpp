@@ -22,7 +22,7 @@ Value<double> rounded(Value<double> x) {
 /// An entry counts only within some ten temperatures of the greatest. So whatever the temperature,
 /// a gap that is right to 16 bits leaves its probability right to about one part in 10^4.
 template <class Real>
-auto spoils_gap(Real x, Real greatest) {
+auto loses_gap(Real x, Real greatest) {
   using std::abs;
   const Real gap = x - greatest;
   const Real error = rounded(x) - rounded(greatest) - gap;
@@ -40,7 +40,7 @@ Array offset_logits(const Array& logits) {
   for (u64 start = 0; start < all.size(); start += length) {
     const std::span row = std::span(all).subspan(start, length);
     const double greatest = std::clamp(std::ranges::max(row), -largest, largest);
-    if (std::ranges::any_of(row, [&](double x) { return spoils_gap(x, greatest); })) {
+    if (std::ranges::any_of(row, [&](double x) { return loses_gap(x, greatest); })) {
       std::ranges::transform(row, row.begin(), [&](double x) { return x - greatest; });
     }
   }
@@ -57,7 +57,7 @@ Value<double> logit_offset(const EachLogit& each_logit,
   each_logit([&](Value<double> logit) { own_top = max(own_top, logit); });
   const Value<double> top = min(greatest(own_top), largest).named("top");
   Var<bool> is_spoiled(false, "is_spoiled");
-  each_logit([&](Value<double> logit) { is_spoiled |= spoils_gap(logit, top); });
+  each_logit([&](Value<double> logit) { is_spoiled |= loses_gap(logit, top); });
   return select(greatest(cast<double>(is_spoiled)) > 0, top, 0).named("offset");
 }
 

@@ -18,4 +18,12 @@ class Weights : public Array {
   Buffer<u64> table(DiscreteMethod method, const Device& device) const;
 };
 
+namespace sampling {
+
+/// The check that the constructor of Weights makes.
+void check_weights(const Array& weights);
+/// Builds the table that a DiscreteTable reads.
+std::vector<u64> weight_table(const Array& weights, DiscreteMethod method);
+
+}  // namespace sampling
 }  // namespace variate

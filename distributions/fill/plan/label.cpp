@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/engines/threefry.hpp"
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/distributions/params/logit_offset.hpp"

@@ -1,13 +1,11 @@
-#include "variate/distributions/fill/walks/walk_vectors.hpp"
-
 #include <map>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/draw.hpp"
-#include "variate/distributions/fill/walks/skeleton.hpp"
 #include "variate/distributions/fill/walks/sort_entries.hpp"
+#include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/distributions/model/row.hpp"
 #include "variate/distributions/params/logit_offset.hpp"
 

@@ -21,7 +21,6 @@ struct Decay {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
     return standard_exponential(draws[0]);
   }
 };
