@@ -13,8 +13,8 @@
 namespace variate {
 namespace {
 
-/// As a function a draw is pure, retry loop and all, so the order of two in one C++ expression
-/// cannot show in the source. A function cannot read a buffer, though.
+/// Traces a draw as an IR function. A call is pure, retry loop and all, so the order in which C++
+/// evaluates two draws cannot show in the source. A function cannot read a buffer, though.
 AnyValue sample_in_function(const sampling::LineSampler& sampler, const KeyArg& key,
                             const Index& line, int line_size,
                             const sampling::ElementInputs& given) {
@@ -43,8 +43,8 @@ AnyValue sample_in_function(const sampling::LineSampler& sampler, const KeyArg& 
   return ir::trace_call(header, arguments, body);
 }
 
-/// Element i owns the bits from i times its width on. So under one key, different indices have
-/// different words only among distributions of one width.
+/// Refuses two draws under one key whose elements differ in width. Element i takes the bits from i
+/// times its width on, so their words would overlap even at different indices.
 void claim_key(const sampling::LineSampler& sampler, const KeyArg& key, SourceLine where) {
   if (!sampler.description().length_param.empty()) {
     return;  // A permutation takes no words of the engine's.
@@ -66,7 +66,7 @@ void claim_key(const sampling::LineSampler& sampler, const KeyArg& key, SourceLi
   }
 }
 
-/// Beyond these, an engine repeats its words.
+/// Makes the kernel report a stream or an index at which the engine would repeat its words.
 void note_engine_limits(const sampling::LineSampler& sampler, const KeyArg& key, const Index& line,
                         int line_size) {
   if (const u64 last = sampling::last_stream(sampler.engine()); last != ~u64{0}) {

@@ -4,7 +4,7 @@
 
 namespace variate::sampling {
 
-/// The word that a sampler gets. Unlike `bits`, it takes every value alike from any engine.
+/// Yields a word as samplers see it. Unlike that of `bits`, it is uniform with every engine.
 struct FairWord {
   static Description describe() { return {.name = "fair_word", .output = Output::count}; }
 

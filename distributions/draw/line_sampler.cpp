@@ -37,8 +37,8 @@ Value<bool> retry_in_line(std::vector<AnyValue>& values, Value<u32> rejected,
   return gave_up;
 }
 
-/// An f64 normal is below this, and a gamma above. A sampler that rejects counts twice, since its
-/// retry loop holds a second copy.
+/// A sampler with more operations is heavy: an f64 normal has fewer, and a gamma more. One that
+/// rejects counts twice, since its retry loop holds a second copy.
 constexpr std::ptrdiff_t most_light_operations = 150;
 
 /// Each function counts once, however often it is called.
@@ -61,7 +61,7 @@ bool reads_its_place(const ir::Function& kernel) {
   });
 }
 
-/// So that a constraint sees the table that the sampler chose, whichever method it asks for.
+/// Replaces weights with the table that the sampler reads, so that constraints read no second one.
 template <class Uses>
 Params with_tables(Params params, const Uses& uses) {
   for (const ParamUse& use : uses) {
@@ -135,7 +135,7 @@ void LineSampler::find_uses() {
   }
   is_heavy_ = arithmetic_in(*program) * (may_reject_ ? 2 : 1) > most_light_operations;
   uses_.assign(uses.begin(), uses.end());
-  // A built-in always accepts in the end, and with a tensor a fill has its status to tell.
+  // A built-in always accepts in the end, and a fill with a tensor reports through its status.
   notes_giving_up_ = may_reject_ && !is_float(dtype_) && !family.is_built_in &&
                      std::ranges::none_of(distribution_.params(), &Param::is_tensor);
   notes_errors_ = notes_giving_up_ || program->error_parameter;
@@ -169,7 +169,7 @@ Attempt LineSampler::attempt(const AnyDraws& draws, const ElementInputs& inputs)
 
 Sampled LineSampler::marked(std::vector<AnyValue> values,
                             const std::vector<Value<u32>>& problems) const {
-  // With no constraint, numbers may overflow too, and a tensor must give what they give.
+  // Without constraints, numbers may give infinities too, and a tensor must give the same values.
   const Family& family = distribution_.family();
   const bool is_finite =
       !description().yields_infinity && (family.check != nullptr || family.constrain != nullptr);

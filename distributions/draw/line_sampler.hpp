@@ -8,17 +8,17 @@ namespace variate::sampling {
 
 /// The parameters of one element.
 struct ElementInputs {
-  /// For each of the sampler's uses.
+  /// One for each of the sampler's `uses()`.
   std::vector<ParamInput> params;
-  /// Where it is not 0, the element gets a marker.
+  /// The bits of param_guard.hpp. Unless they are 0, the element gets a marker.
   Value<u32> problems = 0;
 };
 
 struct Sampled {
   AnyValue line;
-  /// Of all its elements.
+  /// The problems of all its elements together.
   Value<u32> problems;
-  /// Whether a hasty line left out a rare branch that it needed.
+  /// Whether the fast path skipped a rare branch that an element needed.
   Value<bool> needs_slow_path = false;
 };
 
@@ -32,7 +32,7 @@ struct Coordinate {
 /// go through it, which is why they agree.
 class LineSampler {
  public:
-  /// For the element at that place in the line.
+  /// Gives the parameters of the element at that place in the line.
   using Inputs = std::function<ElementInputs(Value<u32> place)>;
 
   /// Keeps the distribution's comptime parameters. All others arrive as Inputs.
@@ -40,32 +40,32 @@ class LineSampler {
 
   const Distribution& distribution() const { return distribution_; }
   const Description& description() const { return distribution_.family().description; }
-  /// Sorted.
+  /// The ways in which the sampler reads its parameters, sorted.
   const std::vector<ParamUse>& uses() const { return uses_; }
   bool may_reject() const { return may_reject_; }
-  /// Whether an attempt is so much code that a few more instructions a line do not show.
+  /// Whether an attempt is so long that a few more instructions for each line do not matter.
   bool is_heavy() const { return is_heavy_; }
-  /// Whether retries cost so much that many lines had best share one loop of them.
+  /// Whether retries cost so much that many lines should share one retry loop.
   bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
-  /// Whether lines are best made without the sampler's rare branches first.
+  /// Whether the sampler has `rarely` branches, so that a line is first computed without them.
   bool has_fast_path() const { return has_rare_branch_; }
   /// Whether there is a parameter that the host could not check.
   bool is_guarded() const { return is_guarded_; }
   /// Whether sampling calls `note_error`, which a function cannot.
   bool notes_errors() const { return notes_errors_; }
   int own_bits() const { return own_bits_; }
-  /// How much of the engine's sequence an element takes.
+  /// The bits of the engine's sequence that an element takes, counting those spent on fair words.
   int element_bits() const { return own_bits_ * reader().steps_per_word(); }
   DType dtype() const { return dtype_; }
   const Engine& engine() const { return *engine_; }
-  /// Only `bits` sees an engine's words as they are.
+  /// Only `bits` reads an engine's raw words. All others read uniform ones.
   StateReader reader() const { return {*engine_, description().output != Output::word}; }
 
-  /// Checks those of the parameters that are Values.
+  /// Converts the parameters for the sampler, and guards those that the host could not check.
   ElementInputs inputs_of(Params params) const;
 
   Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
-  /// Without the rare branches, for a caller that makes up for them itself.
+  /// Skips the rare branches. The caller must redo a line that has `needs_slow_path`.
   Sampled sample_fast_path(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   Sampled sample_at(const Coordinate& coordinate, const ElementInputs& inputs) const;
 
@@ -98,7 +98,7 @@ class LineSampler {
   Elements elements_of(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   FirstAttempts attempt_each(const Elements& elements, bool is_fast_path) const;
   Sampled make(const Elements& elements, bool is_fast_path) const;
-  /// In the output's dtype.
+  /// Traces the sampler once, and converts its value to the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
   Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;
 

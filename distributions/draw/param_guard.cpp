@@ -27,7 +27,7 @@ Value<bool> in_range(AnyValue value, const Range& range) {
   using Format = ir::FloatFormat<Real>;
   constexpr double largest = std::numeric_limits<Real>::max();
   const auto bound = [&](double x) { return std::isinf(x) ? x : std::clamp(x, -largest, largest); };
-  // A subnormal passes or fails the same whether or not a device flushes it, unless an end is near.
+  // Subnormals are flushed only if an end is near 0, since elsewhere that changes no verdict.
   const bool has_end_near_zero = std::min(std::abs(range.low), std::abs(range.high)) < 0x1p-100;
   const Value<Real> x =
       has_end_near_zero || range.kind != Range::Kind::real ? param.as<Real>() : cast<Real>(value);
@@ -93,7 +93,7 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
   const Value<bool> is_inside = is_in(range);
   const Value<bool> is_good = is_in(widened);
 
-  // Where there is slack the nearer end stands in, and otherwise any harmless number.
+  // The stand-in for a value out of range: the nearer end if there is slack, or any valid number.
   const double harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
   const Param above = slack > 0 ? range.high : harmless;
   const Param below = slack > 0 && !range.excludes_low ? range.low : above;
@@ -108,7 +108,7 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
     return choose(is_inside, of(given), choose(is_below, of(below), of(above)));
   };
   Value<u32> problems = select(is_good, Value<u32>(0), 1U << place);
-  // An f64 in range may leave it as an f32.
+  // An f64 that is in range may fall out of it when it is rounded to f32.
   if (is_wide && real_for(dtype) == DType::f32 && family.description.sample == Sample::scalar) {
     problems =
         problems | select(!is_inside || in_range<float>(value, range), Value<u32>(0), unsuited);
@@ -159,7 +159,7 @@ AnyValue mark_if(Value<bool> is_bad, AnyValue value) {
 }
 
 void report_problems(const InOut<u32>& status, Value<u32> problems) {
-  // A device's own flag lies across the bus, where an atomic is slow, or on AMD's may be dropped.
+  // A device's error flag is in host memory, where an atomic is slow, and on AMD may be dropped.
   const auto raise_flag = [&] { status[0] = problems; };
   const auto add_to_status = [&] { status[0].atomic(Atomic::bit_or, problems); };
   if_(problems != 0 && status.size() > 0,

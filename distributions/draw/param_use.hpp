@@ -18,7 +18,7 @@ using UseReader =
 /// What a sampler is given while it is traced: the comptime parameters, and `read` for all others.
 Params params_reading(const Distribution& distribution, const UseReader& read);
 
-/// For generated source.
+/// The name of the use's variable in generated source.
 std::string name_of_use(const Description& description, const ParamUse& use);
 
 }  // namespace variate::sampling

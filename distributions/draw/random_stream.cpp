@@ -16,7 +16,8 @@ namespace {
 
 constexpr u32 block_words = 4;
 
-/// The number goes into Philox's counter, so that all invocations share its round keys.
+/// The key of a numbered stream. The number goes into Philox's counter, so that all invocations
+/// share the round keys.
 template <class AnyKey, class Word>
 AnyKey numbered(const AnyKey& key, Word attempt, u64 purpose, Word number) {
   const AnyKey first = mixing::derive(key, attempt, purpose);
@@ -62,7 +63,8 @@ AnyValue RandomStream::next(DType dtype, const Distribution& distribution, Sourc
   if (!is_float(dtype) || !keeps_nan_) {
     sampling::note_error(draw.inputs.problems != 0, where);
   }
-  // Retries take words that this number picks, so all invocations keep step with each other.
+  // Retries take their words from a side sequence that this number picks, so every invocation
+  // consumes the stream at the same rate.
   const Value<u64> number(ir::read_local(draws_, where));
   ir::write_local(draws_, (number + 1).any(), where);
   const auto words = [&](Value<u64> /*run*/, int count) { return take_words(count, where); };
@@ -94,8 +96,8 @@ void RandomStream::check_company(const Family& family, SourceLine where) {
   }
 }
 
-/// In straight code and in short loops, the words that are left are known, and all but the blocks
-/// themselves folds away.
+/// In straight-line code and short loops, the count of words left is known while tracing, so all
+/// this bookkeeping folds away.
 std::vector<Value<u32>> RandomStream::take_words(int count, SourceLine where) {
   const Value<u32> left(ir::read_local(words_left_, where));
   const Line<u32> before(ir::read_local(block_, where));

@@ -30,6 +30,7 @@ class RandomStream {
   using Expression = sampling::Expression;
 
  public:
+  /// The key's stream with that number, which is usually the invocation's index.
   RandomStream(const KeyArg& key, const Index& number, SourceLine where = SourceLine::here());
   /// For one attempt of a sampler, which then takes all its randomness from the stream. It starts
   /// with the element's own words.
@@ -42,8 +43,8 @@ class RandomStream {
   RandomStream& operator=(RandomStream&&) = delete;
   ~RandomStream() = default;
 
-  /// Parameters are as for `draw`. Two draws in one C++ expression throw a KernelError, since
-  /// compilers evaluate operands in different orders.
+  /// Draws the next value, with parameters as for `draw`. Two draws in one C++ expression throw a
+  /// KernelError, since compilers evaluate operands in different orders.
   AnyValue next(DType dtype, const Distribution& distribution,
                 SourceLine where = SourceLine::here(), const Expression& expression = {});
 
@@ -56,7 +57,7 @@ class RandomStream {
  private:
   struct OpenExpression {
     std::weak_ptr<const bool> lifetime;
-    /// The branch or loop that it stands in. A body that it is an argument of runs after it.
+    /// The branch or loop that it is in. A body's draws surely follow those of its condition.
     u64 region;
   };
 

@@ -6,19 +6,18 @@
 
 namespace variate::sampling {
 
-/// After this many, an element gets a marker. A sampler that accepts one attempt in a hundred comes
-/// so far once in 10^71 elements, so it is only for one that never accepts.
+/// After this many attempts an element gets a marker. A sampler that accepts one in a hundred gets
+/// this far once in 10^71 elements, so the limit only stops one that never accepts.
 inline constexpr u32 most_attempts = 1U << 14;
 
-/// Elements that share one loop of retries, each with its place among them.
+/// The callbacks of a retry loop that several elements share. `place` numbers the elements.
 ///
-/// Rejections are rare, so the lanes of a warp or a vector then go round a few times for all of
-/// them, where a loop for each element would make them go round for most elements. The more share a
-/// loop, the less the lanes wait for the unluckiest.
+/// With a loop for each element, the lanes of a warp or a vector would wait for a retry at most
+/// elements. In a shared loop they go round only as often as the unluckiest lane needs in total.
 struct Retries {
   /// Attempts count from 1.
   std::function<Attempt(Value<u32> place, Value<u32> attempt)> make;
-  /// Is given every attempt's value. A place's last is the one that counts.
+  /// Receives every attempt's value. Only the last for each place counts.
   std::function<void(Value<u32> place, AnyValue value, Value<bool> is_last)> keep;
 };
 

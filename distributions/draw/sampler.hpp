@@ -1,6 +1,6 @@
 #pragma once
 
-// All that a distribution is written with.
+// Everything that is needed to write a distribution.
 
 #include "variate/distributions/draw/random_stream.hpp"
 #include "variate/distributions/model/distribution.hpp"

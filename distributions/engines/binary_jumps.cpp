@@ -34,8 +34,8 @@ int degree_of(const BitVector& bits) {
   return degree;
 }
 
-/// The first linear dependence among v, step(v), step(step(v))..., by elimination. It is the least
-/// polynomial that takes v to zero.
+/// The least polynomial in `step` that takes v to zero. Gaussian elimination finds it as the first
+/// linear dependence among v, step(v), step(step(v)) and so on.
 BitVector annihilator(const BinaryStep& step, std::vector<u32> v) {
   struct Row {
     BitVector state;
@@ -56,8 +56,8 @@ BitVector annihilator(const BinaryStep& step, std::vector<u32> v) {
   }
 }
 
-/// The steps here are a few irreducible blocks, and bits that one step forgets. A state with
-/// something in each of those has the whole step's polynomial.
+/// These steps consist of a few irreducible blocks, and of bits that one step discards. A state
+/// that is nonzero in each of those has the minimal polynomial of the whole step.
 BitVector minimal_polynomial(const BinaryStep& step) {
   const BitVector found = annihilator(step, std::vector<u32>(step.words, 0xffffffff));
   const bool may_miss_forgotten_bits = found[0] && degree_of(found) < 32 * step.words;

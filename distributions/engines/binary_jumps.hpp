@@ -11,7 +11,7 @@ struct BinaryStep {
   std::vector<u32> (*on_host)(std::vector<u32>);
   std::vector<Value<u32>> (*in_kernel)(std::vector<Value<u32>>);
 
-  /// Of the first `words` of a state. Any others are kept.
+  /// Steps the first `words` of a state, and keeps any others.
   EngineState operator()(const EngineState& state) const;
 };
 

@@ -1,4 +1,4 @@
-// Engine's start, step and skip.
+// Engine::start, step and skip, by which a user's kernel reads an engine directly.
 
 #include <fmt/core.h>
 

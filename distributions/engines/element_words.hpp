@@ -13,7 +13,7 @@ namespace variate::sampling {
 /// The `count` words from `run * count` on, where `count` is a power of two.
 using WordRuns = std::function<std::vector<Value<u32>>(Value<u64> run, int count)>;
 
-/// Reads a sequential engine as 32-bit words: its own, or for distributions fair ones.
+/// Reads an engine as 32-bit words: raw ones for `bits`, or fair (uniform) ones for distributions.
 class StateReader {
  public:
   StateReader(const Engine& engine, bool wants_fair) : engine_(engine), wants_fair_(wants_fair) {}
@@ -29,21 +29,21 @@ class StateReader {
   bool wants_fair_;
 };
 
-/// The next words of a state that a walk keeps. Both must outlive it.
+/// Takes words from a state that the caller keeps. Both arguments must outlive the result.
 WordRuns words_from(const StateReader& reader, Var<EngineState>& state);
 
-/// The elements from `index * size` on.
+/// A line of consecutive elements, from `index * size` on.
 struct LinePlace {
   Value<u64> index;
   int size = 1;
-  /// The first element of an aligned tile of at most 2^26, a power of two, that holds the line.
-  /// Knowing one lets the work on the counter's upper half be done once for the tile.
+  /// The first element of an aligned tile that holds the line, whose size is a power of two up to
+  /// 2^26. If it is known, the work on the counter's upper half is done once for the tile.
   std::optional<Value<u64>> tile = std::nullopt;
-  /// For a walk that has the line's words at hand. It is asked for them in their order.
+  /// Supplies the line's words, in order, if the caller already has them.
   WordRuns words = {};
 };
 
-/// Any of the words of a counter-based or a sequential engine, for that line.
+/// Computes that line's words from the key, for a counter-based or a sequential engine.
 WordRuns random_access(const Engine& engine, const StateReader& reader, const KeyArg& key,
                        const LinePlace& line, int own_bits);
 

@@ -11,13 +11,13 @@ namespace variate {
 
 class Recurrence;
 
-/// A place in an engine's sequence. It is only a line of words, so a kernel can keep it in a Var,
-/// or store it in a buffer for a later kernel to resume.
+/// A position in an engine's sequence. It is a plain line of words, so a kernel can keep it in a
+/// Var, or store it in a buffer for a later kernel to resume.
 using EngineState = Line<u32>;
 
+/// The result of `Engine::step`: the next state, and a word of the engine's own type.
 struct EngineStep {
   EngineState state;
-  /// Of the engine's own type.
   AnyValue word;
 };
 
@@ -36,45 +36,44 @@ struct Engine {
   /// The type of its own words, which is the default dtype of `bits`.
   DType word = DType::u32;
 
-  /// Streams go up to 2^stream_bits, and each has 2^length_bits words, or points. A fill that
-  /// reaches beyond is refused, as it would repeat words.
+  /// There are 2^stream_bits streams, each of 2^length_bits words or points. A fill that reaches
+  /// beyond them is refused, as it would repeat words.
   int stream_bits = 64;
   int length_bits = 66;
-  // The members from here to `start` are how an engine is made, and may change between releases.
 
-  /// Which method `discrete` uses unless told: the alias method, or else the CDF.
+  /// Internal: whether `discrete` defaults to the alias method, and not to the CDF.
   bool prefers_alias = false;
 
-  /// For a counter-based engine: how many 32-bit words a block has, which is a power of two, and
-  /// the block itself. Its index comes in halves, as the upper one is often known for a whole tile.
+  /// Internal: the 32-bit words in a counter-based engine's block, which is a power of two.
   int block_words = 1;
+  /// Internal: computes a block. Its index comes in halves, as a tile often shares the upper one.
   Line<u32> (*block)(const KeyArg& key, Value<u32> low, Value<u32> high) = nullptr;
-  /// What feeds distributions instead, where the engine's own blocks differ from its paper's.
+  /// Internal: what distributions use instead, if the engine's blocks differ from its paper's.
   decltype(block) fair_block = nullptr;
-  /// For a sequential engine.
+  /// Internal: the algorithm of a sequential engine.
   const Recurrence& (*recurrence)() = nullptr;
-  /// For a quasi-random engine.
+  /// Whether a quasi-random engine scrambles its points by the key.
   bool is_scrambled = false;
 
   bool is_quasi() const { return kind == Kind::quasi; }
   /// Whether one invocation can reach any word by itself.
   bool has_random_access() const { return kind == Kind::counter || kind == Kind::sequential; }
-  /// Otherwise it refuses some seeds or streams, so the host must see each key.
+  /// Whether every key is valid. If not, the host must see each key, so DeviceKeys are refused.
   bool takes_every_key() const { return stream_bits == 64 && kind != Kind::sequential; }
 
-  // Direct use in a kernel, of a counter-based or a sequential engine. Offsets and counts are in
-  // the engine's own words, and its limits are not checked.
-
+  /// In a kernel, the state of a counter-based or a sequential engine after `offset` of its own
+  /// words. The engine's limits are not checked.
   EngineState start(const KeyArg& key, const Operand<u64>& offset = 0) const;
+  /// Takes one word from a state.
   EngineStep step(const EngineState& state) const;
-  /// The same as `count` steps, in logarithmic time at most.
+  /// The state after `count` steps, in logarithmic time at most.
   EngineState skip(const EngineState& state, const Operand<u64>& count) const;
 };
 
-/// The default first.
+/// Every built-in engine, with the default first.
 std::span<const Engine* const> engines();
 const Engine& default_engine();
-/// Throws an InputError that suggests the nearest name.
+/// Finds an engine by name. Throws an InputError that suggests the nearest name.
 const Engine& find_engine(std::string_view name);
 
 /// Which engine to use: the default, one by its name, or an Engine that outlives this.
@@ -85,7 +84,7 @@ class EngineRef {
 
   EngineRef(std::string_view name) : engine_(&find_engine(name)) {}
   EngineRef(const std::string& name) : EngineRef(std::string_view(name)) {}
-  /// Null is no engine's name.
+  /// A null pointer is refused like an unknown name.
   EngineRef(const char* name) : EngineRef(std::string_view(name == nullptr ? "" : name)) {}
 
   const Engine& operator*() const { return *engine_; }

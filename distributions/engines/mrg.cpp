@@ -7,7 +7,6 @@
 
 #include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/recurrence.hpp"
-#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate {
@@ -25,7 +24,7 @@ struct Component {
 
   u32 modulus() const { return static_cast<u32>((u64{1} << width) - gap); }
 
-  /// Smaller, and the same modulo m.
+  /// A smaller number that is congruent to x modulo m.
   Value<u64> fold(Value<u64> x) const { return (x >> width) * gap + (x & ((u64{1} << width) - 1)); }
   Value<u64> subtract_once(Value<u64> x) const { return select(x >= modulus(), x - modulus(), x); }
   /// Two folds bring any u64 below 2 m.
@@ -57,7 +56,7 @@ struct Component {
     return result;
   }
 
-  /// On the host, modulo the characteristic polynomial, by Horner's rule in q.
+  /// Multiplies on the host, modulo the characteristic polynomial, by Horner's rule in q.
   std::array<u32, order> multiply(std::span<const u32> p, std::span<const u32> q) const {
     const u64 m = modulus();
     std::array<u32, order> product{};
@@ -110,7 +109,7 @@ Jumps jumps_for(const Design& design) {
   return {std::string(design.name), {0, 1, 0, 0, 1, 0}, multiply, design.stream_power, apply};
 }
 
-/// Each vendor multiplies the seed's two masked halves by something, in a way of its own.
+/// What the seed's two masked halves are multiplied by, and how, differs by library and engine.
 enum class Seeding { rocrand_31, rocrand_32, curand };
 
 class Mrg final : public Recurrence {

@@ -17,11 +17,11 @@ class Mtgp32State {
   static constexpr u32 workgroup_size = 256;
   static constexpr u32 state_words = 351;
 
-  /// It must then be seeded or loaded.
+  /// Takes the generator's number, which is below `generators`. Then call `seed` or `load`.
   explicit Mtgp32State(Value<u32> generator, SourceLine where = SourceLine::here());
 
   void seed(Value<u64> seed);
-  /// Both take `state_words` words from `first` on.
+  /// `load` and `store` move `state_words` words of a buffer, from `first` on.
   void load(const InOut<u32>& buffer, Value<u64> first);
   void store(const InOut<u32>& buffer, Value<u64> first) const;
 

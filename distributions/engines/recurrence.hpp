@@ -7,7 +7,7 @@
 
 namespace variate {
 
-/// What a sequential engine is made of.
+/// The algorithm of a sequential engine.
 class Recurrence {
  public:
   virtual ~Recurrence() = default;
@@ -19,8 +19,8 @@ class Recurrence {
   /// The word of the step that led to `state`.
   virtual Value<u32> output(const EngineState& state) const = 0;
 
-  /// Distributions need every bit of a word to be fair. Where the engine's own words are not like
-  /// that, these say how many of them make one that is, and how.
+  /// Distributions need uniform 32-bit words. If the engine's own are not, these say how many of
+  /// them make one that is, and how.
   virtual int outputs_per_fair_word() const { return 1; }
   virtual Value<u32> fair_word(const std::vector<Value<u32>>& outputs) const { return outputs[0]; }
 
@@ -39,11 +39,11 @@ constexpr Engine sequential_engine(std::string_view name, std::string_view summa
           .recurrence = recurrence};
 }
 
-/// Jumps for a linear recurrence. n steps are the polynomial x^n modulo the recurrence's own, taken
-/// at the step. One is computed here for each hexadecimal digit that a count can have.
+/// Jump-ahead for a linear recurrence. Taking n steps is evaluating x^n, modulo the recurrence's
+/// polynomial, at the step function. A table holds that for each hexadecimal digit of n.
 class Jumps {
  public:
-  /// As words, in whatever way `Multiply` and `Apply` agree on.
+  /// A polynomial, in whatever encoding `Multiply` and `Apply` agree on.
   using Polynomial = std::vector<u32>;
   using Multiply = std::function<Polynomial(const Polynomial&, const Polynomial&)>;
   using Apply = std::function<EngineState(const EngineState&, const Line<u32>& polynomial)>;

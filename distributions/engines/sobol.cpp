@@ -65,7 +65,7 @@ SobolArg<Word> SobolArg<Word>::declare(std::string_view name) {
   return SobolArg(In<u32>::declare(name));
 }
 
-/// Each dimension has its vectors and then its constant, as if that were one vector more.
+/// In the table, each dimension has its direction vectors and then its constant.
 template <class Word>
 Value<Word> SobolArg<Word>::direction(Value<u32> bit, Value<u32> dimension) const {
   const Value<u32> place = dimension * (width<Word> + 1) + bit;

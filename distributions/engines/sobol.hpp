@@ -11,22 +11,22 @@ namespace variate {
 // Sobol's sequence in Gray-code order. The plain engines ignore the key. The scrambled ones take
 // from it a nested scrambling of each dimension, in Owen's manner, by a hash.
 
-/// Direction vectors for some dimensions. Copies share them, and what each device holds of them.
+/// The direction vectors of a Sobol sequence. Copies share them, and their uploads to devices.
 class SobolDirections {
  public:
   static constexpr u64 max_dimensions = 21201;
 
-  /// Joe and Kuo's. `word` is u32 or u64.
+  /// Joe and Kuo's vectors, which fills use by default. `word` is u32 or u64.
   static SobolDirections standard(DType word, u64 dimensions);
 
-  /// Your own: as many vectors for each dimension in turn as a word has bits, and if you like a
-  /// constant for each dimension, which is xored into all its words.
+  /// Your own vectors: 32 or 64 for each dimension in turn, as a word has bits. Each dimension may
+  /// also have a constant, which is xored into all its words.
   explicit SobolDirections(std::span<const u32> vectors, std::span<const u32> constants = {});
   explicit SobolDirections(std::span<const u64> vectors, std::span<const u64> constants = {});
 
   DType word() const { return word_; }
   u64 dimensions() const { return dimensions_; }
-  /// What a kernel's SobolArg takes.
+  /// The buffer to pass for a kernel's SobolArg.
   Buffer<u32> on(const Device& device) const;
 
  private:
@@ -39,17 +39,18 @@ class SobolDirections {
   std::shared_ptr<Copies> copies_;
 };
 
-/// SobolDirections inside a kernel. A dimension's word is all the state that it has.
+/// SobolDirections as a kernel's parameter. A dimension needs no state but its current word.
 template <class Word>
 class SobolArg {
  public:
+  /// Internal.
   static SobolArg declare(std::string_view name);
 
   /// The word of that point in that dimension, in time that is logarithmic in the point.
   Value<Word> at(Value<u64> point, Value<u32> dimension) const;
-  /// From the word of `point`, that of the next point.
+  /// Turns the word of `point` into that of the next point.
   Value<Word> step(Value<Word> word, Value<u64> point, Value<u32> dimension) const;
-  /// What bit `bit` of a point's Gray code adds.
+  /// The vector that is xored in when that bit of a point's Gray code is set.
   Value<Word> direction(Value<u32> bit, Value<u32> dimension) const;
 
  private:
@@ -58,7 +59,7 @@ class SobolArg {
   In<u32> table_;
 };
 
-/// The scrambling of one dimension under one key.
+/// Scrambles the words of one dimension under one key, as the scrambled Sobol engines do.
 template <class Word>
 class OwenScramble {
  public:

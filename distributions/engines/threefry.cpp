@@ -100,8 +100,8 @@ Line<u32> block_4x32(const KeyArg& key, Value<u32> low, Value<u32> high) {
   return threefry(counter, key.seed, {rotations_4x32, source});
 }
 
-/// Two words have no other partner, so both sources agree. But fills tell engines apart, and so
-/// label them, by the address of this.
+/// With two words both sources agree. It is a template only to give the two engines different
+/// addresses, by which fills tell them apart.
 template <Source source>
 Line<u32> block_2x64(const KeyArg& key, Value<u32> low, Value<u32> high) {
   const Line<u64> counter = {join_halves(low, high), key.stream};
@@ -140,7 +140,7 @@ const Engine threefry2x64_engine = {
     .block = block_2x64<Source::rocrand>,
 };
 
-// Distributions take the paper's words, and their values never change.
+// Distributions take the paper's words, as they did in release 1.0.
 const Engine threefry4x64_engine = {
     .name = "threefry4x64_20",
     .summary = "counter-based, as in rocRAND, which departs from the paper",

@@ -19,10 +19,10 @@ struct Traversal {
   };
 
   Order order;
-  /// In shorter rows most of a workgroup would be idle. Labels in bundles depend on these.
+  /// Shorter rows would leave most of a workgroup idle. Labels in bundles depend on these limits.
   u64 shortest_row_on_gpu = 128;
   u64 shortest_row_elsewhere = 48;
-  /// A line for the head of its kernels, if it uses someone else's data.
+  /// A comment for the top of its kernels, if it uses someone else's data.
   std::string_view credit = {};
 };
 
@@ -30,8 +30,8 @@ Traversal traversal_of(const Engine& engine);
 
 bool is_built_in(const Engine& engine);
 
-/// All that shapes an engine's code and label. Its address would not do: a copy may lie where
-/// another did.
+/// Everything that shapes an engine's code and label, as a cache's key. Its address would not do,
+/// since a user's copy of an engine may reuse another's address.
 using EngineIdentity = std::array<u64, 4>;
 EngineIdentity identity_of(const Engine& engine);
 

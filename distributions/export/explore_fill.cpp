@@ -33,7 +33,7 @@ runtime::Samples sample_on_cpu(const FillSpec& spec) {
   return {spec.dtype, bytes};
 }
 
-/// What was asked for, and then the others.
+/// The tuning that was asked for, and then the others that the page offers.
 std::vector<Tuning> tunings_for(const FillSpec& fill) {
   const Tuning asked =
       fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu,
@@ -49,7 +49,7 @@ std::vector<Tuning> tunings_for(const FillSpec& fill) {
   return tunings;
 }
 
-/// A walk may bend a tuning, so that two come to the same.
+/// Skips a tuning that a walk rounds to one that the page has already.
 void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
   fill.options.tuning = tuning;
   const Tuning actual = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);

@@ -29,7 +29,7 @@ struct Probe {
     }
   }
 
-  /// The last number that is taken on the way from `good`, which is, to `end`.
+  /// Bisects for the last accepted number between `good`, which is accepted, and `end`.
   Number last_taken(Number good, Number end) const {
     if (takes(end)) {
       return end;
@@ -67,7 +67,7 @@ runtime::NumberRange export_bounds(const Distribution& distribution, std::size_t
     bounds.high = probe.last_taken(preset, range.high);
     bounds.excludes_low = false;
   } else if (is_whole) {
-    // The others may change too, so this one must fit by itself, or be an end that is left out.
+    // The other parameters may change too, so this one must fit the dtype, or be an exclusive end.
     const Number most = greatest_whole(dtype);
     const bool is_an_end =
         probe.takes(most + 1) && (most + 1 == range.high || !probe.takes(most + 2));

@@ -74,7 +74,7 @@ void check_sampler(const FillSpec& fill, Target target, std::string_view archite
   }
 }
 
-/// The parameters that may change as a kernel runs.
+/// The parameters that a kernel may pass at run time, which are those that are not comptime.
 std::vector<std::size_t> open_params(const Distribution& distribution) {
   std::vector<std::size_t> places;
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
@@ -90,7 +90,7 @@ std::vector<std::size_t> open_params(const Distribution& distribution) {
   return places;
 }
 
-/// Stores a call of a function that draws, with `open` as its further inputs.
+/// Traces a function that draws, with `open` as further inputs, and a call that keeps it alive.
 void trace_entry(const FillSpec& fill, const std::string& name,
                  const std::vector<std::size_t>& open, DType real) {
   const std::vector<ParamInfo>& infos = fill.distribution.family().description.params;

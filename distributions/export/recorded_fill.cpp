@@ -22,7 +22,7 @@ constexpr auto forms = std::to_array<std::pair<Conversion::Kind, const char*>>({
     {Conversion::Kind::fraction, "fraction"},
 });
 
-/// Null for any other.
+/// The conversion's name in the JSON file, or null if a caller cannot make it.
 const char* name_of(const ParamInfo& info, Conversion conversion) {
   const auto found = std::ranges::find(forms, conversion.kind, &decltype(forms)::value_type::first);
   const bool truncates = conversion.kind == Conversion::Kind::nearest &&
@@ -30,8 +30,8 @@ const char* name_of(const ParamInfo& info, Conversion conversion) {
   return found == forms.end() || truncates ? nullptr : found->second;
 }
 
-/// A parameter changes in all of its conversions or in none. Nothing converts an array, so it is
-/// open only if the kernel reads its numbers as they are.
+/// Whether an export's caller may change the parameter, which needs all its conversions. An export
+/// converts no arrays, so an array qualifies only if the kernel reads its numbers as they are.
 bool is_open(const Distribution& distribution, std::size_t param,
              const std::vector<ParamUse>& uses) {
   const ParamInfo& info = distribution.family().description.params[param];
@@ -46,7 +46,7 @@ bool is_open(const Distribution& distribution, std::size_t param,
 
 Supply supply_of(const FillSpec& fill, const ParamUse& use, const std::vector<ParamUse>& uses) {
   const Distribution& distribution = fill.distribution;
-  // A table's parameters are not those that were asked for.
+  // A resolved distribution has other parameters than those that the caller knows.
   if (distribution.resolved() || !is_open(distribution, use.param, uses)) {
     return {.is_fixed = true};
   }

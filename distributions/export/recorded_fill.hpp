@@ -11,7 +11,7 @@ std::vector<runtime::RecordedLaunch> record_fill(const FillSpec& fill, DeviceKin
 /// Whether they are one launch, which writes nothing but its output.
 bool stands_alone(const std::vector<runtime::RecordedLaunch>& launches);
 
-/// Such a launch, with all that is known of how to launch it otherwise.
+/// Describes such a launch for an export, with the arguments that its caller may change.
 runtime::Exported describe_launch(const FillSpec& fill, DeviceKind device,
                                   const runtime::RecordedLaunch& launch);
 

@@ -5,7 +5,7 @@
 
 namespace variate {
 
-/// Whose default tuning a target's source gets.
+/// The kind of device whose default tuning a target's source gets.
 DeviceKind device_kind_of(Target target);
 
 /// The options with which `variate emit` prints a fill. WGSL is read and pasted more than timed, so

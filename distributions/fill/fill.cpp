@@ -17,7 +17,7 @@ namespace {
 using sampling::Layout;
 using sampling::Plan;
 
-/// The distribution whose kernel runs, once it has passed its checks.
+/// Checks a distribution, and holds the one that it resolves to, whose kernel runs.
 class Checked {
  public:
   Checked(const Distribution& distribution, DType dtype) : given_(distribution) {
@@ -84,7 +84,7 @@ runtime::Argument status_for(const Plan& plan, const AnyBuffer& out, const FillO
                           : runtime::Argument{.dtype = DType::u32, .owner = backend};
 }
 
-/// Some devices have already run the kernels, and can tell of a bad parameter at once.
+/// A synchronous device has already run the kernels, so a bad parameter can be reported at once.
 void poll_errors(const Plan& plan, const AnyBuffer& out) {
   if (plan.bad_element) {
     out.argument().owner->error_flags().poll();

@@ -21,7 +21,8 @@ class ReservedScratch;
 /// call after the kernel has run throws an InputError.
 void fill(const AnyTensor& out, const Distribution& distribution, Key key,
           const FillOptions& options = {});
-/// Each key fills the part of `out` under its own leading coordinates, as if that were all.
+/// Fills with keys that are on the device. With a key for each row, the rows are filled as if each
+/// were an output of its own.
 void fill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
           const FillOptions& options = {});
 
@@ -39,11 +40,12 @@ class PreparedFill {
   PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys& keys,
                const FillOptions& options = {});
 
-  /// `out` must have the device, dtype, shape and strides that were prepared for, and the keys
-  /// their kind and shape.
+  /// Runs the fill. `out` must have the device, dtype, shape and strides that were prepared for,
+  /// and the keys must be of the same kind and shape.
   void launch(const AnyTensor& out, Key key) const;
   void launch(const AnyTensor& out, const DeviceKeys& keys) const;
 
+  /// The kernel that samples.
   const Kernel& kernel() const;
   Tuning tuning() const;
 
@@ -65,9 +67,9 @@ class PreparedFill {
   std::shared_ptr<sampling::ReservedScratch> scratch_;
 };
 
-/// Throws the InputError that such a fill would, for a caller that makes an array in parts. It
-/// does not say whether mtgp32 can reach `first`, which depends on the fills before. `key_shape` is
-/// that of DeviceKeys, if each row has its own.
+/// Throws the InputError that such a fill would, without running it, for a caller that fills an
+/// array in parts. It cannot tell whether mtgp32 can reach `first`, which depends on earlier fills.
+/// `key_shape` is the shape of the DeviceKeys, if each row has its own.
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options = {}, const Shape& key_shape = {});
 
@@ -76,8 +78,7 @@ void check_fill(const Distribution& distribution, DType dtype, const Shape& shap
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 
-/// The tuning that `fill` uses there unless the autotuner has found one, with every default filled
-/// in.
+/// The complete tuning that `fill` uses on that kind of device, unless the autotuner has found one.
 Tuning fill_tuning(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 

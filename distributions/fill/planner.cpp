@@ -13,7 +13,7 @@
 namespace variate::sampling {
 namespace {
 
-/// All that a fill's source depends on.
+/// Everything that a fill's source depends on, which is the key of the cache of plans.
 struct PlanKey {
   const Family* family;
   EngineIdentity engine;
@@ -54,7 +54,7 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
   return lines;
 }
 
-/// What tells fills apart for the autotuner. A tuning that has gone stale is only slower.
+/// The name under which the autotuner stores a result. It may be coarse: a bad tuning is only slow.
 std::string tuning_name(const PlanKey& key, const Engine& engine) {
   std::string text = fmt::format("fill {} {} {} {} {} {}", key.family->name(), name_of(key.dtype),
                                  engine.name, static_cast<int>(key.math),
@@ -158,7 +158,7 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
   try {
     return find_plan(distribution, dtype, device.info().kind, layout, tuned);
   } catch (const InputError&) {
-    // Another release may have found it, whose kernel was within the limits where ours is not.
+    // Another release may have stored this tuning, and our kernel for it may exceed a limit.
     return plan;
   }
 }

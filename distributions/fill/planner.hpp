@@ -6,12 +6,12 @@
 
 namespace variate::sampling {
 
-/// Traces the kernels for a distribution that has been checked, unless a recent call did.
+/// Finds the plan for a checked distribution in the cache, or else traces its kernels.
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
                                       DeviceKind device, const Layout& layout,
                                       const FillOptions& options);
 
-/// The same, but where no tuning is asked for it takes the autotuner's for that device.
+/// The same, but with the autotuner's result for that device if no tuning is asked for.
 std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
                                             const Device& device, const Layout& layout,
                                             const FillOptions& options);

@@ -54,7 +54,7 @@ TuneResult tune(const AnyTensor& out, const Distribution& distribution, const Fi
 }
 
 Tunable::Tunable(Tuning usual, Build build) : usual_(usual), build_(std::move(build)) {
-  // With the usual kernel's IR, so that a changed kernel is tuned anew.
+  // The name includes the usual kernel's IR, so that a changed kernel is tuned anew.
   remembered_ = std::make_shared<sampling::RememberedTuning>(
       fmt::format("{} {} {} {}\n{}", usual.line_size, usual.values_per_thread, usual.unroll,
                   usual.workgroup_size, ir::print(build_(usual).program())));

@@ -9,18 +9,17 @@ namespace sampling {
 class RememberedTuning;
 }
 
-// The autotuner. It runs only when asked, and what it finds is kept in the cache for that kind of
-// device. It stops trying tunings after `seconds`, so it overruns by one compile and a final race.
-
-/// Times fills of `out`, which it overwrites. From then on, fills of that distribution, dtype,
-/// engine, math and kind of layout that ask for no tuning use the best.
+/// Searches for the fastest tuning by timing fills of `out`, which it overwrites. The result is
+/// kept in the cache for that kind of device, and serves later fills of that distribution, dtype,
+/// engine, math and kind of layout that ask for no tuning. It may overrun `seconds` by one compile
+/// and a last comparison.
 TuneResult tune(const AnyTensor& out, const Distribution& distribution,
                 const FillOptions& options = {}, double seconds = 10);
 
 /// A kernel of your own that is specialised on a Tuning.
 class Tunable {
  public:
-  /// It may throw an InputError for a tuning that it does not take.
+  /// Builds the kernel for a tuning. It may throw an InputError to skip one.
   using Build = std::function<Kernel(const Tuning&)>;
   /// Launches the kernel once, on typical work.
   using Launch = std::function<void(const Kernel&, const Tuning&)>;
@@ -28,9 +27,10 @@ class Tunable {
   /// A field of `usual` that is 0 is not tuned.
   Tunable(Tuning usual, Build build);
 
+  /// Searches for the fastest tuning on that device, and keeps it in the cache.
   TuneResult tune(const Device& device, const Launch& launch, double seconds = 10) const;
-  /// The best that was found for such a device, or else the usual one. What other processes found
-  /// is read once for each device.
+  /// The best tuning found for such a device, or else the usual one. The results of other processes
+  /// are read only once for each device.
   Tuning tuning(const Device& device) const;
 
  private:

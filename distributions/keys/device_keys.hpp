@@ -6,23 +6,23 @@
 
 namespace variate {
 
-/// Keys that live on a device: one, or one for each row of an output. A fill reads them when it
+/// Keys in a device's memory: one, or one for each row of an output. A fill reads them when it
 /// runs, so a recorded fill and `advance` give fresh values on each replay. Copies share them.
 class DeviceKeys {
  public:
   DeviceKeys(const Device& device, Key key);
   DeviceKeys(const Device& device, std::span<const Key> keys);
-  /// Over a contiguous tensor of u64 or i64, whose last axis is a seed and a stream.
+  /// Shares a contiguous tensor of u64 or i64, whose last axis holds a seed and a stream.
   explicit DeviceKeys(const AnyTensor& words);
 
-  /// Without that last axis.
+  /// The shape of the keys, without that last axis.
   const Shape& shape() const { return shape_; }
   const AnyBuffer& words() const { return words_; }
 
-  /// Moves each key on by that many streams, as a Generator does: on the device, after the fills
-  /// so far.
+  /// Adds `streams` to each key's stream, as a Generator does. It runs on the device, after the
+  /// fills so far.
   void advance(u64 streams = 1) const;
-  /// Waits for the device.
+  /// Waits for the device, and copies the keys to the host.
   std::vector<Key> read() const;
 
  private:
@@ -32,7 +32,7 @@ class DeviceKeys {
 
 namespace sampling {
 
-/// The words as a kernel's buffer of u64 takes them.
+/// The keys as an argument for a buffer of u64, even if their tensor is of i64.
 runtime::Argument keys_argument(const DeviceKeys& keys);
 
 }  // namespace sampling

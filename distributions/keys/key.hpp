@@ -15,10 +15,10 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
-/// An independent key for each `data`: a layer's number, a step, a request's id.
+/// Derives an independent key for each `data`, such as a layer's number, a step or a request's id.
 Key fold_in(Key key, u64 data);
 
-/// `count` independent keys, unrelated to those of `fold_in`. A longer split starts with a shorter.
+/// Derives `count` independent keys, unrelated to `fold_in`'s. Key k is the same for any count.
 std::vector<Key> split(Key key, u64 count);
 
 /// Hands out the streams of one seed in turn. To save it, store `state()`.

@@ -12,13 +12,14 @@ struct KeyArg {
   Value<u64> seed;
   Value<u64> stream;
 
+  /// Internal: declares the seed and the stream as parameters of the kernel being traced.
   static KeyArg declare(std::string_view name);
 };
 
 /// The same key as `fold_in` gives on the host.
 KeyArg fold_in(const KeyArg& key, const Operand<u64>& data);
 
-/// The launch arguments that a Key stands for.
+/// Internal: the launch arguments that a Key stands for.
 inline std::array<u64, 2> kernel_arguments(Key key) {
   return {key.seed, key.stream};
 }

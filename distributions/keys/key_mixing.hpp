@@ -6,12 +6,12 @@
 /// that both derive the same keys.
 namespace variate::mixing {
 
-/// What a key is derived for. The numbers are the fractional bits of the roots of 2, 3, 5 and 7.
+/// Constants that keep the uses of a key apart: the fractional bits of the roots of 2, 3, 5 and 7.
 inline constexpr u64 for_fold_in = 0x6a09e667f3bcc908;
 inline constexpr u64 for_split = 0xbb67ae8584caa73b;
 inline constexpr u64 for_side_sequence = 0x3c6ef372fe94f82b;
 inline constexpr u64 for_seeding = 0xa54ff53a5f1d36f1;
-/// Those of 13 and 17.
+/// The same of 13 and 17.
 inline constexpr u64 for_streams = 0x9b05688c2b3e6c1f;
 inline constexpr u64 for_samplers_streams = 0x1f83d9abfb41bd6b;
 

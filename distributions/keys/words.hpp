@@ -4,10 +4,11 @@
 
 namespace variate {
 
-/// The random word that a Real is made from.
+/// The type of the random word that a Real is made from.
 template <std::floating_point Real>
 using WordOf = std::conditional_t<sizeof(Real) == 4, u32, u64>;
 
+/// These three convert between a u64 and its 32-bit halves.
 inline Value<u32> low_half(Value<u64> x) {
   return cast<u32>(x);
 }

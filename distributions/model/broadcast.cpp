@@ -7,7 +7,7 @@
 namespace variate {
 namespace {
 
-/// So that an entry's number, even in a matrix, fits a u32.
+/// These limits keep the index of an entry, even in a matrix, within a u32.
 constexpr u64 longest_vector = u64{1} << 30;
 constexpr u64 longest_matrix_side = u64{1} << 12;
 
@@ -56,7 +56,7 @@ std::optional<u64> sample_length(const Distribution& distribution) {
   return static_cast<u64>(std::min<Number>(length, ~u64{0}));
 }
 
-/// The row-major place, in an array of shape `own`, that `place` in `whole` is broadcast from.
+/// Maps a row-major index in the shape `whole` to the index in `own` that it is broadcast from.
 u64 source_of(u64 place, const Shape& whole, const Shape& own) {
   u64 source = 0;
   u64 stride = 1;
@@ -104,7 +104,7 @@ Params set_at(const Distribution& distribution, const Shape& shape, u64 place) {
 }
 
 void read_broadcast(const Array& array, const Shape& shape, u64 first, std::span<u64> bits) {
-  // A row at a time, since along the last axis the array either goes on or stands still.
+  // Read a row at a time, since along the last axis the array is either contiguous or constant.
   const bool is_full = array.size() == element_count(shape);
   const u64 row = is_full ? array.size() : shape.back();
   const bool stands_still = !is_full && (array.shape().empty() || array.shape().back() == 1);

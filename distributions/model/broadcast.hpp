@@ -7,11 +7,11 @@ namespace variate {
 /// The axes of a parameter that broadcast: all but those of its own vector or matrix.
 Shape batch_shape(const ParamInfo& info, const Param& param);
 
-/// What the parameters broadcast to, by NumPy's rule. Throws an InputError if they do not.
+/// The shape that all parameters broadcast to, as in NumPy. Throws an InputError if there is none.
 Shape batch_shape(const Distribution& distribution);
 
-/// Internal: the numbers that a sampler of scalars gets at a row-major place in `shape`, to which
-/// its Arrays broadcast.
+/// Internal: the parameters at one row-major index of `shape`, with a number in place of each
+/// Array.
 Params set_at(const Distribution& distribution, const Shape& shape, u64 place);
 
 /// Internal: `Array::read_bits`, for the array broadcast to `shape`.

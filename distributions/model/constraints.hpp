@@ -27,7 +27,7 @@ struct Constraint {
 /// `{real}` for the one that the sampler computes in, and `{0}`, `{1}` for the figures.
 class AnyConstraints {
  public:
-  /// Numbers for a message. Only the host computes them, so they may be doubles on any device.
+  /// Computes the numbers for `{0}`, `{1}`. Only the host calls it, so it may always use doubles.
   using Figures = std::function<std::vector<Value<double>>()>;
 
   /// Internal.
@@ -35,18 +35,19 @@ class AnyConstraints {
       : dtype_(dtype), is_on_host_(is_on_host), collected_(&collected) {}
 
   DType dtype() const { return dtype_; }
+  /// Whether the host evaluates them. It reads a list of weights as its length.
   bool is_on_host() const { return is_on_host_; }
 
-  /// The message names the problem and its cure.
+  /// Requires `holds` to be true. The message should name the problem and its cure.
   void require(const Operand<bool>& holds, std::string message, const Figures& figures = {}) const;
 
-  /// For a limit of the dtype. The message gains the name of a wider one that meets all the
-  /// constraints, or else says that there is none.
+  /// As `require`, for a limit of the dtype. The message gains the name of a wider dtype that would
+  /// do, or else says that there is none.
   void require_of_dtype(const Operand<bool>& holds, std::string message,
                         const Figures& figures = {}) const;
 
-  /// The dtype must hold `extreme`, a bound on the values' magnitude. A kernel has no need of a
-  /// bound: it marks each value that does overflow.
+  /// Requires the dtype to hold `extreme`, a bound on the values' magnitude. Only the host checks
+  /// it, since a kernel marks each value that does overflow.
   void require_reach(const std::function<Value<double>()>& extreme) const;
 
  private:

@@ -11,25 +11,25 @@
 
 namespace variate {
 
-/// What a parameter may be. Where both ends are moderate numbers, a real that is beyond one only by
-/// rounding counts as that end.
+/// The values that a parameter may take. If both ends are moderate numbers, a real that lies
+/// outside only by rounding error is moved to the nearer end.
 struct Range {
   enum class Kind : u8 { real, whole, choice, weights };
 
-  /// Completes "must be ...".
+  /// The words that follow "must be" in an error message.
   std::string_view text;
   double low;
   double high;
   bool excludes_low = false;
   Kind kind = Kind::real;
-  /// A choice is the comptime place of its name here, or -1 for the default.
+  /// The names of a choice. Its value is a comptime index into them, or -1 for the default.
   std::span<const std::string_view> choices = {};
-  /// Whether the sampler can read 0 for a number that is above 0 but too small for its Real.
+  /// Whether a positive number is allowed even if it rounds to 0 in the sampler's Real.
   bool takes_underflow = false;
   bool takes_nan = false;
 
   bool contains(Number x) const;
-  /// How far rounding to that dtype may have carried a number beyond an end.
+  /// Internal: how far outside an end a number of that dtype may lie by rounding error.
   double slack(DType dtype) const;
 };
 
@@ -41,6 +41,7 @@ inline constexpr Range extended{"a number or an infinity", -infinity, infinity};
 inline constexpr Range finite{"finite", -largest, largest};
 inline constexpr Range non_negative{"finite and 0 or more", 0, largest};
 inline constexpr Range positive{"finite and above 0", 0, largest, true};
+/// As `positive`, but a number that rounds to 0 in the sampler's Real is allowed.
 inline constexpr Range positive_or_underflow{.text = positive.text,
                                              .low = 0,
                                              .high = largest,
@@ -56,6 +57,7 @@ inline constexpr Range count{"a whole number from 0, of at most 64 bits", 0, 0x1
 inline constexpr Range weights{"a list of numbers, each finite and 0 or more", 0, largest, false,
                                Range::Kind::weights};
 
+/// A choice among names, which must outlive it.
 constexpr Range one_of(std::span<const std::string_view> names) {
   return {"one of its choices", -1,   static_cast<double>(names.size()) - 1, false,
           Range::Kind::choice,  names};
@@ -68,7 +70,7 @@ inline constexpr Range boolean = one_of(truth_values);
 
 }  // namespace range
 
-/// One Param of a distribution's struct. Its default is the member's own.
+/// Describes one Param of a distribution's struct. The member's initialiser is its default.
 struct ParamInfo {
   template <class Distribution>
   ParamInfo(std::string param_name, Param Distribution::* member, Range allowed = range::finite,
@@ -100,7 +102,7 @@ struct ParamInfo {
   }
 };
 
-/// What a distribution yields, which settles its dtypes.
+/// The kind of value that a distribution yields, which determines its dtypes.
 enum class Output : u8 {
   real,   // any float; f32 by default
   count,  // any integer or float; i32 by default
@@ -108,7 +110,7 @@ enum class Output : u8 {
   word,   // any integer; the engine's word by default
 };
 
-/// What one sample is. All but a scalar come from parameters that are vectors.
+/// The form of one sample. All but `scalar` need a parameter that is a vector.
 enum class Sample : u8 {
   scalar,
   vector,    // the output's last axis, as long as the parameters' own
@@ -116,17 +118,18 @@ enum class Sample : u8 {
   ordering,  // the output's last axis: the numbers of the entries that score highest, in order
 };
 
-/// How many bits of the engine's sequence each element owns: a power of two from 8 to 128.
+/// Gives the number of bits of the engine's sequence that are set aside for each element: a power
+/// of two from 8 to 128.
 using OwnBits = int (*)(DType dtype);
 
-/// Room for `count` draws of the Real's width, as far as 128 bits go.
+/// An OwnBits with room for `count` words as wide as Real, up to 128 bits.
 template <int count>
 int own_draws(DType dtype) {
   const int bits = count * (size_of(dtype) == 8 ? 64 : 32);
   return bits < 128 ? static_cast<int>(std::bit_ceil(static_cast<u32>(bits))) : 128;
 }
 
-/// What a distribution's `describe()` returns: all that a front end needs to know of it.
+/// What a distribution's `describe()` returns. Its texts are for help and documentation.
 struct Description {
   std::string name;
   std::vector<ParamInfo> params = {};
@@ -135,15 +138,15 @@ struct Description {
   std::string method = {};
   std::string limits = {};
   Output output = Output::real;
-  /// For vectors: the most that is drawn for each entry.
+  /// The random bits of each element, or for vectors of each entry.
   OwnBits own_bits = own_draws<1>;
   Sample sample = Sample::scalar;
-  /// Vectors of this length or more are shared by a workgroup. It picks a label in bundles.
+  /// A workgroup shares each vector of this length or more. Labels in bundles depend on it.
   u64 shared_from = ~u64{0};
-  /// A parameter that is the length of an output whose size is not given.
+  /// The name of the parameter that gives the output's length when no size is given.
   std::string length_param = {};
-  /// Whether infinite values are expected. Otherwise a vector, or a distribution with constraints
-  /// whose parameters the host could not see, stores a marker for one.
+  /// Whether infinite values are expected. If not, one becomes a marker in a vector, and in a
+  /// distribution with constraints whose parameters are tensors or Values.
   bool yields_infinity = false;
   /// Typical parameters, as the command line takes them: "a=2 b=5". The manual plots them.
   std::string example = {};

@@ -14,7 +14,7 @@
 namespace variate {
 namespace {
 
-/// x, or the end of the range that it is within rounding of.
+/// Moves x to the nearer end of the range if it lies outside only by rounding error.
 Number nearest_end(const Range& range, DType dtype, Number x) {
   if (std::isgreater(x, range.high) || (std::isless(x, range.low) && !range.excludes_low)) {
     const ir::DefaultFloatMode float_mode;
@@ -31,7 +31,7 @@ double Range::slack(DType dtype) const {
   if (kind != Kind::real || !is_float(dtype) || size > 0x1p100) {
     return 0;
   }
-  // An f64 has f32's slack, since it may have been computed as one.
+  // An f64 gets f32's slack, since the caller may have computed it in f32.
   return size * (dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f16 ? 0x1p-10 : 0x1p-21);
 }
 

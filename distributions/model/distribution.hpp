@@ -25,10 +25,10 @@ concept DistributionStruct = requires {
   { Struct::describe() } -> std::same_as<Description>;
 };
 
-/// A distribution's struct with its type erased. The function pointers are internal, and null for
-/// what the struct lacks.
+/// A distribution's struct with its type erased: its description and defaults, and functions that
+/// call its members. Those are null for members that the struct lacks.
 struct Family {
-  /// Kernels are kept by a family's address, so there are no copies.
+  /// Internal: forbids copies, since kernels are cached by a family's address.
   struct Unique {
     Unique() = default;
     Unique(Unique&&) = default;
@@ -38,53 +38,61 @@ struct Family {
 
   Description description;
   Params defaults;
+  /// Internal.
   Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
+  /// Internal.
   void (*trace_row)(const Params& params, const Row& row, DType dtype) = nullptr;
+  /// Internal.
   void (*check)(const Params& params, DType dtype) = nullptr;
+  /// Internal.
   void (*constrain)(const Params& params, const AnyConstraints& constraints) = nullptr;
+  /// Internal.
   std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
+  /// Internal.
   Unique unique = {};
+  /// Internal.
   Spread (*spread)(const Params& params) = nullptr;
   /// Whether it is in the catalogue.
   bool is_built_in = false;
 
   const std::string& name() const { return description.name; }
-  /// Its place in the description. Throws an InputError that suggests the nearest name.
+  /// The index of a parameter. Throws an InputError that suggests the nearest name.
   std::size_t find_param(std::string_view param_name) const;
+  /// Whether it can be sampled as that dtype.
   bool yields(DType dtype) const;
   std::vector<DType> dtypes() const;
   DType default_dtype(const Engine& engine) const;
 };
 
-/// A distribution that is chosen at run time, with its parameters.
+/// Any distribution with its parameters. Each distribution's struct converts to it.
 class Distribution {
  public:
-  /// With the default parameters.
+  /// Starts with the default parameters.
   explicit Distribution(const Family& family) : family_(&family), params_(family.defaults) {}
 
   template <DistributionStruct Struct>
   Distribution(Struct distribution);
 
   const Family& family() const { return *family_; }
-  /// In the description's order.
+  /// The parameters, in the description's order.
   std::span<const Param> params() const {
     return std::span(params_).first(family_->description.params.size());
   }
 
-  /// Throws an InputError that suggests the nearest name.
+  /// Sets a parameter by name or by index. Throws an InputError if there is no such parameter.
   void set(std::string_view name, Param value);
   void set(std::size_t place, Param value);
 
-  /// Throws an InputError that names the cause, unless it can be sampled as `dtype`. It cannot see
-  /// what is in a tensor or a Value.
+  /// Throws an InputError that names the cause, unless it can be sampled as `dtype`. The contents
+  /// of tensors and Values are left for the kernel to check.
   void check(DType dtype) const;
 
-  /// The distribution that a fill runs in this one's place, if there is one: for `method=table` a
-  /// Discrete. Recent ones are kept, with their tables.
+  /// The distribution that a fill runs in this one's place, if any, such as a Discrete for
+  /// `method=table`. Recent results are cached, with their tables.
   std::optional<Distribution> resolved() const;
 
  private:
-  /// The dtypes that have passed `check`, which for arrays takes time.
+  /// A bit for each dtype that has passed `check`, which is slow for long Arrays.
   struct Passed {
     Passed() = default;
     Passed(const Passed& other) : bits(other.bits.load()) {}
@@ -97,7 +105,7 @@ class Distribution {
     std::atomic<u32> bits = 0;
   };
 
-  /// Makes choices comptime, and moves what rounding carried out of a range to its end.
+  /// Makes a choice comptime, and clamps a number that is out of range only by rounding error.
   void settle(std::size_t place);
 
   const Family* family_;
@@ -107,8 +115,8 @@ class Distribution {
 
 namespace erasure {
 
-/// Throws an InputError unless the description covers the whole struct. A member that it left out
-/// could change without a new kernel being made. An empty struct has the size 0.
+/// Throws an InputError unless the description lists every member. An unlisted one could change
+/// while a stale kernel stayed cached. Pass 0 as the size of an empty struct.
 Description checked(Description description, void* object, std::size_t size);
 /// Throws an InputError unless the struct's members are those for its kind of sample.
 void check_members(const Family& family, bool needs_check);
@@ -120,7 +128,8 @@ void write_params(const Description& description, const Params& params, void* ob
 
 }  // namespace erasure
 
-/// With no constraint, which g++ and clang would put in its symbol differently.
+/// The Family of a distribution's struct. It is unconstrained, since g++ and clang would mangle a
+/// constraint differently.
 template <class Struct>
 const Family& family_of();
 
@@ -150,7 +159,7 @@ void trace_row(const Params& params, const Row& row, DType dtype) {
   }
 }
 
-/// A constraint that is written by hand has `is_valid` for kernels, and `check` for the host.
+/// A hand-written `is_valid` is one more constraint in a kernel. The host calls `check` instead.
 template <class Real, class Struct>
 void constrain_as(const Struct& object, const Constraints<Real>& constraints) {
   if constexpr (requires { object.constrain(constraints); }) {
@@ -217,11 +226,11 @@ Family make_family() {
 template <class Struct>
 const Family& family_of() {
   if constexpr (requires { requires std::same_as<typename Struct::BuiltIn, Struct>; }) {
-    // The library's own, so that its sampler is compiled once and bundles know it.
+    // Use the library's copy, so that the sampler is compiled once and bundles recognise it.
     static const Family& family = erasure::built_in_family(Struct::describe().name);
     return family;
   } else {
-    // Never destroyed: it may be used at exit, and no plugin that is loaded later gets its address.
+    // Never destroyed, so that it can be used at exit and no later plugin reuses its address.
     static const auto& family = *new Family(erasure::make_family<Struct>());
     return family;
   }

@@ -75,7 +75,7 @@ void check_param(const ParamInfo& info, const Param& param) {
   }
 }
 
-/// A sampler of scalars sees numbers alone, one set at a time.
+/// Checks a distribution of scalars for each set of numbers that its parameters broadcast to.
 void check_each_set(const Distribution& distribution, const Shape& shape, DType dtype) {
   const Family& family = distribution.family();
   const u64 count = element_count(shape);
@@ -96,7 +96,7 @@ void check_each_set(const Distribution& distribution, const Shape& shape, DType 
   NoiseCheck noise(dtype);
   for (u64 place = 0; place < count; ++place) {
     const Spread spread = family.spread(set_at(distribution, shape, place));
-    // In an Array, what underflows acts as its limit, as it does in a tensor.
+    // In an Array, as in a tensor, a width that underflows just gives the limiting distribution.
     const bool underflows = !shape.empty() && spread.width < 4 * least_positive(real_for(dtype));
     if (!underflows && noise.shows(spread)) {
       return;

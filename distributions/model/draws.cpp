@@ -20,7 +20,7 @@ namespace {
                   fault));
 }
 
-/// Erases the fingerprints of the conditions that are plainly true wherever `condition` is.
+/// Erases from `others` the conditions that `condition` implies: itself, and each side of an `&&`.
 void erase_implied(const ir::Builder& builder, ir::ValueId condition, std::set<u64>& others) {
   others.erase(builder.fingerprint(condition));
   if (const ir::Instruction& definition = builder.function()[condition];
@@ -33,7 +33,7 @@ void erase_implied(const ir::Builder& builder, ir::ValueId condition, std::set<u
 }  // namespace
 
 struct AnyDraws::Ledger {
-  /// The sampler itself is 0, and each built-in that it calls has the next number.
+  /// Who is reading: 0 for the user's sampler, and a new number for each built-in that it calls.
   int reader = 0;
   int last_reader = 0;
   std::map<int, int> reader_of_word;
@@ -75,7 +75,7 @@ bool AnyDraws::is_quasi() const {
 
 Value<u32> AnyDraws::word32(int number) const {
   check(number);
-  // A quasi-random coordinate is a 64-bit fraction, of which the upper half is the one that counts.
+  // A quasi-random coordinate is a 64-bit fraction, so its 32-bit form is the upper half.
   return read(is_quasi() ? 1 : number);
 }
 

@@ -11,26 +11,26 @@ namespace variate {
 struct Attempt;
 struct Engine;
 
-/// The random words of one attempt at one element. They are addressed, not consumed: the same
-/// number always gives the same word.
+/// The random words of one attempt at one element. They are indexed, not consumed: the same number
+/// always gives the same word.
 ///
-/// The first few are the element's own part of the engine's sequence; its description says how
-/// many. All further ones, and all of a retry, come from the element's side sequence. Those are as
-/// good, but are made four at a time for one element, so they cost more.
+/// The first few, as many as the description's `own_bits`, come from the engine. Further ones, and
+/// all those of a retry, come from a Philox sequence of the element's own. Those are as good, but
+/// cost more, since neighbouring elements share no block of it.
 class AnyDraws {
  public:
-  /// The element that is being sampled.
+  /// Internal: the element that is being sampled.
   struct Owner {
     KeyArg key;
     Value<u64> index;
-    /// From 0.
+    /// Counts from 0.
     Value<u32> attempt;
     /// How many whole 32-bit words the element owns.
     int own_words;
   };
 
-  /// Internal: a built-in sampler holds one while it runs. By that, a sampler of your own that
-  /// calls it is refused if it would make their parts depend on each other.
+  /// Internal: a built-in sampler holds one while it runs, so that its words are told from its
+  /// caller's. A user's sampler whose parts would be correlated is then refused.
   class Loan {
    public:
     explicit Loan(const AnyDraws& draws);
@@ -38,7 +38,7 @@ class AnyDraws {
     Loan& operator=(const Loan&) = delete;
     ~Loan();
 
-    /// What a sampler that rejects returns.
+    /// Records the condition under which the built-in accepts, and returns the attempt.
     Attempt settle(const Attempt& attempt) const;
 
    private:
@@ -55,22 +55,23 @@ class AnyDraws {
   const Engine& engine() const { return *engine_; }
   /// Whether an earlier attempt at this element was rejected.
   bool is_retry() const { return is_retry_; }
-  /// Then there is only word 0, in either width, and the value should rise or fall with it.
+  /// Whether the engine is quasi-random. Then there is only word 0, in either width, and the value
+  /// should be monotonic in it.
   bool is_quasi() const;
 
-  /// Where an element owns only 8 or 16 bits, word 0 has them at its top, over zeros.
+  /// A 32-bit word. If an element has only 8 or 16 bits, they are the top bits of word 0.
   Value<u32> word32(int number) const;
-  /// Made of the 32-bit words 2 * number and, above it, 2 * number + 1.
+  /// A 64-bit word: `word32(2 * number)` is its low half, and the next is its high half.
   Value<u64> word64(int number) const;
 
-  /// An `if_` for what fewer than one element in thousands needs. A line is made without it first,
-  /// with no branch, and made again if one of its elements did need it.
+  /// An `if_` for a case that fewer than one element in thousands meets. A line of values is first
+  /// computed without the branch, and again with it only if an element needs it.
   void rarely(Value<bool> condition, const std::function<void()>& body) const;
   /// Internal: draws under which `rarely` only passes its condition to `note`.
   AnyDraws fast_path(std::function<void(Value<bool>)> note) const;
 
-  /// For a sampler whose elements depend on each other, as those of a permutation do. No
-  /// quasi-random engine can feed one.
+  /// The element's key and index, for a sampler whose elements depend on each other, as those of a
+  /// permutation do. They are not available with a quasi-random engine.
   const KeyArg& key() const { return owner().key; }
   Value<u64> index() const { return owner().index; }
 
@@ -79,12 +80,12 @@ class AnyDraws {
 
  private:
   friend class RandomStream;
-  /// Who has read which word.
+  /// Records which part of a sampler has read each word.
   struct Ledger;
 
   void check(int number) const;
   Value<u32> read(int number) const;
-  /// The element's own words. No others can be read before or after.
+  /// Hands all the element's own words to a RandomStream. No word may be read before or after.
   std::vector<Value<u32>> take_all() const;
   const Owner& owner() const;
 
@@ -103,7 +104,7 @@ class Draws : public AnyDraws {
  public:
   explicit Draws(AnyDraws draws) : AnyDraws(std::move(draws)) {}
 
-  /// A word as wide as `Real`.
+  /// The word with that number, as wide as `Real`.
   Value<WordOf<Real>> operator[](int number) const {
     if constexpr (sizeof(Real) == 4) {
       return word32(number);
@@ -113,8 +114,8 @@ class Draws : public AnyDraws {
   }
 };
 
-/// What a rejection sampler returns. The sampler itself has no loop: where `accepted` is false, it
-/// is run again on fresh words until it is true. So it must accept often for all valid parameters.
+/// What a rejection sampler returns. It has no loop of its own: the library runs it again on fresh
+/// words until `accepted` is true. So it must accept often for all valid parameters.
 struct Attempt {
   Attempt(const AnyOperand& result, const Operand<bool>& is_accepted = true)
       : value(result.value), accepted(is_accepted) {}

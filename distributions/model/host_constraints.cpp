@@ -21,7 +21,7 @@ using runtime::HostFunction;
 /// `map` allocates, which a warm fill with short Arrays should not.
 constexpr u64 most_sets_one_by_one = 1024;
 
-/// All that the traced constraints depend on.
+/// Everything that the traced constraints depend on, which is the key of their cache.
 struct Specialisation {
   const Family* family;
   DType dtype;
@@ -30,7 +30,7 @@ struct Specialisation {
 
   auto operator<=>(const Specialisation&) const = default;
 
-  /// A function of the parameters, whose result is what `pick` makes of the constraints.
+  /// Traces the constraints into a function of the parameters. `pick` chooses what it returns.
   HostFunction function(const std::function<AnyValue(std::span<const Constraint>)>& pick) const {
     const auto body = [*this, pick](std::span<const AnyValue> inputs) {
       Params params;
@@ -46,7 +46,7 @@ struct Specialisation {
   }
 };
 
-/// Counts from 1, so that 0 means that all hold.
+/// The number of the first constraint that fails, counting from 1, or 0 if all hold.
 AnyValue first_broken(std::span<const Constraint> constraints) {
   Value<u32> number = 0;
   for (u32 k = constraints.size(); k > 0; --k) {
@@ -64,7 +64,7 @@ std::shared_ptr<const HostFunction> checker_for(const Specialisation& specialisa
                                         new HostFunction(specialisation.function(first_broken))));
 }
 
-/// A float gives way to a wider float. A count goes on as an integer only where no float holds it.
+/// Whether to suggest `other` in place of `own`. Counts in a float may move to a 64-bit integer.
 bool may_replace(DType own, DType other) {
   const bool is_akin = is_float(other) ? is_float(own) : !is_float(own) || size_of(other) == 8;
   return is_akin && size_of(other) >= size_of(own);
@@ -142,7 +142,7 @@ void check_constraints(const Distribution& distribution, const Shape& shape, DTy
   std::array<u64, max_params> all_inputs = {};
   const std::span inputs = std::span(all_inputs).first(params.size());
   for (std::size_t k = 0; k < params.size(); ++k) {
-    // A constraint sees a list of weights as its length.
+    // A list of weights is passed as its length.
     const HostScalar scalar(params[k].is_number() ? params[k].number() : params[k].array().size());
     specialisation.sources[k] = varies(k) ? params[k].array().dtype() : scalar.dtype;
     if (params[k].is_comptime()) {

@@ -4,13 +4,13 @@
 
 namespace variate::sampling {
 
-/// A whole number with all its digits, and any other as the nearest double.
+/// Prints an integer of up to 64 bits with all its digits, and anything else as the nearest double.
 std::string exact_text(Number number);
 
-/// A choice is given by its name, or by all names if it is left to the default.
+/// Prints a choice by its name, or by all names if it is left to the default.
 std::string param_text(const ParamInfo& info, const Param& param);
 
-/// Completes "must be ...", for a number, a list or a matrix.
+/// The words that follow "must be" in a message, for a number, a list or a matrix.
 std::string requirement_of(const ParamInfo& info);
 
 /// Starts a message about one set of parameters, as in "at [1, 2], ". Empty if there is no axis.

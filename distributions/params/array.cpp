@@ -34,7 +34,7 @@ auto with_type(const void* elements, DType dtype, const Visit& visit) {
   return visit(static_cast<const u8*>(elements));
 }
 
-/// As a type that C++ computes with.
+/// Widens f16 and bf16 to float, and leaves other types as they are.
 template <class T>
 auto arithmetic(T element) {
   if constexpr (std::is_arithmetic_v<T>) {

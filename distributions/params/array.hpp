@@ -16,17 +16,17 @@ namespace sampling {
 struct ConvertedArrays;
 }
 
-/// Numbers on the host with a shape, for a parameter. They never change, so they are checked once,
-/// and are kept on each device that needs them. Copies share all of that.
+/// An immutable array on the host, for use as a parameter. It is uploaded once to each device that
+/// needs it, and copies share the elements and the uploads.
 class Array {
  public:
-  /// Row-major. Throws an InputError unless the shape has as many elements.
+  /// Takes the values in row-major order. Throws an InputError unless they fill the shape.
   template <Scalar T>
   Array(std::vector<T> values, const Shape& shape) {
     take(std::move(values), shape);
   }
 
-  /// One axis.
+  /// An array with one axis.
   template <Scalar T>
   explicit Array(std::vector<T> values) {
     const Shape shape = {values.size()};
@@ -36,12 +36,13 @@ class Array {
   DType dtype() const { return contents_->dtype; }
   const Shape& shape() const { return contents_->shape; }
   u64 size() const { return contents_->size; }
-  /// The element at a row-major place.
+  /// The element at a row-major index.
   Number operator[](u64 place) const;
 
-  /// Both are NaN if any element is.
+  /// The least and the greatest element. Both are NaN if any element is.
   Number least() const { return contents_->least; }
   Number greatest() const { return contents_->greatest; }
+  /// Whether every element is an integer.
   bool is_whole() const { return contents_->is_whole; }
 
   /// Internal: the bits of the elements from `first` on.

@@ -1,6 +1,5 @@
 #include "variate/distributions/params/conversions.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <memory>
@@ -16,11 +15,11 @@ using Kind = Conversion::Kind;
 
 constexpr double two_to_63 = 0x1p63;
 
-/// Below this, the subtraction that makes a rest might have met a subnormal.
+/// A smaller rest becomes 0, since computing it may involve subnormals, which some devices flush.
 template <class Real>
 constexpr Real least_rest = least_kept<Real> * 0x1p56;
 
-/// From an f32's exponent to an f64's.
+/// Adding this turns f32's exponent bias into f64's.
 constexpr u64 rebias = u64{1023 - 127} << 23;
 
 Value<u64> magnitude_of_value(AnyValue value) {
@@ -48,21 +47,21 @@ Value<Real> rest_of_value(AnyValue value) {
     const auto size = bit_cast<ir::BitsOf<Real>>(rest) & (Format::sign - 1);
     return select(size >= Format::encode(least_rest<Real>) && size < Format::infinity, rest, 0);
   }
-  // Rounded up, it may pass the integer's greatest value. Half of it cannot, and where it is odd
-  // nothing was rounded off.
+  // `nearest` may have been rounded up past the integer's range, but half of it fits. An odd one is
+  // below 2^digits, where the rest is 0 anyway.
   const Value<u64> doubled = cast<u64>(cast(from, nearest * 0.5)) * 2;
   const Value<Real> rest = cast<Real>(bit_cast<i64>(cast<u64>(value) - doubled));
   return select(abs(nearest) < std::ldexp(1.0, std::numeric_limits<Real>::digits), 0, rest);
 }
 
-/// A device might flush a subnormal f32 as it converts it, so that is done by its bits.
+/// Converts by way of the bits, since a device might flush a subnormal f32 in a cast.
 Value<double> widened(Value<float> x) {
   const Value<u32> bits = bit_cast<u32>(x);
   const Value<double> tiny = cast<double>(bits & 0x7fffff) * 0x1p-149;
   return select((bits & 0x7f800000) == 0, select((bits >> 31) == 0, tiny, -tiny), cast<double>(x));
 }
 
-/// Only an f64 has a rest while it is below 1.
+/// Scales a value below 1 by `rest_lift`. Only an f64 can have a rest there.
 template <class Real>
 AnyValue lifted(AnyValue value) {
   if (value.type().scalar != DType::f64) {
@@ -99,14 +98,14 @@ Value<u64> fraction_of_value(AnyValue value) {
   return cast<u64>(min(cast<Real>(value), 1) * two_to_63);
 }
 
-/// The low bits of 2^64, the end of u64's range, are zeros.
+/// 2^64 is allowed as an exclusive bound, and its low bits are 0.
 template <class Real>
 AnyValue low_bits_of_real(Value<Real> x) {
   return select(x < 0, bit_cast<u64>(cast<i64>(x)), select(x < 2 * two_to_63, cast<u64>(x), 0))
       .any();
 }
 
-/// A plain cast of a float would saturate.
+/// An integer's low bits, also if it is given as a float, whose plain cast would saturate.
 AnyValue low_bits_of_value(AnyValue value) {
   const DType from = value.type().scalar;
   if (!is_float(from)) {

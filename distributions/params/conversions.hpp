@@ -20,14 +20,14 @@ struct HostScalar {
   explicit HostScalar(Number number);
 
   Number number() const;
-  /// By their bits, so that a NaN can be a key.
+  /// Compares the bits, so that a NaN can be a cache's key.
   auto operator<=>(const HostScalar&) const = default;
 
   DType dtype;
   u64 bits;
 };
 
-/// The bits of the converted number.
+/// Runs `convert_value` on the host, and returns the result's bits.
 u64 convert_number(Number number, Conversion conversion);
 
 }  // namespace variate::sampling

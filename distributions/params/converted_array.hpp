@@ -8,19 +8,19 @@
 
 namespace variate::sampling {
 
-/// The buffers that have been made of one Array.
+/// The device buffers that have been made from one Array.
 struct ConvertedArrays {
   struct Entry {
     Conversion conversion;
     AnyBuffer buffer;
   };
 
-  /// A signal's handler may use the array while it is being converted.
+  /// Recursive, since a signal handler may use the array while it is being converted.
   std::recursive_mutex mutex;
   std::vector<Entry> entries;
 };
 
-/// The array as a sampler reads it. It is made on first use, and lives as long as the array.
+/// The converted array on that device. It is uploaded on first use, and lives as long as the array.
 AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device);
 
 }  // namespace variate::sampling

@@ -28,7 +28,7 @@ class Matrix {
   std::vector<double> entries_;
 };
 
-/// How far a correlation may be off by the rounding of whatever made it.
+/// How much rounding error a correlation of that dtype may carry.
 double tolerance_for(DType dtype) {
   if (is_half(dtype)) {
     return 0x1p-5;
@@ -45,7 +45,7 @@ class Covariance {
   DType dtype() const { return array_.dtype(); }
   u64 size() const { return size_; }
 
-  /// Each variable in a unit of its own, so that the small ones keep their digits.
+  /// The standard deviations. Dividing by them keeps the digits of variables that are small.
   std::vector<double> own_deviations() const {
     std::vector<double> deviations(size_);
     for (u64 k = 0; k < size_; ++k) {
@@ -66,7 +66,7 @@ class Covariance {
     return greatest;
   }
 
-  /// How far rounding may have moved any entry, whatever its own size.
+  /// An estimate of the absolute rounding error of any entry.
   double rounding() const {
     const bool is_wide = dtype() == DType::f64;
     const double greatest = greatest_variance();
@@ -75,18 +75,18 @@ class Covariance {
       step = entry(k, k) == 0 ? step : std::min(step, lowest_bit(entry(k, k)));
     }
     const double relative = greatest * (is_wide ? 0x1p-30 : 0x1p-22);
-    // A posterior is a difference of larger matrices, so its variances are multiples of their last
-    // bit. A coarser step than this is rather that of round numbers.
+    // A posterior covariance is a difference of larger matrices, so its variances are multiples of
+    // their last bit. A coarser step than this more likely means round numbers.
     if (step > (is_wide ? 0x1p-42 : std::clamp(greatest * 0x1p-18, 0x1p-19, 0x1p-13))) {
       return relative;
     }
-    // Solving for it multiplies their errors. Unless those are all that is left, they stay small.
+    // Solving for a posterior amplifies those errors, but they stay small beside any real variance.
     const double fewest = is_wide ? 0x1p16 : 0x1p6;
     const double most = is_wide ? 0x1p30 : 0x1p12;
     return std::max(relative, std::clamp(greatest * 0x1p-7, fewest * step, most * step));
   }
 
-  /// In units of those deviations, with errors up to `tolerance`.
+  /// Divides by those deviations, and checks the result to within `tolerance`.
   Matrix correlations(const std::vector<double>& deviations, double tolerance) const {
     Matrix matrix(size_);
     for (u64 i = 0; i < size_; ++i) {
@@ -135,9 +135,9 @@ u64 largest_diagonal(Matrix& matrix) {
   return largest;
 }
 
-/// In a semidefinite matrix no entry is larger than the largest pivot. Where a small one is well
-/// beyond it, only rounding is left, which dividing by that pivot would blow up. One that is about
-/// as large belongs to a variable that repeats the pivot's.
+/// Whether only rounding error is left, which dividing by the pivot would amplify. No entry of a
+/// semidefinite matrix exceeds the largest pivot, so one that is well above a small pivot is noise.
+/// One that is about as large belongs to a duplicate of the pivot's variable.
 bool is_noise(Matrix& rest, u64 pivot, double tolerance) {
   const double size = rest(pivot, pivot);
   for (u64 i = 0; size <= tolerance && i < rest.size(); ++i) {
@@ -194,8 +194,8 @@ std::vector<double> factor_rows(const Covariance& covariance, const std::vector<
   return rows;
 }
 
-/// A variance that should be 0 is all rounding, and so are its correlations. Such a matrix is
-/// judged by its overall scale instead, more strictly, since there a small variable may hide.
+/// A variance that should be 0 is pure rounding error, and so are its correlations. So a matrix
+/// that fails is retried at its overall scale, more strictly, as that can hide a small variable.
 std::vector<double> factor_rows(const Covariance& covariance) {
   try {
     return factor_rows(covariance, covariance.own_deviations(), tolerance_for(covariance.dtype()));

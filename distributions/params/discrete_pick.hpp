@@ -4,15 +4,16 @@
 
 namespace variate {
 
+/// How an entry is picked by its weight. The two give different values.
 enum class DiscreteMethod : u8 {
-  /// Walker's: one load, whatever the size.
+  /// Walker's alias method: one load, whatever the size.
   alias,
-  /// A binary search. Its pick rises with the word, which quasi-random engines need.
+  /// A binary search of the CDF. It is monotonic in the word, which quasi-random engines need.
   cdf,
 };
 
-/// A table of Weights inside a kernel, made for the same method. A pick is an entry's number.
-/// Everything is in integers, so every device picks the same.
+/// Picks entries by weight inside a kernel, from a buffer that `Weights::table` made for the same
+/// method. It uses only integers, so every device picks the same.
 class DiscreteTable {
  public:
   DiscreteTable(const In<u64>& table, DiscreteMethod method) : table_(table), method_(method) {}
@@ -20,17 +21,19 @@ class DiscreteTable {
   DiscreteMethod method() const { return method_; }
   Value<u32> size() const;
 
+  /// The index of the entry that a random word picks.
   Value<u32> pick(Value<u64> word) const;
-  /// As from a 64-bit word with this one at its top, so shares are right to within 2^-32.
+  /// The same from 32 bits, so probabilities are right to within 2^-32.
   Value<u32> pick(Value<u32> word) const;
 
+  /// Internal.
   struct Pick {
     Value<u32> entry;
-    /// Whether every word with the same high half gives it.
+    /// Whether every word with the same high half gives this entry.
     Value<bool> is_settled;
   };
 
-  /// As from a 64-bit word of these two halves. A low half of 0 nearly always settles it.
+  /// Internal: picks by the halves of a 64-bit word. The high half alone nearly always decides.
   Pick from_halves(Value<u32> high, Value<u32> low) const;
 
   template <class Word>

@@ -59,7 +59,7 @@ bool is_too_small(DType dtype, const Spread& spread) {
          (is_near_zero && spread.width > 0 && spread.width < 16 * step);
 }
 
-/// Then nearly all values round to one.
+/// Whether nearly all values would round to the same float.
 bool is_too_narrow(DType dtype, const Spread& spread) {
   return spread.width > 0 && spread.centre != 0 &&
          spread.width <= step_at(dtype, spread.centre) / 4;

@@ -21,35 +21,35 @@ struct Spread {
 
 /// Internal: the least positive value that samplers give in a float dtype.
 Number least_positive(DType dtype);
-/// Internal: the least usual magnitude that leaves samplers enough distinct values below it.
+/// Internal: the least typical magnitude that leaves enough distinct values below it.
 Number least_typical(DType dtype);
 /// Internal: the greatest finite value of any dtype.
 Number greatest(DType dtype);
 /// Internal: the least value of a float dtype that is not below x.
 Number ceiling_in(DType dtype, Number x);
-/// Internal: the ends of the range in which a dtype holds every integer. Counts are never rounded.
+/// Internal: the least and the greatest of the consecutive integers that a dtype holds exactly.
 Number least_whole(DType dtype);
+/// Internal.
 Number greatest_whole(DType dtype);
 
 /// Internal: whether a float dtype would round away noise that f64 would keep.
 bool loses_noise(DType dtype, const Spread& spread);
 
-/// Internal: refuses a float dtype that would round all of a fill's noise away, where a wider one
-/// would not. Beside noise that shows, or in every dtype, a vanishing spread just acts as its
-/// limit.
+/// Internal: refuses a float dtype that would round away the noise of every set of parameters,
+/// where a wider one would not. If any set keeps its noise, the others just give their limits.
 class NoiseCheck {
  public:
   explicit NoiseCheck(DType dtype) : dtype_(dtype) {}
 
-  /// Notes one set of parameters, and returns whether the dtype shows its noise.
+  /// Notes one set of parameters, and returns whether any set so far keeps its noise.
   bool shows(const Spread& spread);
-  /// Throws an InputError that names the wider dtype.
+  /// Unless one did, throws an InputError that names a wider dtype.
   void require_some() const;
 
  private:
   DType dtype_;
   bool has_shown_ = false;
-  /// The first that a wider dtype would show.
+  /// The first spread that only a wider dtype would keep.
   std::optional<Spread> lost_;
 };
 

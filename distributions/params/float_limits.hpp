@@ -6,24 +6,24 @@
 
 namespace variate {
 
-// Some devices flush subnormals and others keep them. So samplers neither take nor give any.
+// Some devices flush subnormals and others keep them, so samplers neither read nor produce any.
 
-/// The least magnitude that a parameter keeps. Half of it is still normal.
+/// A parameter of smaller magnitude is read as 0. Half of this is still a normal number.
 template <std::floating_point Real>
 inline constexpr Real least_kept = 2 * std::numeric_limits<Real>::min();
 
-/// x, or 0 where x may have been flushed. The least normal number goes too: devices disagree about
-/// a result that only rounds up to it.
+/// Flushes a subnormal x to 0, so that all devices agree. It flushes the least normal number too,
+/// since devices disagree about a result that only rounds up to it.
 template <std::floating_point Real>
 Value<Real> flush_tiny(Value<Real> x) {
   return select(abs(x) <= std::numeric_limits<Real>::min(), 0, x);
 }
 
-/// loc + scale * z, never subnormal, for a z that is 0 or at least 2^-34 in magnitude. That takes
-/// one addition, where flush_tiny takes three operations.
+/// loc + scale * z, never subnormal, for a z that is 0 or at least 2^-34 in magnitude. It costs one
+/// more addition, where `flush_tiny` costs three operations.
 template <std::floating_point Real>
 Value<Real> shift_and_scale(Value<Real> z, Value<Real> loc, Value<Real> scale) {
-  // Only a tiny scale has bits that low, and adding the bias rounds them off.
+  // Only a tiny scale leaves subnormal bits, and adding the bias rounds them off.
   constexpr Real needed =
       std::numeric_limits<Real>::min() * 8 / std::numeric_limits<Real>::epsilon();
   const Value<Real> bias =

@@ -19,8 +19,8 @@ Value<double> rounded(Value<double> x) {
   return cast<double>(Param(x).as<float>());
 }
 
-/// An entry counts only within some ten temperatures of the greatest. So whatever the temperature,
-/// a gap that is right to 16 bits leaves its probability right to about one part in 10^4.
+/// Whether f32 loses more than 2^-16 of the gap to the greatest logit. Only entries within about
+/// ten temperatures of it matter, so a smaller error moves no probability by over one part in 10^4.
 template <class Real>
 auto loses_gap(Real x, Real greatest) {
   using std::abs;

@@ -4,11 +4,11 @@
 
 namespace variate::sampling {
 
-// Logits are ranked in f32, but only their differences count. So a vector whose differences f32
-// would spoil has its greatest entry subtracted first. The host and a kernel agree on which those
-// are, and on the result.
+// Logits are ranked in f32, but only their differences matter. Where f32 would lose those, the
+// vector's greatest entry, its offset, is subtracted first. The host and a kernel agree on which
+// vectors need that, and on the result.
 
-/// Each vector along the last axis, less its offset.
+/// Subtracts its offset from each vector along the last axis.
 Array offset_logits(const Array& logits);
 
 /// Whether a tensor of that dtype can need an offset.

@@ -15,8 +15,8 @@ class AnyTensor;
 
 namespace sampling {
 
-/// What a sampler reads of a parameter; `Param` has a member for each kind. Numbers are converted
-/// on the host, so that a kernel needs no f64 to honour an f64 parameter.
+/// A form in which a sampler reads a parameter. `Param` has a member function for each kind.
+/// Numbers are converted on the host, so that a kernel needs no f64 to use an f64 parameter.
 struct Conversion {
   enum class Kind : u8 {
     nearest,
@@ -39,15 +39,15 @@ struct Conversion {
   auto operator<=>(const Conversion&) const = default;
 };
 
-/// `lifted_rest` is the rest of x times this where the nearest Real is below 1 in magnitude, and
-/// otherwise the plain rest. So no part of it that counts is too small to keep.
+/// Where the nearest Real is below 1 in magnitude, `lifted_rest` is the rest of x times this
+/// factor, so that it does not underflow. Elsewhere it is the plain rest.
 template <std::floating_point Real>
 inline constexpr Real rest_lift = sizeof(Real) == 4 ? 0x1p120 : 0x1p1016;
 
 /// A converted parameter, inside a kernel.
 using ParamInput = std::variant<AnyValue, DiscreteTable>;
 
-/// A new parameter of the kernel being traced.
+/// Declares a parameter of the kernel being traced, for the result of that conversion.
 ParamInput declare_input(std::string_view name, Conversion conversion);
 
 }  // namespace sampling
@@ -74,7 +74,7 @@ class Param {
   Param(const Source& source, SourceLine where = SourceLine::here())
       : source_(AnyOperand(source, where).value) {}
 
-  /// One of a parameter's named choices, which is comptime.
+  /// One of a parameter's named choices. It is always comptime.
   template <class Enum>
     requires std::is_enum_v<Enum>
   Param(Enum choice) : Param(comptime(static_cast<int>(choice))) {}
@@ -86,10 +86,11 @@ class Param {
 
   /// A number that is compiled into the kernel, so each new one compiles a new kernel.
   static Param comptime(Number number);
-  /// Internal: what a sampler is given while it is traced.
+  /// Internal: a parameter that `reader` loads. A sampler is given these while it is traced.
   static Param read_by(Reader reader);
 
   bool is_given() const { return !std::holds_alternative<std::monostate>(source_); }
+  /// Whether it is a number or an Array, which the host can check before a launch.
   bool is_on_host() const { return is_number() || is_array(); }
   bool is_array() const { return std::holds_alternative<Array>(source_); }
   bool is_tensor() const { return std::holds_alternative<SharedTensor>(source_); }
@@ -98,29 +99,29 @@ class Param {
   bool is_number() const { return std::holds_alternative<Constant>(source_); }
   bool is_comptime() const { return is_number() && std::get<Constant>(source_).is_comptime; }
 
-  /// While a sampler is traced, only comptime parameters have one.
+  /// The number, or else a KernelError. In a sampler, only a comptime parameter has one.
   Number number(SourceLine where = SourceLine::here()) const;
 
-  // Each of these three needs a parameter of its kind.
+  /// The Array, tensor or Value that it holds. Each of the three needs a parameter of its kind.
   const Array& array() const { return std::get<Array>(source_); }
   const AnyTensor& tensor() const { return *std::get<SharedTensor>(source_); }
   AnyValue value() const { return std::get<AnyValue>(source_); }
 
-  /// That of an Array or a tensor, and otherwise no axis.
+  /// The shape of an Array or a tensor. Any other parameter has no axis.
   const Shape& shape() const;
 
-  /// One entry of a parameter that is a vector.
+  /// In `fill_row`, one entry of a parameter that is a vector.
   Param operator[](Value<u32> entry) const;
 
-  /// The nearest float or double, where below twice the least normal number is 0. Or, for an
-  /// integer type, a whole number's low bits.
+  /// Reads the parameter in a sampler. A float or a double is the nearest one, or 0 below twice the
+  /// least normal number. An integer type gets the low bits of an integer parameter.
   template <Scalar T>
     requires(is_integer(dtype_of<T>()) || std::floating_point<T>)
   Value<T> as() const {
     return Value<T>(read_value({Conversion::Kind::nearest, dtype_of<T>()}));
   }
 
-  /// What `as<Real>()` leaves off, for arithmetic in twice the precision.
+  /// The rounding error of `as<Real>()`, for arithmetic in twice the precision.
   template <std::floating_point Real>
   Value<Real> rest() const {
     return Value<Real>(read_value({Conversion::Kind::rest, dtype_of<Real>()}));
@@ -132,7 +133,7 @@ class Param {
     return Value<Real>(read_value({Conversion::Kind::lifted_rest, dtype_of<Real>()}));
   }
 
-  /// The least such Real that is not below the parameter, for bounds.
+  /// As `as<Real>()`, but rounded up, for use as a bound.
   template <std::floating_point Real>
   Value<Real> ceiling() const {
     return Value<Real>(read_value({Conversion::Kind::ceiling, dtype_of<Real>()}));
@@ -143,7 +144,7 @@ class Param {
     return Value<u64>(read_value({Conversion::Kind::fraction, DType::u64}));
   }
 
-  /// Internal: the bits of an f32 that has f64's exponent, with no sign, for weights of any size.
+  /// Internal: the magnitude as a float with f64's exponent and f32's significand, as bits.
   Value<u64> magnitude() const {
     return Value<u64>(read_value({Conversion::Kind::magnitude, DType::u64}));
   }
@@ -160,7 +161,7 @@ class Param {
     return Value<float>(read_value({Conversion::Kind::logit, DType::f32}));
   }
 
-  /// Weights, as a table for that method. A table that was given as such keeps its own.
+  /// Reads weights as a table for that method. A DiscreteTable that was given keeps its own method.
   DiscreteTable table(DiscreteMethod method) const;
 
   /// Internal.

@@ -1,6 +1,5 @@
 #include "variate/distributions/params/weights.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -14,8 +13,8 @@ namespace {
 
 constexpr u64 max_weights = u64{1} << 30;
 
-/// Goes through the weights as whole numbers with an exact sum. Each is the step between two
-/// rounded running sums, so it is within 1 of its share, and a weight of 0 gets nothing.
+/// Yields the weights as integers that sum exactly to `total`. Each is the difference of two
+/// rounded running sums, so it is within 1 of its true share, and a weight of 0 gets nothing.
 class Shares {
  public:
   Shares(const Array& weights, u64 total)
@@ -39,7 +38,7 @@ class Shares {
  private:
   const Array& weights_;
   long double total_;
-  /// Relative to this, the sum cannot overflow.
+  /// Weights are divided by this, so that their sum cannot overflow.
   long double heaviest_;
   long double sum_ = 0;
   long double sum_so_far_ = 0;
@@ -47,8 +46,8 @@ class Shares {
   u64 given_ = 0;
 };
 
-/// Walker's alias method, built in one sweep of two cursors, which needs no work lists: each light
-/// entry is topped up by the present heavy one, which when it turns light is topped up by the next.
+/// Builds Walker's alias table in one sweep of two cursors, with no work lists. The current heavy
+/// entry tops up each light one, and once it turns light itself, the next heavy entry tops it up.
 std::vector<u64> alias_table(const Array& weights) {
   constexpr u64 column = u64{1} << 32;
   const std::size_t size = weights.size();

@@ -14,7 +14,7 @@ class Weights : public Array {
   /// above 0. They need not sum to 1.
   explicit Weights(std::vector<double> weights);
 
-  /// What a kernel's DiscreteTable takes.
+  /// The buffer from which a kernel makes a DiscreteTable.
   Buffer<u64> table(DiscreteMethod method, const Device& device) const;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What keeps real values finite, normal and inside their support, also after they are rounded to
-// the dtype.
+// Helpers that keep real values finite, normal and inside their support, even after rounding to the
+// dtype.
 
 #include "variate/distributions/keys/words.hpp"
 #include "variate/distributions/params/dtype_limits.hpp"
@@ -31,7 +31,7 @@ AnyValue round_down(DType dtype, Value<Real> x) {
 /// x rounded down to the dtype, and cut to its finite range.
 template <class Real>
 Value<Real> floor_in(DType dtype, Value<Real> x) {
-  // On the bits, since x may be infinite.
+  // Clamp the bits, since x may be infinite.
   using Format = ir::FloatFormat<Real>;
   const auto bits = bit_cast<WordOf<Real>>(x);
   const auto most = Format::encode(static_cast<Real>(greatest(dtype)));
@@ -63,14 +63,14 @@ Bounds<Real> bounds_in(DType dtype, const Param& low, const Param& high) {
   return bounds_in(dtype, low.ceiling<Real>(), select(rose, next_below(end), end));
 }
 
-/// x, or the dtype's nearest finite value.
+/// Clamps x to the dtype's finite range.
 template <class Real>
 Value<Real> keep_finite(DType dtype, Value<Real> x) {
   const auto most = static_cast<Real>(greatest(dtype));
   return min(max(x, -most), most);
 }
 
-/// x, or the dtype's nearest finite value that is above 0 and not subnormal.
+/// Clamps x to the dtype's positive, finite values that are not subnormal.
 template <class Real>
 Value<Real> keep_positive(DType dtype, Value<Real> x) {
   return min(max(x, least_positive(dtype)), greatest(dtype));
@@ -81,14 +81,14 @@ template <class Real>
 Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale) {
   const Value<Real> least =
       select(scale == 0, 0, Value<Real>(least_positive(dtype))).named("least");
-  // Adding it saves an operation, and is lost in the rounding. The least f16 is too large for that.
+  // Adding `least` saves an operation, and is lost in the rounding. That of f16 is too large.
   return dtype == DType::f16 ? max(x * scale, least) : fma(x, scale, least);
 }
 
 template <class Real>
 inline constexpr Real greatest_shape = std::numeric_limits<Real>::max() / 4;
 
-/// The nearest shape that a sampler can compute with, which for 0 and infinity gives the limit.
+/// Clamps a shape to what a sampler can compute with. That gives the limits at 0 and infinity too.
 template <class Real>
 Value<Real> as_shape(Value<Real> shape) {
   return min(max(shape, least_kept<Real>), greatest_shape<Real>);

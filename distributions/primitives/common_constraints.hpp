@@ -10,12 +10,12 @@
 
 namespace variate::sampling {
 
-/// For loc + scale * z, with z within `reach` of 0.
+/// Requires the dtype to hold loc + scale * z, for any z within `reach` of 0.
 void require_scaled_reach(const AnyConstraints& constraints, const Param& loc, const Param& scale,
                           double reach);
 
-/// A tail may be too heavy for every value to fit. Up to about this share of them may stop at the
-/// dtype's greatest value.
+/// A tail may be too heavy for every value to fit. Up to about this share of the values may be
+/// clamped to the dtype's greatest.
 inline constexpr double stopped_share = 1e-3;
 /// Room for rounding, so that a bound which is exactly met is not refused.
 inline constexpr double rounding_slack = 1.00001;
@@ -23,8 +23,8 @@ inline constexpr double rounding_slack = 1.00001;
 /// `holds` says that no more than that share is beyond the dtype.
 void require_light_tail(const AnyConstraints& constraints, Value<bool> holds);
 
-/// A little below the least shape whose `likely` value the dtype holds. That value must fall as the
-/// shape grows.
+/// The least shape, rounded down a little, at which the dtype holds `likely(shape)`: the value that
+/// only `stopped_share` of the samples exceed. That must fall as the shape grows.
 double least_shape(DType dtype, Number (*likely)(Number shape));
 
 /// `holds` says that the sampler can compute with the parameter of that name.
@@ -75,7 +75,7 @@ void require_interval(const Constraints<Real>& constraints, const std::string& l
                                "no {dtype} lies in [" + start + ", " + end + ")");
 }
 
-/// For values all over an interval. The centre is the magnitude of its farther end.
+/// The spread of values that cover an interval. Its centre is the magnitude of the farther end.
 Spread spread_between(Number low, Number high);
 
 /// `holds` says that the dtype holds every count that the sampler may give.

@@ -5,8 +5,8 @@
 
 namespace variate::sampling {
 
-/// In a mixture, a rejection also throws the mean away. That favours no mean only if all are
-/// accepted equally often, which costs a quarter of the attempts.
+/// In a mixture, a rejection also discards the random mean. That is unbiased only if every mean is
+/// accepted equally often, which `even` ensures at the cost of a quarter of the attempts.
 enum class Acceptance : u8 { best, even };
 
 template <class Real>

@@ -137,7 +137,7 @@ Value<bool> CountHat<Real>::Candidate::passes(Value<Real> log_weight) const {
 template <class Real>
 Value<Real> log_count_weight(Value<Real> middle, Value<Real> mean, Value<Real> distance) {
   const auto body = [](Value<Real> y, Value<Real> centre, Value<Real> offset) {
-    // Apart, since compilers differ on the order of two operands, and the other has a branch.
+    // A statement of its own, since the other operand branches and their order is unspecified.
     const Value<Real> fall = deviance(y, centre, offset);
     return stirling_excess(y) - fall;
   };

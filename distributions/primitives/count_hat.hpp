@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "variate/distributions/keys/words.hpp"
-#include "variate/distributions/params/float_limits.hpp"
 #include "variate/distributions/primitives/double_float.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/math.hpp"
@@ -26,7 +25,7 @@ class CountHat {
     Value<Real> step;
     /// The count plus a half, less the mean.
     Value<Real> distance;
-    /// Otherwise its count and its distance mean nothing.
+    /// If this is false, the candidate is so far out that its count and distance mean nothing.
     Value<bool> is_near;
     /// The hat is alpha / `slope` here, and `height` is a random part of alpha.
     Value<Real> slope;
@@ -39,12 +38,12 @@ class CountHat {
   /// No Poisson is accepted less often than this.
   static constexpr double least_share = 0.75;
 
-  /// This is the work on the parameters alone: construct it outside any branch, from where it can
-  /// be hoisted. The mean is lam or (n + 1) p, and p is at most a half. If `share` is given, just
-  /// so many of a Poisson's candidates are accepted.
+  /// Does the work on the parameters alone. Construct it outside any branch, so that it can be
+  /// hoisted. The mean is lam or (n + 1) p, and p is at most a half. If `share` is given, exactly
+  /// that share of a Poisson's candidates is accepted.
   CountHat(const DoubleFloat<Real>& mean, Value<Real> p, std::optional<double> share = {});
 
-  /// A whole number near the mean.
+  /// An integer near the mean.
   Value<Real> anchor() const { return anchor_; }
 
   Candidate propose(Value<Word> place_word, Value<Word> height_word) const;

@@ -8,13 +8,13 @@
 namespace variate::sampling {
 namespace {
 
-/// After 0, counts are taken in blocks, so short that none's probability is lost in the sum.
+/// Counts above 0 are summed in blocks, which are so short that no probability is lost in a sum.
 constexpr std::array block_sizes = {2, 4, 4, 4, 4, 4};
 /// Up to here the search has no loop and no division.
 constexpr int last_unrolled = std::accumulate(block_sizes.begin(), block_sizes.end(), 0);
-/// Beyond it lies less than 1e-40.
+/// The probability beyond this count is less than 1e-40.
 constexpr int last_searched = 96;
-/// Stands for 0 in comparisons, where it hides whether a probability was flushed.
+/// Stands for 0 in comparisons, so that they do not depend on whether a device flushes subnormals.
 constexpr double nothing = 0x1p-90;
 
 template <class Real>
@@ -40,7 +40,7 @@ CountSearch<Real>::CountSearch(Value<Real> log_of_first, Growth growth, double s
     for (int k = block_size - 1; k >= 0; --k) {
       block[k] = block[k + 1] - block[k];
     }
-    // The whole block is a step, not a bound, and empty ones must not add up to something.
+    // The first is subtracted, not compared, so empty blocks must leave it at exactly 0.
     block.front() = block.front() - nothing;
     blocks_.push_back(block);
   }

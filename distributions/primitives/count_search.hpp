@@ -5,7 +5,6 @@
 
 #include "variate/distributions/keys/words.hpp"
 #include "variate/distributions/model/draws.hpp"
-#include "variate/distributions/params/float_limits.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/math.hpp"
 
@@ -27,11 +26,11 @@ class CountSearch {
   /// (k + 1) P(k + 1) / P(k).
   using Growth = std::function<Value<Real>(Value<Real> k)>;
 
-  /// Leaves more room than the probabilities' errors take.
+  /// The gap to 1 is larger than the rounding errors of all the probabilities.
   static constexpr double greatest_share = 1 - 0x1p-14;
 
-  /// This is the work on the parameters alone: construct it outside any branch, from where it can
-  /// be hoisted. `share` of all attempts are accepted.
+  /// Does the work on the parameters alone. Construct it outside any branch, so that it can be
+  /// hoisted. `share` of all attempts are accepted.
   CountSearch(Value<Real> log_of_first, Growth growth, double share = greatest_share);
 
   Attempt attempt(Value<Word> high_word, Value<Word> low_word) const;

@@ -31,7 +31,7 @@ struct DoubleFloat {
     return {product, fma(head, other.head, -product) + fma(head, other.rest, rest * other.head)};
   }
 
-  /// Exact for those that come straight from parameters.
+  /// The comparison is exact for pairs that come straight from parameters.
   Value<bool> operator<(const DoubleFloat& other) const {
     return head < other.head || (head == other.head && rest < other.rest);
   }

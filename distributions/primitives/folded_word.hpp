@@ -6,8 +6,8 @@
 
 namespace variate::sampling {
 
-/// With u = (word | 1) / 2^width: u in the lower half, and u - 1 in the upper. So its magnitude is
-/// the probability of the nearer tail, with full relative precision. It comes times `factor`.
+/// With u = (word | 1) / 2^width, gives `factor` times u in the lower half, and times u - 1 in the
+/// upper. So the probability of the nearer tail keeps its full relative precision.
 template <class Real>
 Value<Real> folded_word(Value<WordOf<Real>> word, double factor = 1) {
   const auto odd = bit_cast<std::make_signed_t<WordOf<Real>>>(word | 1);

@@ -23,8 +23,8 @@ Value<Real> log_remainder(Value<Real> t) {
   return sum;
 }
 
-/// With a large shape t is small. Then the cube's last digit cancels, as does the acceptance ratio,
-/// so both have a second form.
+/// With a large shape, t is small. Then the cube loses digits and the acceptance ratio cancels, so
+/// both have a second form.
 template <class Real>
 Value<bool> is_near(Value<Real> t) {
   return (abs(t) < 1.0 / 16).named("is_near");

@@ -33,11 +33,11 @@ Value<Real> gamma_reach(DType dtype, Value<Real> shape) {
   return d * root * root * root;
 }
 
-/// Adding it to 1 changes no Real.
+/// A shape so small that adding it to 1 changes no Real.
 inline constexpr double tiny_shape = 0x1p-65;
 
-/// Among shapes that are all tiny only the ratios count, so where one might underflow they are
-/// multiplied by a power of two. Returns whether they were.
+/// If all shapes are tiny, only their ratios matter. So if one might underflow, this scales them
+/// all by a power of two. Returns whether it did.
 bool lift_tiny_shapes(std::span<double> shapes);
 
 }  // namespace variate::sampling

@@ -9,7 +9,7 @@ namespace variate {
 Value<float> standard_exponential(Value<u32> word, SourceLine where = SourceLine::here());
 Value<double> standard_exponential(Value<u64> word, SourceLine where = SourceLine::here());
 
-/// How far `standard_exponential` reaches for a dtype, rounded up.
+/// A bound on `standard_exponential`, for a sampler of that dtype.
 inline double exponential_reach(DType dtype) {
   return size_of(dtype) == 8 ? 44.4 : 22.2;
 }

@@ -48,7 +48,7 @@ Value<double> tail_ratio(Value<double> w) {
 Value<double> quantile_f64(Value<u64> word) {
   using namespace normal_table;
   const auto odd = (word | 1).named("odd");
-  // p is tail / 2^64. x is converted apart, since 1 - 2p would lose its low bits near z = 0.
+  // p is tail / 2^64. x is converted separately, since 1 - 2p would lose its low bits near z = 0.
   const auto tail = abs(cast<double>(bit_cast<i64>(odd))).named("tail");
   const auto x = cast<double>(bit_cast<i64>(odd ^ ir::FloatFormat<double>::sign)).named("x");
   // Scaling 4p(1 - p) centres the polynomial's argument with no subtraction.

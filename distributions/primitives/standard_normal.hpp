@@ -11,7 +11,7 @@ namespace variate {
 Value<float> standard_normal(Value<u32> word, SourceLine where = SourceLine::here());
 Value<double> standard_normal(Value<u64> word, SourceLine where = SourceLine::here());
 
-/// How far `standard_normal` reaches for a dtype, rounded up.
+/// A bound on the magnitude of `standard_normal`, for a sampler of that dtype.
 inline double normal_reach(DType dtype) {
   return size_of(dtype) == 8 ? 9.1 : 6.25;
 }

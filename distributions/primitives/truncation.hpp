@@ -13,7 +13,7 @@ namespace variate::sampling {
 //  - Otherwise by `normal_quantile`.
 // Each template is defined for float and double.
 
-/// In deviations.
+/// How far the nearer bound may be from the mean, in standard deviations.
 inline constexpr double farthest_bound = 0x1p60;
 
 /// One end of the interval.
@@ -34,7 +34,7 @@ struct End {
   Value<Real> length;
 };
 
-/// All that depends on the bounds alone.
+/// Everything that depends on the bounds alone.
 template <class Real>
 struct Truncation {
   End<Real> lower;

@@ -7,7 +7,8 @@ namespace variate {
 /// Every built-in distribution. Front ends take their names, parameters and help from here.
 std::span<const Family* const> catalogue();
 
-/// With its default parameters. Throws an InputError that suggests the nearest name.
+/// Finds a built-in by name, with its default parameters. For an unknown name, it throws an
+/// InputError that suggests the nearest.
 Distribution find_distribution(std::string_view name);
 
 }  // namespace variate

@@ -36,7 +36,8 @@ void ArgumentList::add_converted(const ParamUse& use) {
 }
 
 std::span<const Argument> ArgumentList::bind(const Launch& launch) const {
-  // Converting an Array may run a signal's handler, and so another fill on this thread.
+  // Converting an Array may run a signal handler, and so another fill on this thread. So the
+  // thread's vector is taken away while it is being filled.
   auto& spare = runtime::per_thread<ArgumentList, std::vector<Argument>>();
   std::vector<Argument> arguments = std::move(spare);
   arguments.clear();

@@ -11,7 +11,7 @@
 
 namespace variate::sampling {
 
-/// What one fill was given, all checked.
+/// The arguments of one call of `fill`, after their checks.
 struct FillCall {
   const Device& device;
   const AnyBuffer& out;
@@ -25,7 +25,7 @@ struct FillCall {
   runtime::Argument status = {};
 };
 
-/// All that the arguments of one launch are made from.
+/// Everything that the arguments of one kernel launch are computed from.
 struct Launch {
   const FillCall& call;
   /// The part of the layout that it covers.
@@ -34,7 +34,7 @@ struct Launch {
   runtime::Argument out;
   u64 first = 0;
   std::span<const runtime::Argument> scratch = {};
-  /// What tells the launches of one step apart, where it has several.
+  /// Tells the launches of one step apart, if it has several.
   u64 pass = 0;
 };
 
@@ -61,9 +61,9 @@ class ArgumentList {
 
   AnyArray buffer(std::string_view name, DType dtype, Access access, Rule rule);
 
-  /// A parameter of the distribution that the host converts: a number or a table.
+  /// Declares a number or a table that the host converts from a parameter of the distribution.
   ParamInput converted(std::string_view name, const ParamUse& use);
-  /// The same for an Array, which is converted on first use.
+  /// Declares the buffer of an Array, which is converted on first use.
   AnyArray converted_each(std::string_view name, const ParamUse& use);
 
   /// Which parameter of the distribution an argument is converted from, if any.
@@ -71,7 +71,8 @@ class ArgumentList {
     return argument < entries_.size() ? entries_[argument].use : std::nullopt;
   }
 
-  /// The result is this thread's own and is reused, so that a warm fill allocates nothing.
+  /// Computes the arguments. Their storage is reused by this thread's next call, so that a warm
+  /// fill allocates nothing.
   std::span<const runtime::Argument> bind(const Launch& launch) const;
 
  private:

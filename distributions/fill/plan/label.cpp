@@ -1,7 +1,5 @@
 #include "variate/distributions/fill/plan/label.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -51,7 +49,7 @@ std::string param_label(const ParamInfo& info, const Param& param, const Param& 
                      varies_in_row ? "[each]" : "[]");
 }
 
-/// Whether an earlier release gave wrong values for it, which its bundles still hold.
+/// Whether an earlier release gave wrong values for this fill, which its bundles still hold.
 bool is_corrected(const Family& family, const Engine& engine, const Signature& signature) {
   if (family.name() == "categorical") {
     const ParamSource& logits = signature.params.front();
@@ -69,7 +67,7 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
   if (!family.is_built_in || !is_built_in(engine)) {
     return "";
   }
-  // Taken apart, so that a new member cannot be forgotten here.
+  // A structured binding, so that a new member cannot be forgotten here.
   const auto& [pattern, rank, has_device_keys, has_team, sources] = signature;
   std::string text =
       fmt::format("{} {} {} {} {}{}{}{}", family.name(), variate::name_of(dtype), engine.name,

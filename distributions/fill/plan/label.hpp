@@ -6,8 +6,8 @@
 #include "variate/distributions/fill/plan/signature.hpp"
 #include "variate/distributions/fill/plan/tuning.hpp"
 
-// A fill's label in bundles is its meaning and then its tuning. See runtime/core/label.hpp for
-// what must stay as it is.
+// A bundle finds a fill by its label: its meaning, which says what it computes, and then its
+// tuning. See runtime/core/label.hpp for what must never change.
 namespace variate::sampling {
 
 /// Empty unless the distribution and the engine are both built in.
@@ -16,8 +16,8 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
 
 std::string fill_label(const std::string& meaning, const Tuning& tuning);
 
-/// A tuning with which the bundles in use hold that fill, and if possible the usual one. The
-/// defaults may have changed since.
+/// A tuning for which a bundle in use has this fill, preferring the usual one. The defaults may
+/// have changed since the bundle was made.
 std::optional<Tuning> bundled_tuning(const std::string& meaning, const Tuning& usual,
                                      const Device& device);
 

@@ -11,7 +11,7 @@ u64 distance(u64 step) {
   return std::min(step, -step);
 }
 
-/// It also refuses the rare strides that interleave without meeting.
+/// Refuses an output that overlaps itself, and also the rare strides that interleave without that.
 void check_no_overlap(const Geometry& out) {
   if (out.shape.size() == 1 && out.strides[0] != 0) {
     return;
@@ -62,7 +62,7 @@ class LayoutMaker {
     }
   }
 
-  /// Takes the last axis as the sample's own.
+  /// Sets the last axis aside, as the one along which a sample's entries lie.
   void take_sample_axis(const Family& family) {
     const bool is_vector = family.description.sample == Sample::vector;
     const u64 entries = layout_.entries;
@@ -158,7 +158,7 @@ class LayoutMaker {
   u64 whole(std::size_t axis) const { return is_shard_ ? shard_.shape[axis] : out_.shape[axis]; }
   u64 origin(std::size_t axis) const { return is_shard_ ? shard_.origin[axis] : 0; }
 
-  /// Of the array as it is uploaded, where a matrix is its factor.
+  /// The strides of the Array as it is uploaded, in which a matrix is replaced by its factor.
   Strides array_strides(const ParamInfo& info, Shape batch) const {
     if (info.rank > 0) {
       batch.push_back(layout_.entries * (info.rank == 2 ? layout_.entries + 1 : 1));
@@ -166,7 +166,7 @@ class LayoutMaker {
     return row_major(batch);
   }
 
-  /// Lets a cursor go along an axis, if it is as long as the output's or the whole array's.
+  /// Steps a cursor along an axis. Returns whether `length` matches the output or the whole array.
   bool follow(std::size_t cursor, std::size_t axis, u64 length, i64 stride) {
     layout_.axes[axis].steps[cursor] = stride;
     if (length != out_.shape[axis]) {
@@ -219,7 +219,7 @@ u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& opt
   return std::max<u64>(dimensions, 1);
 }
 
-/// A row that ends one permutation and begins the next may hold repeats.
+/// Refuses rows that would end one permutation and begin the next, since they may hold repeats.
 void check_whole_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes,
                       u64 first) {
   const Family& family = distribution.family();

@@ -14,7 +14,7 @@ namespace variate::sampling {
 enum Cursor : u8 { index_cursor, out_cursor, key_cursor, first_param_cursor };
 inline constexpr std::size_t cursor_count = first_param_cursor + max_params;
 
-/// They wrap, so a step may go backward.
+/// A number for each cursor. The arithmetic wraps, so a step may be negative.
 using Offsets = std::array<u64, cursor_count>;
 
 struct LayoutAxis {
@@ -26,11 +26,11 @@ struct LayoutAxis {
 /// can be, so a plain fill has one. Where parameters are vectors, an element is a whole sample, and
 /// its index is the sample's number.
 struct Layout {
-  /// At least one.
+  /// There is always at least one.
   Axes<LayoutAxis> axes;
   Offsets starts = {};
   bool has_device_keys = false;
-  /// Of each point, for a quasi-random engine.
+  /// The dimensions of each point, for a quasi-random engine.
   u64 dimensions = 1;
 
   /// For vectors: how many entries the parameters have, and the step between two.
@@ -42,9 +42,9 @@ struct Layout {
   u64 sample_size = 1;
 
   u64 count() const;
-  /// The entries that a sample draws for, which are padded so that lines of 4 line up.
+  /// The entries rounded up, so that each sample starts on a line of 4.
   u64 padded_entries() const { return (entries + 3) / 4 * 4; }
-  /// Of a box that is not empty.
+  /// The greatest index. The layout must not be empty.
   u64 last_index() const;
 };
 
@@ -63,7 +63,7 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
 /// Puts the axes in the order of the output's memory, so that neighbours store side by side.
 void follow_memory(Layout& layout);
 
-/// Calls `visit(box)` for boxes of at most `most` elements that together are the layout.
+/// Splits the layout into boxes of at most `most` elements, and calls `visit` with each.
 template <class Visit>
 void for_each_box(const Layout& layout, u64 most, const Visit& visit) {
   if (layout.count() <= most) {

@@ -8,14 +8,15 @@
 
 namespace variate {
 
-/// Where an output lies in a larger array, of which it gets exactly its slice.
+/// Places an output inside a larger array. It gets exactly that slice of the array's values.
 struct Shard {
-  /// Of the whole array. With no axis, the output is all of it.
+  /// The shape of the whole array. If it is empty, the output is the whole array.
   Shape shape = {};
-  /// The coordinates there of the output's first element.
+  /// The coordinates in that array of the output's first element.
   Shape origin = {};
 };
 
+/// The optional settings of a fill.
 struct FillOptions {
   /// The index of the array's first element.
   u64 first = 0;
@@ -23,13 +24,13 @@ struct FillOptions {
   EngineRef engine = {};
   Math math = Math::exact;
   Tuning tuning = {};
-  /// For a quasi-random engine, whose element i is dimension i % dimensions of point i /
+  /// The dimensions of a quasi-random point: element i is dimension i % dimensions of point i /
   /// dimensions. 0 means that the array's first axis counts the points.
   u64 dimensions = 0;
-  /// For a quasi-random engine: others than Joe and Kuo's.
+  /// Direction vectors for a quasi-random engine, in place of Joe and Kuo's.
   std::optional<SobolDirections> directions = std::nullopt;
-  /// One word, in which a fill sets bits if a tensor holds a bad parameter, in place of any error.
-  /// See `check_status`.
+  /// If given, a bad parameter in a tensor sets bits of this word, and raises no error. See
+  /// `check_status`.
   std::optional<Buffer<u32>> status = std::nullopt;
 };
 

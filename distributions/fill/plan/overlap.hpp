@@ -9,9 +9,9 @@ namespace variate::sampling {
 /// Whether it has that shape and those strides. The stride of an axis of length 1 does not count.
 bool lies_as(const AnyTensor& tensor, const Shape& shape, const Strides& strides);
 
-/// Throws an InputError if a fill would write where it has still to read, or where its status is,
-/// since values would then depend on the order of the work. Tensors that interleave count as
-/// overlapping. A scalar sampler's parameter may be the output itself.
+/// Throws an InputError if the output overlaps a parameter, the keys or the status, since values
+/// would then depend on the order of the work. Tensors that interleave count as overlapping. A
+/// scalar sampler's parameter may be the output itself, though.
 void check_apart(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
                  const FillOptions& options);
 

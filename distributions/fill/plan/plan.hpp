@@ -15,15 +15,15 @@ struct Schedule {
   using Run = std::function<void(const Launch&)>;
 
   std::function<u64(const Launch&)> invocations;
-  /// For a step that is not just one launch: it calls `run` for each.
+  /// If set, it launches the step by calling `run`, any number of times and with any changes.
   void (*repeat)(const Launch& launch, const Run& run) = nullptr;
-  /// Sets aside what `repeat` would otherwise allocate.
+  /// Allocates in advance what `repeat` would otherwise allocate.
   void (*reserve)(const Device& device) = nullptr;
 };
 
 /// One kernel of a plan.
 struct Step {
-  /// `body` declares each parameter through the list. An empty label is none.
+  /// Traces `body`, which declares each parameter through the list. The label may be empty.
   static Step trace(const KernelHeader& header, const std::string& label,
                     const std::function<Schedule(ArgumentList&)>& body);
 
@@ -38,9 +38,9 @@ struct ScratchBuffer {
   u64 (*size)(const Layout& box);
 };
 
-/// All that a fill runs. Its steps run in turn on each box of the layout.
+/// The kernels of a fill. The layout is split into boxes, and the steps run in turn on each.
 struct Plan {
-  /// The first is the one that samples.
+  /// The first step is the one that samples.
   std::vector<Step> steps;
   Signature signature;
   Tuning tuning;
@@ -53,18 +53,18 @@ struct Plan {
   /// Throws an InputError for parameters that do not suit the layout.
   void (*check)(const Distribution& distribution, const Layout& layout) = nullptr;
   std::shared_ptr<RememberedTuning> remembered = {};
-  /// For a fill that reads tensors, and whose markers would pass for values.
+  /// The error to raise for a bad tensor element, in a dtype whose markers look like values.
   std::optional<runtime::ErrorReport> bad_element = {};
 
   const Kernel& kernel() const { return steps.front().kernel; }
 
-  /// Enough for any box of the layout.
+  /// Allocates scratch buffers that are large enough for any box of the layout.
   std::vector<AnyBuffer> allocate_scratch(const Layout& layout, const Device& device) const;
 
   /// Compiles and uploads all that `run` needs.
   void prepare(const Layout& layout, const FillCall& call) const;
 
-  /// It may reorder the layout's axes.
+  /// Launches the steps. It may reorder the layout's axes.
   void run(Layout& layout, const FillCall& call, std::span<const AnyBuffer> buffers) const;
 };
 

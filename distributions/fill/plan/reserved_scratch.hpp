@@ -9,24 +9,23 @@
 
 namespace variate::sampling {
 
-/// The scratch buffers that a prepared fill keeps. They serve one launch after another only on one
-/// queue, since nothing else keeps those launches from overlapping.
+/// The scratch buffers that a prepared fill keeps. They are reused only on the same queue, since
+/// nothing else keeps two launches from overlapping.
 class ReservedScratch {
  public:
   explicit ReservedScratch(std::vector<AnyBuffer> buffers) : buffers_(std::move(buffers)) {}
 
-  /// Empty if another thread has the buffers, or if another queue may still be using them.
+  /// Takes the buffers. Gives none if another thread has them, or another queue may use them.
   std::vector<AnyBuffer> take(const Device& device);
 
-  /// After the launches. Buffers that went into a recording stay with it, as it may run at any
-  /// time.
+  /// Returns the buffers after the launches, unless a graph recorded them: it may run at any time.
   void put_back(const Device& device, std::vector<AnyBuffer> buffers);
 
  private:
   struct Queue {
     bool is_hosts = false;
     void* stream = nullptr;
-    /// For the handle that stands for another stream on each thread.
+    /// Set for the per-thread default stream, whose one handle means another stream on each thread.
     std::thread::id thread = {};
 
     bool operator==(const Queue&) const = default;

@@ -16,7 +16,7 @@ struct ParamSource {
   enum class Kind : u8 { argument, array, tensor };
 
   Kind kind = Kind::argument;
-  /// Of a tensor.
+  /// The dtype of a tensor.
   DType dtype = DType::f32;
   /// In the pattern `rows`: whether each element of a row has its own.
   bool varies_in_row = false;
@@ -24,10 +24,10 @@ struct ParamSource {
   auto operator<=>(const ParamSource&) const = default;
 };
 
-/// All of a layout that shapes a kernel's source. Sizes and strides are arguments.
+/// The part of a layout that shapes a kernel's source. Sizes and strides are only arguments.
 struct Signature {
   Pattern pattern = Pattern::flat;
-  /// How many axes the kernel takes apart.
+  /// How many axes the kernel computes coordinates for.
   std::size_t rank = 0;
   bool has_device_keys = false;
   /// In the pattern `vectors`: whether a workgroup shares each sample.
@@ -35,7 +35,7 @@ struct Signature {
   std::array<ParamSource, max_params> params = {};
 
   bool has_tensor() const;
-  /// Whether the kernel follows it through the axes.
+  /// Whether the kernel needs that cursor's position.
   bool moves(std::size_t cursor) const;
 
   auto operator<=>(const Signature&) const = default;

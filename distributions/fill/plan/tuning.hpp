@@ -4,14 +4,14 @@
 
 namespace variate {
 
-/// How a fill is laid over a device. It changes speed, and never a value. 0 means the default for
-/// the device and the distribution. An engine that is not counter-based may round it.
+/// How a fill's work is divided on a device. It changes speed, and never a value. 0 means the
+/// default for the device and the distribution. An engine that is not counter-based may round it.
 struct Tuning {
-  /// Values that an invocation makes and stores together: 1 to 16.
+  /// How many values an invocation computes and stores together: 1 to 16.
   int line_size = 0;
-  /// A multiple of the line size.
+  /// How many values an invocation computes in all: a multiple of the line size.
   int values_per_thread = 0;
-  /// How many lines each turn of an invocation's loop makes.
+  /// How many lines each iteration of an invocation's loop computes.
   int unroll = 0;
   int workgroup_size = 0;
 
@@ -22,8 +22,8 @@ namespace sampling {
 
 inline constexpr int max_values_per_thread = 1 << 16;
 
-/// `asked`, with what fits it of `usual` in place of its zeros. Throws an InputError if it is
-/// impossible.
+/// Replaces the zeros of `asked` with values near those of `usual`. Throws an InputError if the
+/// result is impossible.
 Tuning complete_tuning(Tuning asked, Tuning usual);
 
 }  // namespace sampling

@@ -37,7 +37,7 @@ bool RememberedTuning::set(const Device& device, const Tuning& tuning) {
   return runtime::write_note(subject(device), {bytes.data(), bytes.size()});
 }
 
-/// Without the device's number, so that one run serves all alike cards.
+/// The key in the cache. It leaves out the device's number, so that one run serves identical cards.
 std::string RememberedTuning::subject(const Device& device) const {
   const DeviceInfo& info = device.info();
   return fmt::format("tuning\n{}\n{}\n{}\n{}", info.name.substr(0, info.name.find(':')),
@@ -50,7 +50,7 @@ RememberedTuning::Entry& RememberedTuning::entry_for(const Device& device) {
       return entry;
     }
   }
-  // A bundle was made on another machine, which knew nothing of this one's autotuner.
+  // A bundle has only the tunings that it was made with, whatever this machine's autotuner found.
   const std::optional<Tuning> tuning = runtime::is_bundle_in_use()
                                            ? bundled_tuning(meaning_, usual_, device)
                                            : read_tuning(subject(device));

@@ -12,13 +12,13 @@ namespace variate::sampling {
 /// What the autotuner has found for one kernel, on each kind of device.
 class RememberedTuning {
  public:
-  /// With a `meaning`, which a built-in fill has, a bundle that is in use gives the tuning instead.
+  /// A built-in fill passes its label's `meaning`, so that a bundle in use can give the tuning.
   explicit RememberedTuning(std::string identity, std::string meaning = "", Tuning usual = {})
       : identity_(std::move(identity)), meaning_(std::move(meaning)), usual_(usual) {}
 
   /// The cache is read once for each device.
   std::optional<Tuning> on(const Device& device);
-  /// Returns whether other processes will know of it.
+  /// Stores a tuning, and returns whether it reached the cache on disk.
   bool set(const Device& device, const Tuning& tuning);
 
  private:

@@ -63,7 +63,7 @@ std::vector<Tuning> neighbours(const Tuning& from) {
   return all;
 }
 
-/// The fastest few and the usual one, in turns, so that a change of clock speed favours none.
+/// Times the fastest few and the usual one in turns, so that a change of clock speed favours none.
 TuneResult final_race(std::vector<Candidate> candidates) {
   const int tried = static_cast<int>(candidates.size());
   std::ranges::sort(candidates.begin() + 1, candidates.end(), {}, &Candidate::seconds);

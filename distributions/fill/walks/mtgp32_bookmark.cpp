@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "variate/distributions/engines/mtgp32.hpp"
-#include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/core/guest.hpp"
 
 namespace variate::sampling {
@@ -12,7 +11,7 @@ namespace {
 
 struct Shelf {
   std::mutex mutex;
-  /// The last one used is first.
+  /// The most recently used comes first.
   std::list<Bookmark> idle;
 };
 

@@ -6,18 +6,18 @@
 
 namespace variate::sampling {
 
-/// Where the last fill of mtgp32 on a device ended. The next part of an array goes on from there,
-/// where it would otherwise have to go through all that comes before it again.
+/// The state at which the last fill of mtgp32 on a device ended. The engine cannot jump, so without
+/// it each part of an array would have to step through all the parts before.
 struct Bookmark {
   Buffer<u32> states;
   u64 seed = 0;
   u32 round = 0;
-  /// A host's streams and graphs run in an order of their own, so theirs is never resumed.
+  /// A Guest's bookmark is never resumed, since a host's streams and graphs may run in any order.
   bool is_guests = false;
 };
 
-/// Has the device's last bookmark to itself, or a new one if that is out. It holds no lock, since a
-/// host's pool may run another fill while it waits for this one.
+/// Takes the device's last bookmark for one fill, or makes a new one if that is in use. It holds no
+/// lock meanwhile, since a host's thread pool may run another fill while it waits for this one.
 class BorrowedBookmark {
  public:
   explicit BorrowedBookmark(const Device& device);
@@ -29,11 +29,11 @@ class BorrowedBookmark {
   Bookmark& get() { return held_.front(); }
 
  private:
-  /// Just one, which moves between lists without allocating.
+  /// A list of one, so that it can be spliced in and out without allocating.
   std::list<Bookmark> held_;
 };
 
-/// So that the next fill on the device allocates none, on a host's stream or on ours.
+/// Allocates the bookmarks that the next fill on the device may need, with or without a Guest.
 void reserve_bookmarks(const Device& device);
 
 }  // namespace variate::sampling

@@ -5,10 +5,10 @@
 
 namespace variate::sampling {
 
-/// Where each cursor is, for one element or row. Those that do not move have no value.
+/// The position of each cursor, for one element or row. Those that are not needed are unset.
 using Place = std::array<Value<u64>, cursor_count>;
 
-/// A layout inside a kernel. Making one declares its parameters.
+/// A Layout inside a kernel. The constructor declares its starts, steps and sizes as parameters.
 class Places {
  public:
   Places(ArgumentList& arguments, const Signature& signature, const Description& description);
@@ -20,7 +20,7 @@ class Places {
   Signature signature_;
   Place starts_;
   std::vector<Place> steps_;
-  /// Of every axis but the first.
+  /// The size of every axis but the first.
   std::vector<Divisor> sizes_;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 using Kind = ParamSource::Kind;
 
-/// A CPU writes an output that is never read past its caches, where late retries would be slow.
+/// A CPU streams a write-only output past its caches, which would make late retries slow.
 Access access_for(const Signature& signature, const LineSampler& sampler) {
   const bool retries_late = signature.pattern == Pattern::flat && sampler.gains_by_late_retries();
   return retries_late ? Access::read_write : Access::write;

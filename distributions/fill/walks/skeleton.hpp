@@ -7,9 +7,9 @@
 
 namespace variate::sampling {
 
-/// What every kernel that samples is made of: the output, the keys, the distribution's parameters,
-/// the status and the layout. Making one declares them. A walk adds the order in which the elements
-/// are visited, and may declare more.
+/// The parameters that every fill's kernel has: the output, the keys, the distribution's
+/// parameters, the status and the layout. The constructor declares them. A walk adds the order in
+/// which the elements are visited, and may declare more.
 ///
 /// An index counts through the whole array, and a position from the output's first element.
 class Skeleton {
@@ -36,19 +36,19 @@ class Skeleton {
   KeyArg key(const Place& place = {}) const;
   LineSampler::Inputs fixed_inputs() const;
 
-  /// All parameters that do not vary along the row.
+  /// Loads the parameters that are constant along the row.
   Loaded load_fixed(const Place& place) const;
-  /// Adds `count` elements of the others, from a position in the row on.
+  /// Loads `count` elements of each other parameter, from a position in the row on.
   Loaded load_varying(Loaded fixed, const Place& place, Value<u64> position, int count) const;
-  /// For one element of a line. What came from a tensor is checked here.
+  /// Picks out the inputs of one element of a line, and guards those that came from tensors.
   ElementInputs inputs_of(const Loaded& loaded, Value<u32> element) const;
-  /// One use, at an offset from its place. From a tensor it is in the tensor's own dtype.
+  /// Loads one use, at an offset from its place. A tensor's elements keep their own dtype.
   ParamInput load(const ParamUse& use, const Place& place, Value<u64> offset, int count = 1) const;
 
   Value<u64> size() const { return out_.size(); }
-  /// All of the line must lie inside the output.
+  /// Stores a line that lies wholly inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }
-  /// Stores what lies inside. A position before the output's start has wrapped round.
+  /// Stores the elements that lie inside the output. The position may be negative, by wrapping.
   void store_clipped(Value<u64> position, AnyValue line) const;
   /// Sets those bits of the status.
   void report(Value<u32> problems) const;
@@ -68,7 +68,7 @@ class Skeleton {
   AnyArray out_;
   std::variant<KeyArg, In<u64>> keys_;
   Value<u64> first_;
-  /// For each use.
+  /// Where each use is loaded from.
   std::vector<std::variant<ParamInput, AnyArray>> sources_;
   std::optional<InOut<u32>> status_;
   std::optional<Places> places_;

@@ -10,13 +10,13 @@ namespace variate::sampling {
 
 template <class Word>
 SobolArg<Word> declare_directions(ArgumentList& arguments) {
-  // The directions keep their buffer.
+  // SobolDirections keeps the buffer alive.
   return arguments.declare<SobolArg<Word>>("directions", [](const Launch& at) {
     return directions_for(at.call.options, at.box.dimensions).on(at.call.device).argument();
   });
 }
 
-/// Makes the words of one dimension into what a sampler is given.
+/// Turns the Sobol words of one dimension into a sampler's coordinates, scrambled if need be.
 template <class Word>
 class SobolCoordinates {
  public:
@@ -31,7 +31,7 @@ class SobolCoordinates {
     if constexpr (std::same_as<Word, u64>) {
       return {low_half(x), high_half(x)};
     } else {
-      // A scrambling goes on beyond a point's last digit, and makes all further ones random.
+      // Owen's scrambling also randomises the digits beyond the 32 of the point.
       const bool goes_on = is_scrambled && sampler_.reader().wants_fair();
       return {goes_on ? high_half(mixing::mix(salt_ + cast<u64>(word))) : 0, x};
     }

@@ -32,7 +32,7 @@ u64 all_entries(const Launch& at) {
   return scores_of(at).size;
 }
 
-/// Points the sampler at the scores, which have a whole row for each sample.
+/// Launches the sampler with the scratch scores as its output, with a full row for each sample.
 void score_into_scratch(const Launch& at, const Schedule::Run& run) {
   Layout rows = at.box;
   rows.starts[out_cursor] = 0;
@@ -54,7 +54,7 @@ Schedule trace_numbering(ArgumentList& arguments) {
   return {all_entries};
 }
 
-/// A pass compares each entry with the one whose place differs in the bits of its number.
+/// Launches each pass of the sort. A pass compares entry k with entry k ^ flip.
 void each_pass(const Launch& at, const Schedule::Run& run) {
   const auto pass = [&](u64 flip) { run({at.call, at.box, at.out, 0, at.scratch, flip}); };
   for (u64 block = 2; block <= std::bit_ceil(at.box.entries); block *= 2) {

@@ -10,18 +10,18 @@ struct Walk {
   /// Fills in the tuning's zeros, and adjusts it to what the walk can do.
   Tuning (*complete)(Tuning asked, const LineSampler& sampler, DeviceKind device);
   Schedule (*trace)(const Skeleton& skeleton);
-  /// For a flat fill: how many invocations to launch, for the head of generated source.
+  /// For a flat fill: a comment for the generated source that says how to launch it.
   std::string (*launch_rule)(const Tuning& tuning) = nullptr;
 };
 
 // For flat fills, one for each order of Traversal.
 
-/// A workgroup makes one tile of the whole array. Tiles start at multiples of their size wherever
-/// `first` is, so lines line up with the engine's blocks. Only the first and the last tile can be
-/// ragged, and all others run without a single guard.
+/// A workgroup computes one tile of the whole array. Tiles start at multiples of their size,
+/// whatever `first` is, so lines align with the engine's blocks. Only the first and the last tile
+/// can be partial, and all others need no bounds checks.
 extern const Walk tile_walk;
 
-/// An invocation jumps once, and then makes one long run of neighbouring values.
+/// An invocation jumps ahead once, and then computes one long run of consecutive values.
 extern const Walk run_walk;
 
 /// A workgroup is one of mtgp32's generators, which can only go forward.
@@ -30,10 +30,10 @@ extern const Walk mtgp32_walk;
 /// An invocation stays in one dimension and strides by a power of two points, which takes two xors.
 extern const Walk sobol_walk;
 
-// For all others, in boxes of fewer than 2^31 elements.
+// For fills that are not flat, in boxes of fewer than 2^31 elements.
 
-/// A row's key and fixed parameters are the same for a whole workgroup, so they cost what scalars
-/// do. Its middle is made in lines that line up with the engine's blocks, and its ends singly.
+/// A workgroup stays in one row, so the row's key and fixed parameters cost what scalars do. The
+/// middle of a row is computed in lines that align with the engine's blocks, and its ends singly.
 extern const Walk row_walk;
 
 /// Each element is located, loaded and drawn by itself.

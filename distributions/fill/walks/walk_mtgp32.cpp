@@ -13,10 +13,10 @@ constexpr u64 bits_per_step = 32 * u64{Mtgp32State::workgroup_size};
 /// In a round, each generator takes one step.
 constexpr u64 bits_per_round = bits_per_step * Mtgp32State::generators;
 
-/// Seconds on a CPU.
+/// Skipping this many takes seconds on a CPU.
 constexpr u32 most_rounds_skipped = 1 << 16;
 
-/// The engine settles the whole layout.
+/// The engine fixes the whole tuning, so the one asked for is only validated.
 Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind /*device*/) {
   complete_tuning(asked, {1, 1, 1, 1});
   const int line_size = std::max(1, 32 / sampler.own_bits());

@@ -17,17 +17,18 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
   const bool is_interpreted = device == DeviceKind::interpreter;
   Tuning tuning = complete_tuning(
       asked, {line, is_interpreted ? 1024 : 4096, 1, device == DeviceKind::gpu ? 64 : 32});
-  // A state cannot stand inside a word, so a line takes whole ones.
+  // A state cannot stop inside a word, so a line must take whole words.
   tuning.line_size = round_up(tuning.line_size, std::max(1, 32 / sampler.own_bits()));
   tuning.values_per_thread = std::min(round_up(tuning.values_per_thread, tuning.line_size),
                                       max_values_per_thread / tuning.line_size * tuning.line_size);
   return tuning;
 }
 
-/// Stores the lines of one turn, in which each invocation's line lies a run after its neighbour's.
+/// Stores the lines of one iteration, in which neighbouring invocations' lines are a run apart.
 ///
-/// A GPU takes as long over a lone 16-byte store as over several that adjoin. So a workgroup of a
-/// GPU's size passes its lines through shared memory, and neighbours store the pieces of one line.
+/// A GPU takes as long over a lone 16-byte store as over several adjacent ones. So a large
+/// workgroup transposes its lines through shared memory, and neighbours store the pieces of one
+/// line.
 class TurnStore {
  public:
   explicit TurnStore(const Skeleton& skeleton) : skeleton_(skeleton) {

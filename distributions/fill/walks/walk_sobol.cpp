@@ -10,8 +10,8 @@
 namespace variate::sampling {
 namespace {
 
-// A row is all dimensions of 2^row_power points, and has an invocation for each element. Those make
-// a band of as many rows as there are values per thread.
+// A row holds all dimensions of 2^row_power points, and has an invocation for each element. Those
+// invocations compute a band, which is `values_per_thread` consecutive rows.
 
 Tuning complete(Tuning asked, const LineSampler& /*sampler*/, DeviceKind device) {
   const bool is_gpu = device == DeviceKind::gpu;
@@ -22,7 +22,7 @@ Tuning complete(Tuning asked, const LineSampler& /*sampler*/, DeviceKind device)
   return tuning;
 }
 
-/// So that a row has about a thousand elements.
+/// Chosen so that a row has about a thousand elements.
 u32 row_power_of(const Launch& at) {
   return std::max<u32>(1, std::bit_width(1023 / at.box.dimensions));
 }

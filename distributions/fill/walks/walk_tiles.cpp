@@ -28,8 +28,8 @@ int usual_line_size(const LineSampler& sampler, DeviceKind device) {
   return std::min(std::max(for_words, least), max_line_size);
 }
 
-/// Near the autotuner's best. Many values a thread spread the work on keys and parameters, and a
-/// small workgroup waits less for its unluckiest retry loop.
+/// These are near what the autotuner finds. Many values a thread amortise the work on keys and
+/// parameters, and a small workgroup waits less for its longest retry loop.
 Tuning usual_on_gpu(const LineSampler& sampler, int line) {
   if (!sampler.is_heavy()) {
     return {line, std::min(16 * line, 128), 4, 128};
@@ -143,7 +143,7 @@ class ClippedTile {
   std::optional<Value<u64>> tile_;
 };
 
-/// In a loop, since a copy of the rare branches for each element would be most of the kernel.
+/// Redoes a line in a loop, since copying the rare branches for each element bloats the kernel.
 void redo_clipped(const Skeleton& skeleton, Value<u64> line_start) {
   for_<u32>(0, skeleton.tuning().line_size, [&](Value<u32> k) {
     const Value<u64> position = line_start + cast<u64>(k);
@@ -151,12 +151,12 @@ void redo_clipped(const Skeleton& skeleton, Value<u64> line_start) {
   });
 }
 
-/// With a guard on each store, it serves any tile.
+/// Fills any tile, with a bounds check on each store.
 void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
   const ClippedTile tile(skeleton);
   for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
     break_if(tile.has_ended(turn));
-    // Apart, since compilers differ on the order of arguments, and a sampler may branch.
+    // A statement of its own, since the sampler may branch and argument order is unspecified.
     const Sampled sampled = skeleton.sampler().sample_fast_path(skeleton.key(), tile.line(turn),
                                                                 skeleton.fixed_inputs());
     skeleton.store_clipped(tile.position(turn), sampled.line);
@@ -201,8 +201,8 @@ void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
   });
 }
 
-/// Whole tiles need no guards, which is worth a second copy of a light sampler. It counts in
-/// positions, which cannot overflow as indices could.
+/// Whole tiles need no bounds checks, which is worth a second copy of a light sampler. It computes
+/// with positions, which cannot overflow as indices could.
 void fill_tile(const Skeleton& skeleton) {
   const Tuning& tuning = skeleton.tuning();
   const bool has_one_turn = tuning.values_per_thread == tuning.line_size;
@@ -216,7 +216,7 @@ void fill_tile(const Skeleton& skeleton) {
   }
   const u64 size = tile_size(tuning);
   const u64 line_size = tuning.line_size;
-  // Before the output's start, it has wrapped round.
+  // This wraps round for a tile that starts before the output.
   const Value<u64> lines_before =
       (cast<u64>(workgroup_index()) * (size / line_size) - skeleton.first() % size / line_size)
           .named("lines_before");

@@ -12,7 +12,7 @@
 namespace variate::sampling {
 namespace {
 
-/// The order in which a team adds up floats depends on its size, so this is part of the values.
+/// The order of a float sum depends on the team's size, so changing this would change values.
 constexpr int team_for_sums = 64;
 
 /// The kernel's parameters after the skeleton's.
@@ -107,7 +107,7 @@ class KernelRow : public Row {
     });
   }
 
-  /// Before the sampler, where all of the team is together.
+  /// Computes the offset of logits. It runs before the sampler, where the team has not diverged.
   void prepare(const ParamUse& use) {
     const ParamSource& source = skeleton_.signature().params[use.param];
     if (use.conversion.kind != Conversion::Kind::logit ||

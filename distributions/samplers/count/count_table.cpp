@@ -13,7 +13,7 @@ namespace variate {
 namespace {
 
 constexpr double least_weight = 0x1p-64;
-/// That makes 1.2 million entries.
+/// A table of this variance has 1.2 million entries.
 constexpr double greatest_table_variance = 0x1p32;
 
 bool asks_for_table(const Param& method) {

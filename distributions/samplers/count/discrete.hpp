@@ -8,7 +8,7 @@ namespace variate {
 struct Discrete {
   using BuiltIn = Discrete;
 
-  /// Weights or an Array for a fill. Inside a kernel, a DiscreteTable, whose method then counts.
+  /// Weights or an Array for a fill. In a kernel, a DiscreteTable, whose own method is then used.
   Param weights;
   Param offset = 0;
   /// A DiscreteMethod. By default, the one that rocRAND uses with the engine.
@@ -39,8 +39,7 @@ struct Discrete {
   void constrain(const AnyConstraints& constraints) const {
     const auto most = static_cast<u64>(greatest_whole(constraints.dtype()));
     const auto least = static_cast<i64>(least_whole(constraints.dtype()));
-    // With no f64, which the values do not need either. Only 2^64 itself has low bits of 0 up
-    // there.
+    // This avoids f64, as the sampler does. The test of `bits != 0` refuses an offset of 2^64.
     const Value<float> rough = offset.as<float>();
     const Value<u64> bits = offset.as<u64>();
     constraints.require_of_dtype(

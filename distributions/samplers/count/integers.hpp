@@ -70,7 +70,7 @@ struct Integers {
   }
 
  private:
-  /// What is taken from `high` to make the greatest value.
+  /// `high` minus the greatest value.
   static int left_out(const Param& endpoint) { return endpoint.number() > 0 ? 0 : 1; }
 };
 

@@ -19,8 +19,8 @@ Line<u32> bits_for(const KeyArg& key, Value<u64> n, Value<u64> number) {
                        {low_half(seed), high_half(seed)});
 }
 
-/// Where the shuffle takes `start`. Its choices are the digits of two 64-bit fractions in turn,
-/// of which it uses less than 24 bits each.
+/// Follows one entry through a Fisher-Yates shuffle. The swaps are the mixed-radix digits of two
+/// 64-bit fractions in turn, which uses less than 24 bits of each.
 Value<u32> shuffled(Value<u32> start, Value<u32> n, const Line<u32>& bits) {
   Var<u32> place(start, "place");
   Var<u64> fraction(join_halves(bits[0], bits[1]), "fraction");
@@ -52,7 +52,7 @@ class Feistel {
     // The height stays within 2^31, so that adding two rows cannot overflow.
     width_bits_ = select(bits >= 63, 32, bits / 2).named("width_bits");
     height_ = (low_half((n - 1) >> cast<u64>(width_bits_)) + 1).named("height");
-    // Each two rounds divide what links two places by about a side's length.
+    // Every two rounds divide the correlation of two places by about the length of a side.
     turns_ = select(bits <= 12, Value<u32>(6), 3).named("turns");
   }
 

@@ -32,7 +32,7 @@ struct Beta {
   void constrain(const Constraints<Real>& constraints) const {
     sampling::require_shape(constraints, "a", a);
     sampling::require_shape(constraints, "b", b);
-    // On the host, `resolve` lifts shapes whose ratio would be lost to underflow.
+    // The host needs no such limit, since `resolve` scales up shapes that would both underflow.
     if (!constraints.is_on_host()) {
       const Value<Real> larger = max(a.as<Real>(), b.as<Real>());
       constraints.require(
@@ -86,7 +86,7 @@ struct Beta {
     const Value<Real> a_weight = flush_tiny(smaller / alpha).named("a_weight");
     const Value<Real> b_weight = flush_tiny(smaller / beta).named("b_weight");
     const Value<Real> half_rate = (0.5 / smaller).named("half_rate");
-    // Lifted together, neither gamma underflows while its share of the sum is still a number.
+    // Both gammas are scaled up, so that neither underflows while its share of the sum does not.
     const Value<Real> lift = (0x1p60 / (alpha + beta + 1)).named("lift");
 
     Var<Real> x(first.value, "x");

@@ -69,8 +69,7 @@ struct Gamma {
   }
 
  private:
-  /// A scale that underflows is read as 0. Beside a larger shape than this, its values would not
-  /// be.
+  /// A scale that underflows is read as 0, which is wrong beside a shape that is larger than this.
   static constexpr double most_beside_underflow = 0x1p15;
 };
 

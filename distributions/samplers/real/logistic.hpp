@@ -32,7 +32,7 @@ struct Logistic {
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
     const AnyDraws::Loan loan(draws);
-    // Converted apart, each tail's probability keeps its low bits.
+    // u and 1 - u are converted separately, so that both tails keep their precision.
     const Value<Real> z = log_of_normal(cast<Real>(draws[0] | 1) / cast<Real>(~draws[0] | 1));
     return shift_and_scale(z.named("z"), loc.as<Real>(), scale.as<Real>());
   }

@@ -54,14 +54,13 @@ struct Lognormal {
     const Value<Real> head = fma(z, sigma.as<Real>(), mean.as<Real>()).named("head");
     const Value<Real> tail =
         (fma(z, sigma.as<Real>(), mean.as<Real>() - head) + mean.rest<Real>()).named("tail");
-    // Nor would a device's own exp do, whose error grows with the exponent.
+    // A device's own exp would not do either, since its error grows with the exponent.
     return sampling::keep_positive(dtype, bit_cast<Real>(ir::scaled_exp<Real>({head, tail}, 1)));
   }
 
  private:
   static constexpr double likely_z = 3.09;
-  /// Far beyond any value that a float holds, and small enough for the exponent's rounding to be
-  /// too.
+  /// An exponent far beyond any float's, yet small enough that its rounding error is small.
   static constexpr double greatest_exponent = 0x1p12;
 };
 

@@ -7,10 +7,10 @@
 
 namespace variate {
 
-/// x as f16 or bf16: the neighbour farther from 0 with the probability that makes the mean x, and
-/// otherwise the nearer. The probability is exact, but for an f16 below 2^-33, where it is cut to
-/// 32 bits. Zeros and infinities stay as they are, and NaN gives the quiet one. Past the greatest
-/// finite value, infinity stands in for the next.
+/// Rounds x to f16 or bf16 at random, away from 0 with the probability that makes the mean x. That
+/// probability is exact, except for an f16 below 2^-33, where it is cut to 32 bits. Zeros and
+/// infinities stay as they are, and NaN gives the quiet one. Past the greatest finite value,
+/// infinity stands in for the next.
 AnyValue stochastic_round(DType dtype, Value<float> x, Value<u32> word,
                           SourceLine where = SourceLine::here());
 

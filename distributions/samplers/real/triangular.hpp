@@ -68,7 +68,7 @@ struct Triangular {
   }
 
  private:
-  /// Halved first, two bounds cannot overflow their difference.
+  /// Half the difference of two bounds, which cannot overflow.
   template <class Real>
   static Value<Real> half_gap(const Param& low, const Param& high) {
     return flush_tiny(high.as<Real>() * 0.5 - low.as<Real>() * 0.5);

@@ -94,8 +94,7 @@ struct TruncatedNormal {
         sampling::truncation_to(standardised(loc.as<Real>(), finite.least, loc, low),
                                 standardised(loc.as<Real>(), finite.most, loc, high),
                                 standardised(finite.least, finite.most, low, high));
-    // A narrow interval's width may underflow in deviations, so there lengths are counted in
-    // widths.
+    // A narrow interval's width may underflow in deviations, so it is then the unit of length.
     const Value<Real> width =
         flush_tiny(finite.most - finite.least + (high.rest<Real>() - low.rest<Real>()));
     const Value<Real> unit = select(truncation.is_narrow, width, deviation).named("unit");
@@ -136,7 +135,7 @@ struct TruncatedNormal {
   /// is still far beyond the normal's reach.
   static constexpr double headroom = 16;
 
-  /// (to - from + rest) / scale. Halved first, two numbers cannot overflow their difference.
+  /// (to - from + rest) / scale, computed in halves so that the difference cannot overflow.
   template <class Real>
   static Value<Real> standard_gap(Value<Real> from, Value<Real> to, Value<Real> rest,
                                   Value<Real> scale) {

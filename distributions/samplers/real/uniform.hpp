@@ -60,7 +60,7 @@ struct Uniform {
   }
 
  private:
-  /// Across this, no bit of a step is subnormal.
+  /// The least width of an f16 or bf16 interval. Across it, no bit of a step is subnormal.
   static constexpr double least_half_width = 0x1p-86;
 
   template <class Real>
@@ -82,11 +82,11 @@ struct Uniform {
     const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
     const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1).named("up");
     const Value<Real> origin = (start * up).named("origin");
-    // Halved first, the bounds cannot overflow their difference.
+    // The bounds are halved first, so that their difference cannot overflow.
     const auto step_to = [&](Value<Real> bound) {
       return (bound * up * 0.5 - (origin * 0.5).named("half_origin")) * std::ldexp(1.0, 1 - digits);
     };
-    // Where the last step would round up to `end`, shorter steps spare every value a clamp.
+    // If the last step would round up to `end`, the steps are shortened, so no value needs a clamp.
     const Value<Real> full_step = step_to(end).named("full_step");
     const Value<bool> overshoots =
         (fma(std::ldexp(1.0, digits) - 1, full_step, origin) > (most * up).named("last"))
@@ -101,7 +101,7 @@ struct Uniform {
   /// interval up to the next, and none needs a clamp.
   static AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word) {
     const Value<float> least = sampling::bounds_in(dtype, start, end).least;
-    // The short way down to a bf16 takes a negative one for a number just below it.
+    // The shortcut for bf16 below lowers even an exact negative value, so start just above it.
     const Value<float> origin =
         select(least < 0, 0 - sampling::next_below(-least), least).named("origin");
     const Value<float> most = max(sampling::next_below(end), origin);

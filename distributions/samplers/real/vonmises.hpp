@@ -59,8 +59,7 @@ struct Vonmises {
     const Value<Real> angle =
         select(is_flat, sampling::folded_word<Real>(draws[0], 2 * pi), z * deviation)
             .named("angle");
-    // The density is exp(-w^2 / 2) with w = 2 sqrt(kappa) sin(angle / 2), and the envelope exp(-z^2
-    // / 2).
+    // With w = 2 sqrt(kappa) sin(angle / 2), the density is exp(-w^2 / 2) under exp(-z^2 / 2).
     const auto [sine, cosine] = ir::sin_cos_near_zero(angle * 0.25);
     const Value<Real> w = (4 * root * sine * cosine).named("w");
     const Value<bool> accepted =
@@ -75,7 +74,7 @@ struct Vonmises {
  private:
   static constexpr double pi = std::numbers::pi;
 
-  /// For an angle within a turn and a half of 0.
+  /// Brings an angle that is within a turn and a half of 0 into [-pi, pi].
   template <class Real>
   static Value<Real> wrap(Value<Real> angle) {
     constexpr auto& half_pi = ir::Coefficients<Real>::half_pi;

@@ -16,12 +16,12 @@ constexpr Range logit_range{"a number, -inf for never or inf for always", -range
 
 constexpr Range temperature_range{"0 or more", 0, range::infinity};
 
-/// From here on, no part of a rank is subnormal.
+/// From this temperature up, no part of a rank is subnormal.
 constexpr float coldest = 1e-15F;
 
 constexpr float hottest = 1e20F;
 
-/// Bits that rise with x.
+/// An integer that is ordered as the floats are.
 Value<u32> order_of(Value<float> x) {
   const Value<i32> bits = bit_cast<i32>(x);
   return bit_cast<u32>(bits ^ ((bits >> 31) | std::numeric_limits<i32>::min()));
@@ -42,15 +42,15 @@ Value<u64> rank_of(Value<float> logit, Value<float> temperature, Value<float> no
   return select(is_masked, 0, join_halves(order_of(lost), order_of(score)));
 }
 
-/// Not below the Gumbel noise of the word that gave the uniform `u`, and far cheaper. The noise is
-/// at most -log(1 - u), and a float's bits are at most its logarithm, in other units.
+/// A cheap upper bound on the Gumbel noise of the word that gave the uniform `u`. The noise is at
+/// most -log(1 - u), and a float's bits, rescaled, are a lower bound on its logarithm.
 Value<float> noise_bound(Value<float> u) {
   const Value<float> bits = cast<float>(bit_cast<i32>((1 - 0x1p-24) - u));
   return fma(bits, -std::numbers::ln2 / Format::min_normal,
              std::numbers::ln2 * Format::bias + 0.001);
 }
 
-/// The entries that set the bar for all others, in fours.
+/// This many groups of four entries are scored in full. Their best score rules out most others.
 constexpr u32 first_quads = 256;
 
 }  // namespace
@@ -88,8 +88,8 @@ void Categorical::check(DType dtype) const {
 template <class Real>
 void Categorical::fill_row(const Row& row) const {
   const auto greater = [](auto a, auto b) { return max(a, b); };
-  // An extreme temperature is scaled together with the logits. Cold ones are first brought to 0 or
-  // below, where overflowing does no harm.
+  // An extreme temperature is scaled together with the logits. At a very low one, the greatest
+  // logit is subtracted first, so that the others can only overflow to -inf, which is harmless.
   const Value<float> given = temperature.as<float>();
   const Value<bool> is_cold = (given > 0 && given < coldest).named("is_cold");
   const Value<bool> is_extreme = (is_cold || given > hottest).named("is_extreme");

@@ -12,7 +12,7 @@
 namespace variate {
 namespace {
 
-/// Decays are kept in this unit, in which the one of the least concentration does not overflow.
+/// Decays are kept in this unit, so that even that of the least concentration does not overflow.
 constexpr double decay_unit = 256;
 
 /// A standard exponential that owns as many bits as a gamma, so that the two can take turns.
@@ -56,7 +56,7 @@ Value<Real> relative_to(const Term<Real>& term, Value<Real> decay) {
   return value;
 }
 
-/// Each share of the vector at `start` is a beta.
+/// Whether the dtype keeps the noise of any entry of the vector at `start`. Each entry is a beta.
 bool shows_noise(const Array& alpha, u64 start, NoiseCheck& noise) {
   const auto entries = std::views::iota(start, start + alpha.shape().back());
   Number total = 0;
@@ -141,7 +141,7 @@ void Dirichlet::fill_row(const Row& row) const {
   const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
-  // What the last addition rounded off, or many small terms would vanish beside a large one.
+  // Compensated summation, or many small terms would vanish beside a large one.
   Var<Real> lost(0, "lost");
   row.for_each(row.size(), [&](Value<u32> k) {
     const Term<Real> term = term_at(k);

@@ -13,7 +13,7 @@ namespace {
 /// How far from 1 the probabilities may sum: a softmax in bf16 is nearly this far off.
 constexpr double slack = 0.01;
 
-/// Probabilities are whole multiples of this, so what is left of them is always exact.
+/// Probabilities are scaled by this to integers, so that the mass that is left is always exact.
 constexpr double whole_mass = 0x1p62;
 
 /// The most trials: what the dtype holds, and a binomial takes.
