@@ -117,7 +117,7 @@ AnyValue low_bits_of_value(AnyValue value) {
 
 }  // namespace
 
-HostScalar::HostScalar(Number number) : dtype(DType::f64), bits(ir::to_bits<double>(number)) {
+HostScalar::HostScalar(Number number) : bits(ir::to_bits(static_cast<double>(number))) {
   const bool is_rounded = ir::from_bits<double>(bits) != number;
   if (is_rounded && number >= -two_to_63 && number < 2 * two_to_63 &&
       number == std::floor(number)) {

@@ -23,7 +23,7 @@ struct HostScalar {
   /// Compares the bits, so that a NaN can be a cache's key.
   auto operator<=>(const HostScalar&) const = default;
 
-  DType dtype;
+  DType dtype = DType::f64;
   u64 bits;
 };
 

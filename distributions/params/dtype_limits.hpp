@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "variate/distributions/params/array.hpp"
 
 namespace variate {

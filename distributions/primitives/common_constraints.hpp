@@ -71,7 +71,14 @@ void require_interval(const Constraints<Real>& constraints, const std::string& l
       high_name + " (" + end + ") is below " + low_name + " (" + start + "); swap them");
   const Value<Real> above = high.ceiling<Real>();
   const Value<Real> least = bounds_in(constraints.dtype(), low.ceiling<Real>(), above).least;
-  constraints.require_of_dtype(least < above || !is_below(constraints, low, high),
+  Value<bool> has_value = least < above;
+  if (constraints.is_on_host()) {
+    // Samplers yield no subnormal, but one between the bounds counts, as it does in a tensor.
+    const auto step = static_cast<double>(ceiling_in(constraints.dtype(), 0x1p-1074));
+    const Value<double> subnormal = -floor(-low.as<double>() / step) * step;
+    has_value = has_value || (low.as<Real>() == 0 && subnormal < high.as<double>());
+  }
+  constraints.require_of_dtype(has_value || !is_below(constraints, low, high),
                                "no {dtype} lies in [" + start + ", " + end + ")");
 }
 

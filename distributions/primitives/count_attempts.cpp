@@ -1,5 +1,7 @@
 #include "variate/distributions/primitives/count_attempts.hpp"
 
+#include <cmath>
+
 #include "variate/distributions/primitives/count_hat.hpp"
 #include "variate/distributions/primitives/count_search.hpp"
 

@@ -96,6 +96,7 @@ TEST_CASE("the host orders bounds exactly, whatever the sampler computes in") {
     CHECK(refusal(Uniform{Array(Numbers{-1e-249}), 0}, dtype).ends_with("use the dtype f64"));
     CHECK(refusal(TruncatedNormal{0, 1, 1e-187, 0}, dtype).ends_with("swap them"));
   }
+  CHECK(refusal(TruncatedNormal{0, 1, Array(Numbers{-1e-40}), 0}) == "nothing was thrown");
   const i64 large = 1234567890123456789;
   CHECK(refusal(Integers{large, large + 1}, DType::i32).ends_with("use the dtype i64"));
 }

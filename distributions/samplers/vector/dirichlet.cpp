@@ -97,10 +97,11 @@ void Dirichlet::check(DType dtype) const {
   noise.require_some();
   const Number sum = alpha.is_array() ? alpha.array().greatest() * alpha.shape().back() : 0;
   if (const DType real = real_for(dtype); sum > greatest(real) / 4) {
-    throw InputError(fmt::format(
-        "the sum of alpha may be {:.3g}, which is beyond what {} can compute with; {}", sum,
-        dtype_text(real),
-        real == DType::f32 ? "use the dtype " + dtype_text(DType::f64) : "bring it nearer to 1"));
+    throw InputError(
+        fmt::format("the sum of alpha may be {:.3g}, which is beyond what {} can compute with; {}",
+                    sum, dtype_text(real),
+                    sum <= greatest(DType::f64) / 4 ? "use the dtype " + dtype_text(DType::f64)
+                                                    : "bring it nearer to 1"));
   }
 }
 
