@@ -5,6 +5,7 @@
 
 #include "tests/embedding/allocations.hpp"
 #include "tests/embedding/helpers.hpp"
+#include "variate/distributions/samplers/real/normal.hpp"
 #include "variate/runtime/backends/backends.hpp"
 #include "variate/runtime/compile/cache/cache.hpp"
 
@@ -68,6 +69,13 @@ void check_no_allocation(const Device& device) {
 
 TEST_CASE("a warm fill and a prepared launch allocate nothing on the CPU") {
   check_no_allocation(Device::open("cpu"));
+}
+
+TEST_CASE("a warm fill allocates nothing to check a new number beside a short Array") {
+  const Buffer<float> out = Device::open("cpu").empty<float>(64);
+  const Array means(std::vector<double>(64, 1));
+  fill(out, Normal{means, 1}, Key{});
+  CHECK(allocations_in([&] { fill(out, Normal{means, 2}, Key{}); }) == 0);
 }
 
 TEST_CASE("even the first launch of a prepared fill allocates nothing") {
