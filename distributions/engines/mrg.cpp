@@ -1,7 +1,12 @@
-#include "variate/distributions/engines/mrg.hpp"
+// Combined multiple recursive generators. The state is three words of each of two components, the
+// oldest first. A word is the difference of the components, from 1 to the first one's modulus.
+//
+// MRG31k3p is from L'Ecuyer and Touzin, "Fast combined multiple recursive generators with
+// multipliers of the form a = ±2^q ±2^r" (2000), and MRG32k3a from L'Ecuyer, "Good parameters and
+// implementations for combined multiple recursive random number generators" (1999).
 
+#include "variate/distributions/engines/built_in.hpp"
 #include "variate/distributions/engines/recurrence.hpp"
-#include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate {
@@ -19,7 +24,7 @@ struct Component {
 
   u32 modulus() const { return static_cast<u32>((u64{1} << width) - gap); }
 
-  /// Smaller, and the same modulo m.
+  /// A smaller number that is congruent to x modulo m.
   Value<u64> fold(Value<u64> x) const { return (x >> width) * gap + (x & ((u64{1} << width) - 1)); }
   Value<u64> subtract_once(Value<u64> x) const { return select(x >= modulus(), x - modulus(), x); }
   /// Two folds bring any u64 below 2 m.
@@ -51,7 +56,7 @@ struct Component {
     return result;
   }
 
-  /// On the host, modulo the characteristic polynomial, by Horner's rule in q.
+  /// Multiplies on the host, modulo the characteristic polynomial, by Horner's rule in q.
   std::array<u32, order> multiply(std::span<const u32> p, std::span<const u32> q) const {
     const u64 m = modulus();
     std::array<u32, order> product{};
@@ -104,7 +109,7 @@ Jumps jumps_for(const Design& design) {
   return {std::string(design.name), {0, 1, 0, 0, 1, 0}, multiply, design.stream_power, apply};
 }
 
-/// Each vendor multiplies the seed's two masked halves by something, in a way of its own.
+/// What the seed's two masked halves are multiplied by, and how, differs by library and engine.
 enum class Seeding { rocrand_31, rocrand_32, curand };
 
 class Mrg final : public Recurrence {

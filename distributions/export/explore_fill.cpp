@@ -33,7 +33,7 @@ runtime::Samples sample_on_cpu(const FillSpec& spec) {
   return {spec.dtype, bytes};
 }
 
-/// What was asked for, and then the others.
+/// The tuning that was asked for, and then the others that the page offers.
 std::vector<Tuning> tunings_for(const FillSpec& fill) {
   const Tuning asked =
       fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu,
@@ -49,12 +49,12 @@ std::vector<Tuning> tunings_for(const FillSpec& fill) {
   return tunings;
 }
 
-/// A walk may bend a tuning, so that two come to the same.
+/// Skips a tuning that a walk rounds to one that the page has already.
 void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>& variants) {
   fill.options.tuning = tuning;
-  const Tuning bent = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
-  const decltype(KernelVariant::settings) settings = {{"Line size", std::to_string(bent.line_size)},
-                                                      {"Unroll", std::to_string(bent.unroll)}};
+  const Tuning actual = fill_tuning(fill.distribution, fill.dtype, DeviceKind::gpu, fill.options);
+  const decltype(KernelVariant::settings) settings = {
+      {"Line size", std::to_string(actual.line_size)}, {"Unroll", std::to_string(actual.unroll)}};
   if (std::ranges::count(variants, settings, &KernelVariant::settings) > 0) {
     return;
   }
@@ -67,7 +67,7 @@ void add_variant(FillSpec fill, Tuning tuning, std::vector<runtime::PageVariant>
   const std::string reason_for_brevity = fmt::format(
       "A page has this target only for the tuning that it was made with. For this one, make a page "
       "with --line-size {} --values-per-thread {} --unroll {}.",
-      bent.line_size, bent.values_per_thread, bent.unroll);
+      actual.line_size, actual.values_per_thread, actual.unroll);
   variants.push_back({{settings, kernel}, launches, variants.empty() ? "" : reason_for_brevity});
 }
 

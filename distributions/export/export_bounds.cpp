@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/model/param_text.hpp"
+
 namespace variate::sampling {
 namespace {
 
@@ -27,7 +29,7 @@ struct Probe {
     }
   }
 
-  /// The last number that is taken on the way from `good`, which is, to `end`.
+  /// Bisects for the last accepted number between `good`, which is accepted, and `end`.
   Number last_taken(Number good, Number end) const {
     if (takes(end)) {
       return end;
@@ -42,10 +44,6 @@ struct Probe {
     }
   }
 };
-
-std::string text_of(Number number, bool is_whole) {
-  return is_whole ? fmt::format("{:.0f}", number) : fmt::format("{}", static_cast<double>(number));
-}
 
 }  // namespace
 
@@ -69,7 +67,7 @@ runtime::NumberRange export_bounds(const Distribution& distribution, std::size_t
     bounds.high = probe.last_taken(preset, range.high);
     bounds.excludes_low = false;
   } else if (is_whole) {
-    // The others may change too, so this one must fit by itself, or be an end that is left out.
+    // The other parameters may change too, so this one must fit the dtype, or be an exclusive end.
     const Number most = greatest_whole(dtype);
     const bool is_an_end =
         probe.takes(most + 1) && (most + 1 == range.high || !probe.takes(most + 2));
@@ -79,7 +77,7 @@ runtime::NumberRange export_bounds(const Distribution& distribution, std::size_t
   if (bounds.low != range.low || bounds.high != range.high) {
     bounds.text =
         fmt::format("{}from {} to {} while the dtype is {}", is_whole ? "a whole number " : "",
-                    text_of(bounds.low, is_whole), text_of(bounds.high, is_whole), name_of(dtype));
+                    exact_text(bounds.low), exact_text(bounds.high), name_of(dtype));
   }
   return bounds;
 }

@@ -50,7 +50,7 @@ Number step_at(DType dtype, Number x) {
 }
 
 bool is_too_small(DType dtype, const Spread& spread) {
-  const DType real = size_of(dtype) == 8 ? DType::f64 : DType::f32;
+  const DType real = real_for(dtype);
   const Number distance = std::abs(spread.centre);
   // Near 0, `shift_and_scale` takes these steps, which are coarser than those of the floats.
   const Number step = least_positive(real) * 8;
@@ -59,7 +59,7 @@ bool is_too_small(DType dtype, const Spread& spread) {
          (is_near_zero && spread.width > 0 && spread.width < 16 * step);
 }
 
-/// Then nearly all values round to one.
+/// Whether nearly all values would round to the same float.
 bool is_too_narrow(DType dtype, const Spread& spread) {
   return spread.width > 0 && spread.centre != 0 &&
          spread.width <= step_at(dtype, spread.centre) / 4;
@@ -111,6 +111,10 @@ void require_room(DType dtype, Number typical, Number extreme) {
   throw InputError(fmt::format("{} cannot hold values {} {:.3g}; {}", dtype_text(dtype),
                                overflows ? "that may reach" : "as small as",
                                overflows ? extreme : typical, cure(dtype, typical, extreme)));
+}
+
+bool loses_noise(DType dtype, const Spread& spread) {
+  return !keeps(dtype, spread) && keeps(DType::f64, spread);
 }
 
 bool NoiseCheck::shows(const Spread& spread) {

@@ -14,8 +14,16 @@ class Weights : public Array {
   /// above 0. They need not sum to 1.
   explicit Weights(std::vector<double> weights);
 
-  /// What a kernel's DiscreteTable takes.
+  /// The buffer from which a kernel makes a DiscreteTable.
   Buffer<u64> table(DiscreteMethod method, const Device& device) const;
 };
 
+namespace sampling {
+
+/// The check that the constructor of Weights makes.
+void check_weights(const Array& weights);
+/// Builds the table that a DiscreteTable reads.
+std::vector<u64> weight_table(const Array& weights, DiscreteMethod method);
+
+}  // namespace sampling
 }  // namespace variate

@@ -10,12 +10,12 @@
 
 namespace variate::sampling {
 
-/// For loc + scale * z, with z within `reach` of 0.
+/// Requires the dtype to hold loc + scale * z, for any z within `reach` of 0.
 void require_scaled_reach(const AnyConstraints& constraints, const Param& loc, const Param& scale,
                           double reach);
 
-/// A tail may be too heavy for every value to fit. Up to about this share of them may stop at the
-/// dtype's greatest value.
+/// A tail may be too heavy for every value to fit. Up to about this share of the values may be
+/// clamped to the dtype's greatest.
 inline constexpr double stopped_share = 1e-3;
 /// Room for rounding, so that a bound which is exactly met is not refused.
 inline constexpr double rounding_slack = 1.00001;
@@ -23,8 +23,8 @@ inline constexpr double rounding_slack = 1.00001;
 /// `holds` says that no more than that share is beyond the dtype.
 void require_light_tail(const AnyConstraints& constraints, Value<bool> holds);
 
-/// A little below the least shape whose `likely` value the dtype holds. That value must fall as the
-/// shape grows.
+/// The least shape, rounded down a little, at which the dtype holds `likely(shape)`: the value that
+/// only `stopped_share` of the samples exceed. That must fall as the shape grows.
 double least_shape(DType dtype, Number (*likely)(Number shape));
 
 /// `holds` says that the sampler can compute with the parameter of that name.
@@ -47,25 +47,42 @@ void require_shape_or_infinity(const Constraints<Real>& constraints, const std::
   require_computable(constraints, name, shape.as<Real>() <= greatest_shape<Real> || is_infinite);
 }
 
-/// The bounds are in order, and if they differ the dtype has a value between them.
+/// Whether a < b. The host compares them exactly, and a kernel in twice the precision of Real.
 template <class Real>
-void require_interval(const Constraints<Real>& constraints, const std::string& low_name,
-                      const Param& low, const std::string& high_name, const Param& high) {
+Value<bool> is_below(const Constraints<Real>& constraints, const Param& a, const Param& b) {
+  if (std::same_as<Real, float> && constraints.is_on_host()) {
+    return is_below(Constraints<double>(constraints), a, b);
+  }
   const auto of = [](const Param& bound) {
     const Value<Real> head = bound.as<Real>();
     return DoubleFloat<Real>{head, select(head == 0, 0, bound.lifted_rest<Real>())};
   };
+  return of(a) < of(b);
+}
+
+/// The bounds are in order, and if they differ the dtype has a value between them.
+template <class Real>
+void require_interval(const Constraints<Real>& constraints, const std::string& low_name,
+                      const Param& low, const std::string& high_name, const Param& high) {
   const std::string start = "{" + low_name + "}";
   const std::string end = "{" + high_name + "}";
-  constraints.require(!(of(high) < of(low)), high_name + " (" + end + ") is below " + low_name +
-                                                 " (" + start + "); swap them");
+  constraints.require(
+      !is_below(constraints, high, low),
+      high_name + " (" + end + ") is below " + low_name + " (" + start + "); swap them");
   const Value<Real> above = high.ceiling<Real>();
   const Value<Real> least = bounds_in(constraints.dtype(), low.ceiling<Real>(), above).least;
-  constraints.require_of_dtype(least < above || !(of(low) < of(high)),
+  Value<bool> has_value = least < above;
+  if (constraints.is_on_host()) {
+    // Samplers yield no subnormal, but one between the bounds counts, as it does in a tensor.
+    const auto step = static_cast<double>(ceiling_in(constraints.dtype(), 0x1p-1074));
+    const Value<double> subnormal = -floor(-low.as<double>() / step) * step;
+    has_value = has_value || (low.as<Real>() == 0 && subnormal < high.as<double>());
+  }
+  constraints.require_of_dtype(has_value || !is_below(constraints, low, high),
                                "no {dtype} lies in [" + start + ", " + end + ")");
 }
 
-/// For values all over an interval. The centre is the magnitude of its farther end.
+/// The spread of values that cover an interval. Its centre is the magnitude of the farther end.
 Spread spread_between(Number low, Number high);
 
 /// `holds` says that the dtype holds every count that the sampler may give.

@@ -60,7 +60,7 @@ struct Uniform {
   }
 
  private:
-  /// Across this, no bit of a step is subnormal.
+  /// The least width of an f16 or bf16 interval. Across it, no bit of a step is subnormal.
   static constexpr double least_half_width = 0x1p-86;
 
   template <class Real>
@@ -82,11 +82,11 @@ struct Uniform {
     const Value<bool> is_tiny = (max(abs(start), abs(end)) < 0x1p-40).named("is_tiny");
     const Value<Real> up = select(is_tiny, Value<Real>(std::ldexp(1.0, 3 * digits)), 1).named("up");
     const Value<Real> origin = (start * up).named("origin");
-    // Halved first, the bounds cannot overflow their difference.
+    // The bounds are halved first, so that their difference cannot overflow.
     const auto step_to = [&](Value<Real> bound) {
       return (bound * up * 0.5 - (origin * 0.5).named("half_origin")) * std::ldexp(1.0, 1 - digits);
     };
-    // Where the last step would round up to `end`, shorter steps spare every value a clamp.
+    // If the last step would round up to `end`, the steps are shortened, so no value needs a clamp.
     const Value<Real> full_step = step_to(end).named("full_step");
     const Value<bool> overshoots =
         (fma(std::ldexp(1.0, digits) - 1, full_step, origin) > (most * up).named("last"))
@@ -99,7 +99,26 @@ struct Uniform {
 
   /// One of 2^16 even steps, rounded down to f16 or bf16. So each value has the share of the
   /// interval up to the next, and none needs a clamp.
-  static AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word);
+  static AnyValue step_down(DType dtype, Value<float> start, Value<float> end, Value<u32> word) {
+    const Value<float> least = sampling::bounds_in(dtype, start, end).least;
+    // The shortcut for bf16 below lowers even an exact negative value, so start just above it.
+    const Value<float> origin =
+        select(least < 0, 0 - sampling::next_below(-least), least).named("origin");
+    const Value<float> most = max(sampling::next_below(end), origin);
+    const auto step_between = [](Value<float> from, Value<float> to) {
+      return flush_tiny((to * 0.5 - from * 0.5) * 0x1p-15);
+    };
+    const Value<float> even = step_between(least, end);
+    const Value<bool> fits = end > origin && fma(0x1p16 - 1, even, origin) <= most;
+    const Value<float> step = select(fits, even, step_between(origin, most)).named("step");
+
+    const Value<float> x = fma(cast<float>(bit_cast<i32>(word >> 16)), step, origin).named("x");
+    if (dtype == DType::f16) {
+      return sampling::round_down(dtype, x);
+    }
+    const Value<u32> bits = bit_cast<u32>(x);
+    return bit_cast(dtype, cast<u16>((bits >> 16) + (bits >> 31)));
+  }
 };
 
 }  // namespace variate

@@ -12,7 +12,7 @@
 namespace variate {
 namespace {
 
-/// Decays are kept in this unit, in which the one of the least concentration does not overflow.
+/// Decays are kept in this unit, so that even that of the least concentration does not overflow.
 constexpr double decay_unit = 256;
 
 /// A standard exponential that owns as many bits as a gamma, so that the two can take turns.
@@ -21,7 +21,6 @@ struct Decay {
 
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
     return standard_exponential(draws[0]);
   }
 };
@@ -57,7 +56,7 @@ Value<Real> relative_to(const Term<Real>& term, Value<Real> decay) {
   return value;
 }
 
-/// Each share of the vector at `start` is a beta.
+/// Whether the dtype keeps the noise of any entry of the vector at `start`. Each entry is a beta.
 bool shows_noise(const Array& alpha, u64 start, NoiseCheck& noise) {
   const auto entries = std::views::iota(start, start + alpha.shape().back());
   Number total = 0;
@@ -98,10 +97,11 @@ void Dirichlet::check(DType dtype) const {
   noise.require_some();
   const Number sum = alpha.is_array() ? alpha.array().greatest() * alpha.shape().back() : 0;
   if (const DType real = real_for(dtype); sum > greatest(real) / 4) {
-    throw InputError(fmt::format(
-        "the sum of alpha may be {:.3g}, which is beyond what {} can compute with; {}", sum,
-        dtype_text(real),
-        real == DType::f32 ? "use the dtype " + dtype_text(DType::f64) : "bring it nearer to 1"));
+    throw InputError(
+        fmt::format("the sum of alpha may be {:.3g}, which is beyond what {} can compute with; {}",
+                    sum, dtype_text(real),
+                    sum <= greatest(DType::f64) / 4 ? "use the dtype " + dtype_text(DType::f64)
+                                                    : "bring it nearer to 1"));
   }
 }
 
@@ -138,11 +138,11 @@ std::optional<Distribution> Dirichlet::resolve() const {
 
 /// The terms are drawn twice, for their sum and for their shares, so that none is stored.
 template <class Real>
-void Dirichlet::fill_in(const Row& row) const {
+void Dirichlet::fill_row(const Row& row) const {
   const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
-  // What the last addition rounded off, or many small terms would vanish beside a large one.
+  // Compensated summation, or many small terms would vanish beside a large one.
   Var<Real> lost(0, "lost");
   row.for_each(row.size(), [&](Value<u32> k) {
     const Term<Real> term = term_at(k);
@@ -163,8 +163,7 @@ void Dirichlet::fill_in(const Row& row) const {
   });
 }
 
-void Dirichlet::fill_row(const Row& row) const {
-  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
-}
+template void Dirichlet::fill_row<float>(const Row&) const;
+template void Dirichlet::fill_row<double>(const Row&) const;
 
 }  // namespace variate

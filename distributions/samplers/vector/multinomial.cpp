@@ -13,7 +13,7 @@ namespace {
 /// How far from 1 the probabilities may sum: a softmax in bf16 is nearly this far off.
 constexpr double slack = 0.01;
 
-/// Probabilities are whole multiples of this, so what is left of them is always exact.
+/// Probabilities are scaled by this to integers, so that the mass that is left is always exact.
 constexpr double whole_mass = 0x1p62;
 
 /// The most trials: what the dtype holds, and a binomial takes.
@@ -80,7 +80,7 @@ void Multinomial::check(DType dtype) const {
 }
 
 template <class Real>
-void Multinomial::fill_in(const Row& row) const {
+void Multinomial::fill_row(const Row& row) const {
   using Count = WordOf<Real>;
   const auto mass_at = [&](Value<u32> k) { return (pvals[k].fraction() >> 1).named("mass"); };
   const auto least_sum = static_cast<u64>(whole_mass * (1 - 1.001 * slack));
@@ -109,8 +109,7 @@ void Multinomial::fill_in(const Row& row) const {
   });
 }
 
-void Multinomial::fill_row(const Row& row) const {
-  real_for(row.dtype()) == DType::f64 ? fill_in<double>(row) : fill_in<float>(row);
-}
+template void Multinomial::fill_row<float>(const Row&) const;
+template void Multinomial::fill_row<double>(const Row&) const;
 
 }  // namespace variate
