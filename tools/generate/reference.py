@@ -98,7 +98,9 @@ def is_listed(cursor: Cursor) -> bool:
     if cursor.kind in CLASSES:
         is_distribution = any(child.spelling == "describe" for child in cursor.get_children())
         return bool(cursor.is_definition()) and not is_distribution
-    return cursor.kind in SHOWN and not declaration(cursor).endswith(("= delete", "= default"))
+    if cursor.kind not in SHOWN or cursor.is_default_method():
+        return False
+    return not declaration(cursor).endswith("= delete")
 
 
 def members(scope: Cursor) -> Iterator[Cursor]:

@@ -12,7 +12,7 @@ struct Power {
   static Description describe() {
     return {.name = "power",
             .params = {{"a", &Power::a, range::positive_or_infinite, "the CDF's exponent"}},
-            .summary = "shares whose CDF is x^a, as that of the greatest of a uniforms is",
+            .summary = "values from 0 to 1 whose CDF is x^a",
             .support = "[0, 1]; the ends only by rounding",
             .method = "the inverse CDF of one word",
             .example = "a=3"};
