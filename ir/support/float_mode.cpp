@@ -12,6 +12,7 @@ namespace {
 
 /// The x87 unit's exception flags, and the bits that sum them up.
 constexpr unsigned short x87_flags = 0x80ff;
+constexpr unsigned short x87_default = 0x37f;
 
 unsigned short x87_status() {
   unsigned short status = 0;
@@ -39,9 +40,12 @@ void restore_x87_status(unsigned short status) {
 // This runs on every launch, and <cfenv> saves the x87 unit's whole state, which is far slower.
 // That unit's control word still counts, since it rounds `long double`.
 DefaultFloatMode::DefaultFloatMode() : saved_(_mm_getcsr()), saved_x87_status_(x87_status()) {
-  const unsigned short x87_default = 0x37f;
-  asm volatile("fnstcw %0; fldcw %1" : "=m"(saved_x87_) : "m"(x87_default) : "memory");
-  _mm_setcsr(_MM_MASK_MASK);
+  asm volatile("fnstcw %0" : "=m"(saved_x87_) : : "memory");
+  // Writing a control register is slow, and the mode is nearly always the default already.
+  if (saved_x87_ != x87_default || (saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) {
+    asm volatile("fldcw %0" : : "m"(x87_default) : "memory");
+    _mm_setcsr(_MM_MASK_MASK);
+  }
 }
 
 DefaultFloatMode::~DefaultFloatMode() {

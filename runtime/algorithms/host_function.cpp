@@ -40,7 +40,6 @@ HostFunction::HostFunction(std::string name, std::vector<DType> inputs, Body bod
       bytecode_(*program_) {}
 
 u64 HostFunction::operator()(std::span<const u64> inputs) const {
-  const ir::DefaultFloatMode float_mode;
   return bytecode_.run(inputs, per_thread<HostFunction, std::vector<u64>>());
 }
 

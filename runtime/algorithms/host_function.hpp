@@ -31,6 +31,7 @@ class HostFunction {
   /// A kernel with a parameter for each input, which stores the result in one more.
   const ir::Program& program() const { return *program_; }
 
+  /// The caller must hold a DefaultFloatMode, which would cost more here than the call does.
   u64 operator()(std::span<const u64> inputs) const;
 
   /// Runs on `count` sets of inputs, a chunk at a time. It interprets until that has cost about as
