@@ -95,7 +95,7 @@ class Printer {
 
   std::string saturated(DType to, const std::string& x) const {
     const u64 most = ir::all_ones(to) >> (is_signed(to) ? 1 : 0);
-    const double end = std::ldexp(1.0, std::bit_width(most));
+    const double end = std::ldexp(1.0, static_cast<int>(std::bit_width(most)));
     return fmt::format("{0} >= {1} ? {2} : {0} > {3} ? {4} : {5}", x, real(end), integer(to, most),
                        real(is_signed(to) ? -end : 0), convert(to, x),
                        integer(to, ir::all_ones(to) - most));

@@ -33,6 +33,7 @@ class Bytecode::Compiler {
     for (const ValueId id : region) {
       const Instruction& instruction = function_[id];
       std::vector<Slots> operands;
+      operands.reserve(instruction.operands.size());
       for (const ValueId operand : instruction.operands) {
         operands.push_back(values_[operand]);
       }

@@ -77,7 +77,8 @@ void HostFunction::map(u64 count, const Read& read, const Take& take) const {
 }
 
 const LinkedImage* HostFunction::compiled_for(u64 count) const {
-  if ((steps_mapped_ += count * bytecode_.size()) < steps_worth_a_compile || is_bundle_in_use()) {
+  steps_mapped_ += count * bytecode_.size();
+  if (steps_mapped_ < steps_worth_a_compile || is_bundle_in_use()) {
     return nullptr;
   }
   std::call_once(compile_once_, [&] {

@@ -117,6 +117,7 @@ TEST_CASE("a prepared choice keeps its scratch memory, and threads that share it
     }
   };
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (u64 stream = 0; stream < 4; ++stream) {
     threads.emplace_back(work, stream);
   }

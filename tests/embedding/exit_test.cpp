@@ -41,7 +41,9 @@ std::string error_of_new_kernel(const Device& device) {
 }
 
 TEST_CASE("a static destructor may use all that the program did") {
-  if (!is_alone()) {
+  // The second process finds its kernels in the cache, so it has compiled nothing by its exit.
+  const bool is_first = is_alone();
+  if (!is_first && !is_alone()) {
     return;
   }
   static std::vector<double> expected;

@@ -44,8 +44,7 @@ class GpuHost {
   template <class... Arguments>
   void call(const std::string& name, Arguments... arguments) const {
     const std::string full = (platform_ == Platform::cuda ? "cu" : "hip") + name;
-    api_.check(library_.get<runtime::stream_gpu::Result(Arguments...)>(full.c_str())(arguments...),
-               full);
+    api_.check(library_.get<runtime::stream_gpu::Result(Arguments...)>(full)(arguments...), full);
   }
 
  private:

@@ -52,6 +52,7 @@ std::atomic<bool> has_shut_down = false;
 }  // namespace
 
 Api::Api(SharedLibrary loaded) : library(std::move(loaded)), version(checked_version(library)) {
+  const Use use;  // Loading makes statics too, and every kernel may then come from the cache.
   // If this LLVM was built without x86, the first compile says so.
   for (const std::string part : {"TargetInfo", "Target", "TargetMC", "AsmPrinter"}) {
     if (auto* initialize = library.find<void()>("LLVMInitializeX86" + part)) {
