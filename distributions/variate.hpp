@@ -14,6 +14,7 @@
 #include "variate/distributions/params/weights.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/core/half.hpp"
+#include "variate/runtime/algorithms/algorithms.hpp"
 #include "variate/runtime/compile/emit.hpp"
 #include "variate/runtime/core/guest.hpp"
 #include "variate/runtime/core/tensor.hpp"

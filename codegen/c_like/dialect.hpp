@@ -33,6 +33,8 @@ struct Array {
   /// The elements of a shared array.
   u32 size = 0;
   bool is_uniform = false;
+  /// For one access of a line: see `Instruction::is_aligned`.
+  bool is_aligned = false;
 };
 
 /// The identifiers of all that a body can refer to, each list in the order of the IR's.
@@ -60,7 +62,7 @@ class Dialect {
 
   virtual Expression literal(DType dtype, u64 bits, Radix radix) const = 0;
   /// Any instruction that needs no name but its operands': an index of the grid, a scalar
-  /// operation, a select, or a line made or taken apart. `operand` is the first operand's dtype.
+  /// or subgroup operation, a select, or a line made or taken apart. `operand` is the first operand's dtype.
   virtual Expression operation(const ir::Instruction& instruction, DType operand,
                                std::span<const Expression> operands) const = 0;
   /// A spelling of a * b that shares its work with mul_hi(a, b), if the plain one would not.
@@ -77,7 +79,7 @@ class Dialect {
                             const Expression& index) const = 0;
   virtual Expression load(Type type, const Array& array, const Expression& index) const = 0;
   /// Yields the old value. The operands are the index, the value, and perhaps the expected value.
-  virtual Expression atomic(Atomic operation, const Array& array,
+  virtual Expression atomic(Atomic operation, DType dtype, const Array& array,
                             std::span<const Expression> operands) const = 0;
 
   // Whole statements.

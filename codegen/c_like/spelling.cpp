@@ -3,7 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "variate/codegen/c_like/bounds.hpp"
 #include "variate/codegen/c_like/inlining.hpp"
 #include "variate/codegen/c_like/value_names.hpp"
 
@@ -55,7 +54,7 @@ Spelling::Spelling(const ir::Program& program, const ir::Function& function, con
       scope_(scope),
       dialect_(dialect),
       mul_hi_operands_(operands_of_mul_hi(function)),
-      bounds_(upper_bounds(function)),
+      known_(ir::known_bits(function)),
       hints_(suggest_names(program, function)),
       identifiers_(function.instructions.size()),
       inlined_(function.instructions.size()) {
@@ -85,14 +84,17 @@ Expression Spelling::negation(ValueId id) const {
   return prefix("!", use(id));
 }
 
-const Array& Spelling::array_of(const Instruction& access) const {
-  return (ir::uses_shared_array(access.op) ? scope_.shared : scope_.parameters)[access.immediate];
+Array Spelling::array_of(const Instruction& access) const {
+  Array array =
+      (ir::uses_shared_array(access.op) ? scope_.shared : scope_.parameters)[access.immediate];
+  array.is_aligned = access.is_aligned;
+  return array;
 }
 
 Expression Spelling::operand(ValueId id, Op user) const {
   const Instruction& value = function_[id];
   Expression expression = inlined_[id] && value.op == Op::constant ? literal(value, user) : use(id);
-  expression.at_most = bounds_[id];
+  expression.at_most = known_[id].at_most;
   expression.width = value.type.width;
   return expression;
 }
@@ -114,6 +116,7 @@ Expression Spelling::spell(const Instruction& instruction) const {
     case OpKind::arithmetic:
     case OpKind::comparison:
     case OpKind::conversion:
+    case OpKind::subgroup:
     case OpKind::select:
     case OpKind::make_line:
     case OpKind::extract:
@@ -135,7 +138,7 @@ Expression Spelling::spell(const Instruction& instruction) const {
     case OpKind::store:
       return {dialect_.store(function_[instruction.operands[1]].type, array_of(instruction), x[0],
                              x[1])};
-    case OpKind::atomic: return dialect_.atomic(instruction.atomic, array_of(instruction), x);
+    case OpKind::atomic: return dialect_.atomic(instruction.atomic, instruction.type.scalar, array_of(instruction), x);
     case OpKind::barrier: return {dialect_.barrier()};
     case OpKind::control: return {"break;"};
   }
@@ -160,7 +163,7 @@ Expression Spelling::spell_call(u64 number, Operands arguments) const {
       return *native;
     }
   }
-  return invoke(scope_.functions[number], arguments);
+  return invoke(callee.is_intrinsic ? callee.name : scope_.functions[number], arguments);
 }
 
 Expression Spelling::literal(const Instruction& constant, Op user) const {

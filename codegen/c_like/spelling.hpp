@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "variate/codegen/c_like/dialect.hpp"
+#include "variate/ir/core/known_bits.hpp"
 
 namespace variate::codegen {
 
@@ -30,7 +31,7 @@ class Spelling {
   using Operands = std::span<const Expression>;
 
   Expression operand(ir::ValueId id, ir::Op user) const;
-  const Array& array_of(const ir::Instruction& access) const;
+  Array array_of(const ir::Instruction& access) const;
   Expression spell_mul(const ir::Instruction& mul, Operands factors) const;
   Expression spell_call(u64 number, Operands arguments) const;
   Expression literal(const ir::Instruction& constant, ir::Op user) const;
@@ -42,7 +43,7 @@ class Spelling {
   const Scope& scope_;
   const Dialect& dialect_;
   std::set<std::vector<ir::ValueId>> mul_hi_operands_;
-  std::vector<u64> bounds_;
+  std::vector<ir::KnownBits> known_;
   std::vector<std::string> hints_;
   std::vector<std::string> identifiers_;
   std::vector<bool> inlined_;

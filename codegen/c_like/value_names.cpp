@@ -35,7 +35,8 @@ Pattern pattern_for(Op op) {
       {Op::popcount, {"ones", "ones"}},       {Op::select, {"chosen", "chosen"}},
       {Op::make_line, {"line", "line"}},      {Op::lookup, {"row", "row"}},
       {Op::read, {"old_{}", "old"}},          {Op::local, {"state", "state"}},
-      {Op::atomic, {"previous", "previous"}}, {Op::atomic_shared, {"previous", "previous"}},
+      {Op::shuffle, {"other_{}", "other"}}, {Op::ballot, {"votes", "votes"}},
+{Op::atomic, {"previous", "previous"}}, {Op::atomic_shared, {"previous", "previous"}},
   };
   return patterns.contains(op) ? patterns.at(op) : Pattern{"value", "value"};
 }

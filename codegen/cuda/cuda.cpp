@@ -4,13 +4,13 @@
 
 #include "variate/codegen/cuda/constant_pool.hpp"
 #include "variate/codegen/cuda/dialect.hpp"
+#include "variate/codegen/cuda/pack_halves.hpp"
 #include "variate/codegen/legalize/legalize.hpp"
 
 namespace variate::codegen {
 namespace {
 
-/// CUDA lacks nothing.
-constexpr Capabilities capabilities;
+constexpr Capabilities capabilities{.has_shared_lines = false};
 
 /// For code that is compiled with a user's flags. No flag contracts or approximates these
 /// intrinsics.
@@ -45,7 +45,7 @@ class PoolingDialect final : public CudaDialect {
 }  // namespace
 
 KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
-  const ir::Program legal = legalize(program, capabilities).program;
+  const ir::Program legal = cuda::pack_halves(legalize(program, capabilities).program);
   if (const std::optional<ir::Program> pooled = cuda::pool_constants(legal)) {
     return print_c_like(*pooled, PoolingDialect(), tags);
   }

@@ -96,16 +96,24 @@ Expression CudaDialect::load(Type type, const Array& array, const Expression& in
   if (!type.is_line()) {
     return element(array, index);
   }
-  return invoke(cuda::line_loader(type), {prefix("&", element(array, index))});
+  return invoke(cuda::line_loader(type, array.is_aligned), {prefix("&", element(array, index))});
 }
 
-Expression CudaDialect::atomic(Atomic operation, const Array& array,
+Expression CudaDialect::atomic(Atomic operation, DType dtype, const Array& array,
                                std::span<const Expression> operands) const {
-  const Expression address = prefix("&", element(array, operands[0]));
+  std::vector<Expression> arguments = {prefix("&", element(array, operands[0]))};
   if (operation == Atomic::compare_exchange) {
-    return invoke(atomic_function(operation), {address, operands[2], operands[1]});
+    arguments.push_back(operands[2]);
   }
-  return invoke(atomic_function(operation), {address, operands[1]});
+  arguments.push_back(operands[1]);
+  // CUDA has the others only for unsigned 64-bit integers.
+  if (dtype != DType::i64 || operation == Atomic::min || operation == Atomic::max) {
+    return invoke(atomic_function(operation), arguments);
+  }
+  for (Expression& argument : arguments) {
+    argument = invoke(&argument == arguments.data() ? "reinterpret_cast<u64*>" : "u64", {argument});
+  }
+  return invoke("i64", {invoke(atomic_function(operation), arguments)});
 }
 
 std::string CudaDialect::store(Type type, const Array& array, const Expression& index,
@@ -113,7 +121,7 @@ std::string CudaDialect::store(Type type, const Array& array, const Expression& 
   if (!type.is_line()) {
     return assignment(element(array, index), value);
   }
-  return invoke(cuda::line_storer(type), {prefix("&", element(array, index)), value}).text + ";";
+  return invoke(cuda::line_storer(type, array.is_aligned), {prefix("&", element(array, index)), value}).text + ";";
 }
 
 std::string CudaDialect::declare_value(Type type, const std::string& name,
@@ -187,7 +195,8 @@ std::optional<Definition> CudaDialect::table(const ir::Table& table,
 }
 
 std::string CudaDialect::shared_array(const Array& array, DType dtype) const {
-  return fmt::format("__shared__ {} {}[{}];\n", type_name({dtype}), array.name, array.size);
+  // With this alignment the compiler joins the elements of a line into one access.
+  return fmt::format("alignas(16) __shared__ {} {}[{}];\n", type_name({dtype}), array.name, array.size);
 }
 
 std::string CudaDialect::usage(const ir::Program& program) const {

@@ -18,7 +18,7 @@ class CudaDialect : public Dialect {
   Expression lookup(const ir::Table& table, const std::string& name,
                     const Expression& index) const override;
   Expression load(Type type, const Array& array, const Expression& index) const override;
-  Expression atomic(Atomic operation, const Array& array,
+  Expression atomic(Atomic operation, DType dtype, const Array& array,
                     std::span<const Expression> operands) const override;
   std::string store(Type type, const Array& array, const Expression& index,
                     const Expression& value) const override;

@@ -11,9 +11,11 @@ namespace variate::codegen::cuda {
 /// The helpers that move a line to and from a buffer several words at a time.
 std::vector<Definition> wide_access_definitions();
 
-/// The helpers with the widest accesses that divide a line of this type. At an address that is not
-/// aligned for them, they move one element at a time.
-std::string line_loader(Type type);
-std::string line_storer(Type type);
+std::string wide_access_name(std::string_view verb, int bytes, bool is_aligned);
+
+/// The helpers with the widest accesses that divide a line of this type. Unless the address is known
+/// to be aligned, they test it, and move one element at a time if it is not.
+std::string line_loader(Type type, bool is_aligned);
+std::string line_storer(Type type, bool is_aligned);
 
 }  // namespace variate::codegen::cuda

@@ -59,7 +59,7 @@ Expression literal(DType dtype, u64 bits, Radix radix) {
     return number(dtype == DType::f32 ? real_digits(ir::from_bits<float>(bits)) + "f"
                                       : real_digits(ir::from_bits<double>(bits)));
   }
-  const Expression integer = integer_literal(dtype, bits, is_half(dtype) ? Radix::hex : radix);
+  const Expression integer = integer_literal(dtype, bits, is_narrow_float(dtype) ? Radix::hex : radix);
   return size_of(dtype) < 4 ? invoke(type_name({dtype}), {integer}) : integer;
 }
 

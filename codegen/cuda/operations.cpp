@@ -198,6 +198,9 @@ Expression CudaDialect::operation(const ir::Instruction& instruction, DType oper
   if (op == Op::workgroup_index || op == Op::local_index) {
     return {op == Op::local_index ? "threadIdx.x" : "blockIdx.x"};
   }
+  if (ir::info(op).kind == ir::OpKind::subgroup) {
+    return invoke(fmt::format("{}<{}>", ir::info(op).name, instruction.immediate), operands);
+  }
   if (op == Op::make_line) {
     return {type_name(type) + "{" + comma_list(operands) + "}"};
   }

@@ -52,6 +52,8 @@ void add_types(Prelude& prelude) {
   alias("u64", "unsigned long long");
   alias("f16", "unsigned short");
   alias("bf16", "unsigned short");
+  alias("e4m3", "unsigned char");
+  alias("e5m2", "unsigned char");
 }
 
 void add_arithmetic(Prelude& prelude) {

@@ -104,6 +104,50 @@ __device__ inline bf16 f32_to_bf16(float x) {
 )");
 }
 
+/// Instructions on two halves in one word. pack_halves.cpp calls them.
+void add_pair_operations(Prelude& prelude, DType half) {
+  const std::string_view type = name_of(half);
+  const std::string round = fmt::format("round_{}_pair", type);
+  prelude.push_back({round, fmt::format(R"(__device__ inline u32 {0}(float low, float high) {{
+#if __CUDA_ARCH__ >= 800
+  u32 pair;
+  asm("cvt.rn.{1}x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+#else
+  return f32_to_{1}(low) | u32(f32_to_{1}(high)) << 16;
+#endif
+}}
+)",
+                                        round, type)});
+  for (const auto& [op, symbol] : {std::pair("add", '+'), std::pair("sub", '-'), std::pair("mul", '*')}) {
+    const std::string name = fmt::format("{}_{}_pairs", op, type);
+    prelude.push_back({name, fmt::format(R"(__device__ inline u32 {0}(u32 a, u32 b) {{
+#if __CUDA_ARCH__ >= {4}
+  u32 pair;
+  asm("{1}.rn.{2}x2 %0, %1, %2;" : "=r"(pair) : "r"(a), "r"(b));
+  return pair;
+#else
+  return {5}({2}_to_f32(a) {3} {2}_to_f32(b), {2}_to_f32(a >> 16) {3} {2}_to_f32(b >> 16));
+#endif
+}}
+)",
+                                         name, op, type, symbol, half == DType::f16 ? 530 : 900, round)});
+  }
+}
+
+void add_subgroups(Prelude& prelude) {
+  add(prelude, "shuffle", R"(
+template <int Width>
+__device__ __forceinline__ u32 shuffle(u32 x, u32 lane) { return __shfl_sync(~0u, x, lane, Width); }
+)");
+  add(prelude, "ballot", R"(
+template <int Width>
+__device__ __forceinline__ u32 ballot(bool vote) {
+  return __ballot_sync(~0u, vote) >> (threadIdx.x & (32 - Width)) & (~0u >> (32 - Width));
+}
+)");
+}
+
 Prelude make_prelude() {
   Prelude intrinsics;
   for (const DType narrow : {DType::i8, DType::u8, DType::i16, DType::u16}) {
@@ -117,6 +161,9 @@ Prelude make_prelude() {
     add_saturating_conversion(intrinsics, DType::f64, integer);
   }
   add_half_conversions(intrinsics);
+  add_pair_operations(intrinsics, DType::f16);
+  add_pair_operations(intrinsics, DType::bf16);
+  add_subgroups(intrinsics);
   Prelude prelude = portable_prelude(intrinsics);
   std::ranges::move(wide_access_definitions(), std::back_inserter(prelude));
   return prelude;

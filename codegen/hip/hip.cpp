@@ -84,7 +84,7 @@ class HipDialect final : public CudaDialect {
 
 /// f16 and bf16 are converted in integer code, since the compiler may merge a conversion with the
 /// arithmetic beside it, whatever it is told about contraction.
-constexpr Capabilities capabilities{.has_f16_conversion = false, .has_bf16_conversion = false};
+constexpr Capabilities capabilities{.has_f16_conversion = false, .has_bf16_conversion = false, .has_shared_lines = false};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/codegen/cuda/lines.hpp"
 #include "variate/codegen/cuda/literals.hpp"
 #include "variate/codegen/cuda/portable.hpp"
 #include "variate/ir/core/bits.hpp"
@@ -125,20 +126,44 @@ void add_wide_access(Prelude& prelude, int bytes) {
   constexpr const char* type =
       "typedef u32 Bytes{0} __attribute__((vector_size({0}), aligned(1), may_alias));\n";
   constexpr const char* load = R"(template <int N, class T>
-__device__ __forceinline__ Line<T, N> load_{0}_bytes(const T* from) {{
+__device__ __forceinline__ Line<T, N> {1}(const T* from) {{
   Line<T, N> line;
   for (int k = 0; k < sizeof line / {0}; ++k) ((Bytes{0}*)&line)[k] = ((const Bytes{0}*)from)[k];
   return line;
 }}
 )";
   constexpr const char* store = R"(template <class T, int N>
-__device__ __forceinline__ void store_{0}_bytes(T* to, Line<T, N> line) {{
+__device__ __forceinline__ void {1}(T* to, Line<T, N> line) {{
   for (int k = 0; k < sizeof line / {0}; ++k) ((Bytes{0}*)to)[k] = ((const Bytes{0}*)&line)[k];
 }}
 )";
   prelude.push_back({fmt::format("Bytes{}", bytes), fmt::format(type, bytes)});
-  prelude.push_back({fmt::format("load_{}_bytes", bytes), fmt::format(load, bytes)});
-  prelude.push_back({fmt::format("store_{}_bytes", bytes), fmt::format(store, bytes)});
+  for (const bool is_aligned : {false, true}) {
+    const std::string loader = cuda::wide_access_name("load", bytes, is_aligned);
+    const std::string storer = cuda::wide_access_name("store", bytes, is_aligned);
+    prelude.push_back({loader, fmt::format(load, bytes, loader)});
+    prelude.push_back({storer, fmt::format(store, bytes, storer)});
+  }
+}
+
+/// A wavefront has 32 or 64 lanes, so it holds whole subgroups.
+void add_subgroups(Prelude& prelude) {
+  define(prelude, "u32", "wavefront_lane", "",
+         "__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))");
+  cuda::add(prelude, "shuffle", R"(
+template <int Width>
+__device__ __forceinline__ u32 shuffle(u32 x, u32 lane) {
+  return __builtin_amdgcn_ds_bpermute(((wavefront_lane() & -Width) + lane % Width) * 4, x);
+}
+)");
+  cuda::add(prelude, "ballot", R"(
+template <int Width>
+__device__ __forceinline__ u32 ballot(bool vote) {
+  constexpr int not_equal = 33;
+  const u64 votes = __builtin_amdgcn_uicmp(vote, 0, not_equal);
+  return u32(votes >> (wavefront_lane() & -Width)) & (~0u >> (32 - Width));
+}
+)");
 }
 
 Prelude make_prelude() {
@@ -153,6 +178,7 @@ Prelude make_prelude() {
     add_saturating_conversion(intrinsics, DType::f64, integer);
   }
   add_synchronisation(intrinsics);
+  add_subgroups(intrinsics);
   Prelude prelude = cuda::portable_prelude(intrinsics);
   for (const int bytes : {4, 8, 16}) {
     add_wide_access(prelude, bytes);

@@ -2,6 +2,7 @@
 
 #include "variate/codegen/legalize/emulation/half.hpp"
 #include "variate/codegen/legalize/emulation/soft_float.hpp"
+#include "variate/codegen/legalize/narrow_indices.hpp"
 #include "variate/codegen/legalize/passes.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/passes/observer.hpp"
@@ -10,20 +11,29 @@ namespace variate::codegen {
 namespace {
 
 std::optional<AnyValue> replace_conversion(const Capabilities& target, DType to, AnyValue x) {
-  const DType from = x.type().scalar;
-  if (!target.has_f16_conversion && to == DType::f16) {
-    return bit_cast(to, round_to_f16(Value<float>(x)));
+  const auto is_lacking = [&](DType dtype) {
+    return is_fp8(dtype) || (dtype == DType::f16 && !target.has_f16_conversion) ||
+           (dtype == DType::bf16 && !target.has_bf16_conversion);
+  };
+  if (is_lacking(to)) {
+    return round_to_narrow(to, Value<float>(x));
   }
-  if (!target.has_f16_conversion && from == DType::f16) {
-    return widen_f16(bit_cast<u16>(x)).any();
-  }
-  if (!target.has_bf16_conversion && to == DType::bf16) {
-    return bit_cast(to, round_to_bf16(Value<float>(x)));
-  }
-  if (!target.has_bf16_conversion && from == DType::bf16) {
-    return widen_bf16(bit_cast<u16>(x)).any();
-  }
-  return std::nullopt;
+  return is_lacking(x.type().scalar) ? std::optional(widen_narrow(x).any()) : std::nullopt;
+}
+
+bool is_subgroup_operation(const ir::Instruction& instruction) {
+  return ir::info(instruction.op).kind == ir::OpKind::subgroup;
+}
+
+bool is_float_atomic(const ir::Instruction& instruction) {
+  return ir::info(instruction.op).kind == ir::OpKind::atomic && is_float(instruction.type.scalar);
+}
+
+bool has_shared_line(const ir::Function& kernel) {
+  return std::ranges::any_of(kernel.instructions, [&](const ir::Instruction& each) {
+    return (each.op == ir::Op::load_shared && each.type.is_line()) ||
+           (each.op == ir::Op::store_shared && kernel[each.operands[1]].type.is_line());
+  });
 }
 
 ir::Program emulate_instructions(const ir::Program& program, const Capabilities& target) {
@@ -57,9 +67,16 @@ LegalProgram legalize(const ir::Program& program, const Capabilities& target,
                                  ? FloatFaults{.saturation = target.float_faults.saturation}
                                  : target.float_faults;
   const bool lacks_instructions =
-      !target.has_f16_conversion || !target.has_bf16_conversion || !target.has_f32_fma;
+      !target.has_f16_conversion || !target.has_bf16_conversion || !target.has_f32_fma ||
+      program.contains([](const ir::Instruction& each) { return is_fp8(each.type.scalar); });
   const bool has_faults = target.float_faults != FloatFaults{};
 
+  run_if(!target.has_subgroups && program.contains(is_subgroup_operation), "emulate_subgroups",
+         emulate_subgroups);
+  run_if(!target.has_float_atomics && program.contains(is_float_atomic), "emulate_float_atomics",
+         emulate_float_atomics);
+  run_if(!target.has_shared_lines && has_shared_line(program.kernel), "split_shared_lines",
+         split_shared_lines);
   // Either order of emulate_instructions and the next two is right, and only the text differs.
   run_if(lacks_instructions && target.has_typed_memory, "emulate_instructions",
          emulate_instructions, target);
@@ -71,6 +88,9 @@ LegalProgram legalize(const ir::Program& program, const Capabilities& target,
     result.program = ir::after_pass("address_by_words", std::move(result.program));
   }
   run_if(!target.has_narrow_values, "widen_narrow_values", widen_narrow_values);
+  // A fill's walk has made its own indices as narrow as they can be.
+  run_if(!target.has_wide_integers && program.specializes, "narrow_indices", narrow_indices,
+         Narrowing{});
   run_if(!target.has_wide_integers, "split_wide_integers", split_wide_integers);
   run_if(!target.has_mul_hi, "split_mul_hi", split_mul_hi);
   run_if(!target.has_total_operations, "expand_to_basic_operations", expand_to_basic_operations);

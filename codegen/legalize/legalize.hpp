@@ -8,6 +8,7 @@ namespace variate::codegen {
 /// What a target and its printer can do. Anything that is missing is emulated with the same
 /// results, so a target may claim less than it has.
 struct Capabilities {
+  /// No target is asked to convert an fp8.
   bool has_f16_conversion = true;
   bool has_bf16_conversion = true;
   /// Without it, an f32 fma is computed in f64, in fast math too.
@@ -25,6 +26,9 @@ struct Capabilities {
   /// Whether reaching a barrier may depend on a plain load of shared memory.
   bool has_uniform_shared_loads = true;
   bool has_calls = true;
+  bool has_subgroups = true;
+  bool has_float_atomics = true;
+  bool has_shared_lines = true;
 };
 
 /// Runs the passes that rewrite what the target lacks. `placement` matters only where it has no

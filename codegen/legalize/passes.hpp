@@ -5,6 +5,15 @@
 // The passes that `legalize` picks from. Each may write operations that later ones replace.
 namespace variate::codegen {
 
+/// Exchanges the values of each shuffle and ballot through shared memory, at one barrier each.
+ir::Program emulate_subgroups(const ir::Program& program);
+
+/// Holds every array of a float type that has an atomic as integers, and adds by compare-exchange.
+ir::Program emulate_float_atomics(const ir::Program& program);
+
+/// Loads and stores each line of shared memory element by element.
+ir::Program split_shared_lines(const ir::Program& program);
+
 /// Replaces inexact fmas, divisions, square roots and conversions by correctly rounded ones.
 ir::Program correct_rounding(const ir::Program& program, const FloatFaults& faults);
 

@@ -9,17 +9,15 @@
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/front/table.hpp"
+#include "variate/ir/front/values.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::codegen {
 namespace {
 
 using ir::Op;
+using ir::words_in;
 using Part = WordSource::Part;
-
-int words_in(DType dtype) {
-  return size_of(dtype) == 8 ? 2 : 1;
-}
 
 AnyValue look_up(const ir::Table& table, AnyValue index) {
   const DType dtype = table.row.scalar;
@@ -65,11 +63,41 @@ AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const 
     return {};
   }
   access.type = {word_type(dtype)};
+  if (old.op == Op::atomic_shared) {
+    update_halves(old.atomic, x[1], [&](int half, AnyValue word) {
+      return builder.add(access, std::array{(first + half).any(), word});
+    });
+    return ir::constant(dtype, 0, {});
+  }
   std::vector<AnyValue> words(words_in(dtype));
   for (std::size_t part = 0; part < words.size(); ++part) {
     words[part] = builder.add(access, std::array{(first + part).any()});
   }
   return from_words(dtype, words);
+}
+
+bool is_wide_atomic(const ir::Instruction& instruction) {
+  return ir::info(instruction.op).kind == ir::OpKind::atomic && size_of(instruction.type.scalar) == 8;
+}
+
+/// Two atomics on the halves leave the right total, but what they return may be torn.
+void check_wide_atomics(const ir::Function& kernel) {
+  const auto refuse = [](const ir::Instruction& atomic) {
+    throw KernelError(atomic.where,
+                      "WebGPU has no 64-bit atomics, and emulates only an add, and, or and xor whose "
+                      "result is unused; use 32 bits, or another device");
+  };
+  for (const ir::Instruction& each : kernel.instructions) {
+    const std::array splits = {Atomic::add, Atomic::bit_and, Atomic::bit_or, Atomic::bit_xor};
+    if (is_wide_atomic(each) && std::ranges::count(splits, each.atomic) == 0) {
+      refuse(each);
+    }
+    for (const ir::ValueId operand : each.operands) {
+      if (is_wide_atomic(kernel[operand])) {
+        refuse(kernel[operand]);
+      }
+    }
+  }
 }
 
 /// Memory is bound for writing if any buffer in it is written, and what is loaded from such a
@@ -116,7 +144,7 @@ class WordAddresser {
     if (old.op == Op::buffer_size) {
       return declare(number, Part::size, DType::u64, "_size");
     }
-    if (old.op == Op::load_shared || old.op == Op::store_shared) {
+    if (ir::uses_shared_array(old.op) && (old.op != Op::atomic_shared || is_wide_atomic(old))) {
       return access_shared(old, old_.shared[number].dtype, x);
     }
     if (ir::uses_buffer(old.op)) {
@@ -182,6 +210,7 @@ class WordAddresser {
 }  // namespace
 
 LegalProgram address_by_words(const ir::Program& program, const Placement& placement) {
+  check_wide_atomics(program.kernel);
   for (const Placement::Region& region : placement.regions) {
     if (region.parameters.size() > 1) {
       check_barriers_with_sharing(program, region);

@@ -12,6 +12,9 @@ using ir::ValueId;
 /// Running this many instructions under an empty mask costs less than a mispredicted branch.
 constexpr std::size_t longest_unguarded_region = 8;
 
+/// A branch up to this long may be emitted twice, with and without a mask.
+constexpr std::size_t longest_copied_region = 600;
+
 /// The control-flow context of the code being emitted.
 struct Scope {
   Mask mask;
@@ -34,7 +37,7 @@ class ControlFlow {
       code_.limit_block_length();
       code_.attribute_to(kernel_[id].where);
       if (kernel_[id].op == Op::if_) {
-        emit_if(kernel_[id], scope);
+        emit_if(id, scope);
         if (divergence_.drops_lanes[id]) {
           drop_departed_lanes(scope);
         }
@@ -50,16 +53,41 @@ class ControlFlow {
   }
 
  private:
-  void emit_if(const Instruction& branch, const Scope& scope) {
+  void emit_if(ValueId id, const Scope& scope) {
+    const Instruction& branch = kernel_[id];
     const Value condition = values_.natural(branch.operands[0]);
-    if (condition.type.is_vector()) {
+    const auto emit_side = [&](int side) { emit_region(branch.regions[side], scope); };
+    if (!condition.type.is_vector()) {
+      code_.if_else(condition, [&] { emit_side(0); }, [&] { emit_side(1); });
+      return;
+    }
+    const auto emit_both = [&] {
       emit_masked(branch.regions[0], condition, scope);
       emit_masked(branch.regions[1], code_.invert(condition), scope);
+    };
+    // A guard against the end of an array holds for every lane in all batches but the last.
+    const bool is_guard = !scope.mask && !divergence_.drops_lanes[id] && gains_by_copy(id);
+    if (const auto all = is_guard ? values_.test_all_lanes(branch.operands[0], true) : std::nullopt) {
+      code_.if_else(*all, [&] { emit_side(0); }, emit_both);
     } else {
-      code_.if_else(
-          condition, [&] { emit_region(branch.regions[0], scope); },
-          [&] { emit_region(branch.regions[1], scope); });
+      emit_both();
     }
+  }
+
+  /// Whether the first side of a branch is short, and uses a buffer. Ids follow the code's order.
+  bool gains_by_copy(ValueId branch) const {
+    ValueId last = branch;
+    for (const ir::Region* region = kernel_[branch].regions.data(); !region->empty();) {
+      last = region->back();
+      const std::vector<ir::Region>& nested = kernel_[last].regions;
+      if (nested.empty()) {
+        break;
+      }
+      region = nested.back().empty() ? &nested.front() : &nested.back();
+    }
+    const std::span inside = std::span(kernel_.instructions).subspan(branch + 1, last - branch);
+    return inside.size() <= longest_copied_region &&
+           std::ranges::any_of(inside, ir::uses_buffer, &Instruction::op);
   }
 
   void emit_masked(const ir::Region& region, const Value& condition, Scope scope) {

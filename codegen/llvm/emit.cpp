@@ -1,5 +1,7 @@
 #include "variate/codegen/llvm/emit.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/codegen/legalize/legalize.hpp"
@@ -50,7 +52,9 @@ std::string notes_of(const ir::Program& program) {
 
 std::string emit(const ir::Program& source, const Target& cpu, ir::Tags tags,
                  const std::string& symbol) {
-  const Target target = fitted_to_rows(cpu, source);
+  Target target = fitted_to_rows(cpu, source);
+  // A subgroup then lies within one batch, however many registers that takes.
+  target.lanes = std::max(target.lanes, widest_subgroup(source.kernel));
   const ir::Program program = legalize(source, capabilities_of(target)).program;
   const ir::Divergence divergence = analyse_uniformity(program.kernel, target.lanes);
   LaneBuilder code(target);

@@ -11,7 +11,7 @@ Type LaneBuilder::register_type(DType dtype, int count) const {
 
 Type LaneBuilder::memory_type(DType dtype) {
   const int bits = 8 * size_of(dtype);
-  return is_float(dtype) && !is_half(dtype) ? Type::real(bits) : Type::integer(bits);
+  return is_float(dtype) && !is_narrow_float(dtype) ? Type::real(bits) : Type::integer(bits);
 }
 
 Value LaneBuilder::to_memory(DType dtype, const Value& value) {

@@ -13,7 +13,7 @@ using Mask = std::optional<Value>;
 
 /// A Builder that knows how Variate's types are held, alone or in a vector of lanes.
 ///
-/// f16 and bf16 are held as i16. A bool is an i1, and a vector of them is too where the CPU has
+/// Narrow floats are held as integers. A bool is an i1, and a vector of them is too where the CPU has
 /// mask registers. Elsewhere it is all zeros or all ones in 32 bits a lane, as comparisons leave
 /// it: LLVM would pack and unpack a vector of i1 at every branch.
 class LaneBuilder : public Builder {

@@ -39,7 +39,8 @@ std::vector<Value> MemoryAccess::load(const Place& place, const Mask& mask) {
   }
   // A guard against the end of a buffer leaves the mask full in all batches but the last.
   return code_.choose(
-      code_.all(*mask), [&] { return load_adjacent(place); }, [&] { return gather(place, mask); });
+      code_.all(*mask), [&] { return load_adjacent(place); },
+      [&] { return has_masked_access(place) ? load_masked(place, mask) : gather(place, mask); });
 }
 
 std::vector<Value> MemoryAccess::look_up(const Value& table, Type element, int width,
@@ -80,7 +81,7 @@ void MemoryAccess::store(const Place& place, const std::vector<Value>& columns, 
     store_some();
   } else if (!mask) {
     store_all();
-  } else if (code_.target().predicated && place.width == 1) {
+  } else if (has_masked_access(place)) {
     code_.if_else(code_.all(*mask), store_all, [&] {
       code_.void_intrinsic(
           fmt::format("masked.store.{}.p0", rows.type.suffix()),
@@ -129,6 +130,13 @@ std::vector<Value> MemoryAccess::load_scalars(const Value& address, Type element
 std::vector<Value> MemoryAccess::load_adjacent(const Place& place) {
   const Type rows = place.element.times(code_.lanes() * place.width);
   return rows_to_columns(code_, code_.load(rows, first_address(place)), place.width);
+}
+
+std::vector<Value> MemoryAccess::load_masked(const Place& place, const Mask& mask) {
+  const Type type = place.element.times(code_.lanes());
+  return {code_.intrinsic(
+      fmt::format("masked.load.{}.p0", type.suffix()), type,
+      {first_address(place), alignment(place.element), conditions(mask), constant(type, 0)})};
 }
 
 std::vector<Value> MemoryAccess::gather(const Place& place, const Mask& mask) {
@@ -230,6 +238,11 @@ void MemoryAccess::for_each_lane(const Mask& mask, const std::function<void(cons
 /// For lines, loading rows and transposing them beats a gather for each column.
 bool MemoryAccess::has_gather(Type element, int width) const {
   return code_.target().predicated && element.bits >= 32 && width == 1;
+}
+
+bool MemoryAccess::has_masked_access(const Place& place) const {
+  const bool has_avx_form = code_.target().vector_bits == 256 && place.element.bits >= 32;
+  return place.width == 1 && (code_.target().predicated || has_avx_form);
 }
 
 Value MemoryAccess::conditions(const Mask& mask) {

@@ -44,6 +44,7 @@ class MemoryAccess {
   Value first_address(const Place& place);
   std::vector<Value> load_scalars(const Value& address, Type element, int width);
   std::vector<Value> load_adjacent(const Place& place);
+  std::vector<Value> load_masked(const Place& place, const Mask& mask);
   std::vector<Value> gather(const Place& place, const Mask& mask);
   Value gather_in_hardware(const Value& addresses, Type element, const Mask& mask);
   std::vector<Value> row_addresses(const Value& table, const Value& byte_offsets);
@@ -53,6 +54,7 @@ class MemoryAccess {
   void for_each_lane(const Mask& mask, const std::function<void(const Value& lane)>& body);
 
   bool has_gather(Type element, int width) const;
+  bool has_masked_access(const Place& place) const;
   Value conditions(const Mask& mask);
   Value first_lane(const Value& lane_bits);
 

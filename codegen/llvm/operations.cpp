@@ -159,7 +159,7 @@ Value i64_to_f64_by_halves(Builder& code, const Value& x) {
   return code.binary("fadd", upper, code.bitcast(low, type));
 }
 
-/// bf16 is gone by now, and so is f16 where the CPU cannot convert it.
+/// bf16 and fp8 are gone by now, and so is f16 where the CPU cannot convert it.
 Value convert(LaneBuilder& code, DType to, DType from, const Value& x) {
   const Type type = code.register_type(to, x.type.count);
   const Type half = x.type.of(Type::real(16));
@@ -212,7 +212,8 @@ Value atomic_operation(LaneBuilder& code, const ir::Instruction& atomic, const V
   if (compares) {
     return code.compare_exchange(address, expected, operand);
   }
-  const std::string prefix = is_unsigned(dtype) && (op == Op::min || op == Op::max) ? "u" : "";
+  const bool needs_sign = is_unsigned(dtype) && (op == Op::min || op == Op::max);
+  const std::string prefix = is_float(dtype) ? "f" : needs_sign ? "u" : "";
   return code.atomic_update(op ? prefix + std::string(ir::info(*op).name) : "xchg", address,
                             operand);
 }

@@ -34,6 +34,11 @@ class AffineRules {
     if (op == Op::local_index) {
       return affine(dtype, 1, std::countr_zero(unsigned(lanes_)));
     }
+    if (ir::info(op).kind == ir::OpKind::subgroup) {
+      const bool fills_batch = instruction.immediate == static_cast<u64>(lanes_);
+      const bool is_same = op == Op::ballot || operand(instruction, 1).is_uniform();
+      return fills_batch && is_same ? Pattern{} : varying;
+    }
     const auto is_varying = [&](ValueId id) { return patterns_[id].is_varying; };
     if (!ir::is_scalar_operation(op) || !is_integer(dtype) ||
         std::ranges::any_of(instruction.operands, is_varying)) {

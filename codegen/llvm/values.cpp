@@ -40,6 +40,7 @@ ValueEmitter::ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Pr
       program_(program),
       kernel_(program.kernel),
       patterns_(patterns),
+      lane_constants_(program, code.lanes()),
       values_(kernel_.instructions.size()),
       buffers_(program.parameters.size()) {
   for (std::size_t k = 0; k < buffers_.size(); ++k) {
@@ -120,6 +121,9 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
     case OpKind::make_line: result = scalar_operands(id); break;
     case OpKind::extract: result = {values_[operands[0]].columns[instruction.immediate]}; break;
     case OpKind::lookup: result = look_up(instruction); break;
+    case OpKind::subgroup:
+      result = {instruction.op == Op::ballot ? ballot(instruction, mask) : shuffle(instruction, is_varying)};
+      break;
     case OpKind::read: result = read_local(operands[0]); break;
     case OpKind::load:
       result = from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
@@ -160,6 +164,12 @@ ValueEmitter::Columns ValueEmitter::scalar_operands(ValueId id) {
 
 Value ValueEmitter::compute(ValueId id) {
   const Instruction& instruction = kernel_[id];
+  if (const std::vector<u64> bits = lane_constants_.in_batch(id);
+      patterns_[id].is_varying && !bits.empty()) {
+    const DType dtype = instruction.type.scalar;
+    return vector_constant(code_.register_type(dtype, code_.lanes()),
+                           [&](int lane) { return dtype == DType::boolean ? -bits[lane] : bits[lane]; });
+  }
   values_[id].split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
   if (patterns_[id].is_varying && values_[id].split) {
     return unsplit(code_, *values_[id].split);
@@ -223,7 +233,7 @@ Split ValueEmitter::split_of(ValueId id) {
 }
 
 void ValueEmitter::declare_local(ValueId local, const Mask& mask) {
-  values_[local].mask = mask;
+  values_[local] = {.mask = mask};
   for (const Value& column : columns(kernel_[local].operands[0], patterns_[local].is_varying)) {
     values_[local].columns.push_back(code_.slot(column.type));
     code_.store(column, values_[local].columns.back());

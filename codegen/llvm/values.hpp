@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "variate/codegen/llvm/lane_constants.hpp"
 #include "variate/codegen/llvm/memory.hpp"
 #include "variate/codegen/llvm/multiply.hpp"
 
@@ -24,6 +25,9 @@ class ValueEmitter {
 
   /// A value that is not a line: a scalar if it is uniform, and otherwise a vector.
   Value natural(ir::ValueId id);
+
+  /// A scalar test that implies that a bool is `wanted` in every lane, where there is a cheap one.
+  std::optional<Value> test_all_lanes(ir::ValueId condition, bool wanted);
 
   /// Saves and restores a value or a local's contents, as scalars or vectors, across a barrier.
   std::vector<Value> contents(ir::ValueId id);
@@ -54,6 +58,12 @@ class ValueEmitter {
   bool is_upper_word_of_counter(ir::ValueId id) const;
   Split split_of(ir::ValueId id);
 
+  std::optional<Value> test_ends(const ir::Instruction& comparison, bool wanted);
+
+  Value shuffle(const ir::Instruction& instruction, bool is_varying);
+  Value ballot(const ir::Instruction& instruction, const Mask& mask);
+  Value subgroup_starts(int width) const;
+
   void declare_local(ir::ValueId local, const Mask& mask);
   Columns read_local(ir::ValueId local);
   void write_local(ir::ValueId local, ir::ValueId value, const Mask& mask);
@@ -69,6 +79,7 @@ class ValueEmitter {
   const ir::Program& program_;
   const ir::Function& kernel_;
   const std::vector<Pattern>& patterns_;
+  LaneConstants lane_constants_;
   std::vector<Emitted> values_;
   std::vector<Value> buffers_;
   std::vector<Value> shared_arrays_;

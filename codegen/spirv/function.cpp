@@ -126,6 +126,7 @@ class FunctionPrinter {
       case OpKind::call:
         operands.insert(operands.begin(), context_.functions[number]);
         return code_.value("OpFunctionCall", type, operands, name);
+      case OpKind::subgroup: throw InternalError("subgroups are emulated");
       case OpKind::read: return code_.value("OpLoad", type, operands, name);
       case OpKind::load:
         return is_shared ? code_.value("OpLoad", type, {shared(instruction)}, name)
@@ -235,6 +236,9 @@ class FunctionPrinter {
   Id print_atomic(const Instruction& instruction, const Words& operands) {
     const Id type = module_.type(instruction.type);
     const bool is_shared = instruction.op == Op::atomic_shared;
+    if (size_of(instruction.type.scalar) == 8) {
+      module_.require("Int64Atomics");
+    }
     const Id pointer = is_shared
                            ? shared(instruction)
                            : pointer_to(code_, place(instruction, instruction.type).address, type);
@@ -253,6 +257,7 @@ class FunctionPrinter {
     return {.address =
                 address_of(code_, addresses_[instruction.immediate], index, size_of(type.scalar)),
             .type = type,
+            .is_aligned = instruction.is_aligned,
             .is_volatile = has_barrier_ && access != Access::read};
   }
 

@@ -42,7 +42,7 @@ Id Module::type(Type type) {
   if (type.scalar == DType::boolean) {
     return declare("bool", "OpTypeBool");
   }
-  const bool is_real = is_float(type.scalar) && !is_half(type.scalar);
+  const bool is_real = is_float(type.scalar) && !is_narrow_float(type.scalar);
   const std::string_view kind = is_real ? "Float" : "Int";
   if (bits != 32) {
     require(fmt::format("{}{}", kind, bits));
@@ -73,7 +73,7 @@ Id Module::constant(DType dtype, u64 bits) {
     return bits != 0 ? declare("true", "OpConstantTrue " + scalar)
                      : declare("false", "OpConstantFalse " + scalar);
   }
-  if (!is_float(dtype) || is_half(dtype)) {
+  if (!is_float(dtype) || is_narrow_float(dtype)) {
     return declare(fmt::format("{}_{}", scalar, bits),
                    fmt::format("OpConstant {} {}", scalar, bits));
   }

@@ -18,11 +18,14 @@ Capabilities capabilities_of(const Target& target) {
       .special_values = !target.controls_f32.preserve_special_values ||
                         (target.has_f64 && !target.controls_f64.preserve_special_values),
       .saturation = true};
-  // Vulkan does not define the rounding to f16.
+  // Vulkan defines neither the rounding to f16, nor which invocations form a subgroup.
   return {.has_f16_conversion = false,
           .has_bf16_conversion = false,
           .float_faults = faults,
-          .has_total_operations = false};
+          .has_total_operations = false,
+.has_subgroups = false,
+.has_float_atomics = false,
+.has_shared_lines = false};
 }
 
 std::string comment(std::string text) {
@@ -97,11 +100,17 @@ Shader print_shader(const ir::Program& program, const Target& target, ir::Tags t
   functions += '\n' + print_function(context, lowered.kernel, entry);
 
   const std::string preamble = print_preamble(module, lowered, target, entry);
+  std::set<std::string> capabilities = module.capabilities();
+  if (lowered.contains([](const ir::Instruction& each) {
+        return each.op == ir::Op::atomic_shared && size_of(each.type.scalar) == 8;
+      })) {
+    capabilities.insert("SharedInt64Atomics");
+  }
   return {.text = fmt::format("{}\n{}\n{}{}", print_comments(lowered, resources), preamble,
                               module.text(), functions),
           .slots = resources.slots(),
           .tables = resources.table_bytes(),
-          .capabilities = module.capabilities()};
+          .capabilities = std::move(capabilities)};
 }
 
 }  // namespace variate::codegen::spirv

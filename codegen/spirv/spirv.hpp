@@ -48,7 +48,7 @@ struct Shader {
   std::vector<Slot> slots;
   /// What the slot of the tables must point at, aligned to 16 bytes.
   std::vector<std::byte> tables;
-  /// By their names in SPIR-V, as in "Float64".
+  /// By their names in SPIR-V, as in "Float64". "SharedInt64Atomics" is a feature of Vulkan alone.
   std::set<std::string> capabilities;
 };
 

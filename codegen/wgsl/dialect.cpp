@@ -126,7 +126,7 @@ class WgslDialect final : public Dialect {
     return array.is_atomic ? invoke("atomicLoad", {prefix("&", place)}) : place;
   }
 
-  Expression atomic(Atomic operation, const Array& array,
+  Expression atomic(Atomic operation, DType /*dtype*/, const Array& array,
                     std::span<const Expression> operands) const override {
     if (operation == Atomic::compare_exchange) {
       return invoke(compare_exchange_name(array), operands);

@@ -58,7 +58,10 @@ LegalProgram lower(const ir::Program& program, const WgslOptions& options) {
       .has_narrow_values = false,
       .has_wide_integers = false,
       .has_mul_hi = false,
-      .has_uniform_shared_loads = false};
+      .has_uniform_shared_loads = false,
+.has_subgroups = false,
+.has_float_atomics = false,
+.has_shared_lines = false};
   LegalProgram words = legalize(program, capabilities, options.placement);
   if (options.is_standalone) {
     words.program = wgsl::roll_rounds(words.program);

@@ -109,9 +109,10 @@ void LineSampler::find_uses() {
       owner = owner_of(KeyArg::declare(""), Value<u64>::declare(""), 0);
     }
     const auto checked_attempt = [&](const AnyDraws& draws) {
-      const Attempt result = family.trace(params, draws);
-      draws.check_result(result);
-      return result;
+      std::optional<Attempt> result;
+      ir::seal([&] { result.emplace(family.trace(params, draws)); });
+      draws.check_result(*result);
+      return *result;
     };
     const AnyDraws draws(dtype_, *engine_, false, word, owner);
     const Attempt first = checked_attempt(draws);

@@ -10,6 +10,7 @@
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/runtime/algorithms/elementwise/elementwise.hpp"
 
 namespace variate {
 namespace {
@@ -54,6 +55,11 @@ RandomStream::RandomStream(const std::vector<Value<u32>>& first_words, const Key
       words_left_(ir::declare_phase(Value<u32>(first_words.size()).any(), "rng_left", where)),
       blocks_(ir::declare_local(Value<u64>(0).any(), "rng_blocks", where)),
       draws_(ir::declare_local(Value<u64>(0).any(), "rng_draws", where)) {}
+
+RandomStream RandomStream::of_element(runtime::ElementReader& reader) {
+  const KeyArg key = KeyArg::of_element(reader);
+  return {key, reader.index()};
+}
 
 AnyValue RandomStream::next(DType dtype, const Distribution& distribution, SourceLine where,
                             const Expression& expression) {

@@ -36,6 +36,9 @@ class RandomStream {
   /// with the element's own words.
   explicit RandomStream(const AnyDraws& draws, SourceLine where = SourceLine::here());
 
+  /// Internal: the stream of one element of an Elementwise, whose number is the element's index.
+  static RandomStream of_element(runtime::ElementReader& reader);
+
   /// A copy would repeat the draws.
   RandomStream(const RandomStream&) = delete;
   RandomStream(RandomStream&&) noexcept = default;

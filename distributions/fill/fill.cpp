@@ -9,6 +9,7 @@
 #include "variate/distributions/fill/plan/reserved_scratch.hpp"
 #include "variate/distributions/fill/planner.hpp"
 #include "variate/distributions/model/broadcast.hpp"
+#include "variate/runtime/algorithms/walks/overlap.hpp"
 #include "variate/runtime/core/backend.hpp"
 
 namespace variate {
@@ -212,7 +213,7 @@ Tuning PreparedFill::tuning() const {
 
 void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
   if (out.buffer().device() != device_ || out.dtype() != dtype_ ||
-      !sampling::lies_as(out, shape_, strides_)) {
+      !runtime::lies_as(out, shape_, strides_)) {
     throw InputError(
         fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
                     shape_text(shape_), dtype_text(dtype_), device_.info().name));

@@ -72,7 +72,8 @@ KernelHeader header_for(const Engine& engine, const PlanKey& key, const Tuning& 
           .math = key.math,
           .notes = notes(key, engine, tuning),
           .where = {},
-          .allows_markers = key.family->is_built_in};
+          .allows_markers = key.family->is_built_in,
+.specializes = false};
 }
 
 runtime::ErrorReport report_for(const Family& family) {

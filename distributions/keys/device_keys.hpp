@@ -30,6 +30,11 @@ class DeviceKeys {
   AnyBuffer words_;
 };
 
+class MapInput;
+
+/// Internal: the inputs of an Elementwise that one key on the device stands for.
+void append_inputs(std::vector<MapInput>& all, const DeviceKeys& keys);
+
 namespace sampling {
 
 /// The keys as an argument for a buffer of u64, even if their tensor is of i64.

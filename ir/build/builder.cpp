@@ -17,14 +17,12 @@
 namespace variate::ir {
 namespace {
 
-// These stop a runaway trace while it is still cheap. They lie beyond ir/core/limits.hpp, to leave
+// This stops a runaway trace while it is still cheap. It lies beyond ir/core/limits.hpp, to leave
 // room for dead code and for what passes add.
 constexpr std::size_t max_instructions = 400'000;
-constexpr std::size_t max_depth = 64;
 
 thread_local Builder* innermost = nullptr;
 std::atomic<u64> last_owner = 0;
-std::atomic<u64> last_region = 0;
 
 bool same_value(const Instruction& a, const Instruction& b) {
   return std::tie(a.op, a.type, a.operands, a.immediate) ==
@@ -71,14 +69,6 @@ u64 intern(std::vector<Item>& items, const Item& item, Equal equal) {
   return items.size() - 1;
 }
 
-void check_nesting(std::size_t depth, SourceLine where) {
-  if (depth >= max_depth) {
-    throw KernelError(where, fmt::format("nested more than {} deep; flatten it, and write "
-                                         "recursion as a loop",
-                                         max_depth));
-  }
-}
-
 }  // namespace
 
 Builder::Builder(const Program& header)
@@ -89,7 +79,10 @@ Builder::Builder(const Program& header)
                .grid_parameter = header.grid_parameter,
                .grid_use = header.grid_use,
                .error_parameter = header.error_parameter,
+               .log_parameter = header.log_parameter,
+               .log_formats = header.log_formats,
                .math = header.math,
+               .specializes = header.specializes,
                .shared = header.shared},
       outer_(innermost) {
   open_frame(header.kernel);
@@ -105,10 +98,6 @@ Builder& Builder::current(SourceLine where) {
     throw KernelError(where, "no kernel is being traced; move this into a kernel's body");
   }
   return *innermost;
-}
-
-u64 Builder::regions_begun() {
-  return last_region.load(std::memory_order_relaxed);
 }
 
 void Builder::check_declared_inside(u64 begun) {
@@ -129,6 +118,11 @@ u64 Builder::add_parameter(Parameter parameter) {
 
 u64 Builder::add_shared(SharedArray array, SourceLine where) {
   program_.shared.push_back(std::move(array));
+  check_shared_bytes(where);
+  return program_.shared.size() - 1;
+}
+
+void Builder::check_shared_bytes(SourceLine where) const {
   u64 bytes = 0;
   for (const SharedArray& each : program_.shared) {
     bytes += u64{each.size} * size_of(each.dtype);
@@ -139,15 +133,38 @@ u64 Builder::add_shared(SharedArray array, SourceLine where) {
                                   "at most {}; use smaller tiles",
                                   bytes, max_shared_bytes));
   }
-  return program_.shared.size() - 1;
 }
 
-u64 Builder::scratch_array(DType dtype, SourceLine where) {
+u64 Builder::scratch_array(DType dtype, u32 size, SourceLine where) {
   if (!scratch_arrays_.contains(dtype)) {
-    const auto size = static_cast<u32>(program_.workgroup_size);
-    scratch_arrays_[dtype] = add_shared({"partial", dtype, size}, where);
+    scratch_arrays_[dtype] = add_shared({"partial", dtype}, where);
   }
+  SharedArray& array = program_.shared[scratch_arrays_[dtype]];
+  array.size = std::max(array.size, size);
+  check_shared_bytes(where);
   return scratch_arrays_[dtype];
+}
+
+void Builder::mark_tensor(std::size_t rank) {
+  const std::span own = std::span(program_.parameters).last(2 + 2 * rank);
+  for (std::size_t k = 0; k < own.size(); ++k) {
+    own[k].role = k < 2 + rank ? Role::extent : Role::stride;
+  }
+  own.front().role = Role::tensor;
+  if (rank > 0) {
+    own.back().role = Role::last_stride;
+  }
+}
+
+u64 Builder::add_log_format(LogFormat format, SourceLine where) {
+  if (frames_.size() > 1) {
+    throw KernelError(where, "a function is pure, so it cannot print; print in the kernel");
+  }
+  if (!program_.log_parameter) {
+    program_.log_parameter = add_parameter({"print_log", DType::u32, Access::read_write});
+  }
+  program_.log_formats.push_back(std::move(format));
+  return program_.log_formats.size() - 1;
 }
 
 void Builder::note_grid_use(GridUse use) {
@@ -226,25 +243,6 @@ AnyValue Builder::add(Instruction instruction, std::span<const AnyValue> operand
   return handle(entry->second);
 }
 
-void Builder::add_if(AnyValue condition, const Body& then, const Body& otherwise,
-                     SourceLine where) {
-  Instruction branch{.op = Op::if_, .operands = {resolve(condition, where)}, .where = where};
-  check(branch);
-  ++steps_;
-  if (const std::optional<u64> known = constant_bits(condition, where)) {
-    (*known != 0 ? then : otherwise)();
-    return;
-  }
-  branch.regions.push_back(trace_region(then, false, where));
-  branch.regions.push_back(trace_region(otherwise, false, where));
-  place(std::move(branch));
-}
-
-void Builder::add_loop(const Body& body, SourceLine where) {
-  ++steps_;
-  place({.op = Op::loop, .regions = {trace_region(body, true, where)}, .where = where});
-}
-
 void Builder::name(AnyValue value, std::string_view name, SourceLine where) {
   Instruction& instruction = frames_.back().function.instructions[resolve(value, where)];
   if (instruction.name.empty() && !is_leaf(instruction.op)) {
@@ -261,10 +259,7 @@ void Builder::note_error(AnyValue condition, SourceLine where) {
     return;
   }
   if (!has_error_) {
-    has_error_ = declare_local(constant(DType::boolean, 0, where), "has_error", where);
-    std::vector<Scope>& scopes = frames_.back().scopes;
-    scopes.back().region.pop_back();
-    scopes.front().region.push_back(has_error_->id_);
+    has_error_ = declare_flag(0, "has_error", where);
   }
   const AnyValue before = read_local(*has_error_, where);
   write_local(*has_error_, apply(Op::bit_or, {before, condition}, where), where);
@@ -294,7 +289,7 @@ Program Builder::finish() {
 
 void Builder::open_frame(const Function& header) {
   frames_.push_back({
-      .function = {.name = header.name, .inputs = header.inputs, .native = header.native},
+      .function = {.name = header.name, .inputs = header.inputs, .native = header.native, .is_intrinsic = header.is_intrinsic},
       .owner = ++last_owner,
       .scopes = {Scope{}},
   });
@@ -326,21 +321,6 @@ void Builder::check_not_abandoned() const {
                       "an exception left this branch, loop or call half traced; catch it inside "
                       "that, or outside the kernel");
   }
-}
-
-Region Builder::trace_region(const Body& body, bool is_loop, SourceLine where) {
-  check_nesting(frames_.back().scopes.size(), where);
-  const bool in_loop = is_loop || frames_.back().scopes.back().in_loop;
-  frames_.back().scopes.push_back({.in_loop = in_loop, .number = ++last_region, .where = where});
-  trace_inside(body, where);
-  // Looked up only now, since a call inside the body may have moved the frames.
-  Frame& frame = frames_.back();
-  Region region = std::move(frame.scopes.back().region);
-  frame.scopes.pop_back();
-  for (const ValueId id : region) {
-    frame.visible[id] = false;
-  }
-  return region;
 }
 
 ValueId Builder::resolve(AnyValue value, SourceLine where) const {
@@ -386,7 +366,7 @@ void Builder::check(const Instruction& instruction) const {
                                   "the kernel and pass the value in",
                                   in_quotes(frame.function.name), info(instruction.op).name));
   }
-  if (instruction.op == Op::break_ && !frame.scopes.back().in_loop) {
+  if (instruction.op == Op::break_ && !can_break()) {
     throw KernelError(instruction.where, "break_ is outside any loop; put it in one, or use if_");
   }
   if (instruction.type.width > (is_pass_ ? 2 * max_line_size : max_line_size)) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <unordered_map>
 
@@ -11,6 +12,10 @@
 #include "variate/ir/support/float_mode.hpp"
 
 namespace variate::ir {
+
+/// Code that a jump can leave early. `return_` leaves a kernel, and `continue_` an iteration. A
+/// sealed block holds a user's code inside the library's, and no such jump or break gets out of it.
+enum class Block : u8 { kernel, iteration, sealed };
 
 /// Makes one program. Instructions are checked, folded and merged as they arrive.
 ///
@@ -42,9 +47,12 @@ class Builder {
 
   u64 add_parameter(Parameter parameter);
   u64 add_shared(SharedArray array, SourceLine where);
-  /// The one shared array of that dtype, with an element for each invocation, that all reductions
-  /// and scans reuse.
-  u64 scratch_array(DType dtype, SourceLine where);
+  /// The one shared array of that dtype that all reductions and scans reuse. It grows to `size`.
+  u64 scratch_array(DType dtype, u32 size, SourceLine where);
+  /// Marks the latest parameters as those of a TensorView.
+  void mark_tensor(std::size_t rank);
+  /// Adds the log if there is none yet, and returns the format's number.
+  u64 add_log_format(LogFormat format, SourceLine where);
   void note_grid_use(GridUse use);
   /// The number of the parameter that holds how many workgroups there are along `axis`.
   u64 grid_parameter(Axis axis);
@@ -61,6 +69,9 @@ class Builder {
   /// Where the condition is a constant, only its own branch is traced.
   void add_if(AnyValue condition, const Body& then, const Body& otherwise, SourceLine where);
   void add_loop(const Body& body, SourceLine where);
+  /// The IR has no such jumps. What follows one in its block goes into a branch that it skips.
+  void add_block(Block kind, const Body& body);
+  void leave_block(Block kind, SourceLine where);
 
   /// For passes: sets the source line of the instructions that are added from now on.
   void attribute_to(SourceLine origin) { frames_.back().origin = origin; }
@@ -101,10 +112,23 @@ class Builder {
  private:
   struct Scope {
     Region region;
-    bool in_loop = false;
+    bool is_loop = false;
     /// Its number among all regions, from 1. A function's body has 0.
     u64 number = 0;
     SourceLine where = {};
+    /// For what follows a jump: the condition under which the jump was not taken.
+    std::optional<ValueId> guard = {};
+    /// The open blocks that its jumps leave, and whether one of the jumps is sure to be taken.
+    std::set<std::size_t> exits = {};
+    bool always_exits = false;
+  };
+
+  struct OpenBlock {
+    Block kind;
+    /// The scope in which it began.
+    std::size_t scope;
+    /// A bool local, declared at the first jump.
+    std::optional<AnyValue> was_left = {};
   };
 
   struct Traced {
@@ -118,6 +142,7 @@ class Builder {
     Function function;
     u64 owner = 0;
     std::vector<Scope> scopes;
+    std::vector<OpenBlock> blocks;
     /// For each instruction, whether its region is still open.
     std::vector<bool> visible;
     std::vector<u64> fingerprints;
@@ -130,7 +155,15 @@ class Builder {
   Function close_frame();
   void trace_inside(const Body& body, SourceLine where);
   void check_not_abandoned() const;
-  Region trace_region(const Body& body, bool is_loop, SourceLine where);
+  static void check_nesting(std::size_t depth, SourceLine where);
+  void check_shared_bytes(SourceLine where) const;
+  Scope trace_region(const Body& body, bool is_loop, SourceLine where);
+  Scope close_scope();
+  AnyValue declare_flag(std::size_t scope, std::string_view name, SourceLine where);
+  bool has_loop_inside(std::size_t scope) const;
+  bool can_break() const;
+  void open_guard(AnyValue condition, SourceLine where);
+  void close_guards(std::size_t scope);
   u64 fingerprint_of(const Instruction& instruction) const;
   void check(const Instruction& instruction) const;
   [[noreturn]] void refuse_size(SourceLine where) const;

@@ -44,7 +44,7 @@ std::optional<AnyValue> divide_by_shifting(Op op, AnyValue left, AnyValue right,
 AnyValue apply_to_scalars(Op op, std::vector<AnyValue> operands, SourceLine where) {
   const Type type = operands.back().type();
   const bool compares = info(op).kind == OpKind::comparison;
-  if (op != Op::select && is_half(type.scalar) && contains(info(op).domain, DType::f32)) {
+  if (op != Op::select && is_narrow_float(type.scalar) && contains(info(op).domain, DType::f32)) {
     for (AnyValue& operand : operands) {
       operand = change_type(Op::convert, DType::f32, operand, where);
     }
@@ -120,8 +120,8 @@ AnyValue change_type(Op op, DType to, AnyValue value, SourceLine where) {
   if (from == Type{to}) {
     return value;
   }
-  const bool has_half = is_half(to) || is_half(from.scalar);
-  if (op == Op::convert && has_half && to != DType::f32) {
+  const bool has_narrow_float = is_narrow_float(to) || is_narrow_float(from.scalar);
+  if (op == Op::convert && has_narrow_float && to != DType::f32) {
     value = change_type(op, DType::f32, value, where);
   }
   return add(op, {to}, std::array{value}, where);

@@ -21,10 +21,10 @@ AnyValue literal(DType dtype, u64 number, SourceLine where);
 AnyValue literal(DType dtype, double number, SourceLine where);
 
 /// Arithmetic, a comparison or a select. Lines are taken element by element, with scalars repeated,
-/// and f16 and bf16 are computed in f32 and rounded.
+/// and narrow floats are computed in f32 and rounded.
 AnyValue apply(Op op, std::initializer_list<AnyValue> operands, SourceLine where);
 
-/// A convert or a bit_cast, element by element. f16 and bf16 convert by way of f32.
+/// A convert or a bit_cast, element by element. Narrow floats convert by way of f32.
 AnyValue change_type(Op op, DType to, AnyValue value, SourceLine where);
 
 /// A line of one element is that element.

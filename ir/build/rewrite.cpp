@@ -5,17 +5,20 @@
 namespace variate::ir {
 namespace {
 
-enum class Calls { keep, inline_ };
+/// What a rewrite changes.
+struct Changes {
+  TypeMap map = std::identity();
+  RetypingRule rule = {};
+  KernelRule kernel_rule = {};
+  /// For each function, whether to inline it. Empty for none.
+  std::vector<bool> inlined = {};
+};
 
 class Rewriter {
  public:
-  Rewriter(const Program& program, const Program& header, TypeMap map, RetypingRule rule,
-           Calls calls)
-      : old_(program),
-        map_(std::move(map)),
-        rule_(std::move(rule)),
-        calls_(calls),
-        builder_(header) {
+  Rewriter(const Program& program, const Program& header, Changes changes)
+      : old_(program), changes_(std::move(changes)), builder_(header) {
+    changes_.inlined.resize(program.functions.size());
     builder_.mark_as_pass();
   }
 
@@ -23,13 +26,10 @@ class Rewriter {
     for (const Table& table : old_.tables) {
       tables_.push_back(builder_.add_table(table));
     }
-    if (calls_ == Calls::keep) {
-      for (const Function& function : old_.functions) {
-        const auto body = [&](std::span<const AnyValue> inputs) {
-          return replay(function, inputs);
-        };
-        functions_.push_back(builder_.add_function(header_of(function), body, {}));
-      }
+    for (const Function& function : old_.functions) {
+      const auto body = [&](std::span<const AnyValue> inputs) { return replay(function, inputs); };
+      const bool is_inlined = changes_.inlined[functions_.size()];
+      functions_.push_back(is_inlined ? 0 : builder_.add_function(header_of(function), body, {}));
     }
     replay(old_.kernel, {});
     return builder_.finish();
@@ -44,9 +44,9 @@ class Rewriter {
   };
 
   Function header_of(const Function& function) const {
-    Function header{.name = function.name, .inputs = function.inputs, .native = function.native};
+    Function header{.name = function.name, .inputs = function.inputs, .native = function.native, .is_intrinsic = function.is_intrinsic};
     for (Input& input : header.inputs) {
-      input.type = map_(input.type);
+      input.type = changes_.map(input.type);
     }
     return header;
   }
@@ -60,11 +60,7 @@ class Rewriter {
   void replay_region(Walk& walk, const Region& region) {
     for (const ValueId id : region) {
       const Instruction& instruction = walk.function[id];
-      std::vector<AnyValue> operands;
-      operands.reserve(instruction.operands.size());
-      for (const ValueId operand : instruction.operands) {
-        operands.push_back(walk.values[operand]);
-      }
+      const std::vector<AnyValue> operands = operands_of(instruction, walk.values);
       const auto first = [&] { replay_region(walk, instruction.regions[0]); };
       const auto second = [&] { replay_region(walk, instruction.regions[1]); };
       if (instruction.op == Op::if_) {
@@ -74,37 +70,44 @@ class Rewriter {
       } else if (instruction.op == Op::input) {
         walk.values[id] = walk.inputs[instruction.immediate];
       } else {
-        const ValueId first_operand = operands.empty() ? id : instruction.operands[0];
-        walk.values[id] = replace(instruction, walk.function[first_operand].type.scalar, operands);
+        walk.values[id] = replace(walk, id, operands);
       }
     }
   }
 
-  AnyValue replace(Instruction instruction, DType operand, std::span<const AnyValue> operands) {
+  std::optional<AnyValue> apply_rule(const Walk& walk, ValueId id,
+                                     std::span<const AnyValue> operands) const {
+    if (changes_.kernel_rule && &walk.function == &old_.kernel) {
+      return changes_.kernel_rule(id, walk.values);
+    }
+    const Instruction& instruction = walk.function[id];
+    const DType operand = walk.function[operands.empty() ? id : instruction.operands[0]].type.scalar;
+    return changes_.rule ? changes_.rule(instruction, operand, operands) : std::nullopt;
+  }
+
+  AnyValue replace(const Walk& walk, ValueId id, std::span<const AnyValue> operands) {
+    Instruction instruction = walk.function[id];
     builder_.attribute_to(instruction.where);
-    if (const std::optional<AnyValue> replaced =
-            rule_ ? rule_(instruction, operand, operands) : std::nullopt) {
+    if (const std::optional<AnyValue> replaced = apply_rule(walk, id, operands)) {
       if (replaced->type() != Type::none()) {
         builder_.name(*replaced, instruction.name, instruction.where);
       }
       return *replaced;
     }
     if (instruction.op == Op::call) {
-      if (calls_ == Calls::inline_) {
+      if (changes_.inlined[instruction.immediate]) {
         return replay(old_.functions[instruction.immediate], operands);
       }
       instruction.immediate = functions_[instruction.immediate];
     } else if (instruction.op == Op::lookup) {
       instruction.immediate = tables_[instruction.immediate];
     }
-    instruction.type = map_(instruction.type);
+    instruction.type = changes_.map(instruction.type);
     return builder_.add(std::move(instruction), operands);
   }
 
   const Program& old_;
-  TypeMap map_;
-  RetypingRule rule_;
-  Calls calls_;
+  Changes changes_;
   Builder builder_;
   std::vector<u64> tables_;
   std::vector<u64> functions_;
@@ -121,15 +124,32 @@ Program rewrite(const Program& program, const Program& header, const Rule& rule)
                          std::span<const AnyValue> operands) {
     return rule ? rule(instruction, operands) : std::nullopt;
   };
-  return Rewriter(program, header, std::identity(), apply, Calls::keep).run();
+  return Rewriter(program, header, {.rule = apply}).run();
+}
+
+Program rewrite_kernel(const Program& program, const KernelRule& rule) {
+  return Rewriter(program, program, {.kernel_rule = rule}).run();
+}
+
+std::vector<AnyValue> operands_of(const Instruction& old, std::span<const AnyValue> values) {
+  std::vector<AnyValue> operands;
+  operands.reserve(old.operands.size());
+  for (const ValueId operand : old.operands) {
+    operands.push_back(values[operand]);
+  }
+  return operands;
 }
 
 Program retype(const Program& program, const TypeMap& map, const RetypingRule& rule) {
-  return Rewriter(program, program, map, rule, Calls::keep).run();
+  return Rewriter(program, program, {map, rule}).run();
 }
 
 Program inline_functions(const Program& program) {
-  return Rewriter(program, program, std::identity(), nullptr, Calls::inline_).run();
+  return inline_some_functions(program, std::vector(program.functions.size(), true));
+}
+
+Program inline_some_functions(const Program& program, std::vector<bool> marks) {
+  return Rewriter(program, program, {.inlined = std::move(marks)}).run();
 }
 
 }  // namespace variate::ir

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "variate/ir/core/any_value.hpp"
 #include "variate/ir/core/program.hpp"
@@ -21,6 +22,16 @@ Program rewrite(const Program& program, const Rule& rule);
 /// replace each use of the old ones.
 Program rewrite(const Program& program, const Program& header, const Rule& rule);
 
+/// A Rule for the kernel's own instructions, which it knows by their old ids. `values` holds what
+/// each earlier one has become.
+using KernelRule = std::function<std::optional<AnyValue>(ValueId, std::span<const AnyValue> values)>;
+
+/// A rewrite for a pass that has analysed the old kernel. It leaves the functions alone.
+Program rewrite_kernel(const Program& program, const KernelRule& rule);
+
+/// What an instruction's operands have become.
+std::vector<AnyValue> operands_of(const Instruction& old, std::span<const AnyValue> values);
+
 /// Maps each type to its replacement, which may be a line of up to twice `max_line_size`.
 using TypeMap = std::function<Type(Type)>;
 
@@ -34,5 +45,8 @@ Program retype(const Program& program, const TypeMap& map, const RetypingRule& r
 
 /// The program with no calls left.
 Program inline_functions(const Program& program);
+
+/// Inlines only the calls of the functions that are marked.
+Program inline_some_functions(const Program& program, std::vector<bool> marks);
 
 }  // namespace variate::ir

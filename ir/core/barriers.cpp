@@ -11,12 +11,13 @@
 namespace variate::ir {
 namespace {
 
-bool mark_barriers(const Function& kernel, const Region& region, std::vector<bool>& marks) {
+bool mark(const Function& kernel, const Region& region, bool (*is_sought)(const Instruction&),
+          std::vector<bool>& marks) {
   bool found = false;
   for (const ValueId id : region) {
-    marks[id] = kernel[id].op == Op::barrier;
+    marks[id] = is_sought(kernel[id]);
     for (const Region& nested : kernel[id].regions) {
-      marks[id] = mark_barriers(kernel, nested, marks) || marks[id];
+      marks[id] = mark(kernel, nested, is_sought, marks) || marks[id];
     }
     found = found || marks[id];
   }
@@ -118,7 +119,13 @@ std::optional<ValueId> first_missed(const Function& kernel, const Divergence& di
 
 std::vector<bool> find_barriers(const Function& kernel) {
   std::vector<bool> marks(kernel.instructions.size());
-  mark_barriers(kernel, kernel.body, marks);
+  mark(kernel, kernel.body, [](const Instruction& each) { return each.op == Op::barrier; }, marks);
+  return marks;
+}
+
+std::vector<bool> find_collectives(const Function& kernel) {
+  std::vector<bool> marks(kernel.instructions.size());
+  mark(kernel, kernel.body, needs_all, marks);
   return marks;
 }
 

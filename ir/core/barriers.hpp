@@ -6,6 +6,8 @@ namespace variate::ir {
 
 /// For each instruction, whether it is a barrier, or a branch or a loop that contains one.
 std::vector<bool> find_barriers(const Function& kernel);
+/// The same for all that a workgroup reaches together, which includes the subgroup operations.
+std::vector<bool> find_collectives(const Function& kernel);
 
 /// Throws a KernelError at a barrier, or another instruction with `Reach::all`, that some
 /// invocations of a workgroup might miss. Reaching one may depend on constants, scalar arguments,

@@ -134,8 +134,8 @@ u64 saturate(DType to, double x) {
 
 u64 convert_real(DType to, double x) {
   const auto single = static_cast<float>(x);
-  if (is_half(to)) {
-    return to == DType::f16 ? to_f16(single).bits : to_bf16(single).bits;
+  if (is_narrow_float(to)) {
+    return narrow_bits(to, single);
   }
   if (is_float(to)) {
     return to == DType::f32 ? canonical_bits(single) : canonical_bits(x);
@@ -144,9 +144,8 @@ u64 convert_real(DType to, double x) {
 }
 
 u64 convert(DType to, DType from, u64 bits) {
-  if (is_half(from)) {
-    return convert_real(
-        to, from == DType::f16 ? to_float(from_bits<f16>(bits)) : to_float(from_bits<bf16>(bits)));
+  if (is_narrow_float(from)) {
+    return convert_real(to, widen(from, static_cast<u32>(bits)));
   }
   if (is_float(from)) {
     return convert_real(to, from == DType::f32 ? from_bits<float>(bits) : from_bits<double>(bits));

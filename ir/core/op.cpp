@@ -70,6 +70,9 @@ constexpr auto table = std::to_array<OpInfo>({
     {Op::lookup, "lookup", OpKind::lookup, 1, none, with_operands, any},
     {Op::call, "call", OpKind::call, -1, none, with_operands, any},
 
+    {Op::shuffle, "shuffle", OpKind::subgroup, 2, none, always, all},
+    {Op::ballot, "ballot", OpKind::subgroup, 1, none, always, all},
+
     {Op::read, "read", OpKind::read, 1, reads_local, with_operands, any},
     {Op::load, "load", OpKind::load, 1, reads_buffer, with_operands, any},
     {Op::load_shared, "load_shared", OpKind::load, 1, reads_shared, with_operands, any},
@@ -118,7 +121,7 @@ bool contains(Domain domain, DType dtype) {
   const bool is_real = dtype == DType::f32 || dtype == DType::f64;
   switch (domain) {
     case Domain::any: return true;
-    case Domain::comparable: return !is_half(dtype);
+    case Domain::comparable: return !is_narrow_float(dtype);
     case Domain::number: return is_integer(dtype) || is_real;
     case Domain::integer: return is_integer(dtype);
     case Domain::logical: return !is_float(dtype);

@@ -48,7 +48,7 @@ enum class Op : u8 {
   le,
   gt,
   ge,
-  convert,   // (x) to the instruction's type; f16 and bf16 convert only to and from f32
+  convert,   // (x) to the instruction's type; narrow floats convert only to and from f32
   bit_cast,  // (x) as the instruction's type, which has the same size
 
   select,     // (condition, if_true, if_false), of scalars or of whole lines
@@ -57,15 +57,20 @@ enum class Op : u8 {
   lookup,     // row (u32 index, clamped to the last) of table #
   call,       // function # of (arguments...)
 
+  // Within a subgroup, which is # consecutive invocations. Those that a workgroup's last subgroup
+  // lacks vote false, and their values are unspecified.
+  shuffle,  // (u32 value, u32 lane): the value of that lane, modulo #
+  ballot,   // (condition): a u32 whose bit k is the condition of lane k
+
   read,         // the current value of (local)
   load,         // a scalar or a line of buffer #, from element (u64 index) on; any alignment
-  load_shared,  // a scalar of shared array #, at (u32 index)
+  load_shared,  // a scalar or a line of shared array #, from (u32 index) on
 
   local,  // declares a local that starts at (value); used only as an operand of read and write
   write,  // (local, value)
   store,  // into buffer #, from element (u64 index) on, (a scalar or a line); any alignment
-  store_shared,  // into shared array #, at (u32 index), (a scalar)
-  atomic,  // on an i32 or u32 of buffer #, (u64 index, value[, expected]); yields the old value
+  store_shared,  // into shared array #, from (u32 index) on, (a scalar or a line)
+  atomic,  // on an element of buffer #, (u64 index, value[, expected]); yields the old value
   atomic_shared,  // the same on shared array #, at a u32 index
   barrier,        // waits for the workgroup, and orders its shared and buffer accesses
   if_,            // (condition), with two regions: then and else
@@ -90,6 +95,7 @@ enum class OpKind : u8 {
   extract,
   lookup,
   call,
+  subgroup,
   read,
   load,
   local,
@@ -119,7 +125,7 @@ enum class Varies : u8 { never, with_operands, always };
 /// Which invocations of a workgroup must reach an instruction together.
 enum class Reach : u8 { any, all };
 
-/// The scalar types that an operation takes. f16 and bf16 belong to `any` alone.
+/// The scalar types that an operation takes. Narrow floats belong to `any` alone.
 enum class Domain : u8 { any, comparable, number, integer, logical, real };
 
 struct OpInfo {

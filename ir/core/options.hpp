@@ -18,7 +18,7 @@ enum class Access : u8 { scalar, read, write, read_write };
 /// Marks an f32 library function that fast math may replace with the device's own.
 enum class Native : u8 { none, log, exp, sin, cos };
 
-/// An atomic update of one integer. It is relaxed, so it orders no other access.
+/// An atomic update of one element. It is relaxed, so it orders no other access.
 enum class Atomic : u8 { add, min, max, bit_and, bit_or, bit_xor, exchange, compare_exchange };
 
 /// An axis of a launch or of a workgroup.
@@ -46,6 +46,8 @@ struct Extent {
 
 /// The most invocations that a workgroup can have.
 inline constexpr int max_workgroup_size = 1024;
+/// The most invocations that a Subgroup can have.
+inline constexpr int max_subgroup_width = 32;
 /// The most shared memory that a workgroup can have. Some devices allow less.
 inline constexpr int max_shared_bytes = 48 << 10;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,14 @@ struct Instruction {
   SourceLine where;
   /// For the two atomic operations.
   Atomic atomic = Atomic::add;
+  /// For a line of a buffer: its address is a multiple of `line_alignment`.
+  bool is_aligned = false;
 };
+
+/// The bytes of the widest access that divides a line.
+inline int line_alignment(Type line) {
+  return std::gcd(line.width * size_of(line.scalar), 16);
+}
 
 /// The immediate of a select that replaces a tensor index which is out of range with one that will
 /// be reported. Only the interpreter and checked kernels keep it; see passes/diagnostics.hpp.
@@ -56,6 +64,8 @@ struct Function {
   /// What a function returns. Empty for a kernel's body.
   std::optional<ValueId> result;
   Native native = Native::none;
+  /// The target has a function of this name that does the same, so the body is not printed.
+  bool is_intrinsic = false;
 
   const Instruction& operator[](ValueId id) const { return instructions[id]; }
   Type result_type() const { return instructions[*result].type; }
@@ -64,10 +74,14 @@ struct Function {
   }
 };
 
+/// What a parameter is to a TensorView, which has a buffer, an origin, sizes and strides.
+enum class Role : u8 { none, tensor, extent, stride, last_stride };
+
 struct Parameter {
   std::string name;
   DType dtype = DType::f32;
   Access access = Access::scalar;
+  Role role = Role::none;
 
   bool is_buffer() const { return access != Access::scalar; }
 };
@@ -99,6 +113,16 @@ struct GridUse {
   SourceLine where = {};
 };
 
+/// The length of the log. Its first word counts the others that are taken. Each record holds its
+/// format's number from 1, the workgroup's index, the local index, and the words of its values.
+inline constexpr u32 log_words = 1 << 18;
+
+/// What one `print_` writes to the log: these values, for this format.
+struct LogFormat {
+  std::string text;
+  std::vector<Type> types;
+};
+
 /// One kernel with all that it calls. In a finished program everything is used, and a function
 /// comes after those that it calls.
 struct Program {
@@ -113,7 +137,12 @@ struct Program {
   GridUse grid_use = {};
   /// A buffer that a launch sets itself, in which the kernel stores a 1 if it noted an error.
   std::optional<std::size_t> error_parameter;
+  /// A buffer that a launch sets itself, to which `print_` appends.
+  std::optional<std::size_t> log_parameter;
+  std::vector<LogFormat> log_formats;
   Math math = Math::exact;
+  /// Whether a launch may compile a variant for the alignment and the strides of its arguments.
+  bool specializes = false;
   std::vector<SharedArray> shared;
   std::vector<Table> tables;
   std::vector<Function> functions;

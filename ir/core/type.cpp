@@ -8,7 +8,7 @@ namespace variate {
 namespace {
 
 constexpr std::array<std::string_view, all_dtypes.size()> dtype_names = {
-    "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"};
+    "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64", "e4m3", "e5m2"};
 
 std::atomic<bool> uses_numpy_names = false;
 
@@ -21,6 +21,9 @@ void ir::use_numpy_dtype_names() {
 std::string dtype_text(DType dtype) {
   if (!uses_numpy_names || dtype == DType::boolean) {
     return std::string(name_of(dtype));
+  }
+  if (is_fp8(dtype)) {
+    return dtype == DType::e4m3 ? "float8_e4m3fn" : "float8_e5m2";
   }
   const char* real = dtype == DType::bf16 ? "bfloat" : "float";
   const char* integer = is_unsigned(dtype) ? "uint" : "int";

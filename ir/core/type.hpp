@@ -23,7 +23,9 @@ enum class DType : std::uint8_t {
   f16,
   bf16,
   f32,
-  f64
+  f64,
+  e4m3,
+  e5m2
 };
 
 using i8 = std::int8_t;
@@ -47,16 +49,28 @@ struct bf16 {
   bool operator==(const bf16&) const = default;
 };
 
+/// An 8-bit float with 4 bits of exponent, as stored. It reaches 448, and has NaN but no infinity.
+struct e4m3 {
+  u8 bits = 0;
+  bool operator==(const e4m3&) const = default;
+};
+
+/// An 8-bit float that is the upper half of an f16, as stored. It reaches 57,344.
+struct e5m2 {
+  u8 bits = 0;
+  bool operator==(const e5m2&) const = default;
+};
+
 /// Every dtype, in the order of the enum.
 inline constexpr std::array all_dtypes = {
     DType::boolean, DType::i8,  DType::i16, DType::i32,  DType::i64, DType::u8, DType::u16,
-    DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64};
+    DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64, DType::e4m3, DType::e5m2};
 
 namespace ir {
 
 /// Internal: in the order of DType.
 inline constexpr std::array<int, all_dtypes.size()> dtype_sizes = {1, 1, 2, 4, 8, 1, 2,
-                                                                   4, 8, 2, 2, 4, 8};
+                                                                   4, 8, 2, 2, 4, 8, 1, 1};
 
 /// Internal: makes messages use NumPy's names for dtypes, for the rest of the process.
 void use_numpy_dtype_names();
@@ -96,13 +110,21 @@ constexpr bool is_half(DType dtype) {
   return dtype == DType::f16 || dtype == DType::bf16;
 }
 
+constexpr bool is_fp8(DType dtype) {
+  return dtype == DType::e4m3 || dtype == DType::e5m2;
+}
+/// Whether it is a float that is only stored, and is computed with in f32.
+constexpr bool is_narrow_float(DType dtype) {
+  return is_half(dtype) || is_fp8(dtype);
+}
+
 /// The unsigned integer type of the same size.
 DType unsigned_like(DType dtype);
 
 /// A C++ type that has a dtype.
 template <class T>
 concept Scalar = std::integral<T> || std::same_as<T, float> || std::same_as<T, double> ||
-                 std::same_as<T, f16> || std::same_as<T, bf16>;
+                 std::same_as<T, f16> || std::same_as<T, bf16> || std::same_as<T, e4m3> || std::same_as<T, e5m2>;
 
 /// The dtype of a C++ type.
 template <Scalar T>
@@ -119,6 +141,8 @@ constexpr DType dtype_of() {
     }
   } else if constexpr (std::floating_point<T>) {
     return sizeof(T) == 4 ? DType::f32 : DType::f64;
+  } else if constexpr (sizeof(T) == 1) {
+    return std::same_as<T, e4m3> ? DType::e4m3 : DType::e5m2;
   } else {
     return std::same_as<T, f16> ? DType::f16 : DType::bf16;
   }

@@ -1,6 +1,7 @@
 #include "variate/ir/core/typing.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/format.h>
 
@@ -19,7 +20,7 @@ bool converts(Op op, DType to, DType from) {
   if (op == Op::bit_cast) {
     return bits_of(to) == bits_of(from);
   }
-  if (is_half(to) || is_half(from)) {
+  if (is_narrow_float(to) || is_narrow_float(from)) {
     return to == DType::f32 || from == DType::f32;
   }
   return true;
@@ -41,8 +42,7 @@ bool fits_scalar_operation(const Instruction& instruction, const Types& operands
 bool fits_atomic(const Instruction& instruction, DType dtype, Type index, const Types& operands) {
   Types expected(instruction.atomic == Atomic::compare_exchange ? 3 : 2, Type{dtype});
   expected[0] = index;
-  return (dtype == DType::i32 || dtype == DType::u32) && instruction.type == Type{dtype} &&
-         operands == expected;
+  return size_of(dtype) >= 4 && instruction.type == Type{dtype} && operands == expected;
 }
 
 bool fits_access(const Program& program, const Instruction& instruction, const Types& operands) {
@@ -60,7 +60,7 @@ bool fits_access(const Program& program, const Instruction& instruction, const T
   const bool loads = is_read(instruction.op);
   const Type moved = loads ? instruction.type : operands[1];
   return (access == Access::read_write || access == (loads ? Access::read : Access::write)) &&
-         operands[0] == index && moved.scalar == dtype && !(is_shared && moved.is_line());
+         operands[0] == index && moved.scalar == dtype;
 }
 
 bool fits_call(const Function& callee, Type type, const Types& operands) {
@@ -99,6 +99,9 @@ bool fits(const Program& program, const Function& function, const Instruction& i
     case OpKind::call:
       return number < program.functions.size() &&
              fits_call(program.functions[number], type, operands);
+    case OpKind::subgroup:
+      return std::has_single_bit(number) && number <= max_subgroup_width && type == index32 &&
+             operands == (instruction.op == Op::ballot ? Types{boolean} : Types{type, type});
     case OpKind::read:
     case OpKind::local: return type == operands[0];
     case OpKind::write: return operands[0] == operands[1];
@@ -116,7 +119,7 @@ std::string_view advice(const OpInfo& op) {
     return "both types need the same size; use cast to convert a value";
   }
   if (op.kind == OpKind::atomic) {
-    return "it needs an InOut or a Shared of i32 or u32, which every device has atomics for";
+    return "it needs an InOut or a Shared, and an operand of the same type";
   }
   switch (op.domain) {
     case Domain::comparable: return "it needs operands of one type; cast one of them";

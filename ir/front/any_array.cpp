@@ -39,8 +39,14 @@ AnyArray AnyArray::shared(std::string_view name, DType dtype, u32 size, SourceLi
           where};
 }
 
-AnyArray AnyArray::scratch(DType dtype, SourceLine where) {
-  return {dtype, Builder::current(where).scratch_array(dtype, where), true, where};
+AnyArray AnyArray::scratch(DType dtype, u32 size, SourceLine where) {
+  return {dtype, Builder::current(where).scratch_array(dtype, size, where), true, where};
+}
+
+AnyArray AnyArray::with_aligned_lines() const {
+  AnyArray aligned = *this;
+  aligned.has_aligned_lines_ = true;
+  return aligned;
 }
 
 Value<u64> AnyArray::size(SourceLine where) const {
@@ -64,7 +70,8 @@ AnyValue AnyArray::load(const Index& index, int count) const {
   const ir::Instruction load{.op = is_shared_ ? Op::load_shared : Op::load,
                              .type = {dtype_, count},
                              .immediate = number_,
-                             .where = index.where};
+                             .where = index.where,
+                             .is_aligned = has_aligned_lines_ && count > 1};
   return Builder::current(index.where).add(load, std::array{place(index)});
 }
 
@@ -72,13 +79,15 @@ void AnyArray::store(const Index& index, AnyValue value) const {
   refuse(Access::read, "an In, which cannot be written", index.where);
   ir::expect_type(value, {dtype_, value.type().width}, index.where);
   const ir::Instruction store{
-      .op = is_shared_ ? Op::store_shared : Op::store, .immediate = number_, .where = index.where};
+      .op = is_shared_ ? Op::store_shared : Op::store, .immediate = number_, .where = index.where, .is_aligned = has_aligned_lines_ && value.type().is_line()};
   Builder::current(index.where).add(store, std::array{place(index), value});
 }
 
 AnyValue AnyArray::update(Atomic atomic, const Index& index,
                           std::initializer_list<AnyValue> values) const {
-  check_owner(index.where);
+  refuse(Access::read, "an In, which an atomic cannot update", index.where);
+  refuse(Access::write, "an Out, which an atomic cannot read", index.where);
+  check_atomic(atomic, index.where);
   std::vector<AnyValue> operands = {place(index)};
   operands.insert(operands.end(), values);
   const ir::Instruction update{.op = is_shared_ ? Op::atomic_shared : Op::atomic,
@@ -101,6 +110,24 @@ void AnyArray::refuse(Access access, std::string_view problem, SourceLine where)
   if (!is_shared_ && parameters[number_].access == access) {
     throw KernelError(where, fmt::format("the buffer {} is {}; declare it InOut",
                                          in_quotes(parameters[number_].name), problem));
+  }
+}
+
+void AnyArray::check_atomic(Atomic atomic, SourceLine where) const {
+  if (size_of(dtype_) < 4) {
+    throw KernelError(where, fmt::format("no atomic updates {}; keep this array in {}, and convert "
+                                         "it afterwards",
+                                         dtype_text(dtype_),
+                                         dtype_text(is_float(dtype_) ? DType::f32 : DType::i32)));
+  }
+  if (is_float(dtype_) && atomic != Atomic::add) {
+    throw KernelError(where, "the only atomic on a float is add; for the others, keep the array in "
+                             "an integer type, and bit_cast");
+  }
+  if (is_float(dtype_) && Builder::current(where).program().math == Math::exact) {
+    throw KernelError(where, "atomic adds of floats land in any order, so their sum is not "
+                             "reproducible; use reduce or an integer atomic, or set Math::fast in "
+                             "the kernel's header");
   }
 }
 

@@ -30,13 +30,17 @@ class AnyArray {
   static AnyArray shared(std::string_view name, DType dtype, u32 size,
                          SourceLine where = SourceLine::here());
   /// Internal: see `Builder::scratch_array`.
-  static AnyArray scratch(DType dtype, SourceLine where);
+  static AnyArray scratch(DType dtype, u32 size, SourceLine where);
+
+  DType dtype() const { return dtype_; }
+  /// Internal: the same buffer, with a promise that each line's address is aligned.
+  AnyArray with_aligned_lines() const;
 
   /// The number of elements.
   Value<u64> size(SourceLine where = SourceLine::here()) const;
   /// False only for a buffer with `Access::write`.
   bool is_readable(SourceLine where = SourceLine::here()) const;
-  /// Loads `count` elements from `index` on, as a scalar or a line. Only buffers take lines.
+  /// Loads `count` elements from `index` on, as a scalar or a line.
   AnyValue load(const Index& index, int count = 1) const;
   /// Stores a scalar or a line from `index` on.
   void store(const Index& index, AnyValue value) const;
@@ -48,12 +52,14 @@ class AnyArray {
   AnyArray(DType dtype, u64 number, bool is_shared, SourceLine where);
   void check_owner(SourceLine where) const;
   void refuse(Access access, std::string_view problem, SourceLine where) const;
+  void check_atomic(Atomic atomic, SourceLine where) const;
   AnyValue place(const Index& index) const;
 
   DType dtype_;
   u64 number_;
   bool is_shared_;
   u64 owner_;
+  bool has_aligned_lines_ = false;
 };
 
 }  // namespace variate

@@ -28,7 +28,8 @@ class Element : public Operations<T, Value, Operand>, public Assignments<Element
     return *this;
   }
 
-  /// Atomically combines the element with x, and returns its old value. For i32 and u32.
+  /// Atomically combines the element with x, and returns its old value. It takes integers of 32
+  /// and 64 bits, and in fast math it also adds an f32 or an f64.
   Value<T> atomic(Atomic operation, const Operand<T>& x) const {
     return Value<T>(array_.update(operation, index_, {x.value}));
   }

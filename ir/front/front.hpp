@@ -7,6 +7,8 @@
 #include "variate/ir/front/function.hpp"
 #include "variate/ir/front/grid.hpp"
 #include "variate/ir/front/line.hpp"
+#include "variate/ir/front/print.hpp"
+#include "variate/ir/front/subgroup.hpp"
 #include "variate/ir/front/table.hpp"
 #include "variate/ir/front/tensor.hpp"
 #include "variate/ir/front/value.hpp"

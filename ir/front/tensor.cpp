@@ -14,4 +14,8 @@ Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, V
   return Value<u64>(Builder::current(index.where).add(check, operands));
 }
 
+void mark_tensor(std::size_t rank) {
+  Builder::current(SourceLine::here()).mark_tensor(rank);
+}
+
 }  // namespace variate::ir

@@ -13,6 +13,9 @@ namespace ir {
 /// kernel get an offset outside any buffer instead, which they then report.
 Value<u64> check_index(Value<u64> place, const Index& index, std::size_t axis, Value<u64> length);
 
+/// Internal: see `Builder::mark_tensor`.
+void mark_tensor(std::size_t rank);
+
 }  // namespace ir
 
 /// An In, Out or InOut with a shape and strides, which are arguments like the buffer itself. As a
@@ -31,6 +34,7 @@ class TensorView {
     for (std::size_t axis = 0; axis < rank; ++axis) {
       view.strides_[axis] = Value<i64>::declare(prefix + "stride" + std::to_string(axis));
     }
+    ir::mark_tensor(rank);
     return view;
   }
 

@@ -24,8 +24,9 @@ std::shared_ptr<const Program> trace(const KernelHeader& header,
                    .workgroup_size = static_cast<int>(size),
                    .workgroup_shape = shape,
                    .math = header.math,
+.specializes = header.specializes,
                    .kernel = {.name = header.name}});
-  body();
+  builder.add_block(Block::kernel, body);
   if (!header.allows_markers) {
     builder.report_errors(header.where);
   }

@@ -24,6 +24,9 @@ struct KernelHeader {
   /// A draw with an invalid run-time parameter yields a marker value. The device then reports an
   /// error too, unless the marker is NaN or this is set.
   bool allows_markers = false;
+  /// Whether a launch may compile a faster variant for the alignment and the strides of its
+  /// arguments. The results are the same.
+  bool specializes = true;
 };
 
 namespace ir {

@@ -21,6 +21,11 @@ AnyValue declare_argument(std::string_view name, DType dtype) {
   return builder.add({.op = Op::argument, .type = {dtype}, .immediate = number});
 }
 
+SourceLine origin_of(AnyValue value) {
+  const Builder& builder = Builder::current(SourceLine::here());
+  return builder.function()[builder.resolve(value, SourceLine::here())].where;
+}
+
 Declaration::Declaration() : regions_before_(Builder::regions_begun()) {}
 
 // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): nothing is copied.

@@ -46,6 +46,8 @@ AnyValue literal_of(Number number, SourceLine where) {
 /// Internal: returns `value`, or throws a KernelError if it has another type.
 AnyValue expect_type(AnyValue value, Type type, SourceLine where);
 AnyValue declare_argument(std::string_view name, DType dtype);
+/// Internal: the C++ line that made a value, for an operator that cannot know its own.
+SourceLine origin_of(AnyValue value);
 
 /// Internal: records when a handle was declared. Assigning to it in a later branch or loop throws a
 /// KernelError, since that looks like a run-time change but happens once, while tracing.
@@ -106,7 +108,45 @@ class Value : public Operations<T, Value, Operand> {
   AnyValue any() const { return value_; }
   Value read(SourceLine /*where*/) const { return *this; }
 
+  /// Internal: it exists only to explain the mistake of using it.
+  template <bool is_used = true>
+  explicit operator bool() const {
+    static_assert(!is_used, "a Value is not known until the kernel runs, so C++ cannot test it; "
+                            "write if_(condition, [&] { ... }), while_ or select");
+    return false;
+  }
+
  private:
+  // That conversion makes the built-in !, && and || candidates. These match better than they do.
+  template <std::same_as<Value> Self>
+  friend Value<bool> operator!(const Self& a) {
+    return !Operand<T>(a, ir::origin_of(a.any()));
+  }
+  template <std::same_as<Value> Self>
+  friend Value<bool> operator&&(const Self& a, const Operand<T>& b) {
+    return Operand<T>(a, b.where) && b;
+  }
+  template <std::same_as<Value> Self>
+  friend Value<bool> operator||(const Self& a, const Operand<T>& b) {
+    return Operand<T>(a, b.where) || b;
+  }
+  template <std::same_as<Value> Self, std::same_as<bool> Bool>
+  friend Value<bool> operator&&(const Self& a, Bool b) {
+    return a && Operand<T>(b, ir::origin_of(a.any()));
+  }
+  template <std::same_as<Value> Self, std::same_as<bool> Bool>
+  friend Value<bool> operator||(const Self& a, Bool b) {
+    return a || Operand<T>(b, ir::origin_of(a.any()));
+  }
+  template <std::same_as<bool> Bool, std::same_as<Value> Self>
+  friend Value<bool> operator&&(Bool a, const Self& b) {
+    return b && a;
+  }
+  template <std::same_as<bool> Bool, std::same_as<Value> Self>
+  friend Value<bool> operator||(Bool a, const Self& b) {
+    return b || a;
+  }
+
   ir::Declaration declaration_;
   AnyValue value_;
 };

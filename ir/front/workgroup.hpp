@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "variate/ir/front/element.hpp"
+#include "variate/ir/front/values.hpp"
 
 namespace variate {
 
@@ -15,6 +14,14 @@ class Shared {
 
   Element<T> operator[](const Index& index) const { return {array_, index}; }
 
+  /// Loads or stores consecutive elements, which is fastest at a multiple of the line's size.
+  Line<T> load_line(const Index& first, int size) const {
+    return Line<T>(array_.load(first, size));
+  }
+  void store_line(const Index& first, const Line<T>& line) const {
+    array_.store(first, line.any());
+  }
+
  private:
   AnyArray array_;
 };
@@ -25,35 +32,74 @@ void barrier(SourceLine where = SourceLine::here());
 
 namespace ir {
 
-// Internal: the untyped halves of the two functions below.
+/// Internal: room in the shared scratch arrays for `count` groups of values like these. Each use
+/// must end with a barrier, so that the next cannot overwrite what some have yet to read.
+class SharedValues {
+ public:
+  SharedValues(const Values& like, u32 count, SourceLine where);
 
-using Combine = std::function<AnyValue(AnyValue, AnyValue)>;
+  void store(Value<u32> slot, const Values& values) const;
+  Values load(Value<u32> slot) const;
 
-AnyValue reduce_workgroup(const Located& value, const Combine& combine);
-AnyValue scan_workgroup(const Located& value, const Combine& combine);
+ private:
+  struct Column {
+    AnyArray array;
+    u32 start;
+    int width;
+  };
 
-template <class T, class Function>
-Combine erase_types(const Function& combine) {
-  return [&](AnyValue a, AnyValue b) { return Value<T>(combine(Value<T>(a), Value<T>(b))).any(); };
-}
+  std::vector<Column> columns_;
+};
+
+// Internal: the untyped halves of the functions below.
+
+Values reduce_workgroup(Values values, const Combine& combine, SourceLine where);
+/// The second half of that, given the total of each full-width subgroup in its first lane.
+Values reduce_subgroup_totals(const Values& totals, const Combine& combine, SourceLine where);
+Values scan_workgroup(Values values, const Combine& combine, SourceLine where);
+/// The values of the invocation before this one, or `first` for the first.
+Values shift_workgroup(const Values& values, const Values& first, SourceLine where);
 
 }  // namespace ir
 
-// These two contain barriers. `combine` must be associative, as far as rounding lets it. The order
-// of combining depends on the workgroup's size alone, so floats give the same bits on every device.
+// These contain barriers. A value may be a Value, a Line, an AnyValue, or a pair, tuple or array of
+// them. `combine` must be associative, as far as rounding lets it. The order of combining depends on
+// the workgroup's size alone, so floats give the same bits on every device.
 
 /// Combines the values of the whole workgroup, and gives every invocation the result.
-template <class T, class Function>
-Value<T> workgroup_reduce(const Value<T>& value, const Function& combine,
-                          SourceLine where = SourceLine::here()) {
-  return Value<T>(ir::reduce_workgroup({value.any(), where}, ir::erase_types<T>(combine)));
+template <class T, class Function, class Result = ir::ValuesOf<T>>
+  requires(!Scalar<T>)
+Result workgroup_reduce(const T& value, const Function& combine,
+                        SourceLine where = SourceLine::here()) {
+  return ir::unflatten<Result>(
+      ir::reduce_workgroup(ir::flatten(value, where), ir::erase_types<Result>(combine), where));
 }
 
 /// An inclusive scan, which combines the values of all invocations up to and including this one.
-template <class T, class Function>
-Value<T> workgroup_scan(const Value<T>& value, const Function& combine,
-                        SourceLine where = SourceLine::here()) {
-  return Value<T>(ir::scan_workgroup({value.any(), where}, ir::erase_types<T>(combine)));
+template <class T, class Function, class Result = ir::ValuesOf<T>>
+  requires(!Scalar<T>)
+Result workgroup_scan(const T& value, const Function& combine,
+                      SourceLine where = SourceLine::here()) {
+  return ir::unflatten<Result>(
+      ir::scan_workgroup(ir::flatten(value, where), ir::erase_types<Result>(combine), where));
+}
+
+/// The same two for a named scalar type, as in `workgroup_reduce<u32>(1, std::plus())`.
+template <Scalar T, class Function>
+Value<T> workgroup_reduce(const Operand<T>& value, const Function& combine) {
+  return workgroup_reduce(Value<T>(value), combine, value.where);
+}
+template <Scalar T, class Function>
+Value<T> workgroup_scan(const Operand<T>& value, const Function& combine) {
+  return workgroup_scan(Value<T>(value), combine, value.where);
+}
+
+/// The scan of the invocations before this one. The first invocation gets `first`.
+template <class T, class Function, class Result = ir::ValuesOf<T>>
+Result workgroup_exclusive_scan(const T& value, const std::type_identity_t<ir::ValuesOf<T>>& first,
+                                const Function& combine, SourceLine where = SourceLine::here()) {
+  const ir::Values inclusive = ir::flatten(workgroup_scan(value, combine, where));
+  return ir::unflatten<Result>(ir::shift_workgroup(inclusive, ir::flatten(first), where));
 }
 
 }  // namespace variate

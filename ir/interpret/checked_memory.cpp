@@ -31,6 +31,7 @@ void CheckedMemory::begin_workgroup(u64 index) {
 
 u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
   if (uses_shared_array(access.op)) {
+    index += offset;
     if (const std::optional<u64> bits = in_shared(access, index)) {
       if (access.op == Op::load_shared) {
         races_.note_read(access, index);
@@ -51,6 +52,7 @@ u64 CheckedMemory::load(const Instruction& access, u64 index, int offset) {
 
 void CheckedMemory::store(const Instruction& access, u64 index, int offset, u64 bits) {
   if (uses_shared_array(access.op)) {
+    index += offset;
     if (std::exchange(in_shared(access, index), bits) != bits) {
       races_.note_change(access, index);
     }

@@ -51,7 +51,7 @@ class Interpreter {
         memory_(program, bindings),
         bindings_(bindings),
         subnormals_(subnormals),
-        synchronizes_(find_barriers(program.kernel)),
+        synchronizes_(find_collectives(program.kernel)),
         frames_(program.functions.begin(), program.functions.end()) {
     const bool has_barrier = std::ranges::count(synchronizes_, true) > 0;
     invocations_.assign(has_barrier ? program.workgroup_size : 1, Frame(program.kernel));
@@ -73,8 +73,8 @@ class Interpreter {
     return invocations_[invocation % invocations_.size()];
   }
 
-  /// Each invocation in turn runs up to the next instruction that contains a barrier. Control flow
-  /// around those is uniform, so the first invocation decides it for all.
+  /// Each invocation in turn runs up to the next instruction that contains a barrier or a subgroup
+  /// operation. Control flow around those is uniform, so the first invocation decides it for all.
   Flow run_together(const Region& region) {
     auto begin = region.begin();
     while (true) {
@@ -87,24 +87,47 @@ class Interpreter {
       if (flow == Flow::break_ || end == region.end()) {
         return flow;
       }
-      if (run_synchronizing(program_.kernel[*end]) == Flow::break_) {
+      if (run_synchronizing(*end) == Flow::break_) {
         return Flow::break_;
       }
       begin = end + 1;
     }
   }
 
-  Flow run_synchronizing(const Instruction& instruction) {
+  Flow run_synchronizing(ValueId id) {
+    const Instruction& instruction = program_.kernel[id];
     if (instruction.op == Op::if_) {
       const bool condition = *enter(0)[instruction.operands[0]] != 0;
       return run_together(instruction.regions[condition ? 0 : 1]);
     }
     if (instruction.op == Op::loop) {
       while (run_together(instruction.regions[0]) == Flow::next) {}
-    } else {
+    } else if (instruction.op == Op::barrier) {
       memory_.races().pass_barrier();
+    } else {
+      for (u64 invocation = 0; invocation < invocations_.size(); ++invocation) {
+        *invocations_[invocation][id] = exchange(instruction, invocation);
+      }
     }
     return Flow::next;
+  }
+
+  /// The result of a subgroup operation for one invocation.
+  u64 exchange(const Instruction& instruction, u64 invocation) {
+    const u64 width = instruction.immediate;
+    const u64 first = invocation / width * width;
+    const auto of_lane = [&](u64 lane) {
+      const bool exists = first + lane < invocations_.size();
+      return exists ? *invocations_[first + lane][instruction.operands[0]] : 0;
+    };
+    if (instruction.op == Op::shuffle) {
+      return of_lane(*invocations_[invocation][instruction.operands[1]] % width);
+    }
+    u64 votes = 0;
+    for (u64 lane = 0; lane < width; ++lane) {
+      votes |= of_lane(lane) << lane;
+    }
+    return votes;
   }
 
   Flow run(Frame& frame, std::span<const ValueId> region) {
@@ -169,6 +192,7 @@ class Interpreter {
         *result = memory_.update(instruction, *operand(0), *operand(1),
                                  *frame[instruction.operands.back()]);
         break;
+      case OpKind::subgroup:
       case OpKind::barrier:
       case OpKind::control: throw InternalError("control flow is no single step");
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/build/record.hpp"
 #include "variate/ir/build/rewrite.hpp"
 
 namespace variate::ir {
@@ -9,6 +11,27 @@ namespace {
 
 bool is_index_check(const Instruction& instruction) {
   return instruction.op == Op::select && instruction.immediate == index_check;
+}
+
+/// Removes a buffer that is only stored to and counted in. It then looks full to the kernel.
+SharedProgram without_buffer(const Program& program, Program header, std::size_t buffer) {
+  header.parameters.erase(header.parameters.begin() + static_cast<std::ptrdiff_t>(buffer));
+  if (header.grid_parameter > buffer) {
+    --*header.grid_parameter;
+  }
+  const auto drop = [&](Instruction use,
+                        std::span<const AnyValue> operands) -> std::optional<AnyValue> {
+    const bool has_parameter =
+        uses_buffer(use.op) || use.op == Op::argument || use.op == Op::buffer_size;
+    if (!has_parameter || use.immediate < buffer) {
+      return std::nullopt;
+    }
+    if (use.immediate-- > buffer) {
+      return Builder::current(use.where).add(use, operands);
+    }
+    return use.op == Op::store ? AnyValue() : constant(DType::u32, log_words, use.where);
+  };
+  return std::make_shared<const Program>(rewrite(program, header, drop));
 }
 
 }  // namespace
@@ -30,13 +53,18 @@ SharedProgram without_error_flag(const SharedProgram& program) {
     return program;
   }
   Program header = *program;
-  header.parameters.pop_back();
   header.error_parameter.reset();
-  const auto drop = [&](const Instruction& instruction, std::span<const AnyValue> /*operands*/) {
-    const bool raises = instruction.op == Op::store && instruction.immediate == flag;
-    return raises ? std::optional(AnyValue()) : std::nullopt;
-  };
-  return std::make_shared<const Program>(rewrite(*program, header, drop));
+  return without_buffer(*program, header, *flag);
+}
+
+SharedProgram without_log(const SharedProgram& program) {
+  if (!program->log_parameter || program->error_parameter) {
+    return program;
+  }
+  Program header = *program;
+  header.log_parameter.reset();
+  header.log_formats.clear();
+  return without_buffer(*program, header, *program->log_parameter);
 }
 
 }  // namespace variate::ir

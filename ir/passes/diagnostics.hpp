@@ -17,4 +17,7 @@ SharedProgram without_index_checks(const SharedProgram& program);
 /// Removes the error parameter, for source that runs where no Device could report anything.
 SharedProgram without_error_flag(const SharedProgram& program);
 
+/// Removes every `print_` too, from a program whose error parameter is gone.
+SharedProgram without_log(const SharedProgram& program);
+
 }  // namespace variate::ir

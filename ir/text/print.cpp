@@ -163,7 +163,13 @@ class Printer {
       const std::string array =
           uses_buffer(op) ? label(program_.parameters, number) : label(program_.shared, number);
       const bool is_atomic = info(op).kind == OpKind::atomic;
-      return is_atomic ? fmt::format("{} {}", atomic_word(instruction.atomic), array) : array;
+      if (is_atomic) {
+        return fmt::format("{} {}", atomic_word(instruction.atomic), array);
+      }
+      return instruction.is_aligned ? "aligned " + array : array;
+    }
+    if (info(op).kind == OpKind::subgroup) {
+      return fmt::format("width={}", number);
     }
     if (op == Op::lookup || op == Op::call) {
       return op == Op::call ? label(program_.functions, number) : label(program_.tables, number);
@@ -202,9 +208,8 @@ std::string print(const Program& program, Tags tags) {
 }
 
 std::string print_scalar(DType dtype, u64 bits) {
-  if (is_half(dtype)) {
-    return fmt::to_string(dtype == DType::f16 ? to_float(from_bits<f16>(bits))
-                                              : to_float(from_bits<bf16>(bits)));
+  if (is_narrow_float(dtype)) {
+    return fmt::to_string(widen(dtype, static_cast<u32>(bits)));
   }
   if (is_float(dtype)) {
     return dtype == DType::f32 ? fmt::to_string(from_bits<float>(bits))

@@ -43,6 +43,19 @@ class Executable {
   virtual void launch(u64 workgroups, std::span<const Argument> arguments) const = 0;
 };
 
+/// What the algorithms may count on. The defaults hold on every device.
+struct Abilities {
+  int workgroup_size = 256;
+  int shared_bytes = 16 << 10;
+  /// A workgroup may wait for one that has started, through 64-bit atomics.
+  bool can_wait = false;
+
+  auto operator<=>(const Abilities&) const = default;
+};
+
+/// Those of CUDA, HIP and the CPU, which are also the devices that a bundle can serve.
+inline constexpr Abilities all_abilities{max_workgroup_size, max_shared_bytes, true};
+
 /// One open device. It outlives its memory and its executables.
 class Backend {
  public:
@@ -59,6 +72,10 @@ class Backend {
   /// The seconds that the device spends on the launches that `work` makes. By default, by the
   /// host's clock.
   virtual double time(const std::function<void()>& work);
+
+  virtual Abilities abilities() const { return {}; }
+  /// Whether it may be given kernels that are specialised on a launch's arguments.
+  virtual bool takes_variants() const { return info().kind != DeviceKind::interpreter; }
 
   /// Whether this thread's launches are being recorded to run later, as into a CUDA graph.
   virtual bool is_recording() const { return false; }

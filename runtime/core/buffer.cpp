@@ -6,9 +6,24 @@
 
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/backend.hpp"
+#include "variate/runtime/core/scratch.hpp"
 #include "variate/runtime/support/exit.hpp"
 
 namespace variate {
+namespace {
+
+std::unique_ptr<runtime::Memory> allocate(runtime::Backend& backend, u64 bytes) {
+  try {
+    return backend.allocate(bytes);
+  } catch (const Error&) {
+    if (!runtime::release_scratch(backend)) {
+      throw;
+    }
+  }
+  return backend.allocate(bytes);
+}
+
+}  // namespace
 
 AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64 size, void* handle)
     : backend_(std::move(backend)), dtype_(dtype), size_(size) {
@@ -19,7 +34,7 @@ AnyBuffer::AnyBuffer(std::shared_ptr<runtime::Backend> backend, DType dtype, u64
   }
   if (size > 0) {
     const ir::DefaultFloatMode float_mode;
-    auto memory = handle == nullptr ? backend_->allocate(size_bytes())
+    auto memory = handle == nullptr ? allocate(*backend_, size_bytes())
                                     : backend_->borrow(handle, size_bytes());
     // The deleter keeps the device alive, since assigning a buffer replaces `backend_` first.
     memory_ = {memory.release(), [device = backend_](const runtime::Memory* old) {

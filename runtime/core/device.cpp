@@ -4,6 +4,7 @@
 
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/backend.hpp"
+#include "variate/runtime/core/scratch.hpp"
 
 namespace variate {
 
@@ -29,6 +30,10 @@ void Device::synchronize() const {
   const ir::DefaultFloatMode float_mode;
   backend_->synchronize();
   backend_->error_flags().check();
+}
+
+void Device::release_scratch() const {
+  runtime::release_scratch(*backend_);
 }
 
 double Device::time(const std::function<void()>& work) const {

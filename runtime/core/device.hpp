@@ -138,13 +138,18 @@ class Device {
     kernel.launch(backend_, invocations, arguments);
   }
 
-  /// Compiles and loads a kernel ahead of its first launch.
+  /// Compiles and loads a kernel ahead of its first launch, both for aligned, contiguous arguments
+  /// and for any others. No launch on this device then compiles it again.
   void prepare(const Kernel& kernel) const { kernel.prepare(backend_); }
   /// Waits for all work so far. If a kernel has found a bad parameter, this throws an InputError,
   /// as does a launch or a buffer's `read`, whichever comes first.
   void synchronize() const;
   /// Calls `work`, and returns the seconds that this device spends on its launches.
   double time(const std::function<void()>& work) const;
+
+  /// Frees the scratch memory that `reduce`, `scan`, `select` and `sort` keep for their next call. An
+  /// allocation that finds no room does so too.
+  void release_scratch() const;
 
   /// Whether both are handles to the same device.
   bool operator==(const Device&) const = default;

@@ -7,6 +7,7 @@ namespace variate::runtime {
 Kernel labelled(std::string label, const Kernel& kernel) {
   auto program = std::make_shared<ir::Program>(kernel.program_for_device());
   program->label = std::move(label);
+  program->specializes = false;
   return Kernel(std::move(program));
 }
 

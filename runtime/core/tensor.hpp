@@ -8,6 +8,14 @@
 
 namespace variate {
 
+/// Places an output inside a larger array. It gets exactly that slice of the array's values.
+struct Shard {
+  /// The shape of the whole array. If it is empty, the output is the whole array.
+  Shape shape = {};
+  /// The coordinates in that array of the output's first element.
+  Shape origin = {};
+};
+
 /// A buffer with a shape and strides, whose dtype and rank are chosen at run time.
 class AnyTensor {
  public:

@@ -52,6 +52,9 @@ class Recorder final : public Backend {
 
   const DeviceInfo& info() const override { return info_; }
   void synchronize() override {}
+  Abilities abilities() const override { return all_abilities; }
+  /// What it records must serve any arguments.
+  bool takes_variants() const override { return false; }
 
   std::unique_ptr<Memory> allocate(u64 /*bytes*/) override {
     return std::make_unique<SparseMemory>(++allocations_);

@@ -55,7 +55,8 @@ std::string read_file(const std::string& path) {
 
 std::string host_image(const std::string& source, std::string_view architecture) {
   std::istringstream head(source.substr(source.rfind("__launch_bounds__(")));
-  ImageHeader header{.has_barrier = source.find("s_barrier") != std::string::npos};
+  const auto has = [&](const char* word) { return source.find(word) != std::string::npos; };
+  ImageHeader header{.has_barrier = has("s_barrier") || has("wavefront_lane")};
   std::string name;
   head.ignore(100, '(') >> header.max_workgroup_size;
   std::getline(head.ignore(1) >> std::ws, name, '(');

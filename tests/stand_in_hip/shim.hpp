@@ -24,6 +24,33 @@ static const Invocation* running;
 #define __builtin_amdgcn_s_barrier() running->barrier()
 #define __builtin_amdgcn_fence(order, scope)
 
+// Wavefronts have 64 lanes, which show each other their words between two barriers.
+#define __builtin_amdgcn_mbcnt_lo(mask, sum) 0
+#define __builtin_amdgcn_mbcnt_hi(mask, sum) (running->lane % 64)
+static unsigned shown[1024];
+
+static const unsigned* show(unsigned word) {
+  shown[running->lane] = word;
+  running->barrier();
+  return &shown[running->lane / 64 * 64];
+}
+
+static unsigned long long hide(unsigned long long result) {
+  running->barrier();
+  shown[running->lane] = 0;
+  return result;
+}
+
+static unsigned long long votes_of(const unsigned* words) {
+  unsigned long long votes = 0;
+  for (int lane = 0; lane < 64; ++lane) {
+    votes |= (unsigned long long)words[lane] << lane;
+  }
+  return votes;
+}
+#define __builtin_amdgcn_ds_bpermute(address, x) hide(show(x)[(address) / 4])
+#define __builtin_amdgcn_uicmp(a, b, predicate) hide(votes_of(show((a) != (b))))
+
 // One invocation runs at a time.
 template <class T>
 T replace(T* cell, T x) {
@@ -31,7 +58,11 @@ T replace(T* cell, T x) {
   *cell = x;
   return old;
 }
-#define __hip_atomic_fetch_add(cell, x, ...) __atomic_fetch_add(cell, x, __ATOMIC_RELAXED)
+template <class T>
+T wrapping_sum(T a, T b) {
+  return T(0.5) == 0 ? T((unsigned long long)a + (unsigned long long)b) : a + b;
+}
+#define __hip_atomic_fetch_add(cell, x, ...) replace(cell, wrapping_sum(*(cell), x))
 #define __hip_atomic_fetch_and(cell, x, ...) replace(cell, *(cell) & (x))
 #define __hip_atomic_fetch_or(cell, x, ...) replace(cell, *(cell) | (x))
 #define __hip_atomic_fetch_xor(cell, x, ...) replace(cell, *(cell) ^ (x))

@@ -11,7 +11,10 @@ inline constexpr codegen::Capabilities only_words{.has_f16_conversion = false,
                                                   .has_typed_memory = false,
                                                   .has_narrow_values = false,
                                                   .has_wide_integers = false,
-                                                  .has_mul_hi = false};
+                                                  .has_mul_hi = false,
+.has_subgroups = false,
+.has_float_atomics = false,
+.has_shared_lines = false};
 
 /// Another device's back end, given each kernel as it is lowered for a target with 32-bit words
 /// alone. Buffers are cut into pages of `page_bytes`.

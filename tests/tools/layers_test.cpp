@@ -65,14 +65,15 @@ std::set<std::string> layers_under(const std::string& folder) {
 constexpr const char* order = R"(
   ir/support ir/core ir/build ir/passes ir/interpret ir/text ir/front ir/math
 
-  codegen/legalize/emulation codegen/legalize codegen/c_like codegen/cuda codegen/hip codegen/wgsl
-  codegen/spirv codegen/llvm
+  codegen/legalize/emulation codegen/legalize codegen/specialize codegen/c_like codegen/cuda
+  codegen/hip codegen/wgsl codegen/spirv codegen/llvm
 
   runtime/support runtime/compile/cache runtime/compile/bundle runtime/compile/toolchain
   runtime/compile/cpu runtime/compile/cuda runtime/compile/hip runtime/compile/spirv
   runtime/compile/wgsl runtime/compile runtime/core runtime/backends/stream_gpu
   runtime/backends/cpu runtime/backends/cuda runtime/backends/hip runtime/backends/vulkan
-  runtime/backends/webgpu runtime/backends/reference runtime/backends runtime/algorithms
+  runtime/backends/webgpu runtime/backends/reference runtime/backends
+  runtime/algorithms/walks runtime/algorithms/elementwise runtime/algorithms/tiles runtime/algorithms
   runtime/interop runtime/inspect runtime/inspect/web runtime/inspect/export runtime/inspect/explore
   runtime
 

@@ -1,5 +1,6 @@
 #include "variate/codegen/legalize/emulation/half.hpp"
 
+#include "variate/ir/core/half.hpp"
 #include "variate/ir/front/function.hpp"
 
 namespace variate::codegen {
@@ -8,11 +9,7 @@ namespace {
 using Word = Value<u32>;
 
 constexpr u32 f32_infinity = 0x7f800000;
-constexpr u32 f16_infinity = 0x7c00;
-constexpr u32 f16_smallest_normal = 0x400;
-constexpr u32 f16_nan = 0x7e00;
 constexpr u32 bf16_nan = 0x7fc0;
-constexpr u32 bias_gap = 127 - 15;
 
 Word shift_right_to_even(Word bits, Word count) {
   const Word just_under_half = (Word(1) << (count - 1)) - 1;
@@ -20,16 +17,22 @@ Word shift_right_to_even(Word bits, Word count) {
   return (bits + just_under_half + odd) >> count;
 }
 
-Word f16_bits(Value<float> x) {
+template <DType dtype>
+Word narrow_bits(Value<float> x) {
+  const ir::NarrowFormat format(dtype);
+  const u32 lost = 23 - format.mantissa_width;
   const Word bits = bit_cast<u32>(x);
   const Word magnitude = bits & 0x7fffffff;
   const Word exponent = magnitude >> 23;
-  const Word normal = min(shift_right_to_even(magnitude - (bias_gap << 23), 13), f16_infinity);
+  const Word normal =
+      min(shift_right_to_even(magnitude - (format.bias_gap << 23), lost), format.overflow);
   // A shift of 25 leaves nothing of a 24-bit significand, even after rounding.
   const Word significand = (magnitude & 0x7fffff) | 0x800000;
-  const Word subnormal = shift_right_to_even(significand, min(bias_gap + 14 - exponent, 25));
-  const Word number = select(exponent > bias_gap, normal, subnormal);
-  return ((bits >> 16) & 0x8000) | select(magnitude > f32_infinity, f16_nan, number);
+  const Word subnormal =
+      shift_right_to_even(significand, min(format.bias_gap + lost + 1 - exponent, 25));
+  const Word number = select(exponent > format.bias_gap, normal, subnormal);
+  const Word sign = (bits >> (32 - format.width)) & (1U << (format.width - 1));
+  return sign | select(magnitude > f32_infinity, format.nan, number);
 }
 
 Word bf16_bits(Value<float> x) {
@@ -38,31 +41,39 @@ Word bf16_bits(Value<float> x) {
   return select(is_nan, bf16_nan, shift_right_to_even(bits, 16));
 }
 
-Value<float> f16_value(Word bits) {
-  const Word magnitude = bits & 0x7fff;
-  const Word normal = (magnitude << 13) + (bias_gap << 23);
-  const Word subnormal = bit_cast<u32>(cast<float>(magnitude) * 0x1p-24F);
-  const Word finite = select(magnitude < f16_smallest_normal, subnormal, normal);
-  const Word positive = select(magnitude < f16_infinity, finite, normal | f32_infinity);
-  return bit_cast<float>(positive | ((bits & 0x8000) << 16));
+template <DType dtype>
+Value<float> narrow_value(Word bits) {
+  const ir::NarrowFormat format(dtype);
+  const u32 sign = 1U << (format.width - 1);
+  const Word magnitude = bits & (sign - 1);
+  const Word normal = (magnitude << (23 - format.mantissa_width)) + (format.bias_gap << 23);
+  const Word subnormal = bit_cast<u32>(cast<float>(magnitude) * format.least_subnormal());
+  const Word finite = select(magnitude < (1U << format.mantissa_width), subnormal, normal);
+  const Word positive = select(magnitude < format.overflow, finite, normal | f32_infinity);
+  return bit_cast<float>(positive | ((bits & sign) << (32 - format.width)));
 }
 
 }  // namespace
 
-Value<u16> round_to_f16(Value<float> x) {
-  return cast<u16>(call({"round_to_f16", {"x"}}, f16_bits, x));
+AnyValue round_to_narrow(DType to, Value<float> x) {
+  const auto& round = to == DType::bf16  ? bf16_bits
+                      : to == DType::f16 ? narrow_bits<DType::f16>
+                      : to == DType::e4m3 ? narrow_bits<DType::e4m3>
+                                          : narrow_bits<DType::e5m2>;
+  const Word bits = call({"round_to_" + std::string(name_of(to)), {"x"}}, round, x);
+  return bit_cast(to, cast(unsigned_like(to), bits));
 }
 
-Value<u16> round_to_bf16(Value<float> x) {
-  return cast<u16>(call({"round_to_bf16", {"x"}}, bf16_bits, x));
-}
-
-Value<float> widen_f16(Value<u16> bits) {
-  return call({"widen_f16", {"bits"}}, f16_value, cast<u32>(bits));
-}
-
-Value<float> widen_bf16(Value<u16> bits) {
-  return bit_cast<float>(cast<u32>(bits) << 16);
+Value<float> widen_narrow(AnyValue x) {
+  const DType from = x.type().scalar;
+  const Word bits = cast<u32>(bit_cast(unsigned_like(from), x));
+  if (from == DType::bf16) {
+    return bit_cast<float>(bits << 16);
+  }
+  const auto& widen = from == DType::f16    ? narrow_value<DType::f16>
+                      : from == DType::e4m3 ? narrow_value<DType::e4m3>
+                                            : narrow_value<DType::e5m2>;
+  return call({"widen_" + std::string(name_of(from)), {"bits"}}, widen, bits);
 }
 
 }  // namespace variate::codegen

@@ -4,12 +4,10 @@
 
 namespace variate::codegen {
 
-// Conversions between f32 and the bits of f16 and bf16. They round to the nearest even, keep a NaN
-// a NaN, and do no arithmetic on subnormal floats.
+// Conversions between f32 and the narrow floats. They round to the nearest even, keep a NaN a NaN,
+// and do no arithmetic on subnormal floats.
 
-Value<u16> round_to_f16(Value<float> x);
-Value<u16> round_to_bf16(Value<float> x);
-Value<float> widen_f16(Value<u16> bits);
-Value<float> widen_bf16(Value<u16> bits);
+AnyValue round_to_narrow(DType to, Value<float> x);
+Value<float> widen_narrow(AnyValue x);
 
 }  // namespace variate::codegen

@@ -1,6 +1,7 @@
 #include "variate/codegen/legalize/emulation/word_array.hpp"
 
 #include "variate/ir/front/control.hpp"
+#include "variate/ir/front/values.hpp"
 
 namespace variate::codegen {
 namespace {
@@ -20,24 +21,24 @@ DType word_type(DType dtype) {
 }
 
 std::vector<AnyValue> to_words(AnyValue scalar) {
-  const DType dtype = scalar.type().scalar;
-  if (size_of(dtype) == 4 || dtype == DType::boolean) {
-    return {cast(word_type(dtype), scalar)};
+  if (size_of(scalar.type().scalar) == 4) {
+    return {scalar};
   }
-  const AnyValue bits = bit_cast(unsigned_like(dtype), scalar);
-  if (size_of(dtype) == 8) {
-    return {cast(DType::u32, bits), cast(DType::u32, Value<u64>(bits) >> 32)};
-  }
-  return {cast(DType::u32, bits)};
+  std::vector<AnyValue> words;
+  std::ranges::transform(ir::to_words(scalar), std::back_inserter(words), &Word::any);
+  return words;
 }
 
 AnyValue from_words(DType dtype, std::span<const AnyValue> words) {
-  switch (bits_of(dtype)) {
-    case 1: return ((Word(words[0]) & 1) != 0).any();
-    case 32: return words[0];
-    case 64: return bit_cast(dtype, cast<u64>(words[0]) | (cast<u64>(words[1]) << 32));
-    default: return bit_cast(dtype, cast(unsigned_like(dtype), words[0]));
-  }
+  return size_of(dtype) == 4 ? words[0]
+                             : ir::from_words(dtype, std::vector<Word>(words.begin(), words.end()));
+}
+
+void update_halves(Atomic atomic, AnyValue operand,
+                   const std::function<AnyValue(int half, AnyValue word)>& update) {
+  const std::vector<AnyValue> words = to_words(operand);
+  const AnyValue old = update(0, words[0]);
+  update(1, atomic == Atomic::add ? words[1] + cast<u32>(old + words[0] < old) : words[1]);
 }
 
 WordArray::WordArray(DType dtype, std::vector<AnyArray> pages, u32 page_words, Word offset)
@@ -76,10 +77,17 @@ void WordArray::store(Value<u64> index, AnyValue value) const {
 
 AnyValue WordArray::update(Atomic atomic, Value<u64> index,
                            std::span<const AnyValue> values) const {
-  return from_page(first_word(index), [&](const AnyArray& page, Word place) {
-    return values.size() == 1 ? page.update(atomic, place, {values[0]})
-                              : page.update(atomic, place, {values[0], values[1]});
-  });
+  const auto update_word = [&](int half, AnyValue word) {
+    return from_page(first_word(index) + half, [&](const AnyArray& page, Word place) {
+      return values.size() == 1 ? page.update(atomic, place, {word})
+                                : page.update(atomic, place, {word, values[1]});
+    });
+  };
+  if (size_of(dtype_) == 4) {
+    return update_word(0, values[0]);
+  }
+  update_halves(atomic, values[0], update_word);
+  return ir::constant(dtype_, 0, {});
 }
 
 Word WordArray::first_word(Value<u64> index) const {

@@ -10,10 +10,13 @@ namespace variate::codegen {
 /// What memory holds values of `dtype` in: itself if it has 32 bits, or else u32.
 DType word_type(DType dtype);
 
-/// The words of a scalar: two for 64 bits, the low one first, and otherwise one.
+/// As `ir::to_words` and `ir::from_words`, with words of that type.
 std::vector<AnyValue> to_words(AnyValue scalar);
-/// A narrow value is taken from the low bits of its word.
 AnyValue from_words(DType dtype, std::span<const AnyValue> words);
+
+/// A 64-bit atomic whose result is unused, as one on each half. It is one of add, and, or and xor.
+void update_halves(Atomic atomic, AnyValue operand,
+                   const std::function<AnyValue(int half, AnyValue word)>& update);
 
 /// A buffer of any dtype, reached by 32-bit accesses alone. Its words may lie in several pages.
 class WordArray {
@@ -24,6 +27,7 @@ class WordArray {
   AnyValue load(Value<u64> index, int count) const;
   /// Changes part of a word by atomics, as another invocation may own the rest.
   void store(Value<u64> index, AnyValue value) const;
+  /// For 64 bits it is `update_halves`, and yields 0.
   AnyValue update(Atomic atomic, Value<u64> index, std::span<const AnyValue> values) const;
 
  private:

@@ -3,51 +3,10 @@
 #include <fmt/format.h>
 
 #include "variate/distributions/model/broadcast.hpp"
+#include "variate/runtime/algorithms/walks/overlap.hpp"
 
 namespace variate::sampling {
 namespace {
-
-u64 distance(u64 step) {
-  return std::min(step, -step);
-}
-
-/// Refuses an output that overlaps itself, and also the rare strides that interleave without that.
-void check_no_overlap(const Geometry& out) {
-  if (out.shape.size() == 1 && out.strides[0] != 0) {
-    return;
-  }
-  Axes<std::pair<u64, u64>> by_stride;
-  for (std::size_t axis = 0; axis < out.shape.size(); ++axis) {
-    if (out.shape[axis] > 1) {
-      by_stride.push_back({distance(static_cast<u64>(out.strides[axis])), out.shape[axis]});
-    }
-  }
-  std::ranges::sort(by_stride);
-  u64 reach = 0;
-  for (const auto& [stride, size] : by_stride) {
-    if (stride <= reach) {
-      throw InputError(fmt::format(
-          "an output of shape {} with strides ({}) overlaps itself, or its axes interleave; fill "
-          "one that is not expanded",
-          shape_text(out.shape), fmt::join(out.strides, ", ")));
-    }
-    reach += stride * (size - 1);
-  }
-}
-
-void check_shard(const Shard& shard, const Shape& local) {
-  bool fits = shard.shape.size() == local.size() && shard.origin.size() == local.size();
-  for (std::size_t axis = 0; fits && axis < local.size(); ++axis) {
-    fits = shard.origin[axis] <= shard.shape[axis] &&
-           local[axis] <= shard.shape[axis] - shard.origin[axis];
-  }
-  if (!fits) {
-    throw InputError(fmt::format(
-        "a shard of shape {} at ({}) lies outside its array of shape {}; give all three as many "
-        "axes, and keep origin + shape within the array",
-        shape_text(local), fmt::join(shard.origin, ", "), shape_text(shard.shape)));
-  }
-}
 
 class LayoutMaker {
  public:
@@ -58,7 +17,7 @@ class LayoutMaker {
         shard_(shard),
         rank_(out.shape.size()) {
     if (is_shard_) {
-      check_shard(shard, out.shape);
+      runtime::check_shard(shard, out.shape);
     }
   }
 
@@ -182,31 +141,6 @@ class LayoutMaker {
   std::size_t rank_;
 };
 
-bool continues(const LayoutAxis& outer, const LayoutAxis& inner) {
-  return std::ranges::equal(outer.steps, inner.steps, {}, {},
-                            [&](u64 step) { return step * inner.size; });
-}
-
-void merge_axes(Layout& layout) {
-  Axes<LayoutAxis>& axes = layout.axes;
-  const u64 count = layout.count();
-  std::size_t kept = 0;
-  for (std::size_t axis = 0; count > 1 && axis < axes.size(); ++axis) {
-    const LayoutAxis inner = axes[axis];
-    if (inner.size > 1 && kept > 0 && continues(axes[kept - 1], inner)) {
-      axes[kept - 1] = {axes[kept - 1].size * inner.size, inner.steps};
-    } else if (inner.size > 1) {
-      axes[kept++] = inner;
-    }
-  }
-  while (axes.size() > kept) {
-    axes.pop_back();
-  }
-  if (axes.empty()) {
-    axes.push_back({count, {1, 1}});
-  }
-}
-
 u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& options) {
   if (options.dimensions != 0) {
     return options.dimensions;
@@ -244,16 +178,12 @@ void check_whole_rows(const Distribution& distribution, const Shape& shape, std:
 }  // namespace
 
 u64 Layout::count() const {
-  u64 count = window_size == 0 ? 0 : 1;
-  for (const LayoutAxis& axis : axes) {
-    count *= axis.size;
-  }
-  return count;
+  return window_size == 0 ? 0 : Box::count();
 }
 
 u64 Layout::last_index() const {
   u64 index = starts[index_cursor];
-  for (const LayoutAxis& axis : axes) {
+  for (const runtime::BoxAxis& axis : axes) {
     index += (axis.size - 1) * axis.steps[index_cursor];
   }
   return index;
@@ -262,7 +192,7 @@ u64 Layout::last_index() const {
 Layout make_layout(const Geometry& out, const Distribution& distribution, const Shape* keys,
                    const FillOptions& options) {
   if (element_count(out.shape) > 0) {
-    check_no_overlap(out);
+    runtime::check_no_overlap(out.shape, out.strides);
   }
   const Description& description = distribution.family().description;
   Layout layout;
@@ -292,11 +222,6 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
   }
   merge_axes(layout);
   return layout;
-}
-
-void follow_memory(Layout& layout) {
-  std::ranges::sort(layout.axes, std::greater(),
-                    [](const LayoutAxis& axis) { return distance(axis.steps[out_cursor]); });
 }
 
 }  // namespace variate::sampling

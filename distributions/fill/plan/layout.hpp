@@ -1,34 +1,23 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-
 #include "variate/distributions/fill/plan/options.hpp"
 #include "variate/distributions/model/distribution.hpp"
-#include "variate/runtime/core/tensor.hpp"
+#include "variate/runtime/algorithms/walks/box.hpp"
 
 namespace variate::sampling {
 
-/// The positions that advance from one element to the next: its index, and its offsets in the
-/// output, in the keys and in each parameter.
-enum Cursor : u8 { index_cursor, out_cursor, key_cursor, first_param_cursor };
+using runtime::index_cursor;
+using runtime::Offsets;
+using runtime::out_cursor;
+
+/// After those, a fill has a cursor in its keys and one in each parameter.
+inline constexpr std::size_t key_cursor = out_cursor + 1;
+inline constexpr std::size_t first_param_cursor = key_cursor + 1;
 inline constexpr std::size_t cursor_count = first_param_cursor + max_params;
 
-/// A number for each cursor. The arithmetic wraps, so a step may be negative.
-using Offsets = std::array<u64, cursor_count>;
-
-struct LayoutAxis {
-  u64 size;
-  Offsets steps;
-};
-
-/// The elements of one fill, as a box in which every cursor is linear. Axes are merged where they
-/// can be, so a plain fill has one. Where parameters are vectors, an element is a whole sample, and
-/// its index is the sample's number.
-struct Layout {
-  /// There is always at least one.
-  Axes<LayoutAxis> axes;
-  Offsets starts = {};
+/// The elements of one fill. Axes are merged where they can be, so a plain fill has one. Where
+/// parameters are vectors, an element is a whole sample, and its index is the sample's number.
+struct Layout : runtime::Box {
   bool has_device_keys = false;
   /// The dimensions of each point, for a quasi-random engine.
   u64 dimensions = 1;
@@ -59,27 +48,5 @@ struct Geometry {
 /// overlaps itself, a shard outside its array, and shapes that do not broadcast.
 Layout make_layout(const Geometry& out, const Distribution& distribution, const Shape* keys,
                    const FillOptions& options);
-
-/// Puts the axes in the order of the output's memory, so that neighbours store side by side.
-void follow_memory(Layout& layout);
-
-/// Splits the layout into boxes of at most `most` elements, and calls `visit` with each.
-template <class Visit>
-void for_each_box(const Layout& layout, u64 most, const Visit& visit) {
-  if (layout.count() <= most) {
-    visit(layout);
-    return;
-  }
-  Layout half = layout;
-  LayoutAxis& axis = *std::ranges::find_if(half.axes, [](auto& each) { return each.size > 1; });
-  const u64 size = axis.size;
-  axis.size = size / 2;
-  for_each_box(half, most, visit);
-  for (std::size_t cursor = 0; cursor < cursor_count; ++cursor) {
-    half.starts[cursor] += axis.size * axis.steps[cursor];
-  }
-  axis.size = size - axis.size;
-  for_each_box(half, most, visit);
-}
 
 }  // namespace variate::sampling

@@ -4,17 +4,9 @@
 
 #include "variate/distributions/engines/sobol.hpp"
 #include "variate/distributions/fill/plan/tuning.hpp"
-#include "variate/ir/core/shape.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
-
-/// Places an output inside a larger array. It gets exactly that slice of the array's values.
-struct Shard {
-  /// The shape of the whole array. If it is empty, the output is the whole array.
-  Shape shape = {};
-  /// The coordinates in that array of the output's first element.
-  Shape origin = {};
-};
 
 /// The optional settings of a fill.
 struct FillOptions {

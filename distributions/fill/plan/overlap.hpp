@@ -6,9 +6,6 @@
 
 namespace variate::sampling {
 
-/// Whether it has that shape and those strides. The stride of an axis of length 1 does not count.
-bool lies_as(const AnyTensor& tensor, const Shape& shape, const Strides& strides);
-
 /// Throws an InputError if the output overlaps a parameter, the keys or the status, since values
 /// would then depend on the order of the work. Tensors that interleave count as overlapping. A
 /// scalar sampler's parameter may be the output itself, though.

@@ -48,8 +48,8 @@ struct Plan {
   /// How much of the engine's sequence an element takes, or an entry of a vector.
   int element_bits;
   std::vector<ScratchBuffer> scratch = {};
-  /// The most elements in a box. By default, as many as a kernel can count in 31 bits.
-  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) { return u64{1} << 30; };
+  /// The most elements in a box.
+  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) { return runtime::largest_box; };
   /// Throws an InputError for parameters that do not suit the layout.
   void (*check)(const Distribution& distribution, const Layout& layout) = nullptr;
   std::shared_ptr<RememberedTuning> remembered = {};

@@ -2,10 +2,9 @@
 
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
-#include "variate/runtime/core/device.hpp"
+#include "variate/runtime/core/scratch.hpp"
 
 namespace variate::sampling {
 
@@ -22,20 +21,9 @@ class ReservedScratch {
   void put_back(const Device& device, std::vector<AnyBuffer> buffers);
 
  private:
-  struct Queue {
-    bool is_hosts = false;
-    void* stream = nullptr;
-    /// Set for the per-thread default stream, whose one handle means another stream on each thread.
-    std::thread::id thread = {};
-
-    bool operator==(const Queue&) const = default;
-  };
-
-  static Queue queue_of(const Device& device);
-
   std::mutex mutex_;
   std::vector<AnyBuffer> buffers_;
-  std::optional<Queue> last_;
+  std::optional<runtime::Queue> last_;
 };
 
 }  // namespace variate::sampling

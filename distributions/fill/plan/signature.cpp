@@ -19,7 +19,7 @@ ParamSource source_of(const ParamInfo& info, const Param& param) {
   return {is_broadcast ? ParamSource::Kind::array : ParamSource::Kind::argument};
 }
 
-bool is_run(const LayoutAxis& axis) {
+bool is_run(const runtime::BoxAxis& axis) {
   const auto is_dense_or_fixed = [](u64 step) { return step <= 1; };
   return axis.steps[index_cursor] == 1 && axis.steps[out_cursor] == 1 &&
          axis.steps[key_cursor] == 0 && std::ranges::all_of(axis.steps, is_dense_or_fixed);
@@ -27,7 +27,7 @@ bool is_run(const LayoutAxis& axis) {
 
 Pattern pattern_of(const Layout& layout, const Signature& signature, const Engine& engine,
                    DeviceKind device) {
-  const LayoutAxis& last = layout.axes.back();
+  const runtime::BoxAxis& last = layout.axes.back();
   const bool is_one_run = layout.axes.size() == 1 && is_run(last);
   const auto is_argument = [](const ParamSource& source) {
     return source.kind == ParamSource::Kind::argument;

@@ -50,7 +50,7 @@ Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tu
         arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
   }
   if (signature.pattern != Pattern::flat) {
-    places_.emplace(arguments, signature, distribution.family().description);
+    places_.emplace(declare_places(arguments, signature, distribution.family().description));
   }
 }
 

@@ -100,7 +100,7 @@ Schedule trace_gather(ArgumentList& arguments, DType dtype, const Signature& sig
   const auto numbers = arguments.declare<In<u32>>("numbers", numbers_of);
   const auto status =
       arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
-  const Places places(arguments, signature, {});
+  const Places places = declare_places(arguments, signature, {});
   const Divisor window(arguments, "window_size",
                        [](const Launch& at) { return at.box.window_size; });
   const auto window_start =

@@ -159,7 +159,7 @@ class KernelRow : public Row {
       return value;
     }
     problems_ = workgroup_reduce(problems_.read(), std::bit_or());
-    return ir::reduce_workgroup({value, SourceLine::here()}, combine);
+    return workgroup_reduce(value, combine);
   }
 
   const Description& description_;
@@ -208,7 +208,7 @@ Plan plan_vectors(const Distribution& distribution, DType dtype, const Engine& e
         found.insert(use);
         return is_finding ? declare_input("", use.conversion) : row.read(family, use, entry);
       };
-      family.trace_row(params_reading(distribution, read), row, dtype);
+      ir::seal([&] { family.trace_row(params_reading(distribution, read), row, dtype); });
     };
     if (signature.has_team) {
       fill_sample(workgroup_index());

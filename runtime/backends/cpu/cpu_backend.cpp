@@ -58,6 +58,7 @@ class CpuBackend final : public Backend {
         *this, program.parameters, LinkedImage(*cpu::code_for(program, architecture_)), threads_);
   }
 
+  Abilities abilities() const override { return all_abilities; }
   void synchronize() override { cpu_queue::drain(); }
 
  private:

@@ -15,6 +15,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override;
   std::unique_ptr<Executable> load(const ir::Program& program) override;
   void synchronize() override { stream_.synchronize(); }
+  Abilities abilities() const override { return all_abilities; }
   bool is_recording() const override;
   double time(const std::function<void()>& work) override;
 

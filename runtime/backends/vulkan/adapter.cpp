@@ -31,6 +31,8 @@ struct Features {
   std::vector<Optional> optional() {
     return {{"Float64", "f64", &core.features.shaderFloat64},
             {"Int64", "64-bit integers", &core.features.shaderInt64},
+            {"Int64Atomics", "64-bit atomics", &v12.shaderBufferInt64Atomics},
+            {"SharedInt64Atomics", "64-bit atomics in shared memory", &v12.shaderSharedInt64Atomics},
             {"Int16", "16-bit values", &core.features.shaderInt16},
             {"Int8", "8-bit values", &v12.shaderInt8},
             {"StorageBuffer16BitAccess", "buffers of 16-bit values", &v11.storageBuffer16BitAccess},
@@ -95,6 +97,12 @@ void read_enabled(const VkBaseInStructure* link, Features& features) {
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES:
       features.v12.shaderInt8 = as<VkPhysicalDeviceShaderFloat16Int8Features>(link).shaderInt8;
       break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES: {
+      const auto& atomics = as<VkPhysicalDeviceShaderAtomicInt64Features>(link);
+      features.v12.shaderBufferInt64Atomics = atomics.shaderBufferInt64Atomics;
+      features.v12.shaderSharedInt64Atomics = atomics.shaderSharedInt64Atomics;
+      break;
+    }
     default: break;
   }
 }

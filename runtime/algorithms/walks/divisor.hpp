@@ -1,11 +1,11 @@
 #pragma once
 
 #include <bit>
+#include <string>
 
-#include "variate/distributions/fill/plan/arguments.hpp"
-#include "variate/ir/front/front.hpp"
+#include "variate/runtime/algorithms/walks/arguments.hpp"
 
-namespace variate::sampling {
+namespace variate::runtime {
 
 /// A number from the host that a kernel divides by with one multiply, after Granlund and
 /// Montgomery (1994). Both it and the dividend must be below 2^31.
@@ -16,14 +16,14 @@ class Divisor {
     Value<u32> remainder;
   };
 
-  Divisor(ArgumentList& arguments, const std::string& name,
-          const std::function<u64(const Launch&)>& get)
-      : number_(arguments.scalar<u32>(name, get)),
-        multiplier_(arguments.scalar<u32>(
+  template <class Launch, class Get>
+  Divisor(ArgumentList<Launch>& arguments, const std::string& name, Get get)
+      : number_(arguments.template scalar<u32>(name, get)),
+        multiplier_(arguments.template scalar<u32>(
             name + "_multiplier",
             [get](const Launch& launch) { return multiplier_for(get(launch)); })),
-        shift_(arguments.scalar<u32>(name + "_shift", [get](const Launch& launch) {
-          return std::bit_width(get(launch) - 1);
+        shift_(arguments.template scalar<u32>(name + "_shift", [get](const Launch& launch) {
+          return std::bit_width(u64{get(launch)} - 1);
         })) {}
 
   Value<u32> number() const { return number_; }
@@ -43,4 +43,4 @@ class Divisor {
   Value<u32> shift_;
 };
 
-}  // namespace variate::sampling
+}  // namespace variate::runtime

@@ -1,0 +1,129 @@
+// The tuning of the walk that maps and fills share.
+
+#include <bit>
+
+#include "variate/runtime/algorithms/walks/box_walk.hpp"
+#include "variate/runtime/algorithms/walks/knob.hpp"
+
+namespace variate::runtime {
+namespace {
+
+/// A shorter axis would leave most of a tile, or of a CPU's lanes, idle.
+constexpr u64 shortest_tiled_axis = 16;
+
+Stride stride_along(const Box& box, const WalkNeeds& needs, std::size_t axis, std::size_t cursor, int line) {
+  return needs.cursors[cursor].stride(box.axes[axis].steps[cursor], box.starts[cursor],
+                                      other_steps(box, cursor, axis), line);
+}
+
+/// Moves next to the last axis one along which a cursor is contiguous that strides along the last.
+/// Returns that cursor.
+std::optional<std::size_t> bring_up_transposed_axis(Box& box, const WalkNeeds& needs) {
+  const std::size_t last = box.axes.size() - 1;
+  const std::size_t first_cursor = needs.index_line > 1 ? index_cursor : out_cursor;
+  for (std::size_t cursor = first_cursor; cursor < needs.cursors.size(); ++cursor) {
+    for (std::size_t axis = 0; axis < last && distance(box.axes[last].steps[cursor]) > 1; ++axis) {
+      if (box.axes[axis].steps[cursor] == 1 && box.axes[axis].size >= 4) {
+        std::rotate(&box.axes[axis], &box.axes[axis + 1], &box.axes[last]);
+        return cursor;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// The longest line, up to `wanted`, in which the output or the index can be taken at once.
+int usable_line(const Box& box, const WalkNeeds& needs, int wanted) {
+  const std::size_t last = box.axes.size() - 1;
+  const std::size_t cursor = needs.index_line > 1 && box.axes[last].steps[index_cursor] == 1 ? index_cursor : out_cursor;
+  int line = wanted;
+  while (line > 1 && (box.axes[last].size < static_cast<u64>(line) ||
+                      stride_along(box, needs, last, cursor, line) != Stride::lines)) {
+    line /= 2;
+  }
+  return line;
+}
+
+/// 16 bytes of the narrowest tensor that is contiguous, but at most 32 of the widest.
+int widest_line(const Box& box, const WalkNeeds& needs) {
+  int least = needs.cursors[out_cursor].bytes;
+  int most = least;
+  for (std::size_t cursor = out_cursor; cursor < needs.cursors.size(); ++cursor) {
+    if (const int bytes = needs.cursors[cursor].bytes; bytes > 0 && box.axes.back().steps[cursor] == 1) {
+      least = std::min(least, bytes);
+      most = std::max(most, bytes);
+    }
+  }
+  return std::min(16 / least, 32 / most);
+}
+
+void shape_for_gpu(WalkForm& form, const Box& box, const WalkNeeds& needs, std::optional<std::size_t> transposed) {
+  const int wanted = std::max(widest_line(box, needs), needs.index_line);
+  const u64 width = box.axes.back().size;
+  if (transposed) {
+    const int bytes = needs.cursors[*transposed].bytes;
+    form.depth = std::min(bytes == 0 ? needs.index_line : knob("VDEPTH", 4), needs.most_elements);
+    form.line = usable_line(box, needs, std::min(widest_line(box, needs), needs.most_elements / form.depth));
+    const u64 blocks = std::bit_ceil((width - 1) / form.line + 1);
+    form.tile_width = static_cast<int>(std::min<u64>(blocks, form.line > 1 ? knob("VTW", 16) : 32));
+    form.workgroup_size = knob("VTWG", 256);
+    return;
+  }
+  form.workgroup_size = knob("VWG", 128);
+  form.line = usable_line(box, needs, std::min(wanted, needs.most_elements));
+  // Enough loads in flight to hide the memory's latency, unless that would leave the GPU idle.
+  const int bytes = form.line * needs.cursors[out_cursor].bytes;
+  if (box.count() >= u64{1} << knob("VBIG", 22)) {
+    form.turns = std::clamp(std::min(knob("VBYTES", 32) / bytes, needs.most_elements / form.line), 1, 8);
+  }
+}
+
+/// Lanes run along the last axis, so a line would only have to be shuffled apart.
+void shape_for_cpu(WalkForm& form, const Box& box, const WalkNeeds& needs, std::optional<std::size_t> transposed) {
+  const u64 width = box.axes.back().size;
+  if (transposed) {
+    const int bytes = needs.cursors[*transposed].bytes;
+    form.depth = std::min(bytes == 0 ? needs.index_line : knob("VDEPTH", 8), needs.most_elements);
+    form.tile_width = static_cast<int>(std::min<u64>(std::bit_ceil(width), 32));
+    form.workgroup_size = knob("VTWG", 256);
+    return;
+  }
+  form.line = needs.index_line > 1 ? usable_line(box, needs, needs.index_line) : 1;
+  if (width / form.line >= shortest_tiled_axis) {
+    form.tile_width = static_cast<int>(std::clamp<u64>(std::bit_ceil(width / form.line), 32, 1024));
+    form.workgroup_size = form.tile_width;
+  }
+}
+
+bool counts_in_order(const Box& box, std::size_t cursor) {
+  u64 step = 1;
+  for (std::size_t axis = box.axes.size(); axis-- > 0; step *= box.axes[axis].size) {
+    if (box.axes[axis].steps[cursor] != step) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+WalkForm plan_walk(Box& box, const WalkNeeds& needs) {
+  if (box.axes.size() > 1) {
+    follow_memory(box);
+    merge_axes(box);
+  }
+  const std::size_t last = box.axes.size() - 1;
+  const std::optional<std::size_t> transposed = bring_up_transposed_axis(box, needs);
+  WalkForm form{.rank = box.axes.size()};
+  (needs.device == DeviceKind::cpu ? shape_for_cpu : shape_for_gpu)(form, box, needs, transposed);
+
+  form.is_ragged = box.axes[last].size % form.line != 0 || (transposed && box.axes[last - 1].size % form.depth != 0);
+  for (std::size_t cursor = 0; cursor < needs.cursors.size(); ++cursor) {
+    form.along[cursor] = stride_along(box, needs, last, cursor, form.line);
+    form.across[cursor] = transposed ? stride_along(box, needs, last - 1, cursor, form.depth) : Stride::other;
+    form.is_dense[cursor] = form.tile_width == 0 && !form.is_ragged && counts_in_order(box, cursor);
+  }
+  return form;
+}
+
+}  // namespace variate::runtime

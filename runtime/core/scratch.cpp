@@ -1,0 +1,106 @@
+#include "variate/runtime/core/scratch.hpp"
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/core/backend.hpp"
+#include "variate/runtime/core/guest.hpp"
+
+namespace variate::runtime {
+namespace {
+
+/// This bounds what streams that no longer exist can leave behind.
+constexpr std::size_t most_spares = 64;
+
+struct Spare {
+  Queue queue;
+  AnyBuffer buffer;
+};
+
+/// The most recently used come first. Nothing is freed under the lock, since that may wait.
+struct Pool {
+  template <class Predicate>
+  std::list<Spare> remove(const Predicate& is_unwanted) {
+    std::list<Spare> removed;
+    const std::scoped_lock lock(mutex);
+    for (auto next = spares.begin(); next != spares.end();) {
+      if (const auto spare = next++; is_unwanted(*spare)) {
+        removed.splice(removed.end(), spares, spare);
+      }
+    }
+    return removed;
+  }
+
+  /// Leaves in `some` what no longer fits.
+  void add(std::list<Spare>& some) {
+    const std::scoped_lock lock(mutex);
+    spares.splice(spares.begin(), some);
+    while (spares.size() > most_spares) {
+      some.splice(some.end(), spares, std::prev(spares.end()));
+    }
+  }
+
+  std::mutex mutex;
+  std::list<Spare> spares;
+};
+
+Pool& pool() {
+  static auto& only = *new Pool;
+  return only;
+}
+
+}  // namespace
+
+Queue Queue::of(const Device& device) {
+  const Host* host = host_of(backend_of(device));
+  if (host == nullptr) {
+    return {};
+  }
+  constexpr std::uintptr_t per_thread_stream = 2;  // In both CUDA and HIP.
+  const bool is_per_thread = reinterpret_cast<std::uintptr_t>(host->stream) == per_thread_stream;
+  return {true, host->stream, is_per_thread ? std::this_thread::get_id() : std::thread::id()};
+}
+
+AnyBuffer Scratch::take(DType dtype, u64 size) {
+  const ir::DefaultFloatMode float_mode;
+  const Backend& backend = backend_of(device_);
+  if (backend.is_recording()) {
+    return device_.empty(dtype, size);
+  }
+  const Queue queue = Queue::of(device_);
+  std::list<Spare> alike = pool().remove([&](const Spare& spare) {
+    return spare.buffer.argument().owner == &backend && spare.queue == queue &&
+           spare.buffer.dtype() == dtype;
+  });
+  alike.sort([](const Spare& a, const Spare& b) { return a.buffer.size() < b.buffer.size(); });
+  const auto fit = std::ranges::find_if(alike, [&](const Spare& each) { return each.buffer.size() >= size; });
+  const bool is_found = fit != alike.end();
+  if (is_found) {
+    lent_.push_back(fit->buffer);
+    alike.erase(fit);
+  } else if (!alike.empty()) {
+    alike.pop_back();  // The new one replaces it, so growing sizes do not pile up.
+  }
+  pool().add(alike);
+  if (!is_found) {
+    lent_.push_back(device_.empty(dtype, size));
+  }
+  return lent_.back().slice(0, size);
+}
+
+Scratch::~Scratch() {
+  std::list<Spare> spares;
+  for (AnyBuffer& buffer : lent_) {
+    spares.push_back({Queue::of(device_), std::move(buffer)});
+  }
+  pool().add(spares);
+}
+
+bool release_scratch(const Backend& backend) {
+  const auto is_own = [&](const Spare& spare) { return spare.buffer.argument().owner == &backend; };
+  return !pool().remove(is_own).empty();
+}
+
+}  // namespace variate::runtime
