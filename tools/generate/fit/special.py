@@ -1,6 +1,7 @@
 """The constants of the functions beyond log, exp and sine: ir/math/special_coefficients.hpp."""
 
 import cpp
+import further
 from elementary import MARGIN, member, polynomial_member
 from minimax import F32, F64, Format, Function, Number, Polynomial, fit
 from mpmath import mp
@@ -133,6 +134,7 @@ def specialisation(real: Format) -> str:
         member("The c of `erfc`.", cpp.scalar("erfc_pivot", mp.mpf(ERFC_PIVOT[real]), real)),
         *(polynomial_member(name, formula, p, real) for name, formula, p in polynomials),
         *quantile_members(real),
+        *further.members(real),
         *([short_log_member()] if real == F32 else []),
     ]
     return (
@@ -147,7 +149,7 @@ def header() -> str:
         "template <class Real>\nstruct SpecialCoefficients;"
     )
     return cpp.source_file(
-        "#pragma once\n\n#include <array>",
+        "#pragma once\n\n#include <array>\n#include <cstdint>",
         "variate::ir",
         [primary, specialisation(F32), specialisation(F64)],
     )
