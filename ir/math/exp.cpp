@@ -7,14 +7,11 @@
 #include "variate/ir/math/library_call.hpp"
 #include "variate/ir/math/math.hpp"
 #include "variate/ir/math/polynomial.hpp"
+#include "variate/ir/math/sign.hpp"
 #include "variate/ir/math/special_coefficients.hpp"
 
 namespace variate::ir {
 namespace {
-
-/// Up to this magnitude of x, exp(x) is a normal number.
-template <class Real>
-constexpr Real normal_limit = std::same_as<Real, float> ? 87 : 708;
 
 /// From this magnitude on, exp(x) is 0 or infinity. Below it, k fits in the exponent field and the
 /// sign bit together.
@@ -44,26 +41,15 @@ Value<Real> exp_near_zero(Value<Real> r) {
   return fma(fma(polynomial(Coefficients<Real>::exp, r), r, 1), r, 1).named("exp_r");
 }
 
-/// Rounds to a subnormal where the exponent is too low. The bits of a subnormal are a count of
-/// the smallest one, so this scales the number to that unit and rounds it to an integer.
+/// Brings into range the bits of a result whose exponent field may have run out of it. The
+/// result is 0 or infinity once |x| reaches the limit.
 template <class Real>
-Value<BitsOf<Real>> underflow(Value<BitsOf<Real>> unbounded) {
-  using Format = FloatFormat<Real>;
-  constexpr auto to_units = Format::exponent_step(Format::bias - 1 + Format::mantissa_width);
-  constexpr Real rounder = Format::power_of_two(Format::mantissa_width);
-  const auto rounded = bit_cast<Real>(unbounded + to_units) + rounder;
-  const auto subnormal = bit_cast<BitsOf<Real>>(rounded) - Format::encode(rounder);
-  const auto is_normal = bit_cast<typename Format::SignedBits>(unbounded) >= Format::min_normal;
-  return select(is_normal, unbounded, subnormal.named("subnormal"));
-}
-
-/// Brings into range the bits of a result whose exponent field may have run out of it.
-template <class Real>
-Value<BitsOf<Real>> bounded(Value<BitsOf<Real>> unbounded, Value<Real> x) {
+Value<BitsOf<Real>> bounded(Value<BitsOf<Real>> unbounded, Value<Real> x,
+                            Real limit = reduction_limit<Real>) {
   using Format = FloatFormat<Real>;
   const auto bits = bit_cast<BitsOf<Real>>(x);
   const auto magnitude = bits & ~Format::sign;
-  const auto was_reduced = magnitude < Format::encode(reduction_limit<Real>);
+  const auto was_reduced = magnitude < Format::encode(limit);
   const auto large = select(was_reduced, min(unbounded, Format::infinity), Format::infinity);
   const auto tiny = select(was_reduced, underflow<Real>(unbounded), 0);
   const auto of_number = select(bits < Format::sign, large, tiny);
@@ -75,11 +61,25 @@ Value<Real> exp_body(Value<Real> x) {
   using Format = FloatFormat<Real>;
   using Bits = BitsOf<Real>;
   const auto magnitude = (bit_cast<Bits>(x) & ~Format::sign).named("magnitude");
-  const Reduced<Real> reduced = reduce(x);
-  const auto exp_r = exp_near_zero(reduced.r);
-  const auto unbounded = (bit_cast<Bits>(exp_r) + reduced.step).named("unbounded");
+  const auto unbounded = unbounded_exp(x);
   Var<Bits> result(unbounded, "result");
-  if_(magnitude > Format::encode(normal_limit<Real>), [&] { result = bounded(unbounded, x); });
+  if_(magnitude > Format::encode(normal_exp_limit<Real>), [&] { result = bounded(unbounded, x); });
+  return bit_cast<Real>(result);
+}
+
+/// 2^k 2^r, where k is the nearest integer.
+template <class Real>
+Value<Real> exp2_body(Value<Real> x) {
+  using Format = FloatFormat<Real>;
+  using Bits = BitsOf<Real>;
+  const auto rounded = (x + Format::rounder).named("rounded");
+  const auto r = (x - (rounded - Format::rounder)).named("r");
+  const auto exp2_r = fma(polynomial(SpecialCoefficients<Real>::exp2, r), r, 1).named("exp2_r");
+  const auto step = bit_cast<Bits>(rounded) << Format::mantissa_width;
+  const auto unbounded = (bit_cast<Bits>(exp2_r) + step).named("unbounded");
+  Var<Bits> result(unbounded, "result");
+  if_(magnitude_of(x) > Format::encode(Format::bias - 1),
+      [&] { result = bounded<Real>(unbounded, x, 1.5 * reduction_limit<Real>); });
   return bit_cast<Real>(result);
 }
 
@@ -95,7 +95,7 @@ Value<Real> expm1_body(Value<Real> x) {
   const auto power = bit_cast<Real>(step + Format::encode(1)).named("power");
   const auto usual = bit_cast<Bits>(fma(power, expm1_r.named("expm1_r"), power - 1));
   Var<Bits> result(select(magnitude <= Format::min_normal, bits, usual), "result");
-  if_(magnitude > Format::encode(normal_limit<Real>), [&] {
+  if_(magnitude > Format::encode(normal_exp_limit<Real>), [&] {
     const auto is_negative = bits >= Format::sign && magnitude <= Format::infinity;
     result = select(is_negative, Format::encode(-1), bit_cast<Bits>(variate::exp(x)));
   });
@@ -103,6 +103,15 @@ Value<Real> expm1_body(Value<Real> x) {
 }
 
 }  // namespace
+
+template <class Real>
+Value<BitsOf<Real>> unbounded_exp(Value<Real> x) {
+  const Reduced<Real> reduced = reduce(x);
+  return (bit_cast<BitsOf<Real>>(exp_near_zero(reduced.r)) + reduced.step).named("unbounded");
+}
+
+template Value<u32> unbounded_exp(Value<float> x);
+template Value<u64> unbounded_exp(Value<double> x);
 
 template <class Real>
 Value<BitsOf<Real>> scaled_exp(const Sum<Real>& x, Value<Real> factor) {
@@ -132,6 +141,14 @@ Value<float> expm1(const Operand<float>& x) {
 
 Value<double> expm1(const Operand<double>& x) {
   return ir::library_call("expm1", Native::none, ir::expm1_body<double>, x);
+}
+
+Value<float> exp2(const Operand<float>& x) {
+  return ir::library_call("exp2", Native::none, ir::exp2_body<float>, x);
+}
+
+Value<double> exp2(const Operand<double>& x) {
+  return ir::library_call("exp2", Native::none, ir::exp2_body<double>, x);
 }
 
 }  // namespace variate

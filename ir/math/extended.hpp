@@ -41,6 +41,27 @@ Value<BitsOf<Real>> normalised(Value<BitsOf<Real>> bits) {
   return bit_cast<BitsOf<Real>>(fraction) - Format::exponent_step(Format::bias - 1);
 }
 
+/// Rounds to a subnormal where the exponent is too low. The bits of a subnormal are a count of
+/// the smallest one, so this scales the number to that unit and rounds it to an integer.
+template <class Real>
+Value<BitsOf<Real>> underflow(Value<BitsOf<Real>> unbounded) {
+  using Format = FloatFormat<Real>;
+  constexpr auto to_units = Format::exponent_step(Format::bias - 1 + Format::mantissa_width);
+  constexpr Real rounder = Format::power_of_two(Format::mantissa_width);
+  const auto rounded = bit_cast<Real>(unbounded + to_units) + rounder;
+  const auto subnormal = bit_cast<BitsOf<Real>>(rounded) - Format::encode(rounder);
+  const auto is_normal = bit_cast<typename Format::SignedBits>(unbounded) >= Format::min_normal;
+  return select(is_normal, unbounded, subnormal.named("subnormal"));
+}
+
+/// Up to this magnitude of x, exp(x) is a normal number.
+template <class Real>
+constexpr Real normal_exp_limit = std::same_as<Real, float> ? 87 : 708;
+
+/// The bits of exp(x) up to that magnitude. Beyond it, the exponent runs out of its field.
+template <class Real>
+Value<BitsOf<Real>> unbounded_exp(Value<Real> x);
+
 /// The bits of factor * exp(x), down through the subnormals. The factor is from 2^-8 to about 1.
 template <class Real>
 Value<BitsOf<Real>> scaled_exp(const Sum<Real>& x, Value<Real> factor);

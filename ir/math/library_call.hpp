@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "variate/ir/front/function.hpp"
 
@@ -20,6 +21,14 @@ auto library_call(std::string_view name, Native native, const Body& body, const 
                               .native = std::same_as<Real, float> ? native : Native::none,
                               .where = x.where};
   return call(header, body, x);
+}
+
+/// The same for two arguments, which generated source calls `inputs`.
+template <class Real, class Body>
+auto library_call(std::string_view name, const std::vector<std::string>& inputs, const Body& body,
+                  const Operand<Real>& a, const Operand<Real>& b) {
+  return call({.name = name_with_dtype<Real>(name), .inputs = inputs, .where = a.where}, body, a,
+              b);
 }
 
 }  // namespace variate::ir

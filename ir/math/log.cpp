@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/coefficients.hpp"
 #include "variate/ir/math/extended.hpp"
@@ -9,25 +11,32 @@
 namespace variate::ir {
 namespace {
 
-// Both cores write x as 2^k m with m near 1. They take x as bits, whose exponent field may have
+// The cores write x as 2^k m with m near 1. They take x as bits, whose exponent field may have
 // run below zero into the sign bit: that is how a subnormal comes to them.
 
-/// log(x) = k log(2) + log(1 + r), with m = 1 + r in [2/3, 4/3).
-Value<float> log_core_f32(Value<u32> bits) {
+/// m = 1 + r is in [2/3, 4/3).
+struct ReducedF32 {
+  /// k * 2^23. The exponent stays in its field, and a constant makes up for the shift.
+  Value<float> steps;
+  Value<float> r;
+};
+
+ReducedF32 reduce(Value<u32> bits) {
   using Format = FloatFormat<float>;
-  using Constants = Coefficients<float>;
   const auto exponent =
       ((bits - Format::encode(2.0F / 3)) & ~Format::mantissa_mask).named("exponent");
-  const auto r = (bit_cast<float>(bits - exponent) - 1).named("r");
-  const auto log_m = fma(polynomial(Constants::log, r), r * r, r).named("log_m");
-  // The exponent stays in its field, and the constant makes up for the shift.
-  constexpr float ln2_per_step = Constants::ln2[0] / Format::min_normal;
-  return fma(cast<float>(bit_cast<i32>(exponent)), ln2_per_step, log_m);
+  return {cast<float>(bit_cast<i32>(exponent)), (bit_cast<float>(bits - exponent) - 1).named("r")};
 }
 
-/// log(x) = k log(2) + log(c) + log(1 + r), with m = c (1 + r) and c from a table. That takes half
-/// the f64 operations that a division or a long polynomial would.
-Value<double> log_core_f64(Value<u64> bits) {
+/// m = c (1 + r), with c from a table. That takes half the f64 operations that a division or a long
+/// polynomial would.
+struct ReducedF64 {
+  Value<double> k;
+  Value<double> log_c;
+  Value<double> r;
+};
+
+ReducedF64 reduce(Value<u64> bits) {
   using Format = FloatFormat<double>;
   using Constants = Coefficients<double>;
   static const auto& table = *new Table<double>("log_table", Constants::log_table, 2);
@@ -39,11 +48,39 @@ Value<double> log_core_f64(Value<u64> bits) {
   const auto k = cast<double>(bit_cast<i32>(high) >> high_mantissa_width).named("k");
   const auto m = bit_cast<double>(bits - (offset & ~Format::mantissa_mask)).named("m");
   const auto row = table.row((high >> (high_mantissa_width - std::countr_zero(rows))) % rows);
-  const auto r = fma(m, row[0], -1).named("r");
+  return {k, row[1], fma(m, row[0], -1).named("r")};
+}
 
-  const auto head = fma(k, Constants::ln2[0], row[1]).named("head");
+/// log(x) = k log(2) + log(1 + r).
+Value<float> log_core_f32(Value<u32> bits) {
+  using Constants = Coefficients<float>;
+  const auto [steps, r] = reduce(bits);
+  const auto log_m = fma(polynomial(Constants::log, r), r * r, r).named("log_m");
+  return fma(steps, Constants::ln2[0] / FloatFormat<float>::min_normal, log_m);
+}
+
+/// log(x) = k log(2) + log(c) + log(1 + r).
+Value<double> log_core_f64(Value<u64> bits) {
+  using Constants = Coefficients<double>;
+  const auto [k, log_c, r] = reduce(bits);
+  const auto head = fma(k, Constants::ln2[0], log_c).named("head");
   const auto tail = fma(polynomial(Constants::log, r), r * r, fma(k, Constants::ln2[1], r));
   return head + tail.named("tail");
+}
+
+/// k + r comes first, because that sum is exact where k and log2(1 + r) cancel most.
+Value<float> log2_core(Value<u32> bits) {
+  constexpr double log2e = std::numbers::log2e;
+  const auto [steps, r] = reduce(bits);
+  const auto excess = fma(polynomial(Coefficients<float>::log, r) * r, log2e, log2e - 1);
+  return fma(r, excess.named("excess"), fma(steps, 1.0 / FloatFormat<float>::min_normal, r));
+}
+
+Value<double> log2_core(Value<u64> bits) {
+  constexpr double log2e = std::numbers::log2e;
+  const auto [k, log_c, r] = reduce(bits);
+  const auto higher = (polynomial(Coefficients<double>::log, r) * (r * r)).named("higher");
+  return k + fma(log_c, log2e, fma(r, log2e, higher * log2e));
 }
 
 Value<float> log_core(Value<u32> bits) {
@@ -59,19 +96,30 @@ Value<Real> log_of_normal_body(Value<Real> x) {
   return log_core(bit_cast<BitsOf<Real>>(x));
 }
 
+/// Extends a logarithm's core to every x.
 template <class Real>
-Value<Real> log_body(Value<Real> x) {
+Value<Real> with_special_cases(Value<Real> (*core)(Value<BitsOf<Real>>), Value<Real> x) {
   using Format = FloatFormat<Real>;
   using Bits = BitsOf<Real>;
   const auto bits = bit_cast<Bits>(x).named("bits");
-  Var<Bits> result(bit_cast<Bits>(log_core(bits)), "result");
+  Var<Bits> result(bit_cast<Bits>(core(bits)), "result");
   if_(bits - Format::min_normal >= Format::infinity - Format::min_normal, [&] {
-    const auto of_subnormal = bit_cast<Bits>(log_core(normalised<Real>(bits)));
+    const auto of_subnormal = bit_cast<Bits>(core(normalised<Real>(bits)));
     const auto of_other = select(bits == Format::infinity, bits, Format::quiet_nan);
     const auto of_nonzero = select(bits < Format::min_normal, of_subnormal, of_other);
     result = select((bits & ~Format::sign) == 0, Format::sign | Format::infinity, of_nonzero);
   });
   return bit_cast<Real>(result);
+}
+
+template <class Real>
+Value<Real> log_body(Value<Real> x) {
+  return with_special_cases<Real>(log_core, x);
+}
+
+template <class Real>
+Value<Real> log2_body(Value<Real> x) {
+  return with_special_cases<Real>(log2_core, x);
 }
 
 /// log(u) + (1 + x - u) / u, where u is 1 + x as rounded. A device's own log is never used, since
@@ -118,6 +166,14 @@ Value<float> log1p(const Operand<float>& x) {
 
 Value<double> log1p(const Operand<double>& x) {
   return ir::library_call("log1p", Native::none, ir::log1p_body<double>, x);
+}
+
+Value<float> log2(const Operand<float>& x) {
+  return ir::library_call("log2", Native::none, ir::log2_body<float>, x);
+}
+
+Value<double> log2(const Operand<double>& x) {
+  return ir::library_call("log2", Native::none, ir::log2_body<double>, x);
 }
 
 }  // namespace variate

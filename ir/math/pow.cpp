@@ -77,23 +77,17 @@ Value<Real> pow_body(Value<Real> x, Value<Real> y) {
   return bit_cast<Real>(select(is_one, one, select(is_nan, Format::quiet_nan, number)));
 }
 
-template <class Real>
-Value<Real> call_pow(const Operand<Real>& x, const Operand<Real>& y) {
-  return call({.name = name_with_dtype<Real>("pow"), .inputs = {"x", "y"}, .where = x.where},
-              pow_body<Real>, x, y);
-}
-
 }  // namespace
 }  // namespace variate::ir
 
 namespace variate {
 
 Value<float> pow(const Operand<float>& x, const Operand<float>& y) {
-  return ir::call_pow(x, y);
+  return ir::library_call("pow", {"x", "y"}, ir::pow_body<float>, x, y);
 }
 
 Value<double> pow(const Operand<double>& x, const Operand<double>& y) {
-  return ir::call_pow(x, y);
+  return ir::library_call("pow", {"x", "y"}, ir::pow_body<double>, x, y);
 }
 
 }  // namespace variate

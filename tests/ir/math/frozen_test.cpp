@@ -57,6 +57,16 @@ TEST_CASE("each function of the math library keeps its bits") {
   check_frozen([](auto x) { return pow(x, round(x)); }, "2f89e9d9dbf8a822", "6a2bc7c9a7d311aa");
   check_frozen([](auto x) { return scaled_erfc(min(0x1p100, abs(x))); }, "d31ea2094dd7a574",
                "46bbe50d09eab0a6");
+  check_frozen([](auto x) { return log2(x); }, "361273867c1a15e3", "80280ffd1359ee14");
+  check_frozen([](auto x) { return exp2(x); }, "162f2a0093d13f67", "fdc2924be690487a");
+  check_frozen([](auto x) { return rsqrt(x); }, "a950b7ddcd338040", "0571965e529b44ab");
+  check_frozen([](auto x) { return asin(x); }, "9947cabf99cd177d", "de4dfd8aa487de4b");
+  check_frozen([](auto x) { return acos(x); }, "a52e63ac56aeb64e", "03029682a22b2c12");
+  check_frozen([](auto x) { return atan(x); }, "f8c8df5b9a483510", "93134aafabbe6be3");
+  check_frozen([](auto x) { return atan2(x, 1 - x); }, "6c35d3ad760d6116", "c3d0a5a0b1291dc5");
+  check_frozen([](auto x) { return tanh(x); }, "42f3ec74bfbe66ed", "c3b2ca899566417f");
+  check_frozen([](auto x) { return sigmoid(x); }, "0125bb32a923e3c7", "d0deb4f7cedca0bf");
+  check_frozen([](auto x) { return erf(x); }, "6649cd3bda2ad749", "523476d8f1e7d9d6");
 }
 
 }  // namespace

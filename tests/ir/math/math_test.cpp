@@ -79,6 +79,17 @@ std::vector<Subject<Real>> subjects() {
           {"expm1", expm1, [](auto x) { return std::expm1(x); }, 2},
           {"tan", tan, [](auto x) { return std::tan(x); }, 4},
           {"erfc", erfc, [](auto x) { return std::erfc(x); }, 6},
+          {"log2", log2, [](auto x) { return std::log2(x); }, 1.5},
+          {"exp2", exp2, [](auto x) { return std::exp2(x); }, 1.1},
+          {"rsqrt", rsqrt, [](auto x) { return 1 / std::sqrt(x); }, 1.1},
+          {"asin", asin, [](auto x) { return std::asin(x); }, 2},
+          {"acos", acos, [](auto x) { return std::acos(x); }, 2},
+          {"atan", atan, [](auto x) { return std::atan(x); }, 2},
+          {"tanh", tanh, [](auto x) { return std::tanh(x); }, 2.1},
+          {"sigmoid", sigmoid, [](auto x) { return 1 / (1 + std::exp(-x)); }, 2.1},
+          {"erf", erf, [](auto x) { return std::erf(x); }, 2},
+          {"ceil", ceil, [](auto x) { return std::ceil(x); }, 0},
+          {"trunc", trunc, [](auto x) { return std::trunc(x); }, 0},
           {"normal_quantile", normal_quantile, exact_quantile, 5},
           {"lgamma", lgamma, exact_lgamma, 8, 4}};
 }
@@ -116,11 +127,14 @@ std::vector<Real> sample(int draws = 1000) {
   const auto from_bits = ir::from_bits<Real>;
   std::vector<Real> inputs = hardest_known<Real>();
   const auto add = [&](Real x) { inputs.insert(inputs.end(), {x, -x}); };
-  for (const Real edge : edges<Real>()) {
-    for (int step = -2; step <= 2; ++step) {
-      add(from_bits(ir::to_bits(edge) + step));
+  const auto add_around = [&](const std::vector<Real>& points) {
+    for (const Real point : points) {
+      for (int step = -2; step <= 2; ++step) {
+        add(from_bits(ir::to_bits(point) + step));
+      }
     }
-  }
+  };
+  add_around(edges<Real>());
   add(Limits<Real>::quiet_NaN());
   add(Limits<Real>::signaling_NaN());
 
@@ -135,6 +149,8 @@ std::vector<Real> sample(int draws = 1000) {
     add(30 * unit());
     add(unit() * std::log(Limits<Real>::denorm_min()));
   }
+  // Where the odd functions become linear or constant, and where exp2 leaves the normal numbers.
+  add_around({0x1p-30, 4, 6, 20, 126, 149, 150, 192, 1022, 1074, 1075, 1536});
   return inputs;
 }
 
@@ -231,21 +247,30 @@ TEST_CASE_TEMPLATE("math gives the same bits everywhere", Real, float, double) {
   }
 }
 
-/// Every pair of special numbers, then pairs whose power is anywhere in the type's range.
 template <class Real>
-std::array<std::vector<Real>, 2> pow_sample(int draws) {
+using Pairs = std::array<std::vector<Real>, 2>;
+
+template <class Real>
+Pairs<Real> special_pairs() {
   std::vector<Real> special = {0,   0.5, 1,          2,    3,
                                2.5, 1e7, 0x1p24 - 1, 1e30, 1 + Limits<Real>::epsilon()};
   special.insert(special.end(),
                  {Limits<Real>::denorm_min(), Limits<Real>::min(), Limits<Real>::max(),
                   Limits<Real>::infinity(), Limits<Real>::quiet_NaN()});
-  std::array<std::vector<Real>, 2> pairs;
+  Pairs<Real> pairs;
   for (const Real x : special) {
     for (const Real y : special) {
       pairs[0].insert(pairs[0].end(), {x, x, -x, -x});
       pairs[1].insert(pairs[1].end(), {y, -y, y, -y});
     }
   }
+  return pairs;
+}
+
+/// Every pair of special numbers, then pairs whose power is anywhere in the type's range.
+template <class Real>
+Pairs<Real> pow_sample(int draws) {
+  Pairs<Real> pairs = special_pairs<Real>();
   std::mt19937_64 random(2);
   for (const Real x : sample<Real>(draws)) {
     const double share = static_cast<double>(random()) * 0x1p-63 - 1;
@@ -257,10 +282,13 @@ std::array<std::vector<Real>, 2> pow_sample(int draws) {
 }
 
 template <class Real>
-std::vector<Real> pow_on(const Device& device, const std::array<std::vector<Real>, 2>& pairs) {
-  const Kernel kernel("pow", [](In<Real> x, In<Real> y, Out<Real> out) {
+using Binary = Value<Real> (*)(const Operand<Real>&, const Operand<Real>&);
+
+template <class Real>
+std::vector<Real> map_pairs(const Device& device, Binary<Real> function, const Pairs<Real>& pairs) {
+  const Kernel kernel("map_pairs", [&](In<Real> x, In<Real> y, Out<Real> out) {
     const auto i = global_index();
-    if_(i < out.size(), [&] { out[i] = pow(x[i], y[i]); });
+    if_(i < out.size(), [&] { out[i] = function(x[i], y[i]); });
   });
   const Buffer<Real> out = device.empty<Real>(pairs[0].size());
   device.launch(kernel, out.size(), device.upload(pairs[0]), device.upload(pairs[1]), out);
@@ -268,10 +296,22 @@ std::vector<Real> pow_on(const Device& device, const std::array<std::vector<Real
 }
 
 template <class Real>
+void check_same_everywhere(Binary<Real> function, const Pairs<Real>& pairs) {
+  const std::vector<Real> expected = map_pairs<Real>(reference(), function, pairs);
+  for (const Device& device : other_devices()) {
+    if (std::same_as<Real, float> || device.info().has_f64) {
+      INFO(device.info().name);
+      CHECK(first_difference(map_pairs<Real>(device, function, pairs), expected) ==
+            expected.size());
+    }
+  }
+}
+
+template <class Real>
 void check_pow(const Device& device, int draws) {
   using Wide = typename Subject<Real>::Wide;
   const auto pairs = pow_sample<Real>(draws);
-  const std::vector<Real> results = pow_on(device, pairs);
+  const std::vector<Real> results = map_pairs<Real>(device, pow, pairs);
   Worst worst;
   for (std::size_t i = 0; i < results.size(); ++i) {
     // To C, a signalling NaN to the power of 0 is not 1.
@@ -283,14 +323,38 @@ void check_pow(const Device& device, int draws) {
 
 TEST_CASE_TEMPLATE("pow is accurate, and gives the same bits everywhere", Real, float, double) {
   check_pow<Real>(reference(), 500);
-  const auto pairs = pow_sample<Real>(500);
-  const std::vector<Real> expected = pow_on(reference(), pairs);
-  for (const Device& device : other_devices()) {
-    if (std::same_as<Real, float> || device.info().has_f64) {
-      INFO(device.info().name);
-      CHECK(first_difference(pow_on(device, pairs), expected) == expected.size());
-    }
+  check_same_everywhere<Real>(pow, pow_sample<Real>(500));
+}
+
+/// Every pair of special numbers, then each number with any bits and with one of about its size.
+template <class Real>
+Pairs<Real> atan2_sample(int draws) {
+  Pairs<Real> pairs = special_pairs<Real>();
+  std::mt19937_64 random(3);
+  for (const Real y : sample<Real>(draws)) {
+    const auto slope = static_cast<Real>(static_cast<double>(random()) * 0x1p-61 - 4);
+    pairs[0].insert(pairs[0].end(), {y, y});
+    pairs[1].insert(pairs[1].end(), {ir::from_bits<Real>(random()), y * slope});
   }
+  return pairs;
+}
+
+template <class Real>
+void check_atan2(const Device& device, int draws) {
+  using Wide = typename Subject<Real>::Wide;
+  const Pairs<Real> pairs = atan2_sample<Real>(draws);
+  const std::vector<Real> results = map_pairs<Real>(device, atan2, pairs);
+  Worst worst;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Wide exact = std::atan2(Wide{pairs[0][i]}, Wide{pairs[1][i]});
+    worst.note(ulp_error(results[i], exact), ir::to_bits(pairs[0][i]));
+  }
+  report(fmt::format("atan2 {}, ulps", name_of(dtype_of<Real>())), worst, 2);
+}
+
+TEST_CASE_TEMPLATE("atan2 is accurate, and gives the same bits everywhere", Real, float, double) {
+  check_atan2<Real>(reference(), 300);
+  check_same_everywhere<Real>(atan2, atan2_sample<Real>(300));
 }
 
 TEST_CASE_TEMPLATE("scaled_erfc holds far beyond erfc's range", Real, float, double) {
@@ -325,6 +389,69 @@ TEST_CASE_TEMPLATE("math is exact where the result is 0 or 1", Real, float, doub
   CHECK(at(exp, 0) == 1);
   CHECK(at(cos, 0) == 1);
   CHECK(at(erfc, 0) == 1);
+  CHECK(at(sigmoid, 0) == 0.5);
+  for (const Real far : {Real{40}, Real{100}, Limits<Real>::infinity()}) {
+    CHECK(at(sigmoid, far) == 1);
+    CHECK(at(tanh, far) == 1);
+    CHECK(at(tanh, -far) == -1);
+    CHECK(at(erf, far) == 1);
+    CHECK(at(erf, -far) == -1);
+  }
+}
+
+TEST_CASE_TEMPLATE("erf, tanh and sigmoid never pass 1", Real, float, double) {
+  std::vector<Real> inputs(5000);
+  std::ranges::generate(inputs, [x = Real{3}]() mutable { return x *= Real{1.0006}; });
+  using Function = Value<Real> (*)(const Operand<Real>&);
+  for (const Function function : std::array<Function, 3>{erf, tanh, sigmoid}) {
+    CHECK(std::ranges::max(map_on<Real>(reference(), function, inputs)) == 1);
+  }
+}
+
+TEST_CASE_TEMPLATE("log2, exp2 and rsqrt are exact at powers of two", Real, float, double) {
+  using X = Value<Real>;
+  std::vector<Real> exponents;
+  std::vector<Real> powers;
+  for (int k = std::ilogb(Limits<Real>::denorm_min()); k < Limits<Real>::max_exponent; ++k) {
+    exponents.push_back(static_cast<Real>(k));
+    powers.push_back(std::ldexp(Real{1}, k));
+  }
+  CHECK(map_on<Real>(reference(), [](X x) { return log2(x); }, powers) == exponents);
+  CHECK(map_on<Real>(reference(), [](X x) { return exp2(x); }, exponents) == powers);
+
+  std::erase_if(powers, [](Real x) { return std::ilogb(x) % 2 != 0; });
+  const auto results = map_on<Real>(reference(), [](X x) { return rsqrt(x); }, powers);
+  CHECK(std::ranges::equal(results, powers, {}, {}, [](Real x) { return 1 / std::sqrt(x); }));
+}
+
+template <class Function>
+std::vector<ir::Instruction> instructions_of(const Function& function) {
+  const Kernel kernel("one", [&](Value<float> x, Out<float> out) { out[0] = function(x); });
+  std::vector<ir::Instruction> all;
+  for (const ir::Function& each : kernel.program().functions) {
+    all.insert(all.end(), each.instructions.begin(), each.instructions.end());
+  }
+  return all;
+}
+
+TEST_CASE("no f32 function needs a 64-bit type") {
+  const auto is_wide = [](const ir::Instruction& each) { return bits_of(each.type.scalar) > 32; };
+  for (const Subject<float>& subject : subjects<float>()) {
+    INFO(subject.name);
+    CHECK(std::ranges::none_of(instructions_of(subject.function), is_wide));
+  }
+  CHECK(std::ranges::none_of(instructions_of([](auto x) { return atan2(x, x + 1); }), is_wide));
+}
+
+TEST_CASE("f32 erf and tanh have no branch, and no activation divides") {
+  const auto count = [](ir::Op op, Value<float> (*function)(const Operand<float>&)) {
+    return std::ranges::count(instructions_of(function), op, &ir::Instruction::op);
+  };
+  CHECK(count(ir::Op::if_, erf) == 0);
+  CHECK(count(ir::Op::if_, tanh) == 0);
+  CHECK(count(ir::Op::div, erf) == 0);
+  CHECK(count(ir::Op::div, tanh) == 0);
+  CHECK(count(ir::Op::div, sigmoid) == 0);
 }
 
 TEST_CASE("f32 log, exp, sin and cos need no 64-bit type and no division") {
@@ -363,6 +490,8 @@ TEST_SUITE("long" * doctest::skip()) {
     check_accuracy(device, sample<double>(200'000));
     check_pow<float>(device, 200'000);
     check_pow<double>(device, 200'000);
+    check_atan2<float>(device, 200'000);
+    check_atan2<double>(device, 200'000);
   }
 }
 
