@@ -150,6 +150,8 @@ struct Description {
   bool yields_infinity = false;
   /// Typical parameters, as the command line takes them: "a=2 b=5". The manual plots them.
   std::string example = {};
+  /// Whether it can be sampled as e4m3 and e5m2, which are too coarse for most distributions.
+  bool yields_fp8 = false;
 };
 
 }  // namespace variate

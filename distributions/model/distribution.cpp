@@ -44,6 +44,9 @@ bool Range::contains(Number x) const {
 }
 
 bool Family::yields(DType dtype) const {
+  if (is_fp8(dtype)) {
+    return description.yields_fp8;
+  }
   switch (description.output) {
     case Output::real: return is_float(dtype);
     case Output::count: return dtype != DType::boolean;

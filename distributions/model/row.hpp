@@ -26,7 +26,7 @@ class Row {
   /// whole team of any bad parameter that one member has read.
   template <class T, class Function>
   Value<T> reduce(Value<T> value, const Function& combine) const {
-    return Value<T>(reduce_any(value.any(), ir::erase_types<T>(combine)));
+    return Value<T>(reduce_any(value.any(), ir::erase_types<Value<T>>(combine)));
   }
 
   /// Draws the slots from `line * line_size` on, for a line size of 1, 2 or 4. A row has `own_bits`

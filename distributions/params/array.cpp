@@ -21,6 +21,8 @@ auto with_type(const void* elements, DType dtype, const Visit& visit) {
     case DType::f32: return visit(static_cast<const float*>(elements));
     case DType::f16: return visit(static_cast<const f16*>(elements));
     case DType::bf16: return visit(static_cast<const bf16*>(elements));
+    case DType::e4m3: return visit(static_cast<const e4m3*>(elements));
+    case DType::e5m2: return visit(static_cast<const e5m2*>(elements));
     case DType::i8: return visit(static_cast<const i8*>(elements));
     case DType::i16: return visit(static_cast<const i16*>(elements));
     case DType::i32: return visit(static_cast<const i32*>(elements));
@@ -34,7 +36,7 @@ auto with_type(const void* elements, DType dtype, const Visit& visit) {
   return visit(static_cast<const u8*>(elements));
 }
 
-/// Widens f16 and bf16 to float, and leaves other types as they are.
+/// Widens the narrow floats to float, and leaves other types as they are.
 template <class T>
 auto arithmetic(T element) {
   if constexpr (std::is_arithmetic_v<T>) {

@@ -61,8 +61,8 @@ void for_(const Operand<T>& begin, const Operand<T>& end, const Operand<T>& step
   ir::counted_loop(begin.value, end.value, step.value, unroll, typed_body, begin.where);
 }
 
-template <std::integral T>
-void for_(const Operand<T>& begin, const Operand<T>& end, const Operand<T>& step,
+template <std::integral T, std::convertible_to<Operand<T>> Step>
+void for_(const Operand<T>& begin, const Operand<T>& end, const Step& step,
           const std::function<void(Value<T>)>& body) {
   for_<T>(begin, end, step, Unroll{}, body);
 }

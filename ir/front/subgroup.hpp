@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/ir/core/options.hpp"
 #include "variate/ir/front/values.hpp"
 
 namespace variate {
@@ -11,15 +12,17 @@ namespace ir {
 
 Values shuffle(int width, const Values& values, Value<u32> lane, SourceLine where);
 /// Combines, in their order, the values of each two lanes that differ in the bit `distance`.
-Values combine_with_partner(const Values& own, const Values& partners, int distance, const Combine& combine);
+Values combine_with_partner(const Values& own, const Values& partners, int distance,
+                            const Combine& combine);
 Values reduce_subgroup(int width, Values values, const Combine& combine, SourceLine where);
 Values scan_subgroup(int width, Values values, const Combine& combine, SourceLine where);
 
 }  // namespace ir
 
-/// Divides the workgroup into groups of consecutive invocations, called lanes, which exchange values
-/// without shared memory. The width is yours to choose, so results are the same on a warp, on a
-/// wavefront and in SIMD registers. As with a barrier, the whole workgroup must reach each exchange.
+/// Divides the workgroup into groups of consecutive invocations, called lanes, which exchange
+/// values without shared memory. The width is yours to choose, so results are the same on a warp,
+/// on a wavefront and in SIMD registers. As with a barrier, the whole workgroup must reach each
+/// exchange.
 ///
 /// A value may be a Value, a Line, an AnyValue, or a pair, tuple or array of them.
 class Subgroup {
@@ -54,7 +57,8 @@ class Subgroup {
     return ballot(condition) == ~0U >> (max_subgroup_width - width_);
   }
 
-  /// Combines the values of all lanes, in the order of `workgroup_reduce`, and gives each the result.
+  /// Combines the values of all lanes, in the order of `workgroup_reduce`, and gives each the
+  /// result.
   template <class T, class Function, class Result = ir::ValuesOf<T>>
   Result reduce(const T& value, const Function& combine,
                 SourceLine where = SourceLine::here()) const {

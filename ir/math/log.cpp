@@ -39,7 +39,7 @@ struct ReducedF64 {
 ReducedF64 reduce(Value<u64> bits) {
   using Format = FloatFormat<double>;
   using Constants = Coefficients<double>;
-  static const auto& table = *new Table<double>("log_table", Constants::log_table, 2);
+  static const auto& table = *new variate::Table<double>("log_table", Constants::log_table, 2);
   constexpr u32 rows = Constants::log_table.size() / 2;
   constexpr int high_mantissa_width = Format::mantissa_width - 32;
 

@@ -25,8 +25,8 @@ template <class Real>
 std::array<Value<BitsOf<Real>>, 3> window_of_two_over_pi(Value<u32> first) {
   using Bits = BitsOf<Real>;
   constexpr int width = FloatFormat<Real>::width;
-  static const auto& digits =
-      *new Table<Bits>(name_with_dtype<Real>("two_over_pi"), Coefficients<Real>::two_over_pi);
+  static const auto& digits = *new variate::Table<Bits>(name_with_dtype<Real>("two_over_pi"),
+                                                        Coefficients<Real>::two_over_pi);
   const auto word = (first / width).named("word");
   const auto shift = cast<Bits>(first % width).named("shift");
   std::array<Value<Bits>, 3> window;

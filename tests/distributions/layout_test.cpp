@@ -124,7 +124,7 @@ TEST_CASE("a layout that is cut into boxes keeps each element once") {
   const Strides strides = {-1, 15, 5};
   const sampling::Layout layout = sampling::make_layout({shape, strides, 4}, Bits{}, nullptr, {});
   std::vector<u64> indices;
-  sampling::for_each_box(layout, 1, [&](const sampling::Layout& box) {
+  runtime::for_each_box(layout, 1, [&](const sampling::Layout& box) {
     const u64 index = box.starts[sampling::index_cursor];
     CHECK(box.starts[sampling::out_cursor] == 4 - index / 21 + index % 21 * 5);
     indices.push_back(index);

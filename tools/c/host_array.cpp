@@ -21,6 +21,8 @@ Array array_from_bytes(DType dtype, const Shape& shape, std::span<const std::byt
     case DType::f32: return copy<float>(shape, bytes);
     case DType::f16: return copy<f16>(shape, bytes);
     case DType::bf16: return copy<bf16>(shape, bytes);
+    case DType::e4m3: return copy<e4m3>(shape, bytes);
+    case DType::e5m2: return copy<e5m2>(shape, bytes);
     case DType::i8: return copy<i8>(shape, bytes);
     case DType::i16: return copy<i16>(shape, bytes);
     case DType::i32: return copy<i32>(shape, bytes);

@@ -159,7 +159,7 @@ class KernelRow : public Row {
       return value;
     }
     problems_ = workgroup_reduce(problems_.read(), std::bit_or());
-    return workgroup_reduce(value, combine);
+    return ir::reduce_workgroup({value}, combine, SourceLine::here()).front();
   }
 
   const Description& description_;

@@ -7,27 +7,27 @@
 
 namespace variate {
 
-/// Rounds x to f16 or bf16 at random, away from 0 with the probability that makes the mean x. That
-/// probability is exact, except for an f16 below 2^-33, where it is cut to 32 bits. Zeros and
-/// infinities stay as they are, and NaN gives the quiet one. Past the greatest finite value,
-/// infinity stands in for the next.
+/// Rounds x to f16, bf16, e4m3 or e5m2 at random, away from 0 with the probability that makes the
+/// mean x. That probability is exact, except far below the least subnormal, where it is cut to 32
+/// bits. Zeros and infinities stay as they are, and NaN gives the quiet one. Past the greatest
+/// finite value, infinity stands in for the next. e4m3 has no infinity, and gives NaN in its place.
 AnyValue stochastic_round(DType dtype, Value<float> x, Value<u32> word,
                           SourceLine where = SourceLine::here());
 
-template <Scalar Half>
-Value<Half> stochastic_round(Value<float> x, Value<u32> word,
-                             SourceLine where = SourceLine::here()) {
-  return Value<Half>(stochastic_round(dtype_of<Half>(), x, word, where));
+template <Scalar Narrow>
+Value<Narrow> stochastic_round(Value<float> x, Value<u32> word,
+                               SourceLine where = SourceLine::here()) {
+  return Value<Narrow>(stochastic_round(dtype_of<Narrow>(), x, word, where));
 }
 
 /// `stochastic_round` with the word that a fill of StochasticRound has at that index.
 AnyValue stochastic_round(DType dtype, Value<float> x, const KeyArg& key, const Index& index,
                           EngineRef engine = {});
 
-template <Scalar Half>
-Value<Half> stochastic_round(Value<float> x, const KeyArg& key, const Index& index,
-                             EngineRef engine = {}) {
-  return Value<Half>(stochastic_round(dtype_of<Half>(), x, key, index, engine));
+template <Scalar Narrow>
+Value<Narrow> stochastic_round(Value<float> x, const KeyArg& key, const Index& index,
+                               EngineRef engine = {}) {
+  return Value<Narrow>(stochastic_round(dtype_of<Narrow>(), x, key, index, engine));
 }
 
 /// `x` rounded to one of its two neighbours in the dtype, with the odds that make its mean `x`.
@@ -51,9 +51,11 @@ struct StochasticRound {
         .method =
             "a word is added to the bits that the dtype lacks, and its carry rounds away from 0",
         .limits =
-            "for f16 and bf16, x is first rounded to f32; as a parameter, it is +0 below 2^-125",
+            "for 16 bits or fewer, x is first rounded to f32; as a parameter, it is +0 below "
+            "2^-125",
         .yields_infinity = true,
-        .example = "x=1024.25"};
+        .example = "x=1024.25",
+        .yields_fp8 = true};
   }
 
   void constrain(const AnyConstraints& constraints) const {
@@ -67,7 +69,7 @@ struct StochasticRound {
   Attempt operator()(const Draws<Real>& draws) const {
     const AnyDraws::Loan loan(draws);
     if constexpr (std::same_as<Real, float>) {
-      if (is_half(draws.dtype())) {
+      if (is_narrow_float(draws.dtype())) {
         return {stochastic_round(draws.dtype(), x.as<float>(), draws[0])};
       }
     }

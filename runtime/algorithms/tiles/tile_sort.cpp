@@ -15,7 +15,8 @@ u64 greatest_number(DType dtype) {
   if (dtype == DType::f64 || dtype == DType::f32) {
     return dtype == DType::f64 ? 0x7ff0000000000000 : 0x7f800000;
   }
-  return dtype == DType::e4m3 ? 0x7e : ir::narrow_bits(dtype, std::numeric_limits<float>::infinity());
+  return dtype == DType::e4m3 ? 0x7e
+                              : ir::narrow_bits(dtype, std::numeric_limits<float>::infinity());
 }
 
 }  // namespace
@@ -25,10 +26,12 @@ AnyValue sort_key(AnyValue key, bool is_descending) {
   const DType own = unsigned_like(dtype);
   const u64 ones = ir::all_ones(own);
   const u64 sign = ones / 2 + 1;
-  AnyValue bits = cast(size_of(dtype) == 8 ? DType::u64 : DType::u32, dtype == DType::boolean ? key : bit_cast(own, key));
+  AnyValue bits = cast(size_of(dtype) == 8 ? DType::u64 : DType::u32,
+                       dtype == DType::boolean ? key : bit_cast(own, key));
   if (is_float(dtype)) {
     const AnyValue magnitude = bits & (sign - 1);
-    bits = select(magnitude > greatest_number(dtype), ones, select(bits >= sign, sign - magnitude, sign + magnitude));
+    bits = select(magnitude > greatest_number(dtype), ones,
+                  select(bits >= sign, sign - magnitude, sign + magnitude));
   } else if (is_signed(dtype)) {
     bits = bits ^ sign;
   }
@@ -40,7 +43,10 @@ int most_sort_turns(const Abilities& abilities) {
 }
 
 TileSort::TileSort(int turns)
-    : shape_{radix, turns}, words_("words", shape_.size()), order_("order", shape_.size()), counts_("counts", subgroups * radix) {
+    : shape_{radix, turns},
+      words_("words", shape_.size()),
+      order_("order", shape_.size()),
+      counts_("counts", subgroups * radix) {
   entries_.reserve(turns);
   for (int turn = 0; turn < turns; ++turn) {
     entries_.emplace_back(position(turn), "entry");
@@ -64,7 +70,7 @@ TileSort::Words TileSort::rank_in_subgroup(const Words& digits, Value<u32> count
   const Subgroup subgroup;
   const Value<u32> lanes_below = (Value<u32>(1) << subgroup.lane()) - 1;
   Words ranks;
-  for (const Value<u32> digit : digits) {
+  for (const Value<u32>& digit : digits) {
     Value<u32> peers = ~0U;
     for (u32 bit = 1; bit < radix; bit *= 2) {
       const Value<bool> is_set = (digit & bit) != 0;
@@ -73,7 +79,8 @@ TileSort::Words TileSort::rank_in_subgroup(const Words& digits, Value<u32> count
     }
     const Value<u32> last = 31 - leading_zeros(peers);
     Var<u32> earlier(0, "earlier");
-    if_(subgroup.lane() == last, [&] { earlier = counts_[counters + digit].atomic(Atomic::add, popcount(peers)); });
+    if_(subgroup.lane() == last,
+        [&] { earlier = counts_[counters + digit].atomic(Atomic::add, popcount(peers)); });
     const Value<u32> counted = subgroup.shuffle(earlier, last);
     ranks.push_back(counted + popcount(peers & lanes_below));
   }
@@ -122,7 +129,8 @@ void TileSort::hold(const Words& by_slot) const {
 void TileSort::sort_by(const ir::Values& keys, int bytes) {
   for (int half = 0; half * 4 < bytes; ++half) {
     Words words(keys.size());
-    std::ranges::transform(keys, words.begin(), [&](AnyValue key) { return ir::to_words(key)[half]; });
+    std::ranges::transform(keys, words.begin(),
+                           [&](AnyValue key) { return ir::to_words(key)[half]; });
     hold(words);
     for_<u32>(0, 8 * std::min(bytes, 4), 8, [&](Value<u32> shift) {
       Words digits(shape_.turns);
@@ -141,7 +149,8 @@ std::vector<ir::Values> TileSort::gather(const std::vector<ir::Values>& by_slot)
     std::vector<Words> fetched(shape_.turns);
     for (int half = 0; half < ir::words_in(dtype); ++half) {
       Words words(shape_.turns);
-      std::ranges::transform(by_slot, words.begin(), [&](const ir::Values& each) { return ir::to_words(each[k])[half]; });
+      std::ranges::transform(by_slot, words.begin(),
+                             [&](const ir::Values& each) { return ir::to_words(each[k])[half]; });
       hold(words);
       for (int turn = 0; turn < shape_.turns; ++turn) {
         fetched[turn].emplace_back(words_[slot(turn)]);

@@ -28,15 +28,17 @@ u64 WalkForm::invocations(const Box& box) const {
   }
   const u64 width = box.axes.back().size;
   const u64 height = rank > 1 ? box.axes[rank - 2].size : 1;
-  const u64 across = (width - 1) / line / tile_width + 1;
-  const u64 down = (height - 1) / depth / (workgroup_size / tile_width) + 1;
-  return box.count() / width / height * across * down * workgroup_size;
+  const u64 columns = (width - 1) / line / tile_width + 1;
+  const u64 rows = (height - 1) / depth / (workgroup_size / tile_width) + 1;
+  return box.count() / width / height * columns * rows * workgroup_size;
 }
 
 BoxForm BoxWalk::box_form(const WalkForm& form, const CursorNames& names) {
   const auto step = [form](std::size_t axis, std::size_t cursor) {
     const std::size_t back = form.rank - axis;
-    return known_step(back == 1 ? form.along[cursor] : back == 2 ? form.across[cursor] : Stride::other);
+    return known_step(back == 1   ? form.along[cursor]
+                      : back == 2 ? form.across[cursor]
+                                  : Stride::other);
   };
   return {form.rank, names, step, units_of(form)};
 }
@@ -85,7 +87,9 @@ void BoxWalk::visit_tile(const Body& body) const {
     y = (y + cast<u64>(local_index() / form_.tile_width * form_.depth)).named("y");
     is_whole = is_whole && y + (form_.depth - 1) < height_;
   }
-  const auto visit_whole = [&] { body(std::array{Block{places_.at(first), form_.line, form_.depth}}); };
+  const auto visit_whole = [&] {
+    body(std::array{Block{places_.at(first), form_.line, form_.depth}});
+  };
   if (form_.is_ragged) {
     if_(is_whole, visit_whole, [&] { visit_singly(first, body); });
   } else {
@@ -117,22 +121,26 @@ void BoxWalk::visit_singly(const Places::Coordinates& first, const Body& body) c
 Value<u64> BoxWalk::offset(const Block& block, std::size_t cursor, int element) const {
   const std::size_t last = form_.rank - 1;
   const int down = element / block.line;
-  const Value<u64> start = down == 0 ? block.first[cursor] : block.first[cursor] + places_.step(last - 1, cursor) * down;
+  const Value<u64> start =
+      down == 0 ? block.first[cursor] : block.first[cursor] + places_.step(last - 1, cursor) * down;
   return start + places_.step(last, cursor) * (element % block.line);
 }
 
 bool BoxWalk::runs_across(const Block& block, std::size_t cursor) const {
-  return block.depth > 1 && form_.along[cursor] != Stride::lines && form_.across[cursor] != Stride::other;
+  return block.depth > 1 && form_.along[cursor] != Stride::lines &&
+         form_.across[cursor] != Stride::other;
 }
 
-std::vector<AnyValue> BoxWalk::load(const AnyArray& array, const Block& block, std::size_t cursor) const {
+std::vector<AnyValue> BoxWalk::load(const AnyArray& array, const Block& block,
+                                    std::size_t cursor) const {
   const std::size_t last = form_.rank - 1;
   std::vector<AnyValue> values(block.size());
   if (runs_across(block, cursor)) {
     std::vector<AnyValue> run;
     for (int x = 0; x < block.line; ++x) {
       if (x == 0 || form_.along[cursor] != Stride::zero) {
-        run = load_run(array, offset(block, cursor, x), places_.step(last - 1, cursor), form_.across[cursor], block.depth);
+        run = load_run(array, offset(block, cursor, x), places_.step(last - 1, cursor),
+                       form_.across[cursor], block.depth);
       }
       for (int y = 0; y < block.depth; ++y) {
         values[y * block.line + x] = run[y];
@@ -143,7 +151,8 @@ std::vector<AnyValue> BoxWalk::load(const AnyArray& array, const Block& block, s
   std::vector<AnyValue> run;
   for (int start = 0; start < block.size(); start += block.line) {
     if (start == 0 || form_.across[cursor] != Stride::zero) {
-      run = load_run(array, offset(block, cursor, start), places_.step(last, cursor), form_.along[cursor], block.line);
+      run = load_run(array, offset(block, cursor, start), places_.step(last, cursor),
+                     form_.along[cursor], block.line);
     }
     std::ranges::copy(run, values.begin() + start);
   }
@@ -158,7 +167,8 @@ void BoxWalk::store(const AnyArray& array, const Block& block, std::size_t curso
     for (int y = 0; y < block.depth; ++y) {
       run[y] = values[y * block.line + x];
     }
-    store_run(array, offset(block, cursor, x), places_.step(last - 1, cursor), form_.across[cursor], run);
+    store_run(array, offset(block, cursor, x), places_.step(last - 1, cursor), form_.across[cursor],
+              run);
   }
   for (int start = 0; !runs_across(block, cursor) && start < block.size(); start += block.line) {
     store_run(array, offset(block, cursor, start), places_.step(last, cursor), form_.along[cursor],

@@ -36,6 +36,8 @@ struct Elements {
       case DType::i64: return visitor(as<i64>());
       case DType::f16: return visitor(as<f16>());
       case DType::bf16: return visitor(as<bf16>());
+      case DType::e4m3: return visitor(as<e4m3>());
+      case DType::e5m2: return visitor(as<e5m2>());
       case DType::f32: return visitor(as<float>());
       case DType::f64: return visitor(as<double>());
     }

@@ -87,9 +87,9 @@ Moments moments_of(std::span<const T> values) {
 
 template <class Half>
 std::vector<float> every_value() {
-  std::vector<float> values(std::size_t{1} << 16);
+  std::vector<float> values(std::size_t{1} << 8 * sizeof(Half));
   for (std::size_t bits = 0; bits < values.size(); ++bits) {
-    values[bits] = to_float(Half{static_cast<u16>(bits)});
+    values[bits] = ir::widen(dtype_of<Half>(), bits);
   }
   return values;
 }
@@ -116,7 +116,7 @@ Statistics::Statistics(u64 total)
 
 template <class T>
 void Statistics::add_block(std::span<const T> block) {
-  if constexpr (is_half(dtype_of<T>())) {
+  if constexpr (is_narrow_float(dtype_of<T>())) {
     static const std::vector<float> values = every_value<T>();
     std::array<float, block_size> widened;
     std::ranges::transform(block, widened.begin(), [](T half) { return values[half.bits]; });
