@@ -35,5 +35,6 @@ endfunction()
 
 # optimise(LEVEL SOURCE...). A precompiled header serves only the level that it was made at.
 function(optimise level)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS ${level} SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${level}"
+    SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

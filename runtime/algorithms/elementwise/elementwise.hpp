@@ -20,7 +20,8 @@ struct Profile;
 /// Internal: hands the inputs of one element to the parameters of an Elementwise, in order.
 class ElementReader {
  public:
-  ElementReader(std::string_view name, std::span<const AnyValue> inputs, std::function<Value<u64>()> index)
+  ElementReader(std::string_view name, std::span<const AnyValue> inputs,
+                std::function<Value<u64>()> index)
       : name_(name), inputs_(inputs), index_(std::move(index)) {}
 
   /// The next input, converted if a dtype is given.
@@ -58,7 +59,8 @@ using ElementBody = std::function<ir::Values(ElementReader&)>;
 
 }  // namespace runtime
 
-/// A parameter of an Elementwise that takes no input: the element's row-major index in the whole array.
+/// A parameter of an Elementwise that takes no input: the element's row-major index in the whole
+/// array.
 struct ElementIndex : Value<u64> {
   /// Internal.
   static ElementIndex of_element(runtime::ElementReader& reader) { return {reader.index()}; }
@@ -79,7 +81,8 @@ class MapInput {
   const AnyTensor* tensor() const { return std::get_if<AnyTensor>(&source_); }
   /// Internal: the number, or the tensor's buffer.
   runtime::Argument argument() const {
-    return tensor() != nullptr ? tensor()->buffer().argument() : std::get<runtime::Argument>(source_);
+    return tensor() != nullptr ? tensor()->buffer().argument()
+                               : std::get<runtime::Argument>(source_);
   }
 
  private:
@@ -87,18 +90,19 @@ class MapInput {
 };
 
 /// A function of one element of each input, for `map`, `reduce`, `scan`, `select` and `sort`. It is
-/// traced and compiled for each new set of dtypes and kind of layout, so make it once and keep it, and
-/// let it capture by value. Copies share the compiled kernels.
+/// traced and compiled for each new set of dtypes and kind of layout, so make it once and keep it,
+/// and let it capture by value. Copies share the compiled kernels.
 ///
-/// A parameter of its body is a `Value<T>`, to which an input of any dtype is converted; an AnyValue,
-/// which keeps the input's dtype; a `std::vector<AnyValue>` for all further inputs; a `RandomStream&`
-/// or a KeyArg, each of which takes a Key; or an ElementIndex. The body returns a Value or an AnyValue,
-/// or a pair, tuple, array or `std::vector<AnyValue>` with one for each output.
+/// A parameter of its body is a `Value<T>`, to which an input of any dtype is converted; an
+/// AnyValue, which keeps the input's dtype; a `std::vector<AnyValue>` for all further inputs; a
+/// `RandomStream&` or a KeyArg, each of which takes a Key; or an ElementIndex. The body returns a
+/// Value or an AnyValue, or a pair, tuple, array or `std::vector<AnyValue>` with one for each
+/// output.
 class Elementwise {
  public:
   template <class Lambda>
-  Elementwise(std::string name, Lambda body, Math math = Math::exact)
-      : Elementwise(erase_types(std::function(std::move(body))), std::move(name), math) {}
+  Elementwise(std::string name, Lambda lambda, Math math = Math::exact)
+      : Elementwise(erase_types(std::function(std::move(lambda))), std::move(name), math) {}
   /// Internal.
   Elementwise(runtime::ElementBody body, std::string name, Math math);
 
@@ -115,19 +119,21 @@ class Elementwise {
   u64 id() const;
   /// Internal.
   const runtime::ElementBody& body() const;
-  /// Internal: what a trial trace has shown for inputs of these dtypes. It lives as long as this does.
+  /// Internal: what a trial trace has shown for inputs of these dtypes. It lives as long as this
+  /// does.
   const runtime::Profile& profile(std::span<const MapInput> inputs) const;
 
  private:
   struct State;
 
   template <class Result, class... Parameters>
-  static runtime::ElementBody erase_types(std::function<Result(Parameters...)> body) {
-    return [body](runtime::ElementReader& reader) {
+  static runtime::ElementBody erase_types(std::function<Result(Parameters...)> typed) {
+    return [typed](runtime::ElementReader& reader) {
       // Braces, unlike a call's parentheses, are evaluated from left to right.
-      std::tuple<std::decay_t<Parameters>...> parameters{reader.read<std::decay_t<Parameters>>()...};
+      std::tuple<std::decay_t<Parameters>...> parameters{
+          reader.read<std::decay_t<Parameters>>()...};
       reader.finish();
-      const auto run = [&](auto&... each) { return body(static_cast<Parameters&&>(each)...); };
+      const auto run = [&](auto&... each) { return typed(static_cast<Parameters&&>(each)...); };
       return ir::flatten(std::apply(run, parameters));
     };
   }
@@ -135,8 +141,8 @@ class Elementwise {
   std::shared_ptr<State> state_;
 };
 
-/// An array that is never stored: an Elementwise with its inputs. An algorithm computes each element
-/// where it needs it. A tensor or a buffer converts to one, and so do several in braces.
+/// An array that is never stored: an Elementwise with its inputs. An algorithm computes each
+/// element where it needs it. A tensor or a buffer converts to one, and so do several in braces.
 class Mapped {
  public:
   Mapped(const AnyTensor& tensor);
@@ -145,8 +151,8 @@ class Mapped {
   /// Throws an InputError if the inputs do not suit the function, or do not broadcast together.
   Mapped(Elementwise function, std::vector<MapInput> inputs);
 
-  /// The same array with this shape, to which the inputs must broadcast. A function that has no tensor
-  /// among its inputs needs one, except in `map`, which takes the output's.
+  /// The same array with this shape, to which the inputs must broadcast. A function that has no
+  /// tensor among its inputs needs one, except in `map`, which takes the output's.
   Mapped over(const Shape& shape) const;
   /// The same array as part of a larger one, which decides each element's index and random stream.
   Mapped within(const Shard& shard) const;
