@@ -31,7 +31,8 @@ double Range::slack(DType dtype) const {
   if (kind != Kind::real || !is_float(dtype) || size > 0x1p100) {
     return 0;
   }
-  // An f64 gets f32's slack, since the caller may have computed it in f32.
+  // An f64 gets f32's slack, since the caller may have computed it in f32. So does an fp8,
+  // whose own step would let a probability of -0.125 pass.
   return size * (dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f16 ? 0x1p-10 : 0x1p-21);
 }
 

@@ -21,8 +21,13 @@ void check_dtype(const Family& family, DType dtype) {
   for (const DType other : family.dtypes()) {
     names.push_back(dtype_text(other));
   }
-  throw InputError(fmt::format("{} cannot be sampled as {}; choose from {}", family.name(),
-                               dtype_text(dtype), fmt::join(names, ", ")));
+  const std::string by_rounding =
+      is_fp8(dtype) && family.yields(DType::f32)
+          ? fmt::format("sample {} and narrow it with stochastic_round, or ",
+                        dtype_text(DType::f32))
+          : "";
+  throw InputError(fmt::format("{} cannot be sampled as {}; {}choose from {}", family.name(),
+                               dtype_text(dtype), by_rounding, fmt::join(names, ", ")));
 }
 
 void check_number(const ParamInfo& info, Number number, std::string_view subscript = {}) {

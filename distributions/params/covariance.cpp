@@ -30,7 +30,7 @@ class Matrix {
 
 /// How much rounding error a correlation of that dtype may carry.
 double tolerance_for(DType dtype) {
-  if (is_half(dtype)) {
+  if (is_narrow_float(dtype)) {
     return 0x1p-5;
   }
   return dtype == DType::f32 ? 1e-4 : 1e-6;

@@ -19,11 +19,19 @@ struct Format {
 };
 
 Format format_of(DType dtype) {
+  if (is_fp8(dtype)) {
+    return dtype == DType::e4m3 ? Format{4, -6, 448} : Format{3, -14, 57344};
+  }
   if (is_half(dtype)) {
     return dtype == DType::f16 ? Format{11, -14, 0x1.ffcp15} : Format{8, -126, 0x1.fep127};
   }
   return dtype == DType::f32 ? Format{24, -126, std::numeric_limits<float>::max()}
                              : Format{53, -1022, std::numeric_limits<double>::max()};
+}
+
+/// Whether its subnormals are normal in f32, where they are computed.
+bool keeps_subnormals(DType dtype) {
+  return dtype == DType::f16 || is_fp8(dtype);
 }
 
 bool has_room(DType dtype, Number typical, Number extreme) {
@@ -72,15 +80,16 @@ bool keeps(DType dtype, const Spread& spread) {
 }  // namespace
 
 Number least_positive(DType dtype) {
-  if (dtype == DType::f16) {
-    return 0x1p-24;  // Its subnormals are normal in f32, where they are computed.
+  if (keeps_subnormals(dtype)) {
+    const Format format = format_of(dtype);
+    return std::ldexp(1.0, format.min_exponent + 1 - format.digits);
   }
   return dtype == DType::f64 ? std::numeric_limits<double>::min()
                              : std::numeric_limits<float>::min();
 }
 
 Number least_typical(DType dtype) {
-  return least_positive(dtype) * (dtype == DType::f16 ? 0x1p4 : 0x1p16);
+  return least_positive(dtype) * (keeps_subnormals(dtype) ? 0x1p4 : 0x1p16);
 }
 
 Number greatest(DType dtype) {

@@ -324,6 +324,10 @@ std::vector<Case> real_cases() {
       stochastic_round(0.1, DType::f32),
       stochastic_round(-0.1F, DType::bf16),
       stochastic_round(1e-7F, DType::f16),
+      stochastic_round(-430.7F, DType::e4m3),
+      stochastic_round(0.005F, DType::e4m3),
+      stochastic_round(50000.5F, DType::e5m2),
+      stochastic_round(-4e-5F, DType::e5m2),
   };
 }
 

@@ -48,6 +48,18 @@ TEST_CASE("a dtype that cannot hold the values is refused, and one that can is n
   CHECK(refusal(Uniform{1.001, 1.002}, DType::bf16).starts_with("uniform: no bf16 lies in"));
 }
 
+TEST_CASE("only stochastic rounding gives an fp8, and the others point to it") {
+  for (const Family* family : catalogue()) {
+    for (const DType dtype : {DType::e4m3, DType::e5m2}) {
+      CHECK(family->yields(dtype) == (family->name() == "stochastic_round"));
+    }
+  }
+  CHECK(refusal(Normal{}, DType::e4m3) ==
+        "normal cannot be sampled as e4m3; sample f32 and narrow it with stochastic_round, or "
+        "choose from f16, bf16, f32, f64");
+  CHECK(refusal(Bits{}, DType::e5m2).starts_with("bits cannot be sampled as e5m2; choose from i8"));
+}
+
 TEST_CASE("an unknown name gets the nearest one") {
   const auto error = test::input_error;
   CHECK(error([] { find_distribution("nromal"); }).ends_with("did you mean 'normal'?"));

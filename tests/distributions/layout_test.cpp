@@ -83,6 +83,8 @@ TEST_CASE("a strided output or a shard gets its slice of the plain fill, and no 
       check_view(device, Bits{}, DType::u8, view);
     }
     check_view(device, Bernoulli{0.3}, DType::boolean, column_shard);
+    check_view(device, StochasticRound{0.3}, DType::e4m3, column_shard);
+    check_view(device, StochasticRound{0.3}, DType::e5m2, transposed);
   }
   for (const Device& device : {Device::best(), test::reference()}) {
     for (const View& view : views) {

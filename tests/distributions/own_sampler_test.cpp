@@ -37,6 +37,26 @@ TEST_CASE("a member that could change behind the plan's back is refused") {
   CHECK(message.starts_with("hidden has a member that describe() does not list"));
 }
 
+struct Coarse {
+  Param x;
+
+  static Description describe() {
+    return {.name = "coarse", .params = {{"x", &Coarse::x, range::positive}}, .yields_fp8 = true};
+  }
+  void constrain(const AnyConstraints& constraints) const {
+    constraints.require_reach([&] { return x.as<double>(); });
+  }
+  Value<float> operator()(const AnyDraws& /*draws*/) const { return x.as<float>(); }
+};
+
+TEST_CASE("an fp8 of one's own is rounded to nearest, and a bad element or an overflow is marked") {
+  const Coarse coarse{test::reference().upload(std::vector{3.1F, -1.0F, 1e6F})};
+  for (const DType dtype : {DType::e4m3, DType::e5m2}) {
+    const Numbers got = values(coarse, 3, dtype);
+    CHECK((got[0] == 3 && std::isnan(got[1]) && std::isnan(got[2])));
+  }
+}
+
 struct Sum {
   Param a = 10;
   Param b = 100;

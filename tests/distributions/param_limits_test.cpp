@@ -162,11 +162,12 @@ TEST_CASE("a probability within rounding of 0 or 1 is that") {
   CHECK(refusal(Bernoulli{1.00001}) == Contains("from 0 to 1"));
   CHECK(refusal(Geometric{-1e-9}) == Contains("above 0"));
   CHECK(std::isnan(values(Bernoulli{tensor<float>({1.00001F})}, DType::f32, {1})[0]));
+  CHECK(std::isnan(values(Bernoulli{tensor<e4m3>({to_e4m3(1.125F)})}, DType::f32, {1})[0]));
 }
 
 TEST_CASE("stochastic rounding keeps a NaN, with no complaint") {
   const Buffer<u32> status = test::reference().upload(std::vector<u32>{0});
-  for (const DType dtype : {DType::bf16, DType::f16, DType::f32, DType::f64}) {
+  for (const DType dtype : Distribution(StochasticRound{}).family().dtypes()) {
     for (const Param& x : {Param(NAN), Param(tensor<float>({-NAN})), Param(Array(Numbers{NAN}))}) {
       const AnyBuffer out =
           test::filled(test::reference(), StochasticRound{x}, dtype, 1, key, {.status = status});

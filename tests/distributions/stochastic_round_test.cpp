@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include <doctest/doctest.h>
 
@@ -13,77 +15,183 @@
 namespace variate {
 namespace {
 
-/// The bits of x over a word.
-u64 pair_of(float x, u32 word) {
-  return u64{std::bit_cast<u32>(x)} << 32 | word;
-}
+constexpr float infinity = std::numeric_limits<float>::infinity();
 
-template <class Half>
-std::vector<u16> rounded(const Device& device, const std::vector<u64>& pairs) {
-  const auto function = [](Value<u64> pair) {
-    return bit_cast<u16>(stochastic_round<Half>(bit_cast<float>(high_half(pair)), low_half(pair)));
-  };
-  return test::map_on<u16>(device, function, pairs);
+/// The bits that rounding must give, for chosen numbers and words.
+template <class Narrow>
+class Roundings {
+ public:
+  /// For x and -x. `below` and `above` are the bits of its neighbours, and `share` is how far it
+  /// lies between them.
+  void expect(float x, u32 below, u32 above, Number share) {
+    const auto ups = static_cast<u32>(share * 0x1p32L);
+    expect_both(x, 0, below);
+    expect_both(x, ~ups, below);
+    if (ups > 0) {
+      expect_both(x, ~ups + 1, above);
+      expect_both(x, ~0U, above);
+    }
+  }
+
+  void expect_nan(u32 quiet) {
+    for (const u32 word : {0U, ~0U}) {
+      for (const u32 nan : {0x7f800001U, 0x7fc00000U, 0xffffffffU}) {
+        add(std::bit_cast<float>(nan), word, quiet);
+      }
+    }
+  }
+
+  void check() const {
+    check_on(test::reference());
+    for (const Device& device : test::other_devices()) {
+      check_on(device);
+    }
+  }
+
+ private:
+  using Bits = decltype(Narrow::bits);
+
+  void add(float x, u32 word, u32 bits) {
+    pairs_.push_back(u64{std::bit_cast<u32>(x)} << 32 | word);
+    expected_.push_back(static_cast<Bits>(bits));
+  }
+
+  void expect_both(float x, u32 word, u32 bits) {
+    add(x, word, bits);
+    add(-x, word, bits | 1U << (8 * sizeof(Bits) - 1));
+  }
+
+  void check_on(const Device& device) const {
+    const auto round = [](Value<u64> pair) {
+      const Value<float> x = bit_cast<float>(high_half(pair));
+      return bit_cast<Bits>(stochastic_round<Narrow>(x, low_half(pair)));
+    };
+    INFO(device.info().name);
+    CHECK(test::first_difference(test::map_on<Bits>(device, round, pairs_), expected_) ==
+          pairs_.size());
+  }
+
+  /// The bits of a number over a word.
+  std::vector<u64> pairs_;
+  std::vector<Bits> expected_;
+};
+
+/// Some of every binade, those of the subnormals too.
+std::vector<float> spread_of_floats() {
+  std::vector<float> all;
+  for (u32 bits = 1; bits < 0x7f800000; bits += bits < 0x800000 ? bits / 2 + 1 : 0x1abcdf) {
+    all.push_back(std::bit_cast<float>(bits));
+  }
+  return all;
 }
 
 TEST_CASE_TEMPLATE("stochastic rounding goes up for just the share of words that leaves no bias",
                    Half, f16, bf16) {
   constexpr DType dtype = dtype_of<Half>();
-  std::vector<u64> pairs;
-  std::vector<u16> expected;
-  const auto expect = [&](float x, u32 word, Number magnitude) {
-    const auto bits = static_cast<u16>(ir::evaluate(ir::Op::convert, dtype, DType::f32,
-                                                    {ir::to_bits(static_cast<float>(magnitude))}));
-    pairs.insert(pairs.end(), {pair_of(x, word), pair_of(-x, word)});
-    expected.insert(expected.end(), {bits, static_cast<u16>(bits | 0x8000)});
+  const auto bits_for = [](Number x) {
+    return static_cast<u32>(
+        ir::evaluate(ir::Op::convert, dtype, DType::f32, {ir::to_bits(static_cast<float>(x))}));
   };
   std::vector<float> inputs = {0,        1,        65504,    65519,     65535,  65536,
                                0x1p-14F, 0x1p-24F, 0x1p-56F, 0x1p-149F, 3.4e38F};
-  // Every binade, those of the subnormals too.
-  for (u32 bits = 1; bits < 0x7f800000; bits += bits < 0x800000 ? bits / 2 + 1 : 0x1abcdf) {
-    inputs.push_back(std::bit_cast<float>(bits));
-  }
+  std::ranges::copy(spread_of_floats(), std::back_inserter(inputs));
+  Roundings<Half> roundings;
   for (const float x : inputs) {
     const Number below = -ceiling_in(dtype, -Number{x}) + 0;
     const Number above = ceiling_in(dtype, x);
-    const auto ups = above == below ? 0 : static_cast<u32>((x - below) / (above - below) * 0x1p32L);
-    expect(x, 0, below);
-    expect(x, ~ups, below);
-    if (ups > 0) {
-      expect(x, ~ups + 1, above);
-      expect(x, ~0U, above);
-    }
+    roundings.expect(x, bits_for(below), bits_for(above),
+                     above == below ? 0 : (x - below) / (above - below));
   }
-  for (const u32 word : {0U, ~0U}) {
-    expect(std::numeric_limits<float>::infinity(), word, std::numeric_limits<float>::infinity());
-    for (const u32 nan : {0x7f800001U, 0x7fc00000U, 0xffffffffU}) {
-      pairs.push_back(pair_of(std::bit_cast<float>(nan), word));
-      expected.push_back(dtype == DType::f16 ? 0x7e00 : 0x7fc0);
-    }
+  roundings.expect(infinity, bits_for(infinity), 0, 0);
+  roundings.expect_nan(dtype == DType::f16 ? 0x7e00 : 0x7fc0);
+  roundings.check();
+}
+
+/// The magnitude of each code of an fp8, from the format's definition. The last is the first code
+/// that is not finite, with the value that it would have if it were.
+std::vector<float> magnitudes_of(DType dtype) {
+  const int steps = dtype == DType::e4m3 ? 8 : 4;
+  const int bias = dtype == DType::e4m3 ? 7 : 15;
+  std::vector<float> all(dtype == DType::e4m3 ? 0x80 : 0x7d);
+  for (int code = 0; std::cmp_less(code, all.size()); ++code) {
+    const int exponent = code / steps;
+    const float fraction = static_cast<float>(code % steps) / static_cast<float>(steps);
+    all[code] =
+        exponent == 0 ? std::ldexp(fraction, 1 - bias) : std::ldexp(1 + fraction, exponent - bias);
   }
-  CHECK(test::first_difference(rounded<Half>(test::reference(), pairs), expected) == pairs.size());
-  for (const Device& device : test::other_devices()) {
+  return all;
+}
+
+TEST_CASE_TEMPLATE("stochastic rounding has exact odds between every two neighbours", Fp8, e4m3,
+                   e5m2) {
+  constexpr DType dtype = dtype_of<Fp8>();
+  const std::vector<float> magnitudes = magnitudes_of(dtype);
+  const auto overflow = static_cast<u32>(magnitudes.size() - 1);
+  CHECK(magnitudes[overflow - 1] == greatest(dtype));
+  CHECK(magnitudes[1] == least_positive(dtype));
+
+  std::vector<float> inputs = spread_of_floats();
+  inputs.insert(inputs.end(), {std::numeric_limits<float>::max(), infinity});
+  for (const float x : magnitudes) {
+    inputs.insert(inputs.end(),
+                  {x, std::nextafter(x, 0.0F), std::nextafter(x, infinity), x * 1.03F});
+  }
+  Roundings<Fp8> roundings;
+  for (const float x : inputs) {
+    const auto code =
+        static_cast<u32>(std::ranges::upper_bound(magnitudes, x) - magnitudes.begin() - 1);
+    const Number below = magnitudes[code];
+    roundings.expect(x, code, code + 1,
+                     code == overflow ? 0 : (x - below) / (magnitudes[code + 1] - below));
+  }
+  roundings.expect_nan(dtype == DType::e4m3 ? 0x7f : 0x7e);
+  roundings.check();
+}
+
+TEST_CASE_TEMPLATE("stochastic rounding by key equals the fill of a tensor", Narrow, f16, bf16,
+                   e4m3, e5m2) {
+  std::vector<float> values(1001);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    values[k] = std::ldexp(std::sin(static_cast<float>(k)), static_cast<int>(k % 45) - 25);
+  }
+  values[7] = -infinity;
+  values[8] = std::numeric_limits<float>::quiet_NaN();
+  const Kernel kernel("round", [](In<float> in, Out<Narrow> out, KeyArg key) {
+    const auto i = global_index();
+    if_(i < out.size(), [&] { out[i] = stochastic_round<Narrow>(in[i], key, i); });
+  });
+  const Device& reference = test::reference();
+  const Buffer<Narrow> out = reference.empty<Narrow>(values.size());
+  reference.launch(kernel, out.size(), reference.upload(values), out, Key{5, 6});
+  const test::Bytes expected = test::bytes_of(out);
+  for (const Device& device : test::compiled_devices()) {
     INFO(device.info().name);
-    CHECK(test::first_difference(rounded<Half>(device, pairs), expected) == pairs.size());
+    const Buffer<float> x = device.upload(values);
+    const Buffer<Narrow> own = device.empty<Narrow>(x.size());
+    device.launch(kernel, x.size(), x, own, Key{5, 6});
+    CHECK(test::bytes_of(own) == expected);
+    CHECK(test::bytes_of(test::filled(device, StochasticRound{x}, dtype_of<Narrow>(), x.size(),
+                                      {5, 6})) == expected);
   }
 }
 
-TEST_CASE_TEMPLATE("stochastic rounding by key equals the fill of a tensor", Half, f16, bf16) {
-  const Device device = Device::best();
-  std::vector<float> values(1000);
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    values[k] = std::ldexp(std::sin(static_cast<float>(k)), static_cast<int>(k % 40) - 25);
-  }
-  values[7] = -std::numeric_limits<float>::infinity();
-  const Buffer<float> x = device.upload(values);
-  const Kernel kernel("round", [](In<float> in, Out<Half> out, KeyArg key) {
-    const auto i = global_index();
-    if_(i < out.size(), [&] { out[i] = stochastic_round<Half>(in[i], key, i); });
-  });
-  const Buffer<Half> out = device.empty<Half>(x.size());
-  device.launch(kernel, x.size(), x, out, Key{5, 6});
-  CHECK(test::bytes_of(out) == test::bytes_of(test::filled(device, StochasticRound{x},
-                                                           dtype_of<Half>(), x.size(), {5, 6})));
+TEST_CASE("a number beyond an fp8 is refused, and in a tensor it overflows") {
+  const auto refusal = [](double x, DType dtype) {
+    return test::input_error([&] { Distribution(StochasticRound{x}).check(dtype); });
+  };
+  CHECK(refusal(-448, DType::e4m3) == "nothing was thrown");
+  CHECK(refusal(57344, DType::e5m2) == "nothing was thrown");
+  CHECK(refusal(-449, DType::e4m3) ==
+        "stochastic_round: e4m3 cannot hold values that may reach 449; use the dtype f32");
+  CHECK(refusal(57345, DType::e5m2).ends_with("use the dtype f32"));
+
+  const Device& device = test::reference();
+  const StochasticRound vast{device.upload(std::vector{1e5F, -1e5F})};
+  const auto bits = [&](DType dtype) {
+    return test::bytes_of(test::filled(device, vast, dtype, 2, {}));
+  };
+  CHECK(bits(DType::e4m3) == test::Bytes{std::byte{0x7f}, std::byte{0xff}});
+  CHECK(bits(DType::e5m2) == test::Bytes{std::byte{0x7c}, std::byte{0xfc}});
 }
 
 TEST_CASE("stochastic rounding by key equals the fill under every engine that can be drawn from") {

@@ -63,6 +63,74 @@ TEST_CASE("a parameter gives the same values as a number, comptime and a tensor"
   }
 }
 
+/// Each of the 256 values of an fp8, and the same as floats.
+template <class Fp8>
+std::pair<std::vector<Fp8>, std::vector<float>> every_fp8() {
+  std::vector<Fp8> stored(256);
+  std::vector<float> widened(256);
+  for (std::size_t bits = 0; bits < stored.size(); ++bits) {
+    stored[bits].bits = static_cast<u8>(bits);
+    widened[bits] = to_float(stored[bits]);
+  }
+  return {stored, widened};
+}
+
+TEST_CASE_TEMPLATE("a tensor of fp8 gives what the same numbers give in f32", Fp8, e4m3, e5m2) {
+  const auto all = every_fp8<Fp8>();
+  const auto check = [&](const Device& device, const Distribution& given, std::size_t place,
+                         DType dtype) {
+    const auto outcome = [&](const Device& on, const auto& numbers) {
+      Distribution distribution = given;
+      distribution.set(place, on.upload(numbers));
+      const Buffer<u32> status = on.upload(std::vector<u32>{0});
+      const FillOptions options{.tuning = {1, 1, 1, 32}, .status = status};
+      const AnyBuffer out = test::filled(on, distribution, dtype, 256, key, options);
+      return std::pair(test::bytes_of(out), status.read()[0]);
+    };
+    INFO(test::label(given, dtype), ", parameter ", place, " on ", device.info().name);
+    CHECK((outcome(device, all.first) == outcome(test::reference(), all.second)));
+  };
+  for (const Distribution& distribution : test::typical_distributions()) {
+    const Family& family = distribution.family();
+    for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+      const Param& param = distribution.params()[k];
+      if (param.is_number() && !param.is_comptime() && family.description.length_param.empty()) {
+        check(test::reference(), distribution, k, family.default_dtype(default_engine()));
+      }
+    }
+  }
+  check(test::reference(), Exponential{}, 0, DType::f64);
+  for (const Device& device : test::compiled_devices()) {
+    check(device, Exponential{}, 0, DType::f32);
+  }
+}
+
+TEST_CASE_TEMPLATE("Arrays and vectors of fp8 give what they give in f32", Fp8, e4m3, e5m2) {
+  const Device& device = test::reference();
+  const auto outcomes = [&](const auto& narrow) {
+    const std::vector shares = {narrow(0.25F), narrow(0.125F), narrow(0.625F)};
+    const std::vector cov = {narrow(2), narrow(-0.5F), narrow(0), narrow(-0.5F), narrow(1),
+                             narrow(0), narrow(0),     narrow(0), narrow(3)};
+    std::vector<Distribution> distributions = {Discrete{Array(shares)}};
+    for (const Param& p : {Param(Array(shares)), Param(device.upload(shares))}) {
+      distributions.insert(distributions.end(),
+                           {Gamma{p}, Categorical{p}, Choice{p}, Dirichlet{p}, Multinomial{9, p},
+                            MultivariateNormal{p, Array(cov, {3, 3})}});
+    }
+    std::vector<test::Bytes> all;
+    for (const Distribution& distribution : distributions) {
+      const AnyBuffer out = device.empty(distribution.family().default_dtype(default_engine()), 30);
+      fill(AnyTensor(out, {10, 3}), distribution, key);
+      all.push_back(test::bytes_of(out));
+    }
+    return all;
+  };
+  const auto to_fp8 = [](float x) {
+    return Fp8{static_cast<u8>(ir::narrow_bits(dtype_of<Fp8>(), x))};
+  };
+  CHECK((outcomes(to_fp8) == outcomes([](float x) { return x; })));
+}
+
 /// Element i of the fill must be element i of a fill with its own parameters as numbers.
 void check_broadcast(const Device& device, u64 length, bool on_host) {
   const std::vector<float> shapes = {0.25F, 3, 40};
