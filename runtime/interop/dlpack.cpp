@@ -18,6 +18,9 @@ using runtime::Platform;
 
 /// kDLBool, which came with DLPack 0.8.
 constexpr u8 bool_code = 6;
+/// kDLFloat8_e4m3fn and kDLFloat8_e5m2, which came with DLPack 1.1.
+constexpr u8 e4m3_code = 10;
+constexpr u8 e5m2_code = 12;
 
 /// A newer producer may use a number that this dlpack.h's enum cannot hold.
 int type_number(const DLDevice& place) {
@@ -128,6 +131,8 @@ DLDataType type_of(DType dtype) {
   u8 code = is_signed(dtype) ? kDLInt : kDLUInt;
   if (dtype == DType::boolean) {
     code = bool_code;
+  } else if (is_fp8(dtype)) {
+    code = dtype == DType::e4m3 ? e4m3_code : e5m2_code;
   } else if (is_float(dtype)) {
     code = dtype == DType::bf16 ? kDLBfloat : kDLFloat;
   }
@@ -142,8 +147,8 @@ DType dtype_of(DLDataType type) {
     }
   }
   throw InputError(fmt::format(
-      "a tensor has DLPack's type code {} with {} bits and {} lanes; give bools, integers or "
-      "real floats of 16 bits or more, in one lane",
+      "a tensor has DLPack's type code {} with {} bits and {} lanes; give bools, integers, "
+      "real floats of 16 bits or more, float8_e4m3fn or float8_e5m2, in one lane",
       type.code, type.bits, type.lanes));
 }
 

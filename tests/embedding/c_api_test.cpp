@@ -74,6 +74,18 @@ TEST_CASE("c: an array is copied, and a tensor is read by each fill") {
   CHECK(filled(normal.get(), {3, 2}) == std::vector<float>{3, 6, 8, 5, 7, 4});
 }
 
+TEST_CASE("c: an fp8 may be an array, a tensor and the output") {
+  const auto round = make_distribution("stochastic_round");
+  // 1, -3 and 2^-9, which both formats hold.
+  std::vector<u8> bits = {0x38, 0xc4, 0x01};
+  Described x{.data = bits.data(), .shape = {3}, .dtype = DType::e4m3};
+  const DLTensor tensor = x.get();
+  for (const auto set : {variate_set_array, variate_set_tensor}) {
+    require_ok(set(round.get(), "x", &tensor));
+    CHECK(filled<e5m2>(round.get(), {3}) == std::vector<e5m2>{{0x3c}, {0xc2}, {0x18}});
+  }
+}
+
 TEST_CASE("c: a bad parameter in a tensor is reported in the word for problems") {
   const auto normal = make_distribution("normal");
   std::vector<float> scales = {1, -1};

@@ -34,6 +34,12 @@ TEST_CASE("dlpack: every dtype has the code that the standard gives it") {
   CHECK(parse(2, 64) == DType::f64);
   CHECK(parse(0, 8) == DType::i8);
   CHECK(parse(1, 64) == DType::u64);
+  CHECK(parse(10, 8) == DType::e4m3);
+  CHECK(parse(12, 8) == DType::e5m2);
+  // A plain float of 8 bits, and the other kinds of fp8.
+  for (const u8 code : {2, 7, 8, 9, 11, 13, 14}) {
+    CHECK_THROWS_WITH_AS(parse(code, 8), Contains("float8_e4m3fn or float8_e5m2"), InputError);
+  }
   CHECK_THROWS_WITH_AS(parse(5, 64), Contains("type code 5"), InputError);
   CHECK_THROWS_WITH_AS(dlpack::dtype_of({2, 32, 4}), Contains("4 lanes"), InputError);
 }
