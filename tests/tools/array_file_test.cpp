@@ -433,6 +433,20 @@ TEST_CASE("bf16 that sample wrote reads back as its values, and never as integer
   CHECK(outcome(box.path("b.npy:bf16")) == "1: 1");
 }
 
+TEST_CASE("fp8 that sample wrote reads back once its format is named") {
+  Sandbox box;
+  box.output("sample stochastic_round x=448,-0.001953125 --dtype e4m3 -o a.npy");
+  CHECK(outcome(box.path("a.npy")).c_str() == Contains("add ':e4m3' or ':e5m2'"));
+  CHECK(box.output("sample stochastic_round x=@a.npy:e4m3") == "448\n-0.001953125\n");
+  // As ml_dtypes saves them, and as their bits.
+  for (const std::string descr : {"<V1", "<f1", "|u1"}) {
+    box.write("b.npy",
+              npy("{'descr': '" + descr + "', 'fortran_order': False, 'shape': (1,)}", "D"));
+    CHECK(outcome(box.path("b.npy:e4m3")) == "1: 3");
+    CHECK(outcome(box.path("b.npy:e5m2")) == "1: 4");
+  }
+}
+
 TEST_CASE("another machine's long doubles are refused") {
   const std::string header = "{'descr': '<f16', 'fortran_order': False, 'shape': (1,)}";
   // 1 and 0.1 as IEEE binary128.

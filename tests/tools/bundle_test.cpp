@@ -50,9 +50,10 @@ TEST_CASE("bundle: a program runs from one on the CPU, and looks for no compiler
 
 TEST_CASE("bundle: it serves every chunk of a sample with the same arguments") {
   Sandbox box;
-  for (const std::string fill : {"normal loc=1,2,3 -n 349526x3", "normal loc=1;2 -n 2x2000000",
-                                 "normal loc=1;2 -n 2x1048577", "uniform high=1;2;3 -n 2x3x400000",
-                                 "bits --engine mtgp32 -n 1048577"}) {
+  for (const std::string fill :
+       {"normal loc=1,2,3 -n 349526x3", "normal loc=1;2 -n 2x2000000",
+        "normal loc=1;2 -n 2x1048577", "uniform high=1;2;3 -n 2x3x400000",
+        "bits --engine mtgp32 -n 1048577", "stochastic_round x=0.3 --dtype e4m3 -n 4194305"}) {
     box.output(fmt::format("bundle {} --arch x86-64 -o a.bundle", fill));
     const std::string command = fmt::format("sample {} --seed 1 --digest --device cpu", fill);
     CHECK_MESSAGE(run_with_bundle(box, "a.bundle", command).out == box.output(command), fill);

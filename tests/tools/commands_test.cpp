@@ -65,5 +65,10 @@ assert np.isclose(bench['ratio_to_plain_fill'] * plain, bench['bytes_per_second'
 )");
 }
 
+TEST_CASE("bench has a plain fill for an fp8 too") {
+  const std::string line = "bench stochastic_round x=0.3 --dtype e4m3 -n 64 --device reference";
+  CHECK(has(Sandbox().output(line), "plain fill"));
+}
+
 }  // namespace
 }  // namespace variate::test

@@ -183,6 +183,15 @@ TEST_SUITE("long" * doctest::skip()) {
     check_fills({"normal --dtype f64"}, "unable");
   }
 
+  TEST_CASE("explore: a page reads each fp8, and the browser's bytes equal the CPU's") {
+    for (const auto& [fill, range] : {std::pair("x=-430 --dtype e4m3", "-448 -416"),
+                                      std::pair("x=-1.9 --dtype e5m2", "-2 -1.75")}) {
+      Sandbox box;
+      make_page(box, fmt::format("stochastic_round {} -n 999 --line-size 4", fill));
+      check_in_browser(box, "range", range);
+    }
+  }
+
   TEST_CASE("explore: every distribution has the CPU's bytes in the browser") {
     check_fills(each_distribution(" --line-size 1"), "equal");
   }

@@ -63,6 +63,8 @@ TEST_CASE("export: the JavaScript module gives the fill's bytes on Dawn") {
        "uniform low=0.7 high=0.9 -n 1000"},
       {"stochastic_round x=1", "stochastic_round_f32.mjs", R"("x": 1.05e-35)",
        "stochastic_round x=1.05e-35 -n 1000"},
+      {"stochastic_round x=1 --dtype e4m3", "stochastic_round_e4m3.mjs", R"("x": 0.3, "first": 5)",
+       "stochastic_round x=0.3 --dtype e4m3 --first 5 -n 1000"},
       {"gamma shape=2.5", "gamma_f32.mjs", R"("shape": 0.3)", "gamma shape=0.3 -n 1000"},
       {"bernoulli p=0.5", "bernoulli_bool.mjs", R"("p": 0.3, "first": 5)",
        "bernoulli p=0.3 --first 5 -n 1000"},
@@ -340,7 +342,9 @@ TEST_CASE("export: a C header takes each number once, and holds what is prepared
       {"uniform --engine sobol32 -n 50x3 --first 2", "float", "42, 7, 0, 3.3",
        "uniform high=3.3 --engine sobol32 -n 50x3 --first 2"},
       {"stochastic_round x=1", "float", "500, 42, 7, 0, 0x1.234567p-110",
-       "stochastic_round x=8.765120922186908e-34 -n 500"}};
+       "stochastic_round x=8.765120922186908e-34 -n 500"},
+      {"stochastic_round x=1 --dtype e5m2", "uint8_t", "500, 42, 7, 0, -0.3",
+       "stochastic_round x=-0.3 --dtype e5m2 -n 500"}};
   Sandbox box;
   Words words = words_of("cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Werror -o fill all.c");
   std::string includes = "#include <stdio.h>\n";

@@ -22,7 +22,8 @@ def fills(program: str) -> Iterator[str]:
         if distribution["sample"] in ("vector", "ordering"):
             fill += " -n 2x2"
         dtypes = distribution["dtypes"]
-        for dtype in sorted({dtypes[0], distribution["default_dtype"], dtypes[-1]}):
+        widest = [dtype for dtype in dtypes if dtype.endswith("64")][-1]
+        for dtype in sorted({dtypes[0], distribution["default_dtype"], widest, dtypes[-1]}):
             yield f"{fill} --dtype {dtype}"
         yield f"{fill} --math fast"
     for engine in listing["engines"]:

@@ -25,6 +25,9 @@ Distribution distribution_for(DType dtype) {
   if (dtype == DType::boolean) {
     return Bernoulli{};
   }
+  if (is_fp8(dtype)) {
+    return StochasticRound{430};
+  }
   return is_float(dtype) ? Distribution(Normal{}) : Distribution(Bits{});
 }
 
@@ -34,8 +37,8 @@ TEST_CASE("every format holds the library's values, as NumPy reads it") {
     const Distribution distribution = distribution_for(dtype);
     const std::string name(name_of(dtype));
     const std::string line =
-        fmt::format("sample {} --dtype {} -n 2x3x7 --seed 5 --device reference",
-                    distribution.family().name(), name);
+        fmt::format("sample {}{} --dtype {} -n 2x3x7 --seed 5 --device reference",
+                    distribution.family().name(), is_fp8(dtype) ? " x=430" : "", name);
     for (const char* extension : {"npy", "csv", "txt", "bin"}) {
       CHECK(box.output(fmt::format("{} -o {}.{}", line, name, extension)).empty());
     }
@@ -47,16 +50,20 @@ TEST_CASE("every format holds the library's values, as NumPy reads it") {
   box.python(R"(
 import glob, io
 names = [path[:-4] for path in glob.glob('*.npy')]
-assert len(names) == 13
+assert len(names) == 15
+neighbours = {'e4m3': {0x7d: 416, 0x7e: 448}, 'e5m2': {0x5e: 384, 0x5f: 448}}
 for name in names:
-    special = {'bool': '?', 'bf16': 'u2'}
+    special = {'bool': '?', 'bf16': 'u2', 'e4m3': 'V1', 'e5m2': 'V1'}
     dtype = np.dtype(special.get(name) or name[0] + str(int(name[1:]) // 8))
     expected = np.fromfile(name + '.bin', dtype).reshape(2, 3, 7)
     array = np.load(name + '.npy')
     assert array.dtype == dtype and np.array_equal(array, expected), name
     assert (len(open(name + '.npy', 'rb').read()) - array.nbytes) % 64 == 0, name
+    if name in neighbours:
+        expected = np.vectorize(neighbours[name].get, 'f')(expected.view('u1'))
     for extension, separator in (('.csv', ','), ('.txt', ' ')):
-        text = np.loadtxt(name + extension, 'f4' if name == 'bf16' else dtype, delimiter=separator)
+        as_text = 'f4' if name == 'bf16' else expected.dtype
+        text = np.loadtxt(name + extension, as_text, delimiter=separator)
         if name == 'bf16':
             bits = text.view('u4')
             text = (bits + 0x7fff + (bits >> 16 & 1)) >> 16

@@ -4,7 +4,9 @@ import { element } from "./dom.js";
 const anyOf = (list) => `\\b(?:${list.split(" ").join("|")})\\b`;
 
 const numberPattern = String.raw`(?<![\w%$.])\$?-?\d(?:[\w.]|(?<=[ep])[-+])*`;
-const scalarTypes = "bool bf16 [iuf](?:1|8|16|32|64) float double half void int short long";
+const scalarTypes =
+  "bool bf16 e4m3 e5m2 [iuf](?:1|8|16|32|64) float double half void int short long";
+const lineType = String.raw`(?:[iuf]\d+|bf16|e\dm\d)x\d+`;
 
 /**
  * One pattern whose named groups are the classes of page.css. The first that matches wins.
@@ -22,9 +24,7 @@ const cLike = grammar({
       "namespace extern inline asm volatile auto sizeof alignas typedef __device__ __global__ " +
       "__shared__ __forceinline__ function kernel table shared",
   )}`,
-  type: anyOf(
-    `${scalarTypes} [iuf]\\d+x\\d+ vec[234][iuf]? array atomic Line unsigned signed char`,
-  ),
+  type: anyOf(`${scalarTypes} ${lineType} vec[234][iuf]? array atomic Line unsigned signed char`),
   call: String.raw`\b[A-Za-z_]\w*(?=\(|<\w)|(?<=^ *%\S+ \S+ = )\w+`,
 });
 

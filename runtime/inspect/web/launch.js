@@ -44,7 +44,8 @@
  */
 
 /** @param {string} dtype */
-export const bytesOf = (dtype) => (dtype === "bool" ? 1 : Number(dtype.replace(/\D/g, "")) / 8);
+export const bytesOf = (dtype) =>
+  ["bool", "e4m3", "e5m2"].includes(dtype) ? 1 : Number(dtype.replace(/\D/g, "")) / 8;
 
 /** @param {string} text */
 export const fromBase64 = (text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0));

@@ -10,6 +10,15 @@ function halfOf(bits) {
   return (bits >> 15 ? -1 : 1) * (exponent === 31 ? NaN : finite);
 }
 
+/**
+ * Its fields fit those of an f16, whose exponent's bias is 8 more.
+ * @param {number} bits
+ */
+function e4m3Of(bits) {
+  const magnitude = bits & 127;
+  return magnitude === 127 ? NaN : halfOf(((bits & 128) << 8) | (magnitude << 7)) * 2 ** 8;
+}
+
 /** @type {Record<string, (view: DataView, at: number) => number | bigint>} */
 const readers = {
   bool: (view, at) => view.getUint8(at),
@@ -25,6 +34,8 @@ const readers = {
   bf16: (view, at) => floatOf(view.getUint16(at, true) << 16),
   f32: (view, at) => view.getFloat32(at, true),
   f64: (view, at) => view.getFloat64(at, true),
+  e4m3: (view, at) => e4m3Of(view.getUint8(at)),
+  e5m2: (view, at) => halfOf(view.getUint8(at) << 8),
 };
 
 /**

@@ -175,6 +175,13 @@ const checks = {
     await checkDifference();
   },
 
+  /** TEXT is the least and the greatest value, with a space between them. */
+  async range() {
+    const figures = await page.$$eval("#moments dd", (all) => all.map((it) => it.textContent));
+    assert.equal(figures.slice(-2).join(" "), text);
+    await run();
+  },
+
   /** TEXT is the page's title, and the name of its setting. */
   async title() {
     await checkLooks();

@@ -11,7 +11,9 @@ namespace {
 
 /// It reads no draw, so the engine is dead code and only the skeleton's stores are left.
 struct Ones {
-  static Description describe() { return {.name = "ones", .output = Output::flag}; }
+  static Description describe() {
+    return {.name = "ones", .output = Output::flag, .yields_fp8 = true};
+  }
 
   Value<bool> operator()(const AnyDraws& /*draws*/) const { return true; }
 };

@@ -302,6 +302,17 @@ Array read_npy(InputFile& file, std::string_view pick) {
   if (code == "u2" && (pick == "bf16" || pick == "u16")) {
     return pick == "bf16" ? read_as<bf16>(file, header) : read_as<u16>(file, header);
   }
+  // With ml_dtypes, NumPy saves every kind of fp8 as "V1" or "f1", so the file does not say which.
+  const bool is_raw_byte = code == "V1" || code == "f1";
+  if ((is_raw_byte || code == "u1") && (pick == "e4m3" || pick == "e5m2")) {
+    return pick == "e4m3" ? read_as<e4m3>(file, header) : read_as<e5m2>(file, header);
+  }
+  if (is_raw_byte) {
+    throw InputError(fmt::format(
+        "its dtype {} holds bytes of no stated format; if they are fp8 values, add ':e4m3' or "
+        "':e5m2' to the file's name",
+        in_quotes(header.descr)));
+  }
   if (header.descr == "<u2" && !header.is_fortran_order) {
     throw InputError(
         "its dtype '<u2' holds either whole numbers or the bits of bf16 values, as 'sample --dtype "

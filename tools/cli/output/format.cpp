@@ -16,6 +16,8 @@
 namespace variate::cli {
 namespace {
 
+constexpr u16 sign_bit = 0x8000;
+
 /// The numbers that round to one positive value.
 struct RoundingInterval {
   double low;
@@ -29,9 +31,9 @@ struct RoundingInterval {
 template <class Half>
 RoundingInterval interval_of(Half half) {
   const double value = to_float(half);
-  const double gap_below = value - ir::widen(dtype_of<Half>(), half.bits - 1);
-  const double above = ir::widen(dtype_of<Half>(), half.bits + 1);
-  const double gap_above = std::isfinite(above) ? above - value : gap_below;
+  const double gap_below = value - to_float(Half{static_cast<u16>(half.bits - 1)});
+  const double above = to_float(Half{static_cast<u16>(half.bits + 1)});
+  const double gap_above = std::isinf(above) ? gap_below : above - value;
   return {value - gap_below / 2, value + gap_above / 2, half.bits % 2 == 0};
 }
 
@@ -60,8 +62,8 @@ template <class Half>
 std::string work_out_text(Half half) {
   double value = to_float(half);
   if (std::isfinite(value) && value != 0) {
-    half.bits &= std::numeric_limits<decltype(half.bits)>::max() >> 1;
-    value = std::copysign(shortest_in(interval_of(half), std::abs(value)), value);
+    const Half magnitude{static_cast<u16>(half.bits & ~sign_bit)};
+    value = std::copysign(shortest_in(interval_of(magnitude), std::abs(value)), value);
   }
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
@@ -69,7 +71,7 @@ std::string work_out_text(Half half) {
 
 template <class Half>
 std::string_view kept_text(Half half) {
-  static std::vector<std::string> texts(std::size_t{1} << 8 * sizeof(Half));
+  static std::vector<std::string> texts(std::size_t{1} << 16);
   std::string& text = texts[half.bits];
   if (text.empty()) {
     text = work_out_text(half);
@@ -88,8 +90,12 @@ std::string npy_descriptor(DType dtype) {
   if (dtype == DType::boolean) {
     return "|b1";
   }
-  // NumPy has no bf16 or fp8, so those are stored as their bits.
-  const bool is_numpy_float = is_float(dtype) && dtype != DType::bf16 && !is_fp8(dtype);
+  // As '|u1', the bits would be read back as integers without a word.
+  if (is_fp8(dtype)) {
+    return "|V1";
+  }
+  // NumPy has no bf16, so that is stored as its bits.
+  const bool is_numpy_float = is_float(dtype) && dtype != DType::bf16;
   const char integer_kind = is_signed(dtype) ? 'i' : 'u';
   return fmt::format("{}{}{}", size_of(dtype) == 1 ? '|' : '<', is_numpy_float ? 'f' : integer_kind,
                      size_of(dtype));
@@ -110,8 +116,11 @@ std::string npy_header(DType dtype, const Shape& shape) {
 
 template <class T>
 char* put_value(char* at, T value) {
-  if constexpr (is_narrow_float(dtype_of<T>())) {
-    return std::ranges::copy(kept_text(value), at).out;
+  if constexpr (is_half(dtype_of<T>())) {
+    return std::ranges::copy(shortest_text(value), at).out;
+  } else if constexpr (is_fp8(dtype_of<T>())) {
+    // The fewest digits that identify an fp8 can be 10% off, which would undo a fair rounding.
+    return put_value(at, to_float(value));
   } else {
     return std::to_chars(at, at + max_text_length, value).ptr;
   }
