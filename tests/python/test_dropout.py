@@ -96,6 +96,8 @@ def test_the_edges(device):
         dropout(x, 1.5)
     with pytest.raises(ValueError, match="takes floats"):
         dropout(x.int(), key=KEY)
+    with pytest.raises(ValueError, match="16 bits or more, not float8_e5m2"):
+        dropout(x.to(torch.float8_e5m2), key=KEY)
     with pytest.raises(ValueError, match="takes one key"):
         dropout(x, key=key_tensor(KEY.split(), device))
     with pytest.raises(ValueError, match="the key is on meta"):

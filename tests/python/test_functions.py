@@ -189,6 +189,44 @@ def test_bfloat16_is_that_of_ml_dtypes():
     assert 1 <= values.min() < 1.1 and 1.9 < values.max() < 2
 
 
+@pytest.mark.parametrize("name", ["float8_e4m3fn", "float8_e5m2"])
+def test_rounding_to_fp8_picks_among_the_neighbours_in_ml_dtypes_with_no_bias(name):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name)
+    every = np.arange(256, dtype=np.uint8).view(dtype).astype(float)
+    grid = np.unique(every[np.isfinite(every)])
+    below, gap = grid[:-1], np.diff(grid)
+    share, rows = 5 / 16, 4096
+    values = variate.stochastic_round(KEY, below + share * gap, (rows, gap.size), dtype=name)
+    assert values.dtype == dtype
+    ups = (values.astype(float) - below) / gap
+    assert set(np.unique(ups)) == {0, 1}
+    assert np.abs(ups.mean(axis=0) - share).max() < 6 * np.sqrt(share * (1 - share) / rows)
+
+
+@pytest.mark.parametrize("name", ["float8_e4m3fn", "float8_e5m2"])
+def test_fp8_may_be_a_strided_output_and_a_parameter(name):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name)
+    x = variate.normal(KEY, size=9)
+    out = variate.stochastic_round(KEY, x, out=np.zeros(18, dtype)[::-2])
+    assert_same(out, variate.stochastic_round(KEY, x, dtype=dtype))
+    expected = variate.normal(KEY, out.astype(np.float32))
+    assert_same(variate.normal(KEY, out), expected)
+    assert_same(variate.normal(KEY, out, status=np.zeros(1, np.int32)), expected)
+    with pytest.raises(ValueError, match=f"as {name}; sample float32 and narrow it"):
+        variate.normal(KEY, out=out)
+
+
+@pytest.mark.parametrize("name", ["float8_e4m3", "float8_e4m3fnuz", "float8_e5m2fnuz"])
+def test_other_kinds_of_fp8_are_refused(name):
+    ones = np.ones(3, getattr(pytest.importorskip("ml_dtypes"), name))
+    with pytest.raises(ValueError, match="there is no dtype"):
+        variate.stochastic_round(KEY, 0.3, dtype=ones.dtype)
+    with pytest.raises(ValueError, match="out cannot be borrowed"):
+        variate.stochastic_round(KEY, 0.3, out=ones)
+    with pytest.raises(TypeError, match=name):
+        variate.normal(KEY, ones)
+
+
 def test_each_row_may_have_its_key():
     keys = KEY.split(3)
     rows = np.stack([variate.normal(key, size=5) for key in keys])

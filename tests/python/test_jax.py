@@ -28,7 +28,7 @@ SAME_OFFSET = {
     ("StreamArguments", "Stream_Get_Args"): "context:ctx stream:stream",
     ("OrdinalArguments", "DeviceOrdinal_Get_Args"): "context:ctx ordinal:device_ordinal",
 }
-ELEMENT_TYPES = "pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 bf16"
+ELEMENT_TYPES = "pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 bf16 f8e5m2 f8e4m3fn"
 
 
 def test_our_declarations_match_this_jaxlibs_header():
@@ -85,6 +85,23 @@ def test_options_reach_the_fill():
     assert_same(draw(vjax.key([KEY, KEY]))[1], expected)
     values = vjax.uniform(KEY, size=9, dtype=jnp.bfloat16, engine="threefry4x64_20")
     assert_same(values, variate.uniform(KEY, size=9, dtype="bfloat16", engine="threefry4x64_20"))
+
+
+@pytest.mark.parametrize("dtype", [jnp.float8_e4m3fn, jnp.float8_e5m2])
+def test_fp8_may_be_the_result_and_an_operand(dtype):
+    x = variate.normal(KEY, size=99)
+    narrow = jax.jit(lambda x: vjax.stochastic_round(KEY, x, dtype=dtype))(x)
+    assert_same(narrow, variate.stochastic_round(KEY, x, dtype=dtype))
+    draw = jax.jit(lambda loc: vjax.normal(KEY, loc))
+    assert_same(draw(narrow), draw(narrow.astype("float32")))
+
+
+@pytest.mark.parametrize("dtype", [jnp.float8_e4m3, jnp.float8_e4m3fnuz, jnp.float8_e5m2fnuz])
+def test_other_kinds_of_fp8_are_refused(dtype):
+    with pytest.raises(ValueError, match="there is no dtype"):
+        vjax.stochastic_round(KEY, 0.3, dtype=dtype)
+    with pytest.raises((ValueError, jax.errors.JaxRuntimeError), match="cast it to float32"):
+        vjax.normal(KEY, jnp.ones(3, dtype)).block_until_ready()
 
 
 def test_64_bits_need_jaxs_switch():

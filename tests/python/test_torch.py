@@ -34,6 +34,25 @@ def test_a_device_a_dtype_or_a_parameter_asks_for_a_tensor(device):
     assert variate.normal(KEY, size=5, dtype=torch.bfloat16).dtype is torch.bfloat16
 
 
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.float8_e5m2])
+def test_fp8_has_pytorchs_meaning_as_a_parameter_and_as_the_output(dtype, device):
+    every = torch.arange(256, dtype=torch.uint8).view(dtype).float()
+    x = every[every.isfinite() & (every != 0)].to(device)
+    narrow = variate.stochastic_round(KEY, x, dtype=dtype)
+    assert narrow.dtype is dtype
+    assert_same(narrow.float(), x)
+    assert_same(variate.normal(KEY, narrow, 0), x)
+
+
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fnuz, torch.float8_e5m2fnuz])
+def test_other_kinds_of_fp8_are_refused(dtype):
+    ones = torch.ones(3).to(dtype)
+    with pytest.raises(ValueError, match="out: .*float8_e4m3fn or float8_e5m2"):
+        variate.stochastic_round(KEY, 0.3, out=ones)
+    with pytest.raises(ValueError, match="loc: .*float8_e4m3fn or float8_e5m2"):
+        variate.normal(KEY, ones)
+
+
 def test_each_row_of_logits_has_its_key(device):
     logits, keys = variate.normal(KEY, size=(3, 50)), KEY.split(3)
     tokens = variate.categorical(

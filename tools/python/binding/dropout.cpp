@@ -90,7 +90,8 @@ Tuning dropout(const AnyTensor& x, const AnyTensor& y, double keep, const AnyKey
       return launch_as(x.buffer(), y.buffer(), keep, key);
     }
   }
-  throw InputError(fmt::format("dropout takes floats, not {}", dtype_text(y.dtype())));
+  throw InputError(
+      fmt::format("dropout takes floats of 16 bits or more, not {}", dtype_text(y.dtype())));
 }
 
 }  // namespace variate::python

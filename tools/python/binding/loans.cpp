@@ -147,8 +147,8 @@ DLTensor Loans::view_by_capsule(nb::handle array, const char* name, bool is_writ
     stream_ = PyLong_AsVoidPtr(stream.ptr());
   }
   DLTensor tensor = contents.tensor;
-  if (nb::cast<bool>(exported.attr("is_bfloat16"))) {
-    tensor.dtype = dlpack::type_of(DType::bf16);
+  if (const nb::object dtype = exported.attr("dtype"); !dtype.is_none()) {
+    tensor.dtype = dlpack::type_of(parse_dtype(nb::str(dtype).c_str()));
   }
   return tensor;
 }

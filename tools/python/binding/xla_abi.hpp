@@ -31,6 +31,8 @@ enum class ElementType : int {
   f32 = 11,
   f64 = 12,
   bf16 = 16,
+  f8e5m2 = 19,
+  f8e4m3fn = 20,
 };
 
 struct Error;

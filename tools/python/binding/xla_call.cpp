@@ -24,6 +24,8 @@ DType dtype_of(ElementType type) {
     case ElementType::bf16: return DType::bf16;
     case ElementType::f32: return DType::f32;
     case ElementType::f64: return DType::f64;
+    case ElementType::f8e5m2: return DType::e5m2;
+    case ElementType::f8e4m3fn: return DType::e4m3;
   }
   throw InputError("an operand is of a type that Variate lacks; cast it to float32");
 }

@@ -51,8 +51,8 @@ class Exported(NamedTuple):
     capsule: object
     # Where the producer's own work goes. None if that is unknown.
     stream: int | None = 0
-    # NumPy can export bfloat16 only as integers.
-    is_bfloat16: bool = False
+    # The short name of the true dtype, if NumPy could export it only as integers.
+    dtype: str | None = None
 
 
 def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exported:
@@ -75,8 +75,9 @@ def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exp
 
 def _export(array: Any, consumer: int | None) -> Exported:
     if isinstance(array, np.ndarray):
-        if array.dtype.type.__name__ == "bfloat16":
-            return Exported(_capsule(array.view(np.uint16), None), is_bfloat16=True)
+        if (name := array.dtype.type.__name__) in _dtypes.FROM_ML_DTYPES:
+            bits = array.view(f"u{array.itemsize}")
+            return Exported(_capsule(bits, None), dtype=_dtypes.SHORT_NAMES[name])
         return Exported(_capsule(array, None))
     memory, ordinal = array.__dlpack_device__()
     if memory in HOST_MEMORY:
@@ -120,7 +121,7 @@ def host_values(values: object, name: str) -> NDArray[Any]:
         array = _as_words(values, array)
     if array.dtype.kind in "biu":
         wide = "uint64" if array.dtype.kind == "u" else "int64"
-    elif array.dtype.kind == "f" or array.dtype.type.__name__ == "bfloat16":
+    elif array.dtype.kind == "f" or array.dtype.type.__name__ in _dtypes.FROM_ML_DTYPES:
         wide = "float32" if array.dtype.itemsize <= 4 else "float64"
     else:
         raise TypeError(f"{name} must hold real numbers of at most 64 bits, not {array.dtype}")

@@ -9,6 +9,8 @@ DType: TypeAlias = object
 
 SHORT_NAMES = {
     "bool": "bool",
+    "float8_e4m3fn": "e4m3",
+    "float8_e5m2": "e5m2",
     "float16": "f16",
     "bfloat16": "bf16",
     "float32": "f32",
@@ -17,6 +19,8 @@ SHORT_NAMES = {
     **{f"uint{bits}": f"u{bits}" for bits in (8, 16, 32, 64)},
 }
 LONG_NAMES = {short: long for long, short in SHORT_NAMES.items()}
+# NumPy has these only through the package ml_dtypes.
+FROM_ML_DTYPES = frozenset(["bfloat16", "float8_e4m3fn", "float8_e5m2"])
 
 
 def is_torch_dtype(dtype: DType) -> bool:
@@ -46,13 +50,13 @@ def name_of(dtype: DType) -> str:
 
 
 def for_numpy(name: str) -> np.dtype[Any]:
-    if name != "bfloat16":
+    if name not in FROM_ML_DTYPES:
         return np.dtype(name)
     try:
         import ml_dtypes
     except ImportError:
         raise ValueError(
-            "NumPy has no bfloat16; install ml_dtypes, or ask for torch.bfloat16"
+            f"NumPy has no {name}; install ml_dtypes, or ask for torch.{name}"
         ) from None
-    dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
     return dtype
