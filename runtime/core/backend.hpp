@@ -31,6 +31,9 @@ class Memory {
   virtual u64 address() const { return reinterpret_cast<std::uintptr_t>(host_data()); }
   /// How many bytes from `offset` on a launch can reach at full speed.
   virtual u64 reach(u64 /*offset*/) const { return ~u64{0}; }
+
+  /// Launches leave it to a Scratch to `note_use` of this memory, once for all of them.
+  bool is_scratch = false;
 };
 
 /// A kernel that is compiled and loaded. It is unloaded only after its launches have run.
@@ -79,6 +82,9 @@ class Backend {
 
   /// Whether this thread's launches are being recorded to run later, as into a CUDA graph.
   virtual bool is_recording() const { return false; }
+
+  /// Keeps the buffers' memory for as long as this thread's launches so far may need it.
+  virtual void note_use(std::span<const Argument> /*buffers*/) const {}
 
   /// Where this device's kernels report bad parameters.
   ErrorFlags& error_flags() const { return error_flags_; }

@@ -66,16 +66,15 @@ Queue Queue::of(const Device& device) {
 AnyBuffer Scratch::take(DType dtype, u64 size) {
   const ir::DefaultFloatMode float_mode;
   const Backend& backend = backend_of(device_);
-  if (backend.is_recording()) {
-    return device_.empty(dtype, size);
-  }
+  is_recorded_ = lent_.empty() ? backend.is_recording() : is_recorded_;
   const Queue queue = Queue::of(device_);
   std::list<Spare> alike = pool().remove([&](const Spare& spare) {
-    return spare.buffer.argument().owner == &backend && spare.queue == queue &&
+    return !is_recorded_ && spare.buffer.argument().owner == &backend && spare.queue == queue &&
            spare.buffer.dtype() == dtype;
   });
   alike.sort([](const Spare& a, const Spare& b) { return a.buffer.size() < b.buffer.size(); });
-  const auto fit = std::ranges::find_if(alike, [&](const Spare& each) { return each.buffer.size() >= size; });
+  const auto fit =
+      std::ranges::find_if(alike, [&](const Spare& each) { return each.buffer.size() >= size; });
   const bool is_found = fit != alike.end();
   if (is_found) {
     lent_.push_back(fit->buffer);
@@ -85,15 +84,26 @@ AnyBuffer Scratch::take(DType dtype, u64 size) {
   }
   pool().add(alike);
   if (!is_found) {
-    lent_.push_back(device_.empty(dtype, size));
+    lent_.push_back(device_.empty(dtype, std::max<u64>(size, 1)));
+    lent_.back().argument().memory->is_scratch = true;
   }
   return lent_.back().slice(0, size);
 }
 
 Scratch::~Scratch() {
+  if (lent_.empty()) {
+    return;
+  }
+  std::vector<Argument> used(lent_.size());
+  std::ranges::transform(lent_, used.begin(), &AnyBuffer::argument);
+  try {
+    backend_of(device_).note_use(used);
+  } catch (const Error&) {
+    return;  // The stream has failed, which its next use reports.
+  }
   std::list<Spare> spares;
-  for (AnyBuffer& buffer : lent_) {
-    spares.push_back({Queue::of(device_), std::move(buffer)});
+  for (std::size_t k = 0; !is_recorded_ && k < lent_.size(); ++k) {
+    spares.push_back({Queue::of(device_), std::move(lent_[k])});
   }
   pool().add(spares);
 }

@@ -20,8 +20,8 @@ struct Queue {
   bool operator==(const Queue&) const = default;
 };
 
-/// Lends buffers for one call. They go back to a pool of the queue's afterwards, since allocating and
-/// freeing would wait for a GPU. A graph that records the call keeps them.
+/// Lends buffers for one call. They go back to a pool of the queue's afterwards, since allocating
+/// and freeing would wait for a GPU. A graph that records the call keeps them.
 class Scratch {
  public:
   explicit Scratch(Device device) : device_(std::move(device)) {}
@@ -34,6 +34,7 @@ class Scratch {
  private:
   Device device_;
   std::vector<AnyBuffer> lent_;
+  bool is_recorded_ = false;
 };
 
 /// Empties a device's pools, and returns whether they held anything.

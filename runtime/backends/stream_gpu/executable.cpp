@@ -15,12 +15,6 @@ u64 slot_value(const codegen::Slot& slot, const Argument& argument) {
   return argument.memory != nullptr ? address_of(argument) : argument.bits;
 }
 
-/// Null for a scalar, and for memory that is borrowed.
-DeviceMemory* own_memory(const Argument& argument) {
-  auto* memory = static_cast<DeviceMemory*>(argument.memory);
-  return memory != nullptr && memory->is_owned() ? memory : nullptr;
-}
-
 }  // namespace
 
 Module::Module(const Stream& stream, Binary loaded_image, const std::string& entry_point)
@@ -84,23 +78,8 @@ void GpuExecutable::launch(u64 workgroups, std::span<const Argument> arguments) 
               "launch a kernel");
   }
   if (stream_.is_hosts()) {
-    lend(arguments);
-  }
-}
-
-void GpuExecutable::lend(std::span<const Argument> arguments) const {
-  is_lent_.store(true, std::memory_order_relaxed);
-  if (std::ranges::none_of(arguments, own_memory)) {
-    return;
-  }
-  const bool is_captured = stream_.is_capturing();
-  for (const Argument& argument : arguments) {
-    if (DeviceMemory* memory = own_memory(argument)) {
-      memory->lend(is_captured);
-    }
-  }
-  if (!is_captured) {
-    stream_.follow_host();
+    is_lent_.store(true, std::memory_order_relaxed);
+    lend_to_host(stream_, arguments, false);
   }
 }
 

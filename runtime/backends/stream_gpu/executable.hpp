@@ -38,16 +38,13 @@ class GpuExecutable final : public Executable {
   void launch(u64 workgroups, std::span<const Argument> arguments) const override;
 
  private:
-  /// Keeps the module and our own memory alive for the launch that was just put on the host's
-  /// stream.
-  void lend(std::span<const Argument> arguments) const;
-
   const Stream& stream_;
   KeptModules& kept_;
   std::shared_ptr<const Module> module_;
   unsigned workgroup_size_;
   u64 max_workgroups_;
   std::vector<codegen::Slot> slots_;
+  /// Whether a host's stream has had a launch, for which the module must be kept.
   mutable std::atomic<bool> is_lent_ = false;
 };
 

@@ -42,6 +42,13 @@ bool GpuBackend::is_recording() const {
   return stream_.is_capturing();
 }
 
+void GpuBackend::note_use(std::span<const Argument> buffers) const {
+  if (stream_.is_hosts()) {
+    const Stream::Current current(stream_);
+    lend_to_host(stream_, buffers, true);
+  }
+}
+
 double GpuBackend::time(const std::function<void()>& work) {
   const Api& api = stream_.api();
   Owned start(stream_, api.event_destroy);

@@ -17,6 +17,7 @@ class GpuBackend final : public Backend {
   void synchronize() override { stream_.synchronize(); }
   Abilities abilities() const override { return all_abilities; }
   bool is_recording() const override;
+  void note_use(std::span<const Argument> buffers) const override;
   double time(const std::function<void()>& work) override;
 
   /// Throws an InputError unless both ends of a buffer are memory of this GPU, or managed memory of

@@ -1,5 +1,7 @@
 #include "variate/runtime/backends/stream_gpu/memory.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "variate/runtime/core/address_space.hpp"
@@ -128,6 +130,26 @@ void DeviceMemory::read(u64 offset, std::span<std::byte> to) const {
   copy_in_turn(stream_.handle(), [&](StreamHandle through) {
     return stream_.api().copy_to_host(to.data(), address_ + offset, to.size(), through);
   });
+}
+
+void lend_to_host(const Stream& stream, std::span<const Argument> arguments, bool is_scratch) {
+  const auto own_memory = [&](const Argument& argument) {
+    auto* memory = static_cast<DeviceMemory*>(argument.memory);
+    return memory != nullptr && memory->is_owned() && memory->is_scratch == is_scratch ? memory
+                                                                                       : nullptr;
+  };
+  if (std::ranges::none_of(arguments, own_memory)) {
+    return;
+  }
+  const bool is_captured = stream.is_capturing();
+  for (const Argument& argument : arguments) {
+    if (DeviceMemory* memory = own_memory(argument)) {
+      memory->lend(is_captured);
+    }
+  }
+  if (!is_captured) {
+    stream.follow_host();
+  }
 }
 
 }  // namespace variate::runtime::stream_gpu

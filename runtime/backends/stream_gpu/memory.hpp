@@ -44,4 +44,8 @@ class DeviceMemory final : public Memory {
   std::atomic<bool> is_captured_ = false;
 };
 
+/// Keeps our own memory among the arguments alive for the work that is now on the host's stream. It
+/// takes either the scratch memory, or all the rest.
+void lend_to_host(const Stream& stream, std::span<const Argument> arguments, bool is_scratch);
+
 }  // namespace variate::runtime::stream_gpu

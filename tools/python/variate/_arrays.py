@@ -75,9 +75,9 @@ def export(array: Any, name: str, is_written: bool, consumer: int | None) -> Exp
 
 def _export(array: Any, consumer: int | None) -> Exported:
     if isinstance(array, np.ndarray):
-        if (name := array.dtype.type.__name__) in _dtypes.FROM_ML_DTYPES:
+        if (kind := array.dtype.type.__name__) in _dtypes.FROM_ML_DTYPES:
             bits = array.view(f"u{array.itemsize}")
-            return Exported(_capsule(bits, None), dtype=_dtypes.SHORT_NAMES[name])
+            return Exported(_capsule(bits, None), dtype=_dtypes.SHORT_NAMES[kind])
         return Exported(_capsule(array, None))
     memory, ordinal = array.__dlpack_device__()
     if memory in HOST_MEMORY:
