@@ -43,6 +43,19 @@ std::vector<Value> MemoryAccess::load(const Place& place, const Mask& mask) {
       [&] { return has_masked_access(place) ? load_masked(place, mask) : gather(place, mask); });
 }
 
+void MemoryAccess::prefetch(const Place& place) {
+  constexpr int distance = 4096;
+  constexpr int cache_line = 64;
+  const int bytes = place.element.bytes() * place.width * code_.lanes();
+  for (int offset = 0; is_adjacent(place) && offset < bytes; offset += cache_line) {
+    const Value address =
+        code_.offset(first_address(place), int8, constant(int64, distance + offset));
+    // It is for reading, into every level of the data cache.
+    code_.void_intrinsic("prefetch.p0",
+                         {address, constant(int32, 0), constant(int32, 3), constant(int32, 1)});
+  }
+}
+
 std::vector<Value> MemoryAccess::look_up(const Value& table, Type element, int width,
                                          const Value& row, u64 last_row) {
   const Value clamped = code_.elementwise("umin", {row, constant(row.type, last_row)});

@@ -24,6 +24,9 @@ class MemoryAccess {
   /// Gives a column for each element of the line. They are scalars if the place is uniform.
   std::vector<Value> load(const Place& place, const Mask& mask);
 
+  /// Asks for the memory some way ahead of adjacent lines, and does nothing for any others.
+  void prefetch(const Place& place);
+
   /// Takes vectors, or scalars if the place is uniform.
   void store(const Place& place, const std::vector<Value>& columns, const Mask& mask,
              bool is_write_only);

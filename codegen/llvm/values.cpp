@@ -41,6 +41,7 @@ ValueEmitter::ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Pr
       kernel_(program.kernel),
       patterns_(patterns),
       lane_constants_(program, code.lanes()),
+      prefetches_(std::ranges::count(kernel_.instructions, Op::load, &Instruction::op) > 4),
       values_(kernel_.instructions.size()),
       buffers_(program.parameters.size()) {
   for (std::size_t k = 0; k < buffers_.size(); ++k) {
@@ -122,10 +123,14 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
     case OpKind::extract: result = {values_[operands[0]].columns[instruction.immediate]}; break;
     case OpKind::lookup: result = look_up(instruction); break;
     case OpKind::subgroup:
-      result = {instruction.op == Op::ballot ? ballot(instruction, mask) : shuffle(instruction, is_varying)};
+      result = {instruction.op == Op::ballot ? ballot(instruction, mask)
+                                             : shuffle(instruction, is_varying)};
       break;
     case OpKind::read: result = read_local(operands[0]); break;
     case OpKind::load:
+      if (instruction.op == Op::load && prefetches_ && !mask) {
+        memory_.prefetch(place(instruction, instruction.type));
+      }
       result = from_memory(dtype, memory_.load(place(instruction, instruction.type), mask));
       break;
     case OpKind::local: declare_local(id, mask); break;
@@ -167,8 +172,9 @@ Value ValueEmitter::compute(ValueId id) {
   if (const std::vector<u64> bits = lane_constants_.in_batch(id);
       patterns_[id].is_varying && !bits.empty()) {
     const DType dtype = instruction.type.scalar;
-    return vector_constant(code_.register_type(dtype, code_.lanes()),
-                           [&](int lane) { return dtype == DType::boolean ? -bits[lane] : bits[lane]; });
+    return vector_constant(code_.register_type(dtype, code_.lanes()), [&](int lane) {
+      return dtype == DType::boolean ? -bits[lane] : bits[lane];
+    });
   }
   values_[id].split = patterns_[id].is_uniform() ? std::nullopt : compute_split(instruction);
   if (patterns_[id].is_varying && values_[id].split) {

@@ -80,6 +80,8 @@ class ValueEmitter {
   const ir::Function& kernel_;
   const std::vector<Pattern>& patterns_;
   LaneConstants lane_constants_;
+  /// A CPU's own prefetcher keeps up with a few loads in a loop, and loses track of many.
+  bool prefetches_;
   std::vector<Emitted> values_;
   std::vector<Value> buffers_;
   std::vector<Value> shared_arrays_;

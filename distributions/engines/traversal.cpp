@@ -33,7 +33,7 @@ Traversal traversal_of(const Engine& engine) {
           .credit =
               "Standard directions: (c) Joe and Kuo, BSD-3-Clause; see THIRD-PARTY-NOTICES.md."};
   }
-  return {Order::tiles};
+  return {.order = Order::tiles, .block_bits = 32 * engine.block_words};
 }
 
 bool is_built_in(const Engine& engine) {

@@ -24,6 +24,8 @@ struct Traversal {
   u64 shortest_row_elsewhere = 48;
   /// A comment for the top of its kernels, if it uses someone else's data.
   std::string_view credit = {};
+  /// How much of the sequence a counter-based engine computes at once.
+  int block_bits = 0;
 };
 
 Traversal traversal_of(const Engine& engine);

@@ -8,6 +8,7 @@
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/ir/support/float_mode.hpp"
+#include "variate/runtime/core/variants.hpp"
 #include "variate/runtime/support/recently_used.hpp"
 
 namespace variate::sampling {
@@ -73,7 +74,7 @@ KernelHeader header_for(const Engine& engine, const PlanKey& key, const Tuning& 
           .notes = notes(key, engine, tuning),
           .where = {},
           .allows_markers = key.family->is_built_in,
-.specializes = false};
+          .specializes = false};
 }
 
 runtime::ErrorReport report_for(const Family& family) {
@@ -98,7 +99,10 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
   }
   const LineSampler sampler(distribution, key.dtype, engine);
   const Walk& walk = walk_for(signature.pattern, engine);
-  const Tuning tuning = walk.complete(key.tuning, sampler, key.device);
+  Tuning tuning = walk.complete(key.tuning, sampler, key.device);
+  if (const std::optional<Blocks>& blocks = signature.blocks) {
+    tuning = {blocks->line, blocks->line, 1, blocks->form.workgroup_size};
+  }
   const auto trace = [&](ArgumentList& arguments) {
     return walk.trace(Skeleton(arguments, signature, tuning, sampler));
   };
@@ -113,7 +117,7 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
 
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
                                       DeviceKind device, const Layout& layout,
-                                      const FillOptions& options) {
+                                      const FillOptions& options, bool specializes) {
   const Engine& engine = *options.engine;
   PlanKey key{.family = &distribution.family(),
               .engine = identity_of(engine),
@@ -122,6 +126,9 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
               .math = options.math,
               .tuning = options.tuning,
               .signature = signature_of(layout, distribution, engine, device)};
+  if (specializes) {
+    try_blocks(key.signature, layout, distribution.family().description, dtype, device, options);
+  }
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     if (const Param& param = distribution.params()[k]; param.is_comptime()) {
       key.comptime[k] = HostScalar(param.number());
@@ -147,7 +154,8 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
 std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
                                             const Device& device, const Layout& layout,
                                             const FillOptions& options) {
-  auto plan = find_plan(distribution, dtype, device.info().kind, layout, options);
+  const bool specializes = runtime::may_specialize(runtime::backend_of(device));
+  auto plan = find_plan(distribution, dtype, device.info().kind, layout, options, specializes);
   if (options.tuning != Tuning{}) {
     return plan;
   }
@@ -157,7 +165,7 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
   }
   const FillOptions tuned{.engine = options.engine, .math = options.math, .tuning = *best};
   try {
-    return find_plan(distribution, dtype, device.info().kind, layout, tuned);
+    return find_plan(distribution, dtype, device.info().kind, layout, tuned, specializes);
   } catch (const InputError&) {
     // Another release may have stored this tuning, and our kernel for it may exceed a limit.
     return plan;

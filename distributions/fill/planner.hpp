@@ -6,10 +6,11 @@
 
 namespace variate::sampling {
 
-/// Finds the plan for a checked distribution in the cache, or else traces its kernels.
+/// Finds the plan for a checked distribution in the cache, or else traces its kernels. With
+/// `specializes`, see `try_blocks`.
 std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
                                       DeviceKind device, const Layout& layout,
-                                      const FillOptions& options);
+                                      const FillOptions& options, bool specializes = false);
 
 /// The same, but with the autotuner's result for that device if no tuning is asked for.
 std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,

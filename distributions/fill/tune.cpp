@@ -7,6 +7,7 @@
 #include "variate/distributions/fill/tuning/tuning_search.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/ir/text/print.hpp"
+#include "variate/runtime/core/variants.hpp"
 
 namespace variate {
 namespace {
@@ -39,8 +40,8 @@ TuneResult tune(const AnyTensor& out, const Distribution& distribution, const Fi
   const Distribution resolved = distribution.resolved().value_or(distribution);
   const sampling::Layout layout =
       sampling::make_layout({out.shape(), out.strides(), out.origin()}, resolved, nullptr, options);
-  const auto usual =
-      sampling::find_plan(resolved, out.dtype(), device.info().kind, layout, options);
+  const auto usual = sampling::find_plan(resolved, out.dtype(), device.info().kind, layout, options,
+                                         runtime::may_specialize(runtime::backend_of(device)));
 
   const auto prepare = [&](const Tuning& tuning) {
     FillOptions tuned = options;

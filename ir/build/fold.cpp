@@ -116,9 +116,22 @@ Folded fold_make_line(const Function& function, const Instruction& instruction) 
   return first.operands[0];
 }
 
+/// An operation that commutes need not have its two operands put in order first.
+void drop_swap(const Function& function, Instruction& instruction) {
+  const Instruction& a = function[instruction.operands[0]];
+  const Instruction& b = function[instruction.operands[1]];
+  if (a.op == Op::select && b.op == Op::select && a.operands[0] == b.operands[0] &&
+      a.operands[1] == b.operands[2] && a.operands[2] == b.operands[1]) {
+    instruction.operands = {a.operands[2], a.operands[1]};
+  }
+}
+
 Folded fold_scalar_operation(const Function& function, Instruction& instruction) {
   if (fold_constants(function, instruction)) {
     return std::nullopt;
+  }
+  if (commutes(instruction.op)) {
+    drop_swap(function, instruction);
   }
   const OpInfo& op = info(instruction.op);
   if (op.kind == OpKind::conversion) {

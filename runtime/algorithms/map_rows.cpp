@@ -3,7 +3,6 @@
 #include "variate/runtime/algorithms/steps.hpp"
 #include "variate/runtime/algorithms/tiles/tile.hpp"
 #include "variate/runtime/algorithms/tiles/tree.hpp"
-#include "variate/runtime/algorithms/walks/knob.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -15,7 +14,9 @@ void trace_row_map(Arguments& arguments, const Rows& call, const RowsForm& form)
   const Tile tile(arguments, rows);
   const std::vector<KernelOperands::Tensor>& inputs = rows.operands().inputs();
   ir::Values unread(inputs.size());
-  std::ranges::transform(inputs, unread.begin(), [](const auto& input) { return ir::constant(input.array.dtype(), 0, {}); });
+  std::ranges::transform(inputs, unread.begin(), [](const auto& input) {
+    return ir::constant(input.array.dtype(), 0, {});
+  });
   std::vector<ir::Values> loaded(tile.elements(), unread);
   std::vector<bool> is_loaded(inputs.size());
   RowKnowledge row{rows.length()};
@@ -31,12 +32,16 @@ void trace_row_map(Arguments& arguments, const Rows& call, const RowsForm& form)
         is_loaded[k] = true;
       }
     }
-    const ir::Values identity = stage.reduction ? stage.reduction->identity(stage.results) : ir::Values();
+    const ir::Values identity =
+        stage.reduction ? stage.reduction->identity(stage.results) : ir::Values();
     std::vector<ir::Values> results(tile.elements());
     for (int element = 0; element < tile.elements(); ++element) {
-      const Evaluation done = rows.evaluate(tile.row_start(), tile.position(element), loaded[element],
-                                            [&]() -> const RowKnowledge& { return row; });
-      results[element] = done.request ? ir::choose(tile.holds(element), done.request->values, identity) : done.results;
+      const Evaluation done =
+          rows.evaluate(tile.row_start(), tile.position(element), loaded[element],
+                        [&]() -> const RowKnowledge& { return row; });
+      results[element] = done.request
+                             ? ir::choose(tile.holds(element), done.request->values, identity)
+                             : done.results;
     }
     if (stage.reduction) {
       const ir::Combine& combine = stage.reduction->combine();
@@ -68,8 +73,8 @@ void map_long_rows(const Tensors& outputs, const Mapped& source) {
 
 std::shared_ptr<const Step> row_map_step(const Rows& rows, TileShape& tile) {
   // With few rows, more invocations for each finish sooner.
-  const bool is_small = !rows.is_cpu() && rows.count() * rows.length() <= u64{1} << knob("VRSMALL", 18);
-  tile = rows.fit({max_workgroup_size, is_small ? 4 : knob("VRELEM", 16), 32});
+  const bool is_small = !rows.is_cpu() && rows.count() * rows.length() <= u64{1} << 18;
+  tile = rows.fit({max_workgroup_size, is_small ? 4 : 16, 32});
   if (rows.tiles(tile) > 1) {
     return nullptr;
   }
@@ -83,8 +88,10 @@ std::shared_ptr<const Step> row_map_step(const Rows& rows, TileShape& tile) {
 void map_rows(const Tensors& outputs, const Mapped& source, const Device& device) {
   const Shape& shape = source.shape();
   const std::optional<Shard>& shard = source.shard();
-  if (shape.empty() || (shard && shard->shape.size() == shape.size() && shard->shape.back() != shape.back())) {
-    throw InputError("map: " + source.function().name() + " combines values over the last axis, so the output "
+  if (shape.empty() ||
+      (shard && shard->shape.size() == shape.size() && shard->shape.back() != shape.back())) {
+    throw InputError("map: " + source.function().name() +
+                     " combines values over the last axis, so the output "
                      "must hold all of that axis; divide the array along another");
   }
   if (element_count(shape) == 0) {

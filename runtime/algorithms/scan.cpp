@@ -1,5 +1,5 @@
 #include "variate/runtime/algorithms/steps.hpp"
-#include "variate/runtime/algorithms/tiles/look_back.hpp"
+#include "variate/runtime/algorithms/tiles/tile_board.hpp"
 #include "variate/runtime/algorithms/tiles/tree.hpp"
 #include "variate/runtime/algorithms/walks/knob.hpp"
 
@@ -10,22 +10,23 @@ namespace {
 /// Where a tile finds the prefix of its first element.
 enum class Carry : u8 { none, given, looked_back };
 
-void trace_scan(Arguments& arguments, const Rows& call, const RowsForm& form, const ScanOptions& options,
-                std::span<const DType> accumulators, Carry source) {
+void trace_scan(Arguments& arguments, const Rows& call, const RowsForm& form,
+                const ScanOptions& options, std::span<const DType> accumulators, Carry source) {
   const ir::Combine& combine = options.reduction.combine();
   const KernelRows rows(arguments, call, form);
-  std::optional<LookBack> look_back;
-  if (source == Carry::looked_back) {
-    look_back.emplace(arguments.declare<InOut<u64>>("nodes", extra(0)));
-  }
-  const Tile tile(arguments, rows, look_back ? std::optional(look_back->take_ticket()) : std::nullopt);
   const ir::Values identity = options.reduction.identity(accumulators);
+  std::optional<TileBoard> board;
+  if (source == Carry::looked_back) {
+    board.emplace(arguments, rows.count(), identity, combine);
+  }
+  const Tile tile(arguments, rows, board ? std::optional(board->take_tile()) : std::nullopt);
   const std::vector<ir::Values> elements = tile.results_or(identity);
   const TileScan scan(tile.shape(), elements, combine);
 
-  ir::Values carry = look_back ? look_back->prefix(tile, scan.total(), identity, combine) : identity;
+  ir::Values carry = board ? board->prefix(tile, scan.total()) : identity;
   for (std::size_t k = 0; source == Carry::given && k < carry.size(); ++k) {
-    carry[k] = arguments.buffer("carries", accumulators[k], Access::read, extra(k)).load(tile.item());
+    carry[k] =
+        arguments.buffer("carries", accumulators[k], Access::read, extra(k)).load(tile.item());
   }
   std::vector<ir::Values> results = scan.prefixes(carry);
   for (std::size_t k = 0; !options.exclusive && k < results.size(); ++k) {
@@ -36,21 +37,27 @@ void trace_scan(Arguments& arguments, const Rows& call, const RowsForm& form, co
 
 }  // namespace
 
-void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source, const ScanOptions& options) {
+void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source,
+               const ScanOptions& options) {
   std::vector<DType> dtypes(outputs.size());
   std::ranges::transform(outputs, dtypes.begin(), &AnyTensor::dtype);
   const std::vector<DType> accumulators = options.reduction.accumulators(source.dtypes(), dtypes);
   const Rows rows = call.rows(source, outputs);
-  const TileShape tile = rows.is_cpu() ? rows.fit({256, knob("VSCPU", 8)}) : rows.fit({knob("VSTEAM", 256), knob("VSELEM", 16), knob("VSMOST", 32)});
+  // On a CPU a second reading costs less than the barriers and atomics that would spare it.
+  const TileShape tile =
+      rows.fit(rows.is_cpu() ? TileWish{32, 4}
+                             : TileWish{knob("VSTEAM", 256), 16,
+                                        rows.length() > u64{1} << knob("VSBIG", 21) ? 32 : 16});
   const u64 tiles = rows.tiles(tile);
 
   Carry carry = Carry::none;
   std::vector<Argument> extras;
-  if (tiles > 1 && rows.abilities().can_wait && knob("VCHAIN", 1)) {
+  if (tiles > 1 && rows.can_wait()) {
     carry = Carry::looked_back;
-    const Buffer<u64> nodes(call.scratch().take(DType::u64, LookBack::buffer_size(rows.count() * tiles, accumulators)));
-    nodes.fill(0);
-    extras.push_back(nodes.argument());
+    const Buffer<u64> board(
+        call.scratch().take(DType::u64, TileBoard::buffer_size(rows.count(), tiles, accumulators)));
+    board.fill(0);
+    extras.push_back(board.argument());
   } else if (tiles > 1) {
     carry = Carry::given;
     const Tensors totals = call.temporaries(accumulators, tiles);
@@ -62,10 +69,13 @@ void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source, cons
     }
   }
   const RowsForm form = rows.form(tile);
-  const auto step = cached_step(std::tuple(form, options.reduction.id(), options.exclusive, carry), [&] {
-    return Step::trace("scan", rows.function(), tile.workgroup_size(),
-                       [&](Arguments& arguments) { trace_scan(arguments, rows, form, options, accumulators, carry); });
-  });
+  const auto step =
+      cached_step(std::tuple(form, options.reduction.id(), options.exclusive, carry), [&] {
+        return Step::trace("scan", rows.function(), tile.workgroup_size(),
+                           [&](Arguments& arguments) {
+                             trace_scan(arguments, rows, form, options, accumulators, carry);
+                           });
+      });
   rows.launch(*step, tile, extras);
 }
 
@@ -74,7 +84,8 @@ void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source, cons
 void scan(const Outputs& outputs, const Mapped& source, const ScanOptions& options) {
   const runtime::Tensors& tensors = outputs.tensors();
   runtime::check_output_count("scan", tensors.size(), source, source.dtypes().size());
-  runtime::RowCall call("scan", tensors, source, runtime::row_axes_of("scan", tensors), runtime::InPlace::yes);
+  runtime::RowCall call("scan", tensors, source, runtime::row_axes_of("scan", tensors),
+                        runtime::InPlace::yes);
   runtime::check_whole_rows("scan", tensors, call);
   if (call.count() > 0 && call.length() > 0) {
     runtime::scan_rows(call, tensors, call.without_row_functions(source), options);

@@ -1,5 +1,6 @@
 // A radix sort from the lowest digit up. A short row is sorted in shared memory. A long one takes a
-// pass for each digit, which counts the digits of each tile, scans the counts, and scatters the tiles.
+// pass for each digit, which counts the digits of each tile, scans the counts, and scatters the
+// tiles.
 
 #include <bit>
 
@@ -15,66 +16,62 @@ namespace {
 
 using Words = TileSort::Words;
 
-std::vector<ir::Values> gather_records(const TileSort& sort, std::vector<ir::Values> elements, const Record& record) {
-  for (ir::Values& values : elements) {
-    values.resize(record.results);
-  }
-  return sort.gather(elements);
-}
-
 /// A tile holds whole rows, each padded to `room` slots with keys that come last.
-void trace_short_rows(Arguments& arguments, const Rows& call, const RowsForm& form, const Record& record, u32 room) {
+void trace_short_rows(Arguments& arguments, const Rows& call, const RowsForm& form,
+                      const Record& record, u32 room) {
   const KernelRows rows(arguments, call, form);
-  const Value<u32> kept = arguments.scalar<u32>("kept", [](const Launch& at) { return at.operands.outputs[0].shape().back(); });
+  const Value<u32> kept = arguments.scalar<u32>(
+      "kept", [](const Launch& at) { return at.operands.outputs[0].shape().back(); });
   const Value<u32> length = cast<u32>(rows.length());
   const u32 rows_in_tile = form.tile.size() / room;
-  TileSort sort(form.tile.turns);
+  const TileSort sort(form.tile.turns);
   const auto row_of = [&](int turn) {
-    return rows_in_tile == 1 ? workgroup_index() : workgroup_index() * rows_in_tile + sort.position(turn) / room;
+    return rows_in_tile == 1 ? workgroup_index()
+                             : workgroup_index() * rows_in_tile + sort.position(turn) / room;
   };
-  const auto start_of = [&](int turn) { return rows.start_of(min(row_of(turn), rows.count() - 1)); };
+  const auto start_of = [&](int turn) {
+    return rows.start_of(min(row_of(turn), rows.count() - 1));
+  };
 
   std::vector<ir::Values> elements(form.tile.turns);
   ir::Values keys(form.tile.turns);
   for (int turn = 0; turn < form.tile.turns; ++turn) {
     const Value<u32> place = sort.position(turn) % room;
     elements[turn] = rows.element(start_of(turn), cast<u64>(min(place, length - 1)));
+    elements[turn].resize(record.results);
     const AnyValue key = sort_key(elements[turn][0], record.is_descending);
     keys[turn] = select(place < length, key, ir::all_ones(key.type().scalar));
   }
-  sort.sort_by(keys, size_of(elements[0][0].type().scalar));
-  if (rows_in_tile > 1) {
-    Words own_rows(form.tile.turns);
-    for (int turn = 0; turn < form.tile.turns; ++turn) {
-      own_rows[turn] = sort.slot(turn) / room;
-    }
-    sort.pass(own_rows);
-  }
-  const std::vector<ir::Values> sorted = gather_records(sort, elements, record);
+  const Words sources = sort.order(keys, size_of(elements[0][0].type().scalar), room);
+  const std::vector<ir::Values> sorted = sort.gather(elements, sources);
   for (int turn = 0; turn < form.tile.turns; ++turn) {
     const Value<u32> place = sort.position(turn) % room;
-    const ir::Values values = record.written(sorted[turn], cast<u64>(sort.slot(turn) % room));
-    if_(place < kept && row_of(turn) < rows.count(), [&] { rows.store(start_of(turn), cast<u64>(place), std::array{values}); });
+    const ir::Values values = record.written(sorted[turn], cast<u64>(sources[turn] % room));
+    if_(place < kept && row_of(turn) < rows.count(),
+        [&] { rows.store(start_of(turn), cast<u64>(place), std::array{values}); });
   }
 }
 
 void sort_short_rows(const Rows& rows, const Record& record) {
   const auto room = static_cast<u32>(std::bit_ceil(rows.length()));
-  // The last pass takes a row's number for its digit, so a tile has no more rows than there are digits.
+  // The last pass takes a row's number for its digit, so a tile has no more rows than there are
+  // digits.
   const u32 usual = std::min<u32>({room, 4, static_cast<u32>(longest_short_row(rows) / radix)});
   const bool is_large = rows.count() * room >= 1 << 18;
   const TileShape tile{radix, static_cast<int>(std::max(room / radix, is_large ? usual : 1))};
   const RowsForm form = rows.form(tile);
   const auto step = cached_step(std::tuple(form, record, room), [&] {
-    return Step::trace("sort", rows.function(), radix,
-                       [&](Arguments& arguments) { trace_short_rows(arguments, rows, form, record, room); });
+    return Step::trace("sort", rows.function(), radix, [&](Arguments& arguments) {
+      trace_short_rows(arguments, rows, form, record, room);
+    });
   });
   rows.launch_invocations(*step, ((rows.count() * room - 1) / tile.size() + 1) * radix);
 }
 
 /// The counts of a row lie digit by digit, so their scan says where each tile's digits go.
 Value<u64> counter_of(const Tile& tile) {
-  return (cast<u64>(tile.row()) * radix + cast<u64>(local_index())) * cast<u64>(tile.tiles()) + cast<u64>(tile.number());
+  return (cast<u64>(tile.row()) * radix + cast<u64>(local_index())) * cast<u64>(tile.tiles()) +
+         cast<u64>(tile.number());
 }
 
 Words digits_of(const std::vector<ir::Values>& elements, bool is_descending, Value<u32> shift) {
@@ -86,7 +83,8 @@ Words digits_of(const std::vector<ir::Values>& elements, bool is_descending, Val
   return digits;
 }
 
-void count_in_tiles(const Rows& rows, int elements, bool is_descending, std::span<const Argument> extras) {
+void count_in_tiles(const Rows& rows, int elements, bool is_descending,
+                    std::span<const Argument> extras) {
   const int line = rows.line(elements);
   const RowsForm form = rows.form({radix, elements / line, line});
   const auto trace = [&](Arguments& arguments) {
@@ -94,38 +92,45 @@ void count_in_tiles(const Rows& rows, int elements, bool is_descending, std::spa
     const Tile tile(arguments, kernel);
     const auto shift = arguments.declare<Value<u32>>("shift", extra(0));
     const auto counts = arguments.declare<Out<u32>>("counts", extra(1));
-    const Value<u32> count = count_digits(digits_of(tile.results(), is_descending, shift), [&](int k) { return tile.holds(k); });
+    const Value<u32> count = count_digits(digits_of(tile.results(), is_descending, shift),
+                                          [&](int k) { return tile.holds(k); });
     counts[counter_of(tile)] = count;
   };
-  const auto step = cached_step(std::pair(form, is_descending), [&] { return Step::trace("count", rows.function(), radix, trace); });
+  const auto step = cached_step(std::pair(form, is_descending), [&] {
+    return Step::trace("count", rows.function(), radix, trace);
+  });
   rows.launch(*step, form.tile, extras);
 }
 
-void trace_scatter(Arguments& arguments, const Rows& call, const RowsForm& form, const Record& record) {
+void trace_scatter(Arguments& arguments, const Rows& call, const RowsForm& form,
+                   const Record& record) {
   const KernelRows rows(arguments, call, form);
   const Tile tile(arguments, rows);
   const auto shift = arguments.declare<Value<u32>>("shift", extra(0));
   const auto starts = arguments.declare<In<u32>>("starts", extra(1));
   const Value<u32> start_in_row = starts[counter_of(tile)];
-  const std::vector<ir::Values> elements = tile.results();
+  std::vector<ir::Values> elements = tile.results();
   Words digits = digits_of(elements, record.is_descending, shift);
   for (int turn = 0; turn < tile.elements(); ++turn) {
     digits[turn] = select(tile.holds(turn), digits[turn], radix - 1);
+    elements[turn] = record.whole().written(elements[turn], tile.position(turn));
   }
-  TileSort sort(tile.elements());
+  const TileSort sort(tile.elements());
   const Shared<u32> moves("moves", radix);
-  const Value<u32> start_in_tile = sort.pass(digits);
-  moves[local_index()] = start_in_row - start_in_tile;
-  const std::vector<ir::Values> sorted = gather_records(sort, elements, record);
-  for (int turn = 0; turn < tile.elements(); ++turn) {
-    const Value<u32> target = moves[sort.digit(turn)] + sort.position(turn);
-    const ir::Values values = record.written(sorted[turn], tile.first() + cast<u64>(sort.slot(turn)));
-    if_(tile.holds(turn), [&] { rows.store(tile.row_start(), cast<u64>(target), std::array{values}); });
-  }
+  const TileSort::Ranking ranking = sort.rank(digits);
+  moves[local_index()] = start_in_row - ranking.start;
+  const std::vector<ir::Values> sorted = sort.scatter(elements, ranking.ranks);
+  digits = digits_of(sorted, record.is_descending, shift);
+  tile.for_each_held(1, [&](int turn, int /*count*/) {
+    const Value<u32> target = moves[digits[turn]] + sort.position(turn);
+    rows.store(tile.row_start(), cast<u64>(target),
+               std::array{record.once_stored().written(sorted[turn], 0)});
+  });
 }
 
 /// `counters` has a tensor for the counts, and one for their scan.
-void sort_by_digit(RowCall& call, const Tensors& outputs, const Mapped& source, const Record& record, u32 shift, const Tensors& counters) {
+void sort_by_digit(RowCall& call, const Tensors& outputs, const Mapped& source,
+                   const Record& record, u32 shift, const Tensors& counters) {
   const Rows rows = call.rows(source, outputs);
   const TileShape tile{radix, static_cast<int>(longest_short_row(rows) / radix)};
   const std::span<const AnyTensor> counts = std::span(counters).first(1);
@@ -134,7 +139,8 @@ void sort_by_digit(RowCall& call, const Tensors& outputs, const Mapped& source, 
   scan_rows(call, {counters[1]}, zip(counts), {.exclusive = true});
   const RowsForm form = rows.form(tile);
   const auto step = cached_step(std::pair(form, record), [&] {
-    return Step::trace("scatter", rows.function(), radix, [&](Arguments& arguments) { trace_scatter(arguments, rows, form, record); });
+    return Step::trace("scatter", rows.function(), radix,
+                       [&](Arguments& arguments) { trace_scatter(arguments, rows, form, record); });
   });
   rows.launch(*step, tile, std::array{Argument::scalar(shift), counters[1].buffer().argument()});
 }
@@ -195,20 +201,26 @@ void sort_rows(RowCall& call, const Tensors& outputs, const Mapped& source, cons
 Record prepare_sort(std::string_view algorithm, Tensors& outputs, const Mapped& source,
                     const std::optional<AnyTensor>& positions, bool is_descending) {
   check_output_count(algorithm, outputs.size(), source, positions ? 0 : 1);
-  const Record record{std::max<std::size_t>(outputs.size(), 1), positions.has_value(), outputs.empty(), is_descending};
+  const Record record{std::max<std::size_t>(outputs.size(), 1), positions.has_value(),
+                      outputs.empty(), is_descending};
   if (positions) {
     outputs.push_back(*positions);
   }
   return record;
 }
 
-void check_positions(std::string_view algorithm, const std::optional<AnyTensor>& positions, u64 length) {
+void check_positions(std::string_view algorithm, const std::optional<AnyTensor>& positions,
+                     u64 length) {
   if (length > largest_box * 2 - 1) {
-    throw InputError(fmt::format("{}: a row has {} elements, and 2^31 - 1 is the limit; work in smaller parts", algorithm, length));
+    throw InputError(
+        fmt::format("{}: a row has {} elements, and 2^31 - 1 is the limit; work in smaller parts",
+                    algorithm, length));
   }
-  if (positions && (!is_integer(positions->dtype()) || (length > 0 && length - 1 > ir::largest(positions->dtype())))) {
-    throw InputError(fmt::format("{}: {} cannot hold the positions in a row of {}; use {}", algorithm,
-                                 dtype_text(positions->dtype()), length, dtype_text(DType::i32)));
+  if (positions && (!is_integer(positions->dtype()) ||
+                    (length > 0 && length - 1 > ir::largest(positions->dtype())))) {
+    throw InputError(fmt::format("{}: {} cannot hold the positions in a row of {}; use {}",
+                                 algorithm, dtype_text(positions->dtype()), length,
+                                 dtype_text(DType::i32)));
   }
 }
 
@@ -216,8 +228,10 @@ void check_positions(std::string_view algorithm, const std::optional<AnyTensor>&
 
 void sort(const Outputs& outputs, const Mapped& source, const SortOptions& options) {
   runtime::Tensors tensors = outputs.tensors();
-  const runtime::Record record = runtime::prepare_sort("sort", tensors, source, options.positions, options.descending);
-  runtime::RowCall call("sort", tensors, source, runtime::row_axes_of("sort", tensors), runtime::InPlace::yes);
+  const runtime::Record record =
+      runtime::prepare_sort("sort", tensors, source, options.positions, options.descending);
+  runtime::RowCall call("sort", tensors, source, runtime::row_axes_of("sort", tensors),
+                        runtime::InPlace::yes);
   runtime::check_whole_rows("sort", tensors, call);
   runtime::check_positions("sort", options.positions, call.length());
   if (call.count() > 0 && call.length() > 0) {

@@ -56,7 +56,7 @@ struct Abilities {
   auto operator<=>(const Abilities&) const = default;
 };
 
-/// Those of CUDA, HIP and the CPU, which are also the devices that a bundle can serve.
+/// Those of the interpreter, and of the devices that a bundle can serve: CUDA, HIP and the CPU.
 inline constexpr Abilities all_abilities{max_workgroup_size, max_shared_bytes, true};
 
 /// One open device. It outlives its memory and its executables.

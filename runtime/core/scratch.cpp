@@ -1,8 +1,8 @@
 #include "variate/runtime/core/scratch.hpp"
 
 #include <algorithm>
-#include <list>
 #include <mutex>
+#include <vector>
 
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/backend.hpp"
@@ -14,16 +14,11 @@ namespace {
 /// This bounds what streams that no longer exist can leave behind.
 constexpr std::size_t most_spares = 64;
 
-struct Spare {
-  Queue queue;
-  AnyBuffer buffer;
-};
-
 /// The most recently used come first. Nothing is freed under the lock, since that may wait.
 struct Pool {
   template <class Predicate>
-  std::list<Spare> remove(const Predicate& is_unwanted) {
-    std::list<Spare> removed;
+  std::list<SpareBuffer> remove(const Predicate& is_unwanted) {
+    std::list<SpareBuffer> removed;
     const std::scoped_lock lock(mutex);
     for (auto next = spares.begin(); next != spares.end();) {
       if (const auto spare = next++; is_unwanted(*spare)) {
@@ -34,7 +29,7 @@ struct Pool {
   }
 
   /// Leaves in `some` what no longer fits.
-  void add(std::list<Spare>& some) {
+  void add(std::list<SpareBuffer>& some) {
     const std::scoped_lock lock(mutex);
     spares.splice(spares.begin(), some);
     while (spares.size() > most_spares) {
@@ -43,7 +38,7 @@ struct Pool {
   }
 
   std::mutex mutex;
-  std::list<Spare> spares;
+  std::list<SpareBuffer> spares;
 };
 
 Pool& pool() {
@@ -63,31 +58,35 @@ Queue Queue::of(const Device& device) {
   return {true, host->stream, is_per_thread ? std::this_thread::get_id() : std::thread::id()};
 }
 
-AnyBuffer Scratch::take(DType dtype, u64 size) {
+AnyBuffer Scratch::take(DType dtype, u64 size, bool is_zeros) {
   const ir::DefaultFloatMode float_mode;
   const Backend& backend = backend_of(device_);
   is_recorded_ = lent_.empty() ? backend.is_recording() : is_recorded_;
   const Queue queue = Queue::of(device_);
-  std::list<Spare> alike = pool().remove([&](const Spare& spare) {
+  std::list<SpareBuffer> alike = pool().remove([&](const SpareBuffer& spare) {
     return !is_recorded_ && spare.buffer.argument().owner == &backend && spare.queue == queue &&
-           spare.buffer.dtype() == dtype;
+           spare.buffer.dtype() == dtype && spare.is_zeros == is_zeros;
   });
-  alike.sort([](const Spare& a, const Spare& b) { return a.buffer.size() < b.buffer.size(); });
-  const auto fit =
-      std::ranges::find_if(alike, [&](const Spare& each) { return each.buffer.size() >= size; });
+  alike.sort(
+      [](const SpareBuffer& a, const SpareBuffer& b) { return a.buffer.size() < b.buffer.size(); });
+  const auto fit = std::ranges::find_if(
+      alike, [&](const SpareBuffer& each) { return each.buffer.size() >= size; });
   const bool is_found = fit != alike.end();
   if (is_found) {
-    lent_.push_back(fit->buffer);
-    alike.erase(fit);
+    lent_.splice(lent_.end(), alike, fit);
   } else if (!alike.empty()) {
     alike.pop_back();  // The new one replaces it, so growing sizes do not pile up.
   }
   pool().add(alike);
   if (!is_found) {
-    lent_.push_back(device_.empty(dtype, std::max<u64>(size, 1)));
-    lent_.back().argument().memory->is_scratch = true;
+    const AnyBuffer fresh = device_.empty(dtype, std::max<u64>(size, 1));
+    fresh.argument().memory->is_scratch = true;
+    if (is_zeros) {
+      Buffer<u64>(fresh).fill(0);
+    }
+    lent_.push_back({queue, fresh, is_zeros});
   }
-  return lent_.back().slice(0, size);
+  return lent_.back().buffer.slice(0, size);
 }
 
 Scratch::~Scratch() {
@@ -95,21 +94,22 @@ Scratch::~Scratch() {
     return;
   }
   std::vector<Argument> used(lent_.size());
-  std::ranges::transform(lent_, used.begin(), &AnyBuffer::argument);
+  std::ranges::transform(lent_, used.begin(),
+                         [](const SpareBuffer& each) { return each.buffer.argument(); });
   try {
     backend_of(device_).note_use(used);
   } catch (const Error&) {
     return;  // The stream has failed, which its next use reports.
   }
-  std::list<Spare> spares;
-  for (std::size_t k = 0; !is_recorded_ && k < lent_.size(); ++k) {
-    spares.push_back({Queue::of(device_), std::move(lent_[k])});
+  if (!is_recorded_) {
+    pool().add(lent_);
   }
-  pool().add(spares);
 }
 
 bool release_scratch(const Backend& backend) {
-  const auto is_own = [&](const Spare& spare) { return spare.buffer.argument().owner == &backend; };
+  const auto is_own = [&](const SpareBuffer& spare) {
+    return spare.buffer.argument().owner == &backend;
+  };
   return !pool().remove(is_own).empty();
 }
 

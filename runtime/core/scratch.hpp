@@ -1,7 +1,7 @@
 #pragma once
 
+#include <list>
 #include <thread>
-#include <vector>
 
 #include "variate/runtime/core/device.hpp"
 
@@ -20,6 +20,13 @@ struct Queue {
   bool operator==(const Queue&) const = default;
 };
 
+/// A buffer of a queue's pool.
+struct SpareBuffer {
+  Queue queue;
+  AnyBuffer buffer;
+  bool is_zeros;
+};
+
 /// Lends buffers for one call. They go back to a pool of the queue's afterwards, since allocating
 /// and freeing would wait for a GPU. A graph that records the call keeps them.
 class Scratch {
@@ -29,11 +36,15 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
-  AnyBuffer take(DType dtype, u64 size);
+  AnyBuffer take(DType dtype, u64 size) { return take(dtype, size, false); }
+  /// A buffer of u64 zeros, which the call's kernels must leave as zeros.
+  AnyBuffer take_zeros(u64 size) { return take(DType::u64, size, true); }
 
  private:
+  AnyBuffer take(DType dtype, u64 size, bool is_zeros);
+
   Device device_;
-  std::vector<AnyBuffer> lent_;
+  std::list<SpareBuffer> lent_;
   bool is_recorded_ = false;
 };
 

@@ -31,6 +31,10 @@ bool holds(const Guess& guess, const Argument& argument) {
 
 }  // namespace
 
+bool may_specialize(const Backend& backend) {
+  return backend.takes_variants() && !is_bundle_in_use();
+}
+
 void Variants::Variant::launch(u64 workgroups, std::span<const Argument> arguments) const {
   if (divisors.empty()) {
     executable->launch(workgroups, arguments);
@@ -84,10 +88,8 @@ const Variants::Variant& Variants::choose(u64 workgroups, std::span<const Argume
   return general();
 }
 
-/// A bundle holds only the general form.
 bool Variants::specializes() const {
-  return program_.specializes && backend_->takes_variants() &&
-         !is_bundle_in_use();
+  return program_.specializes && may_specialize(*backend_);
 }
 
 Variants::FactBits Variants::facts_of(u64 workgroups, std::span<const Argument> arguments) const {

@@ -8,6 +8,9 @@
 
 namespace variate::runtime {
 
+/// Whether kernels may now be specialised on a launch. A bundle holds only their general forms.
+bool may_specialize(const Backend& backend);
+
 /// One kernel on one device: its general form, and the variants that are specialised on what has
 /// been true of its arguments. Each is compiled when it is first needed. It is not thread-safe.
 class Variants {

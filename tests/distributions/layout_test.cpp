@@ -97,6 +97,56 @@ TEST_CASE("a strided output or a shard gets its slice of the plain fill, and no 
   }
 }
 
+TEST_CASE("short rows and transposed outputs that are drawn in lines get the same values") {
+  const std::vector<View> views = {
+      {{37, 48}, {1, 37}},                          // transposed
+      {{3, 5, 8, 6}, {240, 1, 30, 5}},              // channels last
+      {{37, 13}, {1, 40}, 2, {{50, 64}, {7, 16}}},  // with lines cut short
+      {{70, 32}, {35, 1}, 1},                       // padded rows
+      {{9, 70}, {70, 1}, 0, {{20, 160}, {3, 16}}},  // a shard of columns
+      {{1001}, {-2}, 2500}};
+  for (const Device& device : test::compiled_devices()) {
+    for (const View& view : views) {
+      check_view(device, Normal{}, DType::f32, view, {.first = first + 13});
+    }
+    check_view(device, Bernoulli{.p = 0.3}, DType::boolean, views[0], {});
+    check_view(device, Poisson{.lam = 30}, DType::i16, views[2], {});
+    check_view(device, Uniform{}, DType::bf16, views[4],
+               {.engine = "threefry4x64_20"});
+  }
+}
+
+TEST_CASE("lines that span rows, or run across them, read each element's own parameter and key") {
+  const auto filled = [](const Device& device, const Shape& shape, const Strides& strides,
+                         bool has_keys) {
+    std::vector<float> counts(element_count(shape));
+    std::iota(counts.begin(), counts.end(), 1);
+    const Buffer<float> numbers = device.upload(counts);
+    const Normal normal{.loc = AnyTensor(numbers, {shape[0], 1}),
+                        .scale = AnyTensor(numbers, {shape[1]})};
+    const AnyTensor out(device.empty<float>(counts.size()), shape, strides);
+    if (has_keys) {
+      std::vector<Key> keys(shape[0]);
+      std::ranges::transform(keys, counts, keys.begin(),
+                             [](Key, float k) { return Key{7, static_cast<u64>(k)}; });
+      fill(out, normal, DeviceKeys(device, keys));
+    } else {
+      fill(out, normal, key);
+    }
+    return test::bytes_of(out.buffer());
+  };
+  for (const Device& device : test::compiled_devices()) {
+    INFO(test::label(device));
+    for (const auto& [shape, strides, has_keys] :
+         {std::tuple<Shape, Strides, bool>{{301, 3}, {3, 1}, false},
+          {{40, 12}, {12, 1}, true},
+          {{40, 12}, {1, 40}, true}}) {
+      CHECK(filled(device, shape, strides, has_keys) ==
+            filled(test::reference(), shape, strides, has_keys));
+    }
+  }
+}
+
 TEST_CASE("every kind of engine fills strided outputs and shards, but for mtgp32") {
   for (const char* name :
        {"xorwow", "mrg32k3a", "threefry4x64_20", "scrambled_sobol32", "sobol64"}) {

@@ -74,6 +74,8 @@ void Plan::run(Layout& layout, const FillCall& call, std::span<const AnyBuffer> 
   }
   if (signature.pattern == Pattern::scattered) {
     follow_memory(layout);
+  } else if (signature.blocks) {
+    signature.blocks->plan(layout);
   }
   for_each_box(layout, largest_box(layout), [&](const Layout& box) {
     ScratchArguments slices;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/fill/plan/layout.hpp"
+#include "variate/runtime/algorithms/walks/box_walk.hpp"
 
 namespace variate::sampling {
 
@@ -10,6 +11,7 @@ enum class Pattern : u8 {
   rows,       // long contiguous runs, each with workgroups of its own
   scattered,  // an element at a time
   vectors,    // a whole sample at a time
+  blocks,     // as a map would, for short rows and transposed outputs
 };
 
 struct ParamSource {
@@ -24,6 +26,20 @@ struct ParamSource {
   auto operator<=>(const ParamSource&) const = default;
 };
 
+/// How the walk that maps use serves a fill.
+struct Blocks {
+  /// Reorders the layout's axes as `form` has them, and returns that.
+  runtime::WalkForm plan(Layout& layout) const;
+
+  DeviceKind device;
+  DType dtype;
+  /// How many consecutive indices are best drawn together.
+  int line;
+  runtime::WalkForm form = {};
+
+  auto operator<=>(const Blocks&) const = default;
+};
+
 /// The part of a layout that shapes a kernel's source. Sizes and strides are only arguments.
 struct Signature {
   Pattern pattern = Pattern::flat;
@@ -33,6 +49,7 @@ struct Signature {
   /// In the pattern `vectors`: whether a workgroup shares each sample.
   bool has_team = false;
   std::array<ParamSource, max_params> params = {};
+  std::optional<Blocks> blocks = {};
 
   bool has_tensor() const;
   /// Whether the kernel needs that cursor's position.
@@ -44,5 +61,10 @@ struct Signature {
 /// Throws an InputError if the engine cannot serve the layout.
 Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
                        DeviceKind device);
+
+/// Changes the pattern to `blocks`, if that is faster. Its kernels depend on more of the layout, so
+/// bundles and exports hold the others.
+void try_blocks(Signature& signature, const Layout& layout, const Description& description,
+                DType dtype, DeviceKind device, const FillOptions& options);
 
 }  // namespace variate::sampling

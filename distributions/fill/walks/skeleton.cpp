@@ -49,7 +49,7 @@ Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tu
     status_ =
         arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
   }
-  if (signature.pattern != Pattern::flat) {
+  if (signature.pattern != Pattern::flat && !signature.blocks) {
     places_.emplace(declare_places(arguments, signature, distribution.family().description));
   }
 }
@@ -118,6 +118,20 @@ Skeleton::Loaded Skeleton::load_varying(Loaded fixed, const Place& place, Value<
     }
   }
   return fixed;
+}
+
+Skeleton::Loaded Skeleton::load_with(
+    const std::function<AnyValue(const AnyArray&, std::size_t)>& load) const {
+  Loaded loaded(uses_.size());
+  for (std::size_t k = 0; k < uses_.size(); ++k) {
+    if (const auto* buffer = std::get_if<AnyArray>(&sources_[k])) {
+      loaded[k] =
+          shares_buffer(k) ? loaded[k - 1] : load(*buffer, first_param_cursor + uses_[k].param);
+    } else {
+      loaded[k] = std::get<ParamInput>(sources_[k]);
+    }
+  }
+  return loaded;
 }
 
 ElementInputs Skeleton::inputs_of(const Loaded& loaded, Value<u32> element) const {

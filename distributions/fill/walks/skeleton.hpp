@@ -40,11 +40,14 @@ class Skeleton {
   Loaded load_fixed(const Place& place) const;
   /// Loads `count` elements of each other parameter, from a position in the row on.
   Loaded load_varying(Loaded fixed, const Place& place, Value<u64> position, int count) const;
+  /// Has `load` fetch a value or a line of each parameter that lies in memory, given its cursor.
+  Loaded load_with(const std::function<AnyValue(const AnyArray&, std::size_t cursor)>& load) const;
   /// Picks out the inputs of one element of a line, and guards those that came from tensors.
   ElementInputs inputs_of(const Loaded& loaded, Value<u32> element) const;
   /// Loads one use, at an offset from its place. A tensor's elements keep their own dtype.
   ParamInput load(const ParamUse& use, const Place& place, Value<u64> offset, int count = 1) const;
 
+  const AnyArray& out() const { return out_; }
   Value<u64> size() const { return out_.size(); }
   /// Stores a line that lies wholly inside the output.
   void store(Value<u64> position, AnyValue line) const { out_.store(position, line); }

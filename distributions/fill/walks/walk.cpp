@@ -5,6 +5,9 @@
 namespace variate::sampling {
 
 const Walk& walk_for(Pattern pattern, const Engine& engine) {
+  if (pattern == Pattern::blocks) {
+    return block_walk;
+  }
   if (pattern != Pattern::flat) {
     return pattern == Pattern::rows ? row_walk : scattered_walk;
   }

@@ -39,6 +39,9 @@ extern const Walk row_walk;
 /// Each element is located, loaded and drawn by itself.
 extern const Walk scattered_walk;
 
+/// Each invocation draws one line of consecutive indices, wherever their elements lie.
+extern const Walk block_walk;
+
 const Walk& walk_for(Pattern pattern, const Engine& engine);
 
 // The walk of a distribution whose parameters are vectors. A team makes each sample: one

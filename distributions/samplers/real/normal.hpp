@@ -29,7 +29,12 @@ struct Normal {
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
     const AnyDraws::Loan loan(draws);
-    return shift_and_scale(standard_normal(draws[0]), loc.as<Real>(), scale.as<Real>());
+    const Value<Real> z = standard_normal(draws[0]);
+    const Value<Real> mean = loc.as<Real>();
+    const Value<Real> deviation = scale.as<Real>();
+    // A compiler must keep the fma for the sake of a -0, which z never is.
+    return mean.comptime() == 0 && deviation.comptime() == 1 ? z
+                                                             : shift_and_scale(z, mean, deviation);
   }
 };
 

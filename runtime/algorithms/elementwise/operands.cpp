@@ -18,7 +18,8 @@ void add_index(Box& box, const Mapped& source, const Shape& shape) {
   }
   const Shape& whole = shard ? shard->shape : shape;
   if (const u64 count = element_count(whole); count > 0 && count - 1 > ~source.first()) {
-    throw InputError(fmt::format("{} elements from the index {} on run past 2^64; start earlier", count, source.first()));
+    throw InputError(fmt::format("{} elements from the index {} on run past 2^64; start earlier",
+                                 count, source.first()));
   }
   box.starts[index_cursor] = source.first();
   u64 step = 1;
@@ -32,9 +33,10 @@ void check_apart(std::string_view algorithm, const AnyTensor& out, const AnyTens
                  std::string_view what, InPlace in_place) {
   const Footprint written = footprint_of(out);
   const Footprint read = footprint_of(other);
-  if (read.meets(written) &&
-      !(in_place == InPlace::yes && read == written && lies_as(other, out.shape(), out.strides()))) {
-    throw InputError(fmt::format("{}: {} shares memory with an output; give a copy of it", algorithm, what));
+  if (read.meets(written) && !(in_place == InPlace::yes && read == written &&
+                               lies_as(other, out.shape(), out.strides()))) {
+    throw InputError(
+        fmt::format("{}: {} shares memory with an output; give a copy of it", algorithm, what));
   }
 }
 
@@ -69,8 +71,9 @@ std::vector<CursorInfo> Operands::cursors() const {
 Box Operands::box(const Shape& shape, std::size_t shared_axes) const {
   const auto tensors = std::ranges::count_if(source.inputs(), &MapInput::tensor) + outputs.size();
   if (tensors >= max_cursors) {
-    throw InputError(fmt::format("{} would read and write {} tensors, and {} is the limit; split it",
-                                 in_quotes(source.function().name()), tensors, max_cursors - 1));
+    throw InputError(
+        fmt::format("{} would read and write {} tensors, and {} is the limit; split it",
+                    in_quotes(source.function().name()), tensors, max_cursors - 1));
   }
   Box box;
   for (const u64 length : shape) {
@@ -88,7 +91,8 @@ Box Operands::box(const Shape& shape, std::size_t shared_axes) const {
     if (const AnyTensor* tensor = input.tensor()) {
       const std::size_t rank = tensor->shape().size();
       for (std::size_t own = 0; own < rank; ++own) {
-        box.axes[shape.size() - rank + own].steps[cursor] = tensor->shape()[own] == 1 ? 0 : tensor->strides()[own];
+        box.axes[shape.size() - rank + own].steps[cursor] =
+            tensor->shape()[own] == 1 ? 0 : tensor->strides()[own];
       }
       box.starts[cursor++] = tensor->origin();
     }
@@ -99,15 +103,17 @@ Box Operands::box(const Shape& shape, std::size_t shared_axes) const {
 void check_operands(std::string_view algorithm, const Operands& operands, InPlace in_place) {
   const auto check_device = [&](const AnyTensor& tensor) {
     if (tensor.buffer().argument().owner != &backend_of(operands.device)) {
-      throw InputError(fmt::format("{}: one tensor is on {}, and another on {}; put all on one device", algorithm,
-                                   operands.device.info().name, tensor.buffer().device().info().name));
+      throw InputError(fmt::format(
+          "{}: one tensor is on {}, and another on {}; put all on one device", algorithm,
+          operands.device.info().name, tensor.buffer().device().info().name));
     }
   };
   for (const AnyTensor& out : operands.outputs) {
     check_device(out);
     if (out.shape() != operands.outputs[0].shape()) {
-      throw InputError(fmt::format("{}: outputs of the shapes {} and {} differ; give them one shape", algorithm,
-                                   shape_text(operands.outputs[0].shape()), shape_text(out.shape())));
+      throw InputError(
+          fmt::format("{}: outputs of the shapes {} and {} differ; give them one shape", algorithm,
+                      shape_text(operands.outputs[0].shape()), shape_text(out.shape())));
     }
     if (element_count(out.shape()) > 0) {
       check_no_overlap(out.shape(), out.strides());
@@ -131,7 +137,10 @@ KernelOperands::KernelOperands(Arguments& arguments, const Operands& operands)
   for (std::size_t k = 0; k < operands.outputs.size(); ++k, ++cursor) {
     names_[cursor] = operands.outputs.size() == 1 ? "out" : fmt::format("out{}", k);
     const auto rule = [k](const Launch& at) { return at.operands.outputs[k].buffer().argument(); };
-    outputs_.push_back({arguments.buffer(names_[cursor], operands.outputs[k].dtype(), Access::write, rule), cursor});
+    outputs_.push_back(
+        {arguments.buffer(names_[cursor], operands.outputs[k].dtype(), Access::write, rule)
+             .with_aligned_lines(),
+         cursor});
   }
   for (std::size_t k = 0; k < numbers_.size(); ++k) {
     const MapInput& input = operands.source.inputs()[k];
@@ -141,12 +150,15 @@ KernelOperands::KernelOperands(Arguments& arguments, const Operands& operands)
       numbers_[k] = arguments.any_scalar(name, input.dtype(), rule);
     } else {
       names_[cursor] = name;
-      inputs_.push_back({arguments.buffer(name, input.dtype(), Access::read, rule), cursor++, k});
+      inputs_.push_back(
+          {arguments.buffer(name, input.dtype(), Access::read, rule).with_aligned_lines(), cursor++,
+           k});
     }
   }
 }
 
-Evaluation KernelOperands::evaluate(const ir::Values& loaded, const std::function<Value<u64>()>& index,
+Evaluation KernelOperands::evaluate(const ir::Values& loaded,
+                                    const std::function<Value<u64>()>& index,
                                     const std::function<const RowKnowledge&()>& row) const {
   ir::Values all = numbers_;
   for (std::size_t k = 0; k < inputs_.size(); ++k) {

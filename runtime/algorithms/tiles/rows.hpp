@@ -47,12 +47,15 @@ struct RowsForm {
 /// An output has those first axes, and then one of its own.
 class Rows {
  public:
-  Rows(const Mapped& source, std::span<const AnyTensor> outputs, const Device& device, std::size_t axes);
+  Rows(const Mapped& source, std::span<const AnyTensor> outputs, const Device& device,
+       std::size_t axes);
 
   const Operands& operands() const { return operands_; }
   const Elementwise& function() const { return operands_.source.function(); }
   Abilities abilities() const { return backend_of(operands_.device).abilities(); }
   bool is_cpu() const { return operands_.device.info().kind == DeviceKind::cpu; }
+  /// Whether tiles may use a TileBoard.
+  bool can_wait() const { return abilities().can_wait && !is_cpu(); }
   u64 count() const { return count_; }
   u64 length() const { return length_; }
 
@@ -67,7 +70,8 @@ class Rows {
   RowsForm form(const TileShape& tile, bool goes_across = false) const;
   /// Launches a team for each tile.
   void launch(const Step& step, const TileShape& tile, std::span<const Argument> extras = {}) const;
-  void launch_invocations(const Step& step, u64 invocations, std::span<const Argument> extras = {}) const;
+  void launch_invocations(const Step& step, u64 invocations,
+                          std::span<const Argument> extras = {}) const;
 
  private:
   Stride input_stride(std::size_t cursor, int line) const;

@@ -7,19 +7,23 @@ namespace variate::runtime {
 Value<u32> offset_in_tile(const TileShape& shape, int turn) {
   const u32 lanes = shape.lanes();
   const Value<u32> lane = local_index() % lanes;
-  const Value<u32> before = shape.team > shape.lanes() ? local_index() / lanes * (lanes * shape.turns) + lane : lane;
+  const Value<u32> before =
+      shape.team > shape.lanes() ? local_index() / lanes * (lanes * shape.turns) + lane : lane;
   return before * shape.line + turn * lanes * shape.line;
 }
 
 Tile::Tile(Arguments& arguments, const KernelRows& rows, std::optional<Value<u32>> workgroup)
     : rows_(rows), shape_(rows.form().tile) {
-  const auto tiles_of = [size = shape_.size()](const Launch& at) { return (at.row.count() - 1) / size + 1; };
+  const auto tiles_of = [size = shape_.size()](const Launch& at) {
+    return (at.row.count() - 1) / size + 1;
+  };
   const auto rows_of = [](const Launch& at) { return at.box.count(); };
   const u32 teams = shape_.workgroup_size() / shape_.team;
   item_ = workgroup ? *workgroup : workgroup_index();
   is_real_ = true;
   if (teams > 1) {
-    const Value<u32> count = arguments.scalar<u32>("all_tiles", [=](const Launch& at) { return rows_of(at) * tiles_of(at); });
+    const Value<u32> count = arguments.scalar<u32>(
+        "all_tiles", [=](const Launch& at) { return rows_of(at) * tiles_of(at); });
     const Value<u32> own = item_ * teams + local_index() / shape_.team;
     is_real_ = own < count;
     item_ = min(own, count - 1);
@@ -67,16 +71,19 @@ ir::Values Tile::load_clamped(std::size_t input, int count) const {
 
 ir::Values Tile::load(std::size_t input) const {
   const RowsForm& form = rows_.form();
-  if (!form.is_cpu && !form.is_ragged) {
+  if (!form.is_cpu && !form.is_ragged && shape_.line > 1) {
     return load_clamped(input, shape_.line);
   }
   // A CPU would gather what is clamped, where it can load contiguous lanes under a mask.
-  const ir::Locals values(ir::Values(elements(), form.is_cpu ? rows_.load(row_start_, input, first_, 1).front()
-                                                         : ir::constant(rows_.operands().inputs()[input].array.dtype(), 0, {})));
+  const ir::Locals values(ir::Values(
+      elements(), form.is_cpu
+                      ? rows_.load(row_start_, input, first_, 1).front()
+                      : ir::constant(rows_.operands().inputs()[input].array.dtype(), 0, {})));
   const auto load_whole = [&] {
     ir::Values all;
     for (int element = 0; element < elements(); element += shape_.line) {
-      std::ranges::copy(rows_.load(row_start_, input, position(element), shape_.line), std::back_inserter(all));
+      std::ranges::copy(rows_.load(row_start_, input, position(element), shape_.line),
+                        std::back_inserter(all));
     }
     values.write(all);
   };
@@ -86,7 +93,9 @@ ir::Values Tile::load(std::size_t input) const {
       return;
     }
     for (int element = 0; element < elements(); ++element) {
-      if_(holds(element), [&] { values.write(element, rows_.load(row_start_, input, position(element), 1).front()); });
+      if_(holds(element), [&] {
+        values.write(element, rows_.load(row_start_, input, position(element), 1).front());
+      });
     }
   };
   if_(size_ == shape_.size(), load_whole, load_part);
@@ -118,18 +127,26 @@ std::vector<ir::Values> Tile::results_or(const ir::Values& identity) const {
   return all;
 }
 
-void Tile::store(const std::vector<ir::Values>& results) const {
-  const auto store_each = [&](int count, bool is_guarded) {
+void Tile::for_each_held(int line, const std::function<void(int element, int count)>& visit) const {
+  const auto visit_each = [&](int count, bool is_guarded) {
     for (int element = 0; element < elements(); element += count) {
       if_(is_guarded ? holds(element) && is_real_ : Value<bool>(true),
-          [&] { rows_.store(row_start_, position(element), std::span(results).subspan(element, count)); });
+          [&] { visit(element, count); });
     }
   };
-  if (rows_.form().is_ragged || rows_.form().is_cpu) {
-    if_(size_ == shape_.size() && is_real_, [&] { store_each(shape_.line, false); }, [&] { store_each(1, true); });
+  if (rows_.form().is_ragged || line == 1) {
+    if_(
+        size_ == shape_.size() && is_real_, [&] { visit_each(line, false); },
+        [&] { visit_each(1, true); });
   } else {
-    store_each(shape_.line, true);
+    visit_each(line, true);
   }
+}
+
+void Tile::store(const std::vector<ir::Values>& results) const {
+  for_each_held(shape_.line, [&](int element, int count) {
+    rows_.store(row_start_, position(element), std::span(results).subspan(element, count));
+  });
 }
 
 }  // namespace variate::runtime

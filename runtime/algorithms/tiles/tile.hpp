@@ -9,11 +9,13 @@ Value<u32> offset_in_tile(const TileShape& shape, int turn);
 
 /// The tile of this invocation's team. Elements are numbered in the order of their positions.
 ///
-/// Beyond the row's end they repeat real inputs, so the function meets nothing that it would not have.
+/// Beyond the row's end they repeat real inputs, so the function meets nothing that it would not
+/// have.
 class Tile {
  public:
   /// Declares its parameters. By default a workgroup takes the tiles of its own index.
-  Tile(Arguments& arguments, const KernelRows& rows, std::optional<Value<u32>> workgroup = std::nullopt);
+  Tile(Arguments& arguments, const KernelRows& rows,
+       std::optional<Value<u32>> workgroup = std::nullopt);
 
   const TileShape& shape() const { return shape_; }
   int elements() const { return shape_.turns * shape_.line; }
@@ -40,6 +42,8 @@ class Tile {
   std::vector<ir::Values> results() const;
   /// The same in those dtypes, with `identity` beyond the row's end.
   std::vector<ir::Values> results_or(const ir::Values& identity) const;
+  /// Traces `visit` for the elements that lie in the row, up to `line` at a time.
+  void for_each_held(int line, const std::function<void(int element, int count)>& visit) const;
   /// Stores each element at its position.
   void store(const std::vector<ir::Values>& results) const;
 

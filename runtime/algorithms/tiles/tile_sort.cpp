@@ -3,7 +3,6 @@
 #include "variate/ir/core/half.hpp"
 #include "variate/runtime/algorithms/tiles/tile.hpp"
 #include "variate/runtime/algorithms/tiles/tree.hpp"
-#include "variate/runtime/algorithms/walks/knob.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -39,30 +38,24 @@ AnyValue sort_key(AnyValue key, bool is_descending) {
 }
 
 int most_sort_turns(const Abilities& abilities) {
-  return abilities.shared_bytes < max_shared_bytes ? 2 : knob("VSORT", 16);
+  return abilities.shared_bytes < max_shared_bytes ? 2 : 16;
 }
 
 TileSort::TileSort(int turns)
     : shape_{radix, turns},
-      words_("words", shape_.size()),
-      order_("order", shape_.size()),
-      counts_("counts", subgroups * radix) {
-  entries_.reserve(turns);
-  for (int turn = 0; turn < turns; ++turn) {
-    entries_.emplace_back(position(turn), "entry");
-  }
-}
+      words_{Shared<u32>("words", shape_.size()), Shared<u32>("other_words", shape_.size())},
+      counts_("counts", subgroups * radix) {}
 
 Value<u32> TileSort::position(int turn) const {
   return offset_in_tile(shape_, turn);
 }
 
-Value<u32> TileSort::slot(int turn) const {
-  return entries_[turn] & 0xffff;
-}
-
-Value<u32> TileSort::digit(int turn) const {
-  return entries_[turn] >> 16;
+TileSort::Words TileSort::positions() const {
+  Words all(shape_.turns);
+  for (int turn = 0; turn < shape_.turns; ++turn) {
+    all[turn] = position(turn);
+  }
+  return all;
 }
 
 /// Ballots find the lanes that share a digit, and the last of them counts for all.
@@ -72,10 +65,9 @@ TileSort::Words TileSort::rank_in_subgroup(const Words& digits, Value<u32> count
   Words ranks;
   for (const Value<u32>& digit : digits) {
     Value<u32> peers = ~0U;
-    for (u32 bit = 1; bit < radix; bit *= 2) {
-      const Value<bool> is_set = (digit & bit) != 0;
-      const Value<u32> votes = subgroup.ballot(is_set);
-      peers = peers & select(is_set, votes, ~votes);
+    for (int bit = 0; bit < 8; ++bit) {
+      const Value<i32> as_sign = cast<i32>(digit << (31 - bit));
+      peers = peers & ~(subgroup.ballot(as_sign < 0) ^ cast<u32>(as_sign >> 31));
     }
     const Value<u32> last = 31 - leading_zeros(peers);
     Var<u32> earlier(0, "earlier");
@@ -87,14 +79,14 @@ TileSort::Words TileSort::rank_in_subgroup(const Words& digits, Value<u32> count
   return ranks;
 }
 
-Value<u32> TileSort::pass(const Words& digits) {
+TileSort::Ranking TileSort::rank(const Words& digits) const {
   const Value<u32> own = local_index();
   for (u32 subgroup = 0; subgroup < subgroups; ++subgroup) {
     counts_[own + subgroup * radix] = 0;
   }
   barrier();
   const Value<u32> counters = own / max_subgroup_width * radix;
-  const Words ranks = rank_in_subgroup(digits, counters);
+  Words ranks = rank_in_subgroup(digits, counters);
   barrier();
 
   Words before = {0};
@@ -108,59 +100,78 @@ Value<u32> TileSort::pass(const Words& digits) {
   barrier();
 
   for (int turn = 0; turn < shape_.turns; ++turn) {
-    const Value<u32> rank = counts_[counters + digits[turn]] + ranks[turn];
-    order_[rank] = slot(turn) | digits[turn] << 16;
+    ranks[turn] = ranks[turn] + counts_[counters + digits[turn]];
   }
-  barrier();
-  for (int turn = 0; turn < shape_.turns; ++turn) {
-    entries_[turn] = order_[position(turn)];
-  }
-  return start;
+  return {ranks, start};
 }
 
-void TileSort::hold(const Words& by_slot) const {
-  barrier();
-  for (int turn = 0; turn < shape_.turns; ++turn) {
-    words_[position(turn)] = by_slot[turn];
+TileSort::Words TileSort::order(const ir::Values& keys, int bytes, u32 run) const {
+  const Shared<u32>& key_words = words_[0];
+  const Shared<u32>& order = words_[1];
+  std::vector<Var<u32>> sources;
+  sources.reserve(shape_.turns);
+  for (const Value<u32>& own : positions()) {
+    sources.emplace_back(own, "source");
   }
-  barrier();
-}
-
-void TileSort::sort_by(const ir::Values& keys, int bytes) {
+  const auto pass = [&](const std::function<Value<u32>(Value<u32>)>& digit_of) {
+    Words digits(shape_.turns);
+    std::ranges::transform(sources, digits.begin(), digit_of);
+    const Words ranks = rank(digits).ranks;
+    for (int turn = 0; turn < shape_.turns; ++turn) {
+      order[ranks[turn]] = sources[turn];
+    }
+    barrier();
+    for (int turn = 0; turn < shape_.turns; ++turn) {
+      sources[turn] = order[position(turn)];
+    }
+  };
   for (int half = 0; half * 4 < bytes; ++half) {
-    Words words(keys.size());
-    std::ranges::transform(keys, words.begin(),
-                           [&](AnyValue key) { return ir::to_words(key)[half]; });
-    hold(words);
+    for (int turn = 0; turn < shape_.turns; ++turn) {
+      key_words[position(turn)] = ir::to_words(keys[turn])[half];
+    }
+    barrier();
     for_<u32>(0, 8 * std::min(bytes, 4), 8, [&](Value<u32> shift) {
-      Words digits(shape_.turns);
-      for (int turn = 0; turn < shape_.turns; ++turn) {
-        digits[turn] = (words_[slot(turn)] >> shift) % radix;
-      }
-      pass(digits);
+      pass([&](Value<u32> source) { return (key_words[source] >> shift) % radix; });
     });
   }
+  if (run < shape_.size()) {
+    pass([&](Value<u32> source) { return source / run; });
+  }
+  return {sources.begin(), sources.end()};
 }
 
-std::vector<ir::Values> TileSort::gather(const std::vector<ir::Values>& by_slot) const {
-  std::vector<ir::Values> gathered(shape_.turns);
-  for (std::size_t k = 0; k < by_slot[0].size(); ++k) {
-    const DType dtype = by_slot[0][k].type().scalar;
+std::vector<ir::Values> TileSort::scatter(const std::vector<ir::Values>& elements,
+                                          const Words& ranks) const {
+  return exchange(elements, ranks, positions());
+}
+
+std::vector<ir::Values> TileSort::gather(const std::vector<ir::Values>& elements,
+                                         const Words& sources) const {
+  return exchange(elements, positions(), sources);
+}
+
+std::vector<ir::Values> TileSort::exchange(const std::vector<ir::Values>& elements, const Words& to,
+                                           const Words& from) const {
+  std::vector<ir::Values> moved(shape_.turns);
+  std::size_t passed = 0;
+  for (std::size_t k = 0; k < elements[0].size(); ++k) {
+    const DType dtype = elements[0][k].type().scalar;
     std::vector<Words> fetched(shape_.turns);
     for (int half = 0; half < ir::words_in(dtype); ++half) {
-      Words words(shape_.turns);
-      std::ranges::transform(by_slot, words.begin(),
-                             [&](const ir::Values& each) { return ir::to_words(each[k])[half]; });
-      hold(words);
+      const Shared<u32>& words = words_[passed++ % 2];
       for (int turn = 0; turn < shape_.turns; ++turn) {
-        fetched[turn].emplace_back(words_[slot(turn)]);
+        words[to[turn]] = ir::to_words(elements[turn][k])[half];
+      }
+      barrier();
+      for (int turn = 0; turn < shape_.turns; ++turn) {
+        fetched[turn].emplace_back(words[from[turn]]);
       }
     }
     for (int turn = 0; turn < shape_.turns; ++turn) {
-      gathered[turn].push_back(ir::from_words(dtype, fetched[turn]));
+      moved[turn].push_back(ir::from_words(dtype, fetched[turn]));
     }
   }
-  return gathered;
+  return moved;
 }
 
 }  // namespace variate::runtime

@@ -8,7 +8,7 @@ namespace {
 /// The elements along each axis of one item, which is a block or a workgroup's tile.
 std::vector<u32> units_of(const WalkForm& form) {
   std::vector<u32> units(form.rank, 1);
-  units.back() = form.line * std::max(form.tile_width, 1);
+  units.back() = form.spans_rows ? 1 : form.line * std::max(form.tile_width, 1);
   if (form.tile_width > 0 && form.rank > 1) {
     units[form.rank - 2] = form.depth * (form.workgroup_size / form.tile_width);
   }
@@ -17,8 +17,12 @@ std::vector<u32> units_of(const WalkForm& form) {
 
 }  // namespace
 
+u64 BoxWalk::width_of(const WalkForm& form, const Box& box) {
+  return form.spans_rows ? box.count() : box.axes.back().size;
+}
+
 u64 BoxWalk::blocks_in(const WalkForm& form, const Box& box) {
-  const u64 width = box.axes.back().size;
+  const u64 width = width_of(form, box);
   return box.count() / width * ((width - 1) / form.line + 1);
 }
 
@@ -47,6 +51,20 @@ void BoxWalk::visit(const Body& body) const {
   form_.tile_width == 0 ? visit_items(body) : visit_tile(body);
 }
 
+Block BoxWalk::block_of(Value<u32> item) const {
+  Block block{.line = form_.line};
+  for (int k = 0; form_.spans_rows && k < form_.line; ++k) {
+    block.each.push_back(places_.locate(item * form_.line + k));
+  }
+  block.first = form_.spans_rows ? block.each.front() : places_.locate(item);
+  for (std::size_t cursor = 0; cursor < max_cursors; ++cursor) {
+    if (form_.is_dense[cursor] && block.first[cursor].any().type() != Type::none()) {
+      block.first[cursor] = places_.starts()[cursor] + cast<u64>(item * form_.line);
+    }
+  }
+  return block;
+}
+
 /// In each turn, neighbouring invocations take neighbouring blocks.
 void BoxWalk::visit_items(const Body& body) const {
   const u32 size = form_.workgroup_size;
@@ -55,24 +73,25 @@ void BoxWalk::visit_items(const Body& body) const {
   std::vector<Block> blocks;
   for (int turn = 0; turn < form_.turns; ++turn) {
     const Value<u32> item = own + turn * size;
-    const Places::Coordinates coordinates = places_.split(item);
-    Block& block = blocks.emplace_back(Block{places_.at(coordinates), form_.line});
-    for (std::size_t cursor = 0; cursor < max_cursors; ++cursor) {
-      if (form_.is_dense[cursor] && block.first[cursor].any().type() != Type::none()) {
-        block.first[cursor] = places_.starts()[cursor] + cast<u64>(item * form_.line);
-      }
-    }
+    blocks.push_back(block_of(item));
     if (form_.is_ragged) {
-      is_whole = is_whole && coordinates.back() + form_.line <= width_;
+      const Value<u64> x =
+          form_.spans_rows ? cast<u64>(item * form_.line) : places_.split(item).back();
+      is_whole = is_whole && x + form_.line <= width_;
     }
   }
   if (form_.turns == 1 && !form_.is_ragged) {
     if_(is_whole, [&] { body(blocks); });
     return;
   }
+  const auto visit_spanning = [&](Value<u32> item) {
+    for_<u32>(item * form_.line, min((item + 1) * form_.line, cast<u32>(width_)),
+              [&](Value<u32> element) { body(std::array{Block{places_.locate(element)}}); });
+  };
   const auto visit_rest = [&] {
-    for_<u32>(own, min(own + form_.turns * size, items_), size,
-              [&](Value<u32> item) { visit_singly(places_.split(item), body); });
+    for_<u32>(own, min(own + form_.turns * size, items_), size, [&](Value<u32> item) {
+      form_.spans_rows ? visit_spanning(item) : visit_singly(places_.split(item), body);
+    });
   };
   if_(is_whole, [&] { body(blocks); }, visit_rest);
 }
@@ -119,11 +138,19 @@ void BoxWalk::visit_singly(const Places::Coordinates& first, const Body& body) c
 }
 
 Value<u64> BoxWalk::offset(const Block& block, std::size_t cursor, int element) const {
+  if (!block.each.empty() && !form_.is_dense[cursor]) {
+    return block.each[element][cursor];
+  }
   const std::size_t last = form_.rank - 1;
   const int down = element / block.line;
   const Value<u64> start =
       down == 0 ? block.first[cursor] : block.first[cursor] + places_.step(last - 1, cursor) * down;
   return start + places_.step(last, cursor) * (element % block.line);
+}
+
+bool BoxWalk::is_fixed(const Block& block, std::size_t cursor) const {
+  return block.each.empty() && (block.line == 1 || form_.along[cursor] == Stride::zero) &&
+         (block.depth == 1 || form_.across[cursor] == Stride::zero);
 }
 
 bool BoxWalk::runs_across(const Block& block, std::size_t cursor) const {
@@ -135,6 +162,12 @@ std::vector<AnyValue> BoxWalk::load(const AnyArray& array, const Block& block,
                                     std::size_t cursor) const {
   const std::size_t last = form_.rank - 1;
   std::vector<AnyValue> values(block.size());
+  if (!block.each.empty() && !form_.is_dense[cursor]) {
+    for (int k = 0; k < block.line; ++k) {
+      values[k] = array.load(offset(block, cursor, k));
+    }
+    return values;
+  }
   if (runs_across(block, cursor)) {
     std::vector<AnyValue> run;
     for (int x = 0; x < block.line; ++x) {
@@ -161,6 +194,12 @@ std::vector<AnyValue> BoxWalk::load(const AnyArray& array, const Block& block,
 
 void BoxWalk::store(const AnyArray& array, const Block& block, std::size_t cursor,
                     const std::vector<AnyValue>& values) const {
+  if (!block.each.empty() && !form_.is_dense[cursor]) {
+    for (int k = 0; k < block.line; ++k) {
+      array.store(offset(block, cursor, k), values[k]);
+    }
+    return;
+  }
   const std::size_t last = form_.rank - 1;
   for (int x = 0; runs_across(block, cursor) && x < block.line; ++x) {
     std::vector<AnyValue> run(block.depth);

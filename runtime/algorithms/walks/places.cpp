@@ -8,7 +8,8 @@ namespace variate::runtime {
 Places::Coordinates Places::split(Value<u32> item) const {
   Coordinates coordinates(form_.rank);
   for (std::size_t axis = form_.rank; axis-- > 0;) {
-    const Divisor::Parts parts = axis == 0 ? Divisor::Parts{0, item} : sizes_[axis - 1].divide(item);
+    const Divisor::Parts parts =
+        axis == 0 ? Divisor::Parts{0, item} : sizes_[axis - 1].divide(item);
     coordinates[axis] = cast<u64>(parts.remainder * form_.units[axis]).named("coordinate");
     item = parts.quotient;
   }
@@ -27,8 +28,10 @@ Place Places::at(const Coordinates& coordinates) const {
   return place;
 }
 
-CursorInfo::CursorInfo(const AnyBuffer& buffer, DeviceKind device) : bytes(size_of(buffer.dtype())) {
-  lead = device == DeviceKind::cpu ? std::nullopt : std::optional(address_of(buffer.argument()) / bytes);
+CursorInfo::CursorInfo(const AnyBuffer& buffer, DeviceKind device)
+    : bytes(size_of(buffer.dtype())) {
+  lead = device == DeviceKind::cpu ? std::nullopt
+                                   : std::optional(address_of(buffer.argument()) / bytes);
 }
 
 Stride CursorInfo::stride(u64 step, u64 start, u64 other_steps, int line) const {
@@ -54,7 +57,7 @@ u64 other_steps(const Box& box, std::size_t cursor, std::size_t left_out) {
 std::vector<AnyValue> load_run(const AnyArray& array, Value<u64> first, Value<u64> step,
                                Stride stride, int count) {
   if (stride == Stride::lines) {
-    return ir::elements_of(array.with_aligned_lines().load(first, count));
+    return ir::elements_of(array.load(first, count));
   }
   std::vector<AnyValue> values(count, array.load(first));
   for (int k = 1; k < count && stride != Stride::zero; ++k) {
@@ -66,7 +69,7 @@ std::vector<AnyValue> load_run(const AnyArray& array, Value<u64> first, Value<u6
 void store_run(const AnyArray& array, Value<u64> first, Value<u64> step, Stride stride,
                std::span<const AnyValue> values) {
   if (stride == Stride::lines) {
-    array.with_aligned_lines().store(first, ir::make_line(values, SourceLine::here()));
+    array.store(first, ir::make_line(values, SourceLine::here()));
     return;
   }
   for (std::size_t k = 0; k < values.size(); ++k) {

@@ -43,7 +43,8 @@ class Places {
         continue;
       }
       const auto start = [=](const Launch& at) { return box_of(at).starts[cursor]; };
-      starts_[cursor] = form_.has_starts ? arguments.template scalar<u64>(name + "_start", start) : Value<u64>(0);
+      starts_[cursor] =
+          form_.has_starts ? arguments.template scalar<u64>(name + "_start", start) : Value<u64>(0);
       for (std::size_t axis = 0; axis < form_.rank; ++axis) {
         const auto step = [=](const Launch& at) { return box_of(at).axes[axis].steps[cursor]; };
         const auto known = form_.known_step ? form_.known_step(axis, cursor) : std::nullopt;
@@ -85,7 +86,8 @@ enum class Stride : u8 {
 };
 
 inline std::optional<u64> known_step(Stride stride) {
-  return stride == Stride::other ? std::nullopt : std::optional<u64>(stride == Stride::zero ? 0 : 1);
+  return stride == Stride::other ? std::nullopt
+                                 : std::optional<u64>(stride == Stride::zero ? 0 : 1);
 }
 
 /// The memory that a cursor moves through.
@@ -106,8 +108,9 @@ struct CursorInfo {
 /// The bitwise or of a cursor's steps along all axes but one.
 u64 other_steps(const Box& box, std::size_t cursor, std::size_t left_out = max_rank);
 
-/// Loads `count` elements that lie `step` apart, in one access if the stride allows it.
-std::vector<AnyValue> load_run(const AnyArray& array, Value<u64> first, Value<u64> step, Stride stride, int count);
+/// Loads `count` elements that lie `step` apart, as one line if the stride allows it.
+std::vector<AnyValue> load_run(const AnyArray& array, Value<u64> first, Value<u64> step,
+                               Stride stride, int count);
 void store_run(const AnyArray& array, Value<u64> first, Value<u64> step, Stride stride,
                std::span<const AnyValue> values);
 

@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "variate/runtime/algorithms/walks/box_walk.hpp"
-#include "variate/runtime/algorithms/walks/knob.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -11,7 +10,8 @@ namespace {
 /// A shorter axis would leave most of a tile, or of a CPU's lanes, idle.
 constexpr u64 shortest_tiled_axis = 16;
 
-Stride stride_along(const Box& box, const WalkNeeds& needs, std::size_t axis, std::size_t cursor, int line) {
+Stride stride_along(const Box& box, const WalkNeeds& needs, std::size_t axis, std::size_t cursor,
+                    int line) {
   return needs.cursors[cursor].stride(box.axes[axis].steps[cursor], box.starts[cursor],
                                       other_steps(box, cursor, axis), line);
 }
@@ -35,7 +35,8 @@ std::optional<std::size_t> bring_up_transposed_axis(Box& box, const WalkNeeds& n
 /// The longest line, up to `wanted`, in which the output or the index can be taken at once.
 int usable_line(const Box& box, const WalkNeeds& needs, int wanted) {
   const std::size_t last = box.axes.size() - 1;
-  const std::size_t cursor = needs.index_line > 1 && box.axes[last].steps[index_cursor] == 1 ? index_cursor : out_cursor;
+  const std::size_t cursor =
+      needs.index_line > 1 && box.axes[last].steps[index_cursor] == 1 ? index_cursor : out_cursor;
   int line = wanted;
   while (line > 1 && (box.axes[last].size < static_cast<u64>(line) ||
                       stride_along(box, needs, last, cursor, line) != Stride::lines)) {
@@ -49,50 +50,13 @@ int widest_line(const Box& box, const WalkNeeds& needs) {
   int least = needs.cursors[out_cursor].bytes;
   int most = least;
   for (std::size_t cursor = out_cursor; cursor < needs.cursors.size(); ++cursor) {
-    if (const int bytes = needs.cursors[cursor].bytes; bytes > 0 && box.axes.back().steps[cursor] == 1) {
+    if (const int bytes = needs.cursors[cursor].bytes;
+        bytes > 0 && box.axes.back().steps[cursor] == 1) {
       least = std::min(least, bytes);
       most = std::max(most, bytes);
     }
   }
   return std::min(16 / least, 32 / most);
-}
-
-void shape_for_gpu(WalkForm& form, const Box& box, const WalkNeeds& needs, std::optional<std::size_t> transposed) {
-  const int wanted = std::max(widest_line(box, needs), needs.index_line);
-  const u64 width = box.axes.back().size;
-  if (transposed) {
-    const int bytes = needs.cursors[*transposed].bytes;
-    form.depth = std::min(bytes == 0 ? needs.index_line : knob("VDEPTH", 4), needs.most_elements);
-    form.line = usable_line(box, needs, std::min(widest_line(box, needs), needs.most_elements / form.depth));
-    const u64 blocks = std::bit_ceil((width - 1) / form.line + 1);
-    form.tile_width = static_cast<int>(std::min<u64>(blocks, form.line > 1 ? knob("VTW", 16) : 32));
-    form.workgroup_size = knob("VTWG", 256);
-    return;
-  }
-  form.workgroup_size = knob("VWG", 128);
-  form.line = usable_line(box, needs, std::min(wanted, needs.most_elements));
-  // Enough loads in flight to hide the memory's latency, unless that would leave the GPU idle.
-  const int bytes = form.line * needs.cursors[out_cursor].bytes;
-  if (box.count() >= u64{1} << knob("VBIG", 22)) {
-    form.turns = std::clamp(std::min(knob("VBYTES", 32) / bytes, needs.most_elements / form.line), 1, 8);
-  }
-}
-
-/// Lanes run along the last axis, so a line would only have to be shuffled apart.
-void shape_for_cpu(WalkForm& form, const Box& box, const WalkNeeds& needs, std::optional<std::size_t> transposed) {
-  const u64 width = box.axes.back().size;
-  if (transposed) {
-    const int bytes = needs.cursors[*transposed].bytes;
-    form.depth = std::min(bytes == 0 ? needs.index_line : knob("VDEPTH", 8), needs.most_elements);
-    form.tile_width = static_cast<int>(std::min<u64>(std::bit_ceil(width), 32));
-    form.workgroup_size = knob("VTWG", 256);
-    return;
-  }
-  form.line = needs.index_line > 1 ? usable_line(box, needs, needs.index_line) : 1;
-  if (width / form.line >= shortest_tiled_axis) {
-    form.tile_width = static_cast<int>(std::clamp<u64>(std::bit_ceil(width / form.line), 32, 1024));
-    form.workgroup_size = form.tile_width;
-  }
 }
 
 bool counts_in_order(const Box& box, std::size_t cursor) {
@@ -103,6 +67,63 @@ bool counts_in_order(const Box& box, std::size_t cursor) {
     }
   }
   return true;
+}
+
+/// For a cursor that counts in order, as if the box had one axis.
+Stride stride_through(const Box& box, const WalkNeeds& needs, std::size_t cursor, int line) {
+  return needs.cursors[cursor].stride(1, box.starts[cursor], 0, line);
+}
+
+/// Sets a line of up to `wanted` elements, which spans rows if that makes it longer.
+void choose_line(WalkForm& form, const Box& box, const WalkNeeds& needs, int wanted) {
+  form.line = usable_line(box, needs, wanted);
+  const std::size_t leader = needs.index_line > 1 ? index_cursor : out_cursor;
+  form.spans_rows = form.line < wanted && box.axes.size() > 1 && counts_in_order(box, leader) &&
+                    stride_through(box, needs, leader, wanted) == Stride::lines;
+  form.line = form.spans_rows ? wanted : form.line;
+}
+
+/// The side of a block along the axis in which that cursor is contiguous.
+int depth_for(const WalkNeeds& needs, std::size_t transposed, int usual) {
+  return std::min(transposed == index_cursor ? needs.index_line : usual, needs.most_elements);
+}
+
+void shape_for_gpu(WalkForm& form, const Box& box, const WalkNeeds& needs,
+                   std::optional<std::size_t> transposed) {
+  // A smaller box would leave the GPU idle if each invocation took more.
+  const bool is_large = box.count() >= u64{1} << 22;
+  if (transposed) {
+    form.depth = depth_for(needs, *transposed, is_large ? 8 : 4);
+    form.line = usable_line(box, needs,
+                            std::min(widest_line(box, needs), needs.most_elements / form.depth));
+    const u64 blocks = std::bit_ceil((box.axes.back().size - 1) / form.line + 1);
+    form.tile_width = static_cast<int>(std::min<u64>(blocks, form.line > 1 ? 16 : 32));
+    return;
+  }
+  form.workgroup_size = 128;
+  choose_line(form, box, needs,
+              std::min(std::max(widest_line(box, needs), needs.index_line), needs.most_elements));
+  // Short lines need more loads in flight to hide the memory's latency. Narrow elements leave less
+  // time for finding their places, which the turns share.
+  const int bytes = needs.cursors[out_cursor].bytes;
+  const int turns = std::min((bytes < 4 ? 64 : 16) / bytes, needs.most_elements) / form.line;
+  form.turns = is_large ? std::clamp(turns, 1, 8) : 1;
+}
+
+/// Lanes run along the last axis, so a line would only have to be shuffled apart.
+void shape_for_cpu(WalkForm& form, const Box& box, const WalkNeeds& needs,
+                   std::optional<std::size_t> transposed) {
+  const u64 width = box.axes.back().size;
+  if (transposed) {
+    form.depth = depth_for(needs, *transposed, 8);
+    form.tile_width = static_cast<int>(std::min<u64>(std::bit_ceil(width), 32));
+    return;
+  }
+  choose_line(form, box, needs, needs.index_line);
+  if (!form.spans_rows && width / form.line >= shortest_tiled_axis) {
+    form.tile_width = static_cast<int>(std::clamp<u64>(std::bit_ceil(width / form.line), 32, 1024));
+    form.workgroup_size = form.tile_width;
+  }
 }
 
 }  // namespace
@@ -117,11 +138,16 @@ WalkForm plan_walk(Box& box, const WalkNeeds& needs) {
   WalkForm form{.rank = box.axes.size()};
   (needs.device == DeviceKind::cpu ? shape_for_cpu : shape_for_gpu)(form, box, needs, transposed);
 
-  form.is_ragged = box.axes[last].size % form.line != 0 || (transposed && box.axes[last - 1].size % form.depth != 0);
+  form.is_ragged = (form.spans_rows ? box.count() : box.axes[last].size) % form.line != 0 ||
+                   (transposed && box.axes[last - 1].size % form.depth != 0);
+  const bool has_even_items = form.tile_width == 0 && (form.spans_rows || !form.is_ragged);
   for (std::size_t cursor = 0; cursor < needs.cursors.size(); ++cursor) {
-    form.along[cursor] = stride_along(box, needs, last, cursor, form.line);
-    form.across[cursor] = transposed ? stride_along(box, needs, last - 1, cursor, form.depth) : Stride::other;
-    form.is_dense[cursor] = form.tile_width == 0 && !form.is_ragged && counts_in_order(box, cursor);
+    form.is_dense[cursor] = has_even_items && counts_in_order(box, cursor);
+    form.along[cursor] = form.is_dense[cursor] ? stride_through(box, needs, cursor, form.line)
+                                               : stride_along(box, needs, last, cursor,
+                                                              form.spans_rows ? 1 : form.line);
+    form.across[cursor] =
+        transposed ? stride_along(box, needs, last - 1, cursor, form.depth) : Stride::other;
   }
   return form;
 }

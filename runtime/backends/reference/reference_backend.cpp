@@ -49,6 +49,7 @@ class ReferenceBackend final : public Backend {
   }
 
   void synchronize() override {}
+  Abilities abilities() const override { return all_abilities; }
 
  private:
   DeviceInfo info_ = reference_info();

@@ -78,9 +78,9 @@ TEST_CASE("scan: floats are summed in one order, on every device and in every la
 
 TEST_CASE("reduce and scan: millions of floats keep the order, and a scan may be in place") {
   Dice dice(3);
-  const std::vector<float> values = rough_floats(dice, 1'200'000);
+  const std::vector<float> values = rough_floats(dice, 4'400'000);
   const std::vector<float> prefixes = tree_prefixes(values, false);
-  for (const Device& device : compiled_devices()) {
+  for (const Device& device : every_device()) {
     INFO(label(device));
     const Buffer<float> x = device.upload(values);
     const Buffer<float> sum = device.empty<float>(1);

@@ -60,7 +60,7 @@ Work axpy_work(const Tensors& t) {
 }
 
 Work stencil_work(const Tensors& t) {
-  const Kernel kernel({.name = "stencil", .workgroup_size = {64, 4}}, stencil);
+  const Kernel kernel("stencil", stencil);
   const auto matrix = [](const AnyTensor& any) {
     return Tensor<float, 2>(Buffer<float>(any.buffer()), {any.shape()[0], any.shape()[1]});
   };
