@@ -1,8 +1,7 @@
-// The price of a European call by Monte Carlo. Each workgroup reduces its paths to one sum, in an
-// order that is fixed, so the price has the same bits on every device.
+// The price of a European call by Monte Carlo. The payoffs are summed in an order that is fixed, so
+// the price has the same bits on every device.
 
 #include <numbers>
-#include <numeric>
 
 #include "example.hpp"
 
@@ -19,33 +18,26 @@ struct Option {
 };
 
 constexpr int steps = 16;
-constexpr u64 paths_per_workgroup = 128;
 
 /// The option is comptime: its numbers are folded into the kernel.
-Kernel payoff_kernel(const Option& option) {
+Elementwise payoff_of(const Option& option) {
   const double step_years = option.years / steps;
   const Normal log_return{
       .loc = (option.rate - option.volatility * option.volatility / 2) * step_years,
       .scale = option.volatility * std::sqrt(step_years)};
 
-  const auto body = [&](Out<float> sums, KeyArg key) {
-    RandomStream rng(key, global_index());
+  const auto body = [=](RandomStream& rng) {
     Var<float> growth(0, "growth");
     for_<u32>(0, steps, [&](Value<u32> /*step*/) { growth += rng.next<float>(log_return); });
-    const Value<float> payoff = max(option.spot * exp(growth) - option.strike, 0);
-    const Value<float> sum = workgroup_reduce(payoff, std::plus());
-    if_(local_index() == 0, [&] { sums[workgroup_index()] = sum; });
+    return max(option.spot * exp(growth) - option.strike, 0);
   };
-  return {{"payoffs", {"sums", "key"}, paths_per_workgroup}, body};
+  return {"payoff", body};
 }
 
-double simulated_price(const Device& device, const Option& option, u64 workgroups) {
-  const u64 paths = workgroups * paths_per_workgroup;
-  const Buffer<float> sums = device.empty<float>(workgroups);
-  device.launch(payoff_kernel(option), paths, sums, Key{.seed = 2026});
-  const std::vector<float> parts = sums.read();
-  const double mean = std::accumulate(parts.begin(), parts.end(), 0.0) / static_cast<double>(paths);
-  return mean * std::exp(-option.rate * option.years);
+double simulated_price(const Device& device, const Option& option, u64 paths) {
+  const Buffer<float> sum = device.empty<float>(1);
+  reduce(sum, payoff_of(option)(Key{.seed = 2026}).over({paths}));
+  return sum.read()[0] / static_cast<double>(paths) * std::exp(-option.rate * option.years);
 }
 
 double black_scholes_price(const Option& option) {
@@ -58,13 +50,13 @@ double black_scholes_price(const Option& option) {
 
 void example(const Device& device) {
   const Option option;
-  const double price = simulated_price(device, option, 2048);
+  const double price = simulated_price(device, option, 1 << 18);
   // A payoff's deviation is 12.5, so the standard error of 2^18 paths is 0.025.
   expect(std::abs(price - black_scholes_price(option)) < 5 * 0.025,
          "the price " + std::to_string(price) + " agrees with Black and Scholes");
-  expect(
-      simulated_price(device, option, 4) == simulated_price(Device::open("reference"), option, 4),
-      "the interpreter gives the same bits");
+  expect(simulated_price(device, option, 512) ==
+             simulated_price(Device::open("reference"), option, 512),
+         "the interpreter gives the same bits");
 }
 
 }  // namespace

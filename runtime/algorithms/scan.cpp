@@ -49,6 +49,14 @@ void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source,
                              : TileWish{knob("VSTEAM", 256), 16,
                                         rows.length() > u64{1} << knob("VSBIG", 21) ? 32 : 16});
   const u64 tiles = rows.tiles(tile);
+  // Without a board the source is read twice, so a costly one is stored first if the outputs can
+  // hold it.
+  if (tiles > 1 && !rows.can_wait() && !source.profile().is_cheap() && dtypes == source.dtypes() &&
+      outputs.front().shape() == source.shape()) {
+    map(outputs, source);
+    scan_rows(call, outputs, zip(outputs), options);
+    return;
+  }
 
   Carry carry = Carry::none;
   std::vector<Argument> extras;

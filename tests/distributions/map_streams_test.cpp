@@ -70,6 +70,20 @@ TEST_CASE("a Monte Carlo estimate is one call, with the same bits everywhere") {
   }
 }
 
+TEST_CASE("a scan of draws is the same random walk everywhere") {
+  const Elementwise step("step", [](RandomStream& rng) { return rng.next<float>(Normal{}); });
+  const auto walk = [&](const Device& device) {
+    const Buffer<float> positions = device.empty<float>(10'000);
+    scan(positions, step(key).over({positions.size()}));
+    return positions.read();
+  };
+  const std::vector<float> expected = walk(reference());
+  for (const Device& device : compiled_devices()) {
+    INFO(label(device));
+    CHECK(walk(device) == expected);
+  }
+}
+
 TEST_CASE("a bad parameter in a map is reported") {
   const Elementwise count("count", [](RandomStream& rng, Value<float> rate) {
     return rng.next<i32>(Poisson{.lam = rate});

@@ -30,6 +30,7 @@ TOPICS = {
     "distributions": "Defining a distribution",
     "distributions/samplers": "The catalogue",
     "runtime": "Devices, buffers and kernels",
+    "runtime/algorithms": "Maps, reductions, scans and sorts",
     "runtime/interop": "Other libraries' memory",
     "ir/front": "Writing a kernel",
     "ir/math": "Math in a kernel",

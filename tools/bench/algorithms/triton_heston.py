@@ -10,7 +10,7 @@ triton: Foreign = importlib.import_module("triton")
 tl: Foreign = importlib.import_module("triton.language")
 
 
-def _step(log_price: Foreign, variance: Foreign, z: Foreign, other: Foreign) -> Foreign:
+def _step(log_price: tl.tensor, variance: tl.tensor, z: tl.tensor, other: tl.tensor) -> Foreign:
     dt = 1 / 252
     positive = tl.maximum(variance, 0.0)
     deviation = tl.sqrt(positive * dt)
@@ -22,7 +22,7 @@ def _step(log_price: Foreign, variance: Foreign, z: Foreign, other: Foreign) -> 
 step = triton.jit(_step)
 
 
-def _paths(payoffs: Foreign, seed: int, block: tl.constexpr) -> None:
+def _paths(payoffs: tl.tensor, seed: int, block: tl.constexpr) -> None:
     path = tl.program_id(0) * block + tl.arange(0, block)
     log_price = tl.zeros([block], tl.float32)
     variance = log_price + 0.04
