@@ -166,6 +166,13 @@ bool Builder::can_break() const {
 void Builder::open_guard(AnyValue condition, SourceLine where) {
   std::vector<Scope>& scopes = frames_.back().scopes;
   check_nesting(scopes.size(), where);
+  // With no branch left to read the flag, later jumps get a new one. Otherwise a divergent jump
+  // would make this guard look divergent too, and a barrier between the two would be refused.
+  OpenBlock& block = frames_.back().blocks.back();
+  const auto is_guard = [](const Scope& scope) { return scope.guard.has_value(); };
+  if (std::ranges::all_of(std::span(scopes).subspan(block.scope + 1), is_guard)) {
+    block.was_left.reset();
+  }
   scopes.push_back({.number = scopes.back().number,
                     .where = scopes.back().where,
                     .guard = resolve(condition, where)});
