@@ -29,7 +29,7 @@ SharedProgram without_buffer(const Program& program, Program header, std::size_t
     if (use.immediate-- > buffer) {
       return Builder::current(use.where).add(use, operands);
     }
-    return use.op == Op::store ? AnyValue() : constant(DType::u32, log_words, use.where);
+    return use.op == Op::store ? AnyValue() : constant(use.type.scalar, log_words, use.where);
   };
   return std::make_shared<const Program>(rewrite(program, header, drop));
 }
