@@ -64,7 +64,7 @@ void for_(const Operand<T>& begin, const Operand<T>& end, const Operand<T>& step
 template <std::integral T, std::convertible_to<Operand<T>> Step>
 void for_(const Operand<T>& begin, const Operand<T>& end, const Step& step,
           const std::function<void(Value<T>)>& body) {
-  for_<T>(begin, end, step, Unroll{}, body);
+  for_<T>(begin, end, {step, begin.where}, Unroll{}, body);
 }
 
 template <std::integral T>

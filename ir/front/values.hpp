@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <tuple>
@@ -25,7 +26,9 @@ Values flatten(const T& group, SourceLine where = SourceLine::here()) {
     return {group};
   } else if constexpr (TupleLike<T>) {
     Values all;
-    const auto append = [&](const Values& some) { all.insert(all.end(), some.begin(), some.end()); };
+    const auto append = [&](const Values& some) {
+      all.insert(all.end(), some.begin(), some.end());
+    };
     std::apply([&](const auto&... each) { (append(flatten(each, where)), ...); }, group);
     return all;
   } else {
@@ -38,6 +41,18 @@ template <class T>
 auto read_all(const T& group, SourceLine where) {
   if constexpr (requires { group.read(where); }) {
     return group.read(where);
+  } else if constexpr (requires { group.second; }) {
+    return std::pair{read_all(group.first, where), read_all(group.second, where)};
+  } else if constexpr (TupleLike<T>) {
+    const auto read_each = [&](const auto&... each) {
+      if constexpr (requires { group.size(); }) {
+        return std::array<decltype(read_all(group[0], where)), sizeof...(each)>{
+            read_all(each, where)...};
+      } else {
+        return std::tuple<decltype(read_all(each, where))...>{read_all(each, where)...};
+      }
+    };
+    return std::apply(read_each, group);
   } else {
     return group;
   }
