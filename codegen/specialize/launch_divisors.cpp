@@ -17,11 +17,15 @@ using ir::ValueId;
 /// These bound the host's work in a launch.
 constexpr int most_operations = 16;
 constexpr std::size_t most_divisors = 16;
+/// With more, the reciprocals might not fit in the 511 slots of a GPU, where a buffer takes two.
+constexpr std::size_t most_parameters = 511 / 2 - most_divisors;
 
 std::optional<LaunchValue> launch_value(const ir::Function& kernel, ValueId id, int& budget) {
   const ir::Instruction& value = kernel[id];
-  const bool is_given = value.op == Op::constant || value.op == Op::argument || value.op == Op::buffer_size;
-  if (--budget < 0 || !is_integer(value.type.scalar) || (!is_given && !ir::is_scalar_operation(value.op))) {
+  const bool is_given =
+      value.op == Op::constant || value.op == Op::argument || value.op == Op::buffer_size;
+  if (--budget < 0 || !is_integer(value.type.scalar) ||
+      (!is_given && !ir::is_scalar_operation(value.op))) {
     return std::nullopt;
   }
   LaunchValue result{value.op, value.type.scalar, value.immediate, {}};
@@ -67,10 +71,14 @@ Reciprocal::Reciprocal(DType dtype, u64 divisor) {
   // The IR defines x / 0 as x.
   const u64 magnitude = std::max<u64>(ir::evaluate(Op::abs, dtype, dtype, {divisor}), 1);
   shift = std::bit_width(magnitude - 1);
-  multiplier = static_cast<u64>((((Wide{1} << shift) - magnitude) << bits_of(dtype)) / magnitude) + 1;
+  multiplier =
+      static_cast<u64>((((Wide{1} << shift) - magnitude) << bits_of(dtype)) / magnitude) + 1;
 }
 
 ir::Program divide_by_multiplying(const ir::Program& program, std::vector<LaunchValue>& divisors) {
+  if (program.parameters.size() > most_parameters) {
+    return program;
+  }
   std::map<ValueId, KernelReciprocal> reciprocals;
   const auto rule = [&](ValueId id, std::span<const AnyValue> values) -> std::optional<AnyValue> {
     const ir::Instruction& old = program.kernel[id];

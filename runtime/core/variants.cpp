@@ -29,6 +29,11 @@ bool holds(const Guess& guess, const Argument& argument) {
   return argument.bits == 1;
 }
 
+/// Each later form of a kernel is numbered, so that its dump does not overwrite an earlier one.
+std::string dump_name(const Backend& backend, std::size_t earlier_forms) {
+  return backend.info().name + (earlier_forms == 0 ? "" : "_" + std::to_string(earlier_forms + 1));
+}
+
 }  // namespace
 
 void Variants::Variant::launch(u64 workgroups, std::span<const Argument> arguments) const {
@@ -86,8 +91,7 @@ const Variants::Variant& Variants::choose(u64 workgroups, std::span<const Argume
 
 /// A bundle holds only the general form.
 bool Variants::specializes() const {
-  return program_.specializes && backend_->takes_variants() &&
-         !is_bundle_in_use();
+  return program_.specializes && backend_->takes_variants() && !is_bundle_in_use();
 }
 
 Variants::FactBits Variants::facts_of(u64 workgroups, std::span<const Argument> arguments) const {
@@ -114,7 +118,7 @@ Variants::FactBits Variants::likeliest() const {
 
 const Variants::Variant& Variants::general() {
   if (!general_.executable) {
-    const PassDump dump(program_, backend_->info().name);
+    const PassDump dump(program_, dump_name(*backend_, variants_.size()));
     general_.executable.reset(backend_->load(program_).release());
   }
   return general_;
@@ -130,7 +134,8 @@ const Variants::Variant& Variants::variant_for(FactBits bits) {
       facts.guesses.push_back(guesses_[k]);
     }
   }
-  const PassDump dump(program_, backend_->info().name);
+  const std::size_t earlier_forms = variants_.size() + (general_.executable ? 1 : 0);
+  const PassDump dump(program_, dump_name(*backend_, earlier_forms));
   codegen::SpecializedProgram specialized = codegen::specialize(program_, facts);
   Variant variant{.divisors = std::move(specialized.divisors)};
   variant.executable.reset(backend_->load(specialized.program).release());
