@@ -79,7 +79,16 @@ std::span<std::byte> CheckedMemory::in_buffer(const Instruction& access, u64 ind
     throw out_of_range(program_, access, std::max(index, buffer.size), buffer.size);
   }
   const std::size_t size = size_of(parameter.dtype);
-  return {static_cast<std::byte*>(buffer.data) + (index + offset) * size, size};
+  std::byte* first = static_cast<std::byte*>(buffer.data) + index * size;
+  if (access.is_aligned) {
+    const Type line =
+        access.op == Op::load ? access.type : program_.kernel[access.operands[1]].type;
+    if (reinterpret_cast<std::uintptr_t>(first) % line_alignment(line) != 0) {
+      throw InternalError(fmt::format("the line at element {} of {} is not aligned as promised",
+                                      index, in_quotes(parameter.name)));
+    }
+  }
+  return {first + offset * size, size};
 }
 
 std::optional<u64>& CheckedMemory::in_shared(const Instruction& access, u64 index) {
