@@ -42,6 +42,11 @@ endforeach()
 
 add_suite(runtime_alone COMMAND test_runtime --test-suite=alone --no-skip)
 
+# This file must fail to compile, with advice.
+add_test(NAME if_on_value COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${include_root}
+  ${CMAKE_CURRENT_SOURCE_DIR}/refused/if_on_value.cpp)
+set_tests_properties(if_on_value PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*write if_")
+
 # Drivers differ in what they fuse and flush, so the tests that run on every device run once more.
 set(VARIATE_SECOND_VULKAN_DRIVER "" CACHE FILEPATH "The manifest of another driver to test on")
 if(VARIATE_SECOND_VULKAN_DRIVER)

@@ -3,6 +3,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 namespace {
@@ -61,7 +62,36 @@ TEST_CASE("a barrier that some invocations might miss is refused") {
 
 TEST_CASE("shared memory and atomics have limits") {
   check_mistake("65536 bytes of shared memory", [](auto, auto) { Shared<double>("tile", 8192); });
-  check_mistake("i32 or u32", [](auto, auto) { Shared<u64>("sums", 1)[0].atomic(Atomic::add, 1); });
+  check_mistake("keep this array in i32", [](auto, auto) { Shared<u16>("sums", 1)[0].atomic(Atomic::add, 1); });
+  check_mistake("keep this array in f32", [](auto, auto) { Shared<f16>("sums", 1)[0].atomic(Atomic::add, 1); });
+  check_mistake("set Math::fast", [](auto, auto) { Shared<float>("sums", 1)[0].atomic(Atomic::add, 1); });
+  check_mistake("the only atomic on a float is add", [](auto, auto) { Shared<float>("tops", 1)[0].atomic(Atomic::max, 1); });
+  check_mistake("'out' is an Out", [](auto, auto out) { out[0].atomic(Atomic::add, 1); });
+}
+
+TEST_CASE("a jump cannot leave a function, and a step has its loop's type") {
+  check_mistake("outside any loop", [](auto, auto) { continue_(); });
+  check_mistake("must yield a value", [](auto in, auto) { call({"f"}, [](auto x) { return_if(x > 0); return x; }, in[0]); });
+  check_mistake("outside any loop", [](auto in, auto) { loop([&] { call({"f"}, [](auto x) { continue_(); return x; }, in[0]); }); });
+  check_mistake("must reach a barrier", [](auto in, auto) { return_if(global_index() >= in.size()); barrier(); });
+  check_mistake("must reach a barrier", [](auto, auto) { for_<u32>(0, 4, [](auto i) { continue_if(i == local_index()); barrier(); }); });
+  check_mistake("-1 does not fit in u32", [](auto, auto) { for_<u32>(9, 0, -1, [](auto) {}); });
+}
+
+TEST_CASE("subgroups, several results and printing have limits") {
+  check_mistake("choose a power of two", [](auto, auto) { Subgroup(24); });
+  check_mistake("choose a power of two", [](auto, auto) { Subgroup(64); });
+  check_mistake("must reach a shuffle", [](auto in, auto out) { if_(local_index() < 32, [&] { out[0] = Subgroup().broadcast(in[0], 1); }); });
+  check_mistake("must be pure", [](auto in, auto) { call({"f"}, [](auto x) { return Subgroup().ballot(x > 0); }, in[0]); });
+  check_mistake("returns 17 scalars", [](auto in, auto) { call({"f"}, [](auto x) { return std::pair(x, x[0]); }, in.load_line(0, 16)); });
+  check_mistake("does not suit its 1 values", [](auto in, auto) { print_("{} {}", in[0]); });
+  check_mistake("cannot print", [](auto in, auto) { call({"f"}, [](auto x) { print_("{}", x); return x; }, in[0]); });
+}
+
+TEST_CASE("values of a run-time dtype are checked while tracing") {
+  check_mistake("cannot apply '<' to (f32, u32)", [](auto in, auto) { in[0].any() < local_index(); });
+  check_mistake("cannot stand for a value of u32", [](auto, auto) { local_index().any() * 0.5; });
+  check_mistake("compare it with 0", [](auto in, auto) { !in[0].any(); });
 }
 // clang-format on
 
@@ -117,6 +147,22 @@ TEST_CASE("the interpreter reports an access outside a buffer with its line") {
       test::input_error([&] { device.launch(kernel, 3, device.empty<u32>(3)); });
   CHECK(message.find(":" + std::to_string(line) + ": store at index 3 is outside the buffer 'y'") !=
         std::string::npos);
+}
+
+TEST_CASE("a Buffer in place of a Tensor is told from the reverse") {
+  const Kernel kernel({"mixed", {"flat", "matrix", "factor"}},
+                      [](In<float>, const TensorView<Out<float>, 2>&, Value<float>) {});
+  const Device device = test::reference();
+  const Buffer<float> buffer = device.empty<float>(4);
+  const Tensor<float, 2> matrix(buffer, {2, 2});
+  const auto error = [&](const auto&... arguments) {
+    return test::input_error([&] { device.launch(kernel, 1, arguments...); });
+  };
+  const char* needs_tensor = "'matrix' is a TensorView, so pass a Tensor of rank 2";
+  CHECK(error(buffer, buffer, 1.0F).find(needs_tensor) != std::string::npos);
+  CHECK(error(buffer, Tensor<float, 1>(buffer, {4}), 1.0F).find(needs_tensor) != std::string::npos);
+  CHECK(error(matrix, matrix, 1.0F).ends_with("pass its buffer()"));
+  CHECK(error(buffer, matrix).ends_with("but was given 7"));
 }
 
 TEST_CASE("a launch checks its arguments") {

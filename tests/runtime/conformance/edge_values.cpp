@@ -62,10 +62,21 @@ std::set<u64> half_edges(u64 smallest_normal, u64 infinity) {
   return edges;
 }
 
+std::set<u64> fp8_edges(u64 smallest_normal, u64 one, u64 greatest) {
+  std::set<u64> edges;
+  for (const u64 magnitude : {u64{0}, u64{1}, smallest_normal - 1, smallest_normal, one, one + 1,
+                              greatest, greatest + 1, u64{0x7f}}) {
+    edges.insert({magnitude, magnitude | 0x80});
+  }
+  return edges;
+}
+
 std::set<u64> edges_of(DType dtype) {
   switch (dtype) {
     case DType::f16: return half_edges(0x400, 0x7c00);
     case DType::bf16: return half_edges(0x80, 0x7f80);
+    case DType::e4m3: return fp8_edges(0x08, 0x38, 0x7e);
+    case DType::e5m2: return fp8_edges(0x04, 0x3c, 0x7b);
     case DType::f32: return real_edges<float>();
     case DType::f64: return real_edges<double>();
     default: return integer_edges(dtype);

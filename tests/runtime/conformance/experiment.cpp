@@ -9,9 +9,9 @@
 namespace variate::test {
 namespace {
 
-AnyBuffer upload(const Device& device, DType dtype, const Bits& elements) {
+AnyBuffer upload(const Device& device, DType dtype, const Bits& elements, u64 offset) {
   const std::size_t size = size_of(dtype);
-  AnyBuffer buffer = device.empty(dtype, elements.size());
+  AnyBuffer buffer = device.empty(dtype, offset + elements.size()).slice(offset, elements.size());
   std::vector<std::byte> bytes(buffer.size_bytes());
   for (std::size_t k = 0; k < elements.size(); ++k) {
     std::memcpy(&bytes[k * size], &elements[k], size);
@@ -34,6 +34,8 @@ Bits download(const AnyBuffer& buffer) {
 bool is_nan(DType dtype, u64 bits) {
   const u64 magnitude = bits & (ir::all_ones(dtype) >> 1);
   switch (dtype) {
+    case DType::e4m3: return magnitude == 0x7f;
+    case DType::e5m2: return magnitude > 0x7c;
     case DType::f16: return magnitude > 0x7c00;
     case DType::bf16: return magnitude > 0x7f80;
     case DType::f32: return magnitude > 0x7f800000;
@@ -49,7 +51,7 @@ std::vector<Bits> Experiment::run(const Device& device) const {
   std::vector<AnyBuffer> buffers;
   std::vector<runtime::Argument> given;
   for (std::size_t k = 0; k < parameters.size(); ++k) {
-    buffers.push_back(upload(device, parameters[k].dtype, arguments[k]));
+    buffers.push_back(upload(device, parameters[k].dtype, arguments[k], offset));
     given.push_back(parameters[k].is_buffer()
                         ? buffers.back().argument()
                         : runtime::Argument{.dtype = parameters[k].dtype, .bits = arguments[k][0]});

@@ -14,6 +14,8 @@ struct Experiment {
   Kernel kernel;
   u64 invocations = 0;
   std::vector<Bits> arguments;
+  /// Each buffer is a slice that starts this many elements into its memory.
+  u64 offset = 0;
 
   /// The arguments as the launch leaves them.
   std::vector<Bits> run(const Device& device) const;

@@ -62,7 +62,7 @@ void add_conversions(std::vector<Result>& results, Op op, AnyValue x, bool has_f
       continue;
     }
     const bool is_direct =
-        !(is_half(to) || is_half(from)) || to == DType::f32 || from == DType::f32;
+        !(is_narrow_float(to) || is_narrow_float(from)) || to == DType::f32 || from == DType::f32;
     if (op == Op::bit_cast ? bits_of(to) == bits_of(from) : is_direct) {
       results.push_back({fmt::format("{} to {}", ir::info(op).name, name_of(to)),
                          ir::change_type(op, to, x, {})});

@@ -19,6 +19,16 @@ AnyValue constant(DType dtype, u64 bits) {
   return ir::constant(dtype, bits & ir::all_ones(dtype), {});
 }
 
+/// The subgroup operations are left out, since they are not in the core repertoire.
+ir::OpInfo any_operation(Dice& dice) {
+  static const std::vector<ir::OpInfo> operations = [] {
+    std::vector all(ir::op_table().begin(), ir::op_table().end());
+    std::erase_if(all, [](const ir::OpInfo& op) { return op.kind == ir::OpKind::subgroup; });
+    return all;
+  }();
+  return dice.among(operations);
+}
+
 /// Devices differ in the NaNs that they make, so only numbers may be bit-cast.
 AnyValue without_nan(AnyValue x) {
   const DType dtype = x.type().scalar;
@@ -127,7 +137,15 @@ void RandomCode::statement() {
       &Self::table_lookup,     &Self::new_local,   &Self::read_local,    &Self::read_local,
       &Self::write_local,      &Self::write_local, &Self::write_local};
   static constexpr std::array nested = {&Self::branch, &Self::branch, &Self::bounded_loop};
-  if (access_memory_ && dice_.one_in(5)) {
+  if (access_memory_ && dice_.adds(35)) {
+    half_arithmetic();
+  } else if (farewell_ && dice_.adds(loop_depth_ > 0 ? 15 : 60)) {
+    early_return();
+  } else if (loop_depth_ > 0 && dice_.adds(12)) {
+    continue_if(condition());
+  } else if (depth_ < deepest_nesting - 1 && dice_.adds(30)) {
+    stepped_loop();
+  } else if (access_memory_ && dice_.one_in(5)) {
     access_memory_();
   } else if (access_memory_ && dice_.one_in(30)) {
     function_call();
@@ -173,12 +191,12 @@ void RandomCode::together(Value<u32> word, const std::function<void()>& body) {
 }
 
 void RandomCode::operation() {
-  ir::OpInfo op = dice_.among(ir::op_table());
+  ir::OpInfo op = any_operation(dice_);
   while (op.kind != ir::OpKind::arithmetic && op.kind != ir::OpKind::comparison) {
-    op = dice_.among(ir::op_table());
+    op = any_operation(dice_);
   }
   DType dtype = dice_.among(dtypes_);
-  while (!ir::contains(op.domain, is_half(dtype) ? DType::f32 : dtype)) {
+  while (!ir::contains(op.domain, is_narrow_float(dtype) ? DType::f32 : dtype)) {
     dtype = dice_.dtype();
   }
   const Spread spread = random_spread();
@@ -244,15 +262,58 @@ void RandomCode::table_lookup() {
 
 void RandomCode::function_call() {
   const std::array arguments = {pick_any_type(Spread::any), pick_any_type(Spread::uniform)};
-  const auto body = [&](std::span<const AnyValue> inputs) {
+  const auto begin = [&](std::span<const AnyValue> inputs) {
     RandomCode callee(dice_, dtypes_);
     callee.offer(inputs[0], Spread::any);
     callee.offer(inputs[1], Spread::uniform);
     callee.statements(dice_.between(2, 6));
     callee.offer(callee.checksum().any(), Spread::any);
+    return callee;
+  };
+  const auto one_result = [&](std::span<const AnyValue> inputs) {
+    RandomCode callee = begin(inputs);
     return callee.pick(random_type(dice_.among(dtypes_)));
   };
-  offer(ir::trace_call({.name = "function"}, arguments, body), Spread::any);
+  const auto several_results = [&](std::span<const AnyValue> inputs) {
+    RandomCode callee = begin(inputs);
+    ir::Values results(dice_.between(2, 4));
+    for (AnyValue& result : results) {
+      result = callee.pick({dice_.among(dtypes_), dice_.between(1, 2)});
+    }
+    return results;
+  };
+  if (!dice_.adds(2)) {
+    offer(ir::trace_call({.name = "function"}, arguments, one_result), Spread::any);
+    return;
+  }
+  for (const AnyValue result :
+       ir::trace_call_of_several({.name = "several"}, arguments, several_results)) {
+    offer(result, Spread::any);
+  }
+}
+
+/// CUDA computes a line of halves in pairs. A local keeps the line from being taken apart at once.
+void RandomCode::half_arithmetic() {
+  const Type type{dice_.one_in(2) ? DType::f16 : DType::bf16, 2 * dice_.between(1, 2)};
+  // Lavapipe 22 takes exponential time to compile a long chain that a whole launch shares.
+  AnyValue line = apply(Op::select, {(local_index() % 2 == 0).any(), pick(type), pick(type)});
+  for (int left = dice_.between(0, 3); left > 0; --left) {
+    const Op op = dice_.among(std::array{Op::add, Op::sub, Op::mul, Op::div});
+    line = apply(op, {line, pick(dice_.one_in(3) ? Type{type.scalar} : type)});
+  }
+  locals_.push_back({ir::declare_local(line, "halves", {}), Spread::any});
+  for (const AnyValue half : ir::elements_of(ir::read_local(locals_.back().handle, {}))) {
+    mix_into_checksum(half);
+  }
+}
+
+/// Few return, or what follows would hardly run.
+void RandomCode::early_return() {
+  const Value<bool> first = condition();
+  if_(first && checksum() % 3 == 0, [&] {
+    farewell_();
+    return_();
+  });
 }
 
 void RandomCode::new_local() {
@@ -292,7 +353,9 @@ void RandomCode::branch() {
         break_if(condition());
         mix_into_checksum(pick_any_type(Spread::any));
       }
-      if (loop_depth_ > 0 && dice_.one_in(4)) {
+      if (loop_depth_ > 0 && dice_.adds(5)) {
+        continue_();
+      } else if (loop_depth_ > 0 && dice_.one_in(4)) {
         break_();
       }
     });
@@ -317,6 +380,28 @@ void RandomCode::bounded_loop() {
     region(dice_.between(2, 7));
     known_.pop_back();
   });
+  --loop_depth_;
+}
+
+void RandomCode::stepped_loop() {
+  const DType dtype = all_dtypes[dice_.between(1, 8)];
+  const Spread spread = random_spread();
+  const AnyValue begin = pick({dtype}, spread);
+  const AnyValue step =
+      dice_.one_in(3) ? pick({dtype}, spread) : constant(dtype, dice_.between(-3, 5));
+  const AnyValue end = dice_.one_in(4) ? pick({dtype}, spread) : begin + step * dice_.between(1, 4);
+  const Unroll unroll{dice_.between(1, 2)};
+  Var<u32> turn(0, "turn");
+  const auto body = [&](AnyValue index) {
+    break_if(turn >= 4);
+    turn += 1;
+    known_.push_back({index, spread});
+    mix_into_checksum(index);
+    region(dice_.between(1, 3));
+    known_.pop_back();
+  };
+  ++loop_depth_;
+  ir::counted_loop(begin, end, step, unroll, body, {});
   --loop_depth_;
 }
 

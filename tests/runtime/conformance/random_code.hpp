@@ -33,6 +33,9 @@ class RandomCode {
   /// be the same for all of it.
   void together(Value<u32> word, const std::function<void()>& body);
 
+  /// From here on an invocation may return, after it has done `farewell`.
+  void allow_return(std::function<void()> farewell) { farewell_ = std::move(farewell); }
+
   /// Depends on about half of all that has been computed, which keeps it from being dead code.
   Value<u32> checksum() const;
 
@@ -62,15 +65,19 @@ class RandomCode {
   void selection();
   void table_lookup();
   void function_call();
+  void half_arithmetic();
+  void early_return();
   void new_local();
   void read_local();
   void write_local();
   void branch();
   void bounded_loop();
+  void stepped_loop();
 
   Dice& dice_;
   std::vector<DType> dtypes_;
   std::function<void()> access_memory_;
+  std::function<void()> farewell_;
   std::vector<Known> known_;
   std::vector<Local> locals_;
   AnyValue checksum_;

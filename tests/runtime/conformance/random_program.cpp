@@ -1,6 +1,10 @@
 #include "tests/runtime/conformance/random_program.hpp"
 
+#include <numeric>
+
 #include "tests/runtime/conformance/random_code.hpp"
+#include "variate/ir/build/builder.hpp"
+#include "variate/ir/support/round_up.hpp"
 
 namespace variate::test {
 namespace {
@@ -14,18 +18,34 @@ constexpr int tallies = 4;
 /// An input, an output and a scalar argument of one dtype.
 struct Port {
   DType dtype;
+  u64 out_parameter;
   AnyArray in;
   AnyArray out;
   AnyValue scalar;
   bool can_read_out = false;
   /// Each store has a stretch of the output to itself. This is where the last one ends.
   u64 out_size = 0;
+  /// The elements of the output that floats are added to, which must start as 0.
+  std::vector<u64> sums = {};
 };
+
+/// The arguments that a launch specialises on.
+struct Occasion {
+  AnyValue divisor;
+  Value<u64> start;
+  std::optional<TensorView<In<u32>, 1>> tensor = {};
+};
+
+/// The front end allows this only in fast math, where no other float result could be compared.
+void add_float(ir::Op op, u64 array, AnyValue index, AnyValue addend) {
+  ir::Builder::current({}).add({.op = op, .type = addend.type(), .immediate = array},
+                               std::array{index, addend});
+}
 
 class Generator {
  public:
-  Generator(u64 seed, Reals reals)
-      : dice_(seed, reals),
+  Generator(u64 seed, Reals reals, Repertoire repertoire)
+      : dice_(seed, reals, repertoire),
         workgroup_size_(dice_.among(std::array{1, 5, 8, 16, 24, 32, 32, 64, 64, 100})),
         invocations_(static_cast<u64>(workgroup_size_) * dice_.between(2, 5)),
         in_size_((invocations_ + 256) * (max_line_size + 1)) {}
@@ -38,19 +58,49 @@ class Generator {
     for (const Port& port : ports_) {
       experiment.arguments.push_back(dice_.bits(port.dtype, in_size_));
       experiment.arguments.push_back(dice_.bits(port.dtype, port.out_size));
+      for (const u64 cell : port.sums) {
+        experiment.arguments.back()[cell] = 0;
+      }
       experiment.arguments.push_back(dice_.bits(port.dtype, 1));
+    }
+    if (occasion_) {
+      add_occasion(experiment);
     }
     return experiment;
   }
 
  private:
+  void declare_occasion() {
+    const DType dtype = dice_.among(std::array{DType::i32, DType::u32, DType::i64, DType::u64});
+    occasion_ = {ir::declare_argument("divisor", dtype), Value<u64>::declare("start")};
+    if (dice_.one_in(3)) {
+      occasion_->tensor = TensorView<In<u32>, 1>::declare("tensor");
+    }
+  }
+
+  void add_occasion(Experiment& experiment) {
+    std::vector<Bits>& arguments = experiment.arguments;
+    experiment.offset = dice_.among(std::array{0, 0, 0, 1, 2, 4});
+    arguments.push_back(dice_.bits(occasion_->divisor.type().scalar, 1));
+    arguments.push_back({dice_.among(std::array<u64, 6>{0, 16, 48, 4, 2, 7})});
+    if (occasion_->tensor) {
+      const i64 stride = dice_.among(std::array{1, 1, 1, 0, -1, 2, -2});
+      arguments.push_back(dice_.bits(DType::u32, 4 * invocations_));
+      arguments.insert(arguments.end(),
+                       {{2 * invocations_ - 1}, {invocations_}, {static_cast<u64>(stride)}});
+    }
+  }
+
   void trace() {
-    const AnyArray checksums = AnyArray::buffer("checksums", DType::u32, Access::write);
+    checksums_ = AnyArray::buffer("checksums", DType::u32, Access::write);
     tallies_ = AnyArray::buffer("tallies", DType::u32, Access::read_write);
     std::vector<DType> dtypes = {DType::u32};
     for (int k = 0; k < buffer_types; ++k) {
       dtypes.push_back(dice_.dtype());
       declare_port(dtypes.back());
+    }
+    if (dice_.adds(1)) {
+      declare_occasion();
     }
     code_.emplace(dice_, dtypes, [this] { access_memory(); });
     code_->offer(workgroup_index().any(), Spread::uniform);
@@ -66,14 +116,21 @@ class Generator {
     for (int k = 0; k < meetings; ++k) {
       code_->statements(top_level_statements / (meetings + 1));
       meet();
+      if (dice_.adds(2)) {
+        meet();
+      }
     }
+    code_->allow_return([this] { store_checksum(); });
     code_->statements(top_level_statements / (meetings + 1));
-    checksums.store(global_index(), code_->checksum().any());
+    store_checksum();
   }
+
+  void store_checksum() { checksums_->store(global_index(), code_->checksum().any()); }
 
   void declare_port(DType dtype) {
     const bool can_read = dice_.one_in(2);
-    ports_.push_back({dtype, AnyArray::buffer("in", dtype, Access::read),
+    const u64 out_parameter = ir::Builder::current({}).program().parameters.size() + 1;
+    ports_.push_back({dtype, out_parameter, AnyArray::buffer("in", dtype, Access::read),
                       AnyArray::buffer("out", dtype, can_read ? Access::read_write : Access::write),
                       ir::declare_argument("scalar", dtype), can_read});
   }
@@ -81,6 +138,14 @@ class Generator {
   void access_memory() {
     Port& port = ports_[dice_.below(ports_.size())];
     const Type type = code_->random_type(port.dtype);
+    if (dice_.adds(3)) {
+      use_occasion(port, type);
+      return;
+    }
+    if (port.can_read_out && size_of(port.dtype) >= 4 && dice_.adds(3)) {
+      tally_in_output(port);
+      return;
+    }
     switch (dice_.below(11)) {
       case 10: tally(); break;
       case 0: load_behind_guard(port, type); break;
@@ -91,6 +156,37 @@ class Generator {
       case 5: code_->offer(port.in.load(input_index(type.width), type.width), Spread::any); break;
       default: store_apart(port, type);
     }
+  }
+
+  void use_occasion(Port& port, Type type) {
+    if (dice_.one_in(2)) {
+      divide_by_argument(port);
+    } else if (occasion_->tensor && dice_.one_in(2)) {
+      const Value<u64> any_index = Value<u64>(code_->pick({DType::u64})) % invocations_;
+      code_->offer((*occasion_->tensor)(dice_.one_in(2) ? global_index() : any_index).any(),
+                   Spread::any);
+    } else {
+      move_line_that_may_be_aligned(port, type);
+    }
+  }
+
+  void divide_by_argument(const Port& port) {
+    const DType dtype = dice_.one_in(3) ? DType::u32 : occasion_->divisor.type().scalar;
+    AnyValue divisor = cast(dtype, dice_.one_in(4) ? port.in.size().any() : occasion_->divisor);
+    if (dice_.one_in(3)) {
+      divisor = divisor - cast(dtype, occasion_->start);
+    }
+    const AnyValue x = code_->pick({dtype}, dice_.one_in(3) ? Spread::index : Spread::any);
+    code_->offer(dice_.one_in(2) ? x / divisor : x % divisor, Spread::any);
+  }
+
+  void move_line_that_may_be_aligned(Port& port, Type type) {
+    constexpr u64 greatest_start = 48;
+    const Value<u64> index = global_index() * type.width + occasion_->start;
+    code_->offer(port.in.load(index, type.width), Spread::any);
+    const u64 first = round_up(port.out_size, u64{16});
+    port.out_size = first + invocations_ * type.width + greatest_start;
+    port.out.store(index + first, code_->pick(type));
   }
 
   /// A different place for each invocation's line, within `invocations_ * (width + 1)` elements.
@@ -161,7 +257,39 @@ class Generator {
     tallies_->update(operations[cell], cell, {code_->pick({DType::u32})});
   }
 
+  /// One whose order does not matter.
+  Atomic commuting_atomic(DType dtype) {
+    const std::array all = {Atomic::add,     Atomic::bit_and, Atomic::bit_or,
+                            Atomic::bit_xor, Atomic::min,     Atomic::max};
+    const bool is_emulated = size_of(dtype) == 8 && dice_.reals() == Reals::no_f64;
+    return all[dice_.below(is_emulated ? 4 : all.size())];
+  }
+
+  /// A whole number so small that sums are exact in any order.
+  AnyValue small_float(DType dtype) {
+    return cast(dtype, Value<u32>(code_->pick({DType::u32})) % 16);
+  }
+
+  void tally_in_output(Port& port) {
+    const u64 cell = reserve(port, 1);
+    if (is_float(port.dtype)) {
+      port.sums.push_back(cell);
+      add_float(ir::Op::atomic, port.out_parameter, Value<u64>(cell).any(),
+                small_float(port.dtype));
+    } else {
+      const Atomic operation = commuting_atomic(port.dtype);
+      port.out.update(operation, cell, {code_->pick({port.dtype})});
+    }
+  }
+
   void meet() {
+    if (dice_.adds(2)) {
+      using Self = Generator;
+      (this->*dice_.among(std::array{&Self::shuffle, &Self::shuffle, &Self::vote, &Self::combine,
+                                     &Self::exchange_lines, &Self::tally_in_shared,
+                                     &Self::return_together}))();
+      return;
+    }
     switch (dice_.below(6)) {
       case 0: count_in_shared(); break;
       case 1:
@@ -193,8 +321,78 @@ class Generator {
     barrier();
   }
 
+  Type short_type() { return {dice_.among(ports_).dtype, dice_.between(1, 4)}; }
+  Subgroup any_subgroup() { return Subgroup(std::gcd(workgroup_size_, 64 >> dice_.between(1, 4))); }
+
+  void shuffle() {
+    const Subgroup subgroup = any_subgroup();
+    const AnyValue value = code_->pick(short_type(), dice_.one_in(4) ? Spread::index : Spread::any);
+    const Value<u32> near = local_index() + dice_.below(40);
+    const Value<u32> lane = dice_.one_in(3) ? near : any_place();
+    code_->offer(subgroup.shuffle(value, lane), Spread::any);
+  }
+
+  void vote() {
+    const Subgroup subgroup = any_subgroup();
+    code_->offer(subgroup.ballot(code_->condition()).any(), Spread::any);
+  }
+
+  /// The order of combining is defined, so the operation need not be associative.
+  void combine() {
+    const AnyValue value = code_->pick(short_type());
+    const bool is_bool = value.type().scalar == DType::boolean;
+    const auto operation = [&](AnyValue a, AnyValue b) { return is_bool ? a & ~b : a - b; };
+    switch (dice_.below(4)) {
+      case 0: code_->offer(any_subgroup().reduce(value, operation), Spread::any); break;
+      case 1: code_->offer(any_subgroup().scan(value, operation), Spread::any); break;
+      case 2: code_->offer(workgroup_reduce(value, operation), Spread::uniform); break;
+      default: code_->offer(workgroup_scan(value, operation), Spread::any);
+    }
+  }
+
+  /// A line that is loaded may straddle two that were stored.
+  void exchange_lines() {
+    const Type type = short_type();
+    const u32 size = workgroup_size_ * type.width;
+    const AnyArray shown = AnyArray::shared("lines", type.scalar, size);
+    shown.store(local_index() * type.width, code_->pick(type));
+    barrier();
+    const Value<u32> first = any_place() * type.width;
+    const Value<u32> shifted = min(first + dice_.below(2), size - type.width);
+    code_->offer(shown.load(dice_.one_in(2) ? first : shifted, type.width), Spread::any);
+    barrier();
+  }
+
+  void tally_in_shared() {
+    const DType widest_real = dice_.reals() == Reals::all ? DType::f64 : DType::f32;
+    const DType dtype = dice_.among(std::array{DType::i64, DType::u64, DType::f32, widest_real});
+    const u64 array = ir::Builder::current({}).program().shared.size();
+    const AnyArray cells = AnyArray::shared("cells", dtype, workgroup_size_);
+    cells.store(local_index(), is_float(dtype) ? small_float(dtype) : code_->pick({dtype}));
+    barrier();
+    const Value<u32> place = any_place();
+    if (is_float(dtype)) {
+      add_float(ir::Op::atomic_shared, array, place.any(), small_float(dtype));
+    } else {
+      const Atomic operation = commuting_atomic(dtype);
+      cells.update(operation, place, {code_->pick({dtype})});
+    }
+    barrier();
+    code_->offer(cells.load(local_index()), Spread::any);
+    barrier();
+  }
+
+  void return_together() {
+    if_(workgroup_index() == dice_.below(3), [this] {
+      store_checksum();
+      return_();
+    });
+  }
+
   void count_in_shared() {
-    const DType dtype = dice_.one_in(2) ? DType::i32 : DType::u32;
+    const bool is_wide = dice_.reals() == Reals::all && dice_.adds(2);
+    const DType dtype =
+        dice_.one_in(2) ? (is_wide ? DType::i64 : DType::i32) : (is_wide ? DType::u64 : DType::u32);
     const AnyArray cells = AnyArray::shared("cells", dtype, workgroup_size_);
     cells.store(local_index(), code_->pick({dtype}));
     barrier();
@@ -220,14 +418,16 @@ class Generator {
   u64 invocations_;
   u64 in_size_;
   std::vector<Port> ports_;
+  std::optional<AnyArray> checksums_;
   std::optional<AnyArray> tallies_;
+  std::optional<Occasion> occasion_;
   std::optional<RandomCode> code_;
 };
 
 }  // namespace
 
-Experiment random_program(u64 seed, Reals reals) {
-  return Generator(seed, reals).generate();
+Experiment random_program(u64 seed, Reals reals, Repertoire repertoire) {
+  return Generator(seed, reals, repertoire).generate();
 }
 
 }  // namespace variate::test

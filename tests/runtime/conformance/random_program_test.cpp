@@ -13,6 +13,8 @@
 #include "tests/runtime/conformance/shrink.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/setting.hpp"
+#include "tests/support/specializing_device.hpp"
+#include "variate/codegen/cuda/pack_halves.hpp"
 #include "variate/ir/text/print.hpp"
 
 namespace variate::test {
@@ -39,7 +41,9 @@ std::string first_difference(const ir::Program& program, const std::vector<Bits>
 /// What went wrong on the first device where something did, or nothing.
 std::string fault_of(const Experiment& experiment, Reals reals) {
   const std::vector<Bits> expected = experiment.run(reference());
-  for (const Device& device : conforming_devices()) {
+  std::vector<Device> devices = conforming_devices();
+  devices.push_back(specializing_reference());
+  for (const Device& device : devices) {
     if (device.info().has_f64 != (reals == Reals::all)) {
       continue;
     }
@@ -63,10 +67,10 @@ std::string fault_of(const Experiment& experiment, Reals reals) {
 enum class Show : u8 { whole, shrunk };
 
 /// Each seed gives two programs: one with f64, and one for the devices that lack it.
-void check_seed(u64 seed, Show shown) {
+void check_seed(u64 seed, Show shown, Repertoire repertoire = Repertoire::full) {
   CAPTURE(seed);
   for (const Reals reals : {Reals::all, Reals::no_f64}) {
-    const Experiment experiment = random_program(seed, reals);
+    const Experiment experiment = random_program(seed, reals, repertoire);
     const std::string fault = fault_of(experiment, reals);
     const auto fails = [&](const Experiment& smaller) { return !fault_of(smaller, reals).empty(); };
     std::string report = ir::print(experiment.kernel.program());
@@ -88,7 +92,7 @@ TEST_CASE("random programs conform") {
 
 TEST_CASE("random programs conform in which a workgroup shares the lowest bit of a value") {
   for (const u64 seed : {100244, 100523, 1100054}) {
-    check_seed(seed, Show::whole);
+    check_seed(seed, Show::whole, Repertoire::core);
   }
 }
 
@@ -111,12 +115,49 @@ TEST_CASE("random programs use every operation, and depend on the seed alone") {
   CHECK(text() == text());
 }
 
+/// Adds the names of the rarer things that a specialised program has.
+void note_features(const ir::Program& program, std::set<std::string>& found) {
+  for (const ir::Instruction& each : program.kernel.instructions) {
+    if (ir::info(each.op).kind == ir::OpKind::atomic) {
+      found.insert(fmt::format("{} {}", ir::info(each.op).name, name_of(each.type.scalar)));
+    } else if (each.op == ir::Op::load_shared && each.type.is_line()) {
+      found.insert("shared line");
+    } else if (each.is_aligned) {
+      found.insert("aligned line");
+    }
+    found.insert({std::string(name_of(each.type.scalar)), each.name});
+  }
+  const auto note_names = [&](const auto& items) {
+    for (const auto& item : items) {
+      found.insert(item.name);
+    }
+  };
+  note_names(program.parameters);
+  note_names(program.shared);
+  note_names(codegen::cuda::pack_halves(program).functions);
+}
+
+TEST_CASE("random programs also reach the features that have no opcode") {
+  std::set<std::string> found;
+  const Device device =
+      specializing_reference([&](const ir::Program& program) { note_features(program, found); });
+  for (u64 seed = 0; seed < 200; ++seed) {
+    device.prepare(random_program(seed).kernel);
+  }
+  for (const char* feature :
+       {"atomic i64", "atomic u64", "atomic f32", "atomic f64", "atomic_shared i64",
+        "atomic_shared f32", "shared line", "aligned line", "e4m3", "e5m2", "is_done", "several",
+        "multiplier", "table", "add_f16_pairs", "mul_bf16_pairs", "round_f16_pair"}) {
+    CHECK_MESSAGE(found.contains(feature), std::string(feature));
+  }
+}
+
 TEST_CASE("a program that fails shrinks, and still fails") {
   const auto size = [](const Experiment& each) {
     return each.kernel.program().kernel.instructions.size();
   };
   for (u64 seed = 0; seed < 2; ++seed) {
-    const Experiment whole = random_program(seed);
+    const Experiment whole = random_program(seed, Reals::all, Repertoire::core);
     const auto writes_checksums = [](const Experiment& each) {
       return each.run(reference()).front() != each.arguments.front();
     };

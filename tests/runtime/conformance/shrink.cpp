@@ -14,8 +14,11 @@ bool may_go(const ir::Function& kernel, const ir::Instruction& statement) {
     case Op::atomic:
     case Op::loop: return true;
     case Op::write: return kernel[statement.operands[0]].name == "checksum";
-    case Op::if_:
-      return statement.regions[0].size() != 1 || kernel[statement.regions[0][0]].op != Op::break_;
+    case Op::if_: {
+      const ir::Region& then = statement.regions[0];
+      const Op last = then.empty() ? Op::constant : kernel[then.back()].op;
+      return last != Op::store_shared && (then.size() != 1 || last != Op::break_);
+    }
     default: return false;
   }
 }

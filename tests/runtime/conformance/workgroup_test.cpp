@@ -4,21 +4,14 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/support/devices.hpp"
+#include "tests/runtime/conformance/every_device.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 namespace {
 
-void on_every_device(const std::function<void(const Device&)>& test) {
-  std::vector<Device> devices = test::conforming_devices();
-  devices.push_back(test::reference());
-  for (const Device& device : devices) {
-    INFO(test::label(device));
-    test(device);
-  }
-}
+using test::on_every_device;
 
 template <class T>
 std::vector<T> counting(std::size_t size, T first = 0) {

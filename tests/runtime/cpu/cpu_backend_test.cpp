@@ -107,11 +107,13 @@ TEST_CASE("cpu: a kernel's name stays a comment") {
 }
 
 TEST_CASE("cpu: adjacent lines are stored as whole vectors, streamed and fenced") {
+  // The guarded store is emitted twice: with no mask, and for a batch that the guard may cut short.
+  constexpr int stores = 2 * 8;
   const std::string avx2 = emit(counting(), Target::assembly, "x86-64-v3");
-  CHECK(occurrences(avx2, "vmovnt") == 8);
+  CHECK(occurrences(avx2, "vmovnt") == stores);
   CHECK(occurrences(avx2, "zmm") == 0);
   const std::string avx512 = emit(counting(), Target::assembly, "x86-64-v4");
-  CHECK(occurrences(avx512, "vmovnt") == 8);
+  CHECK(occurrences(avx512, "vmovnt") == stores);
   CHECK(occurrences(avx512, "scatter") == 0);
   CHECK(occurrences(emit(counting(), Target::llvm, "x86-64-v4"), "fence") == 1);
 }
