@@ -89,7 +89,7 @@ TEST_CASE("subgroups, several results and printing have limits") {
 }
 
 TEST_CASE("values of a run-time dtype are checked while tracing") {
-  check_mistake("cannot apply '<' to (f32, u32)", [](auto in, auto) { in[0].any() < local_index(); });
+  check_mistake("cannot apply '<' to (f32, u32)", [](auto in, auto) { return in[0].any() < local_index(); });
   check_mistake("cannot stand for a value of u32", [](auto, auto) { local_index().any() * 0.5; });
   check_mistake("compare it with 0", [](auto in, auto) { !in[0].any(); });
 }
