@@ -62,7 +62,8 @@ class Dialect {
 
   virtual Expression literal(DType dtype, u64 bits, Radix radix) const = 0;
   /// Any instruction that needs no name but its operands': an index of the grid, a scalar
-  /// or subgroup operation, a select, or a line made or taken apart. `operand` is the first operand's dtype.
+  /// or subgroup operation, a select, or a line made or taken apart. `operand` is the first
+  /// operand's dtype.
   virtual Expression operation(const ir::Instruction& instruction, DType operand,
                                std::span<const Expression> operands) const = 0;
   /// A spelling of a * b that shares its work with mul_hi(a, b), if the plain one would not.

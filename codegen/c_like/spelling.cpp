@@ -138,7 +138,8 @@ Expression Spelling::spell(const Instruction& instruction) const {
     case OpKind::store:
       return {dialect_.store(function_[instruction.operands[1]].type, array_of(instruction), x[0],
                              x[1])};
-    case OpKind::atomic: return dialect_.atomic(instruction.atomic, instruction.type.scalar, array_of(instruction), x);
+    case OpKind::atomic:
+      return dialect_.atomic(instruction.atomic, instruction.type.scalar, array_of(instruction), x);
     case OpKind::barrier: return {dialect_.barrier()};
     case OpKind::control: return {"break;"};
   }

@@ -121,7 +121,10 @@ std::string CudaDialect::store(Type type, const Array& array, const Expression& 
   if (!type.is_line()) {
     return assignment(element(array, index), value);
   }
-  return invoke(cuda::line_storer(type, array.is_aligned), {prefix("&", element(array, index)), value}).text + ";";
+  return invoke(cuda::line_storer(type, array.is_aligned),
+                {prefix("&", element(array, index)), value})
+             .text +
+         ";";
 }
 
 std::string CudaDialect::declare_value(Type type, const std::string& name,
@@ -196,7 +199,8 @@ std::optional<Definition> CudaDialect::table(const ir::Table& table,
 
 std::string CudaDialect::shared_array(const Array& array, DType dtype) const {
   // With this alignment the compiler joins the elements of a line into one access.
-  return fmt::format("alignas(16) __shared__ {} {}[{}];\n", type_name({dtype}), array.name, array.size);
+  return fmt::format("alignas(16) __shared__ {} {}[{}];\n", type_name({dtype}), array.name,
+                     array.size);
 }
 
 std::string CudaDialect::usage(const ir::Program& program) const {

@@ -13,8 +13,8 @@ std::vector<Definition> wide_access_definitions();
 
 std::string wide_access_name(std::string_view verb, int bytes, bool is_aligned);
 
-/// The helpers with the widest accesses that divide a line of this type. Unless the address is known
-/// to be aligned, they test it, and move one element at a time if it is not.
+/// The helpers with the widest accesses that divide a line of this type. Unless the address is
+/// known to be aligned, they test it, and move one element at a time if it is not.
 std::string line_loader(Type type, bool is_aligned);
 std::string line_storer(Type type, bool is_aligned);
 

@@ -31,8 +31,8 @@ class Packer {
   AnyValue pack(ValueId low, ValueId high) {
     if (!packed_.contains({low, high})) {
       const bool is_computed = is_rounded(low) && is_rounded(high);
-      const AnyValue word = is_computed ? round(source(low), source(high))
-                                        : join(values_[low], values_[high]);
+      const AnyValue word =
+          is_computed ? round(source(low), source(high)) : join(values_[low], values_[high]);
       packed_[{low, high}] = word;
     }
     return packed_[{low, high}];
@@ -73,7 +73,8 @@ class Packer {
       };
       return join(operate(0), operate(1));
     };
-    return intrinsic(fmt::format("{}_{}_pairs", ir::info(a.op).name, name_of(half_)), left, right, body);
+    return intrinsic(fmt::format("{}_{}_pairs", ir::info(a.op).name, name_of(half_)), left, right,
+                     body);
   }
 
   static AnyValue intrinsic(const std::string& name, AnyValue a, AnyValue b,
@@ -82,7 +83,8 @@ class Packer {
     const ir::Function header{
         .name = name, .inputs = {{"a", a.type()}, {"b", b.type()}}, .is_intrinsic = true};
     const u64 number = builder.add_function(header, meaning, {});
-    return builder.add({.op = Op::call, .type = {DType::u32}, .immediate = number}, std::array{a, b});
+    return builder.add({.op = Op::call, .type = {DType::u32}, .immediate = number},
+                       std::array{a, b});
   }
 
   const ir::Function& kernel_;

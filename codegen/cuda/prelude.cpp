@@ -119,9 +119,11 @@ void add_pair_operations(Prelude& prelude, DType half) {
 }}
 )",
                                         round, type)});
-  for (const auto& [op, symbol] : {std::pair("add", '+'), std::pair("sub", '-'), std::pair("mul", '*')}) {
+  for (const auto& [op, symbol] :
+       {std::pair("add", '+'), std::pair("sub", '-'), std::pair("mul", '*')}) {
     const std::string name = fmt::format("{}_{}_pairs", op, type);
-    prelude.push_back({name, fmt::format(R"(__device__ inline u32 {0}(u32 a, u32 b) {{
+    prelude.push_back(
+        {name, fmt::format(R"(__device__ inline u32 {0}(u32 a, u32 b) {{
 #if __CUDA_ARCH__ >= {4}
   u32 pair;
   asm("{1}.rn.{2}x2 %0, %1, %2;" : "=r"(pair) : "r"(a), "r"(b));
@@ -131,7 +133,7 @@ void add_pair_operations(Prelude& prelude, DType half) {
 #endif
 }}
 )",
-                                         name, op, type, symbol, half == DType::f16 ? 530 : 900, round)});
+                           name, op, type, symbol, half == DType::f16 ? 530 : 900, round)});
   }
 }
 

@@ -69,7 +69,8 @@ AnyValue add_by_exchanging(ir::Instruction access, AnyValue index, AnyValue adde
 
 ir::Program emulate_subgroups(const ir::Program& program) {
   std::optional<Mailbox> mailbox;
-  const auto rule = [&](ir::ValueId id, std::span<const AnyValue> values) -> std::optional<AnyValue> {
+  const auto rule = [&](ir::ValueId id,
+                        std::span<const AnyValue> values) -> std::optional<AnyValue> {
     if (!mailbox) {
       mailbox.emplace();
     }
@@ -94,7 +95,9 @@ ir::Program emulate_float_atomics(const ir::Program& program) {
       reals.insert(each.type.scalar);
     }
   }
-  const auto held_as = [&](DType dtype) { return reals.contains(dtype) ? unsigned_like(dtype) : dtype; };
+  const auto held_as = [&](DType dtype) {
+    return reals.contains(dtype) ? unsigned_like(dtype) : dtype;
+  };
   ir::Program header = program;
   for (ir::Parameter& parameter : header.parameters) {
     parameter.dtype = parameter.is_buffer() ? held_as(parameter.dtype) : parameter.dtype;

@@ -70,7 +70,8 @@ class Narrower {
       const bool is_from_float = is_float(kernel_[old.operands[0]].type.scalar);
       return is_from_float ? std::nullopt : std::optional(low(old, 0));
     }
-    const bool is_short_shift = (op == Op::shl || op == Op::shr) && known_[old.operands[1]].at_most < 32;
+    const bool is_short_shift =
+        (op == Op::shl || op == Op::shr) && known_[old.operands[1]].at_most < 32;
     const bool carries_only_up = op == Op::add || op == Op::sub || op == Op::mul || op == Op::neg ||
                                  ir::info(op).domain == ir::Domain::logical ||
                                  (op == Op::shl && is_short_shift);

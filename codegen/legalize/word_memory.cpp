@@ -77,15 +77,17 @@ AnyValue access_shared(const ir::Instruction& old, DType dtype, std::span<const 
 }
 
 bool is_wide_atomic(const ir::Instruction& instruction) {
-  return ir::info(instruction.op).kind == ir::OpKind::atomic && size_of(instruction.type.scalar) == 8;
+  return ir::info(instruction.op).kind == ir::OpKind::atomic &&
+         size_of(instruction.type.scalar) == 8;
 }
 
 /// Two atomics on the halves leave the right total, but what they return may be torn.
 void check_wide_atomics(const ir::Function& kernel) {
   const auto refuse = [](const ir::Instruction& atomic) {
-    throw KernelError(atomic.where,
-                      "WebGPU has no 64-bit atomics, and emulates only an add, and, or and xor whose "
-                      "result is unused; use 32 bits, or another device");
+    throw KernelError(
+        atomic.where,
+        "WebGPU has no 64-bit atomics, and emulates only an add, and, or and xor whose "
+        "result is unused; use 32 bits, or another device");
   };
   for (const ir::Instruction& each : kernel.instructions) {
     const std::array splits = {Atomic::add, Atomic::bit_and, Atomic::bit_or, Atomic::bit_xor};

@@ -10,7 +10,8 @@ using ir::Op;
 using ir::ValueId;
 
 Value ValueEmitter::subgroup_starts(int width) const {
-  return vector_constant(int32.times(code_.lanes()), [&](int lane) { return lane / width * width; });
+  return vector_constant(int32.times(code_.lanes()),
+                         [&](int lane) { return lane / width * width; });
 }
 
 Value ValueEmitter::shuffle(const Instruction& instruction, bool is_varying) {
@@ -61,7 +62,8 @@ std::optional<Value> ValueEmitter::test_all_lanes(ValueId condition, bool wanted
     const bool needs_both = (test.op == Op::bit_and) == wanted;
     return a && b ? std::optional(code_.binary(needs_both ? "and" : "or", *a, *b)) : std::nullopt;
   }
-  const bool orders = test.op == Op::lt || test.op == Op::le || test.op == Op::gt || test.op == Op::ge;
+  const bool orders =
+      test.op == Op::lt || test.op == Op::le || test.op == Op::gt || test.op == Op::ge;
   return orders ? test_ends(test, wanted) : std::nullopt;
 }
 
@@ -81,7 +83,8 @@ std::optional<Value> ValueEmitter::test_ends(const Instruction& comparison, bool
   }
   Columns last = first;
   last[moving] = code_.binary("add", first[moving], pattern.stride * (code_.lanes() - 1));
-  Value holds = scalar_operation(code_, Op::lt, DType::boolean, dtype, {first[moving], last[moving]});
+  Value holds =
+      scalar_operation(code_, Op::lt, DType::boolean, dtype, {first[moving], last[moving]});
   // The order gives the other end for nothing.
   const bool is_below = (comparison.op == Op::lt || comparison.op == Op::le) == (moving == 0);
   const Value end = scalar_operation(code_, comparison.op, DType::boolean, dtype,

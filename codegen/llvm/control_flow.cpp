@@ -67,7 +67,8 @@ class ControlFlow {
     };
     // A guard against the end of an array holds for every lane in all batches but the last.
     const bool is_guard = !scope.mask && !divergence_.drops_lanes[id] && gains_by_copy(id);
-    if (const auto all = is_guard ? values_.test_all_lanes(branch.operands[0], true) : std::nullopt) {
+    if (const auto all =
+            is_guard ? values_.test_all_lanes(branch.operands[0], true) : std::nullopt) {
       code_.if_else(*all, [&] { emit_side(0); }, emit_both);
     } else {
       emit_both();

@@ -13,9 +13,9 @@ using Mask = std::optional<Value>;
 
 /// A Builder that knows how Variate's types are held, alone or in a vector of lanes.
 ///
-/// Narrow floats are held as integers. A bool is an i1, and a vector of them is too where the CPU has
-/// mask registers. Elsewhere it is all zeros or all ones in 32 bits a lane, as comparisons leave
-/// it: LLVM would pack and unpack a vector of i1 at every branch.
+/// Narrow floats are held as integers. A bool is an i1, and a vector of them is too where the CPU
+/// has mask registers. Elsewhere it is all zeros or all ones in 32 bits a lane, as comparisons
+/// leave it: LLVM would pack and unpack a vector of i1 at every branch.
 class LaneBuilder : public Builder {
  public:
   explicit LaneBuilder(const Target& target) : target_(target) {}

@@ -41,13 +41,14 @@ void guess_multiples(const ir::Function& kernel, const std::vector<ir::KnownBits
     waiting.pop_back();
     const Instruction& value = kernel[id];
     const Op op = value.op;
-    if (!is_integer(value.type.scalar) || is_multiple(known[id], multiple) || !seen.insert(id).second) {
+    if (!is_integer(value.type.scalar) || is_multiple(known[id], multiple) ||
+        !seen.insert(id).second) {
       continue;
     }
     if (op == Op::argument || op == Op::buffer_size) {
       guesses.insert({Kind::multiple, value.immediate, multiple});
-    } else if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::min || op == Op::convert ||
-               op == Op::select || op == Op::read || op == Op::local) {
+    } else if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::min ||
+               op == Op::convert || op == Op::select || op == Op::read || op == Op::local) {
       waiting.insert(waiting.end(), value.operands.begin(), value.operands.end());
     }
   }
@@ -75,8 +76,11 @@ ir::KnownLeaves leaves_under(const ir::Program& program, const Facts& facts) {
 }
 
 ir::Program apply_guesses(ir::Program program, const Facts& facts) {
-  const auto holds = [&](const Guess& guess) { return std::ranges::count(facts.guesses, guess) > 0; };
-  const std::vector<ir::KnownBits> known = ir::known_bits(program.kernel, leaves_under(program, facts));
+  const auto holds = [&](const Guess& guess) {
+    return std::ranges::count(facts.guesses, guess) > 0;
+  };
+  const std::vector<ir::KnownBits> known =
+      ir::known_bits(program.kernel, leaves_under(program, facts));
   for (Instruction& each : program.kernel.instructions) {
     if (const u64 multiple = multiple_needed(program.kernel, each); multiple > 1) {
       each.is_aligned = holds({Kind::aligned, each.immediate, widest_access}) &&
@@ -116,8 +120,9 @@ SpecializedProgram specialize(const ir::Program& program, const Facts& facts) {
   };
   // A CPU keeps the indices of contiguous lanes in scalars, where 64 bits cost nothing.
   if (facts.is_gpu) {
-    run("narrow_indices", narrow_indices(result.program, {leaves_under(program, facts), facts.is_small}));
-    if (getenv("VNOSTAGE") == nullptr) run("stage_tables", stage_tables(result.program));
+    run("narrow_indices",
+        narrow_indices(result.program, {leaves_under(program, facts), facts.is_small}));
+    run("stage_tables", stage_tables(result.program));
   }
   run("divide_by_multiplying", divide_by_multiplying(result.program, result.divisors));
   return result;

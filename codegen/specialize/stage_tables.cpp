@@ -44,7 +44,8 @@ AnyArray copy_to_shared(const ir::Table& table) {
   const int width = table.row.width;
   const AnyArray copy = AnyArray::shared(table.name, table.row.scalar, table.bits.size());
   for_<u32>(local_index(), table.rows(), workgroup_size(), [&](Value<u32> row) {
-    copy.store(row * width, ir::lookup(table.name, table.row, table.bits, row.any(), {}, table.likely));
+    copy.store(row * width,
+               ir::lookup(table.name, table.row, table.bits, row.any(), {}, table.likely));
   });
   return copy;
 }
@@ -82,11 +83,13 @@ ir::Program stage_tables(const ir::Program& program) {
   // A function cannot read shared memory.
   std::vector<bool> readers(of_functions.size());
   for (std::size_t k = 0; k < readers.size(); ++k) {
-    readers[k] = std::ranges::any_of(staged, [&](u64 table) { return of_functions[k].contains(table); });
+    readers[k] =
+        std::ranges::any_of(staged, [&](u64 table) { return of_functions[k].contains(table); });
   }
   const ir::Program flat = ir::inline_some_functions(program, readers);
   std::map<u64, AnyArray> copies;
-  const auto rule = [&](ir::ValueId id, std::span<const AnyValue> values) -> std::optional<AnyValue> {
+  const auto rule = [&](ir::ValueId id,
+                        std::span<const AnyValue> values) -> std::optional<AnyValue> {
     if (id == 0) {
       for (const u64 number : staged) {
         const auto now = std::ranges::find(flat.tables, program.tables[number]);

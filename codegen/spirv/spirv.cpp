@@ -23,9 +23,9 @@ Capabilities capabilities_of(const Target& target) {
           .has_bf16_conversion = false,
           .float_faults = faults,
           .has_total_operations = false,
-.has_subgroups = false,
-.has_float_atomics = false,
-.has_shared_lines = false};
+          .has_subgroups = false,
+          .has_float_atomics = false,
+          .has_shared_lines = false};
 }
 
 std::string comment(std::string text) {

@@ -16,8 +16,9 @@ void append_inputs(std::vector<MapInput>& all, Key key) {
 
 void append_inputs(std::vector<MapInput>& all, const DeviceKeys& keys) {
   if (element_count(keys.shape()) != 1) {
-    throw InputError("an Elementwise takes one key, since each element has a stream of its own; for a key "
-                     "in each row, pass tensors of seeds and streams that broadcast");
+    throw InputError(
+        "an Elementwise takes one key, since each element has a stream of its own; for a key "
+        "in each row, pass tensors of seeds and streams that broadcast");
   }
   all.insert(all.end(), {AnyTensor(keys.words(), {}, {}, 0), AnyTensor(keys.words(), {}, {}, 1)});
 }

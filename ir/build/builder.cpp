@@ -289,7 +289,10 @@ Program Builder::finish() {
 
 void Builder::open_frame(const Function& header) {
   frames_.push_back({
-      .function = {.name = header.name, .inputs = header.inputs, .native = header.native, .is_intrinsic = header.is_intrinsic},
+      .function = {.name = header.name,
+                   .inputs = header.inputs,
+                   .native = header.native,
+                   .is_intrinsic = header.is_intrinsic},
       .owner = ++last_owner,
       .scopes = {Scope{}},
   });

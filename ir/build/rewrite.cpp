@@ -44,7 +44,10 @@ class Rewriter {
   };
 
   Function header_of(const Function& function) const {
-    Function header{.name = function.name, .inputs = function.inputs, .native = function.native, .is_intrinsic = function.is_intrinsic};
+    Function header{.name = function.name,
+                    .inputs = function.inputs,
+                    .native = function.native,
+                    .is_intrinsic = function.is_intrinsic};
     for (Input& input : header.inputs) {
       input.type = changes_.map(input.type);
     }
@@ -81,7 +84,8 @@ class Rewriter {
       return changes_.kernel_rule(id, walk.values);
     }
     const Instruction& instruction = walk.function[id];
-    const DType operand = walk.function[operands.empty() ? id : instruction.operands[0]].type.scalar;
+    const DType operand =
+        walk.function[operands.empty() ? id : instruction.operands[0]].type.scalar;
     return changes_.rule ? changes_.rule(instruction, operand, operands) : std::nullopt;
   }
 

@@ -24,7 +24,8 @@ Program rewrite(const Program& program, const Program& header, const Rule& rule)
 
 /// A Rule for the kernel's own instructions, which it knows by their old ids. `values` holds what
 /// each earlier one has become.
-using KernelRule = std::function<std::optional<AnyValue>(ValueId, std::span<const AnyValue> values)>;
+using KernelRule =
+    std::function<std::optional<AnyValue>(ValueId, std::span<const AnyValue> values)>;
 
 /// A rewrite for a pass that has analysed the old kernel. It leaves the functions alone.
 Program rewrite_kernel(const Program& program, const KernelRule& rule);

@@ -22,7 +22,8 @@ u32 narrow_magnitude(const NarrowFormat& format, u32 magnitude) {
   const u32 exponent = magnitude >> 23;
   const u32 lost = 23 - format.mantissa_width;
   if (exponent > format.bias_gap) {
-    return std::min(shift_right_to_even(magnitude - (format.bias_gap << 23), lost), format.overflow);
+    return std::min(shift_right_to_even(magnitude - (format.bias_gap << 23), lost),
+                    format.overflow);
   }
   const u32 significand = (magnitude & 0x7fffff) | 0x800000;
   return shift_right_to_even(significand, std::min(lost + 1 + format.bias_gap - exponent, 25U));

@@ -30,8 +30,8 @@ class Transfer {
   }
 
   int zeros() const {
-    if (op_ == Op::add || op_ == Op::sub || op_ == Op::min || op_ == Op::max ||
-        op_ == Op::bit_or || op_ == Op::bit_xor) {
+    if (op_ == Op::add || op_ == Op::sub || op_ == Op::min || op_ == Op::max || op_ == Op::bit_or ||
+        op_ == Op::bit_xor) {
       return std::min(low(0), low(1));
     }
     if (op_ == Op::mul || op_ == Op::bit_and) {
@@ -115,7 +115,8 @@ std::vector<KnownBits> known_bits(const Function& function, const KnownLeaves& l
       const Instruction& value = function[id];
       known[id] = of_value(function, value, known, leaves);
       known[id].zeros = std::min(known[id].zeros, written_zeros[id]);
-      if (value.op == Op::write && known[value.operands[1]].zeros < known[value.operands[0]].zeros) {
+      if (value.op == Op::write &&
+          known[value.operands[1]].zeros < known[value.operands[0]].zeros) {
         const ValueId local = value.operands[0];
         known[local].zeros = written_zeros[local] = known[value.operands[1]].zeros;
         has_changed = true;

@@ -69,8 +69,8 @@ enum class Op : u8 {
   local,  // declares a local that starts at (value); used only as an operand of read and write
   write,  // (local, value)
   store,  // into buffer #, from element (u64 index) on, (a scalar or a line); any alignment
-  store_shared,  // into shared array #, from (u32 index) on, (a scalar or a line)
-  atomic,  // on an element of buffer #, (u64 index, value[, expected]); yields the old value
+  store_shared,   // into shared array #, from (u32 index) on, (a scalar or a line)
+  atomic,         // on an element of buffer #, (u64 index, value[, expected]); yields the old value
   atomic_shared,  // the same on shared array #, at a u32 index
   barrier,        // waits for the workgroup, and orders its shared and buffer accesses
   if_,            // (condition), with two regions: then and else

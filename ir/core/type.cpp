@@ -8,7 +8,8 @@ namespace variate {
 namespace {
 
 constexpr std::array<std::string_view, all_dtypes.size()> dtype_names = {
-    "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64", "e4m3", "e5m2"};
+    "bool", "i8",  "i16",  "i32", "i64", "u8",   "u16", "u32",
+    "u64",  "f16", "bf16", "f32", "f64", "e4m3", "e5m2"};
 
 std::atomic<bool> uses_numpy_names = false;
 

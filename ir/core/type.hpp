@@ -62,15 +62,16 @@ struct e5m2 {
 };
 
 /// Every dtype, in the order of the enum.
-inline constexpr std::array all_dtypes = {
-    DType::boolean, DType::i8,  DType::i16, DType::i32,  DType::i64, DType::u8, DType::u16,
-    DType::u32,     DType::u64, DType::f16, DType::bf16, DType::f32, DType::f64, DType::e4m3, DType::e5m2};
+inline constexpr std::array all_dtypes = {DType::boolean, DType::i8,   DType::i16,  DType::i32,
+                                          DType::i64,     DType::u8,   DType::u16,  DType::u32,
+                                          DType::u64,     DType::f16,  DType::bf16, DType::f32,
+                                          DType::f64,     DType::e4m3, DType::e5m2};
 
 namespace ir {
 
 /// Internal: in the order of DType.
-inline constexpr std::array<int, all_dtypes.size()> dtype_sizes = {1, 1, 2, 4, 8, 1, 2,
-                                                                   4, 8, 2, 2, 4, 8, 1, 1};
+inline constexpr std::array<int, all_dtypes.size()> dtype_sizes = {1, 1, 2, 4, 8, 1, 2, 4,
+                                                                   8, 2, 2, 4, 8, 1, 1};
 
 /// Internal: makes messages use NumPy's names for dtypes, for the rest of the process.
 void use_numpy_dtype_names();
@@ -123,8 +124,9 @@ DType unsigned_like(DType dtype);
 
 /// A C++ type that has a dtype.
 template <class T>
-concept Scalar = std::integral<T> || std::same_as<T, float> || std::same_as<T, double> ||
-                 std::same_as<T, f16> || std::same_as<T, bf16> || std::same_as<T, e4m3> || std::same_as<T, e5m2>;
+concept Scalar =
+    std::integral<T> || std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, f16> ||
+    std::same_as<T, bf16> || std::same_as<T, e4m3> || std::same_as<T, e5m2>;
 
 /// The dtype of a C++ type.
 template <Scalar T>

@@ -78,8 +78,10 @@ AnyValue AnyArray::load(const Index& index, int count) const {
 void AnyArray::store(const Index& index, AnyValue value) const {
   refuse(Access::read, "an In, which cannot be written", index.where);
   ir::expect_type(value, {dtype_, value.type().width}, index.where);
-  const ir::Instruction store{
-      .op = is_shared_ ? Op::store_shared : Op::store, .immediate = number_, .where = index.where, .is_aligned = has_aligned_lines_ && value.type().is_line()};
+  const ir::Instruction store{.op = is_shared_ ? Op::store_shared : Op::store,
+                              .immediate = number_,
+                              .where = index.where,
+                              .is_aligned = has_aligned_lines_ && value.type().is_line()};
   Builder::current(index.where).add(store, std::array{place(index), value});
 }
 
@@ -121,13 +123,15 @@ void AnyArray::check_atomic(Atomic atomic, SourceLine where) const {
                                          dtype_text(is_float(dtype_) ? DType::f32 : DType::i32)));
   }
   if (is_float(dtype_) && atomic != Atomic::add) {
-    throw KernelError(where, "the only atomic on a float is add; for the others, keep the array in "
-                             "an integer type, and bit_cast");
+    throw KernelError(where,
+                      "the only atomic on a float is add; for the others, keep the array in "
+                      "an integer type, and bit_cast");
   }
   if (is_float(dtype_) && Builder::current(where).program().math == Math::exact) {
-    throw KernelError(where, "atomic adds of floats land in any order, so their sum is not "
-                             "reproducible; use reduce or an integer atomic, or set Math::fast in "
-                             "the kernel's header");
+    throw KernelError(where,
+                      "atomic adds of floats land in any order, so their sum is not "
+                      "reproducible; use reduce or an integer atomic, or set Math::fast in "
+                      "the kernel's header");
   }
 }
 

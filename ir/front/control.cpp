@@ -87,10 +87,12 @@ struct Count {
   /// Chooses between what holds for a loop that counts up, and for one that counts down.
   AnyValue by_direction(AnyValue up, AnyValue down) const {
     const bool may_descend = is_signed(end.type().scalar);
-    return may_descend ? apply(Op::select, {operate(Op::lt, step, number(0)), down, up}, where) : up;
+    return may_descend ? apply(Op::select, {operate(Op::lt, step, number(0)), down, up}, where)
+                       : up;
   }
   AnyValue magnitude(AnyValue up, AnyValue down) const {
-    return change_type(Op::convert, unsigned_like(end.type().scalar), by_direction(up, down), where);
+    return change_type(Op::convert, unsigned_like(end.type().scalar), by_direction(up, down),
+                       where);
   }
 
   AnyValue is_past(AnyValue index) const {
@@ -158,7 +160,8 @@ void counted_loop(AnyValue begin, AnyValue end, AnyValue step, Unroll unroll,
       }
       iterate(index);
       if (may_wrap) {
-        break_if({Value<bool>(count.operate(Op::le, count.distance(index), count.stride())), where});
+        break_if(
+            {Value<bool>(count.operate(Op::le, count.distance(index), count.stride())), where});
       }
     }
     write_local(counter, count.advance(first, copies), where);

@@ -37,10 +37,10 @@ Values trace_call_of_several(const FunctionHeader& header, std::span<const AnyVa
 ///
 ///     call({"hypot", {"x", "y"}}, [](Value<float> x, Value<float> y) { ... }, a, b)
 ///
-/// The arguments are Values or Lines. So is the result, or it is a pair, tuple or array of them with
-/// up to 16 scalars in all. The body may capture comptime values, and calls that trace to the same
-/// code share one function. It sees nothing else of the kernel. A body that is a plain function with
-/// one result runs only once in a kernel for each header and argument types.
+/// The arguments are Values or Lines. So is the result, or it is a pair, tuple or array of them
+/// with up to 16 scalars in all. The body may capture comptime values, and calls that trace to the
+/// same code share one function. It sees nothing else of the kernel. A body that is a plain
+/// function with one result runs only once in a kernel for each header and argument types.
 template <class Function, class... Arguments>
 auto call(const FunctionHeader& header, const Function& body, const Arguments&... arguments) {
   const auto with_inputs = [&]<std::size_t... k>([[maybe_unused]] std::span<const AnyValue> inputs,

@@ -51,7 +51,8 @@ Values shuffle(int width, const Values& values, Value<u32> lane, SourceLine wher
   });
 }
 
-Values combine_with_partner(const Values& own, const Values& partners, int distance, const Combine& combine) {
+Values combine_with_partner(const Values& own, const Values& partners, int distance,
+                            const Combine& combine) {
   const Value<bool> is_later = (local_index() & distance) != 0;
   return combine(choose(is_later, partners, own), choose(is_later, own, partners));
 }

@@ -24,7 +24,7 @@ std::shared_ptr<const Program> trace(const KernelHeader& header,
                    .workgroup_size = static_cast<int>(size),
                    .workgroup_shape = shape,
                    .math = header.math,
-.specializes = header.specializes,
+                   .specializes = header.specializes,
                    .kernel = {.name = header.name}});
   builder.add_block(Block::kernel, body);
   if (!header.allows_markers) {

@@ -111,8 +111,9 @@ class Value : public Operations<T, Value, Operand> {
   /// Internal: it exists only to explain the mistake of using it.
   template <bool is_used = true>
   explicit operator bool() const {
-    static_assert(!is_used, "a Value is not known until the kernel runs, so C++ cannot test it; "
-                            "write if_(condition, [&] { ... }), while_ or select");
+    static_assert(!is_used,
+                  "a Value is not known until the kernel runs, so C++ cannot test it; "
+                  "write if_(condition, [&] { ... }), while_ or select");
     return false;
   }
 

@@ -44,7 +44,8 @@ SharedValues::SharedValues(const Values& like, u32 count, SourceLine where) {
     const Type type = value.type();
     const u32 start = taken[type.scalar];
     taken[type.scalar] += count * type.width;
-    columns_.push_back({AnyArray::scratch(type.scalar, taken[type.scalar], where), start, type.width});
+    columns_.push_back(
+        {AnyArray::scratch(type.scalar, taken[type.scalar], where), start, type.width});
   }
 }
 
@@ -115,8 +116,8 @@ Values scan_workgroup(Values values, const Combine& combine, SourceLine where) {
     Values earlier;
     if (distance < width && has_full_subgroups) {
       const Values earlier_before = shuffle(width, before, lane - distance, where);
-      earlier = choose(lane >= distance, shuffle(width, values, lane - distance, where),
-                       earlier_before);
+      earlier =
+          choose(lane >= distance, shuffle(width, values, lane - distance, where), earlier_before);
       before = combine(earlier_before, before);
     } else {
       earlier = from_before(distance);

@@ -63,8 +63,8 @@ Values shift_workgroup(const Values& values, const Values& first, SourceLine whe
 }  // namespace ir
 
 // These contain barriers. A value may be a Value, a Line, an AnyValue, or a pair, tuple or array of
-// them. `combine` must be associative, as far as rounding lets it. The order of combining depends on
-// the workgroup's size alone, so floats give the same bits on every device.
+// them. `combine` must be associative, as far as rounding lets it. The order of combining depends
+// on the workgroup's size alone, so floats give the same bits on every device.
 
 /// Combines the values of the whole workgroup, and gives every invocation the result.
 template <class T, class Function, class Result = ir::ValuesOf<T>>

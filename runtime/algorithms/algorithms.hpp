@@ -24,16 +24,17 @@ class Outputs {
   std::vector<AnyTensor> tensors_;
 };
 
-/// Stores each element of the source, which broadcasts to the outputs' shape. An output may be one of
-/// the inputs.
+/// Stores each element of the source, which broadcasts to the outputs' shape. An output may be one
+/// of the inputs.
 void map(const Outputs& outputs, const Mapped& source);
 
 /// The kernel that such a `map` launches, for `emit` and `explore`.
 Kernel map_kernel(const Outputs& outputs, const Mapped& source);
 
-/// Combines the elements of each row. The outputs' shape is that of the source's first axes, and the
-/// other axes form the rows. So an output of one element takes the whole source.
-void reduce(const Outputs& outputs, const Mapped& source, const Reduction& reduction = Reduction::sum());
+/// Combines the elements of each row. The outputs' shape is that of the source's first axes, and
+/// the other axes form the rows. So an output of one element takes the whole source.
+void reduce(const Outputs& outputs, const Mapped& source,
+            const Reduction& reduction = Reduction::sum());
 
 /// The settings of `scan`.
 struct ScanOptions {
@@ -42,8 +43,9 @@ struct ScanOptions {
   bool exclusive = false;
 };
 
-/// Combines each element with all before it in its row. The outputs have the source's first axes, and
-/// one more for all its others: so the same shape scans the last axis, and a flat one the whole source.
+/// Combines each element with all before it in its row. The outputs have the source's first axes,
+/// and one more for all its others: so the same shape scans the last axis, and a flat one the whole
+/// source.
 void scan(const Outputs& outputs, const Mapped& source, const ScanOptions& options = {});
 
 /// The settings of `sort`.
@@ -54,7 +56,8 @@ struct SortOptions {
 };
 
 /// Sorts each row by the source's first result, and moves its other results along. Rows are as for
-/// `scan`. The sort is stable, and NaN is the greatest key. There may be fewer outputs than results.
+/// `scan`. The sort is stable, and NaN is the greatest key. There may be fewer outputs than
+/// results.
 void sort(const Outputs& outputs, const Mapped& source, const SortOptions& options = {});
 
 /// The settings of `select`.
@@ -65,8 +68,8 @@ struct SelectOptions {
   std::optional<AnyTensor> positions = std::nullopt;
 };
 
-/// Takes the k greatest keys of each row, where k is the length of the outputs' last axis. The result
-/// is the start of a descending `sort`, so of equal keys the earliest come first.
+/// Takes the k greatest keys of each row, where k is the length of the outputs' last axis. The
+/// result is the start of a descending `sort`, so of equal keys the earliest come first.
 void select(const Outputs& outputs, const Mapped& source, const SelectOptions& options = {});
 
 }  // namespace variate

@@ -31,7 +31,8 @@ void trace_map(Arguments& arguments, const Operands& operands, const WalkForm& f
         }
       }
       for (std::size_t out = 0; out < columns.size(); ++out) {
-        walk.store(tensors.outputs()[out].array, block, tensors.outputs()[out].cursor, columns[out]);
+        walk.store(tensors.outputs()[out].array, block, tensors.outputs()[out].cursor,
+                   columns[out]);
       }
     }
   });
@@ -47,7 +48,8 @@ void for_each_launch(const Operands& operands, const Visit& visit) {
     return;
   }
   const std::vector<CursorInfo> cursors = operands.cursors();
-  const WalkNeeds needs{operands.device.info().kind, cursors, operands.source.profile().most_copies()};
+  const WalkNeeds needs{operands.device.info().kind, cursors,
+                        operands.source.profile().most_copies()};
   const auto launch = [&](Box& box) {
     const WalkForm form = plan_walk(box, needs);
     const auto step = cached_step(std::pair(operands.form(), form), [&] {
@@ -84,7 +86,8 @@ void map(const Outputs& outputs, const Mapped& source) {
     return;
   }
   runtime::for_each_launch({source, outputs.tensors(), device},
-                           [](const runtime::Step& step, const runtime::Launch& at, u64 invocations) { step.launch(at, invocations); });
+                           [](const runtime::Step& step, const runtime::Launch& at,
+                              u64 invocations) { step.launch(at, invocations); });
 }
 
 Kernel map_kernel(const Outputs& outputs, const Mapped& source) {
@@ -97,12 +100,15 @@ Kernel map_kernel(const Outputs& outputs, const Mapped& source) {
   } else if (!shape.empty() && element_count(shape) > 0) {
     const Mapped whole = source.over(shape);
     runtime::TileShape tile;
-    if (const auto step = runtime::row_map_step({whole, outputs.tensors(), device, shape.size() - 1}, tile)) {
+    if (const auto step =
+            runtime::row_map_step({whole, outputs.tensors(), device, shape.size() - 1}, tile)) {
       kernel = step->kernel;
     }
   }
   if (!kernel) {
-    throw InputError("this map is not one kernel, since it is empty or has long rows; to read its kernels, set VARIATE_DUMP");
+    throw InputError(
+        "this map is not one kernel, since it is empty or has long rows; to read its kernels, set "
+        "VARIATE_DUMP");
   }
   return *kernel;
 }

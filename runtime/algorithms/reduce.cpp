@@ -13,7 +13,7 @@ TileWish wish_for(const Rows& rows, bool goes_across) {
     return {1, 32};
   }
   if (rows.is_cpu()) {
-    return {32, 8};
+    return {max_subgroup_width, 8};
   }
   // With few rows, one large workgroup for each finishes soonest.
   return rows.length() <= 1 << 15 && rows.count() < 128 ? TileWish{max_workgroup_size, 8, 32}

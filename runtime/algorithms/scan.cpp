@@ -1,7 +1,6 @@
 #include "variate/runtime/algorithms/steps.hpp"
 #include "variate/runtime/algorithms/tiles/tile_board.hpp"
 #include "variate/runtime/algorithms/tiles/tree.hpp"
-#include "variate/runtime/algorithms/walks/knob.hpp"
 
 namespace variate {
 namespace runtime {
@@ -9,6 +8,15 @@ namespace {
 
 /// Where a tile finds the prefix of its first element.
 enum class Carry : u8 { none, given, looked_back };
+
+TileWish wish_for(const Rows& rows) {
+  // On a CPU a second reading costs less than the barriers and atomics that would spare it.
+  if (rows.is_cpu()) {
+    return {max_subgroup_width, 4};
+  }
+  // Larger tiles look back less often, once there are enough of them to fill a GPU.
+  return {256, 16, rows.length() > u64{1} << 21 ? 32 : 16};
+}
 
 void trace_scan(Arguments& arguments, const Rows& call, const RowsForm& form,
                 const ScanOptions& options, std::span<const DType> accumulators, Carry source) {
@@ -43,11 +51,7 @@ void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source,
   std::ranges::transform(outputs, dtypes.begin(), &AnyTensor::dtype);
   const std::vector<DType> accumulators = options.reduction.accumulators(source.dtypes(), dtypes);
   const Rows rows = call.rows(source, outputs);
-  // On a CPU a second reading costs less than the barriers and atomics that would spare it.
-  const TileShape tile =
-      rows.fit(rows.is_cpu() ? TileWish{32, 4}
-                             : TileWish{knob("VSTEAM", 256), 16,
-                                        rows.length() > u64{1} << knob("VSBIG", 21) ? 32 : 16});
+  const TileShape tile = rows.fit(wish_for(rows));
   const u64 tiles = rows.tiles(tile);
   // Without a board the source is read twice, so a costly one is stored first if the outputs can
   // hold it.

@@ -1,5 +1,5 @@
-// A radix select from the highest digit down. It finds the k-th key, gathers what comes no later, and
-// sorts only that.
+// A radix select from the highest digit down. It finds the k-th key, gathers what comes no later,
+// and sorts only that.
 
 #include <fmt/core.h>
 
@@ -12,8 +12,8 @@ namespace variate {
 namespace runtime {
 namespace {
 
-// The state of a row is a count for each digit, the two words of the k-th key as far as it is known,
-// and how many keys surely come before that.
+// The state of a row is a count for each digit, the two words of the k-th key as far as it is
+// known, and how many keys surely come before that.
 constexpr u32 key_word = radix;
 constexpr u32 before_word = radix + 2;
 constexpr u32 state_words = radix + 3;
@@ -44,8 +44,12 @@ void trace_histogram(Arguments& arguments, const KernelRows& rows, bool is_desce
     digits.push_back(cast<u32>(rest));
     are_candidates.emplace_back(rest < radix);
   }
-  const Value<u32> count = count_digits(digits, [&](int k) { return are_candidates[k] && tile.holds(k); });
-  if_(count != 0, [&] { state[cast<u64>(tile.row()) * state_words + cast<u64>(local_index())].atomic(Atomic::add, count); });
+  const Value<u32> count =
+      count_digits(digits, [&](int k) { return are_candidates[k] && tile.holds(k); });
+  if_(count != 0, [&] {
+    state[cast<u64>(tile.row()) * state_words + cast<u64>(local_index())].atomic(Atomic::add,
+                                                                                 count);
+  });
 }
 
 /// Finds the digit in which the k-th key lies, and clears the counts for the next pass.
@@ -65,7 +69,8 @@ void pick_digit(InOut<u32> state, Value<u32> shift, Value<u32> k) {
 /// An element counts 1 if it comes before the k-th key, and this if it equals it.
 constexpr u32 one_equal = 1 << 16;
 
-std::vector<ir::Values> marks_of(const Tile& tile, const std::vector<ir::Values>& elements, In<u32> state, bool is_descending) {
+std::vector<ir::Values> marks_of(const Tile& tile, const std::vector<ir::Values>& elements,
+                                 In<u32> state, bool is_descending) {
   std::vector<ir::Values> marks(elements.size());
   std::optional<AnyValue> kth;
   for (int k = 0; k < tile.elements(); ++k) {
@@ -82,9 +87,12 @@ std::vector<ir::Values> marks_of(const Tile& tile, const std::vector<ir::Values>
 void trace_tally(Arguments& arguments, const KernelRows& rows, bool is_descending) {
   const Tile tile(arguments, rows);
   const auto state = arguments.declare<In<u32>>("state", extra(0));
-  const AnyValue total = reduce_tile(tile.shape(), marks_of(tile, tile.results(), state, is_descending), Reduction::sum().combine())[0];
+  const AnyValue total =
+      reduce_tile(tile.shape(), marks_of(tile, tile.results(), state, is_descending),
+                  Reduction::sum().combine())[0];
   if_(tile.is_leader(), [&] {
-    rows.store(tile.row_start(), cast<u64>(tile.number()), std::array{ir::Values{total % one_equal, total / one_equal}});
+    rows.store(tile.row_start(), cast<u64>(tile.number()),
+               std::array{ir::Values{total % one_equal, total / one_equal}});
   });
 }
 
@@ -105,26 +113,30 @@ void trace_gather(Arguments& arguments, const KernelRows& rows, const Record& re
 
   const std::vector<ir::Values> elements = tile.results();
   const std::vector<ir::Values> marks = marks_of(tile, elements, state, record.is_descending);
-  const std::vector<ir::Values> before = TileScan(tile.shape(), marks, Reduction::sum().combine()).prefixes({Value<u32>(0).any()});
+  const std::vector<ir::Values> before =
+      TileScan(tile.shape(), marks, Reduction::sum().combine()).prefixes({Value<u32>(0).any()});
   for (int element = 0; element < tile.elements(); ++element) {
     const Value<u32> mark(marks[element][0]);
     const Value<u32> in_tile(before[element][0]);
     const Value<u32> equals = equal_before + in_tile / one_equal;
     if_(mark == 1 || (mark == one_equal && equals < equal_wanted), [&] {
       const Value<u32> target = less_before + in_tile % one_equal + min(equals, equal_wanted);
-      rows.store(tile.row_start(), cast<u64>(target), std::array{record.written(elements[element], tile.position(element))});
+      rows.store(tile.row_start(), cast<u64>(target),
+                 std::array{record.written(elements[element], tile.position(element))});
     });
   }
 }
 
 /// Launches one of the three kernels above on each tile.
 template <class Detail>
-void launch_on_tiles(const char* name, void (*trace)(Arguments&, const KernelRows&, Detail), const Rows& rows,
-                     const TileShape& tile, std::decay_t<Detail> detail, std::span<const Argument> extras) {
+void launch_on_tiles(const char* name, void (*trace)(Arguments&, const KernelRows&, Detail),
+                     const Rows& rows, const TileShape& tile, std::decay_t<Detail> detail,
+                     std::span<const Argument> extras) {
   const RowsForm form = rows.form(tile);
   const auto step = cached_step(std::tuple(std::string_view(name), form, detail), [&] {
-    return Step::trace(name, rows.function(), radix,
-                       [&](Arguments& arguments) { trace(arguments, KernelRows(arguments, rows, form), detail); });
+    return Step::trace(name, rows.function(), radix, [&](Arguments& arguments) {
+      trace(arguments, KernelRows(arguments, rows, form), detail);
+    });
   });
   rows.launch(*step, tile, extras);
 }
@@ -139,19 +151,22 @@ Tensors gather_first(RowCall& call, const Mapped& source, const Record& record, 
   state.fill(0);
   for (u32 shift = 8 * size_of(source.dtypes()[0]); shift > 0;) {
     shift -= 8;
-    launch_on_tiles("histogram", trace_histogram, rows, tile, record.is_descending, std::array{state.argument(), Argument::scalar(shift)});
+    launch_on_tiles("histogram", trace_histogram, rows, tile, record.is_descending,
+                    std::array{state.argument(), Argument::scalar(shift)});
     call.device().launch(pick, call.count() * radix, state, shift, k);
   }
   const std::array two_counts = {DType::u32, DType::u32};
   const Tensors own = call.temporaries(two_counts, rows.tiles(tile));
   const Tensors before = call.temporaries(two_counts, rows.tiles(tile));
-  launch_on_tiles("tally", trace_tally, call.rows(source, own), tile, record.is_descending, std::array{state.argument()});
+  launch_on_tiles("tally", trace_tally, call.rows(source, own), tile, record.is_descending,
+                  std::array{state.argument()});
   scan_rows(call, before, zip(own), {.exclusive = true});
 
   Tensors chosen = call.temporaries(record.dtypes(source), k);
   launch_on_tiles("gather", trace_gather, call.rows(source, chosen), tile, record.whole(),
-                  std::array{state.argument(), Argument::scalar(k), own[0].buffer().argument(), own[1].buffer().argument(),
-                             before[0].buffer().argument(), before[1].buffer().argument()});
+                  std::array{state.argument(), Argument::scalar(k), own[0].buffer().argument(),
+                             own[1].buffer().argument(), before[0].buffer().argument(),
+                             before[1].buffer().argument()});
   return chosen;
 }
 
@@ -160,12 +175,16 @@ Tensors gather_first(RowCall& call, const Mapped& source, const Record& record, 
 
 void select(const Outputs& outputs, const Mapped& source, const SelectOptions& options) {
   runtime::Tensors tensors = outputs.tensors();
-  const runtime::Record record = runtime::prepare_sort("select", tensors, source, options.positions, !options.least);
-  runtime::RowCall call("select", tensors, source, runtime::row_axes_of("select", tensors), runtime::InPlace::no);
+  const runtime::Record record =
+      runtime::prepare_sort("select", tensors, source, options.positions, !options.least);
+  runtime::RowCall call("select", tensors, source, runtime::row_axes_of("select", tensors),
+                        runtime::InPlace::no);
   runtime::check_positions("select", options.positions, call.length());
   const u64 k = tensors.front().shape().back();
   if (k > call.length()) {
-    throw InputError(fmt::format("select: the output's last axis asks for {} elements of a row of {}; make it shorter", k, call.length()));
+    throw InputError(fmt::format(
+        "select: the output's last axis asks for {} elements of a row of {}; make it shorter", k,
+        call.length()));
   }
   if (call.count() == 0 || k == 0) {
     return;
@@ -174,7 +193,8 @@ void select(const Outputs& outputs, const Mapped& source, const SelectOptions& o
   if (k == call.length() || call.length() <= runtime::longest_short_row(call.rows(keys, {}))) {
     runtime::sort_rows(call, tensors, keys, record);
   } else {
-    runtime::sort_rows(call, tensors, runtime::zip(runtime::gather_first(call, keys, record, k)), record.once_stored());
+    runtime::sort_rows(call, tensors, runtime::zip(runtime::gather_first(call, keys, record, k)),
+                       record.once_stored());
   }
 }
 

@@ -147,8 +147,8 @@ class Device {
   /// Calls `work`, and returns the seconds that this device spends on its launches.
   double time(const std::function<void()>& work) const;
 
-  /// Frees the scratch memory that `reduce`, `scan`, `select` and `sort` keep for their next call. An
-  /// allocation that finds no room does so too.
+  /// Frees the scratch memory that `reduce`, `scan`, `select` and `sort` keep for their next call.
+  /// An allocation that finds no room does so too.
   void release_scratch() const;
 
   /// Whether both are handles to the same device.

@@ -31,7 +31,9 @@ void add_own_arguments(const ir::Program& program, Extent grid, const Argument& 
     insert(*place - (program.grid_parameter.value_or(*place) < *place ? 3 : 0), {log});
   }
   if (const std::optional<std::size_t> place = program.grid_parameter) {
-    const auto count = [](u64 workgroups) { return Argument::scalar(static_cast<u32>(workgroups)); };
+    const auto count = [](u64 workgroups) {
+      return Argument::scalar(static_cast<u32>(workgroups));
+    };
     insert(*place, {count(grid.x), count(grid.y), count(grid.z)});
   }
 }
@@ -42,7 +44,8 @@ struct Kernel::State {
   /// The caller holds the mutex.
   runtime::Variants& variants_on(const std::shared_ptr<runtime::Backend>& backend) {
     const bool checks_all = backend->info().kind == DeviceKind::interpreter;
-    return loaded.try_emplace(backend.get(), backend, checks_all ? *traced : *program).first->second;
+    return loaded.try_emplace(backend.get(), backend, checks_all ? *traced : *program)
+        .first->second;
   }
 
   void launch(const std::shared_ptr<runtime::Backend>& backend, u64 workgroups,

@@ -35,13 +35,14 @@ std::string tensor_advice(const ir::Program& program, std::span<const Argument> 
   const std::span<const ir::Parameter> wanted = program.parameters;
   const auto fits = [](const ir::Parameter& parameter, const Argument& argument) {
     return parameter.is_buffer() == (argument.owner != nullptr) &&
-           (parameter.role == ir::Role::none || parameter.is_buffer() || parameter.dtype == argument.dtype);
+           (parameter.role == ir::Role::none || parameter.is_buffer() ||
+            parameter.dtype == argument.dtype);
   };
   std::size_t tensor = std::ranges::mismatch(wanted, given, fits).in1 - wanted.begin();
-  if (tensor == wanted.size() || wanted[tensor].role == ir::Role::none || wanted[tensor].is_buffer()) {
-    const bool has_spare_strides =
-        std::ranges::count(given, DType::i64, &Argument::dtype) >
-        std::ranges::count(wanted, DType::i64, &ir::Parameter::dtype);
+  if (tensor == wanted.size() || wanted[tensor].role == ir::Role::none ||
+      wanted[tensor].is_buffer()) {
+    const bool has_spare_strides = std::ranges::count(given, DType::i64, &Argument::dtype) >
+                                   std::ranges::count(wanted, DType::i64, &ir::Parameter::dtype);
     return has_spare_strides ? "; a Tensor needs a TensorView of its rank, and for an In or an Out "
                                "pass its buffer()"
                              : "";
@@ -49,13 +50,14 @@ std::string tensor_advice(const ir::Program& program, std::span<const Argument> 
   while (wanted[tensor].role != ir::Role::tensor) {
     --tensor;
   }
-  const auto strides = std::ranges::find_if(wanted.subspan(tensor + 1), [](const ir::Parameter& each) {
-    return each.role != ir::Role::extent;
-  });
+  const auto strides =
+      std::ranges::find_if(wanted.subspan(tensor + 1),
+                           [](const ir::Parameter& each) { return each.role != ir::Role::extent; });
   const auto rank = std::find_if_not(strides, wanted.end(), is_stride) - strides;
-  return fmt::format("; {} is a TensorView, so pass a Tensor of rank {} and not a Buffer, as in "
-                     "Tensor<T, {}>(buffer, shape)",
-                     in_quotes(wanted[tensor].name), rank, rank);
+  return fmt::format(
+      "; {} is a TensorView, so pass a Tensor of rank {} and not a Buffer, as in "
+      "Tensor<T, {}>(buffer, shape)",
+      in_quotes(wanted[tensor].name), rank, rank);
 }
 
 }  // namespace

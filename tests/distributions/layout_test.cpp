@@ -111,8 +111,7 @@ TEST_CASE("short rows and transposed outputs that are drawn in lines get the sam
     }
     check_view(device, Bernoulli{.p = 0.3}, DType::boolean, views[0], {});
     check_view(device, Poisson{.lam = 30}, DType::i16, views[2], {});
-    check_view(device, Uniform{}, DType::bf16, views[4],
-               {.engine = "threefry4x64_20"});
+    check_view(device, Uniform{}, DType::bf16, views[4], {.engine = "threefry4x64_20"});
   }
 }
 

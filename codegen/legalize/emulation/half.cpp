@@ -56,8 +56,8 @@ Value<float> narrow_value(Word bits) {
 }  // namespace
 
 AnyValue round_to_narrow(DType to, Value<float> x) {
-  const auto& round = to == DType::bf16  ? bf16_bits
-                      : to == DType::f16 ? narrow_bits<DType::f16>
+  const auto& round = to == DType::bf16   ? bf16_bits
+                      : to == DType::f16  ? narrow_bits<DType::f16>
                       : to == DType::e4m3 ? narrow_bits<DType::e4m3>
                                           : narrow_bits<DType::e5m2>;
   const Word bits = call({"round_to_" + std::string(name_of(to)), {"x"}}, round, x);

@@ -49,7 +49,9 @@ struct Plan {
   int element_bits;
   std::vector<ScratchBuffer> scratch = {};
   /// The most elements in a box.
-  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) { return runtime::largest_box; };
+  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) {
+    return runtime::largest_box;
+  };
   /// Throws an InputError for parameters that do not suit the layout.
   void (*check)(const Distribution& distribution, const Layout& layout) = nullptr;
   std::shared_ptr<RememberedTuning> remembered = {};

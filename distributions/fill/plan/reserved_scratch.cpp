@@ -10,7 +10,7 @@ namespace variate::sampling {
 std::vector<AnyBuffer> ReservedScratch::take(const Device& device) {
   const std::scoped_lock lock(mutex_);
   return !last_ || last_ == runtime::Queue::of(device) ? std::exchange(buffers_, {})
-                                             : std::vector<AnyBuffer>();
+                                                       : std::vector<AnyBuffer>();
 }
 
 void ReservedScratch::put_back(const Device& device, std::vector<AnyBuffer> buffers) {

@@ -14,7 +14,8 @@ runtime::CursorNames cursor_names(const Signature& signature, const Description&
 
 Places declare_places(ArgumentList& arguments, const Signature& signature,
                       const Description& description) {
-  return {arguments, {signature.rank, cursor_names(signature, description)},
+  return {arguments,
+          {signature.rank, cursor_names(signature, description)},
           [](const Launch& at) -> const Layout& { return at.box; }};
 }
 

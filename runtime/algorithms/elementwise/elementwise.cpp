@@ -18,7 +18,8 @@ namespace {
 constexpr const char* key_advice = "a RandomStream or a KeyArg takes a Key, which counts as two";
 
 const Elementwise& identity() {
-  static const auto& only = *new Elementwise("copy", [](const ir::Values& values) { return values; });
+  static const auto& only =
+      *new Elementwise("copy", [](const ir::Values& values) { return values; });
   return only;
 }
 
@@ -26,7 +27,8 @@ const Elementwise& identity() {
 MapInput converted(runtime::Argument number, DType to) {
   const ir::DefaultFloatMode float_mode;
   const auto convert = [&](DType next) {
-    number = {.dtype = next, .bits = ir::evaluate(ir::Op::convert, next, number.dtype, {number.bits})};
+    number = {.dtype = next,
+              .bits = ir::evaluate(ir::Op::convert, next, number.dtype, {number.bits})};
   };
   if (is_narrow_float(to) || is_narrow_float(number.dtype)) {
     convert(DType::f32);
@@ -55,9 +57,10 @@ namespace runtime {
 
 AnyValue ElementReader::next(std::optional<DType> dtype) {
   if (conversions_.size() == inputs_.size()) {
-    throw InputError(fmt::format("{} takes more than the {} inputs that it was given; give one for each "
-                                 "parameter, where {}",
-                                 in_quotes(name_), inputs_.size(), key_advice));
+    throw InputError(
+        fmt::format("{} takes more than the {} inputs that it was given; give one for each "
+                    "parameter, where {}",
+                    in_quotes(name_), inputs_.size(), key_advice));
   }
   const AnyValue input = inputs_[conversions_.size()];
   conversions_.push_back(dtype);
@@ -67,9 +70,10 @@ AnyValue ElementReader::next(std::optional<DType> dtype) {
 Value<u64> ElementReader::next_of_key() {
   const AnyValue input = next();
   if (!is_integer(input.type().scalar) || size_of(input.type().scalar) != 8) {
-    throw InputError(fmt::format("{} needs a Key where it was given {}; pass the inputs in the order of "
-                                 "its parameters",
-                                 in_quotes(name_), dtype_text(input.type().scalar)));
+    throw InputError(
+        fmt::format("{} needs a Key where it was given {}; pass the inputs in the order of "
+                    "its parameters",
+                    in_quotes(name_), dtype_text(input.type().scalar)));
   }
   return cast<u64>(input);
 }
@@ -82,8 +86,9 @@ ir::Values ElementReader::rest() {
 
 const std::vector<std::optional<DType>>& ElementReader::finish() const {
   if (conversions_.size() < inputs_.size()) {
-    throw InputError(fmt::format("{} takes {} inputs, but was given {}; give one for each parameter, where {}",
-                                 in_quotes(name_), conversions_.size(), inputs_.size(), key_advice));
+    throw InputError(
+        fmt::format("{} takes {} inputs, but was given {}; give one for each parameter, where {}",
+                    in_quotes(name_), conversions_.size(), inputs_.size(), key_advice));
   }
   return conversions_;
 }
@@ -106,7 +111,8 @@ struct Elementwise::State {
 
 Elementwise::Elementwise(runtime::ElementBody body, std::string name, Math math) {
   static std::atomic<u64> last_id = 0;
-  state_.reset(new State{std::move(body), std::move(name), math, ++last_id});  // NOLINT(modernize-make-shared)
+  state_.reset(new State{std::move(body), std::move(name), math,
+                         ++last_id});  // NOLINT(modernize-make-shared)
 }
 
 Mapped Elementwise::apply(std::vector<MapInput> inputs) const {
@@ -148,16 +154,20 @@ Mapped::Mapped(const AnyTensor& tensor) : Mapped(identity(), std::vector<MapInpu
 Mapped::Mapped(std::initializer_list<AnyTensor> tensors) : Mapped(runtime::zip(tensors)) {}
 
 Mapped::Mapped(Elementwise function, std::vector<MapInput> inputs)
-    : function_(std::move(function)), inputs_(std::move(inputs)), profile_(&function_.profile(inputs_)) {
+    : function_(std::move(function)),
+      inputs_(std::move(inputs)),
+      profile_(&function_.profile(inputs_)) {
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     const AnyTensor* tensor = inputs_[k].tensor();
     const std::optional<DType> conversion = profile_->conversions[k];
     if (tensor == nullptr && conversion && conversion != inputs_[k].dtype()) {
       inputs_[k] = converted(inputs_[k].argument(), *conversion);
-    } else if (const Shape before = shape_; tensor != nullptr && !broadcast(shape_, tensor->shape())) {
-      throw InputError(fmt::format("{} has inputs of the shapes {} and {}, which do not broadcast; make each "
-                                   "of their last axes equal, or 1",
-                                   in_quotes(function_.name()), shape_text(before), shape_text(tensor->shape())));
+    } else if (const Shape before = shape_;
+               tensor != nullptr && !broadcast(shape_, tensor->shape())) {
+      throw InputError(fmt::format(
+          "{} has inputs of the shapes {} and {}, which do not broadcast; make each "
+          "of their last axes equal, or 1",
+          in_quotes(function_.name()), shape_text(before), shape_text(tensor->shape())));
     }
   }
 }
@@ -165,9 +175,10 @@ Mapped::Mapped(Elementwise function, std::vector<MapInput> inputs)
 Mapped Mapped::over(const Shape& shape) const {
   Mapped wider = *this;
   if (!broadcast(wider.shape_, shape) || wider.shape_ != shape) {
-    throw InputError(fmt::format("{} has inputs of the shape {}, which does not broadcast to {}; make each of "
-                                 "their last axes 1, or as long",
-                                 in_quotes(function_.name()), shape_text(shape_), shape_text(shape)));
+    throw InputError(
+        fmt::format("{} has inputs of the shape {}, which does not broadcast to {}; make each of "
+                    "their last axes 1, or as long",
+                    in_quotes(function_.name()), shape_text(shape_), shape_text(shape)));
   }
   return wider;
 }

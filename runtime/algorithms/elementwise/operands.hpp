@@ -22,8 +22,8 @@ struct OperandsForm {
   auto operator<=>(const OperandsForm&) const = default;
 };
 
-/// The array that a kernel reads, and the tensors that it writes. After the index, each output has a
-/// cursor, and then each input that is a tensor.
+/// The array that a kernel reads, and the tensors that it writes. After the index, each output has
+/// a cursor, and then each input that is a tensor.
 struct Operands {
   OperandsForm form() const;
   std::vector<CursorInfo> cursors() const;
@@ -101,8 +101,9 @@ struct Step {
   Arguments arguments;
 };
 
-/// Finds the step for a key, which holds all that shapes it, or else traces it. Each place that calls
-/// this has a cache of its own. That is never destroyed, since at exit a driver may already be gone.
+/// Finds the step for a key, which holds all that shapes it, or else traces it. Each place that
+/// calls this has a cache of its own. That is never destroyed, since at exit a driver may already
+/// be gone.
 template <class Key, class Trace>
 std::shared_ptr<const Step> cached_step(const Key& key, const Trace& trace) {
   static auto& steps = *new RecentlyUsed<Key, std::shared_ptr<const Step>>(1024);

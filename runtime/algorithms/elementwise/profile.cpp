@@ -24,8 +24,10 @@ struct Tracing {
   ~Tracing() { innermost = outer; }
 
   static Tracing& current(SourceLine where) {
-    if (innermost == nullptr || !innermost->row || innermost->trace != ir::Builder::current(where).identity()) {
-      throw KernelError(where, "only the body of an Elementwise has a row; in a Kernel, use workgroup_reduce");
+    if (innermost == nullptr || !innermost->row ||
+        innermost->trace != ir::Builder::current(where).identity()) {
+      throw KernelError(
+          where, "only the body of an Elementwise has a row; in a Kernel, use workgroup_reduce");
     }
     return *innermost;
   }
@@ -51,7 +53,8 @@ std::vector<DType> dtypes_of(const ir::Values& values) {
 
 ir::Values declare_all(std::span<const DType> dtypes) {
   ir::Values values(dtypes.size());
-  std::ranges::transform(dtypes, values.begin(), [](DType each) { return ir::declare_argument("", each); });
+  std::ranges::transform(dtypes, values.begin(),
+                         [](DType each) { return ir::declare_argument("", each); });
   return values;
 }
 
@@ -61,17 +64,22 @@ void check_body(const std::string& name, const ir::Program& program, const ir::V
            ir::info(each.op).reach == ir::Reach::all;
   };
   if (!program.log_parameter && program.contains(reads_its_place)) {
-    throw InputError(in_quotes(name) + " depends on its invocation or its workgroup, which vary with the "
+    throw InputError(in_quotes(name) +
+                     " depends on its invocation or its workgroup, which vary with the "
                      "device; take an ElementIndex, or use row_reduce");
   }
-  if (results.empty() || std::ranges::any_of(results, [](AnyValue each) { return each.type().width != 1; })) {
-    throw InputError(in_quotes(name) + " must return one or more scalars; for several, return a tuple");
+  if (results.empty() ||
+      std::ranges::any_of(results, [](AnyValue each) { return each.type().width != 1; })) {
+    throw InputError(in_quotes(name) +
+                     " must return one or more scalars; for several, return a tuple");
   }
 }
 
 /// A stage as a function of its own, for rows that are too long for one kernel.
-Elementwise stage_alone(const Elementwise& function, std::size_t inputs, std::vector<std::size_t> totals) {
-  const auto body = [name = function.name(), whole = function.body(), inputs, totals = std::move(totals)](ElementReader& reader) {
+Elementwise stage_alone(const Elementwise& function, std::size_t inputs,
+                        std::vector<std::size_t> totals) {
+  const auto body = [name = function.name(), whole = function.body(), inputs,
+                     totals = std::move(totals)](ElementReader& reader) {
     const ir::Values all = reader.rest();
     RowKnowledge row{Value<u64>(all[inputs])};
     std::span rest = std::span(all).subspan(inputs + 1);
@@ -79,8 +87,9 @@ Elementwise stage_alone(const Elementwise& function, std::size_t inputs, std::ve
       const std::span total = std::exchange(rest, rest.subspan(count)).first(count);
       row.totals.emplace_back(total.begin(), total.end());
     }
-    Evaluation done = evaluate(name, whole, std::span(all).first(inputs), [&] { return reader.index(); },
-                               [&]() -> const RowKnowledge& { return row; });
+    Evaluation done = evaluate(
+        name, whole, std::span(all).first(inputs), [&] { return reader.index(); },
+        [&]() -> const RowKnowledge& { return row; });
     return done.request ? done.request->values : done.results;
   };
   return {body, function.name(), function.math()};
@@ -88,8 +97,8 @@ Elementwise stage_alone(const Elementwise& function, std::size_t inputs, std::ve
 
 }  // namespace
 
-Evaluation evaluate(const std::string& name, const ElementBody& body, std::span<const AnyValue> inputs,
-                    const std::function<Value<u64>()>& index,
+Evaluation evaluate(const std::string& name, const ElementBody& body,
+                    std::span<const AnyValue> inputs, const std::function<Value<u64>()>& index,
                     const std::function<const RowKnowledge&()>& row) {
   Tracing tracing(row);
   ElementReader reader(name, inputs, index);
@@ -102,14 +111,17 @@ ir::Values reduce_row(const ir::Values& values, const Reduction& reduction, Sour
   Tracing& tracing = Tracing::current(where);
   ir::Builder& builder = ir::Builder::current(where);
   if (builder.region() != tracing.region || builder.function().name != tracing.function_name) {
-    throw KernelError(where, "every element of a row takes part in this, so it cannot be in a branch, a loop "
-                             "or a call; move it out, and give the others the identity with select");
+    throw KernelError(
+        where,
+        "every element of a row takes part in this, so it cannot be in a branch, a loop "
+        "or a call; move it out, and give the others the identity with select");
   }
   const std::vector<DType> dtypes = dtypes_of(values);
   const std::vector<ir::Values>& totals = tracing.row().totals;
   ir::Values result = values;
   if (const std::size_t number = tracing.reductions++; number < totals.size()) {
-    std::ranges::transform(dtypes, totals[number], result.begin(), [](DType to, AnyValue x) { return cast(to, x); });
+    std::ranges::transform(dtypes, totals[number], result.begin(),
+                           [](DType to, AnyValue x) { return cast(to, x); });
   } else if (!tracing.request) {
     ir::Values widened = values;
     std::ranges::transform(reduction.accumulators(dtypes, dtypes), values, widened.begin(),
@@ -132,15 +144,16 @@ Profile::Profile(const Elementwise& function, std::span<const DType> inputs) {
       for (const Stage& earlier : stages) {
         row.totals.push_back(declare_all(earlier.results));
       }
-      Evaluation done = evaluate(function.name(), function.body(), given,
-                                 [&] {
- uses_index = true;
- return index;
- },
-                                 [&]() -> const RowKnowledge& {
- uses_row = true;
- return row;
- });
+      Evaluation done = evaluate(
+          function.name(), function.body(), given,
+          [&] {
+            uses_index = true;
+            return index;
+          },
+          [&]() -> const RowKnowledge& {
+            uses_row = true;
+            return row;
+          });
       conversions = done.conversions;
       stage.reduction = done.request ? std::optional(done.request->reduction) : std::nullopt;
       results = done.request ? done.request->values : done.results;
@@ -157,8 +170,10 @@ Profile::Profile(const Elementwise& function, std::span<const DType> inputs) {
       }
     }
     // A loop may run for any time, and then neither its loads nor more copies matter.
-    const bool loops = program->contains([](const ir::Instruction& each) { return each.op == ir::Op::loop; });
-    operations += ir::count_operations(*program, program->kernel, program->kernel.body) + (loops ? 1000 : 0);
+    const bool loops =
+        program->contains([](const ir::Instruction& each) { return each.op == ir::Op::loop; });
+    operations +=
+        ir::count_operations(*program, program->kernel, program->kernel.body) + (loops ? 1000 : 0);
     if (uses_row) {
       stage.alone = stage_alone(function, inputs.size(), total_sizes);
     }
@@ -169,7 +184,9 @@ Profile::Profile(const Elementwise& function, std::span<const DType> inputs) {
 
 int Profile::most_copies() const {
   constexpr u64 budget = 6000;
-  return operations > 1000 ? 1 : static_cast<int>(std::bit_floor(std::min<u64>(budget / operations, 32)));
+  return operations > 1000
+             ? 1
+             : static_cast<int>(std::bit_floor(std::min<u64>(budget / operations, 32)));
 }
 
 bool Profile::is_cheap() const {

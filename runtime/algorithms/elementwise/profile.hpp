@@ -11,8 +11,8 @@ struct RowRequest {
   ir::Values values;
 };
 
-/// What one trace of a body is told of its row. The body runs up to its first `row_reduce` that is not
-/// known yet, and what follows that is dropped.
+/// What one trace of a body is told of its row. The body runs up to its first `row_reduce` that is
+/// not known yet, and what follows that is dropped.
 struct RowKnowledge {
   Value<u64> size;
   std::vector<ir::Values> totals = {};
@@ -26,8 +26,8 @@ struct Evaluation {
 };
 
 /// Traces a body for one element. `index` and `row` are called only if the body needs them.
-Evaluation evaluate(const std::string& name, const ElementBody& body, std::span<const AnyValue> inputs,
-                    const std::function<Value<u64>()>& index,
+Evaluation evaluate(const std::string& name, const ElementBody& body,
+                    std::span<const AnyValue> inputs, const std::function<Value<u64>()>& index,
                     const std::function<const RowKnowledge&()>& row = {});
 
 /// What an Elementwise does with inputs of certain dtypes.
@@ -38,7 +38,8 @@ struct Profile {
     std::optional<Reduction> reduction;
     std::vector<DType> results;
     std::vector<bool> reads_input;
-    /// The stage by itself. After the body's inputs it takes the row's size, and the earlier totals.
+    /// The stage by itself. After the body's inputs it takes the row's size, and the earlier
+    /// totals.
     std::optional<Elementwise> alone = {};
   };
 

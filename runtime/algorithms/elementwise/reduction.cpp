@@ -37,7 +37,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// `min` and `max` already keep a NaN that is their first operand.
 AnyValue unless_nan(AnyValue later, AnyValue extreme) {
-  return is_float(later.type().scalar) ? select(later != later, later, extreme) : extreme;  // NOLINT(misc-redundant-expression)
+  return is_float(later.type().scalar) ? select(later != later, later, extreme)
+                                       : extreme;  // NOLINT(misc-redundant-expression)
 }
 
 }  // namespace
@@ -61,7 +62,8 @@ Reduction::Reduction(Definition definition) {
   state_ = std::make_shared<const State>(State{std::move(definition), ++last_id, dtypes});
 }
 
-const Reduction& Reduction::built_in(AnyValue (*identity)(DType), AnyValue (*combine)(AnyValue, AnyValue),
+const Reduction& Reduction::built_in(AnyValue (*identity)(DType),
+                                     AnyValue (*combine)(AnyValue, AnyValue),
                                      DType (*accumulator)(DType, DType)) {
   const auto identities = [=](std::span<const DType> dtypes) {
     ir::Values values(dtypes.size());
@@ -77,34 +79,40 @@ const Reduction& Reduction::built_in(AnyValue (*identity)(DType), AnyValue (*com
 }
 
 const Reduction& Reduction::sum() {
-  static const Reduction& only = built_in([](DType dtype) { return number(dtype, 0); },
-                                          [](AnyValue a, AnyValue b) { return a + b; }, for_arithmetic);
+  static const Reduction& only =
+      built_in([](DType dtype) { return number(dtype, 0); },
+               [](AnyValue a, AnyValue b) { return a + b; }, for_arithmetic);
   return only;
 }
 
 const Reduction& Reduction::product() {
-  static const Reduction& only = built_in([](DType dtype) { return number(dtype, 1); },
-                                          [](AnyValue a, AnyValue b) { return a * b; }, for_arithmetic);
+  static const Reduction& only =
+      built_in([](DType dtype) { return number(dtype, 1); },
+               [](AnyValue a, AnyValue b) { return a * b; }, for_arithmetic);
   return only;
 }
 
 const Reduction& Reduction::minimum() {
-  static const Reduction& only = built_in([](DType dtype) { return cast(dtype, number(DType::f32, infinity)); },
-                                          [](AnyValue a, AnyValue b) { return unless_nan(b, min(a, b)); }, for_comparing);
+  static const Reduction& only =
+      built_in([](DType dtype) { return cast(dtype, number(DType::f32, infinity)); },
+               [](AnyValue a, AnyValue b) { return unless_nan(b, min(a, b)); }, for_comparing);
   return only;
 }
 
 const Reduction& Reduction::maximum() {
-  static const Reduction& only = built_in([](DType dtype) { return cast(dtype, number(DType::f32, -infinity)); },
-                                          [](AnyValue a, AnyValue b) { return unless_nan(b, max(a, b)); }, for_comparing);
+  static const Reduction& only =
+      built_in([](DType dtype) { return cast(dtype, number(DType::f32, -infinity)); },
+               [](AnyValue a, AnyValue b) { return unless_nan(b, max(a, b)); }, for_comparing);
   return only;
 }
 
-std::vector<DType> Reduction::accumulators(std::span<const DType> values, std::span<const DType> outputs) const {
+std::vector<DType> Reduction::accumulators(std::span<const DType> values,
+                                           std::span<const DType> outputs) const {
   if (state_->accumulator == nullptr && state_->dtypes.size() != values.size()) {
-    throw InputError(fmt::format("this Reduction combines {} values at a time, but each element has "
-                                 "{}; make its identity and the map's results agree",
-                                 state_->dtypes.size(), values.size()));
+    throw InputError(
+        fmt::format("this Reduction combines {} values at a time, but each element has "
+                    "{}; make its identity and the map's results agree",
+                    state_->dtypes.size(), values.size()));
   }
   std::vector<DType> dtypes = state_->dtypes;
   for (std::size_t k = dtypes.size(); k < values.size(); ++k) {

@@ -8,8 +8,9 @@ namespace variate {
 
 /// How `reduce`, `scan` and `row_reduce` combine elements. Copies share their compiled kernels.
 ///
-/// Elements are combined in a balanced tree of neighbours, whose shape depends only on how many there
-/// are. So the result has the same bits on every device, and an operation need not be commutative.
+/// Elements are combined in a balanced tree of neighbours, whose shape depends only on how many
+/// there are. So the result has the same bits on every device, and an operation need not be
+/// commutative.
 class Reduction {
  public:
   /// These treat each result of a map by itself. Floats are summed and multiplied in f32, or in f64
@@ -20,15 +21,17 @@ class Reduction {
   static const Reduction& minimum();
   static const Reduction& maximum();
 
-  /// One of your own. `identity()` gives a Value, or a pair, tuple or array of them, which `combine`
-  /// must leave any other unchanged by. `combine(earlier, later)` must be associative.
+  /// One of your own. `identity()` gives a Value, or a pair, tuple or array of them, which
+  /// `combine` must leave any other unchanged by. `combine(earlier, later)` must be associative.
   template <class Identity, class Function>
   Reduction(Identity identity, Function combine)
-      : Reduction(Definition{[identity](std::span<const DType> /*dtypes*/) { return ir::flatten(identity()); },
-                             ir::erase_types<decltype(identity())>(combine)}) {}
+      : Reduction(Definition{
+            [identity](std::span<const DType> /*dtypes*/) { return ir::flatten(identity()); },
+            ir::erase_types<decltype(identity())>(combine)}) {}
 
   /// Internal: the dtypes in which values are combined on their way to those outputs.
-  std::vector<DType> accumulators(std::span<const DType> values, std::span<const DType> outputs) const;
+  std::vector<DType> accumulators(std::span<const DType> values,
+                                  std::span<const DType> outputs) const;
   /// Internal.
   ir::Values identity(std::span<const DType> accumulators) const;
   /// Internal.
@@ -46,7 +49,8 @@ class Reduction {
   struct State;
 
   explicit Reduction(Definition definition);
-  static const Reduction& built_in(AnyValue (*identity)(DType), AnyValue (*combine)(AnyValue, AnyValue),
+  static const Reduction& built_in(AnyValue (*identity)(DType),
+                                   AnyValue (*combine)(AnyValue, AnyValue),
                                    DType (*accumulator)(DType, DType));
 
   std::shared_ptr<const State> state_;

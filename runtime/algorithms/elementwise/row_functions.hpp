@@ -14,8 +14,10 @@ ir::Values reduce_row(const ir::Values& values, const Reduction& reduction, Sour
 
 /// Combines a value over all the elements of the row, as `reduce` would.
 template <class T>
-ir::ValuesOf<T> row_reduce(const T& value, const Reduction& reduction, SourceLine where = SourceLine::here()) {
-  return ir::unflatten<ir::ValuesOf<T>>(runtime::reduce_row(ir::flatten(value, where), reduction, where));
+ir::ValuesOf<T> row_reduce(const T& value, const Reduction& reduction,
+                           SourceLine where = SourceLine::here()) {
+  return ir::unflatten<ir::ValuesOf<T>>(
+      runtime::reduce_row(ir::flatten(value, where), reduction, where));
 }
 
 /// The number of elements in the row.

@@ -12,7 +12,8 @@ Values total_of(std::span<const Values> items, const Combine& combine) {
   return ir::combine_in_pairs({items.begin(), items.end()}, combine);
 }
 
-std::span<const Values> line_of(const TileShape& shape, const std::vector<Values>& elements, int turn) {
+std::span<const Values> line_of(const TileShape& shape, const std::vector<Values>& elements,
+                                int turn) {
   return std::span(elements).subspan(static_cast<std::size_t>(turn) * shape.line, shape.line);
 }
 
@@ -21,7 +22,8 @@ Values from_partner(const TileShape& shape, const Values& values, int distance) 
 }
 
 /// Appends the prefix of each of a power of two items.
-void sweep_down(const Values& carry, std::span<const Values> items, const Combine& combine, std::vector<Values>& prefixes) {
+void sweep_down(const Values& carry, std::span<const Values> items, const Combine& combine,
+                std::vector<Values>& prefixes) {
   if (items.size() == 1) {
     prefixes.push_back(carry);
     return;
@@ -33,7 +35,8 @@ void sweep_down(const Values& carry, std::span<const Values> items, const Combin
 
 }  // namespace
 
-Values reduce_tile(const TileShape& shape, const std::vector<Values>& elements, const Combine& combine) {
+Values reduce_tile(const TileShape& shape, const std::vector<Values>& elements,
+                   const Combine& combine) {
   std::vector<Values> turns(shape.turns);
   for (int turn = 0; turn < shape.turns; ++turn) {
     turns[turn] = total_of(line_of(shape, elements, turn), combine);
@@ -48,25 +51,31 @@ Values reduce_tile(const TileShape& shape, const std::vector<Values>& elements, 
       const Values& even = turns[2 * k];
       const Values& odd = turns[2 * k + 1];
       const Values received = from_partner(shape, ir::choose(is_later, even, odd), traded);
-      halved[k] = combine(ir::choose(is_later, received, even), ir::choose(is_later, odd, received));
+      halved[k] =
+          combine(ir::choose(is_later, received, even), ir::choose(is_later, odd, received));
     }
     turns = std::move(halved);
   }
   for (Values& values : turns) {
     const auto exchange = [&](int from, int end) {
       for (int distance = from; distance < end; distance *= 2) {
-        values = ir::combine_with_partner(values, from_partner(shape, values, distance), distance, combine);
+        values = ir::combine_with_partner(values, from_partner(shape, values, distance), distance,
+                                          combine);
       }
     };
     exchange(traded, shape.lanes());
     exchange(1, traded);
   }
   const Values total = total_of(turns, combine);
-  return shape.team > shape.lanes() ? ir::reduce_subgroup_totals(total, combine, SourceLine::here()) : total;
+  return shape.team > shape.lanes() ? ir::reduce_subgroup_totals(total, combine, SourceLine::here())
+                                    : total;
 }
 
 TileScan::TileScan(const TileShape& shape, std::vector<Values> elements, Combine combine)
-    : shape_(shape), elements_(std::move(elements)), combine_(std::move(combine)), siblings_(shape.turns) {
+    : shape_(shape),
+      elements_(std::move(elements)),
+      combine_(std::move(combine)),
+      siblings_(shape.turns) {
   for (int turn = 0; turn < shape.turns; ++turn) {
     Values total = total_of(line_of(shape, elements_, turn), combine_);
     for (int distance = 1; distance < shape.lanes(); distance *= 2) {
@@ -78,7 +87,8 @@ TileScan::TileScan(const TileShape& shape, std::vector<Values> elements, Combine
   subgroup_totals_ = {total_of(turn_totals_, combine_)};
   if (const u32 count = shape.team / shape.lanes(); count > 1) {
     const ir::SharedValues shared(subgroup_totals_[0], count, SourceLine::here());
-    if_(local_index() % shape.lanes() == 0, [&] { shared.store(local_index() / shape.lanes(), subgroup_totals_[0]); });
+    if_(local_index() % shape.lanes() == 0,
+        [&] { shared.store(local_index() / shape.lanes(), subgroup_totals_[0]); });
     barrier();
     subgroup_totals_.resize(count);
     for (u32 subgroup = 0; subgroup < count; ++subgroup) {
@@ -102,7 +112,8 @@ std::vector<Values> TileScan::prefixes(const Values& carry) const {
   for (int turn = 0; turn < shape_.turns; ++turn) {
     Values prefix = of_turns[turn];
     for (std::size_t bit = siblings_[turn].size(); bit-- > 0;) {
-      prefix = ir::choose((local_index() & (1U << bit)) != 0, combine_(prefix, siblings_[turn][bit]), prefix);
+      prefix = ir::choose((local_index() & (1U << bit)) != 0,
+                          combine_(prefix, siblings_[turn][bit]), prefix);
     }
     sweep_down(prefix, line_of(shape_, elements_, turn), combine_, all);
   }

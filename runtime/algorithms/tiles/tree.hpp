@@ -2,15 +2,16 @@
 
 #include "variate/runtime/algorithms/tiles/rows.hpp"
 
-// A row is combined in a balanced tree of neighbours, padded with the identity. Any aligned tile is a
-// subtree of it, so no result depends on the shape of the tiles.
+// A row is combined in a balanced tree of neighbours, padded with the identity. Any aligned tile is
+// a subtree of it, so no result depends on the shape of the tiles.
 namespace variate::runtime {
 
 /// The total of a tile, for each invocation of its team.
-ir::Values reduce_tile(const TileShape& shape, const std::vector<ir::Values>& elements, const ir::Combine& combine);
+ir::Values reduce_tile(const TileShape& shape, const std::vector<ir::Values>& elements,
+                       const ir::Combine& combine);
 
-/// An element's prefix combines, from the left, the largest subtrees that lie before it. This is the
-/// scan of Brent and Kung (1982): the totals go up the tree, and then the prefixes come down.
+/// An element's prefix combines, from the left, the largest subtrees that lie before it. This is
+/// the scan of Brent and Kung (1982): the totals go up the tree, and then the prefixes come down.
 class TileScan {
  public:
   TileScan(const TileShape& shape, std::vector<ir::Values> elements, ir::Combine combine);

@@ -47,8 +47,8 @@ class ArgumentList {
 
   /// Computes the arguments. They last until this thread's next call.
   std::span<const Argument> bind(const Launch& launch) const {
-    // A rule may run a signal handler, and so another call on this thread. So the thread's vector is
-    // taken away while it is being filled.
+    // A rule may run a signal handler, and so another call on this thread. So the thread's vector
+    // is taken away while it is being filled.
     std::vector<Argument>& spare = spare_arguments();
     std::vector<Argument> arguments = std::move(spare);
     arguments.clear();

@@ -50,7 +50,8 @@ void check_shard(const Shard& shard, const Shape& local);
 /// As many elements as a kernel can count in 31 bits.
 inline constexpr u64 largest_box = u64{1} << 30;
 
-/// Splits a Box, or a class derived from it, into parts of at most `most` elements, and visits each.
+/// Splits a Box, or a class derived from it, into parts of at most `most` elements, and visits
+/// each.
 template <class AnyBox, class Visit>
 void for_each_box(const AnyBox& box, u64 most, const Visit& visit) {
   if (box.count() <= most) {

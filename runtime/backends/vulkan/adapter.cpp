@@ -29,14 +29,15 @@ struct Features {
   };
 
   std::vector<Optional> optional() {
-    return {{"Float64", "f64", &core.features.shaderFloat64},
-            {"Int64", "64-bit integers", &core.features.shaderInt64},
-            {"Int64Atomics", "64-bit atomics", &v12.shaderBufferInt64Atomics},
-            {"SharedInt64Atomics", "64-bit atomics in shared memory", &v12.shaderSharedInt64Atomics},
-            {"Int16", "16-bit values", &core.features.shaderInt16},
-            {"Int8", "8-bit values", &v12.shaderInt8},
-            {"StorageBuffer16BitAccess", "buffers of 16-bit values", &v11.storageBuffer16BitAccess},
-            {"StorageBuffer8BitAccess", "buffers of 8-bit values", &v12.storageBuffer8BitAccess}};
+    return {
+        {"Float64", "f64", &core.features.shaderFloat64},
+        {"Int64", "64-bit integers", &core.features.shaderInt64},
+        {"Int64Atomics", "64-bit atomics", &v12.shaderBufferInt64Atomics},
+        {"SharedInt64Atomics", "64-bit atomics in shared memory", &v12.shaderSharedInt64Atomics},
+        {"Int16", "16-bit values", &core.features.shaderInt16},
+        {"Int8", "8-bit values", &v12.shaderInt8},
+        {"StorageBuffer16BitAccess", "buffers of 16-bit values", &v11.storageBuffer16BitAccess},
+        {"StorageBuffer8BitAccess", "buffers of 8-bit values", &v12.storageBuffer8BitAccess}};
   }
 
   VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};

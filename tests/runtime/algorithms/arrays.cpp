@@ -5,12 +5,6 @@
 
 namespace variate::test {
 
-std::vector<Device> every_device() {
-  std::vector<Device> devices = compiled_devices();
-  devices.push_back(reference());
-  return devices;
-}
-
 Placing Placing::contiguous(const Shape& shape) {
   return {shape, row_major(shape), 0, element_count(shape)};
 }

@@ -3,14 +3,11 @@
 #include <doctest/doctest.h>
 
 #include "tests/runtime/conformance/dice.hpp"
-#include "tests/support/devices.hpp"
+#include "tests/runtime/conformance/every_device.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/runtime/algorithms/algorithms.hpp"
 
 namespace variate::test {
-
-/// The interpreter, and each device that compiles.
-std::vector<Device> every_device();
 
 /// Where the elements of a tensor lie in its buffer.
 struct Placing {

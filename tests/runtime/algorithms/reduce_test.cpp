@@ -80,7 +80,9 @@ TEST_CASE("reduce and scan: millions of floats keep the order, and a scan may be
   Dice dice(3);
   const std::vector<float> values = rough_floats(dice, 4'400'000);
   const std::vector<float> prefixes = tree_prefixes(values, false);
-  for (const Device& device : every_device()) {
+  std::vector<Device> devices = compiled_devices();
+  devices.push_back(reference());  // Only it and GPUs look back.
+  for (const Device& device : devices) {
     INFO(label(device));
     const Buffer<float> x = device.upload(values);
     const Buffer<float> sum = device.empty<float>(1);
