@@ -84,7 +84,7 @@ LegalProgram legalize(const ir::Program& program, const Capabilities& target,
   run_if(has_faults, "guard_special_values", guard_special_values, faults);
   if (!target.has_typed_memory) {
     run_if(lacks_instructions, "emulate_instructions", emulate_instructions, target);
-    result = address_by_words(result.program, placement);
+    result = address_by_words(result.program, placement, target.has_wide_integers);
     result.program = ir::after_pass("address_by_words", std::move(result.program));
   }
   run_if(!target.has_narrow_values, "widen_narrow_values", widen_narrow_values);

@@ -14,7 +14,8 @@ struct Capabilities {
   /// Without it, an f32 fma is computed in f64, in fast math too.
   bool has_f32_fma = true;
   FloatFaults float_faults = {};
-  /// Memory and arguments of every dtype. Without it they hold 32-bit words.
+  /// Memory and arguments of every dtype. Without it they hold 32-bit words, though a target with
+  /// wide integers keeps its arrays of 64-bit elements, and so their atomics.
   bool has_typed_memory = true;
   /// Values of 8 and 16 bits. A target without them must lack typed memory and both conversions.
   bool has_narrow_values = true;

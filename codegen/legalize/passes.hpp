@@ -22,8 +22,10 @@ ir::Program guard_special_values(const ir::Program& program, const FloatFaults& 
 
 /// Leaves only i32, u32 and f32 in parameters, shared arrays and tables, and no line loaded or
 /// stored. Buffers keep their bytes, and a region must have fewer than 2^32 words. A narrow value
-/// anywhere else takes a whole word.
-LegalProgram address_by_words(const ir::Program& program, const Placement& placement);
+/// anywhere else takes a whole word. With `keeps_wide_arrays`, buffers and shared arrays of 64-bit
+/// elements stay as they are, in one page.
+LegalProgram address_by_words(const ir::Program& program, const Placement& placement,
+                              bool keeps_wide_arrays);
 
 /// Holds each i8 and i16 in an i32, and each u8, u16, f16 and bf16 in the low bits of a u32.
 ir::Program widen_narrow_values(const ir::Program& program);

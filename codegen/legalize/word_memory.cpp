@@ -120,15 +120,17 @@ void check_barriers_with_sharing(ir::Program program, const Placement::Region& r
 
 class WordAddresser {
  public:
-  WordAddresser(const ir::Program& program, const Placement& placement)
-      : old_(program), placement_(placement) {}
+  WordAddresser(const ir::Program& program, const Placement& placement, bool keeps_wide_arrays)
+      : old_(program), placement_(placement), keeps_wide_arrays_(keeps_wide_arrays) {}
 
   LegalProgram run() {
     ir::Program header = old_;
     header.parameters.clear();
     header.grid_parameter.reset();
     for (ir::SharedArray& array : header.shared) {
-      array = {array.name, word_type(array.dtype), array.size * words_in(array.dtype)};
+      if (!is_kept(array.dtype)) {
+        array = {array.name, word_type(array.dtype), array.size * words_in(array.dtype)};
+      }
     }
     const auto rule = [&](const ir::Instruction& instruction, std::span<const AnyValue> operands) {
       return replace(instruction, operands);
@@ -138,6 +140,8 @@ class WordAddresser {
   }
 
  private:
+  bool is_kept(DType dtype) const { return keeps_wide_arrays_ && size_of(dtype) == 8; }
+
   std::optional<AnyValue> replace(const ir::Instruction& old, std::span<const AnyValue> x) {
     const u64 number = old.immediate;
     if (old.op == Op::argument) {
@@ -146,13 +150,26 @@ class WordAddresser {
     if (old.op == Op::buffer_size) {
       return declare(number, Part::size, DType::u64, "_size");
     }
-    if (ir::uses_shared_array(old.op) && (old.op != Op::atomic_shared || is_wide_atomic(old))) {
+    if (ir::uses_shared_array(old.op) && !is_kept(old_.shared[number].dtype) &&
+        (old.op != Op::atomic_shared || is_wide_atomic(old))) {
       return access_shared(old, old_.shared[number].dtype, x);
     }
     if (ir::uses_buffer(old.op)) {
-      return access_buffer(old, array(number), x);
+      return is_kept(old_.parameters[number].dtype) ? access_kept_buffer(old, x)
+                                                    : access_buffer(old, array(number), x);
     }
     return old.op == Op::lookup ? std::optional(look_up(old_.tables[number], x[0])) : std::nullopt;
+  }
+
+  AnyValue access_kept_buffer(ir::Instruction access, std::span<const AnyValue> x) {
+    const std::size_t parameter = access.immediate;
+    if (kept_.try_emplace(parameter, sources_.size()).second) {
+      const ir::Parameter& old = old_.parameters[parameter];
+      sources_.push_back({parameter, Part::page, 0});
+      AnyArray::buffer(old.name, old.dtype, old.access);
+    }
+    access.immediate = kept_.at(parameter);
+    return ir::Builder::current(access.where).add(access, x);
   }
 
   /// A scalar, from a new parameter for each of its words.
@@ -205,20 +222,26 @@ class WordAddresser {
 
   const ir::Program& old_;
   const Placement& placement_;
+  bool keeps_wide_arrays_;
   std::vector<WordSource> sources_;
   std::map<std::size_t, WordArray> arrays_;
+  /// The new number of each buffer that keeps its dtype.
+  std::map<std::size_t, std::size_t> kept_;
 };
 
 }  // namespace
 
-LegalProgram address_by_words(const ir::Program& program, const Placement& placement) {
-  check_wide_atomics(program.kernel);
+LegalProgram address_by_words(const ir::Program& program, const Placement& placement,
+                              bool keeps_wide_arrays) {
+  if (!keeps_wide_arrays) {
+    check_wide_atomics(program.kernel);
+  }
   for (const Placement::Region& region : placement.regions) {
     if (region.parameters.size() > 1) {
       check_barriers_with_sharing(program, region);
     }
   }
-  return WordAddresser(program, placement).run();
+  return WordAddresser(program, placement, keeps_wide_arrays).run();
 }
 
 }  // namespace variate::codegen

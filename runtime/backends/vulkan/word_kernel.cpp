@@ -71,7 +71,10 @@ std::unique_ptr<Executable> load_in_words(const ir::Program& program, const Load
   const codegen::LegalProgram words = codegen::legalize(program, {.has_f16_conversion = false,
                                                                   .has_bf16_conversion = false,
                                                                   .has_typed_memory = false,
-                                                                  .has_narrow_values = false});
+                                                                  .has_narrow_values = false,
+                                                                  .has_subgroups = false,
+                                                                  .has_float_atomics = false,
+                                                                  .has_shared_lines = false});
   return std::make_unique<WordExecutable>(load(words.program), words.sources);
 }
 

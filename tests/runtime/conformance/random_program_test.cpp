@@ -11,11 +11,13 @@
 #include <fmt/core.h>
 
 #include "tests/runtime/conformance/shrink.hpp"
+#include "tests/runtime/vulkan/vulkan_device.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/setting.hpp"
 #include "tests/support/specializing_device.hpp"
 #include "variate/codegen/cuda/pack_halves.hpp"
 #include "variate/ir/text/print.hpp"
+#include "variate/runtime/backends/vulkan/vulkan_backend.hpp"
 
 namespace variate::test {
 namespace {
@@ -38,11 +40,16 @@ std::string first_difference(const ir::Program& program, const std::vector<Bits>
   return "";
 }
 
-/// What went wrong on the first device where something did, or nothing.
-std::string fault_of(const Experiment& experiment, Reals reals) {
-  const std::vector<Bits> expected = experiment.run(reference());
+std::vector<Device> usual_devices() {
   std::vector<Device> devices = conforming_devices();
   devices.push_back(specializing_reference());
+  return devices;
+}
+
+/// What went wrong on the first device where something did, or nothing.
+std::string fault_of(const Experiment& experiment, Reals reals,
+                     const std::vector<Device>& devices) {
+  const std::vector<Bits> expected = experiment.run(reference());
   for (const Device& device : devices) {
     if (device.info().has_f64 != (reals == Reals::all)) {
       continue;
@@ -67,16 +74,19 @@ std::string fault_of(const Experiment& experiment, Reals reals) {
 enum class Show : u8 { whole, shrunk };
 
 /// Each seed gives two programs: one with f64, and one for the devices that lack it.
-void check_seed(u64 seed, Show shown, Repertoire repertoire = Repertoire::full) {
+void check_seed(u64 seed, Show shown, Repertoire repertoire = Repertoire::full,
+                const std::vector<Device>& devices = usual_devices()) {
   CAPTURE(seed);
   for (const Reals reals : {Reals::all, Reals::no_f64}) {
     const Experiment experiment = random_program(seed, reals, repertoire);
-    const std::string fault = fault_of(experiment, reals);
-    const auto fails = [&](const Experiment& smaller) { return !fault_of(smaller, reals).empty(); };
+    const std::string fault = fault_of(experiment, reals, devices);
+    const auto fails = [&](const Experiment& smaller) {
+      return !fault_of(smaller, reals, devices).empty();
+    };
     std::string report = ir::print(experiment.kernel.program());
     if (!fault.empty() && shown == Show::shrunk) {
       const Experiment small = shrunk(experiment, fails);
-      report = fmt::format("once shrunk, {}\n{}", fault_of(small, reals),
+      report = fmt::format("once shrunk, {}\n{}", fault_of(small, reals, devices),
                            ir::print(small.kernel.program()));
     }
     CHECK_MESSAGE(fault.empty(), fault, "\n", report);
@@ -93,6 +103,18 @@ TEST_CASE("random programs conform") {
 TEST_CASE("random programs conform in which a workgroup shares the lowest bit of a value") {
   for (const u64 seed : {100244, 100523, 1100054}) {
     check_seed(seed, Show::whole, Repertoire::core);
+  }
+}
+
+TEST_CASE("random programs conform on a Vulkan device without narrow types") {
+  if (!vulkan_device()) {
+    return;
+  }
+  const Device poor(runtime::make_vulkan(
+      0, {.lacking = {"Int8", "Int16", "StorageBuffer8BitAccess", "StorageBuffer16BitAccess"}}));
+  // These have shared lines and 64-bit atomics, which are legalised differently there.
+  for (const u64 seed : {2086, 10001, 20006, 30001, 40001, 50001, 60001, 70002}) {
+    check_seed(seed, Show::whole, Repertoire::full, {poor});
   }
 }
 
