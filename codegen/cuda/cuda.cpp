@@ -5,6 +5,7 @@
 #include "variate/codegen/cuda/constant_pool.hpp"
 #include "variate/codegen/cuda/dialect.hpp"
 #include "variate/codegen/cuda/pack_halves.hpp"
+#include "variate/codegen/cuda/reconverge.hpp"
 #include "variate/codegen/legalize/legalize.hpp"
 
 namespace variate::codegen {
@@ -45,7 +46,8 @@ class PoolingDialect final : public CudaDialect {
 }  // namespace
 
 KernelSource print_cuda(const ir::Program& program, ir::Tags tags) {
-  const ir::Program legal = cuda::pack_halves(legalize(program, capabilities).program);
+  const ir::Program legal =
+      cuda::pack_halves(cuda::reconverge(legalize(program, capabilities).program));
   if (const std::optional<ir::Program> pooled = cuda::pool_constants(legal)) {
     return print_c_like(*pooled, PoolingDialect(), tags);
   }

@@ -4,6 +4,7 @@
 
 #include "tests/runtime/conformance/every_device.hpp"
 #include "variate/ir/front/front.hpp"
+#include "variate/runtime/compile/emit.hpp"
 
 namespace variate::test {
 namespace {
@@ -37,6 +38,25 @@ TEST_CASE("64-bit sums carry between their halves, in buffers and in shared memo
     device.launch(kernel, invocations, cells);
     CHECK(cells.read() == std::vector<i64>{(n * (n - 1) / 2 - 700 * n) * 0x7fffffff, ~low_bits,
                                            low_bits, n << 25, n * 0xffffffff});
+  });
+}
+
+TEST_CASE("a subgroup is whole again after some of its lanes have polled an atomic") {
+  const Kernel kernel({.name = "poll", .workgroup_size = 64}, [](InOut<u32> cells, Value<u32> n) {
+    Var<u32> found(0);
+    if_(local_index() < n, [&] {
+      while_([&] { return found < 5; },
+             [&] { found = cells[local_index()].atomic(Atomic::add, 1); });
+    });
+    cells[64 + local_index()] = Subgroup().reduce(Value<u32>(found), std::plus());
+  });
+  CHECK(emit(kernel, Target::cuda).find("__syncthreads") != std::string::npos);
+  std::vector<u32> sums(64, 5 * 32);
+  std::fill(sums.begin() + 32, sums.end(), 5 * 8);
+  on_every_device([&](const Device& device) {
+    const Buffer<u32> cells = device.upload(std::vector<u32>(128));
+    device.launch(kernel, 64, cells, 40U);
+    CHECK(cells.slice(64, 64).read() == sums);
   });
 }
 
