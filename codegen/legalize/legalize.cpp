@@ -57,7 +57,8 @@ ir::Program emulate_instructions(const ir::Program& program, const Capabilities&
 LegalProgram legalize(const ir::Program& program, const Capabilities& target,
                       const Placement& placement) {
   LegalProgram result{program};
-  const auto run_if = [&](bool is_needed, std::string_view name, auto pass, auto... options) {
+  const auto run_if = [&](bool is_needed, std::string_view name, auto pass,
+                          const auto&... options) {
     if (is_needed) {
       result.program = ir::after_pass(name, pass(result.program, options...));
     }

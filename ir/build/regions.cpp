@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -102,7 +103,7 @@ void Builder::leave_block(Block kind, SourceLine where) {
   const auto stops = [&](const OpenBlock& each) {
     return each.kind == kind || each.kind != Block::iteration;
   };
-  const auto block = std::find_if(frame.blocks.rbegin(), frame.blocks.rend(), stops);
+  const auto block = std::ranges::find_if(frame.blocks | std::views::reverse, stops);
   if (block == frame.blocks.rend() || block->kind != kind) {
     throw KernelError(where, kind == Block::iteration
                                  ? "continue_ is outside any loop; put it in one, or use if_"
@@ -158,7 +159,7 @@ bool Builder::has_loop_inside(std::size_t scope) const {
 bool Builder::can_break() const {
   const std::vector<OpenBlock>& blocks = frames_.back().blocks;
   const auto is_sealed = [](const OpenBlock& block) { return block.kind == Block::sealed; };
-  const auto sealed = std::find_if(blocks.rbegin(), blocks.rend(), is_sealed);
+  const auto sealed = std::ranges::find_if(blocks | std::views::reverse, is_sealed);
   return has_loop_inside(sealed == blocks.rend() ? 0 : sealed->scope);
 }
 

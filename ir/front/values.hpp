@@ -100,8 +100,8 @@ class Locals {
 using Combine = std::function<Values(const Values&, const Values&)>;
 
 template <class T, class Function>
-Combine erase_types(Function combine) {
-  return [combine](const Values& a, const Values& b) {
+Combine erase_types(Function function) {
+  return [combine = std::move(function)](const Values& a, const Values& b) {
     return flatten(T(combine(unflatten<T>(a), unflatten<T>(b))));
   };
 }

@@ -57,7 +57,7 @@ std::shared_ptr<const Step> row_map_step(const Rows& rows, TileShape& tile);
 void map_rows(const Tensors& outputs, const Mapped& source, const Device& device);
 
 /// Stores the total of each tile, at its number in its row.
-void reduce_tiles(const Rows& rows, const TileShape& tile, bool goes_across,
+void reduce_tiles(const Rows& rows, const TileShape& shape, bool goes_across,
                   const Reduction& reduction, std::span<const DType> accumulators);
 
 void scan_rows(RowCall& call, const Tensors& outputs, const Mapped& source,

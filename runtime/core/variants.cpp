@@ -1,6 +1,7 @@
 #include "variate/runtime/core/variants.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "variate/runtime/compile/bundle/in_use.hpp"
 #include "variate/runtime/compile/pass_dump.hpp"
@@ -85,9 +86,9 @@ const Variants::Variant& Variants::choose(u64 workgroups, std::span<const Argume
     return variant_for(bits);
   }
   // More facts make a greater number, so this finds one of the fastest that will do.
-  for (auto known = variants_.rbegin(); known != variants_.rend(); ++known) {
-    if ((known->first & ~bits) == 0) {
-      return known->second;
+  for (const auto& [facts, variant] : variants_ | std::views::reverse) {
+    if ((facts & ~bits) == 0) {
+      return variant;
     }
   }
   return general();

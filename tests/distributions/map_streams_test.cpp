@@ -19,7 +19,7 @@ TEST_CASE("an element's stream is the one of its index, in any layout, shard and
                          RandomStream rng(own_key, global_index());
                          out[global_index()] = two_draws(rng);
                        });
-  const Buffer<float> whole = reference().empty<float>(12 * 40);
+  const Buffer<float> whole = reference().empty<float>(480);
   reference().launch(by_hand, whole.size(), whole, key);
   const std::vector<float> expected = whole.read();
 

@@ -111,8 +111,7 @@ struct Elementwise::State {
 
 Elementwise::Elementwise(runtime::ElementBody body, std::string name, Math math) {
   static std::atomic<u64> last_id = 0;
-  state_.reset(new State{std::move(body), std::move(name), math,
-                         ++last_id});  // NOLINT(modernize-make-shared)
+  state_ = std::make_shared<State>(std::move(body), std::move(name), math, ++last_id);
 }
 
 Mapped Elementwise::apply(std::vector<MapInput> inputs) const {

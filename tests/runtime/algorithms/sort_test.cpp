@@ -30,10 +30,12 @@ struct Keys {
     for (u64 start = 0; start < values.size(); start += length) {
       std::vector<i32> row(length);
       std::iota(row.begin(), row.end(), 0);
-      std::ranges::stable_sort(row, [&](i32 a, i32 b) {
+      const auto precedes = [&](i32 a, i32 b) {
         return comes_before(values[start + (is_descending ? b : a)],
                             values[start + (is_descending ? a : b)]);
-      });
+      };
+      std::ranges::sort(row,
+                        [&](i32 a, i32 b) { return a < b ? !precedes(b, a) : precedes(a, b); });
       std::copy_n(row.begin(), k, std::back_inserter(all));
     }
     return all;

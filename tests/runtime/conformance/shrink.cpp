@@ -36,6 +36,13 @@ Kernel without(ir::Program program, ir::ValueId statement) {
 }  // namespace
 
 Experiment shrunk(Experiment experiment, const std::function<bool(const Experiment&)>& fails) {
+  // Only the kernel's own statements are removed.
+  Experiment inlined = experiment;
+  inlined.kernel = Kernel(
+      std::make_shared<const ir::Program>(ir::inline_functions(experiment.kernel.program())));
+  if (fails(inlined)) {
+    experiment = std::move(inlined);
+  }
   // From the end, as a removal also takes dead code from before it, and moves later statements
   // down.
   for (auto id = static_cast<ir::ValueId>(experiment.kernel.program().kernel.instructions.size());

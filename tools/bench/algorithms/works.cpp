@@ -39,7 +39,7 @@ void axpy(InOut<float> y, In<float> x, Value<float> a) {
   y[i] = fma(a, x[i], y[i]);
 }
 
-void stencil(TensorView<Out<float>, 2> out, TensorView<In<float>, 2> in) {
+void stencil(const TensorView<Out<float>, 2>& out, const TensorView<In<float>, 2>& in) {
   const Value<u64> x = global_index(Axis::x);
   const Value<u64> y = global_index(Axis::y);
   return_if(y >= out.size(0) || x >= out.size(1));
