@@ -46,6 +46,9 @@ set_target_properties(variate_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Or no function that another file can call is ever inlined.
 target_compile_options(variate_objects PRIVATE -fno-semantic-interposition)
 precompile_headers(variate_objects)
+if(NOT VARIATE_SANITIZE)
+  optimise($<$<CONFIG:Release>:-O3> distributions/params/covariance.cpp distributions/params/array.cpp)
+endif()
 # It is only headers, and none of ours that is installed includes it, so users need not find it.
 target_link_libraries(variate_objects PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(tools/c/boundary.cpp PROPERTIES

@@ -83,6 +83,8 @@ class LineSampler {
   /// `count` is 1 for an element's first retry.
   Attempt retry(const KeyArg& key, Value<u64> index, Value<u32> count,
                 const ElementInputs& inputs) const;
+  /// Makes a line of accepted values, with a marker for each that has problems or is not finite.
+  Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;
 
  private:
   struct Elements {
@@ -100,7 +102,6 @@ class LineSampler {
   Sampled make(const Elements& elements, bool is_fast_path) const;
   /// Traces the sampler once, and converts its value to the output's dtype.
   Attempt attempt(const AnyDraws& draws, const ElementInputs& inputs) const;
-  Sampled marked(std::vector<AnyValue> values, const std::vector<Value<u32>>& problems) const;
 
   Distribution distribution_;
   DType dtype_;

@@ -21,7 +21,8 @@ std::string name_of_use(const Description& description, const ParamUse& use) {
     case Conversion::Kind::lifted_rest: return name + "_lifted_rest";
     case Conversion::Kind::fraction: return name + "_times_2_to_63";
     case Conversion::Kind::magnitude: return name + "_magnitude";
-    case Conversion::Kind::factor: return name + "_factor";
+    case Conversion::Kind::factor:
+    case Conversion::Kind::factor_tiles: return name + "_factor";
     case Conversion::Kind::nearest:
     case Conversion::Kind::ceiling:
     case Conversion::Kind::table:

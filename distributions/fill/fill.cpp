@@ -102,8 +102,7 @@ void fill_with(const AnyTensor& out, const Distribution& given, Key key, const D
   sampling::check_engine_key(*options.engine, keys == nullptr ? &key : nullptr);
   check_extent(*plan, layout, *distribution, options);
   const runtime::Argument status = status_for(*plan, out.buffer(), options);
-  plan->run(layout, {device, out.buffer(), *distribution, key, keys, options, status},
-            plan->allocate_scratch(layout, device));
+  plan->run(layout, {device, out.buffer(), *distribution, key, keys, options, status});
   poll_errors(*plan, out.buffer());
 }
 
@@ -191,14 +190,15 @@ void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
 
 void PreparedFill::run(const AnyTensor& out, Key key, const DeviceKeys* keys) const {
   Layout layout = layout_of(out, distribution_, keys, options_);
-  std::vector<AnyBuffer> scratch = scratch_ ? scratch_->take(device_) : std::vector<AnyBuffer>();
-  if (scratch.empty()) {
+  std::optional<sampling::OwnScratch> scratch = scratch_ ? scratch_->take(device_) : std::nullopt;
+  if (scratch_ && !scratch) {
     scratch = plan_->allocate_scratch(layout, device_);
   }
   const runtime::Argument status = status_for(*plan_, out.buffer(), options_);
-  plan_->run(layout, {device_, out.buffer(), distribution_, key, keys, options_, status}, scratch);
-  if (scratch_) {
-    scratch_->put_back(device_, std::move(scratch));
+  plan_->run(layout, {device_, out.buffer(), distribution_, key, keys, options_, status},
+             scratch ? &*scratch : nullptr);
+  if (scratch) {
+    scratch_->put_back(device_, *std::move(scratch));
   }
   poll_errors(*plan_, out.buffer());
 }

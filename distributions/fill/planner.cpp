@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "variate/codegen/specialize/stage_tables.hpp"
 #include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/fill/plan/label.hpp"
+#include "variate/distributions/fill/plan/specialize.hpp"
 #include "variate/distributions/fill/tuning/remembered_tuning.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
+#include "variate/distributions/fill/walks/walk_vectors.hpp"
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/variants.hpp"
@@ -40,7 +43,7 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
       fmt::format("{}. Engine: {}.", job, engine.name),
       fmt::format("Line size {}, {} values per thread, unroll {}.", tuning.line_size,
                   tuning.values_per_thread, tuning.unroll)};
-  if (is_flat) {
+  if (is_flat && !key.signature.special.is_elastic) {
     lines.push_back(walk_for(Pattern::flat, engine).launch_rule(tuning));
   }
   for (std::size_t k = 0; k < description.params.size(); ++k) {
@@ -94,30 +97,30 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
   if (signature.pattern == Pattern::vectors) {
     const Tuning tuning =
         complete_vectors(key.tuning, signature, key.family->description.sample, key.device);
-    return plan_vectors(distribution, key.dtype, engine, signature, tuning,
-                        header_for(engine, key, tuning), label(tuning));
+    return plan_vectors({distribution, key.dtype, engine, key.device, signature, tuning,
+                         header_for(engine, key, tuning)},
+                        label(tuning));
   }
   const LineSampler sampler(distribution, key.dtype, engine);
   const Walk& walk = walk_for(signature.pattern, engine);
   Tuning tuning = walk.complete(key.tuning, sampler, key.device);
-  if (const std::optional<Blocks>& blocks = signature.blocks) {
+  if (const std::optional<Blocks>& blocks = signature.special.blocks) {
     tuning = {blocks->line, blocks->line, 1, blocks->form.workgroup_size};
   }
   const auto trace = [&](ArgumentList& arguments) {
     return walk.trace(Skeleton(arguments, signature, tuning, sampler));
   };
-  return {{Step::trace(header_for(engine, key, tuning), label(tuning), trace)},
-          signature,
-          tuning,
-          sampler.uses(),
-          sampler.element_bits()};
+  Step step = Step::trace(header_for(engine, key, tuning), label(tuning), trace);
+  if (signature.special.is_elastic && getenv("STAGE")) {
+    step.kernel = Kernel(std::make_shared<const ir::Program>(
+        codegen::stage_tables(step.kernel.program_for_device())));
+  }
+  return {{step}, signature, tuning, sampler.uses(), sampler.element_bits()};
 }
 
-}  // namespace
-
-std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
-                                      DeviceKind device, const Layout& layout,
-                                      const FillOptions& options, bool specializes) {
+std::shared_ptr<const Plan> plan_for(const Distribution& distribution, DType dtype,
+                                     DeviceKind device, const Signature& signature,
+                                     const FillOptions& options) {
   const Engine& engine = *options.engine;
   PlanKey key{.family = &distribution.family(),
               .engine = identity_of(engine),
@@ -125,10 +128,7 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
               .device = device,
               .math = options.math,
               .tuning = options.tuning,
-              .signature = signature_of(layout, distribution, engine, device)};
-  if (specializes) {
-    try_blocks(key.signature, layout, distribution.family().description, dtype, device, options);
-  }
+              .signature = signature};
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     if (const Param& param = distribution.params()[k]; param.is_comptime()) {
       key.comptime[k] = HostScalar(param.number());
@@ -151,11 +151,31 @@ std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dt
   return plans.add(key, std::make_shared<const Plan>(std::move(plan)));
 }
 
+}  // namespace
+
+std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
+                                      DeviceKind device, const Layout& layout,
+                                      const FillOptions& options) {
+  return plan_for(distribution, dtype, device,
+                  signature_of(layout, distribution, *options.engine, device), options);
+}
+
+std::shared_ptr<const Plan> find_plan(const Distribution& distribution, DType dtype,
+                                      const Device& device, const Layout& layout,
+                                      const FillOptions& options) {
+  const runtime::Backend& backend = runtime::backend_of(device);
+  const DeviceKind kind = backend.info().kind;
+  Signature signature = signature_of(layout, distribution, *options.engine, kind);
+  if (runtime::may_specialize(backend)) {
+    specialize(signature, layout, distribution, dtype, backend, options);
+  }
+  return plan_for(distribution, dtype, kind, signature, options);
+}
+
 std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DType dtype,
                                             const Device& device, const Layout& layout,
                                             const FillOptions& options) {
-  const bool specializes = runtime::may_specialize(runtime::backend_of(device));
-  auto plan = find_plan(distribution, dtype, device.info().kind, layout, options, specializes);
+  auto plan = find_plan(distribution, dtype, device, layout, options);
   if (options.tuning != Tuning{}) {
     return plan;
   }
@@ -165,7 +185,7 @@ std::shared_ptr<const Plan> find_tuned_plan(const Distribution& distribution, DT
   }
   const FillOptions tuned{.engine = options.engine, .math = options.math, .tuning = *best};
   try {
-    return find_plan(distribution, dtype, device.info().kind, layout, tuned, specializes);
+    return find_plan(distribution, dtype, device, layout, tuned);
   } catch (const InputError&) {
     // Another release may have stored this tuning, and our kernel for it may exceed a limit.
     return plan;

@@ -40,8 +40,7 @@ TuneResult tune(const AnyTensor& out, const Distribution& distribution, const Fi
   const Distribution resolved = distribution.resolved().value_or(distribution);
   const sampling::Layout layout =
       sampling::make_layout({out.shape(), out.strides(), out.origin()}, resolved, nullptr, options);
-  const auto usual = sampling::find_plan(resolved, out.dtype(), device.info().kind, layout, options,
-                                         runtime::may_specialize(runtime::backend_of(device)));
+  const auto usual = sampling::find_plan(resolved, out.dtype(), device, layout, options);
 
   const auto prepare = [&](const Tuning& tuning) {
     FillOptions tuned = options;

@@ -18,9 +18,6 @@ namespace {
 
 using runtime::HostFunction;
 
-/// `map` allocates, which a warm fill with short Arrays should not.
-constexpr u64 most_sets_one_by_one = 1024;
-
 /// Everything that the traced constraints depend on, which is the key of their cache.
 struct Specialisation {
   const Family* family;
@@ -172,17 +169,15 @@ void check_constraints(const Distribution& distribution, const Shape& shape, DTy
   };
 
   const std::shared_ptr<const HostFunction> checker = checker_for(specialisation);
-  const u64 count = element_count(shape);
-  if (count > most_sets_one_by_one) {
-    checker->map(count, read, take);
+  if (shape.empty()) {
+    for (std::size_t k = 0; k < params.size(); ++k) {
+      read(k, 0, inputs.subspan(k, 1));
+    }
+    take(0, std::array{(*checker)(inputs)});
     return;
   }
-  for (u64 place = 0; place < count; ++place) {
-    for (std::size_t k = 0; k < params.size(); ++k) {
-      read(k, place, inputs.subspan(k, 1));
-    }
-    take(place, std::array{(*checker)(inputs)});
-  }
+  // By reference, since a std::function would allocate for these.
+  checker->map(element_count(shape), std::cref(read), std::cref(take));
 }
 
 }  // namespace variate::sampling

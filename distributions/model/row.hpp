@@ -26,7 +26,7 @@ class Row {
   /// whole team of any bad parameter that one member has read.
   template <class T, class Function>
   Value<T> reduce(Value<T> value, const Function& combine) const {
-    return Value<T>(reduce_any(value.any(), ir::erase_types<Value<T>>(combine)));
+    return Value<T>(reduce_all({value.any()}, ir::erase_types<Value<T>>(combine)).front());
   }
 
   /// Draws the slots from `line * line_size` on, for a line size of 1, 2 or 4. A row has `own_bits`
@@ -51,8 +51,15 @@ class Row {
   /// entry's u64 score: from 1 to 2^64 - 2, or 0 for an entry that must not be taken.
   virtual void store(Value<u32> entry, const AnyOperand& value) const = 0;
 
- private:
-  virtual AnyValue reduce_any(AnyValue value, const ir::Combine& combine) const = 0;
+  /// Internal: how many invocations the team has, and this one's number among them.
+  virtual Value<u32> team_size() const = 0;
+  /// Internal.
+  virtual Value<u32> member() const = 0;
+  /// Internal: `reduce` for several values at once.
+  virtual ir::Values reduce_all(ir::Values values, const ir::Combine& combine) const = 0;
+  /// Internal: a quick look at four logits of that parameter, which must all exist. They are not
+  /// checked, and a subnormal is not flushed.
+  virtual Line<float> peek_logits(std::size_t param, Value<u32> quad) const = 0;
 };
 
 }  // namespace variate

@@ -24,12 +24,19 @@ void check_each_vector(std::string_view name, const Param& param,
 }
 
 u64 count_above(const Array& array, u64 start, Number floor) {
-  const u64 end = start + array.shape().back();
-  u64 count = 0;
-  for (u64 place = start; place < end; ++place) {
-    count += array[place] > floor ? 1 : 0;
+  if (array.least() > floor) {
+    return array.shape().back();
   }
+  u64 count = 0;
+  sampling::for_each_number(array, start, array.shape().back(),
+                            [&](Number x) { count += x > floor ? 1 : 0; });
   return count;
+}
+
+Number sum_of_vector(const Array& array, u64 start) {
+  Number sum = 0;
+  sampling::for_each_number(array, start, array.shape().back(), [&](Number x) { sum += x; });
+  return sum;
 }
 
 void require_entry_numbers(DType dtype, std::string_view name, const Param& param) {

@@ -12,6 +12,9 @@ void check_each_vector(std::string_view name, const Param& param,
 /// How many entries of the vector from `start` on are above `floor`.
 u64 count_above(const Array& array, u64 start, Number floor);
 
+/// Internal: the sum of the vector at `start`.
+Number sum_of_vector(const Array& array, u64 start);
+
 /// Throws an InputError unless the dtype can hold the index of every entry of the parameter.
 void require_entry_numbers(DType dtype, std::string_view name, const Param& param);
 

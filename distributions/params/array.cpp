@@ -46,7 +46,40 @@ auto arithmetic(T element) {
   }
 }
 
+/// The least and the greatest element, or two NaNs. It goes in columns, which become SIMD lanes.
+template <class T>
+std::pair<Number, Number> extremes_of(std::span<const T> elements) {
+  constexpr std::size_t columns = 16;
+  std::array<decltype(arithmetic(T())), columns> least;
+  least.fill(arithmetic(elements[0]));
+  auto greatest = least;
+  decltype(least) nans = {};
+  const auto take = [&](std::size_t column, auto x) {
+    least[column] = x < least[column] ? x : least[column];
+    greatest[column] = x > greatest[column] ? x : greatest[column];
+    nans[column] = std::isnan(x) ? x : nans[column];
+  };
+  for (; elements.size() >= columns; elements = elements.subspan(columns)) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      take(column, arithmetic(elements[column]));
+    }
+  }
+  for (const T element : elements) {
+    take(0, arithmetic(element));
+  }
+  if (std::ranges::any_of(nans, [](auto x) { return std::isnan(x); })) {
+    return {std::numeric_limits<Number>::quiet_NaN(), std::numeric_limits<Number>::quiet_NaN()};
+  }
+  return {std::ranges::min(least), std::ranges::max(greatest)};
+}
+
 }  // namespace
+
+Array Array::view(const void* elements, DType dtype, const Shape& shape) {
+  Array array;
+  array.adopt({std::shared_ptr<void>(), elements}, dtype, element_count(shape), shape);
+  return array;
+}
 
 void Array::adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, const Shape& shape) {
   if (element_count(shape) != size) {
@@ -61,24 +94,24 @@ void Array::adopt(std::shared_ptr<const void> elements, DType dtype, u64 size, c
     return;
   }
   with_type(contents.elements.get(), dtype, [&](const auto* typed) {
-    auto least = arithmetic(typed[0]);
-    auto greatest = least;
-    bool has_nan = false;
-    for (const auto element : std::span(typed, size)) {
-      const auto x = arithmetic(element);
-      least = std::min(least, x);
-      greatest = std::max(greatest, x);
-      has_nan |= std::isnan(x);
-      contents.is_whole = contents.is_whole && (!is_float(dtype) || x == std::floor(x));
-    }
-    contents.least = has_nan ? std::numeric_limits<Number>::quiet_NaN() : least;
-    contents.greatest = has_nan ? contents.least : greatest;
+    const std::span all(typed, size);
+    std::tie(contents.least, contents.greatest) = extremes_of(all);
+    contents.is_whole = !is_float(dtype) || std::ranges::all_of(all, [](auto element) {
+      return arithmetic(element) == std::floor(arithmetic(element));
+    });
   });
 }
 
 Number Array::operator[](u64 place) const {
   return with_type(contents_->elements.get(), dtype(),
                    [&](const auto* typed) -> Number { return arithmetic(typed[place]); });
+}
+
+void Array::read(u64 first, std::span<Number> numbers) const {
+  with_type(contents_->elements.get(), dtype(), [&](const auto* typed) {
+    std::ranges::transform(std::span(typed + first, numbers.size()), numbers.begin(),
+                           [](auto element) -> Number { return arithmetic(element); });
+  });
 }
 
 void Array::read_bits(u64 first, std::span<u64> bits) const {

@@ -33,6 +33,9 @@ class Array {
     take(std::move(values), shape);
   }
 
+  /// Internal: an array in the caller's memory, which must not change while any copy lives.
+  static Array view(const void* elements, DType dtype, const Shape& shape);
+
   DType dtype() const { return contents_->dtype; }
   const Shape& shape() const { return contents_->shape; }
   u64 size() const { return contents_->size; }
@@ -47,6 +50,10 @@ class Array {
 
   /// Internal: the bits of the elements from `first` on.
   void read_bits(u64 first, std::span<u64> bits) const;
+  /// Internal: the elements from `first` on.
+  void read(u64 first, std::span<Number> numbers) const;
+  /// Internal.
+  const void* data() const { return contents_->elements.get(); }
   /// Internal.
   sampling::ConvertedArrays& converted() const { return *contents_->converted; }
 
@@ -61,6 +68,8 @@ class Array {
     Number greatest = -std::numeric_limits<Number>::infinity();
     bool is_whole = true;
   };
+
+  Array() = default;
 
   template <class T>
   void take(std::vector<T> values, const Shape& shape) {
@@ -77,4 +86,20 @@ class Array {
   std::shared_ptr<Contents> contents_;
 };
 
+namespace sampling {
+
+/// Calls `visit` with each of `count` elements from `first` on, which is faster than indexing.
+template <class Visit>
+void for_each_number(const Array& array, u64 first, u64 count, const Visit& visit) {
+  std::array<Number, 256> chunk;
+  for (u64 done = 0; done < count; done += chunk.size()) {
+    const std::span numbers = std::span(chunk).first(std::min<u64>(chunk.size(), count - done));
+    array.read(first + done, numbers);
+    for (const Number number : numbers) {
+      visit(number);
+    }
+  }
+}
+
+}  // namespace sampling
 }  // namespace variate

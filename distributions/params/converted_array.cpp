@@ -38,6 +38,9 @@ AnyBuffer upload(const Array& array, Conversion conversion, const Device& device
   if (conversion.kind == Conversion::Kind::factor) {
     return upload_each(covariance_factor(array), conversion, device);
   }
+  if (conversion.kind == Conversion::Kind::factor_tiles) {
+    return upload_each(factor_tiles(array), conversion, device);
+  }
   const bool is_offset =
       conversion.kind == Conversion::Kind::logit && may_need_offset(array.dtype());
   return upload_each(is_offset ? offset_logits(array) : array, conversion, device);
@@ -45,7 +48,8 @@ AnyBuffer upload(const Array& array, Conversion conversion, const Device& device
 
 }  // namespace
 
-AnyBuffer converted_array(const Array& array, Conversion conversion, const Device& device) {
+AnyBuffer converted_array(const Array& array, std::optional<Conversion> conversion,
+                          const Device& device) {
   ConvertedArrays& kept = array.converted();
   const std::scoped_lock lock(kept.mutex);
   for (const ConvertedArrays::Entry& entry : kept.entries) {
@@ -53,7 +57,9 @@ AnyBuffer converted_array(const Array& array, Conversion conversion, const Devic
       return entry.buffer;
     }
   }
-  kept.entries.push_back({conversion, upload(array, conversion, device)});
+  kept.entries.push_back({conversion, conversion ? upload(array, *conversion, device)
+                                                 : device.borrow(const_cast<void*>(array.data()),
+                                                                 array.dtype(), array.size())});
   return kept.entries.back().buffer;
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/params/converted_array.hpp"
 #include "variate/ir/support/error.hpp"
 #include "variate/runtime/support/interrupt.hpp"
 
@@ -16,12 +17,16 @@ namespace {
 /// A correlation this small is left out, so that no sum in a kernel can be subnormal.
 constexpr double negligible = 0x1p-40;
 
+/// A symmetric matrix, of which the lower triangle is stored.
 class Matrix {
  public:
-  explicit Matrix(u64 size) : size_(size), entries_(size * size) {}
+  explicit Matrix(u64 size) : size_(size), entries_(size * (size + 1) / 2) {}
 
   u64 size() const { return size_; }
-  double& operator()(u64 row, u64 column) { return entries_[row * size_ + column]; }
+  double& operator()(u64 row, u64 column) {
+    return row < column ? lower_row(column)[row] : lower_row(row)[column];
+  }
+  std::span<double> lower_row(u64 row) { return {&entries_[row * (row + 1) / 2], row + 1}; }
 
  private:
   u64 size_;
@@ -102,7 +107,7 @@ class Covariance {
                           "standard deviations allow",
                           name(i, j), entry(i, j)));
         }
-        matrix(i, j) = matrix(j, i) = scale == 0 ? 0 : entry(i, j) / scale;
+        matrix(i, j) = scale == 0 ? 0 : entry(i, j) / scale;
       }
     }
     return matrix;
@@ -149,10 +154,10 @@ bool is_noise(Matrix& rest, u64 pivot, double tolerance) {
 }
 
 /// Cholesky's method with the largest pivot first, which is stable for a singular matrix too.
-/// `rest` keeps what the factor does not explain.
-Matrix take_factor(Matrix& rest, double tolerance) {
+/// `rest` keeps what the factor does not explain. Each row of the result has room for one more.
+std::vector<double> take_factor(Matrix& rest, double tolerance) {
   const u64 size = rest.size();
-  Matrix factor(size);
+  std::vector<double> factor(size * (size + 1));
   std::vector<double> column(size);
   for (u64 step = 0; step < size; ++step) {
     runtime::Interruptible::poll();
@@ -163,11 +168,13 @@ Matrix take_factor(Matrix& rest, double tolerance) {
     const double root = std::sqrt(rest(pivot, pivot));
     for (u64 i = 0; i < size; ++i) {
       column[i] = std::abs(rest(i, pivot)) < negligible * root ? 0 : rest(i, pivot) / root;
-      factor(i, step) = column[i];
+      factor[i * (size + 1) + step] = column[i];
     }
     for (u64 i = 0; i < size; ++i) {
-      for (u64 j = 0; column[i] != 0 && j < size; ++j) {
-        rest(i, j) -= column[i] * column[j];
+      if (const double own = column[i]; own != 0) {
+        const std::span row = rest.lower_row(i);
+        std::ranges::transform(row, column, row.begin(),
+                               [own](double x, double other) { return x - own * other; });
       }
     }
   }
@@ -178,18 +185,16 @@ std::vector<double> factor_rows(const Covariance& covariance, const std::vector<
                                 double tolerance) {
   Matrix rest = covariance.correlations(deviations, tolerance);
   const u64 size = rest.size();
-  Matrix factor = take_factor(rest, tolerance);
-  std::vector<double> rows;
+  std::vector<double> rows = take_factor(rest, tolerance);
   for (u64 i = 0; i < size; ++i) {
-    for (u64 j = 0; j < size; ++j) {
-      if (!(std::abs(rest(i, j)) <= tolerance)) {
+    for (const double left : rest.lower_row(i)) {
+      if (!(std::abs(left) <= tolerance)) {
         throw InputError(
             "cov must be positive semidefinite, but it has a negative eigenvalue; check its "
             "correlations, or add a little to its diagonal");
       }
-      rows.push_back(factor(i, j));
     }
-    rows.push_back(deviations[i]);
+    rows[i * (size + 1) + size] = deviations[i];
   }
   return rows;
 }
@@ -217,12 +222,53 @@ std::vector<double> factor_rows(const Covariance& covariance) {
 }  // namespace
 
 Array covariance_factor(const Array& covariance) {
+  sampling::ConvertedArrays& kept = covariance.converted();
+  const std::scoped_lock lock(kept.mutex);
+  if (kept.factor) {
+    return *kept.factor;
+  }
   const u64 size = covariance.shape().back();
   std::vector<double> rows;
   for (u64 start = 0; start < covariance.size(); start += size * size) {
     std::ranges::copy(factor_rows(Covariance(covariance, start)), std::back_inserter(rows));
   }
-  return Array(std::move(rows));
+  return kept.factor.emplace(std::move(rows));
+}
+
+Array factor_tiles(const Array& covariance) {
+  const u64 size = covariance.shape().back();
+  const Array factor = covariance_factor(covariance);
+  const auto row_of = [&](u64 entry) {
+    return std::span(static_cast<const double*>(factor.data()) + entry * (size + 1), size + 1);
+  };
+  const FactorTiles tiles(size);
+  // Each place's depth and entry. The places that pad the tiles have the entry `size`.
+  std::vector<std::pair<u64, u64>> places(tiles.places, {0, size});
+  for (u64 entry = 0; entry < size; ++entry) {
+    u64 depth = size;
+    while (depth > 0 && row_of(entry)[depth - 1] == 0) {
+      --depth;
+    }
+    places[entry] = {depth, entry};
+  }
+  std::ranges::sort(places);
+  std::vector<double> table(tiles.places * (FactorTiles::first_column + tiles.columns));
+  for (u64 first = 0; first < tiles.places; first += tiles.width) {
+    const std::span tile = std::span(places).subspan(first, tiles.width);
+    const u64 depth = tile.back().first;
+    std::ranges::sort(tile, {}, &std::pair<u64, u64>::second);
+    for (u64 place = first; place < first + tiles.width; ++place) {
+      const u64 entry = places[place].second;
+      const auto cell = [&](u64 row) -> double& { return table[row * tiles.places + place]; };
+      cell(FactorTiles::entry_row) = static_cast<double>(entry);
+      cell(FactorTiles::depth_row) = static_cast<double>(depth);
+      cell(FactorTiles::deviation_row) = entry < size ? row_of(entry).back() : 0;
+      for (u64 column = 0; entry < size && column < depth; ++column) {
+        cell(FactorTiles::first_column + column) = row_of(entry)[column];
+      }
+    }
+  }
+  return Array(std::move(table));
 }
 
 }  // namespace variate

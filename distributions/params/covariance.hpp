@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include "variate/distributions/params/array.hpp"
 
 namespace variate {
@@ -10,5 +13,29 @@ namespace variate {
 /// Throws an InputError that says why, unless each matrix is symmetric and positive semidefinite to
 /// within the rounding of its dtype.
 Array covariance_factor(const Array& covariance);
+
+/// The layout of one factor for a tiled product. The table has a place for each entry, in an order
+/// that brings together those whose last columns are all 0. Each row has a number for each place.
+struct FactorTiles {
+  static constexpr u32 entry_row = 0;
+  static constexpr u32 deviation_row = 1;
+  /// How many columns the place's tile needs.
+  static constexpr u32 depth_row = 2;
+  static constexpr u32 first_column = 3;
+  static constexpr u32 column_multiple = 16;
+
+  explicit FactorTiles(u64 entries)
+      : width(std::clamp<u64>(std::bit_ceil(entries), 32, 128)),
+        places((entries + width - 1) / width * width),
+        columns((entries + column_multiple - 1) / column_multiple * column_multiple) {}
+
+  /// The places of a tile.
+  u64 width;
+  u64 places;
+  u64 columns;
+};
+
+/// That table, for an array of one matrix.
+Array factor_tiles(const Array& covariance);
 
 }  // namespace variate

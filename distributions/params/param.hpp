@@ -27,6 +27,7 @@ struct Conversion {
     magnitude,
     table,
     factor,
+    factor_tiles,
     logit
   };
   static constexpr int kinds = static_cast<int>(Kind::logit) + 1;

@@ -1,6 +1,7 @@
 #include "variate/distributions/params/weights.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,88 +14,60 @@ namespace {
 
 constexpr u64 max_weights = u64{1} << 30;
 
-/// Yields the weights as integers that sum exactly to `total`. Each is the difference of two
-/// rounded running sums, so it is within 1 of its true share, and a weight of 0 gets nothing.
-class Shares {
- public:
-  Shares(const Array& weights, u64 total)
-      : weights_(weights), total_(total), heaviest_(weights.greatest()) {
-    for (u64 k = 0; k < weights.size(); ++k) {
-      runtime::Interruptible::poll_at(k);
-      sum_ += weights[k] / heaviest_;
-    }
-  }
+/// The running sums of the weights, as integers that end exactly at `total`. The difference of two
+/// is within 1 of the weight's true share, and a weight of 0 gets nothing.
+std::vector<u64> running_sums(const Array& weights, u64 total) {
+  // Weights are divided by this, so that their sum cannot overflow.
+  const Number heaviest = weights.greatest();
+  Number sum = 0;
+  u64 count = 0;
+  sampling::for_each_number(weights, 0, weights.size(), [&](Number weight) {
+    runtime::Interruptible::poll_at(count++);
+    sum += weight / heaviest;
+  });
+  std::vector<u64> sums;
+  sums.reserve(weights.size());
+  Number sum_so_far = 0;
+  sampling::for_each_number(weights, 0, weights.size(), [&](Number weight) {
+    runtime::Interruptible::poll_at(sums.size());
+    sum_so_far += weight / heaviest;
+    sums.push_back(static_cast<u64>(sum_so_far / sum * total));
+  });
+  return sums;
+}
 
-  /// The entry that `next` gave last.
-  std::size_t entry() const { return count_ - 1; }
-
-  u64 next() {
-    runtime::Interruptible::poll_at(count_);
-    sum_so_far_ += weights_[count_++] / heaviest_;
-    const u64 before = std::exchange(given_, static_cast<u64>(sum_so_far_ / sum_ * total_));
-    return given_ - before;
-  }
-
- private:
-  const Array& weights_;
-  long double total_;
-  /// Weights are divided by this, so that their sum cannot overflow.
-  long double heaviest_;
-  long double sum_ = 0;
-  long double sum_so_far_ = 0;
-  std::size_t count_ = 0;
-  u64 given_ = 0;
-};
-
-/// Builds Walker's alias table in one sweep of two cursors, with no work lists. The current heavy
+/// Builds Walker's alias table in one sweep of two cursors. The current heavy
 /// entry tops up each light one, and once it turns light itself, the next heavy entry tops it up.
 std::vector<u64> alias_table(const Array& weights) {
   constexpr u64 column = u64{1} << 32;
   const std::size_t size = weights.size();
-  std::vector<u64> table(size);
-  const auto set = [&](std::size_t k, u64 own, std::size_t alias) {
-    table[k] = own | (u64{alias} << 32);
-  };
+  std::vector<u64> table = running_sums(weights, size * column);
+  std::adjacent_difference(table.begin(), table.end(), table.begin());
+  // Each entry holds its share until it is set. The light ones are listed from the front, and the
+  // heavy ones from the back, with no branch on the weights.
+  std::vector<u32> order(size);
+  std::size_t lights = 0;
   for (std::size_t k = 0; k < size; ++k) {
-    set(k, 0, k);
+    order[lights] = order[size - 1 - (k - lights)] = static_cast<u32>(k);
+    lights += table[k] < column ? 1 : 0;
   }
-  Shares lights(weights, size * column);
-  Shares heavies = lights;
+  const auto set = [&](u32 k, u64 own, u32 alias) { table[k] = own | (u64{alias} << 32); };
+
   // The sum is exact, so there is a next heavy entry whenever one is needed.
-  const auto next_heavy = [&] {
-    u64 share = heavies.next();
-    while (share < column) {
-      share = heavies.next();
-    }
-    return share;
-  };
-  u64 left = next_heavy();
-  for (std::size_t light = 0; light < size; ++light) {
-    const u64 share = lights.next();
-    if (share >= column) {
-      continue;
-    }
-    set(light, share, heavies.entry());
+  std::size_t heavy = size - 1;
+  u64 left = table[order[heavy]];
+  for (const u32 light : std::span(order).first(lights)) {
+    const u64 share = table[light];
+    set(light, share, order[heavy]);
     left -= column - share;
-    while (left < column) {
-      const std::size_t spent = heavies.entry();
-      const u64 fresh = next_heavy();
-      set(spent, left, heavies.entry());
+    for (; left < column; --heavy) {
+      const u64 fresh = table[order[heavy - 1]];
+      set(order[heavy], left, order[heavy - 1]);
       left = fresh - (column - left);
     }
   }
-  return table;
-}
-
-/// The running sums, out of 2^63.
-std::vector<u64> cdf_table(const Array& weights) {
-  Shares shares(weights, u64{1} << 63);
-  std::vector<u64> table;
-  table.reserve(weights.size());
-  u64 sum = 0;
-  for (std::size_t k = 0; k < weights.size(); ++k) {
-    sum += shares.next();
-    table.push_back(sum);
+  for (const u32 full : std::span(order).first(heavy + 1).subspan(lights)) {
+    set(full, 0, full);
   }
   return table;
 }
@@ -120,7 +93,8 @@ void sampling::check_weights(const Array& weights) {
 }
 
 std::vector<u64> sampling::weight_table(const Array& weights, DiscreteMethod method) {
-  return method == DiscreteMethod::alias ? alias_table(weights) : cdf_table(weights);
+  return method == DiscreteMethod::alias ? alias_table(weights)
+                                         : running_sums(weights, u64{1} << 63);
 }
 
 Weights::Weights(std::vector<double> weights) : Array(std::move(weights)) {

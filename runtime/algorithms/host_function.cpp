@@ -16,7 +16,7 @@ namespace {
 
 namespace llvm = codegen::llvm;
 
-constexpr u64 chunk_size = 4096;
+constexpr u64 chunk_size = 1024;
 constexpr u64 workgroup = 256;
 /// Interpreting this many takes some 20 ms.
 constexpr u64 steps_worth_a_compile = 1 << 23;
@@ -46,10 +46,11 @@ u64 HostFunction::operator()(std::span<const u64> inputs) const {
 void HostFunction::map(u64 count, const Read& read, const Take& take) const {
   const ir::DefaultFloatMode float_mode;
   const LinkedImage* image = compiled_for(count);
-  std::vector<u64> columns;
-  std::vector<u64> results;
-  std::vector<u64> row(inputs_.size());
-  std::vector<u64> slots;
+  // A poll may run another call on this thread, so the thread's buffers are taken away meanwhile.
+  auto& spare = per_thread<HostFunction, std::array<std::vector<u64>, 3>>();
+  auto buffers = std::move(spare);
+  auto& [columns, results, row] = buffers;
+  row.resize(inputs_.size());
   for (u64 first = 0; first < count; first += chunk_size) {
     const u64 size = std::min(chunk_size, count - first);
     columns.resize(inputs_.size() * size);
@@ -67,13 +68,14 @@ void HostFunction::map(u64 count, const Read& read, const Take& take) const {
       for (std::size_t input = 0; input < row.size(); ++input) {
         row[input] = columns[input * size + k];
       }
-      results[k] = bytecode_.run(row, slots);
+      results[k] = (*this)(row);
     }
     if (!take(first, results)) {
-      return;
+      break;
     }
     Interruptible::poll();
   }
+  spare = std::move(buffers);
 }
 
 const LinkedImage* HostFunction::compiled_for(u64 count) const {

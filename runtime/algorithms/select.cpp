@@ -171,6 +171,19 @@ Tensors gather_first(RowCall& call, const Mapped& source, const Record& record, 
 }
 
 }  // namespace
+
+void select_rows(RowCall& call, const Tensors& outputs, const Mapped& source, const Record& record,
+                 u32 k) {
+  const Rows rows = call.rows(source, {});
+  if (const std::optional<Tensors> fewer = shortlist(call, source, record, k)) {
+    select_rows(call, outputs, zip(*fewer), record.once_stored(), k);
+  } else if (k == rows.length() || rows.length() <= longest_short_row(rows)) {
+    sort_rows(call, outputs, source, record);
+  } else {
+    sort_rows(call, outputs, zip(gather_first(call, source, record, k)), record.once_stored());
+  }
+}
+
 }  // namespace runtime
 
 void select(const Outputs& outputs, const Mapped& source, const SelectOptions& options) {
@@ -189,13 +202,7 @@ void select(const Outputs& outputs, const Mapped& source, const SelectOptions& o
   if (call.count() == 0 || k == 0) {
     return;
   }
-  const Mapped keys = call.cheap(source);
-  if (k == call.length() || call.length() <= runtime::longest_short_row(call.rows(keys, {}))) {
-    runtime::sort_rows(call, tensors, keys, record);
-  } else {
-    runtime::sort_rows(call, tensors, runtime::zip(runtime::gather_first(call, keys, record, k)),
-                       record.once_stored());
-  }
+  runtime::select_rows(call, tensors, call.cheap(source), record, k);
 }
 
 }  // namespace variate

@@ -16,12 +16,15 @@ namespace {
 
 using Words = TileSort::Words;
 
+u64 kept_of(const Launch& at) {
+  return at.operands.outputs[0].shape().back();
+}
+
 /// A tile holds whole rows, each padded to `room` slots with keys that come last.
 void trace_short_rows(Arguments& arguments, const Rows& call, const RowsForm& form,
                       const Record& record, u32 room) {
   const KernelRows rows(arguments, call, form);
-  const Value<u32> kept = arguments.scalar<u32>(
-      "kept", [](const Launch& at) { return at.operands.outputs[0].shape().back(); });
+  const Value<u32> kept = arguments.scalar<u32>("kept", &kept_of);
   const Value<u32> length = cast<u32>(rows.length());
   const u32 rows_in_tile = form.tile.size() / room;
   const TileSort sort(form.tile.turns);
@@ -52,17 +55,39 @@ void trace_short_rows(Arguments& arguments, const Rows& call, const RowsForm& fo
   }
 }
 
+/// A subgroup holds a row, and each lane counts the keys that come before its own.
+void trace_tiny_rows(Arguments& arguments, const Rows& call, const RowsForm& form,
+                     const Record& record, u32 room) {
+  const KernelRows rows(arguments, call, form);
+  const Value<u32> kept = arguments.scalar<u32>("kept", &kept_of);
+  const Subgroup subgroup(static_cast<int>(room));
+  const Value<u32> place = subgroup.lane();
+  const Value<u64> row = global_index() / room;
+  const Place start = rows.start_of(cast<u32>(min(row, cast<u64>(rows.count() - 1))));
+  const Value<bool> is_real = cast<u64>(place) < rows.length();
+  const ir::Values values = rows.element(start, select(is_real, cast<u64>(place), 0));
+  const AnyValue real_key = sort_key(values[0], record.is_descending);
+  const AnyValue key = select(is_real, real_key, ir::all_ones(real_key.type().scalar));
+  Var<u32> rank(0, "rank");
+  for_<u32>(0, cast<u32>(rows.length()), [&](Value<u32> lane) {
+    const AnyValue other = subgroup.shuffle(key, lane);
+    rank += cast<u32>(select(lane < place, other <= key, other < key));
+  });
+  if_(is_real && rank < kept && row < cast<u64>(rows.count()), [&] {
+    rows.store(start, cast<u64>(rank), std::array{record.written(values, cast<u64>(place))});
+  });
+}
+
 void sort_short_rows(const Rows& rows, const Record& record) {
   const auto room = static_cast<u32>(std::bit_ceil(rows.length()));
-  // The last pass takes a row's number for its digit, so a tile has no more rows than there are
-  // digits.
-  const u32 usual = std::min<u32>({room, 4, static_cast<u32>(longest_short_row(rows) / radix)});
-  const bool is_large = rows.count() * room >= 1 << 18;
+  const u32 usual = std::min<u32>(4, longest_short_row(rows) / radix);
+  const bool is_tiny = room <= max_subgroup_width;
+  const bool is_large = !is_tiny && rows.count() * room >= 1 << 18;
   const TileShape tile{radix, static_cast<int>(std::max(room / radix, is_large ? usual : 1))};
   const RowsForm form = rows.form(tile);
   const auto step = cached_step(std::tuple(form, record, room), [&] {
     return Step::trace("sort", rows.function(), radix, [&](Arguments& arguments) {
-      trace_short_rows(arguments, rows, form, record, room);
+      (is_tiny ? trace_tiny_rows : trace_short_rows)(arguments, rows, form, record, room);
     });
   });
   rows.launch_invocations(*step, ((rows.count() * room - 1) / tile.size() + 1) * radix);

@@ -95,6 +95,13 @@ u64 longest_short_row(const Rows& rows);
 /// Sorts each row, which may be longer than the outputs' if it is short.
 void sort_rows(RowCall& call, const Tensors& outputs, const Mapped& source, const Record& record);
 
+/// Stores the first `k` records of each row, in order.
+void select_rows(RowCall& call, const Tensors& outputs, const Mapped& source, const Record& record,
+                 u32 k);
+/// Some records of each row, in the order in which they lie there, among which are the first `k`.
+/// It gives nothing if that would not pay.
+std::optional<Tensors> shortlist(RowCall& call, const Mapped& source, const Record& record, u32 k);
+
 /// Counts in shared memory how often each digit occurs, and gives the count of the digit
 /// `local_index()`.
 Value<u32> count_digits(const std::vector<Value<u32>>& digits,

@@ -52,6 +52,8 @@ struct Abilities {
   int shared_bytes = 16 << 10;
   /// A workgroup may wait for one that has started, through 64-bit atomics.
   bool can_wait = false;
+  /// How many workgroups of any size surely run at once.
+  int multiprocessors = 1;
 
   auto operator<=>(const Abilities&) const = default;
 };

@@ -13,6 +13,7 @@
 #include "variate/ir/text/log.hpp"
 #include "variate/runtime/core/device.hpp"
 #include "variate/runtime/core/launch_checks.hpp"
+#include "variate/runtime/core/tape.hpp"
 #include "variate/runtime/core/variants.hpp"
 #include "variate/runtime/support/per_thread.hpp"
 
@@ -53,7 +54,9 @@ struct Kernel::State {
     std::unique_lock lock(mutex);
     const runtime::Variants::Variant& variant = variants_on(backend).choose(workgroups, arguments);
     lock.unlock();
-    variant.launch(workgroups, arguments);
+    if (runtime::Tape::current() == nullptr) {
+      variant.launch(workgroups, arguments);
+    }
   }
 
   void launch_checked(const std::shared_ptr<runtime::Backend>& backend, u64 workgroups,
@@ -133,6 +136,9 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
   const ir::Program& program = *state_->program;
   runtime::check_count(program, state_->accesses.has_value(), arguments);
   const Extent grid = runtime::grid_for(program, invocations);
+  if (runtime::Tape* tape = runtime::Tape::current()) {
+    tape->add(Device(backend), *this, invocations, arguments);
+  }
   runtime::ErrorFlags& errors = backend->error_flags();
   errors.poll();
   std::optional<Buffer<u32>> log;

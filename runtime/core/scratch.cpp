@@ -7,6 +7,8 @@
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/backend.hpp"
 #include "variate/runtime/core/guest.hpp"
+#include "variate/runtime/core/tape.hpp"
+#include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::runtime {
 namespace {
@@ -41,6 +43,14 @@ struct Pool {
   std::list<SpareBuffer> spares;
 };
 
+AnyBuffer fresh_scratch(const Device& device, DType dtype, u64 size, bool is_zeros) {
+  AnyBuffer fresh = device.empty(dtype, size);
+  if (is_zeros) {
+    Buffer<u64>(fresh).fill(0);
+  }
+  return fresh;
+}
+
 Pool& pool() {
   static auto& only = *new Pool;
   return only;
@@ -60,6 +70,11 @@ Queue Queue::of(const Device& device) {
 
 AnyBuffer Scratch::take(DType dtype, u64 size, bool is_zeros) {
   const ir::DefaultFloatMode float_mode;
+  if (Tape* tape = Tape::current()) {
+    AnyBuffer kept = fresh_scratch(device_, dtype, size, is_zeros);
+    tape->keep(kept);
+    return kept;
+  }
   const Backend& backend = backend_of(device_);
   is_recorded_ = lent_.empty() ? backend.is_recording() : is_recorded_;
   const Queue queue = Queue::of(device_);
@@ -79,11 +94,8 @@ AnyBuffer Scratch::take(DType dtype, u64 size, bool is_zeros) {
   }
   pool().add(alike);
   if (!is_found) {
-    const AnyBuffer fresh = device_.empty(dtype, std::max<u64>(size, 1));
+    const AnyBuffer fresh = fresh_scratch(device_, dtype, std::max<u64>(size, 1), is_zeros);
     fresh.argument().memory->is_scratch = true;
-    if (is_zeros) {
-      Buffer<u64>(fresh).fill(0);
-    }
     lent_.push_back({queue, fresh, is_zeros});
   }
   return lent_.back().buffer.slice(0, size);
@@ -93,7 +105,8 @@ Scratch::~Scratch() {
   if (lent_.empty()) {
     return;
   }
-  std::vector<Argument> used(lent_.size());
+  auto& used = per_thread<Scratch, std::vector<Argument>>();
+  used.resize(lent_.size());
   std::ranges::transform(lent_, used.begin(),
                          [](const SpareBuffer& each) { return each.buffer.argument(); });
   try {

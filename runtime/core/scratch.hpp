@@ -39,10 +39,9 @@ class Scratch {
   AnyBuffer take(DType dtype, u64 size) { return take(dtype, size, false); }
   /// A buffer of u64 zeros, which the call's kernels must leave as zeros.
   AnyBuffer take_zeros(u64 size) { return take(DType::u64, size, true); }
-
- private:
   AnyBuffer take(DType dtype, u64 size, bool is_zeros);
 
+ private:
   Device device_;
   std::list<SpareBuffer> lent_;
   bool is_recorded_ = false;

@@ -17,6 +17,15 @@ AnyArray ArgumentList::converted_each(std::string_view name, const ParamUse& use
   return AnyArray::buffer(name, use.conversion.dtype, Access::read);
 }
 
+AnyArray ArgumentList::raw(std::string_view name, std::size_t param, DType dtype) {
+  return buffer(name, dtype, Access::read, [param](const Launch& at) {
+    const Param& given = at.call.distribution.params()[param];
+    return given.is_tensor()
+               ? given.tensor().buffer().argument()
+               : converted_array(given.array(), std::nullopt, at.call.device).argument();
+  });
+}
+
 void ArgumentList::add_converted(const ParamUse& use) {
   const auto rule = [use](const Launch& launch) -> Argument {
     const Param& param = launch.call.distribution.params()[use.param];

@@ -46,6 +46,9 @@ class ArgumentList : public runtime::ArgumentList<Launch> {
   /// Declares the buffer of an Array, which is converted on first use.
   AnyArray converted_each(std::string_view name, const ParamUse& use);
 
+  /// Declares the buffer of a tensor, or of an Array that is read in place.
+  AnyArray raw(std::string_view name, std::size_t param, DType dtype);
+
   /// Which parameter of the distribution an argument is converted from, if any.
   std::optional<ParamUse> use_of(std::size_t argument) const {
     return uses_.contains(argument) ? std::optional(uses_.at(argument)) : std::nullopt;

@@ -65,11 +65,11 @@ bool is_corrected(const Family& family, const Engine& engine, const Signature& s
 std::string meaning_of(const Distribution& distribution, DType dtype, const Engine& engine,
                        Math math, const Signature& signature) {
   const Family& family = distribution.family();
-  if (!family.is_built_in || !is_built_in(engine) || signature.blocks) {
+  if (!family.is_built_in || !is_built_in(engine) || !signature.is_general()) {
     return "";
   }
   // A structured binding, so that a new member cannot be forgotten here.
-  const auto& [pattern, rank, has_device_keys, has_team, sources, blocks] = signature;
+  const auto& [pattern, rank, has_device_keys, has_team, sources, special] = signature;
   std::string text =
       fmt::format("{} {} {} {} {}{}{}{}", family.name(), variate::name_of(dtype), engine.name,
                   name_of(pattern), rank, math == Math::fast ? " fast" : "",

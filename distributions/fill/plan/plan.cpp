@@ -3,6 +3,8 @@
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/label.hpp"
 #include "variate/runtime/core/parts.hpp"
+#include "variate/runtime/core/scratch.hpp"
+#include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -10,18 +12,48 @@ namespace {
 using runtime::Argument;
 using ScratchArguments = std::array<Argument, 4>;
 
-void run_steps(const std::vector<Step>& steps, const Launch& launch) {
-  for (const Step& step : steps) {
-    const auto run = [&step](const Launch& each) {
-      each.call.device.launch_with(step.kernel, step.schedule.invocations(each),
-                                   step.arguments.bind(each));
-    };
-    if (step.schedule.repeat != nullptr) {
-      step.schedule.repeat(launch, run);
-    } else {
-      run(launch);
+void run_step(const Step& step, const Launch& launch) {
+  const auto run = [&step](const Launch& each) {
+    each.call.device.launch_with(step.kernel, step.schedule.invocations(each),
+                                 step.arguments.bind(each));
+  };
+  if (step.schedule.repeat != nullptr) {
+    step.schedule.repeat(launch, run);
+  } else {
+    run(launch);
+  }
+}
+
+/// The box that needs the most scratch memory.
+Layout largest_of(const Layout& layout, u64 most) {
+  std::optional<Layout> largest;
+  for_each_box(layout, most, [&](const Layout& box) {
+    if (!largest || box.count() > largest->count()) {
+      largest = box;
+    }
+  });
+  return *largest;
+}
+
+void run_box(const Plan& plan, const Layout& box, const FillCall& call, const OwnScratch* own) {
+  runtime::Scratch pool(call.device);
+  // The thread's vector is taken away meanwhile, since a signal handler may fill too.
+  auto& spare = runtime::per_thread<Plan, std::vector<AnyBuffer>>();
+  std::vector<AnyBuffer> buffers = std::move(spare);
+  ScratchArguments arguments;
+  for (const auto& [dtype, size, is_zeros] : plan.scratch) {
+    buffers.push_back(own != nullptr ? own->buffers[buffers.size()].slice(0, size(box))
+                                     : pool.take(dtype, size(box), is_zeros));
+    arguments.at(buffers.size() - 1) = buffers.back().argument();
+  }
+  for (const Step& step : plan.steps) {
+    run_step(step, {call, box, call.out.argument(), 0, arguments});
+    if (plan.algorithm != nullptr && &step == &plan.steps.front()) {
+      own != nullptr ? own->algorithm.play() : plan.algorithm(box, buffers);
     }
   }
+  buffers.clear();
+  spare = std::move(buffers);
 }
 
 }  // namespace
@@ -34,15 +66,21 @@ Step Step::trace(const KernelHeader& header, const std::string& label,
   return {label.empty() ? kernel : runtime::labelled(label, kernel), arguments, schedule};
 }
 
-std::vector<AnyBuffer> Plan::allocate_scratch(const Layout& layout, const Device& device) const {
-  std::vector<AnyBuffer> buffers;
-  for (const ScratchBuffer& buffer : scratch) {
-    u64 size = 0;
-    for_each_box(layout, largest_box(layout),
-                 [&](const Layout& box) { size = std::max(size, buffer.size(box)); });
-    buffers.push_back(device.empty(buffer.dtype, size));
+OwnScratch Plan::allocate_scratch(const Layout& layout, const Device& device) const {
+  const ir::DefaultFloatMode float_mode;
+  const Layout box = largest_of(layout, largest_box(layout));
+  OwnScratch own;
+  for (const auto& [dtype, size, is_zeros] : scratch) {
+    own.buffers.push_back(device.empty(dtype, size(box)));
+    if (is_zeros) {
+      // A write is complete on return, so any stream may follow it.
+      Buffer<u64>(own.buffers.back()).write(std::vector<u64>(size(box)));
+    }
   }
-  return buffers;
+  if (algorithm != nullptr && box.count() > 0) {
+    own.algorithm = runtime::Tape::record([&] { algorithm(box, own.buffers); });
+  }
+  return own;
 }
 
 void Plan::prepare(const Layout& layout, const FillCall& call) const {
@@ -58,32 +96,27 @@ void Plan::prepare(const Layout& layout, const FillCall& call) const {
   }
 }
 
-void Plan::run(Layout& layout, const FillCall& call, std::span<const AnyBuffer> buffers) const {
+void Plan::run(Layout& layout, const FillCall& call, const OwnScratch* own) const {
   if (layout.count() == 0) {
     return;
   }
   const ir::DefaultFloatMode float_mode;
-  Argument out = call.out.argument();
   if (signature.pattern == Pattern::flat) {
+    Argument out = call.out.argument();
     out.offset += layout.starts[out_cursor] * size_of(out.dtype);
     out.size = layout.count();
     runtime::for_each_part(out, [&](const Argument& part, u64 done) {
-      run_steps(steps, {call, layout, part, layout.starts[index_cursor] + done});
+      run_step(steps.front(), {call, layout, part, layout.starts[index_cursor] + done});
     });
     return;
   }
   if (signature.pattern == Pattern::scattered) {
     follow_memory(layout);
-  } else if (signature.blocks) {
-    signature.blocks->plan(layout);
+  } else if (signature.special.blocks) {
+    signature.special.blocks->plan(layout);
   }
-  for_each_box(layout, largest_box(layout), [&](const Layout& box) {
-    ScratchArguments slices;
-    for (std::size_t k = 0; k < scratch.size(); ++k) {
-      slices.at(k) = buffers[k].slice(0, scratch[k].size(box)).argument();
-    }
-    run_steps(steps, {call, box, out, 0, slices});
-  });
+  for_each_box(layout, largest_box(layout),
+               [&](const Layout& box) { run_box(*this, box, call, own); });
 }
 
 }  // namespace variate::sampling

@@ -5,6 +5,7 @@
 #include "variate/distributions/fill/plan/arguments.hpp"
 #include "variate/distributions/fill/plan/signature.hpp"
 #include "variate/runtime/core/error_flags.hpp"
+#include "variate/runtime/core/tape.hpp"
 
 namespace variate::sampling {
 
@@ -35,7 +36,16 @@ struct Step {
 /// A buffer in which one step leaves results for the next.
 struct ScratchBuffer {
   DType dtype;
-  u64 (*size)(const Layout& box);
+  std::function<u64(const Layout& box)> size;
+  /// Whether it is of u64s that start as zeros, and that the steps leave so.
+  bool is_zeros = false;
+};
+
+/// The scratch memory of a fill that is prepared.
+struct OwnScratch {
+  std::vector<AnyBuffer> buffers;
+  /// The plan's algorithm, on those buffers.
+  runtime::Tape algorithm = {};
 };
 
 /// The kernels of a fill. The layout is split into boxes, and the steps run in turn on each.
@@ -49,9 +59,12 @@ struct Plan {
   int element_bits;
   std::vector<ScratchBuffer> scratch = {};
   /// The most elements in a box.
-  u64 (*largest_box)(const Layout& layout) = [](const Layout& /*layout*/) {
+  std::function<u64(const Layout&)> largest_box = [](const Layout& /*layout*/) {
     return runtime::largest_box;
   };
+  /// If set, it runs after the first step. It must use nothing but the scratch buffers, and what it
+  /// does for one box must serve any smaller one.
+  void (*algorithm)(const Layout& box, std::span<const AnyBuffer> scratch) = nullptr;
   /// Throws an InputError for parameters that do not suit the layout.
   void (*check)(const Distribution& distribution, const Layout& layout) = nullptr;
   std::shared_ptr<RememberedTuning> remembered = {};
@@ -61,13 +74,14 @@ struct Plan {
   const Kernel& kernel() const { return steps.front().kernel; }
 
   /// Allocates scratch buffers that are large enough for any box of the layout.
-  std::vector<AnyBuffer> allocate_scratch(const Layout& layout, const Device& device) const;
+  OwnScratch allocate_scratch(const Layout& layout, const Device& device) const;
 
   /// Compiles and uploads all that `run` needs.
   void prepare(const Layout& layout, const FillCall& call) const;
 
-  /// Launches the steps. It may reorder the layout's axes.
-  void run(Layout& layout, const FillCall& call, std::span<const AnyBuffer> buffers) const;
+  /// Launches the steps. It may reorder the layout's axes. Without scratch memory of its own, it
+  /// borrows the queue's.
+  void run(Layout& layout, const FillCall& call, const OwnScratch* own = nullptr) const;
 };
 
 }  // namespace variate::sampling

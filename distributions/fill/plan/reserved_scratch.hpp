@@ -2,8 +2,8 @@
 
 #include <mutex>
 #include <optional>
-#include <vector>
 
+#include "variate/distributions/fill/plan/plan.hpp"
 #include "variate/runtime/core/scratch.hpp"
 
 namespace variate::sampling {
@@ -12,17 +12,17 @@ namespace variate::sampling {
 /// nothing else keeps two launches from overlapping.
 class ReservedScratch {
  public:
-  explicit ReservedScratch(std::vector<AnyBuffer> buffers) : buffers_(std::move(buffers)) {}
+  explicit ReservedScratch(OwnScratch buffers) : buffers_(std::move(buffers)) {}
 
   /// Takes the buffers. Gives none if another thread has them, or another queue may use them.
-  std::vector<AnyBuffer> take(const Device& device);
+  std::optional<OwnScratch> take(const Device& device);
 
   /// Returns the buffers after the launches, unless a graph recorded them: it may run at any time.
-  void put_back(const Device& device, std::vector<AnyBuffer> buffers);
+  void put_back(const Device& device, OwnScratch buffers);
 
  private:
   std::mutex mutex_;
-  std::vector<AnyBuffer> buffers_;
+  std::optional<OwnScratch> buffers_;
   std::optional<runtime::Queue> last_;
 };
 

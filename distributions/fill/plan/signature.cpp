@@ -62,6 +62,11 @@ runtime::WalkForm Blocks::plan(Layout& layout) const {
   return plan_walk(layout, {device, cursors, line, line});
 }
 
+bool Signature::is_general() const {
+  return special == Specialization() &&
+         std::ranges::count(params, ParamSource::Kind::borrowed, &ParamSource::kind) == 0;
+}
+
 bool Signature::has_tensor() const {
   return std::ranges::count(params, ParamSource::Kind::tensor, &ParamSource::kind) > 0;
 }
@@ -93,37 +98,6 @@ Signature signature_of(const Layout& layout, const Distribution& distribution, c
     }
   }
   return signature;
-}
-
-void try_blocks(Signature& signature, const Layout& layout, const Description& description,
-                DType dtype, DeviceKind device, const FillOptions& options) {
-  // A longer row fills a workgroup of its own.
-  const u64 longest_row = device == DeviceKind::gpu ? 1024 : 128;
-  const bool has_short_rows = signature.pattern == Pattern::rows && layout.axes.size() > 1 &&
-                              layout.axes.back().size <= longest_row;
-  const Traversal traversal = traversal_of(*options.engine);
-  if ((!has_short_rows && signature.pattern != Pattern::scattered) ||
-      traversal.order != Traversal::Order::tiles || layout.count() == 0 ||
-      layout.count() > runtime::largest_box) {
-    return;
-  }
-  const int asked = options.tuning.line_size;
-  const int line =
-      asked > 0 ? asked : traversal.block_bits / std::max(description.own_bits(dtype), 1);
-  Blocks blocks{device, dtype,
-                static_cast<int>(std::bit_floor<u32>(std::clamp(line, 1, max_line_size)))};
-  Layout ordered = layout;
-  blocks.form = blocks.plan(ordered);
-  const runtime::WalkForm& form = blocks.form;
-  if ((form.depth == 1 && form.along[index_cursor] == runtime::Stride::lines) ||
-      (form.line == 1 && form.across[index_cursor] == runtime::Stride::lines)) {
-    signature.pattern = Pattern::blocks;
-    signature.rank = blocks.form.rank;
-    signature.blocks = blocks;
-    for (ParamSource& source : signature.params) {
-      source.varies_in_row = false;
-    }
-  }
 }
 
 }  // namespace variate::sampling

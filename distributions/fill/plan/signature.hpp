@@ -15,10 +15,14 @@ enum class Pattern : u8 {
 };
 
 struct ParamSource {
-  enum class Kind : u8 { argument, array, tensor };
+  /// An Array is converted ahead, unless it is `borrowed`, which the CPU reads in place.
+  enum class Kind : u8 { argument, array, tensor, borrowed };
+
+  /// Whether the kernel converts its elements.
+  bool is_raw() const { return kind == Kind::tensor || kind == Kind::borrowed; }
 
   Kind kind = Kind::argument;
-  /// The dtype of a tensor.
+  /// The dtype of raw elements.
   DType dtype = DType::f32;
   /// In the pattern `rows`: whether each element of a row has its own.
   bool varies_in_row = false;
@@ -40,6 +44,34 @@ struct Blocks {
   auto operator<=>(const Blocks&) const = default;
 };
 
+/// How the work on vectors is divided.
+enum class Division : u8 {
+  samples,    // a team makes each sample, in one kernel
+  crews,      // several workgroups form the team of a pick
+  terms,      // three kernels draw a Dirichlet's terms, add them up, and divide
+  product,    // a multivariate normal is a product of tiles
+  selection,  // the entries of a choice are scored singly, and the highest selected
+};
+
+/// What a kernel that is compiled for one device may depend on beyond its label. Bundles and
+/// exports hold the general form, which has these defaults.
+struct Specialization {
+  std::optional<Blocks> blocks = {};
+  /// Whether the number of lines for each invocation is an argument, so that a small fill has few.
+  bool is_elastic = false;
+  Division division = Division::samples;
+  /// Whether each vector's entries are contiguous.
+  bool has_dense_entries = false;
+  /// Whether there are too few samples to fill a tile of them.
+  bool has_few_samples = false;
+  /// The team's size, or for a product the width of a tile. It is 0 for the usual one.
+  int width = 0;
+  /// Those of the device, for crews.
+  int multiprocessors = 0;
+
+  auto operator<=>(const Specialization&) const = default;
+};
+
 /// The part of a layout that shapes a kernel's source. Sizes and strides are only arguments.
 struct Signature {
   Pattern pattern = Pattern::flat;
@@ -49,8 +81,9 @@ struct Signature {
   /// In the pattern `vectors`: whether a workgroup shares each sample.
   bool has_team = false;
   std::array<ParamSource, max_params> params = {};
-  std::optional<Blocks> blocks = {};
+  Specialization special = {};
 
+  bool is_general() const;
   bool has_tensor() const;
   /// Whether the kernel needs that cursor's position.
   bool moves(std::size_t cursor) const;
@@ -61,10 +94,5 @@ struct Signature {
 /// Throws an InputError if the engine cannot serve the layout.
 Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
                        DeviceKind device);
-
-/// Changes the pattern to `blocks`, if that is faster. Its kernels depend on more of the layout, so
-/// bundles and exports hold the others.
-void try_blocks(Signature& signature, const Layout& layout, const Description& description,
-                DType dtype, DeviceKind device, const FillOptions& options);
 
 }  // namespace variate::sampling

@@ -49,7 +49,7 @@ Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tu
     status_ =
         arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
   }
-  if (signature.pattern != Pattern::flat && !signature.blocks) {
+  if (signature.pattern != Pattern::flat && !signature.special.blocks) {
     places_.emplace(declare_places(arguments, signature, distribution.family().description));
   }
 }
@@ -61,12 +61,8 @@ void Skeleton::declare_source(std::size_t use) {
   const std::string name = name_of_use(description, uses_[use]);
   if (shares_buffer(use)) {
     sources_.push_back(sources_.back());
-  } else if (source.kind == Kind::tensor) {
-    const auto tensor = [param](const Launch& at) {
-      return at.call.distribution.params()[param].tensor().buffer().argument();
-    };
-    sources_.emplace_back(
-        arguments_.buffer(description.params[param].name, source.dtype, Access::read, tensor));
+  } else if (source.is_raw()) {
+    sources_.emplace_back(arguments_.raw(description.params[param].name, param, source.dtype));
   } else if (source.kind == Kind::array) {
     sources_.emplace_back(arguments_.converted_each(name, uses_[use]));
   } else {
@@ -75,7 +71,7 @@ void Skeleton::declare_source(std::size_t use) {
 }
 
 bool Skeleton::shares_buffer(std::size_t use) const {
-  return signature_.params[uses_[use].param].kind == Kind::tensor && use > 0 &&
+  return signature_.params[uses_[use].param].is_raw() && use > 0 &&
          uses_[use - 1].param == uses_[use].param;
 }
 
@@ -148,7 +144,7 @@ ElementInputs Skeleton::inputs_of(const Loaded& loaded, Value<u32> element) cons
         return own.at(std::ranges::find(uses_, use) - uses_.begin());
       });
   for (std::size_t k = 0; k < uses_.size(); ++k) {
-    if (signature_.params[uses_[k].param].kind == Kind::tensor) {
+    if (signature_.params[uses_[k].param].is_raw()) {
       params[uses_[k].param] = std::get<AnyValue>(own[k]);
     }
   }

@@ -7,13 +7,13 @@
 #include "variate/distributions/draw/param_guard.hpp"
 #include "variate/distributions/fill/walks/places.hpp"
 #include "variate/distributions/model/vector_checks.hpp"
+#include "variate/runtime/algorithms/algorithms.hpp"
 
 namespace variate::sampling {
 namespace {
 
 using runtime::Argument;
 
-/// Each takes 12 bytes of scratch memory.
 constexpr u64 entries_sorted_at_once = u64{1} << 23;
 
 Argument scores_of(const Launch& at) {
@@ -67,7 +67,7 @@ void each_pass(const Launch& at, const Schedule::Run& run) {
 
 /// One step of Batcher's bitonic sort, in the form whose comparisons all point one way, so that a
 /// row's length need not be a power of two.
-Schedule trace_sort_step(ArgumentList& arguments) {
+Schedule trace_sort_step(ArgumentList& arguments, bool is_stable) {
   const auto scores = arguments.declare<InOut<u64>>("scores", scores_of);
   const auto numbers = arguments.declare<InOut<u32>>("numbers", numbers_of);
   const Divisor entries(arguments, "entries", entries_of);
@@ -80,9 +80,10 @@ Schedule trace_sort_step(ArgumentList& arguments) {
     const Value<u32> other = item + (partner - place);
     const Value<u64> own_score = scores[item];
     const Value<u64> other_score = scores[other];
-    if_(other_score > own_score, [&] {
-      const Value<u32> own_number = numbers[item];
-      const Value<u32> other_number = numbers[other];
+    const Value<u32> own_number = numbers[item];
+    const Value<u32> other_number = numbers[other];
+    const Value<bool> is_earlier = is_stable && other_number < own_number;
+    if_(other_score > own_score || (other_score == own_score && is_earlier), [&] {
       scores[item] = other_score;
       scores[other] = own_score;
       numbers[item] = other_number;
@@ -92,22 +93,25 @@ Schedule trace_sort_step(ArgumentList& arguments) {
   return {all_entries, each_pass};
 }
 
-Schedule trace_gather(ArgumentList& arguments, DType dtype, const Signature& signature) {
+/// `sorted` is the scratch buffer of the sorted scores, which have `row_length` for each sample.
+Schedule trace_gather(ArgumentList& arguments, DType dtype, std::size_t rank, std::size_t sorted,
+                      u64 (*row_length)(const Launch&)) {
   const auto values = [](const Launch& at) { return at.box.count() * at.box.window_size; };
   const AnyArray out =
       arguments.buffer("out", dtype, Access::write, [](const Launch& at) { return at.out; });
-  const auto scores = arguments.declare<In<u64>>("scores", scores_of);
+  const auto scores = arguments.declare<In<u64>>(
+      "scores", [sorted](const Launch& at) { return at.scratch[sorted]; });
   const auto numbers = arguments.declare<In<u32>>("numbers", numbers_of);
   const auto status =
       arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
-  const Places places = declare_places(arguments, signature, {});
+  const Places places = declare_places(arguments, {.rank = rank}, {});
   const Divisor window(arguments, "window_size",
                        [](const Launch& at) { return at.box.window_size; });
   const auto window_start =
       arguments.scalar<u32>("window_start", [](const Launch& at) { return at.box.window_start; });
   const auto taken =
       arguments.scalar<u32>("taken", [](const Launch& at) { return at.box.sample_size; });
-  const auto entries = arguments.scalar<u32>("entries", &entries_of);
+  const auto entries = arguments.scalar<u32>("entries", row_length);
   const auto count = arguments.scalar<u32>("count", values);
   const auto step = arguments.scalar<u64>(
       "out_entry_step", [](const Launch& at) { return at.box.entry_steps[out_cursor]; });
@@ -143,26 +147,50 @@ void check_enough_entries(const Distribution& distribution, const Layout& layout
   });
 }
 
-}  // namespace
+void select_highest(const Layout& box, std::span<const AnyBuffer> scratch) {
+  const Shape taken = {box.count(), box.sample_size};
+  select(AnyTensor(scratch[2], taken), AnyTensor(scratch[0], {box.count(), box.entries}),
+         {.positions = AnyTensor(scratch[1], taken)});
+}
 
-void sort_entries(Plan& plan, DType dtype) {
-  const auto size = [](const Layout& box) { return box.count() * box.entries; };
-  plan.scratch = {{DType::u64, size}, {DType::u32, size}};
+u64 scores_in(const Layout& box) {
+  return box.count() * box.entries;
+}
+
+void score_in_boxes(Plan& plan) {
   plan.largest_box = [](const Layout& layout) {
     return std::max<u64>(entries_sorted_at_once / layout.entries, 1);
   };
   plan.check = check_enough_entries;
-
-  const Signature output{.rank = plan.signature.rank};
-  const auto gather = [&](ArgumentList& arguments) {
-    return trace_gather(arguments, dtype, output);
-  };
   plan.steps.front().schedule.repeat = score_into_scratch;
+}
+
+}  // namespace
+
+void sort_entries(Plan& plan, DType dtype, bool is_stable) {
+  score_in_boxes(plan);
+  plan.scratch = {{DType::u64, scores_in}, {DType::u32, scores_in}};
+  const std::size_t rank = plan.signature.rank;
   plan.steps.push_back(Step::trace({"number_entries"}, "number_entries", trace_numbering));
-  plan.steps.push_back(Step::trace({"sort_step"}, "sort_step", trace_sort_step));
   plan.steps.push_back(
-      Step::trace({"take_highest"},
-                  fmt::format("take_highest {} rank {}", name_of(dtype), output.rank), gather));
+      Step::trace({"sort_step"}, is_stable ? "sort_step" : "",
+                  [&](ArgumentList& arguments) { return trace_sort_step(arguments, is_stable); }));
+  plan.steps.push_back(Step::trace({"take_highest"},
+                                   fmt::format("take_highest {} rank {}", name_of(dtype), rank),
+                                   [&](ArgumentList& arguments) {
+                                     return trace_gather(arguments, dtype, rank, 0, entries_of);
+                                   }));
+}
+
+void select_entries(Plan& plan, DType dtype) {
+  score_in_boxes(plan);
+  const auto taken = [](const Layout& box) { return box.count() * box.sample_size; };
+  plan.scratch = {{DType::u64, scores_in}, {DType::u32, taken}, {DType::u64, taken}};
+  plan.algorithm = select_highest;
+  plan.steps.push_back(Step::trace({"take_highest"}, "", [&](ArgumentList& arguments) {
+    return trace_gather(arguments, dtype, plan.signature.rank, 2,
+                        [](const Launch& at) { return at.box.sample_size; });
+  }));
 }
 
 }  // namespace variate::sampling

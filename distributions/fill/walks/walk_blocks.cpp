@@ -26,7 +26,7 @@ void fill_block(const Skeleton& skeleton, const runtime::BoxWalk& walk,
 }
 
 Schedule trace(const Skeleton& skeleton) {
-  const runtime::WalkForm form = skeleton.signature().blocks->form;
+  const runtime::WalkForm form = skeleton.signature().special.blocks->form;
   const runtime::BoxWalk walk(skeleton.arguments(), form,
                               cursor_names(skeleton.signature(), skeleton.sampler().description()));
   walk.visit([&](std::span<const runtime::Block> blocks) {

@@ -1,4 +1,6 @@
+#include "variate/distributions/draw/param_guard.hpp"
 #include "variate/distributions/engines/traversal.hpp"
+#include "variate/distributions/fill/walks/turns.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -7,10 +9,11 @@ namespace {
 
 class RowWalk {
  public:
-  RowWalk(const Skeleton& skeleton, Value<u64> length, const Place& place)
+  RowWalk(const Skeleton& skeleton, const Turns& turns, Value<u64> length, const Place& place)
       : skeleton_(skeleton),
         sampler_(skeleton.sampler()),
         tuning_(skeleton.tuning()),
+        turns_(turns),
         length_(length),
         place_(place),
         key_(skeleton.key(place)),
@@ -23,9 +26,16 @@ class RowWalk {
 
   /// In each turn, neighbouring invocations store neighbouring lines.
   void fill_tile(Value<u64> tile) const {
-    const Value<u64> own = tile * (turns() * tuning_.workgroup_size) + cast<u64>(local_index());
-    for_<u32>(0, turns(), Unroll{tuning_.unroll}, [&](Value<u32> turn) {
-      const Value<u64> line = (own + cast<u64>(turn) * tuning_.workgroup_size).named("line");
+    const Value<u64> own = tile * turns_.lines_in_tile() + cast<u64>(local_index());
+    const LineOfTurn line_in = [&](Value<u32> turn) {
+      return (own + cast<u64>(turn) * tuning_.workgroup_size).named("line");
+    };
+    if (sampler_.gains_by_late_retries() && staged_turns() > 1) {
+      fill_and_retry_late(line_in);
+      return;
+    }
+    turns_.for_each(turns_.count(), [&](Value<u32> turn) {
+      const Value<u64> line = line_in(turn);
       if (turns() <= tuning_.unroll) {
         if_(line < lines_, [&] { fill_line(line); });
         return;
@@ -59,7 +69,68 @@ class RowWalk {
   }
 
  private:
-  int turns() const { return tuning_.values_per_thread / tuning_.line_size; }
+  using LineOfTurn = std::function<Value<u64>(Value<u32>)>;
+
+  int turns() const { return turns_.most(); }
+
+  /// How many lines of each invocation fit in the shared memory that is set aside for them.
+  int staged_turns() const {
+    constexpr int bytes = 8 << 10;
+    const int values = bytes / tuning_.workgroup_size / std::max(size_of(sampler_.dtype()), 4);
+    return std::min(std::min(values, 64) / tuning_.line_size, turns());
+  }
+
+  /// The values wait in shared memory, since the output may be a parameter that a retry reads.
+  void fill_and_retry_late(const LineOfTurn& line_in) const {
+    const int size = tuning_.line_size;
+    const AnyArray staged = AnyArray::shared("staged", sampler_.dtype(),
+                                             staged_turns() * size * tuning_.workgroup_size);
+    const auto slot = [&](Value<u32> turn, Value<u32> element) {
+      return (turn % staged_turns() * size + element) * tuning_.workgroup_size + local_index();
+    };
+    Var<u32> problems(0, "problems");
+    const auto stage = [&](Value<u32> turn, Value<u32> element, AnyValue value, Value<u32> own,
+                           Value<bool> is_last) {
+      const Sampled sampled = sampler_.marked({value}, {own});
+      staged.store(slot(turn, element), sampled.line);
+      problems |= select(is_last, sampled.problems, 0);
+    };
+    const auto attempt = [&](Value<u32> turn) {
+      const Value<u64> line = line_in(turn);
+      break_if(line >= lines_);
+      const Skeleton::Loaded loaded =
+          skeleton_.load_varying(fixed_, place_, head_ + line * size, size);
+      const auto first = sampler_.attempt_each(
+          key_, {first_line_ + line, size},
+          [&](Value<u32> element) { return skeleton_.inputs_of(loaded, element); });
+      for (int k = 0; k < size; ++k) {
+        stage(turn, k, first.values[k], first.problems[k], (first.rejected & (1U << k)) == 0);
+      }
+      return first.rejected;
+    };
+    const auto retry = [&](Value<u32> turn, Value<u32> element, Value<u32> count) {
+      const Value<u64> position = head_ + line_in(turn) * size + cast<u64>(element);
+      const Skeleton::Loaded loaded = skeleton_.load_varying(fixed_, place_, position, 1);
+      return sampler_.retry(key_, place_[index_cursor] + position, count,
+                            skeleton_.inputs_of(loaded, 0));
+    };
+    const auto keep = [&](Value<u32> turn, Value<u32> element, AnyValue value,
+                          Value<bool> is_last) { stage(turn, element, value, 0, is_last); };
+    const auto finish = [&](Value<u32> first_turn, Value<u32> count, Value<bool> gave_up) {
+      problems |= select(gave_up, Value<u32>(unsuited), 0);
+      for_<u32>(0, count, [&](Value<u32> k) {
+        const Value<u64> line = line_in(first_turn + k);
+        break_if(line >= lines_);
+        std::vector<AnyValue> values(size);
+        for (int element = 0; element < size; ++element) {
+          values[element] = staged.load(slot(k, element));
+        }
+        skeleton_.store(place_[out_cursor] + head_ + line * size, make_line(values));
+      });
+    };
+    turns_.retry_late(staged_turns(), {attempt, retry, keep, finish});
+    skeleton_.report(problems);
+  }
 
   void fill_line(Value<u64> line, const WordRuns& words = {}) const {
     fill(head_ + line * tuning_.line_size,
@@ -77,6 +148,7 @@ class RowWalk {
   const Skeleton& skeleton_;
   const LineSampler& sampler_;
   const Tuning& tuning_;
+  const Turns& turns_;
   Value<u64> length_;
   Place place_;
   KeyArg key_;
@@ -94,14 +166,15 @@ Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
 Schedule trace(const Skeleton& skeleton) {
   const Tuning tuning = skeleton.tuning();
   const auto row_length = [](const Launch& at) { return at.box.axes.back().size; };
-  const auto tiles_per_row = [=](const Launch& at) {
-    return (row_length(at) - 1) / tuning.workgroup_size / tuning.values_per_thread + 1;
+  const Turns turns(skeleton);
+  const auto tiles_per_row = [=, rule = turns.rule()](const Launch& at) {
+    return (row_length(at) - 1) / rule.tile(at) + 1;
   };
   const auto length = skeleton.arguments().scalar<u32>("row_length", row_length);
   const Divisor tiles(skeleton.arguments(), "tiles_per_row", tiles_per_row);
 
   const auto [row, tile] = tiles.divide(workgroup_index());
-  const RowWalk walk(skeleton, cast<u64>(length), skeleton.locate(row));
+  const RowWalk walk(skeleton, turns, cast<u64>(length), skeleton.locate(row));
   if (traversal_of(skeleton.sampler().engine()).order == Traversal::Order::runs) {
     walk.fill_runs(cast<u64>(tile));
   } else {

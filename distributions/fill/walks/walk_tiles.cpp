@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/draw/retry_loop.hpp"
+#include "variate/distributions/fill/walks/turns.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -55,31 +55,80 @@ void redo(const Skeleton& skeleton, Value<u64> position) {
                      .line);
 }
 
-/// For a tile that lies inside the output, `lines_before` whole lines from its start. In each turn,
-/// neighbouring invocations store neighbouring lines.
-///
-/// Positions are plain multiples of the line size, so that a compiler tests their alignment once.
-/// Lines that needed a rare branch are redone afterwards, so that the loop has no branch.
-void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
-  const Tuning& tuning = skeleton.tuning();
+/// The lines of a workgroup's tile. In each turn, neighbouring invocations store neighbouring
+/// lines.
+struct TileLines {
+  std::function<LinePlace(Value<u32> turn)> line;
+  std::function<Value<u64>(Value<u32> turn)> position;
+  /// Null for a tile that lies inside the output. Otherwise whether the output ends before any
+  /// invocation's line of that turn.
+  std::function<Value<bool>(Value<u32> turn)> has_ended = {};
+
+  void leave_if_ended(Value<u32> turn) const {
+    if (has_ended) {
+      break_if(has_ended(turn));
+    }
+  }
+  void store(const Skeleton& skeleton, Value<u32> turn, AnyValue values) const {
+    has_ended ? skeleton.store_clipped(position(turn), values)
+              : skeleton.store(position(turn), values);
+  }
+};
+
+/// For a tile that lies inside the output, `lines_before` whole lines from its start. Positions are
+/// plain multiples of the line size, so that a compiler tests their alignment once.
+TileLines whole_tile(const Skeleton& skeleton, Value<u64> lines_before) {
+  const Tuning tuning = skeleton.tuning();
   const int line_size = tuning.line_size;
-  const int turns = tuning.values_per_thread / line_size;
   const Value<u64> first_line = (skeleton.first() / line_size).named("first_line");
   const Value<u64> own_line = (lines_before + cast<u64>(local_index())).named("own_line");
-  const auto line_in = [&](Value<u32> turn) {
+  const auto line_in = [=](Value<u32> turn) {
     return (own_line + cast<u64>(turn) * tuning.workgroup_size).named("line");
   };
   std::optional<Value<u64>> tile;
   if (std::has_single_bit(tile_size(tuning))) {
     tile = ((first_line + lines_before) * line_size).named("tile");
   }
+  return {[=](Value<u32> turn) { return LinePlace{first_line + line_in(turn), line_size, tile}; },
+          [=](Value<u32> turn) { return line_in(turn) * line_size; }};
+}
 
+/// For a tile that may reach over either end of the output.
+TileLines clipped_tile(const Skeleton& skeleton, const Turns& turns) {
+  const Tuning tuning = skeleton.tuning();
+  const int line_size = tuning.line_size;
+  const bool has_turns = turns.most() > 1;
+  const Value<u64> skipped = turns.remainder_by_tile(skeleton.first()).named("skipped");
+  const Value<u64> start = (skeleton.first() - skipped).named("start");
+  // The lines before the tile, and those up to the output's end, both from `start` on.
+  const Value<u64> before = cast<u64>(workgroup_index()) * turns.lines_in_tile();
+  const Value<u64> lines = ((skipped + skeleton.size() - 1) / line_size + 1).named("lines");
+  std::optional<Value<u64>> tile;
+  if (has_turns && std::has_single_bit(tile_size(tuning))) {
+    tile = (start + before * line_size).named("tile");
+  }
+  const auto done = [=](Value<u32> turn) {
+    return before + cast<u64>(turn) * tuning.workgroup_size;
+  };
+  const auto number = [=](Value<u32> turn) {
+    return has_turns ? done(turn) + cast<u64>(local_index()) : global_index();
+  };
+  return {[=](Value<u32> turn) {
+            return LinePlace{(start / line_size + number(turn)).named("line"), line_size, tile};
+          },
+          [=](Value<u32> turn) { return (number(turn) * line_size - skipped).named("position"); },
+          [=](Value<u32> turn) { return has_turns && done(turn) >= lines; }};
+}
+
+/// Lines that needed a rare branch are redone afterwards, so that the loop has no branch.
+void fill_whole(const Skeleton& skeleton, const Turns& turns, const TileLines& tile) {
+  const int line_size = skeleton.tuning().line_size;
   // Turns that are 32 apart share a bit.
   Var<u32> to_redo(0, "to_redo");
-  for_<u32>(0, turns, Unroll{tuning.unroll}, [&](Value<u32> turn) {
-    const Sampled sampled = skeleton.sampler().sample_fast_path(
-        skeleton.key(), {first_line + line_in(turn), line_size, tile}, skeleton.fixed_inputs());
-    skeleton.store(line_in(turn) * line_size, sampled.line);
+  turns.for_each(turns.count(), [&](Value<u32> turn) {
+    const Sampled sampled = skeleton.sampler().sample_fast_path(skeleton.key(), tile.line(turn),
+                                                                skeleton.fixed_inputs());
+    tile.store(skeleton, turn, sampled.line);
     to_redo |= select(sampled.needs_slow_path, 1U << turn, 0);
   });
   if (!skeleton.sampler().has_fast_path()) {
@@ -89,59 +138,12 @@ void fill_whole(const Skeleton& skeleton, Value<u64> lines_before) {
     break_if(to_redo == 0);
     const Value<u32> lowest = (to_redo & -to_redo).named("lowest");
     const Value<u32> first_turn = popcount(lowest - 1).named("first_turn");
-    for_<u32>(0, (turns + 31 - first_turn) / 32 * line_size, [&](Value<u32> k) {
-      const Value<u64> position =
-          line_in(first_turn + k / line_size * 32) * line_size + cast<u64>(k % line_size);
-      redo(skeleton, position);
+    for_<u32>(0, (turns.count() + 31 - first_turn) / 32 * line_size, [&](Value<u32> k) {
+      redo(skeleton, tile.position(first_turn + k / line_size * 32) + cast<u64>(k % line_size));
     });
     to_redo ^= lowest;
   });
 }
-
-/// A tile that may reach over either end of the output.
-class ClippedTile {
- public:
-  explicit ClippedTile(const Skeleton& skeleton)
-      : tuning_(skeleton.tuning()),
-        skipped_((skeleton.first() % tile_size(tuning_)).named("skipped")),
-        start_((skeleton.first() - skipped_).named("start")),
-        before_(cast<u64>(workgroup_index()) * (turns() * tuning_.workgroup_size)),
-        lines_(((skipped_ + skeleton.size() - 1) / tuning_.line_size + 1).named("lines")) {
-    if (turns() > 1 && std::has_single_bit(tile_size(tuning_))) {
-      tile_ = (start_ + before_ * tuning_.line_size).named("tile");
-    }
-  }
-
-  int turns() const { return tuning_.values_per_thread / tuning_.line_size; }
-
-  /// Whether the output ends before any invocation's line of that turn.
-  Value<bool> has_ended(Value<u32> turn) const { return turns() > 1 && lines_done(turn) >= lines_; }
-
-  LinePlace line(Value<u32> turn) const {
-    return {(start_ / tuning_.line_size + number(turn)).named("line"), tuning_.line_size, tile_};
-  }
-
-  Value<u64> position(Value<u32> turn) const {
-    return (number(turn) * tuning_.line_size - skipped_).named("position");
-  }
-
- private:
-  Value<u64> lines_done(Value<u32> turn) const {
-    return before_ + cast<u64>(turn) * tuning_.workgroup_size;
-  }
-
-  Value<u64> number(Value<u32> turn) const {
-    return turns() == 1 ? global_index() : lines_done(turn) + cast<u64>(local_index());
-  }
-
-  Tuning tuning_;
-  Value<u64> skipped_;
-  Value<u64> start_;
-  /// The lines before the tile, and those up to the output's end, both from `start_` on.
-  Value<u64> before_;
-  Value<u64> lines_;
-  std::optional<Value<u64>> tile_;
-};
 
 /// Redoes a line in a loop, since copying the rare branches for each element bloats the kernel.
 void redo_clipped(const Skeleton& skeleton, Value<u64> line_start) {
@@ -152,85 +154,79 @@ void redo_clipped(const Skeleton& skeleton, Value<u64> line_start) {
 }
 
 /// Fills any tile, with a bounds check on each store.
-void fill_clipped(const Skeleton& skeleton, Unroll unroll) {
-  const ClippedTile tile(skeleton);
-  for_<u32>(0, tile.turns(), unroll, [&](Value<u32> turn) {
-    break_if(tile.has_ended(turn));
+void fill_clipped(const Skeleton& skeleton, const Turns& turns, Unroll unroll) {
+  const TileLines tile = clipped_tile(skeleton, turns);
+  for_<u32>(0, turns.count(), unroll, [&](Value<u32> turn) {
+    tile.leave_if_ended(turn);
     // A statement of its own, since the sampler may branch and argument order is unspecified.
     const Sampled sampled = skeleton.sampler().sample_fast_path(skeleton.key(), tile.line(turn),
                                                                 skeleton.fixed_inputs());
-    skeleton.store_clipped(tile.position(turn), sampled.line);
+    tile.store(skeleton, turn, sampled.line);
     if (skeleton.sampler().has_fast_path()) {
       if_(sampled.needs_slow_path, [&] { redo_clipped(skeleton, tile.position(turn)); });
     }
   });
 }
 
-/// Stores the first attempts at up to 64 values, and then retries the rejected ones in memory.
-void fill_and_retry_late(const Skeleton& skeleton, Unroll unroll) {
-  const ClippedTile tile(skeleton);
-  const int line_size = skeleton.tuning().line_size;
-  const int turns_at_once = 64 / line_size;
-  for_<u32>(0, (tile.turns() - 1) / turns_at_once + 1, [&](Value<u32> group) {
-    const Value<u32> first_turn = (group * turns_at_once).named("first_turn");
-    Var<u64> rejected(0, "rejected");
-    const Value<u32> count = min(tile.turns() - first_turn, turns_at_once);
-    for_<u32>(0, count, unroll, [&](Value<u32> k) {
-      break_if(tile.has_ended(first_turn + k));
-      const auto attempts = skeleton.sampler().attempt_each(
-          skeleton.key(), tile.line(first_turn + k), skeleton.fixed_inputs());
-      skeleton.store_clipped(tile.position(first_turn + k), make_line(attempts.values));
-      rejected |= cast<u64>(attempts.rejected) << cast<u64>(k * line_size);
-    });
-
-    const Value<u64> first_position = tile.position(first_turn);
-    const u32 turn_step = line_size * skeleton.tuning().workgroup_size;
-    const auto position_of = [&](Value<u32> place) {
-      const Value<u32> offset = place / line_size * turn_step + place % line_size;
-      return (first_position + cast<u64>(offset)).named("element");
-    };
-    const auto make = [&](Value<u32> place, Value<u32> attempt) {
-      return skeleton.sampler().retry(skeleton.key(), skeleton.first() + position_of(place),
-                                      attempt, skeleton.fixed_inputs()(0));
-    };
-    const auto keep = [&](Value<u32> place, AnyValue value, Value<bool> is_last) {
-      const Value<u64> position = position_of(place);
-      if_(is_last && position < skeleton.size(), [&] { skeleton.store(position, value); });
-    };
-    retry_rejected<u64>(rejected, {make, keep});
-  });
+/// Stores the first attempts, and then retries the rejected ones in memory.
+void fill_and_retry_late(const Skeleton& skeleton, const Turns& turns, const TileLines& tile) {
+  const LineSampler& sampler = skeleton.sampler();
+  const auto position_of = [&](Value<u32> turn, Value<u32> element) {
+    return (tile.position(turn) + cast<u64>(element)).named("element");
+  };
+  const auto attempt = [&](Value<u32> turn) {
+    tile.leave_if_ended(turn);
+    const auto attempts =
+        sampler.attempt_each(skeleton.key(), tile.line(turn), skeleton.fixed_inputs());
+    tile.store(skeleton, turn, make_line(attempts.values));
+    return attempts.rejected;
+  };
+  const auto retry = [&](Value<u32> turn, Value<u32> element, Value<u32> count) {
+    return sampler.retry(skeleton.key(), skeleton.first() + position_of(turn, element), count,
+                         skeleton.fixed_inputs()(0));
+  };
+  const auto keep = [&](Value<u32> turn, Value<u32> element, AnyValue value, Value<bool> is_last) {
+    const Value<u64> position = position_of(turn, element);
+    if_(is_last && position < skeleton.size(), [&] { skeleton.store(position, value); });
+  };
+  turns.retry_late(64 / skeleton.tuning().line_size, {attempt, retry, keep});
 }
 
 /// Whole tiles need no bounds checks, which is worth a second copy of a light sampler. It computes
 /// with positions, which cannot overflow as indices could.
-void fill_tile(const Skeleton& skeleton) {
-  const Tuning& tuning = skeleton.tuning();
-  const bool has_one_turn = tuning.values_per_thread == tuning.line_size;
-  if (!has_one_turn && skeleton.sampler().gains_by_late_retries()) {
-    fill_and_retry_late(skeleton, Unroll{tuning.unroll});
+void fill_tile(const Skeleton& skeleton, const Turns& turns) {
+  const LineSampler& sampler = skeleton.sampler();
+  if (turns.most() > 1 && sampler.gains_by_late_retries()) {
+    fill_and_retry_late(skeleton, turns, clipped_tile(skeleton, turns));
     return;
   }
-  if (has_one_turn || skeleton.sampler().is_heavy()) {
-    fill_clipped(skeleton, Unroll{tuning.unroll});
+  if (turns.most() == 1 || sampler.is_heavy()) {
+    fill_clipped(skeleton, turns, Unroll{skeleton.tuning().unroll});
     return;
   }
-  const u64 size = tile_size(tuning);
-  const u64 line_size = tuning.line_size;
+  const u64 line_size = skeleton.tuning().line_size;
   // This wraps round for a tile that starts before the output.
-  const Value<u64> lines_before =
-      (cast<u64>(workgroup_index()) * (size / line_size) - skeleton.first() % size / line_size)
-          .named("lines_before");
-  const Value<u64> whole_starts = max(skeleton.size(), size - 1) - (size - 1);
-  if_(
-      skeleton.first() % line_size == 0 && lines_before * line_size < whole_starts,
-      [&] { fill_whole(skeleton, lines_before); }, [&] { fill_clipped(skeleton, Unroll{}); });
+  const Value<u64> lines_before = (cast<u64>(workgroup_index()) * turns.lines_in_tile() -
+                                   turns.remainder_by_tile(skeleton.first()) / line_size)
+                                      .named("lines_before");
+  const Value<u64> whole_starts = max(skeleton.size(), turns.tile() - 1) - (turns.tile() - 1);
+  const auto fill_inside = [&] {
+    // A GPU overlaps the lines of a loop that has no branch. A CPU would have streamed them past
+    // its caches.
+    const bool retries_late = sampler.may_reject() && turns.rule().is_elastic;
+    (retries_late ? fill_and_retry_late : fill_whole)(skeleton, turns,
+                                                      whole_tile(skeleton, lines_before));
+  };
+  if_(skeleton.first() % line_size == 0 && lines_before * line_size < whole_starts, fill_inside,
+      [&] { fill_clipped(skeleton, turns, Unroll{}); });
 }
 
 Schedule trace(const Skeleton& skeleton) {
-  fill_tile(skeleton);
-  return {[tuning = skeleton.tuning()](const Launch& at) {
-    const u64 tile = tile_size(tuning);
-    return (at.first % tile + at.out.size + tile - 1) / tile * tuning.workgroup_size;
+  const Turns turns(skeleton);
+  fill_tile(skeleton, turns);
+  return {[rule = turns.rule()](const Launch& at) {
+    const u64 tile = rule.tile(at);
+    return (at.first % tile + at.out.size + tile - 1) / tile * rule.tuning.workgroup_size;
   }};
 }
 

@@ -50,8 +50,16 @@ Value<float> noise_bound(Value<float> u) {
              std::numbers::ln2 * Format::bias + 0.001);
 }
 
-/// This many groups of four entries are scored in full. Their best score rules out most others.
-constexpr u32 first_quads = 256;
+/// A score that an entry must reach to matter, given the order of the best. It allows for a
+/// subnormal logit that is flushed, and a logit of -inf never reaches it.
+Value<float> bar_of(Value<u32> best) {
+  return select(best == 0, std::numeric_limits<float>::lowest(), float_of(best) - 0x1p-100);
+}
+
+/// At least this many groups of four entries are scored in full.
+constexpr u32 first_quads = 64;
+/// The best score is shared again each time that the entries seen have grown by this factor.
+constexpr u32 growth = 8;
 
 }  // namespace
 
@@ -122,7 +130,8 @@ void Categorical::fill_row(const Row& row) const {
   };
 
   const Value<u32> quads = ((row.size() + 3) / 4).named("quads");
-  const Value<u32> first = select(is_extreme, quads, min(quads, first_quads)).named("first");
+  const Value<u32> first =
+      select(is_extreme, quads, min(quads, max(row.team_size(), first_quads))).named("first");
   row.for_each(first, [&](Value<u32> quad) {
     Var<Line<float>> logit(logits_of(quad), "logit");
     if_(is_extreme, [&] {
@@ -132,27 +141,41 @@ void Categorical::fill_row(const Row& row) const {
     });
     compete(quad, logit);
   });
-  if_(quads > first_quads && !is_extreme, [&] {
-    // Few of the others can reach the best score so far, and only those need their noise.
-    Var<u32> bar(row.reduce(high_half(best), greater), "bar");
-    row.for_each(quads - first_quads, [&](Value<u32> later) {
-      const Value<u32> quad = (first_quads + later).named("quad");
-      const Line<float> logit = logits_of(quad);
-      const Line<float> u = row.draw_four<float>(Uniform{}, quad);
-      Value<u32> reach = 0;
-      for (int k = 0; k < 4; ++k) {
-        reach = max(reach, order_of(fma(heat, noise_bound(u[k]), logit[k])));
-      }
-      if_(reach >= bar, [&] {
-        compete(quad, logit);
-        bar = max(bar, high_half(best));
-      });
+
+  // Few of the others can reach the best score so far, and only those need their noise.
+  const auto compete_if_near = [&](Value<u32> quad, Var<float>& bar) {
+    const Value<u32> whole_quads = row.size() / 4;
+    const Line<float> logit = row.peek_logits(0, min(quad, whole_quads - 1));
+    const Line<float> u = row.draw_four<float>(Uniform{}, quad);
+    Value<bool> is_far = quad < whole_quads;
+    for (int k = 0; k < 4; ++k) {
+      is_far = is_far && fma(heat, noise_bound(u[k]), logit[k]) < bar;
+    }
+    if_(!is_far, [&] {
+      compete(quad, logits_of(quad));
+      bar = max(bar, bar_of(high_half(best)));
     });
-  });
-  const Value<u64> top = row.reduce<u64>(best, greater);
+  };
+  if (row.team_size().comptime() != 1U) {
+    Var<u32> seen(first, "seen");
+    while_([&] { return seen < quads; },
+           [&] {
+             const Value<u32> start = seen;
+             Var<float> bar(bar_of(workgroup_reduce(high_half(best), greater)), "bar");
+             seen = min(start * growth, quads);
+             row.for_each(seen - start, [&](Value<u32> k) { compete_if_near(start + k, bar); });
+           });
+  }
+
+  using Contender = std::pair<Value<u64>, Value<u32>>;
+  const auto better = [](const Contender& a, const Contender& b) {
+    const Value<bool> is_b = b.first > a.first || (b.first == a.first && b.second < a.second);
+    return Contender(select(is_b, b.first, a.first), select(is_b, b.second, a.second));
+  };
+  const auto [top, winner] = ir::unflatten<Contender>(
+      row.reduce_all(ir::flatten(Contender(best, best_entry)), ir::erase_types<Contender>(better)));
   row.require(top != 0);
-  row.store(0, row.reduce(select(best == top, best_entry, ~0U),
-                          [](auto a, auto b) { return min(a, b); }));
+  row.store(0, winner);
 }
 
 template void Categorical::fill_row<float>(const Row&) const;

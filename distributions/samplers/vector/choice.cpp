@@ -32,9 +32,9 @@ Description Choice::describe() {
               "entries drawn by weight without replacement, along the last axis; discrete "
               "draws with replacement",
           .support = "the numbers of the entries whose weight is above 0, each at most once",
-          .method = "the entries in the order of weight / exponential, by a bitonic sort",
+          .method = "the entries in the order of weight / exponential",
           .limits =
-              "takes 12 bytes of scratch memory for each entry, for as many rows at a time as "
+              "takes 8 to 12 bytes of scratch memory for each entry, for as many rows at a time as "
               "have 2^23 entries; weights count to 24 bits",
           .output = Output::count,
           .own_bits = [](DType /*dtype*/) { return 64; },

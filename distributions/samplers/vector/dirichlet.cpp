@@ -59,10 +59,7 @@ Value<Real> relative_to(const Term<Real>& term, Value<Real> decay) {
 /// Whether the dtype keeps the noise of any entry of the vector at `start`. Each entry is a beta.
 bool shows_noise(const Array& alpha, u64 start, NoiseCheck& noise) {
   const auto entries = std::views::iota(start, start + alpha.shape().back());
-  Number total = 0;
-  for (const u64 k : entries) {
-    total += alpha[k];
-  }
+  const Number total = sum_of_vector(alpha, start);
   return std::ranges::any_of(entries, [&](u64 k) {
     const bool varies = alpha[k] > 0 && alpha[k] < total;
     return varies && noise.shows(Beta{alpha[k], total - alpha[k]}.spread());
@@ -136,16 +133,21 @@ std::optional<Distribution> Dirichlet::resolve() const {
   return Dirichlet{Array(std::move(all), alpha.shape())};
 }
 
-/// The terms are drawn twice, for their sum and for their shares, so that none is stored.
 template <class Real>
-void Dirichlet::fill_row(const Row& row) const {
-  const auto term_at = [&](Value<u32> k) { return draw_term(row, alpha[k].as<Real>(), k); };
+Line<Real> sampling::DirichletPasses<Real>::term(const Row& row, const Param& alpha,
+                                                 Value<u32> entry) {
+  const Term<Real> drawn = draw_term(row, alpha[entry].as<Real>(), entry);
+  return {drawn.value, drawn.decay};
+}
+
+template <class Real>
+Line<Real> sampling::DirichletPasses<Real>::total(const Row& row, const EachTerm& each_term) {
   Var<Real> own_decay(std::numeric_limits<Real>::max(), "own_decay");
   Var<Real> own_sum(0, "own_sum");
   // Compensated summation, or many small terms would vanish beside a large one.
   Var<Real> lost(0, "lost");
-  row.for_each(row.size(), [&](Value<u32> k) {
-    const Term<Real> term = term_at(k);
+  each_term([&](const Line<Real>& pair) {
+    const Term<Real> term{pair[0], pair[1]};
     const Value<bool> is_first = (term.decay < own_decay).named("is_first");
     const Term<Real> lesser{select(is_first, own_sum, term.value), max(term.decay, own_decay)};
     own_decay = min(term.decay, own_decay);
@@ -158,8 +160,27 @@ void Dirichlet::fill_row(const Row& row) const {
   const Value<Real> decay = row.reduce<Real>(own_decay, [](auto a, auto b) { return min(a, b); });
   const Value<Real> sum = row.reduce(relative_to<Real>({own_sum, own_decay}, decay), std::plus());
   row.require(sum > 0 && sum < std::numeric_limits<Real>::max());
+  return {sum, decay};
+}
+
+template <class Real>
+Value<Real> sampling::DirichletPasses<Real>::share(const Line<Real>& term,
+                                                   const Line<Real>& total) {
+  return min(flush_tiny(relative_to<Real>({term[0], term[1]}, total[1]) / total[0]), 1);
+}
+
+template struct sampling::DirichletPasses<float>;
+template struct sampling::DirichletPasses<double>;
+
+/// The terms are drawn twice, for their sum and for their shares, so that none is stored.
+template <class Real>
+void Dirichlet::fill_row(const Row& row) const {
+  using Passes = sampling::DirichletPasses<Real>;
+  const Line<Real> total = Passes::total(row, [&](const auto& add) {
+    row.for_each(row.size(), [&](Value<u32> k) { add(Passes::term(row, alpha, k)); });
+  });
   row.for_each(row.size(), [&](Value<u32> k) {
-    row.store(k, min(flush_tiny(relative_to(term_at(k), decay) / sum), 1));
+    row.store(k, Passes::share(Passes::term(row, alpha, k), total));
   });
 }
 

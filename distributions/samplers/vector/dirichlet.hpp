@@ -18,4 +18,19 @@ struct Dirichlet {
   void fill_row(const Row& row) const;
 };
 
+namespace sampling {
+
+/// The parts of `Dirichlet::fill_row`, which a fill may run as kernels of their own. A term and a
+/// total are each a value, which is never negative, and a decay.
+template <class Real>
+struct DirichletPasses {
+  /// Calls its argument with the terms of this member of the team, in the order of `for_each`.
+  using EachTerm = std::function<void(const std::function<void(const Line<Real>&)>&)>;
+
+  static Line<Real> term(const Row& row, const Param& alpha, Value<u32> entry);
+  static Line<Real> total(const Row& row, const EachTerm& each_term);
+  static Value<Real> share(const Line<Real>& term, const Line<Real>& total);
+};
+
+}  // namespace sampling
 }  // namespace variate

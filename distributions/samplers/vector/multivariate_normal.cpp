@@ -58,8 +58,7 @@ void MultivariateNormal::fill_row(const Row& row) const {
     });
     for_<u32>(0, min(size - 4 * block, 4), [&](Value<u32> k) {
       const Value<u32> entry = (4 * block + k).named("entry");
-      const Value<Real> deviation = factor_at(entry, size);
-      row.store(entry, flush_tiny(fma(sums.read()[k], deviation, mean[entry].as<Real>())));
+      store_entry(row, entry, sums.read()[k], factor_at(entry, size));
     });
   });
 }

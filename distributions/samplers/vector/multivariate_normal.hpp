@@ -18,6 +18,12 @@ struct MultivariateNormal {
 
   template <class Real>
   void fill_row(const Row& row) const;
+
+  /// Internal: `sum` is the entry's row of the factor times the normals, added from the left.
+  template <class Real>
+  void store_entry(const Row& row, Value<u32> entry, Value<Real> sum, Value<Real> deviation) const {
+    row.store(entry, flush_tiny(fma(sum, deviation, mean[entry].template as<Real>())));
+  }
 };
 
 }  // namespace variate

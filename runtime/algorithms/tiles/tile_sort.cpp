@@ -37,6 +37,18 @@ AnyValue sort_key(AnyValue key, bool is_descending) {
   return is_descending ? bits ^ ones : bits;
 }
 
+AnyValue last_key(DType dtype, bool is_descending) {
+  const u64 ones = ir::all_ones(dtype);
+  const u64 sign = ones / 2 + 1;
+  u64 bits = is_descending ? 0 : ones;
+  if (is_float(dtype)) {
+    bits = is_descending ? sign | greatest_number(dtype) : ones;
+  } else if (is_signed(dtype)) {
+    bits ^= sign;
+  }
+  return ir::constant(dtype, bits, SourceLine::here());
+}
+
 int most_sort_turns(const Abilities& abilities) {
   return abilities.shared_bytes < max_shared_bytes ? 2 : 16;
 }

@@ -12,6 +12,9 @@ inline constexpr u32 radix = 256;
 /// and the zeros are equal.
 AnyValue sort_key(AnyValue key, bool is_descending);
 
+/// A key that no other of its dtype comes after.
+AnyValue last_key(DType dtype, bool is_descending);
+
 /// The most elements that an invocation sorts.
 int most_sort_turns(const Abilities& abilities);
 

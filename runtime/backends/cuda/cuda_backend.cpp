@@ -22,6 +22,9 @@ class CudaGpu : public stream_gpu::Gpu {
  public:
   const stream_gpu::Api& api() const override { return driver(); }
   const GpuToolchain& toolchain() const override { return cuda::toolchain(); }
+  int multiprocessor_count_attribute() const override {
+    return cuda::multiprocessor_count_attribute;
+  }
 
   std::optional<stream_gpu::Allocation> allocation_at(stream_gpu::Address address) const override {
     stream_gpu::Allocation whole;

@@ -16,6 +16,9 @@ class HipGpu final : public stream_gpu::Gpu {
 
   const stream_gpu::Api& api() const override { return driver(); }
   const GpuToolchain& toolchain() const override { return hip::toolchain(); }
+  int multiprocessor_count_attribute() const override {
+    return hip::multiprocessor_count_attribute;
+  }
 
   // HIP's contexts are deprecated, so the thread's device is set and set back.
   Result enter(int& previous) const noexcept override {

@@ -20,6 +20,7 @@ class Gpu {
 
   virtual const Api& api() const = 0;
   virtual const GpuToolchain& toolchain() const = 0;
+  virtual int multiprocessor_count_attribute() const = 0;
 
   /// Makes it this thread's device. `leave` restores the caller's, from what is put in `previous`.
   virtual Result enter(int& previous) const noexcept = 0;

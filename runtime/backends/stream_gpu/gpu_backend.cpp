@@ -37,6 +37,12 @@ std::unique_ptr<Executable> GpuBackend::load(const ir::Program& program) {
       stream_.gpu().toolchain().code_for(program, info_.architecture));
 }
 
+Abilities GpuBackend::abilities() const {
+  Abilities abilities = all_abilities;
+  abilities.multiprocessors = multiprocessors_;
+  return abilities;
+}
+
 bool GpuBackend::is_recording() const {
   const Stream::Current current(stream_);
   return stream_.is_capturing();

@@ -15,7 +15,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<Memory> borrow(void* handle, u64 bytes) override;
   std::unique_ptr<Executable> load(const ir::Program& program) override;
   void synchronize() override { stream_.synchronize(); }
-  Abilities abilities() const override { return all_abilities; }
+  Abilities abilities() const override;
   bool is_recording() const override;
   void note_use(std::span<const Argument> buffers) const override;
   double time(const std::function<void()>& work) override;
@@ -31,6 +31,8 @@ class GpuBackend final : public Backend {
   int ordinal_;
   Stream stream_;
   KeptModules kept_modules_;
+  int multiprocessors_ =
+      device_attribute(stream_.api(), ordinal_, stream_.gpu().multiprocessor_count_attribute());
 };
 
 /// How a vendor's GPUs are found.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/python/binding/pytorch.hpp"
 #include "variate/distributions/export/catalogue_json.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/support/suggest.hpp"
@@ -78,11 +79,19 @@ Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borro
     return *std::move(param);
   }
   const char* name = info.name.c_str();
+  if (const std::optional<Array> array = borrows_numpy ? std::nullopt : loans.to_array(value)) {
+    return *array;
+  }
+  if (!sampling::needs_host(info) && pytorch::is_plain_constant(value)) {
+    return loans.to_read(value, name);
+  }
   const nb::object settled = call_python(arrays_function("settle"), value, name,
                                          sampling::needs_host(info), borrows_numpy, is_detached);
   std::optional<Param> param = to_plain_param(settled);
   return param ? *std::move(param) : Param(loans.to_read(settled, name));
 }
+
+}  // namespace
 
 std::optional<Key> to_host_key(nb::handle key) {
   static const nb::handle type =
@@ -94,8 +103,6 @@ std::optional<Key> to_host_key(nb::handle key) {
   }
   return Key{to_word(key.attr(seed), "seed"), to_word(key.attr(stream), "stream")};
 }
-
-}  // namespace
 
 std::string_view to_text(nb::handle text, const char* name) {
   if (!nb::isinstance<nb::str>(text)) {
@@ -115,6 +122,9 @@ std::string_view to_text(nb::handle text, const char* name) {
 }
 
 u64 to_word(nb::handle number, const char* name) {
+  if (u64 word = 0; PyLong_CheckExact(number.ptr()) && nb::try_cast(number, word)) {
+    return word;
+  }
   const nb::object integer =
       nb::steal(sleeping_at_exit([&] { return PyNumber_Index(number.ptr()); }));
   if (!integer.is_valid()) {
@@ -138,11 +148,11 @@ Shape to_shape(nb::handle lengths, const char* name) {
 }
 
 nb::tuple from_shape(const Shape& shape) {
-  nb::list lengths;
-  for (const u64 length : shape) {
-    lengths.append(length);
+  auto lengths = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    PyTuple_SET_ITEM(lengths.ptr(), axis, nb::int_(shape[axis]).release().ptr());
   }
-  return nb::tuple(lengths);
+  return lengths;
 }
 
 AnyKey to_key(nb::handle key, Loans& loans, bool copies) {
@@ -167,19 +177,24 @@ AnyKey to_key(nb::handle key, Loans& loans, bool copies) {
 }
 
 FillOptions to_options(const nb::tuple& options) {
-  FillOptions result{.first = to_word(options[0], "first")};
-  if (const nb::handle shard = options[1]; !shard.is_none()) {
+  return to_options(options[0], options[1], options[2], options[3]);
+}
+
+FillOptions to_options(nb::handle first, nb::handle shard, nb::handle engine, nb::handle math) {
+  FillOptions result{.first = first.is_valid() ? to_word(first, "first") : 0};
+  if (is_given(shard)) {
     if (!nb::isinstance<nb::tuple>(shard) || nb::len(shard) != 2) {
       refuse_type("shard", "a variate.Shard", shard);
     }
     result.shard = {to_shape(shard[0], "a shard's length"), to_shape(shard[1], "a shard's origin")};
   }
-  if (const nb::handle engine = options[2]; !engine.is_none()) {
+  if (is_given(engine)) {
     result.engine = find_engine(to_text(engine, "engine"));
   }
-  if (const std::string_view math = to_text(options[3], "math"); math != "exact") {
+  if (const std::string_view name = math.is_valid() ? to_text(math, "math") : "exact";
+      name != "exact") {
     const std::vector<std::string_view> names = {"exact", "fast"};
-    result.math = static_cast<Math>(find_name("math mode", math, names));
+    result.math = static_cast<Math>(find_name("math mode", name, names));
   }
   return result;
 }
@@ -202,12 +217,21 @@ const Family& family_at(std::size_t place) {
 
 Distribution to_distribution(const Family& family, const nb::tuple& params, Loans& loans,
                              bool borrows_numpy) {
+  std::vector<nb::handle> items;
+  for (const nb::handle item : params) {
+    items.push_back(item);
+  }
+  return to_distribution(family, items, loans, borrows_numpy);
+}
+
+Distribution to_distribution(const Family& family, std::span<const nb::handle> params, Loans& loans,
+                             bool borrows_numpy) {
   Distribution distribution(family);
   const std::vector<ParamInfo>& infos = family.description.params;
   // No gradient passes through a discrete draw, so its parameters may be detached.
   const bool is_discrete = family.description.output != Output::real;
   for (std::size_t k = 0; k < params.size(); ++k) {
-    if (const nb::handle value = params[k]; !value.is_none()) {
+    if (const nb::handle value = params[k]; is_given(value)) {
       distribution.set(k, to_param(infos.at(k), value, loans, borrows_numpy, is_discrete));
     }
   }

@@ -8,42 +8,7 @@
 namespace variate::python {
 namespace {
 
-/// Whether both tuples hold the same objects, all of immutable types.
-bool hold_same_constants(const nb::tuple& a, const nb::tuple& b) {
-  bool is_same = a.size() == b.size();
-  for (std::size_t k = 0; is_same && k < a.size(); ++k) {
-    const nb::handle item = a[k];
-    is_same = item.is(b[k]) && (item.is_none() || PyFloat_Check(item.ptr()) ||
-                                PyLong_Check(item.ptr()) || PyUnicode_Check(item.ptr()));
-  }
-  return is_same;
-}
-
-/// A loop usually passes the same numbers each time, so the last distribution is kept to save
-/// converting and checking them again.
-std::shared_ptr<const Distribution> recall_distribution(const Family& family,
-                                                        const nb::tuple& params, Loans& loans,
-                                                        bool borrows_numpy) {
-  // Guarded by the GIL.
-  static auto& last_params = *new nb::tuple;
-  static std::shared_ptr<const Distribution> last;
-  if (last && &last->family() == &family && hold_same_constants(params, last_params)) {
-    return last;
-  }
-  auto distribution =
-      std::make_shared<const Distribution>(to_distribution(family, params, loans, borrows_numpy));
-  // Tensors and arrays must not be kept alive.
-  if (hold_same_constants(params, params)) {
-    last = distribution;
-    last_params = params;
-  }
-  return distribution;
-}
-
-/// Whether the output is the caller's, which an error must leave unchanged, or newly allocated.
-enum class Out : u8 { callers, fresh };
-
-template <Out kind>
+template <OutputKind kind>
 nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& params, nb::handle out,
                       const nb::tuple& given_options, nb::handle status) {
   pytorch::check_vmap();
@@ -55,24 +20,14 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   Loans loans;
   const AnyTensor tensor = loans.to_write(out, "out");
   const bool is_on_cpu = loans.device().info().kind == DeviceKind::cpu;
-  const auto distribution =
-      recall_distribution(family_at(family), params, loans, is_on_cpu && !status.is_none());
+  const Distribution distribution =
+      to_distribution(family_at(family), params, loans, is_on_cpu && !status.is_none());
   const AnyKey keys = to_key(key, loans);
   FillOptions options = to_options(given_options);
   if (!status.is_none()) {
     options.status = to_status(status, loans);
   }
-  const bool raises = is_on_cpu && status.is_none() &&
-                      std::ranges::any_of(distribution->params(), &Param::is_tensor);
-  loans.run([&] {
-    if (!raises) {
-      fill_by(keys, tensor, *distribution, options);
-    } else if (kind == Out::fresh) {
-      fill_or_throw(keys, tensor, *distribution, options);
-    } else {
-      fill_all_or_nothing(keys, tensor, *distribution, options);
-    }
-  });
+  loans.run([&] { fill_output(kind, keys, tensor, distribution, options); });
   return nb::borrow(out);
 }
 
@@ -138,8 +93,8 @@ void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
 void define_calls(nb::module_& module) {
   // None must reach our own checks, which name the argument.
   const auto any = nb::arg().none();
-  module.def("fill", fill_array<Out::callers>, any, any, any, any, any, any);
-  module.def("fill_fresh", fill_array<Out::fresh>, any, any, any, any, any, any);
+  module.def("fill", fill_array<OutputKind::callers>, any, any, any, any, any, any);
+  module.def("fill_fresh", fill_array<OutputKind::fresh>, any, any, any, any, any, any);
   module.def("fill_through", fill_through, any, any, any, any, any, any);
   module.def("check_status", raise_status, any, any);
   module.def("advance", advance, any, any);

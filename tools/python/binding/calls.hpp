@@ -7,6 +7,8 @@ namespace variate::python {
 
 /// Adds the functions that launch kernels.
 void define_calls(nanobind::module_& module);
+/// Adds `shortcut`, which wraps a distribution's function.
+void define_shortcut(nanobind::module_& module);
 /// Adds the functions that describe or check a fill without running it.
 void define_queries(nanobind::module_& module);
 

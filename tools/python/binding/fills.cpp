@@ -50,6 +50,18 @@ void check_no_overlap(const AnyTensor& out) {
   sampling::make_layout({out.shape(), out.strides(), out.origin()}, any, nullptr, {});
 }
 
+/// Goes by way of a temporary, so an error leaves `out` as it was, and a parameter may share its
+/// memory.
+void fill_all_or_nothing(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
+                         const FillOptions& options) {
+  check_no_overlap(out);
+  const AnyBuffer values = out.buffer().device().empty(out.dtype(), element_count(out.shape()));
+  fill_or_throw(key, AnyTensor(values, out.shape()), distribution, options);
+  if (values.size() > 0) {
+    copy(values, out);
+  }
+}
+
 }  // namespace
 
 void fill_by(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
@@ -68,13 +80,15 @@ void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& 
   }
 }
 
-void fill_all_or_nothing(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-                         const FillOptions& options) {
-  check_no_overlap(out);
-  const AnyBuffer values = out.buffer().device().empty(out.dtype(), element_count(out.shape()));
-  fill_or_throw(key, AnyTensor(values, out.shape()), distribution, options);
-  if (values.size() > 0) {
-    copy(values, out);
+void fill_output(OutputKind kind, const AnyKey& key, const AnyTensor& out,
+                 const Distribution& distribution, const FillOptions& options) {
+  if (options.status || std::ranges::none_of(distribution.params(), &Param::is_tensor) ||
+      out.buffer().device().info().kind != DeviceKind::cpu) {
+    fill_by(key, out, distribution, options);
+  } else if (kind == OutputKind::fresh) {
+    fill_or_throw(key, out, distribution, options);
+  } else {
+    fill_all_or_nothing(key, out, distribution, options);
   }
 }
 

@@ -16,9 +16,12 @@ void fill_by(const AnyKey& key, const AnyTensor& out, const Distribution& distri
 void fill_or_throw(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
                    FillOptions options);
 
-/// The same by way of a temporary, so an error leaves `out` as it was, and a parameter may share
-/// its memory.
-void fill_all_or_nothing(const AnyKey& key, const AnyTensor& out, const Distribution& distribution,
-                         const FillOptions& options);
+/// Whether the output is the caller's, which an error must leave unchanged, or newly allocated.
+enum class OutputKind : u8 { callers, fresh };
+
+/// The fill of a call from Python. On the CPU it throws at once for a bad element of a tensor,
+/// unless there is a status.
+void fill_output(OutputKind kind, const AnyKey& key, const AnyTensor& out,
+                 const Distribution& distribution, const FillOptions& options);
 
 }  // namespace variate::python

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "tools/python/binding/numpy.hpp"
 #include "tools/python/binding/pytorch.hpp"
 #include "variate/ir/support/error.hpp"
 #include "variate/runtime/interop/versioned.hpp"
@@ -57,6 +58,16 @@ bool is_on_host(const DLTensor& tensor) {
   return type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost;
 }
 
+DLTensor as_dlpack(numpy::View& view) {
+  return {.data = view.data,
+          .device = {kDLCPU, 0},
+          .ndim = static_cast<i32>(view.shape.size()),
+          .dtype = dlpack::type_of(view.dtype),
+          .shape = reinterpret_cast<i64*>(view.shape.begin()),
+          .strides = view.strides.begin(),
+          .byte_offset = 0};
+}
+
 /// The capsule is left unconsumed, so its own destructor ends the loan.
 dlpack::Contents contents_of(nb::handle capsule) {
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
@@ -80,7 +91,7 @@ nb::object arrays_function(const char* name) {
 AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
   const bool is_written = use != Use::read && use != Use::copy_from;
   const bool is_copied = use == Use::copy_from || use == Use::copy_to;
-  const bool is_pytorchs = pytorch::is_tensor(array);
+  const bool is_pytorchs = use != Use::initialize && pytorch::is_tensor(array);
   if (is_pytorchs) {
     pytorch::check_plain(array, name);
     if (is_written) {
@@ -88,7 +99,9 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
     }
   }
   try {
-    const std::optional<DLTensor> direct = view_directly(array);
+    std::optional<numpy::View> plain = numpy::view_of(array);
+    const std::optional<DLTensor> direct =
+        plain && (plain->is_writable || !is_written) ? as_dlpack(*plain) : view_directly(array);
     DLTensor view = direct ? *direct : view_by_capsule(array, name, is_written);
     if (use == Use::write_unsigned && view.dtype.code == kDLInt) {
       view.dtype.code = kDLUInt;
@@ -99,6 +112,9 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
     if (is_pytorchs) {
       pytorch::check_storage(array, view, tensor.buffer().size_bytes());
     }
+    if (is_written && written_.empty() && is_on_host(view)) {
+      written_ = {tensor.buffer().host_data(), tensor.buffer().size_bytes()};
+    }
     if (!device_) {
       device_ = tensor.buffer().device();
     }
@@ -106,6 +122,21 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name, error.what()));
   }
+}
+
+std::optional<Array> Loans::to_array(nb::handle array) const {
+  const std::optional<numpy::View> view = numpy::view_of(array);
+  // Narrow numbers are widened, since an Array's dtype tells how they were rounded.
+  if (!view || size_of(view->dtype) < 4 || view->shape.empty() ||
+      view->strides != row_major(view->shape)) {
+    return std::nullopt;
+  }
+  const auto* first = static_cast<const std::byte*>(view->data);
+  const std::byte* end = first + element_count(view->shape) * size_of(view->dtype);
+  if (std::less()(first, std::to_address(written_.end())) && std::less()(written_.data(), end)) {
+    return std::nullopt;
+  }
+  return Array::view(first, view->dtype, view->shape);
 }
 
 std::optional<DLTensor> Loans::view_directly(nb::handle array) {

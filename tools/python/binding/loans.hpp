@@ -7,6 +7,7 @@
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
+#include "variate/distributions/params/array.hpp"
 #include "variate/runtime/interop/dlpack.hpp"
 #include "variate/runtime/support/interrupt.hpp"
 
@@ -39,6 +40,12 @@ class Loans {
     return borrow(array, name, Use::copy_to);
   }
 
+  /// For a tensor that this call has just allocated, which needs none of the checks.
+  AnyTensor to_initialize(nb::handle array) { return borrow(array, "out", Use::initialize); }
+
+  /// A contiguous NumPy array as an Array in place, unless this call writes to its memory.
+  std::optional<Array> to_array(nb::handle array) const;
+
   const Device& device() const { return *device_; }
 
   /// Runs `work` on that stream, without the GIL. A signal's handler may end it by raising.
@@ -61,7 +68,7 @@ class Loans {
   }
 
  private:
-  enum class Use : u8 { read, write, write_unsigned, copy_from, copy_to };
+  enum class Use : u8 { read, write, initialize, write_unsigned, copy_from, copy_to };
 
   static void handle_signals(const GilRelease& release, std::optional<ForkGuard>& guard);
 
@@ -76,6 +83,8 @@ class Loans {
   bool must_wait_ = false;
   std::vector<nb::object> capsules_;
   std::vector<nb::handle> written_torch_tensors_;
+  /// From the first to the last byte that is written.
+  std::span<const std::byte> written_;
 };
 
 /// A function of the module `variate._arrays`, which knows the frameworks.

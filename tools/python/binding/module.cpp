@@ -1,6 +1,7 @@
 #include "tools/c/host_array.hpp"
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
+#include "tools/python/binding/streams.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {
@@ -93,6 +94,8 @@ void define_module(nb::module_& module) {
   define_keys(module);
   define_params(module);
   define_calls(module);
+  define_shortcut(module);
+  define_streams(module);
   define_queries(module);
   define_process_hooks(module);
 }

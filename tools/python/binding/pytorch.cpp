@@ -14,6 +14,8 @@ namespace nb = nanobind;
 /// be gone before static objects are destroyed.
 struct Torch {
   nb::handle tensor_type;
+  nb::handle device_type;
+  nb::handle empty;
   nb::handle plain_dispatch;
   nb::handle is_grad_enabled;
   nb::handle increment_version;
@@ -51,6 +53,8 @@ const Torch* loaded_torch() {
     const nb::object core = torch.attr("_C");
     const nb::object ours = nb::module_::import_("variate._pytorch");
     known = new Torch{.tensor_type = keep(torch.attr("Tensor")),
+                      .device_type = keep(torch.attr("device")),
+                      .empty = keep(torch.attr("empty")),
                       .plain_dispatch = keep(torch.attr("Tensor").attr("__torch_dispatch__")),
                       .is_grad_enabled = keep(torch.attr("is_grad_enabled")),
                       .increment_version = keep(core.attr("_increment_version")),
@@ -98,6 +102,42 @@ bool is_tensor(nb::handle object) {
   const Torch* torch = loaded_torch();
   return torch != nullptr && PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(
                                                                   torch->tensor_type.ptr()));
+}
+
+bool is_device(nb::handle object) {
+  const Torch* torch = loaded_torch();
+  return torch != nullptr && object.type().is(torch->device_type);
+}
+
+bool is_plain_constant(nb::handle object) {
+  const Torch* torch = loaded_torch();
+  return torch != nullptr && object.type().is(torch->tensor_type) &&
+         !is_true(nb::getattr(object, torch->requires_grad)) &&
+         !is_true(nb::getattr(object, torch->is_meta)) &&
+         nb::cast<int>(nb::getattr(torch->forward_ad, torch->dual_level)) < 0;
+}
+
+bool is_eager() {
+  const Torch* torch = loaded_torch();
+  return torch == nullptr ||
+         (!is_true(torch->are_transforms_active()) && !is_true(torch->is_jit_tracing()) &&
+          nb::cast<int>(torch->count_dispatch_modes()) == 0 &&
+          nb::cast<int>(torch->count_function_modes()) == 0);
+}
+
+nb::object empty(nb::handle shape, nb::handle dtype, nb::handle device) {
+  static const nb::handle names =
+      keep(nb::make_tuple(nb::steal(PyUnicode_InternFromString("dtype")),
+                          nb::steal(PyUnicode_InternFromString("device"))));
+  const std::array arguments = {shape.ptr(), dtype.ptr(),
+                                device.is_valid() ? device.ptr() : Py_None};
+  PyObject* tensor = sleeping_at_exit([&] {
+    return PyObject_Vectorcall(loaded_torch()->empty.ptr(), arguments.data(), 1, names.ptr());
+  });
+  if (tensor == nullptr) {
+    throw nb::python_error();
+  }
+  return nb::steal(tensor);
 }
 
 bool has_no_values(nb::handle object) {

@@ -9,6 +9,16 @@
 namespace variate::python::pytorch {
 
 bool is_tensor(nanobind::handle object);
+bool is_device(nanobind::handle object);
+
+/// Whether it is a tensor of no subclass that has values, and that autograd cannot be following.
+bool is_plain_constant(nanobind::handle object);
+
+/// Whether no tracer, mode or transform is active.
+bool is_eager();
+
+/// `torch.empty`. The device may be null.
+nanobind::object empty(nanobind::handle shape, nanobind::handle dtype, nanobind::handle device);
 
 /// Whether it is a meta or fake tensor, which a fill leaves alone. Always false during tracing.
 bool has_no_values(nanobind::handle object);

@@ -1,5 +1,6 @@
 """Dtypes go by NumPy's names, which PyTorch, CuPy and JAX share."""
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -47,6 +48,10 @@ def name_of(dtype: DType) -> str:
     if name not in SHORT_NAMES:
         raise ValueError(f"there is no dtype {name!r}; choose from {', '.join(SHORT_NAMES)}")
     return name
+
+
+def for_pytorch(name: str) -> object:
+    return getattr(sys.modules["torch"], name)
 
 
 def for_numpy(name: str) -> np.dtype[Any]:

@@ -2,7 +2,6 @@
 
 import math as _math
 import secrets
-import threading
 from collections.abc import MutableSequence
 from typing import Any, Literal
 
@@ -10,14 +9,14 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core, _dtypes, _pytorch
+from . import _arrays, _core, _dtypes, _forks, _pytorch
 from ._arrays import Device, Parameter, Tensor
 from ._catalogue import DEFAULT_ENGINE, ENGINES, PLACES
 from ._dtypes import DType
-from ._forks import StreamClaims
 from ._keys import Key, Seed, key_of_seed, word
 from ._methods import CatalogueMethods
 from ._sampling import Options, Size, lengths, sample
+from ._shortcuts import shortcut_to
 
 STATE_VERSION = 1
 AS_NUMPY = {"f32": "float64", "i32": "int64"}
@@ -49,9 +48,8 @@ class Generator(CatalogueMethods):
         if key is not seed and ENGINES[_core.engine_name(self._options)]["stream_bits"] < 64:
             key = Key(key.seed)  # A folded seed's stream may be one that the engine lacks.
         _check_engine(key, self._options)
-        self._seed, self._stream = key.seed, key.stream
-        self._lock = threading.Lock()
-        self._claims = StreamClaims(key.stream)
+        self._streams = _core.Streams(key.seed, key.stream, self._options)
+        _forks.watch(self._streams)
 
     def __repr__(self) -> str:
         _, _, engine, math = self._options
@@ -59,7 +57,7 @@ class Generator(CatalogueMethods):
 
     def __getstate__(self) -> dict[str, object]:
         _, _, engine, math = self._options
-        words = {"seed": self._seed, "stream": self._stream}
+        words = {"seed": self._streams.seed, "stream": self._streams.stream}
         return {"version": STATE_VERSION, **words, "engine": engine, "math": math}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -74,14 +72,11 @@ class Generator(CatalogueMethods):
     @property
     def state(self) -> Key:
         """The key of the next call. `Generator(state)` goes on from there."""
-        return Key(self._seed, self._stream)
+        return Key(self._streams.seed, self._streams.stream)
 
     def next_key(self) -> Key:
         """Takes a stream, for a function that wants a key."""
-        with self._lock:
-            stream = self._stream
-            self._stream = (stream + 1) % 2**64
-        return Key(self._seed, stream)
+        return Key(self._streams.seed, self._streams.take())
 
     def spawn(self, n_children: int) -> list["Generator"]:
         """Independent generators, as for worker processes."""
@@ -96,7 +91,7 @@ class Generator(CatalogueMethods):
         try:
             keys = key.split(count)
         except BaseException:
-            self._give_back(key)
+            self._streams.give_back(key.stream)
             raise
         return [Generator(k, engine=engine, math=math) for k in keys]  # type: ignore[arg-type]
 
@@ -114,7 +109,7 @@ class Generator(CatalogueMethods):
             dtype = AS_NUMPY.get(usual, _dtypes.LONG_NAMES[usual])
         key = self.next_key()
         try:
-            self._claims.claim(key.stream)
+            self._streams.claim(key.stream)
             values = sample(family, key, params, size, dtype, device, out, self._options, None)
             if _arrays.is_being_captured(values):
                 raise ValueError(
@@ -122,17 +117,13 @@ class Generator(CatalogueMethods):
                     "on the device, and variate.advance"
                 )
         except BaseException:
-            self._give_back(key)
+            self._streams.give_back(key.stream)
             raise
         if size is None and out is None and isinstance(values, np.ndarray) and values.ndim == 0:
             return values.item()
         return values
 
-    def _give_back(self, key: Key) -> None:
-        with self._lock:
-            if self._stream == (key.stream + 1) % 2**64:
-                self._stream = key.stream
-
+    @shortcut_to("uniform")
     def random(
         self,
         size: Size | None = None,
@@ -144,6 +135,7 @@ class Generator(CatalogueMethods):
         """Floats in [0, 1)."""
         return self.uniform(size=size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("normal")
     def standard_normal(
         self,
         size: Size | None = None,
@@ -155,6 +147,7 @@ class Generator(CatalogueMethods):
         """`normal` with mean 0 and deviation 1."""
         return self.normal(size=size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("exponential")
     def standard_exponential(
         self,
         size: Size | None = None,
@@ -167,6 +160,7 @@ class Generator(CatalogueMethods):
         """`exponential` with mean 1. Both of NumPy's methods give the inverse CDF."""
         return self.exponential(size=size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("gamma")
     def standard_gamma(
         self,
         shape: Parameter,
@@ -179,6 +173,7 @@ class Generator(CatalogueMethods):
         """`gamma` with scale 1."""
         return self.gamma(shape, size=size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("cauchy")
     def standard_cauchy(
         self,
         size: Size | None = None,
@@ -190,6 +185,7 @@ class Generator(CatalogueMethods):
         """`cauchy` with its peak at 0 and scale 1."""
         return self.cauchy(size=size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("student_t")
     def standard_t(
         self,
         df: Parameter,
@@ -202,6 +198,7 @@ class Generator(CatalogueMethods):
         """NumPy's name for `student_t`."""
         return self.student_t(df, size, dtype=dtype, device=device, out=out)
 
+    @shortcut_to("integers")
     def integers(  # type: ignore[override]
         self,
         low: Parameter,

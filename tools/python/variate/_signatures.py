@@ -65,12 +65,7 @@ FUNCTIONS = Form(
         Argument("status", "Tensor | None", "None", "An int32 that notes bad tensor parameters."),
     ),
     result_type="Any",
-    # The common case calls the module directly, as one more Python call would show in a small fill.
-    body="""
-    if out is not None and size is None and dtype is None and device is None:
-        return fill({family}, key, {params}, out, {options}, status)
-    return sample({family}, key, {params}, size, dtype, device, out, {options}, status)
-""",
+    body="return sample({family}, key, {params}, size, dtype, device, out, {options}, status)",
 )
 METHODS = Form(
     first=Argument("self", ""),

@@ -1,7 +1,7 @@
 """Defines a Python function for each entry of the catalogue.
 
 The functions are compiled as the package is imported, as those of a dataclass are. So a new
-distribution needs no Python, and a call costs no more than one to a function written by hand.
+distribution needs no Python.
 """
 
 import linecache

@@ -1,0 +1,271 @@
+#include "variate/distributions/fill/walks/kernel_row.hpp"
+
+#include <fmt/core.h>
+
+#include "variate/distributions/draw/draw.hpp"
+#include "variate/distributions/fill/plan/specialize.hpp"
+#include "variate/distributions/params/logit_offset.hpp"
+
+namespace variate::sampling {
+namespace {
+
+/// An ordering stores scores, which later steps sort.
+DType stored_dtype(const VectorFill& fill) {
+  return fill.description().sample == Sample::ordering ? DType::u64 : fill.dtype;
+}
+
+/// So many that no loop over entries comes round again.
+constexpr u32 lone_entry_step = 1U << 31;
+
+}  // namespace
+
+Plan VectorFill::empty_plan() const {
+  const int bits = description().own_bits(dtype) * StateReader(engine, true).steps_per_word();
+  return {{}, signature, tuning, {}, bits};
+}
+
+Team Team::of_crew(const Crew& crew) {
+  return {crew.part() * workgroup_size() + local_index(), crew.size() * workgroup_size(), true,
+          &crew};
+}
+
+VectorKernel::VectorKernel(ArgumentList& arguments, const VectorFill& fill,
+                           const std::vector<ParamUse>& uses, std::set<ParamUse>* found)
+    : fill_(fill),
+      uses_(uses),
+      found_(found),
+      skeleton_(arguments, fill.signature, fill.tuning, fill.distribution, uses,
+                stored_dtype(fill)),
+      samples_(arguments.scalar<u32>("samples", [](const Launch& at) { return at.box.count(); })),
+      entries_(arguments.scalar<u32>("entries", [](const Launch& at) { return at.box.entries; })),
+      window_start_(arguments.scalar<u32>("window_start",
+                                          [](const Launch& at) { return at.box.window_start; })),
+      window_size_(arguments.scalar<u32>("window_size",
+                                         [](const Launch& at) { return at.box.window_size; })) {
+  for (std::size_t cursor = out_cursor; cursor < cursor_count; ++cursor) {
+    const auto step = [cursor](const Launch& at) { return at.box.entry_steps[cursor]; };
+    if (cursor != key_cursor && fill.signature.moves(cursor)) {
+      entry_steps_[cursor] = fill.signature.special.has_dense_entries
+                                 ? Value<u64>(1)
+                                 : arguments.scalar<u64>("entry_step", step);
+    }
+  }
+}
+
+void VectorKernel::add_step(Plan& plan, const VectorFill& fill, int workgroup_size,
+                            const Body& body, std::string_view suffix, const std::string& label) {
+  KernelHeader header = fill.header;
+  header.name += suffix;
+  header.workgroup_size = workgroup_size;
+  // A first trace, which is thrown away, finds the uses that the kernel needs parameters for.
+  std::set<ParamUse> found;
+  std::vector<ParamUse> uses;
+  Step::trace(header, "",
+              [&](ArgumentList& arguments) { return body({arguments, fill, uses, &found}); });
+  uses.assign(found.begin(), found.end());
+  plan.steps.push_back(Step::trace(header, label, [&](ArgumentList& arguments) {
+    return body({arguments, fill, uses, nullptr});
+  }));
+  plan.uses.insert(plan.uses.end(), uses.begin(), uses.end());
+}
+
+Schedule VectorKernel::for_each_sample(const std::function<void(const KernelRow&)>& body) const {
+  const u64 size = workgroup_size();
+  if (const int multiprocessors = fill_.signature.special.multiprocessors; multiprocessors > 0) {
+    const Crew crew(arguments(), multiprocessors);
+    body(KernelRow(*this, crew.sample(), Team::of_crew(crew)));
+    crew.disband();
+    return {[=](const Launch& at) {
+      return at.box.count() * crew_size(at.box, multiprocessors) * size;
+    }};
+  }
+  if (fill_.signature.has_team) {
+    body(KernelRow(*this, workgroup_index(), Team::workgroup()));
+    return {[size](const Launch& at) { return at.box.count() * size; }};
+  }
+  const Value<u32> sample = cast<u32>(global_index()).named("sample");
+  if_(sample < samples_, [&] { body(KernelRow(*this, sample)); });
+  return {[](const Launch& at) { return at.box.count(); }};
+}
+
+Schedule VectorKernel::for_each_entry(u64 (*count)(const Layout& box),
+                                      const std::function<void(const KernelRow&)>& body) const {
+  // In long vectors a workgroup stays in one sample, so that its accesses are contiguous.
+  const u32 unit = fill_.signature.has_team ? workgroup_size() : 1;
+  const auto units = [=](const Launch& at) { return (count(at.box) - 1) / unit + 1; };
+  const Divisor divisor(arguments(), "units", units);
+  const auto end = arguments().scalar<u32>("end", [=](const Launch& at) { return count(at.box); });
+  const auto [sample, place] =
+      divisor.divide(unit > 1 ? workgroup_index() : cast<u32>(global_index()));
+  const Value<u32> entry = (unit > 1 ? place * unit + local_index() : place).named("entry");
+  if_(sample < samples_ && entry < end,
+      [&] { body(KernelRow(*this, sample, {entry, lone_entry_step})); });
+  return {[=](const Launch& at) { return at.box.count() * units(at) * unit; }};
+}
+
+KernelRow::KernelRow(const VectorKernel& kernel, Value<u32> sample, Team team)
+    : kernel_(kernel),
+      sample_(sample),
+      team_(std::move(team)),
+      place_(kernel.skeleton_.locate(sample)),
+      key_(kernel.skeleton_.key(place_)) {
+  for (const ParamUse& use : kernel.uses_) {
+    if (use.conversion.kind == Conversion::Kind::logit && source_of(use).is_raw() &&
+        may_need_offset(source_of(use).dtype)) {
+      find_offset(use);
+    }
+  }
+}
+
+Params KernelRow::params() const {
+  return params_reading(kernel_.fill_.distribution, std::bind_front(&KernelRow::read, this));
+}
+
+void KernelRow::fill() const {
+  ir::seal([&] { kernel_.fill_.distribution.family().trace_row(params(), *this, dtype()); });
+}
+
+void KernelRow::for_each(Value<u32> count, const std::function<void(Value<u32>)>& body) const {
+  if (team_.size.comptime() == lone_entry_step) {
+    if_(team_.member < count, [&] { body(team_.member); });
+    return;
+  }
+  Var<u32> next(team_.member, "next");
+  loop([&] {
+    const Value<u32> number = next;
+    break_if(number >= count);
+    body(number);
+    next = number + team_.size;
+  });
+}
+
+AnyValue KernelRow::draw_line(DType dtype, const Distribution& distribution, Value<u32> line,
+                              int line_size) const {
+  const int slots_per_entry =
+      description().own_bits(this->dtype()) / distribution.family().description.own_bits(dtype);
+  if (slots_per_entry == 0) {
+    throw InputError(fmt::format("{} owns too few bits an entry to draw from {}; raise own_bits",
+                                 description().name, distribution.family().name()));
+  }
+  if (line_size < 1 || 4 * slots_per_entry % line_size != 0) {
+    throw InputError(fmt::format(
+        "{} draws lines of {}, which would run into the next row; draw lines of 1, 2 or 4",
+        description().name, line_size));
+  }
+  const Value<u64> lines = cast<u64>((size() + 3) / 4) * (4 * slots_per_entry / line_size);
+  // Further lines are the next row's.
+  require(cast<u64>(line) < lines);
+  return variate::draw_line(dtype, distribution, key_,
+                            place_[index_cursor] * lines + cast<u64>(line), line_size,
+                            kernel_.fill_.engine);
+}
+
+void KernelRow::require(Value<bool> condition) const {
+  problems_ |= select(condition, Value<u32>(0), unsuited);
+}
+
+void KernelRow::store(Value<u32> entry, const AnyOperand& value) const {
+  const Skeleton& skeleton = kernel_.skeleton_;
+  const AnyValue converted = cast(stored_dtype(kernel_.fill_), value);
+  const Value<u32> problems =
+      problems_ | (description().yields_infinity ? 0 : problems_of_result(converted));
+  const Value<u64> position = cast<u64>(entry) - cast<u64>(kernel_.window_start_);
+  const bool is_shared = team_.cooperates && description().sample == Sample::pick;
+  if_(is_shared ? team_.member == 0 : entry - kernel_.window_start_ < kernel_.window_size_, [&] {
+    skeleton.store(place_[out_cursor] + position * kernel_.entry_steps_[out_cursor],
+                   mark_if(problems != 0, converted));
+    skeleton.report(problems);
+  });
+}
+
+ir::Values KernelRow::reduce_all(ir::Values values, const ir::Combine& combine) const {
+  const bool is_tuned =
+      description().sample != Sample::vector && description().shared_from != ~u64{0};
+  if (is_tuned &&
+      std::ranges::any_of(values, [](AnyValue x) { return is_float(x.type().scalar); })) {
+    throw InputError(description().name +
+                     " reduces floats in a team whose size is tuned; reduce integers, or leave "
+                     "out shared_from");
+  }
+  values.push_back(problems_.read().any());
+  values = reduce_in_team(values, [&](ir::Values a, ir::Values b) {
+    const AnyValue problems = a.back() | b.back();
+    a.pop_back();
+    b.pop_back();
+    ir::Values both = combine(a, b);
+    both.push_back(problems);
+    return both;
+  });
+  problems_ = Value<u32>(values.back());
+  values.pop_back();
+  return values;
+}
+
+Line<float> KernelRow::peek_logits(std::size_t param, Value<u32> quad) const {
+  const ParamUse use{param, {Conversion::Kind::logit, DType::f32}};
+  const auto load_some = [&](Value<u32> first, int count) {
+    return cast(DType::f32, without_offset(use, std::get<AnyValue>(load(use, first, count))));
+  };
+  if (kernel_.found_ == nullptr && kernel_.fill_.signature.special.has_dense_entries) {
+    return Line<float>(load_some(4 * quad, 4));
+  }
+  return Line<float>::generate(4, [&](int k) { return Value<float>(load_some(4 * quad + k, 1)); });
+}
+
+const ParamSource& KernelRow::source_of(const ParamUse& use) const {
+  return kernel_.fill_.signature.params[use.param];
+}
+
+ir::Values KernelRow::reduce_in_team(const ir::Values& values, const ir::Combine& combine) const {
+  if (!team_.cooperates) {
+    return values;
+  }
+  const ir::Values own = ir::reduce_workgroup(values, combine, SourceLine::here());
+  return team_.crew != nullptr ? team_.crew->reduce(own, combine) : own;
+}
+
+void KernelRow::find_offset(const ParamUse& use) {
+  const auto each_logit = [&](const std::function<void(Value<double>)>& visit) {
+    for_each(size(), [&](Value<u32> k) { visit(cast<double>(std::get<AnyValue>(load(use, k)))); });
+  };
+  const auto greatest = [&](Value<double> x) {
+    const auto greater = [](Value<double> a, Value<double> b) { return max(a, b); };
+    return Value<double>(
+        reduce_in_team({x.any()}, ir::erase_types<Value<double>>(greater)).front());
+  };
+  offsets_.emplace(use, logit_offset(each_logit, greatest));
+}
+
+ParamInput KernelRow::load(const ParamUse& use, const std::optional<Value<u32>>& entry,
+                           int count) const {
+  if (kernel_.found_ != nullptr) {
+    kernel_.found_->insert(use);
+    return declare_input("", use.conversion);
+  }
+  const std::size_t cursor = first_param_cursor + use.param;
+  const bool moves =
+      entry && kernel_.fill_.signature.moves(cursor) && description().params[use.param].rank > 0;
+  const Value<u64> offset = moves ? cast<u64>(*entry) * kernel_.entry_steps_[cursor] : 0;
+  return kernel_.skeleton_.load(use, place_, offset, count);
+}
+
+AnyValue KernelRow::without_offset(const ParamUse& use, AnyValue value) const {
+  return offsets_.contains(use) ? cast(DType::f64, value) - offsets_.at(use) : value;
+}
+
+ParamInput KernelRow::read(const ParamUse& use, const std::optional<Value<u32>>& entry) const {
+  const ParamInput loaded = load(use, entry);
+  if (kernel_.found_ != nullptr || !source_of(use).is_raw()) {
+    return loaded;
+  }
+  const Param value(without_offset(use, std::get<AnyValue>(loaded)));
+  if (source_of(use).kind == ParamSource::Kind::borrowed) {
+    return value.read(use.conversion);
+  }
+  const GuardedParam guarded =
+      guard_param(value, kernel_.fill_.distribution.family(), use.param, dtype());
+  problems_ |= guarded.problems;
+  return guarded.param.read(use.conversion);
+}
+
+}  // namespace variate::sampling

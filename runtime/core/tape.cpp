@@ -1,0 +1,36 @@
+#include "variate/runtime/core/tape.hpp"
+
+#include <utility>
+
+namespace variate::runtime {
+namespace {
+
+thread_local Tape* recording = nullptr;
+
+}  // namespace
+
+Tape Tape::record(const std::function<void()>& work) {
+  Tape tape;
+  const auto restore = [outer = recording](Tape* /*own*/) { recording = outer; };
+  const std::unique_ptr<Tape, decltype(restore)> scope(&tape, restore);
+  recording = &tape;
+  work();
+  return tape;
+}
+
+Tape* Tape::current() {
+  return recording;
+}
+
+void Tape::add(const Device& device, const Kernel& kernel, Extent invocations,
+               std::span<const Argument> arguments) {
+  launches_.push_back({device, kernel, invocations, {arguments.begin(), arguments.end()}});
+}
+
+void Tape::play() const {
+  for (const Launch& each : launches_) {
+    each.device.launch_with(each.kernel, each.invocations, each.arguments);
+  }
+}
+
+}  // namespace variate::runtime

@@ -1,0 +1,211 @@
+#include "tools/python/binding/usual_call.hpp"
+
+#include "tools/python/binding/allocation.hpp"
+#include "tools/python/binding/fills.hpp"
+#include "tools/python/binding/numpy.hpp"
+#include "tools/python/binding/pytorch.hpp"
+#include "variate/distributions/export/catalogue_json.hpp"
+#include "variate/distributions/model/broadcast.hpp"
+#include "variate/runtime/core/backend.hpp"
+
+namespace variate::python {
+namespace {
+
+std::optional<Shape> usual_size(nb::handle size) {
+  const bool has_axes = PyTuple_Check(size.ptr()) || PyList_CheckExact(size.ptr());
+  PyObject* only = size.ptr();
+  const std::span items =
+      has_axes ? std::span(PySequence_Fast_ITEMS(size.ptr()), PySequence_Fast_GET_SIZE(size.ptr()))
+               : std::span(&only, 1);
+  Shape shape;
+  for (const nb::handle item : items) {
+    u64 length = 0;
+    if (!PyLong_CheckExact(item.ptr()) || !nb::try_cast(item, length) || length == 0) {
+      return std::nullopt;
+    }
+    shape.push_back(length);
+  }
+  return shape;
+}
+
+nb::object to_python(DType dtype, u64 bits) {
+  if (is_float(dtype)) {
+    return nb::float_(dtype == DType::f64 ? ir::from_bits<double>(bits)
+                                          : ir::from_bits<float>(bits));
+  }
+  if (dtype == DType::boolean) {
+    return nb::bool_(bits != 0);
+  }
+  const int spare = 64 - bits_of(dtype);
+  return is_signed(dtype) ? nb::int_(static_cast<i64>(bits << spare) >> spare) : nb::int_(bits);
+}
+
+class UsualCall {
+ public:
+  UsualCall(const Family& family, const CallArguments& given, Streams* streams, RecentCalls& recent)
+      : family_(family),
+        given_(given),
+        params_(std::span(given.params).first(family.description.params.size())),
+        streams_(streams),
+        recent_(recent),
+        options_(streams != nullptr
+                     ? streams->options()
+                     : to_options(given.first, given.shard, given.engine, given.math)) {}
+
+  nb::object run() {
+    if (!has_usual_params() || !has_usual_key() || !pytorch::is_eager()) {
+      return {};
+    }
+    return is_given(given_.out) ? fill_callers() : fill_fresh();
+  }
+
+ private:
+  bool takes_tensor(nb::handle value) {
+    const bool is_plain = pytorch::is_plain_constant(value);
+    first_tensor_ = is_plain && !first_tensor_.is_valid() ? value : first_tensor_;
+    return is_plain;
+  }
+
+  bool has_usual_params() {
+    for (std::size_t k = 0; k < params_.size(); ++k) {
+      PyObject* value = params_[k].ptr();
+      const ParamInfo& info = family_.description.params[k];
+      if (!is_given(value) || PyFloat_Check(value) || PyLong_Check(value) ||
+          info.range.kind == Range::Kind::choice) {
+        continue;
+      }
+      const bool is_array =
+          numpy::is_array(value) || nb::isinstance<Array>(value) || PyList_CheckExact(value);
+      // A bound of 2^64 in a list, and a length in an array, are for Python to deal with.
+      if (info.range.kind == Range::Kind::whole && !numpy::view_of(value) &&
+          !pytorch::is_tensor(value)) {
+        return false;
+      }
+      if (info.name == family_.description.length_param ||
+          !(is_array || (!sampling::needs_host(info) && takes_tensor(value)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool has_usual_key() {
+    host_key_ = streams_ != nullptr ? std::nullopt : to_host_key(given_.source);
+    return streams_ != nullptr || host_key_ || takes_tensor(given_.source);
+  }
+
+  nb::object fill_callers() {
+    if (is_given(given_.size) || is_given(given_.dtype) || is_given(given_.device) ||
+        pytorch::has_no_values(given_.out)) {
+      return {};
+    }
+    const AnyTensor out = loans_.to_write(given_.out, "out");
+    const std::shared_ptr<Asked> asked = recent_.find_or_make(family_, params_, loans_);
+    return fill(OutputKind::callers, out, asked->distribution()) ? nb::borrow(given_.out)
+                                                                 : nb::object();
+  }
+
+  std::optional<NamedDType> dtype() const {
+    if (is_given(given_.dtype)) {
+      return to_dtype(given_.dtype);
+    }
+    const DType usual = family_.default_dtype(*options_.engine);
+    const DType as_numpy = usual == DType::f32   ? DType::f64
+                           : usual == DType::i32 ? DType::i64
+                                                 : usual;
+    return NamedDType{streams_ != nullptr ? as_numpy : usual, false};
+  }
+
+  nb::object fill_fresh() {
+    const bool has_size = is_given(given_.size);
+    const std::optional<Shape> size = has_size ? usual_size(given_.size) : std::nullopt;
+    const std::optional<NamedDType> named = dtype();
+    const bool has_device = is_given(given_.device);
+    if (!named || (has_size ? !size : is_given(given_.shard)) ||
+        (has_device && !pytorch::is_device(given_.device) &&
+         !(named->is_pytorchs && PyUnicode_Check(given_.device.ptr())))) {
+      return {};
+    }
+    const std::shared_ptr<Asked> asked = recent_.find_or_make(family_, params_, loans_);
+    const Distribution& distribution = asked->distribution();
+    if (!has_size && streams_ == nullptr && !host_key_ && batch_shape(distribution).empty()) {
+      return {};  // The keys give the shape.
+    }
+    const Shape shape = output_shape(distribution, size);
+    const bool is_pytorchs = has_device || named->is_pytorchs || first_tensor_.is_valid();
+    if (streams_ != nullptr && !has_size && shape.empty() && !is_pytorchs) {
+      return is_narrow_float(named->dtype) ? nb::object() : single_value(*asked, named->dtype);
+    }
+    static const nb::handle device_name = PyUnicode_InternFromString("device");
+    const nb::object device = !has_device && first_tensor_.is_valid()
+                                  ? nb::getattr(first_tensor_, device_name)
+                                  : nb::borrow(given_.device);
+    nb::object out = is_pytorchs ? empty_in_pytorch(shape, named->dtype, device)
+                                 : empty_in_numpy(shape, named->dtype);
+    if (is_pytorchs && !pytorch::is_plain_constant(out)) {
+      return {};
+    }
+    return fill(OutputKind::fresh, loans_.to_initialize(out), distribution) ? out : nb::object();
+  }
+
+  /// Calls `work` with the generator's next key, which it gets back unless `work` returns true.
+  template <class Work>
+  bool with_stream(const Work& work) {
+    const Key key = streams_->take();
+    bool is_used = false;
+    const auto settle = [&](Streams* streams) {
+      if (!is_used) {
+        streams->give_back(key.stream);
+      }
+    };
+    const std::unique_ptr<Streams, decltype(settle)> scope(streams_, settle);
+    streams_->claim(key.stream);
+    is_used = work(key);
+    return is_used;
+  }
+
+  nb::object single_value(Asked& asked, DType dtype) {
+    u64 bits = 0;
+    with_stream([&](Key key) {
+      bits = asked.single_value(dtype, key, options_);
+      return true;
+    });
+    return to_python(dtype, bits);
+  }
+
+  /// Returns false for a generator's call that a graph would capture, which Python refuses.
+  bool fill(OutputKind kind, const AnyTensor& out, const Distribution& distribution) {
+    const auto fill_with = [&](const AnyKey& key) {
+      bool is_refused = false;
+      loans_.run([&] {
+        is_refused = streams_ != nullptr && out.buffer().argument().owner->is_recording();
+        if (!is_refused) {
+          fill_output(kind, key, out, distribution, options_);
+        }
+      });
+      return !is_refused;
+    };
+    return streams_ != nullptr ? with_stream(fill_with)
+                               : fill_with(host_key_ ? *host_key_ : to_key(given_.source, loans_));
+  }
+
+  const Family& family_;
+  const CallArguments& given_;
+  std::span<const nb::handle> params_;
+  Streams* streams_;
+  RecentCalls& recent_;
+  FillOptions options_;
+  Loans loans_;
+  std::optional<Key> host_key_;
+  /// The first tensor among the arguments, beside which a result is allocated.
+  nb::handle first_tensor_;
+};
+
+}  // namespace
+
+nb::object try_usual_call(const Family& family, const CallArguments& given, Streams* streams,
+                          RecentCalls& recent) {
+  return UsualCall(family, given, streams, recent).run();
+}
+
+}  // namespace variate::python

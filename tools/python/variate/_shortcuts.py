@@ -1,0 +1,26 @@
+"""Lets the compiled module serve the usual calls of a function, without running any Python."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from . import _core
+from ._catalogue import PLACES
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def shortcut_to(distribution: str) -> Callable[[Function], Function]:
+    """For a function or a method that only samples it, and names its arguments as usual."""
+
+    def wrap(function: Function) -> Function:
+        slots = [
+            (sys.intern(each.name), each.default is each.empty, each.kind is not each.KEYWORD_ONLY)
+            for each in inspect.signature(function).parameters.values()
+        ]
+        shortcut = _core.shortcut(function, PLACES[distribution], slots)
+        return cast(Function, functools.update_wrapper(shortcut, function))
+
+    return wrap
