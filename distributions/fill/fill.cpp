@@ -1,5 +1,7 @@
 #include "variate/distributions/fill/fill.hpp"
 
+#include <memory_resource>
+
 #include <fmt/core.h>
 
 #include "variate/distributions/draw/param_guard.hpp"
@@ -8,6 +10,7 @@
 #include "variate/distributions/fill/plan/overlap.hpp"
 #include "variate/distributions/fill/plan/reserved_scratch.hpp"
 #include "variate/distributions/fill/planner.hpp"
+#include "variate/ir/support/float_mode.hpp"
 #include "variate/distributions/model/broadcast.hpp"
 #include "variate/runtime/algorithms/walks/overlap.hpp"
 #include "variate/runtime/core/backend.hpp"
@@ -92,6 +95,14 @@ void poll_errors(const Plan& plan, const AnyBuffer& out) {
   }
 }
 
+/// The elements of a contiguous output.
+runtime::Argument flat_part(const AnyTensor& out) {
+  runtime::Argument part = out.buffer().argument();
+  part.offset += out.origin() * size_of(part.dtype);
+  part.size = element_count(out.shape());
+  return part;
+}
+
 void fill_with(const AnyTensor& out, const Distribution& given, Key key, const DeviceKeys* keys,
                const FillOptions& options) {
   const Checked distribution(given, out.dtype());
@@ -174,12 +185,40 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
   if (keys != nullptr) {
     keys->advance(0);
   }
+  if (const sampling::Step& step = plan_->steps.front();
+      plan_->signature.pattern == sampling::Pattern::flat && step.schedule.repeat == nullptr &&
+      !options.status && layout.count() > 0 && layout.count() <= runtime::largest_box) {
+    const ir::DefaultFloatMode float_mode;
+    const sampling::FillCall call{device_, out.buffer(), distribution_, {}, keys, options_, status};
+    const sampling::Launch at{call, layout, flat_part(out), layout.starts[sampling::index_cursor]};
+    const std::span arguments = step.arguments.bind(at);
+    flat_ = {step.schedule.invocations(at), {arguments.begin(), arguments.end()}};
+  }
 }
 
 void PreparedFill::launch(const AnyTensor& out, Key key) const {
   check_match(out, nullptr);
   sampling::check_engine_key(*options_.engine, &key);
-  run(out, key, nullptr);
+  if (!try_flat_launch(out, key)) {
+    run(out, key, nullptr);
+  }
+}
+
+bool PreparedFill::try_flat_launch(const AnyTensor& out, Key key) const {
+  const runtime::Argument part = flat_part(out);
+  if (!flat_ || part.memory->reach(part.offset) < part.size * size_of(dtype_)) {
+    return false;
+  }
+  // A Skeleton declares these three first.
+  std::array<std::byte, 32 * sizeof(runtime::Argument)> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
+  std::pmr::vector<runtime::Argument> arguments(flat_->arguments.begin(), flat_->arguments.end(),
+                                                &memory);
+  arguments[0] = part;
+  arguments[1].bits = key.seed;
+  arguments[2].bits = key.stream;
+  device_.launch_with(plan_->kernel(), flat_->invocations, arguments);
+  return true;
 }
 
 void PreparedFill::launch(const AnyTensor& out, const DeviceKeys& keys) const {
@@ -211,9 +250,13 @@ Tuning PreparedFill::tuning() const {
   return plan_->tuning;
 }
 
+bool PreparedFill::matches(const AnyTensor& out) const {
+  return out.buffer().argument().owner == &runtime::backend_of(device_) && out.dtype() == dtype_ &&
+         runtime::lies_as(out, shape_, strides_);
+}
+
 void PreparedFill::check_match(const AnyTensor& out, const DeviceKeys* keys) const {
-  if (out.buffer().device() != device_ || out.dtype() != dtype_ ||
-      !runtime::lies_as(out, shape_, strides_)) {
+  if (!matches(out)) {
     throw InputError(
         fmt::format("this fill was prepared for {} {} on {}, with its strides; prepare another",
                     shape_text(shape_), dtype_text(dtype_), device_.info().name));

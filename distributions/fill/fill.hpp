@@ -49,7 +49,17 @@ class PreparedFill {
   const Kernel& kernel() const;
   Tuning tuning() const;
 
+  /// Internal: whether `launch` takes that output.
+  bool matches(const AnyTensor& out) const;
+
  private:
+  /// The one launch of a flat fill, of whose arguments only the output and the key change.
+  struct FlatLaunch {
+    u64 invocations;
+    std::vector<runtime::Argument> arguments;
+  };
+
+  bool try_flat_launch(const AnyTensor& out, Key key) const;
   PreparedFill(const AnyTensor& out, const Distribution& distribution, const DeviceKeys* keys,
                const FillOptions& options);
   void check_match(const AnyTensor& out, const DeviceKeys* keys) const;
@@ -65,6 +75,7 @@ class PreparedFill {
   std::shared_ptr<const sampling::Plan> plan_;
   /// Null for a plan that needs none.
   std::shared_ptr<sampling::ReservedScratch> scratch_;
+  std::optional<FlatLaunch> flat_;
 };
 
 /// Throws the InputError that such a fill would, without running it, for a caller that fills an

@@ -1,5 +1,7 @@
 #include "variate/distributions/model/vector_checks.hpp"
 
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "variate/distributions/params/dtype_limits.hpp"
@@ -28,14 +30,17 @@ u64 count_above(const Array& array, u64 start, Number floor) {
     return array.shape().back();
   }
   u64 count = 0;
-  sampling::for_each_number(array, start, array.shape().back(),
-                            [&](Number x) { count += x > floor ? 1 : 0; });
+  sampling::for_each_chunk(array, start, array.shape().back(), [&](auto chunk) {
+    count += std::ranges::count_if(chunk, [floor](Number x) { return x > floor; });
+  });
   return count;
 }
 
 Number sum_of_vector(const Array& array, u64 start) {
   Number sum = 0;
-  sampling::for_each_number(array, start, array.shape().back(), [&](Number x) { sum += x; });
+  sampling::for_each_chunk(array, start, array.shape().back(), [&](auto chunk) {
+    sum = std::accumulate(chunk.begin(), chunk.end(), sum);
+  });
   return sum;
 }
 

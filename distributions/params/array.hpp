@@ -88,15 +88,20 @@ class Array {
 
 namespace sampling {
 
-/// Calls `visit` with each of `count` elements from `first` on, which is faster than indexing.
+/// Calls `visit` with spans that hold `count` elements from `first` on, which is faster than
+/// indexing. They are of floats, doubles or Numbers.
 template <class Visit>
-void for_each_number(const Array& array, u64 first, u64 count, const Visit& visit) {
-  std::array<Number, 256> chunk;
-  for (u64 done = 0; done < count; done += chunk.size()) {
-    const std::span numbers = std::span(chunk).first(std::min<u64>(chunk.size(), count - done));
-    array.read(first + done, numbers);
-    for (const Number number : numbers) {
-      visit(number);
+void for_each_chunk(const Array& array, u64 first, u64 count, const Visit& visit) {
+  std::array<Number, 1024> numbers;
+  for (const u64 end = first + count; first < end; first += numbers.size()) {
+    const u64 size = std::min<u64>(numbers.size(), end - first);
+    if (array.dtype() == DType::f64) {
+      visit(std::span(static_cast<const double*>(array.data()) + first, size));
+    } else if (array.dtype() == DType::f32) {
+      visit(std::span(static_cast<const float*>(array.data()) + first, size));
+    } else {
+      array.read(first, std::span(numbers).first(size));
+      visit(std::span(numbers).first(size));
     }
   }
 }

@@ -19,19 +19,25 @@ constexpr u64 max_weights = u64{1} << 30;
 std::vector<u64> running_sums(const Array& weights, u64 total) {
   // Weights are divided by this, so that their sum cannot overflow.
   const Number heaviest = weights.greatest();
+  const auto add = [heaviest](Number sum, Number weight) { return sum + weight / heaviest; };
   Number sum = 0;
-  u64 count = 0;
-  sampling::for_each_number(weights, 0, weights.size(), [&](Number weight) {
-    runtime::Interruptible::poll_at(count++);
-    sum += weight / heaviest;
+  sampling::for_each_chunk(weights, 0, weights.size(), [&](auto chunk) {
+    runtime::Interruptible::poll();
+    sum = std::accumulate(chunk.begin(), chunk.end(), sum, add);
   });
-  std::vector<u64> sums;
-  sums.reserve(weights.size());
+  std::vector<u64> sums(weights.size());
+  auto next = sums.begin();
   Number sum_so_far = 0;
-  sampling::for_each_number(weights, 0, weights.size(), [&](Number weight) {
-    runtime::Interruptible::poll_at(sums.size());
-    sum_so_far += weight / heaviest;
-    sums.push_back(static_cast<u64>(sum_so_far / sum * total));
+  sampling::for_each_chunk(weights, 0, weights.size(), [&](auto chunk) {
+    runtime::Interruptible::poll();
+    // Copies stay in registers.
+    Number own = sum_so_far;
+    next =
+        std::ranges::transform(chunk, next, [&own, add, sum, scale = Number(total)](Number weight) {
+          own = add(own, weight);
+          return static_cast<u64>(own / sum * scale);
+        }).out;
+    sum_so_far = own;
   });
   return sums;
 }

@@ -22,7 +22,19 @@ void check_rank(std::size_t rank);
 template <class T>
 class Axes {
  public:
-  Axes() = default;
+  // The unused items are neither cleared nor copied, which would show in the time of a small call.
+  Axes() {}  // NOLINT(modernize-use-equals-default)
+  Axes(const Axes& other) { *this = other; }
+  Axes& operator=(const Axes& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    size_ = other.size_;
+    // This bound keeps compilers from calling memcpy for an item or two.
+    for (std::size_t axis = 0; axis < max_rank && axis != size_; ++axis) {
+      items_[axis] = other.items_[axis];
+    }
+    return *this;
+  }
+  ~Axes() = default;
+
   Axes(std::initializer_list<T> items) : Axes(std::span<const T>(items)) {}
   explicit Axes(std::span<const T> items) : size_(items.size()) {
     ir::check_rank(size_);
@@ -54,7 +66,7 @@ class Axes {
   bool operator==(const Axes& other) const { return std::ranges::equal(*this, other); }
 
  private:
-  std::array<T, max_rank> items_ = {};
+  std::array<T, max_rank> items_;
   std::size_t size_ = 0;
 };
 

@@ -107,6 +107,9 @@ TEST_CASE("sort: keys of each dtype") {
 TEST_CASE("select: it gives the start of the sort, so the earliest of equal keys") {
   check_select<float>(every_device(), 37, 21, 3, false);
   check_select<float>(every_device(), 2, 20001, 50, false);
+  // These go by groups, of which the last is padded, and most have equal first keys.
+  check_select<u8>(every_device(), 2, 9001, 40, true);
+  check_select<i64>(every_device(), 3, 4099, 5, false);
   const std::vector<Device> devices = {reference()};
   for (const u64 k : {1, 700, 5000, 9000}) {
     check_select<u8>(devices, 2, 9000, k, false);

@@ -1,5 +1,6 @@
 #include "tools/python/binding/numpy.hpp"
 
+#include <bit>
 #include <string_view>
 
 namespace variate::python::numpy {
@@ -9,19 +10,21 @@ namespace nb = nanobind;
 
 /// From the format of Python's `struct`. One with a prefix is not in the machine's own form.
 std::optional<DType> dtype_of(const Py_buffer& buffer) {
-  const std::string_view format = buffer.format;
-  for (const DType dtype : all_dtypes) {
-    const std::string_view codes = dtype == DType::boolean ? "?"
-                                   : is_signed(dtype)      ? "bhilq"
-                                   : is_unsigned(dtype)    ? "BHILQ"
-                                   : dtype == DType::bf16  ? ""
-                                                           : "efd";
-    if (size_of(dtype) == buffer.itemsize && format.size() == 1 &&
-        codes.find(format[0]) != std::string_view::npos) {
-      return dtype;
-    }
+  const char code = buffer.format[0];
+  const auto is_among = [&](std::string_view codes) {
+    return std::ranges::count(codes, code) > 0 && buffer.format[1] == '\0';
+  };
+  const auto by_size = [&](std::array<DType, 4> dtypes) {
+    return dtypes[std::countr_zero(static_cast<u32>(buffer.itemsize))];
+  };
+  if (is_among("?efd")) {
+    return by_size({DType::boolean, DType::f16, DType::f32, DType::f64});
   }
-  return std::nullopt;
+  if (is_among("bhilq")) {
+    return by_size({DType::i8, DType::i16, DType::i32, DType::i64});
+  }
+  return is_among("BHILQ") ? std::optional(by_size({DType::u8, DType::u16, DType::u32, DType::u64}))
+                           : std::nullopt;
 }
 
 std::optional<View> view_of(const Py_buffer& buffer) {

@@ -11,6 +11,7 @@ namespace {
 
 /// A batch needs a kernel of its own, whose compile fewer calls would not repay.
 constexpr u64 values_before_batches = 2000;
+constexpr u64 fills_before_preparing = 4;
 
 /// Arrays and tensors are not, and must not be kept alive.
 bool is_constant(nb::handle value) {
@@ -29,6 +30,10 @@ bool are_same(nb::handle given, nb::handle kept) {
   return PyLong_CheckExact(given.ptr()) && PyLong_CheckExact(kept.ptr()) && given.equal(kept);
 }
 
+auto settings_of(const AnyTensor& out, const FillOptions& options) {
+  return std::tuple(options.first, &*options.engine, options.math, element_count(out.shape()));
+}
+
 Device cpu() {
   return runtime::host_device(runtime::Platform::cpu, 0);
 }
@@ -38,6 +43,26 @@ AnyBuffer buffer_of(void* data, DType dtype, u64 size) {
 }
 
 }  // namespace
+
+std::shared_ptr<const PreparedFill> Asked::prepared_for(const AnyTensor& out,
+                                                        const FillOptions& options) const {
+  return prepared_ && last_ == settings_of(out, options) && prepared_->matches(out) ? prepared_
+                                                                                    : nullptr;
+}
+
+bool Asked::note_fill(const AnyTensor& out, const FillOptions& options) {
+  repeats_ = std::exchange(last_, settings_of(out, options)) == settings_of(out, options)
+                 ? repeats_ + 1
+                 : 0;
+  prepared_ = nullptr;
+  return repeats_ % fills_before_preparing == fills_before_preparing - 1;
+}
+
+void Asked::keep(std::shared_ptr<const PreparedFill> prepared, const AnyTensor& out,
+                 const FillOptions& options) {
+  last_ = settings_of(out, options);
+  prepared_ = std::move(prepared);
+}
 
 u64 Asked::single_value(DType dtype, Key key, const FillOptions& options) {
   u64 bits = 0;

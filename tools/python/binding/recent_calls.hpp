@@ -11,6 +11,14 @@ class Asked {
 
   const Distribution& distribution() const { return distribution_; }
 
+  /// A prepared fill for that output, if one is kept, or else null. The options must have no shard.
+  std::shared_ptr<const PreparedFill> prepared_for(const AnyTensor& out,
+                                                   const FillOptions& options) const;
+  /// Notes a fill that none served, and says whether to prepare one like it.
+  bool note_fill(const AnyTensor& out, const FillOptions& options);
+  void keep(std::shared_ptr<const PreparedFill> prepared, const AnyTensor& out,
+            const FillOptions& options);
+
   /// The bits of the one value that a fill with that key gives on the CPU. Once it has been asked
   /// for many, it makes those of the next streams in the same launch, and keeps them.
   u64 single_value(DType dtype, Key key, const FillOptions& options);
@@ -28,6 +36,10 @@ class Asked {
   Batch draw_batch(DType dtype, Key first, const FillOptions& options) const;
 
   Distribution distribution_;
+  /// Of the last fill: its first index, engine, math mode and number of values.
+  std::tuple<u64, const Engine*, Math, u64> last_ = {};
+  u64 repeats_ = 0;
+  std::shared_ptr<const PreparedFill> prepared_;
   u64 single_values_ = 0;
   std::unique_ptr<Batch> batch_;
 };

@@ -1,5 +1,7 @@
 #include "tools/python/binding/usual_call.hpp"
 
+#include <cstring>
+
 #include "tools/python/binding/allocation.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/numpy.hpp"
@@ -101,8 +103,7 @@ class UsualCall {
     }
     const AnyTensor out = loans_.to_write(given_.out, "out");
     const std::shared_ptr<Asked> asked = recent_.find_or_make(family_, params_, loans_);
-    return fill(OutputKind::callers, out, asked->distribution()) ? nb::borrow(given_.out)
-                                                                 : nb::object();
+    return fill(OutputKind::callers, out, *asked) ? nb::borrow(given_.out) : nb::object();
   }
 
   std::optional<NamedDType> dtype() const {
@@ -133,19 +134,27 @@ class UsualCall {
     }
     const Shape shape = output_shape(distribution, size);
     const bool is_pytorchs = has_device || named->is_pytorchs || first_tensor_.is_valid();
-    if (streams_ != nullptr && !has_size && shape.empty() && !is_pytorchs) {
-      return is_narrow_float(named->dtype) ? nb::object() : single_value(*asked, named->dtype);
+    if (streams_ != nullptr && !is_pytorchs && element_count(shape) == 1 &&
+        family_.description.sample == Sample::scalar &&
+        std::ranges::all_of(distribution.params(), &Param::is_number)) {
+      return is_narrow_float(named->dtype)
+                 ? nb::object()
+                 : single_value(*asked, named->dtype,
+                                has_size || !shape.empty() ? &shape : nullptr);
     }
     static const nb::handle device_name = PyUnicode_InternFromString("device");
     const nb::object device = !has_device && first_tensor_.is_valid()
                                   ? nb::getattr(first_tensor_, device_name)
                                   : nb::borrow(given_.device);
+    if (streams_ != nullptr && !has_size && shape.empty() && !is_pytorchs) {
+      return {};  // Python makes a number of it.
+    }
     nb::object out = is_pytorchs ? empty_in_pytorch(shape, named->dtype, device)
                                  : empty_in_numpy(shape, named->dtype);
     if (is_pytorchs && !pytorch::is_plain_constant(out)) {
       return {};
     }
-    return fill(OutputKind::fresh, loans_.to_initialize(out), distribution) ? out : nb::object();
+    return fill(OutputKind::fresh, loans_.to_initialize(out), *asked) ? out : nb::object();
   }
 
   /// Calls `work` with the generator's next key, which it gets back unless `work` returns true.
@@ -164,25 +173,43 @@ class UsualCall {
     return is_used;
   }
 
-  nb::object single_value(Asked& asked, DType dtype) {
+  /// A Python number, or with a shape an array.
+  nb::object single_value(Asked& asked, DType dtype, const Shape* shape) {
     u64 bits = 0;
     with_stream([&](Key key) {
       bits = asked.single_value(dtype, key, options_);
       return true;
     });
-    return to_python(dtype, bits);
+    if (shape == nullptr) {
+      return to_python(dtype, bits);
+    }
+    nb::object array = empty_in_numpy(*shape, dtype);
+    std::memcpy(numpy::view_of(array)->data, &bits, size_of(dtype));
+    return array;
   }
 
   /// Returns false for a generator's call that a graph would capture, which Python refuses.
-  bool fill(OutputKind kind, const AnyTensor& out, const Distribution& distribution) {
+  bool fill(OutputKind kind, const AnyTensor& out, Asked& asked) {
     const auto fill_with = [&](const AnyKey& key) {
+      const Key* host_key = is_given(given_.shard) ? nullptr : std::get_if<Key>(&key);
+      std::shared_ptr<const PreparedFill> prepared =
+          host_key != nullptr ? asked.prepared_for(out, options_) : nullptr;
+      const bool prepares = host_key != nullptr && !prepared && asked.note_fill(out, options_);
       bool is_refused = false;
       loans_.run([&] {
         is_refused = streams_ != nullptr && out.buffer().argument().owner->is_recording();
-        if (!is_refused) {
-          fill_output(kind, key, out, distribution, options_);
+        if (is_refused) {
+          return;
         }
+        if (prepares) {
+          prepared = std::make_shared<const PreparedFill>(out, asked.distribution(), options_);
+        }
+        prepared ? prepared->launch(out, *host_key)
+                 : fill_output(kind, key, out, asked.distribution(), options_);
       });
+      if (prepares) {
+        asked.keep(std::move(prepared), out, options_);
+      }
       return !is_refused;
     };
     return streams_ != nullptr ? with_stream(fill_with)
