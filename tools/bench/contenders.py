@@ -28,14 +28,8 @@ class Contender:
     moments: Callable[[], Moments]
 
 
-def python_contender(
-    library: str,
-    setting: str,
-    work: Callable[[], Any],
-    wait: Callable[[Any], object],
-    widen: Callable[[Any], Any],
-) -> Contender:
-    """`wait` takes the last result, and `widen` turns a part of one into NumPy's doubles."""
+def timer_of(work: Callable[[], Any], wait: Callable[[Any], object]) -> Callable[[int], float]:
+    """Gives the seconds for a number of calls. `wait` takes the last result."""
 
     def timed(repeats: int) -> float:
         start = time.perf_counter()
@@ -45,12 +39,24 @@ def python_contender(
         wait(result)
         return time.perf_counter() - start
 
+    return timed
+
+
+def python_contender(
+    library: str,
+    setting: str,
+    work: Callable[[], Any],
+    wait: Callable[[Any], object],
+    widen: Callable[[Any], Any],
+) -> Contender:
+    """`wait` takes the last result, and `widen` turns a part of one into NumPy's doubles."""
+
     def moments() -> Moments:
         result = work()
         values = widen(result[:: max(1, len(result) >> 22)])
         return len(values), float(values.mean()), float(values.std())
 
-    return Contender(library, setting, timed, moments)
+    return Contender(library, setting, timer_of(work, wait), moments)
 
 
 class Server:
@@ -98,18 +104,25 @@ class Server:
         )
 
 
-def race(contenders: list[Contender], seconds_each: float) -> list[float]:
+def race_timers(
+    timers: list[Callable[[int], float]], seconds_each: float, seconds_a_turn: float
+) -> list[float]:
     """The median seconds of each. They take turns, so that a change of load touches all alike."""
     repeats = []
-    for contender in contenders:
-        contender.time(1)  # This one compiles, and touches the memory.
-        repeats.append(max(1, min(1000, int(SECONDS_A_TURN / max(contender.time(1), 1e-9)))))
-    timings: list[list[float]] = [[] for _ in contenders]
-    deadline = time.perf_counter() + seconds_each * len(contenders)
-    while len(timings[0]) < MIN_TURNS or time.perf_counter() < deadline:
-        for contender, count, seconds in zip(contenders, repeats, timings, strict=True):
-            seconds.append(contender.time(count) / count)
+    for timer in timers:
+        timer(1)  # This one compiles, and touches the memory.
+        repeats.append(max(1, min(1000, int(seconds_a_turn / max(timer(1), 1e-9)))))
+    timings: list[list[float]] = [[] for _ in timers]
+    deadline = time.perf_counter() + seconds_each * len(timers)
+    while timers and (len(timings[0]) < MIN_TURNS or time.perf_counter() < deadline):
+        for timer, count, seconds in zip(timers, repeats, timings, strict=True):
+            seconds.append(timer(count) / count)
     return [statistics.median(seconds) for seconds in timings]
+
+
+def race(contenders: list[Contender], seconds_each: float) -> list[float]:
+    """The median seconds of each contender."""
+    return race_timers([each.time for each in contenders], seconds_each, SECONDS_A_TURN)
 
 
 def fault_of(row: Row, contender: Contender) -> str | None:

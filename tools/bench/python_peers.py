@@ -13,11 +13,19 @@ from rows import BATCH, Row
 Foreign: TypeAlias = Any
 Settings = dict[str, Callable[[], Foreign]]
 
-DTYPES = {"bool": "bool", "bf16": "bfloat16", "f32": "float32", "f64": "float64", "i32": "int32"}
+DTYPES = {
+    "bool": "bool",
+    "bf16": "bfloat16",
+    "f32": "float32",
+    "f64": "float64",
+    "i32": "int32",
+    "i64": "int64",
+}
 
 
 @cache
-def _module(name: str) -> Foreign:
+def module(name: str) -> Foreign:
+    """The package, or None if it is not installed."""
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     try:
         return importlib.import_module(name)
@@ -67,7 +75,7 @@ def _torch_settings(torch: Foreign, row: Row, count: int, device: str) -> Settin
 
 
 def _torch(row: Row, count: int, device: str) -> list[Contender]:
-    torch = _module("torch")
+    torch = module("torch")
     if torch is None or (device == "cuda" and not torch.cuda.is_available()):
         return []
     torch.set_num_threads(1)
@@ -83,7 +91,7 @@ def _torch(row: Row, count: int, device: str) -> list[Contender]:
 
 
 def _jax(row: Row, count: int) -> list[Contender]:
-    jax = _module("jax")
+    jax = module("jax")
     if jax is None or jax.default_backend() != "gpu":
         return []
     jax.config.update("jax_enable_x64", row.dtype == "f64")
@@ -127,7 +135,7 @@ def _generator_work(generator: Foreign, row: Row, out: Foreign) -> Callable[[], 
 
 
 def _numpy(row: Row, count: int) -> list[Contender]:
-    numpy = _module("numpy")
+    numpy = module("numpy")
     if numpy is None:
         return []
     generator = numpy.random.Generator(numpy.random.SFC64(42))
@@ -140,7 +148,7 @@ def _numpy(row: Row, count: int) -> list[Contender]:
 
 
 def _cupy(row: Row, count: int) -> list[Contender]:
-    cupy = _module("cupy")
+    cupy = module("cupy")
     if cupy is None or row.dtype in {"bf16", "bool"}:
         return []
     state = cupy.random.RandomState(42, cupy.cuda.curand.CURAND_RNG_PSEUDO_PHILOX4_32_10)
@@ -175,7 +183,7 @@ def cpu_peers(row: Row, count: int) -> list[Contender]:
 
 def release_gpu_memory() -> None:
     """Empties the peers' pools, so that one row's memory is there for the next."""
-    if torch := _module("torch"):
+    if torch := module("torch"):
         torch.cuda.empty_cache()
-    if cupy := _module("cupy"):
+    if cupy := module("cupy"):
         cupy.get_default_memory_pool().free_all_blocks()
