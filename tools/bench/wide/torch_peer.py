@@ -36,10 +36,13 @@ class _Works:
         # The CPU has no gamma in bf16, and counts are drawn as floats.
         is_native = self.dtype.is_floating_point and (case.dtype != "bf16" or self.device == "cuda")
         self.real = self.dtype if is_native else torch.float32
-        empty = partial(torch.empty, self.shape, dtype=self.dtype, device=self.device)
-        self.new: Call = itertools.repeat(inputs.out).__next__ if case.has_out else empty
+        self.new: Call = partial(torch.empty, self.shape, dtype=self.dtype, device=self.device)
+        if case.has_out:
+            self.new = itertools.repeat(inputs.out).__next__
         self.scratch = partial(torch.empty, self.shape, dtype=self.real, device=self.device)
-        self.constant = self._constant if case.given == "changing" else cache(self._constant)
+        self.constant: Foreign = self._constant
+        if case.given != "changing":
+            self.constant = cache(self._constant)
 
     def _constant(self, number: float) -> Foreign:
         return self.torch.full((), number, dtype=self.real, device=self.device).expand(self.shape)
@@ -66,7 +69,7 @@ class _Works:
             return kind(*map(self.spread, params), validate_args=False)
 
         is_constant = self.case.given not in {"changing", "host"}
-        built = cache(build) if is_constant else build
+        built: Foreign = cache(build) if is_constant else build
         return lambda *params: built(*params).sample()
 
     def reals(self) -> dict[str, Foreign]:
@@ -108,7 +111,7 @@ class _Works:
             wide = x if torch.is_tensor(x) else single(x)
             return noise.add_(wide.view(torch.int32)).bitwise_and_(-65536).view(torch.float32)
 
-        single = cache(lambda x: torch.tensor(x, dtype=torch.float32, device=self.device))
+        single: Foreign = cache(partial(torch.tensor, dtype=torch.float32, device=self.device))
         tiny = torch.finfo(self.real).tiny
         in_place = {
             "uniform": ("uniform_", lambda low, high: _placed(new().uniform_(), low, high - low)),
