@@ -316,3 +316,94 @@ def test_a_marker_that_passes_for_a_value_comes_only_on_request(name, bad, good,
     assert jax.vmap(marking)(values).tolist() == [marker, draw(values[1]).item()]
     assert jax.vmap(marking)(values[:0]).shape == (0,)
     assert_same(vjax.uniform(KEY), variate.uniform(KEY))
+
+
+@pytest.fixture
+def compiles():
+    """Grows by one for each program that JAX lowers, whether or not a cache then has its code."""
+    events = []
+
+    def listen(event, seconds, **_):
+        if event.endswith("jaxpr_to_mlir_module_duration"):
+            events.append(event)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    yield events
+    jax.monitoring.unregister_event_duration_listener(listen)
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("normal", lambda k: {"loc": k, "scale": 1 / (k + 3)}),
+        ("normal", lambda k: {"loc": jnp.zeros(7), "scale": np.float32(k + 0.1)}),
+        ("uniform", lambda k: {"low": 0.1 * k, "high": 1 + 2**-30}),
+        ("truncated_normal", lambda k: {"low": 0.3 * k, "high": np.inf}),
+        ("integers", lambda k: {"low": -k, "high": 2**31 - k, "endpoint": False}),
+        ("discrete", lambda k: {"weights": variate.Array([1, 2, 3]), "offset": k}),
+        ("multinomial", lambda k: {"n": 9 + k, "pvals": [0.25, 0.75]}),
+    ],
+)
+def test_new_keys_and_numbers_do_not_compile_again(name, params, compiles):
+    for number, key in enumerate(KEY.split(5)):
+        if number == 2:
+            assert compiles
+            compiles.clear()
+        given = params(number)
+        on_host = {k: np.asarray(v) if isinstance(v, jax.Array) else v for k, v in given.items()}
+        expected = getattr(variate, name)(key, **on_host, size=7)
+        assert_same(getattr(vjax, name)(key, **given, size=7), expected)
+    assert not compiles
+
+
+def test_eager_keys_compile_once(compiles):
+    for number, key in enumerate(KEY.split(3)):
+        compiles.clear()
+        assert_same(vjax.fold_in(key, 2**63 + number), vjax.key(key.fold_in(2**63 + number)))
+        assert_same(vjax.split(number, 13), vjax.key(variate.Key(number).split(13)))
+        assert bool(compiles) == (number == 0)
+
+
+def test_numbers_that_change_keep_all_their_bits():
+    calls = [("integers", (2**64 - 9 - k, 2**64 - 1), "uint64") for k in range(3)]
+    calls += [("integers", (-(2**62) - k, 2**53 + 1), "int64") for k in range(3)]
+    calls += [("normal", (0.1 + k, 1 / 3), "float64") for k in range(3)]
+    calls += [("stochastic_round", (x,), "bfloat16") for x in (0.0, -0.0, 1 + 2**-9, 0.0, 1, True)]
+    calls += [("beta", (a, 2 * a), "float32") for a in (0.5, 1.5, 1e-60, 1e-70, 2.5)]
+    with jax.enable_x64(True):
+        for name, params, dtype in calls:
+            expected = getattr(variate, name)(KEY, *params, size=33, dtype=dtype)
+            assert_same(getattr(vjax, name)(KEY, *params, size=33, dtype=dtype), expected)
+    with pytest.raises(ValueError, match="jax_enable_x64"):
+        vjax.normal(KEY, 0.1, 1 / 3, size=33, dtype="float64")
+
+
+def test_what_the_host_prepares_follows_its_numbers():
+    for n in (3, 4, 5):
+        assert_same(vjax.permutation(KEY, n), variate.permutation(KEY, n))
+        table = {"lam": n, "method": "table", "size": 9}
+        assert_same(vjax.poisson(KEY, **table), variate.poisson(KEY, **table))
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_changed_list_or_array_is_read_again(kind):
+    loc = kind([0.0, 1.0])
+    for value in (0.0, -0.0, 5.0):
+        loc[0] = value
+        assert_same(vjax.stochastic_round(KEY, loc), variate.stochastic_round(KEY, loc))
+
+
+def test_every_eager_call_is_checked():
+    for scale in (1.0, 2.0, 3.0):
+        vjax.normal(KEY, scale=scale, size=1)
+    with pytest.raises(ValueError, match="scale must be"):
+        vjax.normal(KEY, scale=-1.0, size=1)
+    for bad in ({"size": 1.0}, {"size": 1, "first": 0.0}):
+        with pytest.raises(TypeError, match="must be an integer"):
+            vjax.normal(KEY, scale=1.0, **bad)
+
+
+def test_a_trace_holds_the_call_itself():
+    vjax.normal(KEY, size=3)
+    jaxpr = jax.make_jaxpr(lambda: vjax.normal(KEY, size=3))()
+    assert "ffi_call" in [equation.primitive.name for equation in jaxpr.eqns]

@@ -65,22 +65,22 @@ Error* run(const CallFrame& frame, Platform platform, void (*work)(const Call& c
 }  // namespace
 
 AnyTensor Call::operand(std::size_t place) const {
-  return borrow(frame_.operands, place, false);
+  return borrow(frame_.operands, place, std::nullopt);
 }
 
 AnyTensor Call::result(std::size_t place) const {
-  return borrow(frame_.results, place, false);
+  return borrow(frame_.results, place, std::nullopt);
 }
 
-AnyTensor Call::wide_operand(std::size_t place) const {
-  return borrow(frame_.operands, place, true);
+AnyTensor Call::wide_operand(std::size_t place, DType dtype) const {
+  return borrow(frame_.operands, place, dtype);
 }
 
 AnyTensor Call::wide_result() const {
-  return borrow(frame_.results, 0, true);
+  return borrow(frame_.results, 0, DType::u64);
 }
 
-AnyTensor Call::borrow(const Buffers& buffers, std::size_t place, bool is_wide) const {
+AnyTensor Call::borrow(const Buffers& buffers, std::size_t place, std::optional<DType> wide) const {
   if (place >= static_cast<std::size_t>(buffers.size)) {
     throw InputError("a custom call has too few operands; make it with variate.jax");
   }
@@ -89,13 +89,13 @@ AnyTensor Call::borrow(const Buffers& buffers, std::size_t place, bool is_wide) 
   for (const i64 length : std::span(buffer.dims, buffer.rank)) {
     shape.push_back(length);
   }
-  if (is_wide) {
+  if (wide) {
     if (buffer.type != ElementType::u32 || shape.empty()) {
       throw InputError("a custom call's keys are not of uint32; make them with variate.jax.key");
     }
     shape.back() /= 2;
   }
-  const DType dtype = is_wide ? DType::u64 : dtype_of(buffer.type);
+  const DType dtype = wide ? *wide : dtype_of(buffer.type);
   const auto address = reinterpret_cast<std::uintptr_t>(buffer.data);
   return {runtime::buffer_at(device_, address, dtype, element_count(shape)), shape};
 }

@@ -22,7 +22,7 @@ class Call {
   std::size_t result_count() const { return frame_.results.size; }
   AnyTensor result(std::size_t place = 0) const;
   /// JAX has no 64-bit types by default, so such words come as pairs of u32, the low half first.
-  AnyTensor wide_operand(std::size_t place) const;
+  AnyTensor wide_operand(std::size_t place, DType dtype = DType::u64) const;
   AnyTensor wide_result() const;
 
   /// All our attributes are strings of bytes.
@@ -30,7 +30,7 @@ class Call {
   std::string_view attribute(std::string_view name) const;
 
  private:
-  AnyTensor borrow(const Buffers& buffers, std::size_t place, bool is_wide) const;
+  AnyTensor borrow(const Buffers& buffers, std::size_t place, std::optional<DType> wide) const;
 
   const CallFrame& frame_;
   Device device_;

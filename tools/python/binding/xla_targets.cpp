@@ -38,6 +38,13 @@ class Words {
     return leading;
   }
 
+  /// A dtype by its name, which must have three letters.
+  DType next_dtype() {
+    const std::string_view name = rest_.substr(0, 3);
+    rest_.remove_prefix(name.size());
+    return parse_dtype(name);
+  }
+
   std::span<const std::byte> rest() const { return std::as_bytes(std::span(rest_)); }
 
  private:
@@ -45,9 +52,8 @@ class Words {
 };
 
 Param host_param(std::string_view dtype_and_array) {
-  constexpr std::size_t name_length = 3;
-  const DType dtype = parse_dtype(dtype_and_array.substr(0, name_length));
-  Words words(dtype_and_array.substr(name_length));
+  Words words(dtype_and_array);
+  const DType dtype = words.next_dtype();
   const Shape shape = words.next_shape();
   const Array array = c::array_from_bytes(dtype, shape, words.rest());
   return shape.empty() ? Param(array[0]) : Param(array);
@@ -70,6 +76,25 @@ Distribution host_part(const Call& call) {
   return recent.add(digest, distribution);
 }
 
+/// Sets the parameters whose numbers change between calls. One operand has a word for each, and
+/// the attribute has their places and then their dtypes.
+void set_numbers(Distribution& distribution, const Call& call, std::size_t operand, Words words) {
+  const bool is_on_cpu = call.device().info().kind == DeviceKind::cpu;
+  u64 next = 0;
+  for (const u64 place : words.next_shape()) {
+    const DType dtype = words.next_dtype();
+    if (size_of(dtype) != sizeof(u64)) {
+      throw InputError("a custom call's number is not of 64 bits; make it with variate.jax");
+    }
+    const AnyBuffer word = call.wide_operand(operand, dtype).buffer().slice(next++, 1);
+    if (is_on_cpu) {
+      distribution.set(place, c::array_from_bytes(dtype, {}, {word.host_data(), sizeof(u64)})[0]);
+    } else {
+      distribution.set(place, AnyTensor(word, Shape()));
+    }
+  }
+}
+
 void run_fill(const Call& call) {
   const AnyTensor out = call.result();
   Words words(call.attribute("words"));
@@ -77,6 +102,9 @@ void run_fill(const Call& call) {
   std::size_t operand = 1;
   for (const u64 place : words.next_shape()) {
     distribution.set(place, call.operand(operand++));
+  }
+  if (const auto numbers = call.find_attribute("numbers")) {
+    set_numbers(distribution, call, operand, Words(*numbers));
   }
   FillOptions options{.engine = find_engine(call.attribute("engine")),
                       .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};

@@ -3,7 +3,7 @@
 import hashlib
 import struct
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -15,6 +15,20 @@ from .._sampling import Options
 
 for _name, _platform, _handler in _core.xla_targets():
     jax.ffi.register_ffi_target(_name, _handler, platform=_platform)
+
+
+NUMBER_DTYPES = {"d": b"f64", "q": b"i64", "Q": b"u64"}
+
+
+class Fill(NamedTuple):
+    """All that is static in a call of `fill`."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    markers: bool
+    ranks: tuple[int, ...]
+    """For each parameter in an operand: the axes of the samples, and its own."""
+    attributes: tuple[tuple[str, bytes | str], ...]
 
 
 def _words(*numbers: int) -> bytes:
@@ -48,37 +62,44 @@ def _host_attributes(name: str, params: dict[str, NDArray[Any]]) -> dict[str, by
     return {**attributes, "digest": digest.hexdigest().encode()}
 
 
-def fill(
+def fill_attributes(
     name: str,
-    keys: jax.Array,
     host_params: dict[str, NDArray[Any]],
-    operands: dict[int, jax.Array],
-    shape: Sequence[int],
-    dtype: str,
+    places: Sequence[int],
+    numbers: dict[int, str],
     options: Options,
-    markers: bool,
-) -> jax.Array:
-    """Each operand is at the place of its parameter, and has an axis for each of the samples'."""
+) -> tuple[tuple[str, bytes | str], ...]:
+    """The parameters at `places` have an operand each. Those of `numbers` share the last one."""
     first, shard, engine, math = options
     whole, origin = shard or ((), ())
-    words = _counted(list(operands)) + _words(first, len(whole))
-    words += _counted(whole) + _counted(origin)
+    words = _counted(places) + _words(first, len(whole)) + _counted(whole) + _counted(origin)
+    attributes: dict[str, bytes | str] = {
+        "words": words,
+        "engine": engine or DEFAULT_ENGINE,
+        "math": math,
+        **_host_attributes(name, host_params),
+    }
+    if numbers:
+        dtypes = b"".join(NUMBER_DTYPES[code] for code in numbers.values())
+        attributes["numbers"] = _counted(list(numbers)) + dtypes
+    return tuple(attributes.items())
+
+
+def fill(static: Fill, keys: jax.Array, *operands: jax.Array) -> jax.Array:
+    # Leading axes are added, so that the axes which vmap adds line up.
+    params = [
+        jnp.expand_dims(operand, range(rank - operand.ndim))
+        for operand, rank in zip(operands, static.ranks, strict=False)
+    ]
     # vmap gives what it does not map an axis of 1. That suits a parameter, but each row needs a
     # key, so the keys are made to depend on the parameters. XLA folds the dependence away.
-    for operand in operands.values():
-        keys = jnp.where(jnp.any(operand), keys, keys)
-    results = [_result(shape, dtype, keys, *operands.values())]
-    if markers:
-        results.append(_result((), "uint32", keys, *operands.values()))
+    for param in params:
+        keys = jnp.where(jnp.any(param), keys, keys)
+    results = [_result(static.shape, static.dtype, keys, *params)]
+    if static.markers:
+        results.append(_result((), "uint32", keys, *params))
     call = jax.ffi.ffi_call("variate_fill_v1", results, vmap_method="expand_dims")
-    return call(
-        keys,
-        *operands.values(),
-        words=words,
-        engine=engine or DEFAULT_ENGINE,
-        math=math,
-        **_host_attributes(name, host_params),
-    )[0]
+    return call(keys, *params, *operands[len(params) :], **dict(static.attributes))[0]
 
 
 def derive(keys: jax.Array, data: jax.Array, purpose: str) -> jax.Array:

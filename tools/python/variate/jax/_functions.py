@@ -5,8 +5,9 @@ import jax
 from .. import _source
 from .._positions import checking_positions
 from .._signatures import JAX_FUNCTIONS
+from ._eager import sample
 from ._keys import AnyKey
-from ._sampling import Parameter, sample
+from ._sampling import Parameter
 
 _names = {"sample": sample, "AnyKey": AnyKey, "Array": jax.Array, "Parameter": Parameter}
 _functions = _source.define(JAX_FUNCTIONS, "variate.jax", _names)

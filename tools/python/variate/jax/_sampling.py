@@ -1,6 +1,6 @@
 """What every distribution's function does while it is traced."""
 
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import jax
 import jax.numpy as jnp
@@ -16,7 +16,21 @@ from . import _calls, _keys
 Parameter = ArrayLike | jax.Array
 
 
-def _is_operand(info: ParamInfo, value: object) -> bool:
+class Draw(NamedTuple):
+    """The output of a call, which does not depend on its parameters' values."""
+
+    family: int
+    keys_shape: tuple[int, ...]
+    shape: tuple[int, ...]
+    dtype: str
+    sample_rank: int
+
+    def check(self, outlined: tuple[object, ...], options: Options) -> None:
+        dtype = _dtypes.SHORT_NAMES[self.dtype]
+        _core.check(self.family, outlined, dtype, self.shape, options, self.keys_shape)
+
+
+def is_operand(info: ParamInfo, value: object) -> bool:
     if info["needs_host"] and isinstance(value, jax.core.Tracer):
         raise ValueError(f"{info['name']} is prepared on the host; give it as a NumPy array")
     return isinstance(value, jax.Array) and not info["needs_host"] and not info["choices"]
@@ -31,9 +45,14 @@ def _host_value(info: ParamInfo, value: Any) -> NDArray[Any]:
 
 
 def _outline(info: ParamInfo, value: Any) -> object:
-    if _is_operand(info, value):
+    if is_operand(info, value):
         return _core.Placeholder(value.shape)
     return np.asarray(value) if isinstance(value, jax.Array) else value
+
+
+def outline(family: int, params: tuple[object, ...]) -> tuple[object, ...]:
+    """Replaces each operand by its shape."""
+    return tuple(map(_outline, FAMILIES[family]["parameters"], params))
 
 
 def _dtype_name(family: int, dtype: DType | None, options: Options) -> str:
@@ -58,9 +77,49 @@ def _refuse_derivative(*_: object) -> NoReturn:
     )
 
 
-def _operand(value: Any, rank: int) -> jax.Array:
-    """Adds leading axes up to `rank`, so that the axes which vmap adds line up."""
-    return jnp.expand_dims(value, range(rank - value.ndim))
+def prepare(
+    family: int,
+    keys_shape: tuple[int, ...],
+    params: tuple[object, ...],
+    size: Size | None,
+    dtype: DType | None,
+    options: Options,
+) -> Draw:
+    """Checks all that the host can."""
+    if size is None and options[1] is not None:
+        raise ValueError("a shard needs the shape of its own part; give size")
+    outlined = outline(family, params)
+    size = None if size is None else lengths(size)
+    shape = _core.output_shape(family, outlined, size, keys_shape)
+    dtype_name = _dtype_name(family, dtype, options)
+    sample_rank = len(shape) - (FAMILIES[family]["sample"] in ("vector", "ordering"))
+    if keys_shape != shape[:sample_rank][: len(keys_shape)]:
+        raise ValueError(
+            f"keys of shape {keys_shape} do not match the leading axes of an output of shape "
+            f"{shape}; give one key, or one for each row"
+        )
+    draw = Draw(family, keys_shape, shape, dtype_name, sample_rank)
+    draw.check(outlined, options)
+    return draw
+
+
+def describe(
+    draw: Draw,
+    params: tuple[object, ...],
+    options: Options,
+    markers: bool,
+    numbers: dict[int, str],
+) -> _calls.Fill:
+    """`numbers` has the place and the struct code of each number that is not compiled in."""
+    entry = FAMILIES[draw.family]
+    host_params, ranks = {}, {}
+    for place, (info, value) in enumerate(zip(entry["parameters"], params, strict=True)):
+        if is_operand(info, value):
+            ranks[place] = draw.sample_rank + info["rank"]
+        elif value is not None and place not in numbers:
+            host_params[info["name"]] = _host_value(info, value)
+    attributes = _calls.fill_attributes(entry["name"], host_params, list(ranks), numbers, options)
+    return _calls.Fill(draw.shape, draw.dtype, bool(markers), tuple(ranks.values()), attributes)
 
 
 def sample(
@@ -72,8 +131,6 @@ def sample(
     options: Options,
     markers: bool,
 ) -> jax.Array:
-    if size is None and options[1] is not None:
-        raise ValueError("a shard needs the shape of its own part; give size")
     entry = FAMILIES[family]
     constant = jax.lax.stop_gradient if entry["discrete"] else _without_derivative
     # Outside jit either gives the value itself, which may be a Python number.
@@ -82,26 +139,8 @@ def sample(
         for value in params
     )
     params = with_length_read(family, params)
-    given = list(zip(entry["parameters"], params, strict=True))
     keys = _keys.key(key)
-    outline = tuple(_outline(info, value) for info, value in given)
-    size = None if size is None else lengths(size)
-    shape = _core.output_shape(family, outline, size, keys.shape[:-1])
-    dtype_name = _dtype_name(family, dtype, options)
-    sample_rank = len(shape) - (entry["sample"] in ("vector", "ordering"))
-    if keys.shape[:-1] != shape[:sample_rank][: keys.ndim - 1]:
-        raise ValueError(
-            f"keys of shape {keys.shape[:-1]} do not match the leading axes of an output of shape "
-            f"{shape}; give one key, or one for each row"
-        )
-    _core.check(family, outline, _dtypes.SHORT_NAMES[dtype_name], shape, options, keys.shape[:-1])
-
-    host_params, operands = {}, {}
-    for place, (info, value) in enumerate(given):
-        if _is_operand(info, value):
-            operands[place] = _operand(value, sample_rank + info["rank"])
-        elif value is not None:
-            host_params[info["name"]] = _host_value(info, value)
-    return _calls.fill(
-        entry["name"], keys, host_params, operands, shape, dtype_name, options, markers
-    )
+    draw = prepare(family, keys.shape[:-1], params, size, dtype, options)
+    given: Any = zip(entry["parameters"], params, strict=True)
+    operands = [value for info, value in given if is_operand(info, value)]
+    return _calls.fill(describe(draw, params, options, markers, {}), keys, *operands)
