@@ -4,6 +4,8 @@ import pytest
 import torch
 from support import KEY, assert_same
 from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.checkpoint import checkpoint
 
 import variate
@@ -182,3 +184,46 @@ def test_each_row_of_a_vmap_has_its_mask_by_its_key_or_by_pytorchs():
     assert_same(rows, torch.stack([dropout(x[0], key=key) for key in keys]))
     assert not torch.equal(*torch.func.vmap(dropout, randomness="different")(x))
     assert torch.equal(*torch.func.vmap(dropout, randomness="same")(x))
+
+
+class Watcher(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        self.seen.append(function)
+        return function(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize("kind", ["host", "tensor", "pytorch"])
+def test_only_a_watched_call_goes_through_the_operator(kind, device, monkeypatch):
+    def run():
+        torch.manual_seed(1)
+        return value_and_gradient(layer, ramp(device), key_of(kind, device))
+
+    with Watcher() as watcher:
+        expected = run()
+    assert watcher.seen.count(torch.ops.variate.dropout.default) == 2
+    monkeypatch.delattr("variate.torch._dropout._dropout")
+    assert_same(run(), expected)
+    assert dropout(torch.nn.Parameter(ramp(device))).requires_grad
+    with torch.no_grad():
+        assert not dropout(ramp(device)).requires_grad
+    with torch.inference_mode():
+        assert_same(layer(ramp(device), KEY), layer(ramp(device).detach(), KEY))
+
+
+def test_lazy_and_batched_tensors_work_in_both_passes():
+    x = ramp("cpu", 9)
+    y = dropout(x, key=KEY)
+    assert_same(dropout(torch._neg_view(-x), key=KEY), y)
+    (rows,) = torch.autograd.grad(y, x, torch.eye(9), is_grads_batched=True)
+    assert torch.equal(rows, torch.diag(y / x))
+
+
+@pytest.mark.parametrize("pre_dispatch", [False, True])
+def test_a_trace_records_it(pre_dispatch):
+    x = ramp("cpu").detach()
+    traced = make_fx(lambda x: dropout(x, key=KEY), pre_dispatch=pre_dispatch)(x)
+    assert_same(traced(3 * x), dropout(3 * x, key=KEY))

@@ -392,3 +392,13 @@ def test_a_covariance_is_judged_by_the_rounding_of_its_tensor():
     torch.testing.assert_close(samples.var(0), cov.diag(), rtol=0.15, atol=1e-5)
     with pytest.raises(ValueError, match="positive semidefinite"):
         variate.multivariate_normal(KEY, [0, 0], 1e-6 * torch.tensor([[1.0, 2], [2, 1]]))
+
+
+@pytest.mark.parametrize("has_grad", [False, True])
+def test_an_initialiser_restores_the_grad_mode_even_if_it_raises(has_grad):
+    weight = torch.nn.Parameter(torch.empty(3))
+    with torch.set_grad_enabled(has_grad):
+        variate.torch.normal_(weight, key=KEY)
+        with pytest.raises(ValueError, match="scale must be"):
+            variate.torch.normal_(weight, std=-1, key=KEY)
+        assert torch.is_grad_enabled() == has_grad

@@ -10,23 +10,26 @@ from .. import _core
 from .._keys import Key
 from .._pytorch import check_vmap
 from ._keys import fresh_key
+from ._plain import is_plain_call
 
 # An operator's integers are signed, so a Key reaches it as four halves.
 HALF = 2**32
+
+
+def _run(x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+    y = torch.empty_like(x, memory_format=torch.contiguous_format)
+    _core.dropout(x.contiguous(), y, 1 - p, key)
+    return y
 
 
 @torch.library.custom_op("variate::dropout", mutates_args=())
 def _dropout(
     x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
 ) -> torch.Tensor:
-    x = x.resolve_neg().contiguous()
-    y = torch.empty_like(x, memory_format=torch.contiguous_format)
+    x = x.resolve_neg().detach()
     if key is None:
-        host_key = Key(halves[0] * HALF + halves[1], halves[2] * HALF + halves[3])
-        _core.dropout(x.detach(), y, 1 - p, host_key)
-    else:
-        _core.dropout(x.detach(), y, 1 - p, key)
-    return y
+        return _run(x, p, Key(halves[0] * HALF + halves[1], halves[2] * HALF + halves[3]))
+    return _run(x, p, key)
 
 
 @_dropout.register_fake
@@ -74,16 +77,48 @@ def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ..
 _dropout.register_autograd(_backward, setup_context=_remember)
 
 
+class _PlainDropout(torch.autograd.Function):
+    """Does the operator's work at a fraction of its cost, where only autograd is watching."""
+
+    @staticmethod
+    def forward(ctx: Any, x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+        ctx.p = p
+        if isinstance(key, Key):
+            ctx.key = key
+        else:
+            ctx.key = None
+            ctx.save_for_backward(key)
+        return _run(x, p, key)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
+        key = ctx.saved_tensors[0] if ctx.key is None else ctx.key
+        return _apply(gradient, ctx.p, key), None, None
+
+
+# Function.apply only adds support for torch.func, which never comes this way.
+_record = super(torch.autograd.Function, _PlainDropout).apply
+
+
+def _apply(x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+    tensors = (x,) if isinstance(key, Key) else (x, key)
+    if not torch.compiler.is_compiling() and is_plain_call(tensors):
+        return (_record if x.requires_grad and torch.is_grad_enabled() else _run)(x, p, key)
+    if isinstance(key, Key):
+        halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
+        return _with_tangent(x, p, None, halves)
+    return _with_tangent(x, p, key, [0, 0, 0, 0])
+
+
 def _check_probability(p: float) -> None:
     if not 0 <= p <= 1:
         raise ValueError(f"p must be from 0 to 1, not {p}")
 
 
 def _format_of(x: torch.Tensor) -> torch.memory_format:
-    if not x.is_contiguous():
-        for channels_last in (torch.channels_last, torch.channels_last_3d):
-            if x.is_contiguous(memory_format=channels_last):
-                return channels_last
+    for channels_last in (torch.channels_last, torch.channels_last_3d):
+        if x.is_contiguous(memory_format=channels_last):
+            return channels_last
     return torch.contiguous_format
 
 
@@ -107,16 +142,14 @@ def dropout(
         return input
     if key is None:
         key = fresh_key(input.device)
+    elif not isinstance(key, (Key, torch.Tensor)):
+        raise TypeError(f"key must be a variate.Key or a tensor, not {type(key).__name__}")
     elif torch._C._are_functorch_transforms_active():
         check_vmap(key)
-    if isinstance(key, Key):
-        halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
-        result = _with_tangent(input, p, None, halves)
-    elif isinstance(key, torch.Tensor):
-        result = _with_tangent(input, p, key, [0, 0, 0, 0])
-    else:
-        raise TypeError(f"key must be a variate.Key or a tensor, not {type(key).__name__}")
-    return input.copy_(result) if inplace else result.contiguous(memory_format=_format_of(input))
+    result = _apply(input, p, key)
+    if inplace:
+        return input.copy_(result)
+    return result if input.is_contiguous() else result.contiguous(memory_format=_format_of(input))
 
 
 class Dropout(torch.nn.Module):

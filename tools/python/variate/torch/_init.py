@@ -34,7 +34,10 @@ def fill_(
         return tensor
     # That module is slow to import, and no DTensor exists unless it has been.
     distributed = sys.modules.get("torch.distributed.tensor")
-    with torch.no_grad():
+    # This is torch.no_grad(), which alone costs as much as a small fill.
+    had_grad = torch.is_grad_enabled()
+    torch._C._set_grad_enabled(False)
+    try:
         if distributed is None or not isinstance(tensor, distributed.DTensor):
             distribution(key, out=tensor, shard=shard, **arguments)
             return tensor
@@ -47,6 +50,8 @@ def fill_(
         boxes = local_boxes(tensor) or [(nothing, (0,) * tensor.ndim)]
         for part, origin in boxes:
             distribution(key, out=part, shard=Shard(tensor.shape, origin), **arguments)
+    finally:
+        torch._C._set_grad_enabled(had_grad)
     torch.autograd.graph.increment_version(tensor)
     return tensor
 
