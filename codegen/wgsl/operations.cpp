@@ -57,6 +57,10 @@ std::vector<Definition> define_helpers() {
        "}\n"},
       {"rotl_i32",
        "fn rotl_i32(x: i32, n: i32) -> i32 { return i32(rotl_u32(u32(x), u32(n))); }\n"},
+      {"high_u32",
+       "fn high_u32(a: u32, b: u32) -> u32 { return u32((u64(a) * u64(b)) >> 32u); }\n"},
+      {"high_i32",
+       "fn high_i32(a: i32, b: i32) -> i32 { return i32((i64(a) * i64(b)) >> 32u); }\n"},
       {"barrier",
        "fn barrier() {\n"
        "  storageBarrier();\n"
@@ -111,7 +115,8 @@ constexpr ir::OperatorTable<Expression (*)(Op, DType, Operands)> spellings = {
     {Op::mul, plain},
     {Op::div, divide},
     {Op::rem, divide},
-    {Op::mul_hi, nullptr},  // legalize has replaced it.
+    {Op::mul_hi,
+     [](Op, DType dtype, Operands x) { return invoke("high_" + type_name({dtype}), x); }},
     {Op::min, built_in},
     {Op::max, built_in},
     {Op::neg, negate},

@@ -57,7 +57,7 @@ LegalProgram lower(const ir::Program& program, const WgslOptions& options) {
       .has_typed_memory = false,
       .has_narrow_values = false,
       .has_wide_integers = false,
-      .has_mul_hi = false,
+      .has_mul_hi = options.has_int64,
       .has_uniform_shared_loads = false,
       .has_subgroups = false,
       .has_float_atomics = false,

@@ -30,6 +30,8 @@ struct WgslOptions {
   /// tables are bound and rounds are unrolled, which leaves less to a driver's compiler.
   bool is_standalone = true;
   ir::Tags tags = ir::Tags::off;
+  /// Takes the high half of a product from wgpu's own 64-bit integers, which WGSL lacks.
+  bool has_int64 = false;
 };
 
 /// A module, and what to bind in group 0: the arguments, each buffer, and any tables.
@@ -50,7 +52,8 @@ struct WgslModule {
   std::vector<u32> tables;
 };
 
-/// Uses no optional feature. Throws an InputError for f64, and for what is over the limits.
+/// By default it uses no optional feature. Throws an InputError for f64, and for what is over the
+/// limits.
 WgslModule print_wgsl(const ir::Program& program, const WgslOptions& options = {});
 
 /// As `print_c_like_functions`. A 64-bit integer is a vec2u, and a narrow value fills a word.

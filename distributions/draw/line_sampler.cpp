@@ -190,6 +190,10 @@ LineSampler::Elements LineSampler::elements_of(const KeyArg& key, const LinePlac
                                                const Inputs& inputs) const {
   const WordRuns runs =
       line.words ? line.words : random_access(*engine_, reader(), key, line, own_bits_);
+  if (line.skewed_first) {
+    return {key, *line.skewed_first, skewed_words(runs, line, own_bits_, 32 * engine_->block_words),
+            inputs};
+  }
   return {key, (line.index * line.size).named("first_index"), own_words(runs, line, own_bits_),
           inputs};
 }

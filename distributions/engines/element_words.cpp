@@ -137,6 +137,26 @@ std::vector<Words> own_words(const WordRuns& runs, const LinePlace& line, int ow
   return elements;
 }
 
+std::vector<Words> skewed_words(const WordRuns& runs, const LinePlace& line, int own_bits,
+                                int block_bits) {
+  const int per_block = std::clamp(block_bits / own_bits, 1, line.size);
+  std::vector<Words> elements;
+  for (int block = 0; block <= line.size / per_block; ++block) {
+    const LinePlace aligned{*line.skewed_first / per_block + block, per_block};
+    std::ranges::copy(own_words(runs, aligned, own_bits), std::back_inserter(elements));
+  }
+  for (int shift = per_block / 2; shift > 0; shift /= 2) {
+    const Value<bool> moves = (cast<u32>(*line.skewed_first) & shift) != 0;
+    for (int k = 0; k < line.size + shift - 1; ++k) {
+      for (std::size_t w = 0; w < elements[k].size(); ++w) {
+        elements[k][w] = select(moves, elements[k + shift][w], elements[k][w]);
+      }
+    }
+  }
+  elements.resize(line.size);
+  return elements;
+}
+
 SideSequence::SideSequence(const KeyArg& key) {
   const Value<u64> seed = mix(key.seed + mixing::for_side_sequence).named("side_seed");
   const Value<u64> stream = mix(key.stream + seed).named("side_stream");

@@ -41,6 +41,8 @@ struct LinePlace {
   std::optional<Value<u64>> tile = std::nullopt;
   /// Supplies the line's words, in order, if the caller already has them.
   WordRuns words = {};
+  /// If it is set, the line starts at this element instead. Its size is then a power of two.
+  std::optional<Value<u64>> skewed_first = std::nullopt;
 };
 
 /// Computes that line's words from the key, for a counter-based or a sequential engine.
@@ -50,6 +52,10 @@ WordRuns random_access(const Engine& engine, const StateReader& reader, const Ke
 /// The own words of each element of a line. Element i owns the bits from i * own_bits on.
 std::vector<std::vector<Value<u32>>> own_words(const WordRuns& runs, const LinePlace& line,
                                                int own_bits);
+
+/// The same for a skewed line, which is cut from whole blocks of `block_bits`.
+std::vector<std::vector<Value<u32>>> skewed_words(const WordRuns& runs, const LinePlace& line,
+                                                  int own_bits, int block_bits);
 
 /// Words for retries and extra bits, from Philox under a key that is derived from the element's.
 /// The counter holds the element's index, the attempt and the block, so no two elements under one

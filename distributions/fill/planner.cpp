@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "variate/codegen/specialize/stage_tables.hpp"
 #include "variate/distributions/engines/traversal.hpp"
 #include "variate/distributions/fill/plan/label.hpp"
 #include "variate/distributions/fill/plan/specialize.hpp"
@@ -110,11 +109,7 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
   const auto trace = [&](ArgumentList& arguments) {
     return walk.trace(Skeleton(arguments, signature, tuning, sampler));
   };
-  Step step = Step::trace(header_for(engine, key, tuning), label(tuning), trace);
-  if (signature.special.is_elastic && getenv("STAGE")) {
-    step.kernel = Kernel(std::make_shared<const ir::Program>(
-        codegen::stage_tables(step.kernel.program_for_device())));
-  }
+  const Step step = Step::trace(header_for(engine, key, tuning), label(tuning), trace);
   return {{step}, signature, tuning, sampler.uses(), sampler.element_bits()};
 }
 

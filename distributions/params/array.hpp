@@ -52,6 +52,8 @@ class Array {
   void read_bits(u64 first, std::span<u64> bits) const;
   /// Internal: the elements from `first` on.
   void read(u64 first, std::span<Number> numbers) const;
+  /// Internal: whether it is a `view`, and so serves one call.
+  bool is_view() const { return contents_->elements.use_count() == 0; }
   /// Internal.
   const void* data() const { return contents_->elements.get(); }
   /// Internal.

@@ -18,8 +18,8 @@ namespace llvm = codegen::llvm;
 
 constexpr u64 chunk_size = 1024;
 constexpr u64 workgroup = 256;
-/// Interpreting this many takes some 20 ms.
-constexpr u64 steps_worth_a_compile = 1 << 23;
+/// Interpreting this many takes about as long as loading compiled code from the disk cache.
+constexpr u64 steps_worth_a_compile = 1 << 18;
 
 void trace_scalar(std::span<const DType> dtypes, const HostFunction::Body& body) {
   std::vector<AnyValue> inputs;

@@ -60,7 +60,8 @@ Pool& pool() {
 
 Queue Queue::of(const Device& device) {
   const Host* host = host_of(backend_of(device));
-  if (host == nullptr) {
+  // The device's own stream keeps its order with the null one.
+  if (host == nullptr || host->stream == nullptr) {
     return {};
   }
   constexpr std::uintptr_t per_thread_stream = 2;  // In both CUDA and HIP.

@@ -115,6 +115,34 @@ TEST_CASE("short rows and transposed outputs that are drawn in lines get the sam
   }
 }
 
+TEST_CASE("a transposed output whose rows start anywhere in a block gets the same values") {
+  const View tall{{37, 131}, {1, 37}};
+  const View channels_last{{2, 3, 9, 9}, {243, 1, 27, 3}};
+  for (const Device& device : test::compiled_devices()) {
+    check_view(device, Normal{}, DType::f32, tall);
+    check_view(device, Normal{}, DType::f32, channels_last);
+    check_view(device, Uniform{}, DType::bf16, tall, {.engine = "threefry4x64_20"});
+    check_view(device, Bits{}, DType::u8, tall);
+    check_view(device, Bits{}, DType::u64, tall);
+    check_view(device, Integers{0, 3'000'000'000}, DType::u32, tall);
+  }
+}
+
+TEST_CASE("a GPU takes more turns as a fill grows, and each size gets the same values") {
+  const u64 most = (u64{1} << 22) + 77;
+  const Gamma gamma{0.7};
+  const test::Bytes wanted =
+      test::bytes_of(test::filled(Device::open("cpu"), gamma, DType::f32, most, key, {}));
+  for (const Device& device : test::compiled_devices()) {
+    for (const u64 size : {u64{1000}, most / 4, most}) {
+      const test::Bytes got =
+          test::bytes_of(test::filled(device, gamma, DType::f32, size, key, {}));
+      CHECK_MESSAGE(std::ranges::equal(got, std::span(wanted).first(got.size())), size, " on ",
+                    device.info().name);
+    }
+  }
+}
+
 TEST_CASE("lines that span rows, or run across them, read each element's own parameter and key") {
   const auto filled = [](const Device& device, const Shape& shape, const Strides& strides,
                          bool has_keys) {

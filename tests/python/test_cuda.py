@@ -41,6 +41,37 @@ def test_pytorch_cupy_and_jax_agree(name, cupy):
     assert_same(getattr(variate, name)(KEY, **arguments, device="cuda"), expected)
 
 
+@pytest.mark.parametrize("name", ["gamma", "poisson", "dirichlet", "categorical"])
+def test_a_numpy_parameter_is_copied_afresh_for_each_call(name):
+    function, values = getattr(variate, name), np.linspace(0.3, 40, 6000).reshape(60, 100)
+    wanted, got = [], []
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(4):
+            wanted.append(function(KEY, values))
+            got.append(function(KEY, values, device=torch.device("cuda")))
+            values *= 0.9
+    torch.cuda.synchronize()
+    for each, expected in zip(got, wanted, strict=True):
+        assert_same(each.cpu().numpy(), expected)
+
+
+def test_cupy_parameters_and_devices_give_cupy_arrays(cupy):
+    lam = np.linspace(1, 50, 100, dtype="float32")
+    for got, wanted in [
+        (variate.poisson(KEY, cupy.asarray(lam)), variate.poisson(KEY, lam)),
+        (variate.normal(KEY, size=9, device=cupy.cuda.Device(0)), variate.normal(KEY, size=9)),
+    ]:
+        assert isinstance(got, cupy.ndarray)
+        assert_same(got.get(), wanted)
+
+
+def test_a_shard_with_odd_rows_and_a_tensor_for_each_column_is_part_of_the_whole():
+    a = torch.linspace(0.3, 5, 11001, device="cuda")
+    shard = variate.Shard((900, 11001), (301, 0))
+    part = variate.beta(KEY, a, 2.0, size=(599, 11001), shard=shard)
+    assert torch.equal(part, variate.beta(KEY, a, 2.0, size=(900, 11001))[301:])
+
+
 def keep_busy():
     """Holds the current stream up, so that work on any other would overtake it."""
     torch.cuda._sleep(200_000_000)

@@ -19,11 +19,10 @@ std::string name_of(const Tuning& tuning) {
 }  // namespace
 
 OwnWork own_fill(const Work& work) {
-  FillOptions usual = work.options;
-  usual.tuning =
-      fill_tuning(work.distribution, work.out.dtype(), work.out.device().info().kind, usual);
-  const auto launch = [=] { fill(work.out, work.distribution, key, usual); };
-  return {contender_on(work.out, "Variate", name_of(usual.tuning), launch),
+  const Tuning usual =
+      fill_tuning(work.distribution, work.out.dtype(), work.out.device().info().kind, work.options);
+  const auto launch = [=] { fill(work.out, work.distribution, key, work.options); };
+  return {contender_on(work.out, "Variate", name_of(usual), launch),
           [=](double seconds) { return tune(work.out, work.distribution, work.options, seconds); }};
 }
 

@@ -20,9 +20,11 @@ AnyArray ArgumentList::converted_each(std::string_view name, const ParamUse& use
 AnyArray ArgumentList::raw(std::string_view name, std::size_t param, DType dtype) {
   return buffer(name, dtype, Access::read, [param](const Launch& at) {
     const Param& given = at.call.distribution.params()[param];
-    return given.is_tensor()
-               ? given.tensor().buffer().argument()
-               : converted_array(given.array(), std::nullopt, at.call.device).argument();
+    if (given.is_tensor()) {
+      return given.tensor().buffer().argument();
+    }
+    const std::optional<Argument>& copy = at.call.copies[param];
+    return copy ? *copy : converted_array(given.array(), std::nullopt, at.call.device).argument();
   });
 }
 

@@ -23,6 +23,8 @@ struct FillCall {
   /// Where a kernel reports bad parameters: the caller's status, a flag of the device's, or
   /// nowhere.
   runtime::Argument status = {};
+  /// A GPU's copies of the Arrays that are read unconverted.
+  std::array<std::optional<runtime::Argument>, max_params> copies = {};
 };
 
 /// Everything that the arguments of one kernel launch are computed from.

@@ -1,10 +1,11 @@
 #include "variate/distributions/fill/plan/plan.hpp"
 
+#include <memory_resource>
+
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/core/label.hpp"
 #include "variate/runtime/core/parts.hpp"
 #include "variate/runtime/core/scratch.hpp"
-#include "variate/runtime/support/per_thread.hpp"
 
 namespace variate::sampling {
 namespace {
@@ -35,11 +36,21 @@ Layout largest_of(const Layout& layout, u64 most) {
   return *largest;
 }
 
+Argument copy_of(const Array& array, runtime::Scratch& pool) {
+  const AnyBuffer copy = pool.take(array.dtype(), array.size());
+  copy.write_bytes(
+      {static_cast<const std::byte*>(array.data()), array.size() * size_of(array.dtype())});
+  return copy.argument();
+}
+
 void run_box(const Plan& plan, const Layout& box, const FillCall& call, const OwnScratch* own) {
   runtime::Scratch pool(call.device);
-  // The thread's vector is taken away meanwhile, since a signal handler may fill too.
-  auto& spare = runtime::per_thread<Plan, std::vector<AnyBuffer>>();
-  std::vector<AnyBuffer> buffers = std::move(spare);
+  // A fill allocates nothing once it is warm.
+  alignas(AnyBuffer) std::array<std::byte, std::tuple_size_v<ScratchArguments> * sizeof(AnyBuffer)>
+      room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::vector<AnyBuffer> buffers(&memory);
+  buffers.reserve(plan.scratch.size());
   ScratchArguments arguments;
   for (const auto& [dtype, size, is_zeros] : plan.scratch) {
     buffers.push_back(own != nullptr ? own->buffers[buffers.size()].slice(0, size(box))
@@ -52,8 +63,6 @@ void run_box(const Plan& plan, const Layout& box, const FillCall& call, const Ow
       own != nullptr ? own->algorithm.play() : plan.algorithm(box, buffers);
     }
   }
-  buffers.clear();
-  spare = std::move(buffers);
 }
 
 }  // namespace
@@ -115,8 +124,16 @@ void Plan::run(Layout& layout, const FillCall& call, const OwnScratch* own) cons
   } else if (signature.special.blocks) {
     signature.special.blocks->plan(layout);
   }
+  runtime::Scratch pool(call.device);
+  FillCall with_copies = call;
+  for (std::size_t k = 0; k < call.distribution.params().size(); ++k) {
+    if (signature.params[k].kind == ParamSource::Kind::borrowed &&
+        call.device.info().kind == DeviceKind::gpu) {
+      with_copies.copies[k] = copy_of(call.distribution.params()[k].array(), pool);
+    }
+  }
   for_each_box(layout, largest_box(layout),
-               [&](const Layout& box) { run_box(*this, box, call, own); });
+               [&](const Layout& box) { run_box(*this, box, with_copies, own); });
 }
 
 }  // namespace variate::sampling

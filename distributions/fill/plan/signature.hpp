@@ -15,7 +15,8 @@ enum class Pattern : u8 {
 };
 
 struct ParamSource {
-  /// An Array is converted ahead, unless it is `borrowed`, which the CPU reads in place.
+  /// An Array is converted ahead, unless it is `borrowed`: the CPU then reads it in place, and a
+  /// GPU from a copy that is made for the call.
   enum class Kind : u8 { argument, array, tensor, borrowed };
 
   /// Whether the kernel converts its elements.

@@ -34,7 +34,15 @@ void try_blocks(Signature& signature, const Layout& layout, const Description& d
   Layout ordered = layout;
   blocks.form = blocks.plan(ordered);
   const runtime::WalkForm& form = blocks.form;
-  if ((form.depth == 1 && form.along[index_cursor] == runtime::Stride::lines) ||
+  const bool is_skewed = form.depth > 1 && form.across[index_cursor] == runtime::Stride::unit;
+  if (is_skewed) {
+    // Lines that start anywhere cost one more block of the engine, so long ones waste less.
+    const u64 height = ordered.axes[form.rank - 2].size;
+    blocks.line = static_cast<int>(std::bit_floor(
+        std::min<u64>({4U * blocks.line, max_line_size, std::max<u64>(height / 4, 4)})));
+    blocks.form = blocks.plan(ordered);
+  }
+  if (is_skewed || (form.depth == 1 && form.along[index_cursor] == runtime::Stride::lines) ||
       (form.line == 1 && form.across[index_cursor] == runtime::Stride::lines)) {
     signature.pattern = Pattern::blocks;
     signature.rank = blocks.form.rank;
@@ -45,14 +53,24 @@ void try_blocks(Signature& signature, const Layout& layout, const Description& d
   }
 }
 
-/// Converting an Array ahead takes a pass and a copy, which pays only if it is read many times.
-void borrow_arrays(Signature& signature, const Layout& layout, const Distribution& distribution) {
+/// Converting an Array ahead takes a pass and a copy, which pays only if it is read many times. On
+/// a GPU it also allocates, which is slower than a small fill unless later calls share the result.
+bool is_better_raw(const Array& array, u64 elements, const runtime::Backend& backend) {
+  const bool is_read_seldom = array.size() >= std::max<u64>(elements / 64, 16);
+  if (backend.info().kind == DeviceKind::cpu) {
+    return is_read_seldom;
+  }
+  return array.is_view() && (is_read_seldom || elements < 1 << 22) && !backend.is_recording();
+}
+
+void borrow_arrays(Signature& signature, const Layout& layout, const Distribution& distribution,
+                   const runtime::Backend& backend) {
   const u64 elements = layout.count() * std::max<u64>(layout.entries, 1);
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     ParamSource& source = signature.params[k];
     if (source.kind == ParamSource::Kind::array &&
         distribution.family().description.params[k].rank < 2 &&
-        distribution.params()[k].array().size() >= std::max<u64>(elements / 64, 16)) {
+        is_better_raw(distribution.params()[k].array(), elements, backend)) {
       source.kind = ParamSource::Kind::borrowed;
       source.dtype = distribution.params()[k].array().dtype();
     }
@@ -105,11 +123,11 @@ void divide_vectors(Signature& signature, const Layout& layout, const Distributi
 }  // namespace
 
 u32 crew_size(const Layout& layout, int multiprocessors) {
-  static const u64 each = getenv("CREW") ? atoi(getenv("CREW")) : 16;
+  constexpr u64 workgroups_each = 4;
   // A crew's workgroups wait for each other, so all must fit on the device with room to spare.
   const u64 most = std::min<u64>({static_cast<u64>(multiprocessors) / 2, crew_workgroup_size,
                                   layout.entries / (8 * crew_workgroup_size)});
-  const u64 wanted = each * multiprocessors / std::max<u64>(layout.count(), 1);
+  const u64 wanted = workgroups_each * multiprocessors / std::max<u64>(layout.count(), 1);
   return std::max<u64>(std::min(wanted, most), 1);
 }
 
@@ -117,9 +135,7 @@ void specialize(Signature& signature, const Layout& layout, const Distribution& 
                 DType dtype, const runtime::Backend& backend, const FillOptions& options) {
   const DeviceKind device = backend.info().kind;
   const bool has_own_tuning = options.tuning != Tuning{};
-  if (device == DeviceKind::cpu) {
-    borrow_arrays(signature, layout, distribution);
-  }
+  borrow_arrays(signature, layout, distribution, backend);
   if (signature.pattern == Pattern::vectors) {
     divide_vectors(signature, layout, distribution, backend);
     return;

@@ -16,8 +16,11 @@ void fill_block(const Skeleton& skeleton, const runtime::BoxWalk& walk,
         const ir::Values values = walk.load(array, block, cursor);
         return walk.is_fixed(block, cursor) ? values.front() : make_line(values);
       });
-  const LinePlace line{.index = (block.first[index_cursor] / block.size()).named("line"),
-                       .size = block.size()};
+  LinePlace line{.index = (block.first[index_cursor] / block.size()).named("line"),
+                 .size = block.size()};
+  if (block.depth > 1 && walk.form().across[index_cursor] != runtime::Stride::lines) {
+    line.skewed_first = block.first[index_cursor];
+  }
   const Sampled sampled = skeleton.sampler().sample(
       skeleton.key(block.first), line,
       [&](Value<u32> element) { return skeleton.inputs_of(loaded, element); });

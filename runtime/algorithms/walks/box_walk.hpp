@@ -81,6 +81,8 @@ class BoxWalk {
     }
   }
 
+  const WalkForm& form() const { return form_; }
+
   /// Traces `body` for whole blocks, and once more for single elements at the box's edges.
   void visit(const Body& body) const;
 

@@ -19,6 +19,7 @@ Adapter describe(Handle handle) {
     throw Error("a WebGPU adapter cannot describe itself; update its driver");
   }
   adapter.type = info.type;
+  adapter.has_int64 = api().adapter_has_feature(handle, shader_int64) != 0;
   adapter.description = fmt::format("{}, {}", to_line(info.device), to_line(info.description));
   api().free_adapter_info(info);
   return adapter;

@@ -13,6 +13,7 @@ struct Adapter {
   std::string description;
   /// The adapter's own limits, which may be well above WebGPU's defaults.
   Limits limits;
+  bool has_int64 = false;
 };
 
 /// The adapters, the best first. Throws an Error that says what to install if there is none.

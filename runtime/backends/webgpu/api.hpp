@@ -108,6 +108,9 @@ struct Limits {
   u32 workgroups_per_axis = 0;
 };
 
+/// A feature of wgpu's own.
+inline constexpr u32 shader_int64 = 0x00030026;
+
 struct DeviceDescriptor {
   const void* next = nullptr;
   StringView label;
@@ -196,6 +199,7 @@ struct Api {
   u32 (*adapter_info)(Handle adapter, AdapterInfo*) = library["wgpuAdapterGetInfo"];
   void (*free_adapter_info)(AdapterInfo) = library["wgpuAdapterInfoFreeMembers"];
   u32 (*adapter_limits)(Handle adapter, Limits*) = library["wgpuAdapterGetLimits"];
+  u32 (*adapter_has_feature)(Handle adapter, u32 feature) = library["wgpuAdapterHasFeature"];
   u64 (*request_device)(Handle adapter, const DeviceDescriptor*,
                         OnDevice) = library["wgpuAdapterRequestDevice"];
   Handle (*get_queue)(Handle device) = library["wgpuDeviceGetQueue"];

@@ -68,7 +68,9 @@ Context::Context(const Adapter& adapter) {
   const auto on_device = [](u32 status, Handle device, StringView message, void* answer, void*) {
     *static_cast<Answer*>(answer) = {status, device, to_line(message)};
   };
-  const DeviceDescriptor descriptor{.limits = &adapter.limits,
+  const DeviceDescriptor descriptor{.feature_count = adapter.has_int64 ? 1U : 0U,
+                                    .features = &shader_int64,
+                                    .limits = &adapter.limits,
                                     .on_loss = {.callback = on_loss, .user = this},
                                     .on_error = {.callback = on_error, .user = this}};
   Answer answer;

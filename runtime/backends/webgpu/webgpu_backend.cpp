@@ -36,8 +36,12 @@ codegen::WgslLimits kernel_limits(const Limits& limits) {
 class WebGpuExecutable final : public Executable {
  public:
   WebGpuExecutable(Context& context, const Limits& limits, ir::Program program,
-                   codegen::Inexact inexact)
-      : context_(context), limits_(limits), program_(std::move(program)), inexact_(inexact) {
+                   codegen::Inexact inexact, bool has_int64)
+      : context_(context),
+        limits_(limits),
+        program_(std::move(program)),
+        inexact_(inexact),
+        has_int64_(has_int64) {
     pipeline_for(Layout(program_, {}, limits_).placement());
   }
 
@@ -70,7 +74,8 @@ class WebGpuExecutable final : public Executable {
         codegen::print_wgsl(program_, {.limits = kernel_limits(limits_),
                                        .inexact = inexact_,
                                        .placement = placement,
-                                       .is_standalone = false});
+                                       .is_standalone = false,
+                                       .has_int64 = has_int64_});
     shared_cache().compile_uncached(
         {.name = program_.name(), .source = source.text, .compiler = "wgpu", .extension = "wgsl"},
         [&] {
@@ -84,6 +89,7 @@ class WebGpuExecutable final : public Executable {
   const Limits& limits_;
   ir::Program program_;
   codegen::Inexact inexact_;
+  bool has_int64_;
   mutable std::mutex mutex_;
   mutable std::list<Variant> variants_;
 };
@@ -93,15 +99,17 @@ class WebGpuBackend final : public Backend {
   explicit WebGpuBackend(int index)
       : info_(describe(index)),
         context_(Context::open(adapters()[index])),
-        limits_(adapters()[index].limits) {
+        limits_(adapters()[index].limits),
+        has_int64_(adapters()[index].has_int64) {
     const FloatBehaviour found = probe_floats(*this, DType::f32);
     inexact_ = found.inexact;
     info_.flushes_subnormals = found.flushes_subnormals;
     info_.architecture += inexact_.fma ? " with emulated fma" : "";
   }
 
-  /// Lowers the limits on the sizes of a binding and of a buffer.
+  /// Lowers the limits on the sizes of a binding and of a buffer, and keeps to standard WGSL.
   void restrict_to(u64 binding_bytes, u64 buffer_bytes) {
+    has_int64_ = false;
     limits_.storage_binding_bytes = std::min(limits_.storage_binding_bytes, binding_bytes);
     limits_.buffer_bytes = std::min(limits_.buffer_bytes, buffer_bytes);
   }
@@ -121,7 +129,7 @@ class WebGpuBackend final : public Backend {
   }
 
   std::unique_ptr<Executable> load(const ir::Program& program) override {
-    return std::make_unique<WebGpuExecutable>(context_, limits_, program, inexact_);
+    return std::make_unique<WebGpuExecutable>(context_, limits_, program, inexact_, has_int64_);
   }
 
   void synchronize() override {
@@ -133,6 +141,7 @@ class WebGpuBackend final : public Backend {
   DeviceInfo info_;
   Context& context_;
   Limits limits_;
+  bool has_int64_;
   codegen::Inexact inexact_;
 };
 

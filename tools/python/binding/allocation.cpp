@@ -48,6 +48,12 @@ nb::object empty_in_numpy(const Shape& shape, DType dtype) {
   return call_python(empty, from_shape(shape), object_for(dtype, known, "for_numpy"));
 }
 
+nb::object empty_in_cupy(const Shape& shape, DType dtype, nb::handle device) {
+  static const nb::handle empty = arrays_function("empty_in_cupy").release();
+  static DTypeObjects known;
+  return call_python(empty, from_shape(shape), object_for(dtype, known, "for_numpy"), device);
+}
+
 nb::object empty_in_pytorch(const Shape& shape, DType dtype, nb::handle device) {
   static DTypeObjects known;
   return pytorch::empty(from_shape(shape), object_for(dtype, known, "for_pytorch"), device);

@@ -6,7 +6,7 @@
 
 #include "variate/ir/core/shape.hpp"
 
-/// New arrays of NumPy and PyTorch, without running any Python once a dtype has been seen.
+/// New arrays of the frameworks. Their objects for a dtype are looked up only once.
 namespace variate::python {
 
 struct NamedDType {
@@ -20,5 +20,6 @@ std::optional<NamedDType> to_dtype(nanobind::handle dtype);
 nanobind::object empty_in_numpy(const Shape& shape, DType dtype);
 /// The device may be null, for PyTorch's default.
 nanobind::object empty_in_pytorch(const Shape& shape, DType dtype, nanobind::handle device);
+nanobind::object empty_in_cupy(const Shape& shape, DType dtype, nanobind::handle device);
 
 }  // namespace variate::python

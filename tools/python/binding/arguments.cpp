@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/python/binding/cupy.hpp"
 #include "tools/python/binding/pytorch.hpp"
 #include "variate/distributions/export/catalogue_json.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
@@ -82,7 +83,7 @@ Param to_param(const ParamInfo& info, nb::handle value, Loans& loans, bool borro
   if (const std::optional<Array> array = borrows_numpy ? std::nullopt : loans.to_array(value)) {
     return *array;
   }
-  if (!sampling::needs_host(info) && pytorch::is_plain_constant(value)) {
+  if (!sampling::needs_host(info) && (pytorch::is_plain_constant(value) || cupy::is_array(value))) {
     return loans.to_read(value, name);
   }
   const nb::object settled = call_python(arrays_function("settle"), value, name,

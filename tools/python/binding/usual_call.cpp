@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "tools/python/binding/allocation.hpp"
+#include "tools/python/binding/cupy.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/numpy.hpp"
 #include "tools/python/binding/pytorch.hpp"
@@ -42,6 +43,17 @@ nb::object to_python(DType dtype, u64 bits) {
   return is_signed(dtype) ? nb::int_(static_cast<i64>(bits << spare) >> spare) : nb::int_(bits);
 }
 
+/// Null if Python must deal with it.
+nb::object empty_tensor(const Shape& shape, NamedDType named, nb::handle device) {
+  if (device.is_valid() && cupy::is_device(device)) {
+    return named.is_pytorchs || is_narrow_float(named.dtype)
+               ? nb::object()
+               : empty_in_cupy(shape, named.dtype, device);
+  }
+  nb::object tensor = empty_in_pytorch(shape, named.dtype, device);
+  return pytorch::is_plain_constant(tensor) ? tensor : nb::object();
+}
+
 class UsualCall {
  public:
   UsualCall(const Family& family, const CallArguments& given, Streams* streams, RecentCalls& recent)
@@ -63,7 +75,7 @@ class UsualCall {
 
  private:
   bool takes_tensor(nb::handle value) {
-    const bool is_plain = pytorch::is_plain_constant(value);
+    const bool is_plain = pytorch::is_plain_constant(value) || cupy::is_array(value);
     first_tensor_ = is_plain && !first_tensor_.is_valid() ? value : first_tensor_;
     return is_plain;
   }
@@ -80,7 +92,7 @@ class UsualCall {
           numpy::is_array(value) || nb::isinstance<Array>(value) || PyList_CheckExact(value);
       // A bound of 2^64 in a list, and a length in an array, are for Python to deal with.
       if (info.range.kind == Range::Kind::whole && !numpy::view_of(value) &&
-          !pytorch::is_tensor(value)) {
+          !pytorch::is_tensor(value) && !cupy::is_array(value)) {
         return false;
       }
       if (info.name == family_.description.length_param ||
@@ -123,7 +135,7 @@ class UsualCall {
     const std::optional<NamedDType> named = dtype();
     const bool has_device = is_given(given_.device);
     if (!named || (has_size ? !size : is_given(given_.shard)) ||
-        (has_device && !pytorch::is_device(given_.device) &&
+        (has_device && !pytorch::is_device(given_.device) && !cupy::is_device(given_.device) &&
          !(named->is_pytorchs && PyUnicode_Check(given_.device.ptr())))) {
       return {};
     }
@@ -133,8 +145,8 @@ class UsualCall {
       return {};  // The keys give the shape.
     }
     const Shape shape = output_shape(distribution, size);
-    const bool is_pytorchs = has_device || named->is_pytorchs || first_tensor_.is_valid();
-    if (streams_ != nullptr && !is_pytorchs && element_count(shape) == 1 &&
+    const bool is_tensor = has_device || named->is_pytorchs || first_tensor_.is_valid();
+    if (streams_ != nullptr && !is_tensor && element_count(shape) == 1 &&
         family_.description.sample == Sample::scalar &&
         std::ranges::all_of(distribution.params(), &Param::is_number)) {
       return is_narrow_float(named->dtype)
@@ -146,15 +158,12 @@ class UsualCall {
     const nb::object device = !has_device && first_tensor_.is_valid()
                                   ? nb::getattr(first_tensor_, device_name)
                                   : nb::borrow(given_.device);
-    if (streams_ != nullptr && !has_size && shape.empty() && !is_pytorchs) {
+    if (streams_ != nullptr && !has_size && shape.empty() && !is_tensor) {
       return {};  // Python makes a number of it.
     }
-    nb::object out = is_pytorchs ? empty_in_pytorch(shape, named->dtype, device)
-                                 : empty_in_numpy(shape, named->dtype);
-    if (is_pytorchs && !pytorch::is_plain_constant(out)) {
-      return {};
-    }
-    return fill(OutputKind::fresh, loans_.to_initialize(out), *asked) ? out : nb::object();
+    nb::object out =
+        is_tensor ? empty_tensor(shape, *named, device) : empty_in_numpy(shape, named->dtype);
+    return out && fill(OutputKind::fresh, loans_.to_initialize(out), *asked) ? out : nb::object();
   }
 
   /// Calls `work` with the generator's next key, which it gets back unless `work` returns true.

@@ -192,15 +192,21 @@ def is_being_captured(tensor: Any) -> bool:
     return bool(cupy.cuda.get_current_stream(tensor.device.id).is_capturing())
 
 
+def empty_in_cupy(shape: tuple[int, ...], dtype: DTypeLike, device: Any) -> object:
+    cupy = sys.modules["cupy"]
+    if int(device) == cupy.cuda.runtime.getDevice():
+        return cupy.ndarray(shape, dtype)
+    with cupy.cuda.Device(device):
+        return cupy.ndarray(shape, dtype)
+
+
 def empty(shape: tuple[int, ...], dtype: str, device: Device | None) -> object:
     if device is None or isinstance(device, str):
         return np.empty(shape, _dtypes.for_numpy(dtype))
     if framework_of(device) == "torch":
         return _pytorch.empty(shape, dtype, device)
     if framework_of(device) == "cupy":
-        cupy = sys.modules["cupy"]
-        with cupy.cuda.Device(device):
-            return cupy.empty(shape, _dtypes.for_numpy(dtype))
+        return empty_in_cupy(shape, _dtypes.for_numpy(dtype), device)
     raise TypeError(
         f"device must be a name, a torch.device or a cupy.cuda.Device, not {type(device).__name__}"
     )
