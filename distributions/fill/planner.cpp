@@ -89,7 +89,7 @@ runtime::ErrorReport report_for(const Family& family) {
 
 Plan make_plan(const Distribution& distribution, const Engine& engine, const PlanKey& key,
                const std::string& meaning) {
-  const Signature& signature = key.signature;
+  Signature signature = key.signature;
   const auto label = [&](const Tuning& tuning) {
     return meaning.empty() ? "" : fill_label(meaning, tuning);
   };
@@ -105,6 +105,10 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
   Tuning tuning = walk.complete(key.tuning, sampler, key.device);
   if (const std::optional<Blocks>& blocks = signature.special.blocks) {
     tuning = {blocks->line, blocks->line, 1, blocks->form.workgroup_size};
+  } else if (signature.special.prefers_one_line && !sampler.is_heavy()) {
+    tuning.values_per_thread = tuning.line_size;
+    tuning.unroll = 1;
+    signature.special.is_elastic = false;
   }
   const auto trace = [&](ArgumentList& arguments) {
     return walk.trace(Skeleton(arguments, signature, tuning, sampler));

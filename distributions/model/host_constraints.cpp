@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include <fmt/args.h>
 #include <fmt/format.h>
@@ -156,10 +157,10 @@ void check_constraints(const Distribution& distribution, const Shape& shape, DTy
     }
   };
   const auto take = [&](u64 first, std::span<const u64> broken) {
-    const auto found = std::ranges::find_if(broken, std::identity());
-    if (found == broken.end()) {
+    if (std::reduce(broken.begin(), broken.end(), u64{0}, std::bit_or()) == 0) {
       return true;
     }
+    const auto found = std::ranges::find_if(broken, std::identity());
     const u64 place = first + (found - broken.begin());
     for (std::size_t k = 0; k < params.size(); ++k) {
       read(k, place, inputs.subspan(k, 1));

@@ -54,6 +54,8 @@ struct Abilities {
   bool can_wait = false;
   /// How many workgroups of any size surely run at once.
   int multiprocessors = 1;
+  /// Whether a line is stored in one access, and not a word at a time.
+  bool stores_lines = true;
 
   auto operator<=>(const Abilities&) const = default;
 };

@@ -24,12 +24,14 @@ Tape* Tape::current() {
 
 void Tape::add(const Device& device, const Kernel& kernel, Extent invocations,
                std::span<const Argument> arguments) {
-  launches_.push_back({device, kernel, invocations, {arguments.begin(), arguments.end()}});
+  add([=, kept = std::vector(arguments.begin(), arguments.end())] {
+    device.launch_with(kernel, invocations, kept);
+  });
 }
 
 void Tape::play() const {
-  for (const Launch& each : launches_) {
-    each.device.launch_with(each.kernel, each.invocations, each.arguments);
+  for (const auto& step : steps_) {
+    step();
   }
 }
 

@@ -18,19 +18,14 @@ class Tape {
 
   void add(const Device& device, const Kernel& kernel, Extent invocations,
            std::span<const Argument> arguments);
+  /// For work that the host does between the launches of a synchronous device.
+  void add(std::function<void()> step) { steps_.push_back(std::move(step)); }
   void keep(AnyBuffer scratch) { scratch_.push_back(std::move(scratch)); }
 
   void play() const;
 
  private:
-  struct Launch {
-    Device device;
-    Kernel kernel;
-    Extent invocations;
-    std::vector<Argument> arguments;
-  };
-
-  std::vector<Launch> launches_;
+  std::vector<std::function<void()>> steps_;
   std::vector<AnyBuffer> scratch_;
 };
 

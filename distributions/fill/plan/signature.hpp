@@ -60,6 +60,9 @@ struct Specialization {
   std::optional<Blocks> blocks = {};
   /// Whether the number of lines for each invocation is an argument, so that a small fill has few.
   bool is_elastic = false;
+  /// Whether a light sampler should make only one line in each invocation. Where lines are stored a
+  /// word at a time, that doubles a large fill's speed.
+  bool prefers_one_line = false;
   Division division = Division::samples;
   /// Whether each vector's entries are contiguous.
   bool has_dense_entries = false;

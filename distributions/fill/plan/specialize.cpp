@@ -145,6 +145,8 @@ void specialize(Signature& signature, const Layout& layout, const Distribution& 
       device == DeviceKind::gpu && !has_own_tuning &&
       traversal_of(*options.engine).order == Traversal::Order::tiles &&
       (signature.pattern == Pattern::flat || signature.pattern == Pattern::rows);
+  signature.special.prefers_one_line =
+      signature.special.is_elastic && !backend.abilities().stores_lines;
 }
 
 }  // namespace variate::sampling

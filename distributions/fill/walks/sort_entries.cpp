@@ -1,6 +1,7 @@
 #include "variate/distributions/fill/walks/sort_entries.hpp"
 
 #include <bit>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -147,7 +148,30 @@ void check_enough_entries(const Distribution& distribution, const Layout& layout
   });
 }
 
+/// A heap passes over most scores with one comparison, which on a CPU beats the kernels' tiles.
+void select_by_heap(u64 rows, u32 entries, u64 taken, std::span<const AnyBuffer> scratch) {
+  const auto* scores = reinterpret_cast<const u64*>(scratch[0].host_data());
+  auto* numbers = reinterpret_cast<u32*>(scratch[1].host_data());
+  auto* highest = reinterpret_cast<u64*>(scratch[2].host_data());
+  for (u64 row = 0; row < rows; ++row, scores += entries) {
+    const std::span chosen(numbers + row * taken, taken);
+    std::ranges::partial_sort_copy(std::views::iota(0U, entries), chosen, [&](u32 a, u32 b) {
+      return scores[a] > scores[b] || (scores[a] == scores[b] && a < b);
+    });
+    highest = std::ranges::transform(chosen, highest, [&](u32 k) { return scores[k]; }).out;
+  }
+}
+
 void select_highest(const Layout& box, std::span<const AnyBuffer> scratch) {
+  if (scratch[0].device().info().kind == DeviceKind::cpu && box.sample_size * 64 <= box.entries) {
+    const auto step = [rows = box.count(), entries = box.entries, taken = box.sample_size,
+                       buffers = std::array{scratch[0], scratch[1], scratch[2]}] {
+      select_by_heap(rows, entries, taken, buffers);
+    };
+    runtime::Tape* tape = runtime::Tape::current();
+    tape != nullptr ? tape->add(step) : step();
+    return;
+  }
   const Shape taken = {box.count(), box.sample_size};
   select(AnyTensor(scratch[2], taken), AnyTensor(scratch[0], {box.count(), box.entries}),
          {.positions = AnyTensor(scratch[1], taken)});

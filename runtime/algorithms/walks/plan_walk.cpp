@@ -97,7 +97,10 @@ void shape_for_gpu(WalkForm& form, const Box& box, const WalkNeeds& needs,
     form.line = usable_line(box, needs,
                             std::min(widest_line(box, needs), needs.most_elements / form.depth));
     const u64 blocks = std::bit_ceil((box.axes.back().size - 1) / form.line + 1);
-    form.tile_width = static_cast<int>(std::min<u64>(blocks, form.line > 1 ? 16 : 32));
+    // If only the index is transposed, nothing is read across, and wide rows store best.
+    const int shared_width = form.line > 1 ? 16 : 32;
+    const int widest = *transposed == index_cursor ? form.workgroup_size : shared_width;
+    form.tile_width = static_cast<int>(std::min<u64>(blocks, widest));
     return;
   }
   form.workgroup_size = 128;

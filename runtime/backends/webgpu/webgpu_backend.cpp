@@ -116,6 +116,8 @@ class WebGpuBackend final : public Backend {
 
   const DeviceInfo& info() const override { return info_; }
 
+  Abilities abilities() const override { return {.stores_lines = false}; }
+
   std::unique_ptr<Memory> allocate(u64 bytes) override {
     // A software driver would promise any amount, and the process be killed on using it.
     const auto installed = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -21,6 +21,7 @@ Timer = Callable[[int], float]
 
 SECONDS_EACH = 0.01
 LARGE_CALLS = 3
+WARM_CALLS = 3000
 # A call this long is timed once: its noise is small, and more would use up the run.
 LONG_SECONDS = 0.5
 HOPELESS = 3
@@ -36,8 +37,12 @@ def _brief(error: BaseException) -> str:
 
 
 def _first_time(timer: Timer) -> float:
-    seconds = timer(1)
-    return seconds if seconds > 1e-3 else min(seconds, timer(3) / 3)
+    """Also repeats a short call until it is in its steady state, which a compile may precede."""
+    seconds = min(timer(1), timer(1)) if (once := timer(1)) < LONG_SECONDS / 10 else once
+    if seconds > 1e-3:
+        return seconds
+    timer(min(WARM_CALLS, int(SECONDS_EACH / seconds)))
+    return min(seconds, timer(3) / 3)
 
 
 def _times(timers: dict[str, Timer], first: dict[str, float], is_large: bool) -> dict[str, float]:

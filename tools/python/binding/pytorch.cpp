@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/python/binding/gil.hpp"
+#include "variate/ir/core/shape.hpp"
 #include "variate/ir/support/error.hpp"
 
 namespace variate::python::pytorch {
@@ -129,10 +130,15 @@ nb::object empty(nb::handle shape, nb::handle dtype, nb::handle device) {
   static const nb::handle names =
       keep(nb::make_tuple(nb::steal(PyUnicode_InternFromString("dtype")),
                           nb::steal(PyUnicode_InternFromString("device"))));
-  const std::array arguments = {shape.ptr(), dtype.ptr(),
-                                device.is_valid() ? device.ptr() : Py_None};
+  // PyTorch parses separate lengths in two thirds of a tuple's time.
+  const std::span lengths(PySequence_Fast_ITEMS(shape.ptr()), PyTuple_GET_SIZE(shape.ptr()));
+  std::array<PyObject*, max_rank + 2> arguments = {shape.ptr()};
+  std::ranges::copy(lengths, arguments.begin());
+  const std::size_t count = std::max<std::size_t>(lengths.size(), 1);
+  arguments.at(count) = dtype.ptr();
+  arguments.at(count + 1) = device.is_valid() ? device.ptr() : Py_None;
   PyObject* tensor = sleeping_at_exit([&] {
-    return PyObject_Vectorcall(loaded_torch()->empty.ptr(), arguments.data(), 1, names.ptr());
+    return PyObject_Vectorcall(loaded_torch()->empty.ptr(), arguments.data(), count, names.ptr());
   });
   if (tensor == nullptr) {
     throw nb::python_error();

@@ -24,6 +24,8 @@ AS_NUMPY = {"f32": "float64", "i32": "int64"}
 # What a method returns depends on its size, dtype and device.
 Values = Any
 
+SHORT_LIST = 64
+
 
 class Generator(CatalogueMethods):
     """Hands the streams of one seed to its calls in turn, so its state is one Key.
@@ -300,9 +302,13 @@ class Generator(CatalogueMethods):
         elif axis != 0:
             raise ValueError(f"a {type(x).__name__} has only axis 0; make it a NumPy array")
         else:
-            items = list(x)
-            for place, source in enumerate(self._orders(len(x), (len(x),))):
-                x[place] = items[source]
+            items = [*x]
+            shuffled = [items[source] for source in self._orders(len(x), (len(x),)).tolist()]
+            if type(x) is list:
+                x[:] = shuffled
+            else:
+                for place, item in enumerate(shuffled):
+                    x[place] = item
 
     def permuted(
         self, x: ArrayLike, *, axis: int | None = None, out: NDArray[Any] | None = None
@@ -318,7 +324,10 @@ class Generator(CatalogueMethods):
             if out.shape != array.shape:
                 raise ValueError(f"out is {out.shape}, but x is {array.shape}; match them")
         rows = array.reshape(-1) if axis is None else np.moveaxis(array, axis, -1)
-        rows = np.take_along_axis(rows, self._orders(rows.shape[-1], rows.shape), -1)
+        places = self._orders(rows.shape[-1], rows.shape)
+        if rows.ndim > 1 and rows.size:
+            places += np.arange(0, rows.size, rows.shape[-1]).reshape(*rows.shape[:-1], 1)
+        rows = rows.take(places)
         result = rows.reshape(array.shape) if axis is None else np.moveaxis(rows, -1, axis)
         if out is None:
             return result
@@ -353,8 +362,19 @@ def _last_values(ends: object) -> NDArray[np.uint64] | None:
     return np.asarray(items - 1, np.uint64) if are_ends else None
 
 
+def _is_short_and_whole(pvals: Any) -> bool:
+    """A quick test that a few floats sum to 1, since NumPy takes microseconds for each step."""
+    if type(pvals) is np.ndarray and pvals.size <= SHORT_LIST:
+        pvals = pvals.tolist()
+    if type(pvals) is not list or len(pvals) > SHORT_LIST or {*map(type, pvals)} != {float}:
+        return False
+    return bool(abs(sum(pvals) - 1) < 1e-13)
+
+
 def _with_remainder(pvals: Any) -> NDArray[Any] | None:
     """Gives the last outcome what the others leave. None if not needed, or not on the host."""
+    if _is_short_and_whole(pvals):
+        return None
     if hasattr(pvals, "__dlpack__") and not _arrays.is_on_host(pvals):
         return None
     if _arrays.framework_of(pvals) == "torch" and _pytorch.has_no_values(pvals):
