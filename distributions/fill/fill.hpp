@@ -14,11 +14,11 @@ class ReservedScratch;
 /// Fills `out`, on its device and in its dtype. Arrays and tensors among the parameters broadcast
 /// to it, or to the whole array of a shard.
 ///
-/// The kernel is compiled on first use and kept; a new key, size, `first` or parameter compiles
-/// nothing. Bad input throws an InputError before anything is written. What is in a tensor is seen
-/// only by the kernel, which answers a bad parameter with a marker: NaN, the least signed integer,
-/// the greatest unsigned one, or false. Unless that is NaN or there is a status, the device's first
-/// call after the kernel has run throws an InputError.
+/// The kernel is compiled on first use and kept; a new key or parameter compiles
+/// nothing, and a new size or `first` seldom does. Bad input throws an InputError before anything
+/// is written. What is in a tensor is seen only by the kernel, which answers a bad parameter with a
+/// marker: NaN, the least signed integer, the greatest unsigned one, or false. Unless that is NaN
+/// or there is a status, the device's first call after the kernel has run throws an InputError.
 void fill(const AnyTensor& out, const Distribution& distribution, Key key,
           const FillOptions& options = {});
 /// Fills with keys that are on the device. With a key for each row, the rows are filled as if each
@@ -84,8 +84,9 @@ class PreparedFill {
 void check_fill(const Distribution& distribution, DType dtype, const Shape& shape, Key key,
                 const FillOptions& options = {}, const Shape& key_shape = {});
 
-/// The kernel that `fill` runs on that kind of device, for `emit` or `Device::prepare`. Where the
-/// parameters have axes, it is the one for a contiguous output of their own shape.
+/// The general kernel of a fill on that kind of device, for `emit`. Where the parameters have axes,
+/// it is the one for a contiguous output of their own shape. `fill` may run a form of it that suits
+/// the device better, so use a PreparedFill to compile ahead.
 Kernel fill_kernel(const Distribution& distribution, DType dtype, DeviceKind device,
                    const FillOptions& options = {});
 

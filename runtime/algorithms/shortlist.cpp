@@ -11,24 +11,22 @@
 namespace variate::runtime {
 namespace {
 
-constexpr u32 least_group = 4;
-
 TileShape group_for(const Rows& rows, u32 k) {
   const int size = 1 << std::min<int>(std::bit_width(rows.length() / k) / 2, 12);
   const int team = size < max_subgroup_width ? size : std::max(size / 16, max_subgroup_width);
   return rows.fit({team, size / team});
 }
 
-/// Its four more launches cost a GPU as much as a million elements, but fewer than a radix
-/// select's.
+/// Its four more launches cost a GPU as much as a few million elements, but fewer than a radix
+/// select's. It reads groups that are narrower than a subgroup slowly.
 bool pays(const Rows& rows, const TileShape& group, u32 k) {
   const u64 longest = longest_short_row(rows);
   const bool makes_short =
       rows.length() > longest && rows.tiles(group) <= longest && u64{k} * group.size() <= longest;
-  return group.size() >= least_group && rows.length() > 2 * max_subgroup_width &&
-         rows.length() / group.size() >= 2 * u64{k} &&
+  return group.size() >= (rows.is_cpu() ? 4 : max_subgroup_width) &&
+         rows.length() > 2 * max_subgroup_width && rows.length() / group.size() >= 2 * u64{k} &&
          rows.count() * rows.length() <= largest_box * 2 &&
-         (makes_short || rows.count() * rows.length() >= (rows.is_cpu() ? 1 << 9 : 1 << 20));
+         (makes_short || rows.count() * rows.length() >= (rows.is_cpu() ? 1 << 9 : 1 << 22));
 }
 
 void store_first_keys(const Rows& rows, const TileShape& group, bool is_descending) {

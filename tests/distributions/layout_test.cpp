@@ -100,7 +100,7 @@ TEST_CASE("a strided output or a shard gets its slice of the plain fill, and no 
 TEST_CASE("short rows and transposed outputs that are drawn in lines get the same values") {
   const std::vector<View> views = {
       {{37, 48}, {1, 37}},                          // transposed
-      {{3, 5, 8, 6}, {240, 1, 30, 5}},              // channels last
+      {{3, 5, 8, 16}, {640, 1, 80, 5}},             // channels last
       {{37, 13}, {1, 40}, 2, {{50, 64}, {7, 16}}},  // with lines cut short
       {{70, 32}, {35, 1}, 1},                       // padded rows
       {{9, 70}, {70, 1}, 0, {{20, 160}, {3, 16}}},  // a shard of columns
@@ -117,7 +117,7 @@ TEST_CASE("short rows and transposed outputs that are drawn in lines get the sam
 
 TEST_CASE("a transposed output whose rows start anywhere in a block gets the same values") {
   const View tall{{37, 131}, {1, 37}};
-  const View channels_last{{2, 3, 9, 9}, {243, 1, 27, 3}};
+  const View channels_last{{2, 3, 31, 31}, {2883, 1, 93, 3}};
   for (const Device& device : test::compiled_devices()) {
     check_view(device, Normal{}, DType::f32, tall);
     check_view(device, Normal{}, DType::f32, channels_last);

@@ -42,6 +42,10 @@ void try_blocks(Signature& signature, const Layout& layout, const Description& d
         std::min<u64>({4U * blocks.line, max_line_size, std::max<u64>(height / 4, 4)})));
     blocks.form = blocks.plan(ordered);
   }
+  // Tiles that mostly hang over the edges lose more than their lines gain.
+  if (form.depth > 1 && form.invocations(ordered) * form.line * form.depth > 4 * layout.count()) {
+    return;
+  }
   if (is_skewed || (form.depth == 1 && form.along[index_cursor] == runtime::Stride::lines) ||
       (form.line == 1 && form.across[index_cursor] == runtime::Stride::lines)) {
     signature.pattern = Pattern::blocks;

@@ -174,8 +174,8 @@ def entries(inputs: Inputs) -> list[Entry]:
     case, library = inputs.case, "NumPy" if inputs.device == "cpu" else "CuPy"
     if module(library.lower()) is None or case.dtype == "bf16" or case.name == "dropout":
         return []
-    if library == "CuPy" and case.is_large and (case.name, case.given) == ("beta", "column"):
-        return []  # Its kernel faults on a misaligned address, which ends the process's use of CUDA.
+    if (library, case.name, case.given) == ("CuPy", "beta", "column"):
+        return []  # Its kernel may fault on a misaligned address, and the process lose its GPU.
     found = []
     for engine, generator in _generators(library).items():
         if case.name == "method":
