@@ -10,8 +10,8 @@
 #include "variate/distributions/fill/plan/overlap.hpp"
 #include "variate/distributions/fill/plan/reserved_scratch.hpp"
 #include "variate/distributions/fill/planner.hpp"
-#include "variate/ir/support/float_mode.hpp"
 #include "variate/distributions/model/broadcast.hpp"
+#include "variate/ir/support/float_mode.hpp"
 #include "variate/runtime/algorithms/walks/overlap.hpp"
 #include "variate/runtime/core/backend.hpp"
 

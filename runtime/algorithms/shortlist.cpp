@@ -12,7 +12,7 @@ namespace variate::runtime {
 namespace {
 
 TileShape group_for(const Rows& rows, u32 k) {
-  const int size = 1 << std::min<int>(std::bit_width(rows.length() / k) / 2, 12);
+  const int size = 1 << std::min(static_cast<int>(std::bit_width(rows.length() / k)) / 2, 12);
   const int team = size < max_subgroup_width ? size : std::max(size / 16, max_subgroup_width);
   return rows.fit({team, size / team});
 }
@@ -24,7 +24,8 @@ bool pays(const Rows& rows, const TileShape& group, u32 k) {
   const bool makes_short =
       rows.length() > longest && rows.tiles(group) <= longest && u64{k} * group.size() <= longest;
   return group.size() >= (rows.is_cpu() ? 4 : max_subgroup_width) &&
-         rows.length() > 2 * max_subgroup_width && rows.length() / group.size() >= 2 * u64{k} &&
+         rows.length() > u64{2} * max_subgroup_width &&
+         rows.length() / group.size() >= 2 * u64{k} &&
          rows.count() * rows.length() <= largest_box * 2 &&
          (makes_short || rows.count() * rows.length() >= (rows.is_cpu() ? 1 << 9 : 1 << 22));
 }

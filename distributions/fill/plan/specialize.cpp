@@ -39,7 +39,7 @@ void try_blocks(Signature& signature, const Layout& layout, const Description& d
     // Lines that start anywhere cost one more block of the engine, so long ones waste less.
     const u64 height = ordered.axes[form.rank - 2].size;
     blocks.line = static_cast<int>(std::bit_floor(
-        std::min<u64>({4U * blocks.line, max_line_size, std::max<u64>(height / 4, 4)})));
+        std::min<u64>({u64{4} * blocks.line, max_line_size, std::max<u64>(height / 4, 4)})));
     blocks.form = blocks.plan(ordered);
   }
   // Tiles that mostly hang over the edges lose more than their lines gain.
@@ -130,7 +130,7 @@ u32 crew_size(const Layout& layout, int multiprocessors) {
   constexpr u64 workgroups_each = 4;
   // A crew's workgroups wait for each other, so all must fit on the device with room to spare.
   const u64 most = std::min<u64>({static_cast<u64>(multiprocessors) / 2, crew_workgroup_size,
-                                  layout.entries / (8 * crew_workgroup_size)});
+                                  layout.entries / (u64{8} * crew_workgroup_size)});
   const u64 wanted = workgroups_each * multiprocessors / std::max<u64>(layout.count(), 1);
   return std::max<u64>(std::min(wanted, most), 1);
 }

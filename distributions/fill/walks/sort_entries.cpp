@@ -150,6 +150,7 @@ void check_enough_entries(const Distribution& distribution, const Layout& layout
 
 /// A heap passes over most scores with one comparison, which on a CPU beats the kernels' tiles.
 void select_by_heap(u64 rows, u32 entries, u64 taken, std::span<const AnyBuffer> scratch) {
+  scratch[0].device().synchronize();
   const auto* scores = reinterpret_cast<const u64*>(scratch[0].host_data());
   auto* numbers = reinterpret_cast<u32*>(scratch[1].host_data());
   auto* highest = reinterpret_cast<u64*>(scratch[2].host_data());

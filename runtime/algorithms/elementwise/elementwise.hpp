@@ -67,7 +67,7 @@ struct ElementIndex : Value<u64> {
 };
 
 /// One input of an Elementwise: a tensor, which broadcasts as in NumPy, or a number.
-class MapInput {
+class MapInput {  // NOLINT(bugprone-exception-escape): its variant always holds a value.
  public:
   MapInput(AnyTensor tensor) : source_(std::move(tensor)) {}
   MapInput(const AnyBuffer& buffer) : source_(AnyTensor(buffer)) {}

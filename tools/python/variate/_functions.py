@@ -7,5 +7,7 @@ from ._shortcuts import shortcut_to
 from ._signatures import FUNCTIONS
 
 _functions = _source.define(FUNCTIONS, "variate", {"sample": sample})
-globals().update({name: shortcut_to(name)(checking_positions(each)) for name, each in _functions.items()})
+globals().update(
+    {name: shortcut_to(name)(checking_positions(each)) for name, each in _functions.items()}
+)
 __all__ = list(_functions)

@@ -5,4 +5,6 @@ from ._shortcuts import shortcut_to
 from ._signatures import METHODS
 
 _methods = _source.define(METHODS, "variate", {})
-CatalogueMethods = type("CatalogueMethods", (), {name: shortcut_to(name)(each) for name, each in _methods.items()})
+CatalogueMethods = type(
+    "CatalogueMethods", (), {name: shortcut_to(name)(each) for name, each in _methods.items()}
+)
