@@ -34,6 +34,7 @@ Json describe(const Family& family) {
                       {"meaning", info.meaning},
                       {"choices", info.range.choices},
                       {"needs_host", needs_host(info)},
+                      {"optional", info.is_optional},
                       {"is_length", info.name == description.length_param}});
   }
   Json dtypes = Json::array();
@@ -80,7 +81,9 @@ std::string param_json(const ParamInfo& info, const Param& param) {
   if (info.range.kind == Range::Kind::choice) {
     return param.number() < 0 ? "null" : Json(param_text(info, param)).dump();
   }
-  return param.is_number() && std::isfinite(param.number()) ? exact_text(param.number()) : "null";
+  return param.is_number() && info.rank == 0 && std::isfinite(param.number())
+             ? exact_text(param.number())
+             : "null";
 }
 
 bool needs_host(const ParamInfo& info) {

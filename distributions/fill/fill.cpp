@@ -57,6 +57,9 @@ void check_devices(const Device& device, const Distribution& distribution, const
   if (keys != nullptr) {
     check_device("the key", keys->words(), device);
   }
+  if (options.log_prob) {
+    check_device("log_prob", options.log_prob->buffer(), device);
+  }
   if (options.status) {
     check_device("the status", *options.status, device);
   }

@@ -46,7 +46,7 @@ std::vector<std::string> notes(const PlanKey& key, const Engine& engine, const T
     lines.push_back(walk_for(Pattern::flat, engine).launch_rule(tuning));
   }
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    if (key.comptime[k]) {
+    if (key.comptime[k] && !key.family->is_left_out(k, key.comptime[k]->number())) {
       lines.push_back(fmt::format("Comptime: {} = {}.", description.params[k].name,
                                   static_cast<double>(key.comptime[k]->number())));
     }
@@ -94,8 +94,7 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
     return meaning.empty() ? "" : fill_label(meaning, tuning);
   };
   if (signature.pattern == Pattern::vectors) {
-    const Tuning tuning =
-        complete_vectors(key.tuning, signature, key.family->description.sample, key.device);
+    const Tuning tuning = complete_vectors(key.tuning, signature, distribution, key.device);
     return plan_vectors({distribution, key.dtype, engine, key.device, signature, tuning,
                          header_for(engine, key, tuning)},
                         label(tuning));
@@ -142,7 +141,7 @@ std::shared_ptr<const Plan> plan_for(const Distribution& distribution, DType dty
   const ir::DefaultFloatMode float_mode;
   const std::string meaning = meaning_of(distribution, dtype, engine, key.math, key.signature);
   Plan plan = make_plan(distribution, engine, key, meaning);
-  if (key.signature.has_tensor() && !is_float(dtype)) {
+  if (key.signature.may_find_problems() && !is_float(dtype)) {
     plan.bad_element = report_for(distribution.family());
   }
   plan.remembered =

@@ -22,6 +22,10 @@ class DeviceKeys {
   /// Adds `streams` to each key's stream, as a Generator does. It runs on the device, after the
   /// fills so far.
   void advance(u64 streams = 1) const;
+  /// Sets each key of `folded` to `fold_in` of one of these and a position, on the device. The
+  /// positions are contiguous integers of 32 or 64 bits, which are read as unsigned. They have the
+  /// shape of `folded`, which starts with that of these keys.
+  void fold_in(const AnyTensor& positions, const DeviceKeys& folded) const;
   /// Waits for the device, and copies the keys to the host.
   std::vector<Key> read() const;
 

@@ -125,7 +125,7 @@ u64 vector_length(const Distribution& distribution) {
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const ParamInfo& info = family.description.params[k];
     const Shape& shape = distribution.params()[k].shape();
-    if (info.rank == 0 || shape.size() < static_cast<std::size_t>(info.rank)) {
+    if (info.rank == 0 || info.is_packed || shape.size() < static_cast<std::size_t>(info.rank)) {
       continue;
     }
     const u64 own = own_length(family, info, shape);

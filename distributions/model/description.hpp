@@ -81,6 +81,19 @@ struct ParamInfo {
         rank(allowed.kind == Range::Kind::weights ? 1 : own_axes),
         offset(offset_of(member)) {}
 
+  /// Internal: the same for a parameter that does nothing at its default, which must be comptime.
+  /// Any number that equals the default is compiled in, and Python takes it only by name.
+  ParamInfo optional() && {
+    is_optional = true;
+    return std::move(*this);
+  }
+
+  /// Internal: the same for a vector that has a word for each 32 entries.
+  ParamInfo packed() && {
+    is_packed = true;
+    return std::move(*this);
+  }
+
   /// Internal: finds the member in an object of the distribution's struct.
   Param* locate(void* object) const {
     return reinterpret_cast<Param*>(static_cast<std::byte*>(object) + offset);
@@ -93,6 +106,10 @@ struct ParamInfo {
   int rank;
   /// Internal.
   std::ptrdiff_t offset;
+  /// Internal.
+  bool is_optional = false;
+  /// Internal.
+  bool is_packed = false;
 
  private:
   template <class Distribution>

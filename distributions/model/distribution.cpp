@@ -77,6 +77,11 @@ DType Family::default_dtype(const Engine& engine) const {
   return DType::boolean;
 }
 
+bool Family::is_left_out(std::size_t place, const Param& param) const {
+  return description.params[place].is_optional && param.is_number() &&
+         param.number() == defaults[place].number();
+}
+
 std::size_t Family::find_param(std::string_view param_name) const {
   std::vector<std::string_view> names;
   names.reserve(description.params.size());
@@ -105,7 +110,8 @@ void Distribution::settle(std::size_t place) {
   Param& param = params_[place];
   if (param.is_number()) {
     const Number number = nearest_end(range, DType::f64, param.number());
-    if (param.is_comptime() || range.kind == Range::Kind::choice) {
+    if (param.is_comptime() || range.kind == Range::Kind::choice ||
+        family_->is_left_out(place, number)) {
       param = Param::comptime(number);
     } else if (number != param.number()) {
       param = number;

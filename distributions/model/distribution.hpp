@@ -58,6 +58,8 @@ struct Family {
   const std::string& name() const { return description.name; }
   /// The index of a parameter. Throws an InputError that suggests the nearest name.
   std::size_t find_param(std::string_view param_name) const;
+  /// Internal: whether that is an optional parameter at its default.
+  bool is_left_out(std::size_t place, const Param& param) const;
   /// Whether it can be sampled as that dtype.
   bool yields(DType dtype) const;
   std::vector<DType> dtypes() const;

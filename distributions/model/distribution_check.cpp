@@ -134,7 +134,9 @@ void Distribution::check(DType dtype) const {
   }
   try {
     for (std::size_t k = 0; k < params().size(); ++k) {
-      check_param(description.params[k], params_[k]);
+      if (!family_->is_left_out(k, params_[k])) {
+        check_param(description.params[k], params_[k]);
+      }
       if (description.params[k].name == description.length_param &&
           element_count(params_[k].shape()) > 1) {
         throw InputError(fmt::format("{} is the length of every sample, so it must be one number",

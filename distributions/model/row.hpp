@@ -57,9 +57,15 @@ class Row {
   virtual Value<u32> member() const = 0;
   /// Internal: `reduce` for several values at once.
   virtual ir::Values reduce_all(ir::Values values, const ir::Combine& combine) const = 0;
-  /// Internal: a quick look at four logits of that parameter, which must all exist. They are not
-  /// checked, and a subnormal is not flushed.
+  /// Internal: a quick look at four logits of that parameter, which must all exist unless the row
+  /// has fewer. They are not checked, and a subnormal is not flushed.
   virtual Line<float> peek_logits(std::size_t param, Value<u32> quad) const = 0;
+  /// Internal: adds the numbers of the members that have the same `local_index`.
+  virtual Value<u64> sum_over_workgroups(Value<u64> number) const = 0;
+  /// Internal: whether the fill has `FillOptions::log_prob`.
+  virtual bool wants_log_prob() const = 0;
+  /// Internal.
+  virtual void store_log_prob(Value<float> value) const = 0;
 };
 
 }  // namespace variate

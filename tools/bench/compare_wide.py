@@ -68,6 +68,8 @@ def run(options: argparse.Namespace) -> list[Outcome]:
     part, parts = options.part
     cache = configure(options.device, part)
     catalogue = json.loads(module("variate._core").catalogue_json())["distributions"]
+    for family in catalogue:  # bench_tokens times the filters.
+        family["parameters"] = [each for each in family["parameters"] if not each["optional"]]
     cases = [
         case
         for case in Dealer(options.device, options.seed, options.largest).cases(catalogue)

@@ -111,6 +111,9 @@ FillOptions to_options(const variate_options* options, const AnyTensor& out) {
   if (options != nullptr && options->problems != nullptr) {
     converted.status = to_status(*options->problems);
   }
+  if (options != nullptr && options->log_prob != nullptr) {
+    converted.log_prob = dlpack::borrow(*options->log_prob);
+  }
   return converted;
 }
 

@@ -57,6 +57,16 @@ variate_status variate_keys_advance(const variate_keys* keys, uint64_t streams,
   });
 }
 
+variate_status variate_keys_fold_in(const variate_keys* keys, const DLTensor* positions,
+                                    const variate_keys* folded, const variate_host* host) {
+  return guarded([&] {
+    const DeviceKeys& value = required(keys, "the handle of the keys")->value;
+    const Guest guest(value.words().device(), to_host(host));
+    value.fold_in(dlpack::borrow(*required(positions, "the positions")),
+                  required(folded, "the handle of the folded keys")->value);
+  });
+}
+
 variate_status variate_keys_read(const variate_keys* keys, variate_key* to, size_t count,
                                  const variate_host* host) {
   return guarded([&] {

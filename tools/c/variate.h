@@ -118,6 +118,11 @@ void variate_keys_destroy(variate_keys* keys);
 /* Adds to the stream of each key, on the device, after the fills so far. */
 variate_status variate_keys_advance(const variate_keys* keys, uint64_t streams,
                                     const variate_host* host);
+/* Sets each key of `folded` to variate_fold_in of one of `keys` and a position, on the device. The
+ * positions are contiguous integers of 32 or 64 bits, and have the shape of `folded`, which starts
+ * with that of `keys`. */
+variate_status variate_keys_fold_in(const variate_keys* keys, const DLTensor* positions,
+                                    const variate_keys* folded, const variate_host* host);
 /* Waits for the host's stream. `count` is the number of keys. */
 variate_status variate_keys_read(const variate_keys* keys, variate_key* to, size_t count,
                                  const variate_host* host);
@@ -146,7 +151,10 @@ typedef struct variate_options {
   int values_per_thread;
   int unroll;
   int workgroup_size;
-  uint64_t reserved[16];
+  /* For categorical: a second output, for each pick's log probability after the temperature, the
+   * mask and the filters. It is of f32, with the output's shape and strides. */
+  const DLTensor* log_prob;
+  uint64_t reserved[15];
 } variate_options;
 
 /* Fills `out` in place, on its device and in its dtype. */

@@ -69,13 +69,17 @@ std::string meaning_of(const Distribution& distribution, DType dtype, const Engi
     return "";
   }
   // A structured binding, so that a new member cannot be forgotten here.
-  const auto& [pattern, rank, has_device_keys, has_team, sources, special] = signature;
-  std::string text =
-      fmt::format("{} {} {} {} {}{}{}{}", family.name(), variate::name_of(dtype), engine.name,
-                  name_of(pattern), rank, math == Math::fast ? " fast" : "",
-                  has_device_keys ? " keys" : "", has_team ? " team" : "");
+  const auto& [pattern, rank, has_device_keys, has_team, has_log_prob, has_mask, sources, special] =
+      signature;
+  std::string text = fmt::format("{} {} {} {} {}{}{}{}{}", family.name(), variate::name_of(dtype),
+                                 engine.name, name_of(pattern), rank,
+                                 math == Math::fast ? " fast" : "", has_device_keys ? " keys" : "",
+                                 has_team ? " team" : "", has_log_prob ? " log_prob" : "");
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const ParamInfo& info = family.description.params[k];
+    if (family.is_left_out(k, distribution.params()[k])) {
+      continue;
+    }
     const std::string form =
         param_label(info, distribution.params()[k], family.defaults[k], sources[k]);
     text += form.empty() ? "" : fmt::format(" {}={}", info.name, form);

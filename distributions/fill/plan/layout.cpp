@@ -90,8 +90,9 @@ class LayoutMaker {
 
   void add_param(std::size_t cursor, const ParamInfo& info, const Param& param) {
     const Shape batch = batch_shape(info, param);
-    const Strides strides =
-        param.is_tensor() ? param.tensor().strides() : array_strides(info, batch);
+    const Strides strides = param.is_tensor() ? param.tensor().strides()
+                            : info.is_packed  ? row_major(param.shape())
+                                              : array_strides(info, batch);
     layout_.starts[cursor] = param.is_tensor() ? param.tensor().origin() : 0;
     layout_.entry_steps[cursor] = info.rank > 0 ? strides.back() : 0;
     bool fits = batch.size() <= rank_;
@@ -175,6 +176,22 @@ void check_whole_rows(const Distribution& distribution, const Shape& shape, std:
   }
 }
 
+u64 log_prob_shift(const Geometry& out, const Family& family, const AnyTensor& log_prob) {
+  if (!family.is_built_in || family.description.sample != Sample::pick) {
+    throw InputError(
+        fmt::format("only categorical has a log_prob; leave it out for {}", family.name()));
+  }
+  if (log_prob.dtype() != DType::f32 || log_prob.shape() != out.shape) {
+    throw InputError(fmt::format("log_prob must be {} {}, with the output's shape, not {} {}",
+                                 shape_text(out.shape), dtype_text(DType::f32),
+                                 shape_text(log_prob.shape()), dtype_text(log_prob.dtype())));
+  }
+  if (element_count(out.shape) > 0 && !runtime::lies_as(log_prob, out.shape, out.strides)) {
+    throw InputError("log_prob has other strides than the output; make both contiguous");
+  }
+  return log_prob.origin() - out.origin;
+}
+
 }  // namespace
 
 u64 Layout::count() const {
@@ -206,6 +223,9 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
   check_whole_rows(distribution, options.shard.shape.empty() ? out.shape : options.shard.shape,
                    keys == nullptr ? 0 : keys->size(), options.first);
   maker.add_output();
+  if (options.log_prob) {
+    layout.log_prob_shift = log_prob_shift(out, distribution.family(), *options.log_prob);
+  }
   if (keys != nullptr) {
     maker.add_keys(*keys);
   }

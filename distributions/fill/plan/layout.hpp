@@ -19,6 +19,8 @@ inline constexpr std::size_t cursor_count = first_param_cursor + max_params;
 /// parameters are vectors, an element is a whole sample, and its index is the sample's number.
 struct Layout : runtime::Box {
   bool has_device_keys = false;
+  /// If there is a `log_prob`: what to add to a place in the output for the same place there.
+  std::optional<u64> log_prob_shift;
   /// The dimensions of each point, for a quasi-random engine.
   u64 dimensions = 1;
 

@@ -24,6 +24,9 @@ struct FillOptions {
   /// If given, a bad parameter in a tensor sets bits of this word, and raises no error. See
   /// `check_status`.
   std::optional<Buffer<u32>> status = std::nullopt;
+  /// For `categorical`: a second output, for the logarithm of each pick's probability after the
+  /// temperature, the mask and the filters. It is of f32, with the output's shape and strides.
+  std::optional<AnyTensor> log_prob = std::nullopt;
 };
 
 }  // namespace variate

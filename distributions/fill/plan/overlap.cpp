@@ -31,6 +31,12 @@ void check_apart(const AnyTensor& out, const Distribution& distribution, const D
   if (keys != nullptr && footprint_of(keys->words(), 0, keys->words().size() - 1).meets(written)) {
     refuse("the key");
   }
+  if (options.log_prob) {
+    if (footprint_of(*options.log_prob).meets(written)) {
+      refuse("log_prob");
+    }
+    check_apart(*options.log_prob, distribution, keys, {.status = options.status});
+  }
   if (options.status && footprint_of(*options.status, 0, 0).meets(written)) {
     refuse("the status");
   }

@@ -67,8 +67,8 @@ bool Signature::is_general() const {
          std::ranges::count(params, ParamSource::Kind::borrowed, &ParamSource::kind) == 0;
 }
 
-bool Signature::has_tensor() const {
-  return std::ranges::count(params, ParamSource::Kind::tensor, &ParamSource::kind) > 0;
+bool Signature::may_find_problems() const {
+  return has_mask || std::ranges::count(params, ParamSource::Kind::tensor, &ParamSource::kind) > 0;
 }
 
 bool Signature::moves(std::size_t cursor) const {
@@ -78,16 +78,31 @@ bool Signature::moves(std::size_t cursor) const {
   return cursor != key_cursor || has_device_keys;
 }
 
+bool is_filtered(const Signature& signature, const Distribution& distribution) {
+  const Family& family = distribution.family();
+  bool has_filter = signature.has_log_prob;
+  for (std::size_t k = 0; k < distribution.params().size(); ++k) {
+    const ParamInfo& info = family.description.params[k];
+    has_filter |=
+        info.is_optional && !info.is_packed && !family.is_left_out(k, distribution.params()[k]);
+  }
+  return has_filter;
+}
+
 Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
                        DeviceKind device) {
   const Description& description = distribution.family().description;
   Signature signature{.rank = layout.axes.size(), .has_device_keys = layout.has_device_keys};
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     signature.params[k] = source_of(description.params[k], distribution.params()[k]);
+    signature.has_mask |=
+        description.params[k].is_packed && signature.moves(first_param_cursor + k);
   }
   if (description.sample != Sample::scalar) {
     signature.pattern = Pattern::vectors;
-    signature.has_team = layout.entries >= description.shared_from;
+    signature.has_log_prob = layout.log_prob_shift.has_value();
+    signature.has_team =
+        layout.entries >= description.shared_from || is_filtered(signature, distribution);
     return signature;
   }
   signature.pattern = pattern_of(layout, signature, engine, device);

@@ -84,11 +84,14 @@ struct Signature {
   bool has_device_keys = false;
   /// In the pattern `vectors`: whether a workgroup shares each sample.
   bool has_team = false;
+  bool has_log_prob = false;
+  /// The host does not look for rows in which a mask allows nothing.
+  bool has_mask = false;
   std::array<ParamSource, max_params> params = {};
   Specialization special = {};
 
   bool is_general() const;
-  bool has_tensor() const;
+  bool may_find_problems() const;
   /// Whether the kernel needs that cursor's position.
   bool moves(std::size_t cursor) const;
 
@@ -98,5 +101,8 @@ struct Signature {
 /// Throws an InputError if the engine cannot serve the layout.
 Signature signature_of(const Layout& layout, const Distribution& distribution, const Engine& engine,
                        DeviceKind device);
+
+/// Whether it is a pick that goes through its row several times, which always takes a team.
+bool is_filtered(const Signature& signature, const Distribution& distribution);
 
 }  // namespace variate::sampling

@@ -81,10 +81,14 @@ void borrow_arrays(Signature& signature, const Layout& layout, const Distributio
   }
 }
 
-bool has_dense_entries(const Layout& layout, const Description& description) {
-  bool is_dense = layout.entry_steps[out_cursor] == 1 || description.sample == Sample::pick;
+bool has_dense_entries(const Signature& signature, const Layout& layout,
+                       const Description& description) {
+  // A pick reads four entries at once.
+  bool is_dense = description.sample == Sample::pick ? layout.entries >= 4
+                                                     : layout.entry_steps[out_cursor] == 1;
   for (std::size_t k = 0; k < description.params.size(); ++k) {
-    is_dense &= description.params[k].rank == 0 || layout.entry_steps[first_param_cursor + k] == 1;
+    is_dense &= description.params[k].rank == 0 || !signature.moves(first_param_cursor + k) ||
+                layout.entry_steps[first_param_cursor + k] == 1;
   }
   return is_dense;
 }
@@ -102,7 +106,7 @@ void divide_vectors(Signature& signature, const Layout& layout, const Distributi
   const Family& family = distribution.family();
   const bool is_gpu = backend.info().kind == DeviceKind::gpu;
   Specialization& special = signature.special;
-  special.has_dense_entries = has_dense_entries(layout, family.description);
+  special.has_dense_entries = has_dense_entries(signature, layout, family.description);
   if (&family == &family_of<Dirichlet>()) {
     special.division = Division::terms;
   } else if (&family == &family_of<Choice>()) {
@@ -128,8 +132,11 @@ void divide_vectors(Signature& signature, const Layout& layout, const Distributi
 
 u32 crew_size(const Layout& layout, int multiprocessors) {
   constexpr u64 workgroups_each = 4;
+  if (layout.entries > longest_crew_row) {
+    return 1;
+  }
   // A crew's workgroups wait for each other, so all must fit on the device with room to spare.
-  const u64 most = std::min<u64>({static_cast<u64>(multiprocessors) / 2, crew_workgroup_size,
+  const u64 most = std::min<u64>({static_cast<u64>(multiprocessors) / 2, largest_crew,
                                   layout.entries / (u64{8} * crew_workgroup_size)});
   const u64 wanted = workgroups_each * multiprocessors / std::max<u64>(layout.count(), 1);
   return std::max<u64>(std::min(wanted, most), 1);

@@ -10,11 +10,14 @@ constexpr u32 most_words = 8;
 /// Meetings take turns in two sets of cells. No workgroup can be two ahead of another.
 constexpr u32 cells_of_part = 2 * most_words;
 
+/// So do sums, whose cells come after those.
+constexpr u32 cells_for_sums = 2 * crew_workgroup_size;
+
 }  // namespace
 
 ScratchBuffer Crew::board(int multiprocessors) {
   const auto size = [=](const Layout& box) {
-    return 1 + box.count() * (1 + crew_size(box, multiprocessors) * cells_of_part);
+    return 1 + box.count() * (1 + crew_size(box, multiprocessors) * cells_of_part + cells_for_sums);
   };
   return {DType::u64, size, true};
 }
@@ -44,7 +47,7 @@ Value<u32> Crew::count_in(Value<u64> counter, Value<u32> end) const {
 }
 
 Value<u64> Crew::counter() const {
-  return cast<u64>(1 + sample_ * (1 + size_ * cells_of_part));
+  return cast<u64>(1 + sample_ * (1 + size_ * cells_of_part + cells_for_sums));
 }
 
 ir::Values Crew::reduce(const ir::Values& values, const ir::Combine& combine) const {
@@ -96,9 +99,26 @@ ir::Values Crew::reduce(const ir::Values& values, const ir::Combine& combine) co
   return total;
 }
 
+/// A cell only grows. Its low byte counts the workgroups that have added to it.
+Value<u64> Crew::sum_each(Value<u64> number) const {
+  const Value<u32> place = size_ * cells_of_part + sums_ % 2 * workgroup_size() + local_index();
+  const auto cell = cells_[counter() + cast<u64>(1 + place)];
+  const Value<u64> own = (number << 8) + 1;
+  const Value<u64> before = next_cell_;
+  Var<u64> seen(cell.atomic(Atomic::add, own) + own, "seen");
+  while_([&] { return (low_half(seen - before) & largest_crew) != size_; },
+         [&] { seen = cell.atomic(Atomic::bit_or, 0); });
+  sums_ += 1;
+  next_cell_ = other_cell_;
+  other_cell_ = seen;
+  return (seen - before) >> 8;
+}
+
 void Crew::disband() const {
   if_(count_in(counter(), size_) == size_ - 1, [&] {
-    for_<u32>(local_index(), size_ * cells_of_part, workgroup_size(), [&](Value<u32> cell) {
+    const Value<u32> used =
+        size_ * cells_of_part + select(sums_ > 0, Value<u32>(cells_for_sums), 0);
+    for_<u32>(local_index(), used, workgroup_size(), [&](Value<u32> cell) {
       cells_[counter() + cast<u64>(1 + cell)].atomic(Atomic::exchange, 0);
     });
   });

@@ -23,6 +23,9 @@ class Crew {
 
   /// Combines values that are each the same throughout a workgroup.
   ir::Values reduce(const ir::Values& values, const ir::Combine& combine) const;
+  /// Adds the numbers of the invocations that have the same `local_index`. The sum must be below
+  /// 2^56.
+  Value<u64> sum_each(Value<u64> number) const;
   /// The last workgroup to call this leaves the crew's cells as zeros.
   void disband() const;
 
@@ -37,6 +40,10 @@ class Crew {
   Value<u32> sample_;
   Value<u32> part_;
   mutable Var<u32> meetings_{0, "meetings"};
+  mutable Var<u32> sums_{0, "sums"};
+  /// What this invocation's two cells for sums hold, with the one for the next sum first.
+  mutable Var<u64> next_cell_{0, "next_cell"};
+  mutable Var<u64> other_cell_{0, "other_cell"};
 };
 
 }  // namespace variate::sampling

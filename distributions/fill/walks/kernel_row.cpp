@@ -50,6 +50,12 @@ VectorKernel::VectorKernel(ArgumentList& arguments, const VectorFill& fill,
                                  : arguments.scalar<u64>("entry_step", step);
     }
   }
+  if (fill.signature.has_log_prob) {
+    log_prob_ = arguments.declare<Out<float>>(
+        "log_prob", [](const Launch& at) { return at.call.options.log_prob->buffer().argument(); });
+    log_prob_shift_ = arguments.scalar<u64>(
+        "log_prob_shift", [](const Launch& at) { return *at.box.log_prob_shift; });
+  }
 }
 
 void VectorKernel::add_step(Plan& plan, const VectorFill& fill, int workgroup_size,
@@ -209,7 +215,19 @@ Line<float> KernelRow::peek_logits(std::size_t param, Value<u32> quad) const {
   if (kernel_.found_ == nullptr && kernel_.fill_.signature.special.has_dense_entries) {
     return Line<float>(load_some(4 * quad, 4));
   }
-  return Line<float>::generate(4, [&](int k) { return Value<float>(load_some(4 * quad + k, 1)); });
+  return Line<float>::generate(
+      4, [&](int k) { return Value<float>(load_some(min(4 * quad + k, size() - 1), 1)); });
+}
+
+Value<u64> KernelRow::sum_over_workgroups(Value<u64> number) const {
+  return team_.crew != nullptr ? team_.crew->sum_each(number) : number;
+}
+
+void KernelRow::store_log_prob(Value<float> value) const {
+  if_(team_.member == 0, [&] {
+    (*kernel_.log_prob_)[place_[out_cursor] + kernel_.log_prob_shift_] =
+        Value<float>(mark_if(problems_ != 0, value.any()));
+  });
 }
 
 const ParamSource& KernelRow::source_of(const ParamUse& use) const {

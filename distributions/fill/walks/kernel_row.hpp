@@ -79,6 +79,8 @@ class VectorKernel {
   Value<u32> window_start_;
   Value<u32> window_size_;
   Place entry_steps_;
+  std::optional<Out<float>> log_prob_;
+  Value<u64> log_prob_shift_;
 };
 
 /// One sample inside such a kernel. The whole team must construct it together.
@@ -105,6 +107,9 @@ class KernelRow final : public Row {
   Value<u32> member() const override { return team_.member; }
   ir::Values reduce_all(ir::Values values, const ir::Combine& combine) const override;
   Line<float> peek_logits(std::size_t param, Value<u32> quad) const override;
+  Value<u64> sum_over_workgroups(Value<u64> number) const override;
+  bool wants_log_prob() const override { return kernel_.log_prob_.has_value(); }
+  void store_log_prob(Value<float> value) const override;
 
  private:
   const Description& description() const { return kernel_.fill_.description(); }

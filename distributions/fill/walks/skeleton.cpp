@@ -45,7 +45,7 @@ Skeleton::Skeleton(ArgumentList& arguments, const Signature& signature, const Tu
   for (std::size_t use = 0; use < uses_.size(); ++use) {
     declare_source(use);
   }
-  if (signature.has_tensor()) {
+  if (signature.may_find_problems()) {
     status_ =
         arguments.declare<InOut<u32>>("status", [](const Launch& at) { return at.call.status; });
   }

@@ -1,5 +1,7 @@
 #include "variate/distributions/fill/walks/walk_vectors.hpp"
 
+#include <bit>
+
 #include <fmt/core.h>
 
 #include "variate/distributions/fill/plan/specialize.hpp"
@@ -39,13 +41,15 @@ Plan plan_teams(const VectorFill& fill, const std::string& label) {
 
 }  // namespace
 
-Tuning complete_vectors(Tuning asked, const Signature& signature, Sample sample,
+Tuning complete_vectors(Tuning asked, const Signature& signature, const Distribution& distribution,
                         DeviceKind device) {
   const int usual = device == DeviceKind::gpu ? (signature.has_team ? 256 : 128) : 32;
   int size = complete_tuning(asked, {1, 1, 1, usual}).workgroup_size;
   if (signature.special.division == Division::crews) {
     size = crew_workgroup_size;
-  } else if (signature.has_team && sample == Sample::vector) {
+  } else if (is_filtered(signature, distribution)) {
+    size = static_cast<int>(std::bit_floor<u32>(std::clamp(size, 32, 256)));
+  } else if (signature.has_team && distribution.family().description.sample == Sample::vector) {
     size = signature.special.width > 0 ? signature.special.width : team_for_sums;
   }
   return {1, 1, 1, size};

@@ -6,7 +6,8 @@
 
 namespace variate::sampling {
 
-Tuning complete_vectors(Tuning asked, const Signature& signature, Sample sample, DeviceKind device);
+Tuning complete_vectors(Tuning asked, const Signature& signature, const Distribution& distribution,
+                        DeviceKind device);
 
 /// The plan for the signature's Division. Only the general one has a label.
 Plan plan_vectors(const VectorFill& fill, const std::string& label);

@@ -11,6 +11,10 @@ struct Categorical {
 
   Param logits;
   Param temperature = 1;
+  Param top_k = Param::comptime(0);
+  Param top_p = Param::comptime(1);
+  Param min_p = Param::comptime(0);
+  Param allowed = Param::comptime(-1);
 
   static Description describe();
   void check(DType dtype) const;

@@ -10,7 +10,7 @@ namespace {
 
 template <OutputKind kind>
 nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& params, nb::handle out,
-                      const nb::tuple& given_options, nb::handle status) {
+                      const nb::tuple& given_options, nb::handle status, nb::handle log_prob) {
   pytorch::check_vmap();
   if (pytorch::has_no_values(out)) {
     const nb::object check = nb::module_::import_("variate._sampling").attr("check_arguments");
@@ -26,6 +26,9 @@ nb::object fill_array(std::size_t family, nb::handle key, const nb::tuple& param
   FillOptions options = to_options(given_options);
   if (!status.is_none()) {
     options.status = to_status(status, loans);
+  }
+  if (!log_prob.is_none()) {
+    options.log_prob = loans.to_write(log_prob, "log_prob");
   }
   loans.run([&] { fill_output(kind, keys, tensor, distribution, options); });
   return nb::borrow(out);
@@ -80,6 +83,21 @@ void advance(nb::handle words, nb::handle streams) {
   loans.run([&] { keys.advance(count); });
 }
 
+void fold_keys(nb::handle keys, nb::handle positions, nb::handle out) {
+  if (pytorch::has_no_values(out)) {
+    return;
+  }
+  Loans loans;
+  const DeviceKeys folded(loans.to_write(out, "out"));
+  const AnyTensor data = loans.to_read(positions, "positions");
+  const AnyKey given = to_key(keys, loans);
+  const Key* one = std::get_if<Key>(&given);
+  loans.run([&] {
+    (one != nullptr ? DeviceKeys(loans.device(), *one) : std::get<DeviceKeys>(given))
+        .fold_in(data, folded);
+  });
+}
+
 void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
   Loans loans;
   const AnyTensor to = loans.to_write(y, "the output");
@@ -93,11 +111,12 @@ void drop_out(nb::handle x, nb::handle y, double keep, nb::handle key) {
 void define_calls(nb::module_& module) {
   // None must reach our own checks, which name the argument.
   const auto any = nb::arg().none();
-  module.def("fill", fill_array<OutputKind::callers>, any, any, any, any, any, any);
-  module.def("fill_fresh", fill_array<OutputKind::fresh>, any, any, any, any, any, any);
+  module.def("fill", fill_array<OutputKind::callers>, any, any, any, any, any, any, any);
+  module.def("fill_fresh", fill_array<OutputKind::fresh>, any, any, any, any, any, any, any);
   module.def("fill_through", fill_through, any, any, any, any, any, any);
   module.def("check_status", raise_status, any, any);
   module.def("advance", advance, any, any);
+  module.def("fold_keys", fold_keys, any, any, any);
   module.def("dropout", drop_out);
 }
 

@@ -85,7 +85,7 @@ void fill_output(OutputKind kind, const AnyKey& key, const AnyTensor& out,
   if (options.status || std::ranges::none_of(distribution.params(), &Param::is_tensor) ||
       out.buffer().device().info().kind != DeviceKind::cpu) {
     fill_by(key, out, distribution, options);
-  } else if (kind == OutputKind::fresh) {
+  } else if (kind == OutputKind::fresh || options.log_prob) {
     fill_or_throw(key, out, distribution, options);
   } else {
     fill_all_or_nothing(key, out, distribution, options);

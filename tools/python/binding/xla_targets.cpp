@@ -116,8 +116,13 @@ void run_fill(const Call& call) {
     options.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));
   }
   const DeviceKeys keys(call.wide_operand(0));
-  // A second result asks for markers. It is a status that no one reads.
-  if (call.result_count() > 1 && out.buffer().size() > 0) {
+  // A second result, before any log probabilities, asks for markers. It is a status that no one
+  // reads.
+  const bool has_log_prob = call.find_attribute("log_prob").has_value();
+  if (has_log_prob) {
+    options.log_prob = call.result(call.result_count() - 1);
+  }
+  if (call.result_count() > (has_log_prob ? 2U : 1U) && out.buffer().size() > 0) {
     options.status = variate::Buffer<u32>(call.result(1).buffer()).slice(0, 1);
   }
   if (!options.status && !is_float(out.dtype()) && call.device().info().kind == DeviceKind::cpu) {

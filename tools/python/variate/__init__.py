@@ -16,6 +16,7 @@ from ._functions import *  # noqa: F403
 from ._generator import Generator as Generator
 from ._keys import Key as Key
 from ._keys import advance as advance
+from ._keys import fold_in as fold_in
 from ._keys import key_array as key_array
 from ._queries import DeviceInfo as DeviceInfo
 from ._queries import check_status as check_status

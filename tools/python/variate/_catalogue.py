@@ -16,6 +16,7 @@ class ParamInfo(TypedDict):
     choices: list[str]
     default: float | str | None
     needs_host: bool
+    optional: bool
     is_length: bool
 
 

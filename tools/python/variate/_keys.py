@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _arrays, _core
 from ._arrays import Tensor
 
 
@@ -98,6 +98,24 @@ def advance(keys: Tensor, streams: int = 1) -> None:
     A CUDA graph that holds a fill and this call gives fresh values on each replay.
     """
     _core.advance(keys, streams)
+
+
+def fold_in(keys: Keys, positions: Tensor | Sequence[int], *, out: Tensor | None = None) -> Any:
+    """`Key.fold_in` for each position, on the positions' device and stream, as an array of keys.
+
+    There is one key for all positions, or one for each of their rows. With arrays for all three
+    arguments nothing is allocated, so a CUDA graph can hold the call.
+    """
+    data: Any = positions
+    if not hasattr(data, "__dlpack__"):
+        data = np.array([word(each, "a position") for each in data], np.uint64)
+    if out is None:
+        device = _arrays.device_of(data)
+        folded = _arrays.empty((*data.shape, 2), "uint64" if device is None else "int64", device)
+    else:
+        folded = out
+    _core.fold_keys(keys, data, folded)
+    return folded
 
 
 def shape_of(keys: object) -> tuple[int, ...]:

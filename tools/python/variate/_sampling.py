@@ -43,12 +43,13 @@ def sample(
     out: Tensor | None,
     options: Options,
     status: Tensor | None,
+    log_prob: Tensor | None,
 ) -> object:
     if out is None:
-        return _sample_anew(family, key, params, size, dtype, device, options, status)
+        return _sample_anew(family, key, params, size, dtype, device, options, status, log_prob)
     if size is not None or dtype is not None or device is not None:
         _check_out(family, params, size, dtype, device, out)
-    return _core.fill(family, key, params, out, options, status)
+    return _core.fill(family, key, params, out, options, status, log_prob)
 
 
 def _sample_anew(
@@ -60,16 +61,18 @@ def _sample_anew(
     device: Device | None,
     options: Options,
     status: Tensor | None,
+    log_prob: Tensor | None,
 ) -> object:
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size or out")
     if device is None:
-        device = _device_implied((key, *params, status), dtype)
+        device = _device_implied((key, *params, status, log_prob), dtype)
     elif isinstance(device, str) and _dtypes.is_torch_dtype(dtype):
         device = sys.modules["torch"].device(device)
     is_copied_back = isinstance(device, str) and device != "cpu"
-    if is_copied_back and status is not None:
-        raise ValueError(f"status is for tensors, and {device!r} takes none; leave it out")
+    for name, tensor in (("status", status), ("log_prob", log_prob)):
+        if is_copied_back and tensor is not None:
+            raise ValueError(f"{name} is for tensors, and {device!r} takes none; leave it out")
     outline = params
     if not NUMBERS.issuperset(map(type, params)):
         params = with_length_read(family, params)
@@ -83,7 +86,7 @@ def _sample_anew(
     if is_copied_back:
         _core.fill_through(str(device), family, key, params, out, options)
     else:
-        _core.fill_fresh(family, key, params, out, options, status)
+        _core.fill_fresh(family, key, params, out, options, status, log_prob)
     return out
 
 

@@ -32,8 +32,10 @@ class Form:
     first: Argument
     keywords: tuple[Argument, ...]
     result_type: str
-    # In terms of {family}, {params} and {options}.
+    # In terms of {family}, {params}, {options} and {log_prob}.
     body: str
+    # The keyword that asks for the log probability of a pick.
+    log_prob: Argument | None = None
 
 
 SIZE = Argument("size", "Size | None", "None", "The shape, or else that of the parameters.")
@@ -65,7 +67,14 @@ FUNCTIONS = Form(
         Argument("status", "Tensor | None", "None", "An int32 that notes bad tensor parameters."),
     ),
     result_type="Any",
-    body="return sample({family}, key, {params}, size, dtype, device, out, {options}, status)",
+    body="return sample({family}, key, {params}, size, dtype, device, out, {options}, status, "
+    "{log_prob})",
+    log_prob=Argument(
+        "log_prob",
+        "Tensor | None",
+        "None",
+        "A float32 array of the result's shape, which gets each pick's log probability.",
+    ),
 )
 METHODS = Form(
     first=Argument("self", ""),
@@ -87,7 +96,8 @@ JAX_FUNCTIONS = Form(
         ),
     ),
     result_type="Array",
-    body="return sample({family}, key, {params}, size, dtype, {options}, markers)",
+    body="return sample({family}, key, {params}, size, dtype, {options}, markers, {log_prob})",
+    log_prob=Argument("log_prob", "bool", "False", "Also returns each pick's log probability."),
 )
 
 
@@ -105,7 +115,7 @@ def _choice(param: ParamInfo) -> Argument:
 def _numbers(family: Family) -> list[Argument]:
     arguments: list[Argument] = []
     for param in family["parameters"]:
-        if param["choices"]:
+        if param["choices"] or param["optional"]:
             continue
         name, default = param["name"], param["default"]
         meaning = _sentence(f"{param['meaning']}. It must be {param['range']}")
@@ -124,7 +134,13 @@ def _arguments(family: Family, form: Form) -> list[Argument]:
     usual, star = [*_numbers(family), SIZE], Argument("*", "")
     # NumPy's and JAX's `choice` take the population first, so the weights must be given by name.
     usual = [star, *usual] if family["sample"] == "ordering" else [*usual, star]
-    return [form.first, *usual, *choices, *form.keywords]
+    optional = [
+        Argument(param["name"], "Parameter | None", "None", _sentence(param["meaning"]))
+        for param in family["parameters"]
+        if param["optional"]
+    ]
+    log_prob = [form.log_prob] if form.log_prob and family["sample"] == "pick" else []
+    return [form.first, *usual, *choices, *optional, *form.keywords, *log_prob]
 
 
 def _sentence(text: str) -> str:
@@ -144,7 +160,8 @@ def docstring(family: Family, form: Form) -> str:
 
 def heading(family: Family, form: Form) -> str:
     lines = "".join(f"    {argument},\n" for argument in _arguments(family, form))
-    return f"def {family['name']}(\n{lines}) -> {form.result_type}:"
+    result_type = "Any" if family["sample"] == "pick" else form.result_type
+    return f"def {family['name']}(\n{lines}) -> {result_type}:"
 
 
 def stub(family: Family, form: Form) -> str:

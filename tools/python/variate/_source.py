@@ -36,7 +36,10 @@ def define(form: Form, module: str, names: dict[str, object]) -> dict[str, Any]:
     source = "from __future__ import annotations\n"
     for place, family in enumerate(FAMILIES):
         params = "(" + "".join(f"{param['name']}, " for param in family["parameters"]) + ")"
-        body = form.body.format(family=place, params=params, options=PACKED_OPTIONS)
+        log_prob = "log_prob" if family["sample"] == "pick" else "None"
+        body = form.body.format(
+            family=place, params=params, options=PACKED_OPTIONS, log_prob=log_prob
+        )
         source += f"{heading(family, form)} {body}\n"
     file_name = f"<{module}: {form.first.name}>"
     linecache.cache[file_name] = (len(source), None, source.splitlines(keepends=True), file_name)

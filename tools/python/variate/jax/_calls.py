@@ -26,6 +26,7 @@ class Fill(NamedTuple):
     shape: tuple[int, ...]
     dtype: str
     markers: bool
+    log_prob: bool
     ranks: tuple[int, ...]
     """For each parameter in an operand: the axes of the samples, and its own."""
     attributes: tuple[tuple[str, bytes | str], ...]
@@ -85,7 +86,7 @@ def fill_attributes(
     return tuple(attributes.items())
 
 
-def fill(static: Fill, keys: jax.Array, *operands: jax.Array) -> jax.Array:
+def fill(static: Fill, keys: jax.Array, *operands: jax.Array) -> Any:
     # Leading axes are added, so that the axes which vmap adds line up.
     params = [
         jnp.expand_dims(operand, range(rank - operand.ndim))
@@ -98,8 +99,13 @@ def fill(static: Fill, keys: jax.Array, *operands: jax.Array) -> jax.Array:
     results = [_result(static.shape, static.dtype, keys, *params)]
     if static.markers:
         results.append(_result((), "uint32", keys, *params))
+    attributes = dict(static.attributes)
+    if static.log_prob:
+        results.append(_result(static.shape, "float32", keys, *params))
+        attributes["log_prob"] = "last"
     call = jax.ffi.ffi_call("variate_fill_v1", results, vmap_method="expand_dims")
-    return call(keys, *params, *operands[len(params) :], **dict(static.attributes))[0]
+    made = call(keys, *params, *operands[len(params) :], **attributes)
+    return (made[0], made[-1]) if static.log_prob else made[0]
 
 
 def derive(keys: jax.Array, data: jax.Array, purpose: str) -> jax.Array:

@@ -50,7 +50,7 @@ def _code(value: Any) -> str:
 
 @functools.lru_cache(CACHE_SIZE)
 def _program(fill: _calls.Fill) -> Program:
-    def draw(key: Any, *operands: jax.Array) -> jax.Array:
+    def draw(key: Any, *operands: jax.Array) -> Any:
         return _calls.fill(fill, _keys.traced_key(key), *operands)
 
     return jax.jit(draw)
@@ -76,9 +76,10 @@ def sample(
     dtype: DType | None,
     options: Options,
     markers: bool,
-) -> jax.Array:
+    log_prob: bool | None,
+) -> Any:
     if not is_eager():
-        return _sampling.sample(family, key, params, size, dtype, options, markers)
+        return _sampling.sample(family, key, params, size, dtype, options, markers, log_prob)
     if HAS_LENGTH[family]:
         params = with_length_read(family, params)
     words = _keys.as_argument(key)
@@ -98,10 +99,10 @@ def sample(
                 marks.append(("operand", value.shape))
             else:
                 marks.append(fingerprint(value))
-        static = fingerprint((size, dtype, *options, 1 if markers else 0))
+        static = fingerprint((size, dtype, *options, 1 if markers else 0, 1 if log_prob else 0))
         form = _form((family, type(words), words.shape, jax.enable_x64.value, static, *marks))
     except TypeError:
-        return _sampling.sample(family, key, params, size, dtype, options, markers)
+        return _sampling.sample(family, key, params, size, dtype, options, markers, log_prob)
 
     bits = struct.pack(codes, *numbers.values())
     if form.first is not None and form.first[0] == bits:
@@ -111,11 +112,12 @@ def sample(
         draw = _sampling.prepare(family, keys_shape, params, size, dtype, options)
         # A table is made from the numbers on the host.
         if form.first is None or "table" in marks:
-            program = _program(_sampling.describe(draw, params, options, markers, {}))
+            program = _program(_sampling.describe(draw, params, options, markers, log_prob, {}))
             form.first = bits, program
             return program(words, *operands)
         carried = dict(zip(numbers, codes, strict=True))
-        form.later = draw, _program(_sampling.describe(draw, params, options, markers, carried))
+        fill = _sampling.describe(draw, params, options, markers, log_prob, carried)
+        form.later = draw, _program(fill)
     draw, program = form.later
     draw.check(_sampling.outline(family, params) if operands else params, options)
     return program(words, *operands, np.frombuffer(bits, np.uint32))

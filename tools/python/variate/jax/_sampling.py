@@ -108,6 +108,7 @@ def describe(
     params: tuple[object, ...],
     options: Options,
     markers: bool,
+    log_prob: bool | None,
     numbers: dict[int, str],
 ) -> _calls.Fill:
     """`numbers` has the place and the struct code of each number that is not compiled in."""
@@ -119,7 +120,9 @@ def describe(
         elif value is not None and place not in numbers:
             host_params[info["name"]] = _host_value(info, value)
     attributes = _calls.fill_attributes(entry["name"], host_params, list(ranks), numbers, options)
-    return _calls.Fill(draw.shape, draw.dtype, bool(markers), tuple(ranks.values()), attributes)
+    return _calls.Fill(
+        draw.shape, draw.dtype, bool(markers), bool(log_prob), tuple(ranks.values()), attributes
+    )
 
 
 def sample(
@@ -130,9 +133,11 @@ def sample(
     dtype: DType | None,
     options: Options,
     markers: bool,
-) -> jax.Array:
+    log_prob: bool | None,
+) -> Any:
     entry = FAMILIES[family]
-    constant = jax.lax.stop_gradient if entry["discrete"] else _without_derivative
+    is_discrete = entry["discrete"] and not log_prob
+    constant = jax.lax.stop_gradient if is_discrete else _without_derivative
     # Outside jit either gives the value itself, which may be a Python number.
     params = tuple(
         jnp.asarray(constant(value)) if isinstance(value, jax.core.Tracer) else value
@@ -143,4 +148,4 @@ def sample(
     draw = prepare(family, keys.shape[:-1], params, size, dtype, options)
     given: Any = zip(entry["parameters"], params, strict=True)
     operands = [value for info, value in given if is_operand(info, value)]
-    return _calls.fill(describe(draw, params, options, markers, {}), keys, *operands)
+    return _calls.fill(describe(draw, params, options, markers, log_prob, {}), keys, *operands)

@@ -1,0 +1,109 @@
+#include "variate/distributions/samplers/vector/tokens/gaps.hpp"
+
+#include "variate/distributions/params/float_limits.hpp"
+#include "variate/ir/front/front.hpp"
+#include "variate/ir/math/math.hpp"
+
+namespace variate::sampling {
+namespace {
+
+constexpr int most_chunks = 16;
+constexpr int quads_at_once = 4;
+
+/// Gaps below this count as 0. It also hides whether a device has flushed a subnormal logit.
+constexpr float least_distance = 0x1p-100F;
+
+}  // namespace
+
+Gap gap_for(Value<float> distance) {
+  return select(distance >= least_distance, min(bit_cast<u32>(distance), endless_gap - 1), 0);
+}
+
+GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, Chunk)>& also)
+    : logits_(logits),
+      tops_(Line<float>::generate(most_chunks, [](int) { return Value<float>(never); }), "tops") {
+  const Row& row = logits.row();
+  const Value<u32> groups = (logits.quads() - 1) / (row.team_size() * quads_at_once) + 1;
+  const Value<u32> groups_in_chunk = (groups - 1) / most_chunks + 1;
+  steps_ = (groups_in_chunk * quads_at_once).named("steps");
+  chunks_ = ((groups - 1) / groups_in_chunk + 1).named("chunks");
+  const Line<float> last = logits.checked(logits.quads() - 1);
+  last_ =
+      Line<float>::generate(4, [&](int k) { return select(row.size() % 4 > k, last[k], never); });
+
+  Var<float> own_top(never, "own_top");
+  Var<bool> has_nan(false, "has_nan");
+  for_each_chunk([&](Chunk chunk) {
+    Var<float> top(never, "chunk_top");
+    for_each_logit(chunk, [&](Value<float> logit) {
+      top = select(logit > top, logit, top);
+      has_nan = has_nan || is_nan(logit);
+    });
+    const Line<float> before = tops_;
+    tops_ = Line<float>::generate(most_chunks,
+                                  [&](int k) { return select(chunk == k, top.read(), before[k]); });
+    own_top = max(own_top, top);
+    also(*this, chunk);
+  });
+  if_(has_nan,
+      [&] { row.for_each(logits.quads(), [&](Value<u32> quad) { logits.checked(quad); }); });
+  const Value<u32> order = order_of(Param(own_top.read()).as<float>());
+  top_ = float_of(row.reduce<u32>(order, [](auto a, auto b) { return max(a, b); })).named("top");
+}
+
+Gap GapRow::gap_of(Value<float> logit) const {
+  return select(logit > never, gap_for(top_ - flush_tiny(logit)), endless_gap);
+}
+
+void GapRow::for_each_chunk(const std::function<void(Chunk)>& body) const {
+  for_<u32>(0, chunks_, body);
+}
+
+Value<u32> GapRow::quad_at(Chunk chunk, Value<u32> step) const {
+  const Row& row = logits_.row();
+  return ((chunk * steps_ + step) * row.team_size() + row.member()).named("quad");
+}
+
+Line<float> GapRow::logits_at(Value<u32> quad) const {
+  const Line<float> peeked = logits_.peek(quad);
+  return Line<float>::generate(4, [&](int k) {
+    return select(quad < logits_.whole_quads(), peeked[k],
+                  select(quad == logits_.whole_quads(), last_[k], never));
+  });
+}
+
+void GapRow::for_each_quad(Chunk chunk,
+                           const std::function<void(Value<u32>, const Line<float>&)>& body) const {
+  for_<u32>(0, steps_, [&](Value<u32> step) {
+    const Value<u32> quad = quad_at(chunk, step);
+    break_if(quad >= logits_.quads());
+    body(quad, logits_at(quad));
+  });
+}
+
+void GapRow::for_each_logit(Chunk chunk, const std::function<void(Value<float>)>& body) const {
+  for_<u32>(0, steps_ / quads_at_once, [&](Value<u32> group) {
+    std::array<Line<float>, quads_at_once> quads;
+    for (int k = 0; k < quads_at_once; ++k) {
+      quads[k] = logits_at(quad_at(chunk, group * quads_at_once + k));
+    }
+    for (const Line<float>& quad : quads) {
+      for (int k = 0; k < 4; ++k) {
+        body(quad[k]);
+      }
+    }
+  });
+}
+
+void GapRow::for_each_gap(Gap low, Gap high, const std::function<void(Gap)>& body) const {
+  for_each_chunk([&](Chunk chunk) {
+    if_(least_gap(chunk) <= high, [&] {
+      for_each_logit(chunk, [&](Value<float> logit) {
+        const Gap gap = gap_of(logit).named("gap");
+        if_(gap - low <= high - low, [&] { body(gap); });
+      });
+    });
+  });
+}
+
+}  // namespace variate::sampling
