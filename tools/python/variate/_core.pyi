@@ -51,10 +51,24 @@ def emit(
     family: int, params: _Params, dtype: str, options: _Options, target: str, architecture: str, /
 ) -> bytes: ...
 def fill(
-    family: int, key: object, params: _Params, out: object, options: _Options, status: object, /
+    family: int,
+    key: object,
+    params: _Params,
+    out: object,
+    options: _Options,
+    status: object,
+    log_prob: object,
+    /,
 ) -> object: ...
 def fill_fresh(
-    family: int, key: object, params: _Params, out: object, options: _Options, status: object, /
+    family: int,
+    key: object,
+    params: _Params,
+    out: object,
+    options: _Options,
+    status: object,
+    log_prob: object,
+    /,
 ) -> object: ...
 def fill_through(
     device: str, family: int, key: object, params: _Params, out: object, options: _Options, /
@@ -66,6 +80,7 @@ def shortcut(
 ) -> Callable[..., object]: ...
 def check_status(family: int, status: object, /) -> None: ...
 def advance(keys: object, streams: int, /) -> None: ...
+def fold_keys(keys: object, positions: object, out: object, /) -> None: ...
 def dropout(x: object, y: object, keep: float, key: object, /) -> None: ...
 def fold_in(seed: int, stream: int, data: int, /) -> tuple[int, int]: ...
 def split(seed: int, stream: int, count: int, /) -> list[tuple[int, int]]: ...

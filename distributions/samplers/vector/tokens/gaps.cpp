@@ -8,7 +8,6 @@ namespace variate::sampling {
 namespace {
 
 constexpr int most_chunks = 16;
-constexpr int quads_at_once = 4;
 
 /// Gaps below this count as 0. It also hides whether a device has flushed a subnormal logit.
 constexpr float least_distance = 0x1p-100F;
@@ -23,9 +22,9 @@ GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, C
     : logits_(logits),
       tops_(Line<float>::generate(most_chunks, [](int) { return Value<float>(never); }), "tops") {
   const Row& row = logits.row();
-  const Value<u32> groups = (logits.quads() - 1) / (row.team_size() * quads_at_once) + 1;
+  const Value<u32> groups = (logits.quads() - 1) / (row.team_size() * quads_in_group) + 1;
   const Value<u32> groups_in_chunk = (groups - 1) / most_chunks + 1;
-  steps_ = (groups_in_chunk * quads_at_once).named("steps");
+  steps_ = (groups_in_chunk * quads_in_group).named("steps");
   chunks_ = ((groups - 1) / groups_in_chunk + 1).named("chunks");
   const Line<float> last = logits.checked(logits.quads() - 1);
   last_ =
@@ -35,9 +34,12 @@ GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, C
   Var<bool> has_nan(false, "has_nan");
   for_each_chunk([&](Chunk chunk) {
     Var<float> top(never, "chunk_top");
-    for_each_logit(chunk, [&](Value<float> logit) {
-      top = select(logit > top, logit, top);
-      has_nan = has_nan || is_nan(logit);
+    for_each_group(chunk, [&](const Group& group) {
+      for (int k = 0; k < 4 * quads_in_group; ++k) {
+        const Value<float> logit = group[k];
+        top = select(logit > top, logit, top);
+        has_nan = has_nan || is_nan(logit);
+      }
     });
     const Line<float> before = tops_;
     tops_ = Line<float>::generate(most_chunks,
@@ -81,28 +83,32 @@ void GapRow::for_each_quad(Chunk chunk,
   });
 }
 
-void GapRow::for_each_logit(Chunk chunk, const std::function<void(Value<float>)>& body) const {
-  for_<u32>(0, steps_ / quads_at_once, [&](Value<u32> group) {
-    std::array<Line<float>, quads_at_once> quads;
-    for (int k = 0; k < quads_at_once; ++k) {
-      quads[k] = logits_at(quad_at(chunk, group * quads_at_once + k));
+void GapRow::for_each_group(Chunk chunk, const std::function<void(const Group&)>& body) const {
+  for_<u32>(0, steps_ / quads_in_group, [&](Value<u32> number) {
+    std::array<Line<float>, quads_in_group> quads;
+    for (int k = 0; k < quads_in_group; ++k) {
+      quads[k] = logits_at(quad_at(chunk, number * quads_in_group + k));
     }
-    for (const Line<float>& quad : quads) {
-      for (int k = 0; k < 4; ++k) {
-        body(quad[k]);
-      }
-    }
+    body(Group::generate(4 * quads_in_group, [&](int k) { return quads[k / 4][k % 4]; }));
   });
 }
 
 void GapRow::for_each_gap(Gap low, Gap high, const std::function<void(Gap)>& body) const {
-  for_each_chunk([&](Chunk chunk) {
-    if_(least_gap(chunk) <= high, [&] {
-      for_each_logit(chunk, [&](Value<float> logit) {
-        const Gap gap = gap_of(logit).named("gap");
+  // The quads move up in a loop, since 16 copies of the body would be slow to compile.
+  const auto visit_group = [&](const Group& group) {
+    Var<Group> waiting(group, "waiting");
+    for_<u32>(0, quads_in_group, [&](Value<u32> /*turn*/) {
+      const Group logits = waiting;
+      for (int k = 0; k < 4; ++k) {
+        const Gap gap = gap_of(logits[k]).named("gap");
         if_(gap - low <= high - low, [&] { body(gap); });
-      });
+      }
+      waiting = Group::generate(logits.size(),
+                                [&](int k) { return logits[k + 4 < logits.size() ? k + 4 : k]; });
     });
+  };
+  for_each_chunk([&](Chunk chunk) {
+    if_(least_gap(chunk) <= high, [&] { for_each_group(chunk, visit_group); });
   });
 }
 

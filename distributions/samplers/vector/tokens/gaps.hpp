@@ -38,8 +38,11 @@ class GapRow {
   void for_each_gap(Gap low, Gap high, const std::function<void(Gap)>& body) const;
 
  private:
-  /// Loads several quads before it visits them, which hides the memory's latency.
-  void for_each_logit(Chunk chunk, const std::function<void(Value<float>)>& body) const;
+  static constexpr int quads_in_group = 4;
+  /// Quads that are loaded together, which hides the memory's latency.
+  using Group = Line<float>;
+
+  void for_each_group(Chunk chunk, const std::function<void(const Group&)>& body) const;
   Value<u32> quad_at(Chunk chunk, Value<u32> step) const;
   Line<float> logits_at(Value<u32> quad) const;
 
