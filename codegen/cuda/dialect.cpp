@@ -160,7 +160,9 @@ std::string CudaDialect::function_head(const std::string& name, std::span<const 
 }
 
 std::string CudaDialect::kernel_attributes(const ir::Program& program) const {
-  return fmt::format("extern \"C\" __global__ __launch_bounds__({})", program.workgroup_size);
+  const int resident = program.resident_workgroups;
+  return fmt::format("extern \"C\" __global__ __launch_bounds__({}{})", program.workgroup_size,
+                     resident > 1 ? fmt::format(", {}", resident) : "");
 }
 
 std::string CudaDialect::kernel_head(const std::string& name, const ir::Program& program,

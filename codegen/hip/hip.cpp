@@ -19,7 +19,7 @@ constexpr const char* attributes =
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
 #define __forceinline__ inline __attribute__((always_inline))
-#define __launch_bounds__(size) __attribute__((amdgpu_flat_work_group_size(1, size)))
+#define __launch_bounds__(size, ...) __attribute__((amdgpu_flat_work_group_size(1, size)))
 #endif
 
 )";

@@ -60,6 +60,8 @@ class Row {
   /// Internal: a quick look at four logits of that parameter, which must all exist unless the row
   /// has fewer. They are not checked, and a subnormal is not flushed.
   virtual Line<float> peek_logits(std::size_t param, Value<u32> quad) const = 0;
+  /// Internal: whether that parameter is a tensor of floats of at most 16 bits.
+  virtual bool has_short_logits(std::size_t param) const = 0;
   /// Internal: adds the numbers of the members that have the same `local_index`.
   virtual Value<u64> sum_over_workgroups(Value<u64> number) const = 0;
   /// Internal: whether the fill has `FillOptions::log_prob`.

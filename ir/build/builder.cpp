@@ -83,6 +83,7 @@ Builder::Builder(const Program& header)
                .log_formats = header.log_formats,
                .math = header.math,
                .specializes = header.specializes,
+               .resident_workgroups = header.resident_workgroups,
                .shared = header.shared},
       outer_(innermost) {
   open_frame(header.kernel);

@@ -143,6 +143,7 @@ struct Program {
   Math math = Math::exact;
   /// Whether a launch may compile a variant for the alignment and the strides of its arguments.
   bool specializes = false;
+  int resident_workgroups = 1;
   std::vector<SharedArray> shared;
   std::vector<Table> tables;
   std::vector<Function> functions;

@@ -25,6 +25,7 @@ std::shared_ptr<const Program> trace(const KernelHeader& header,
                    .workgroup_shape = shape,
                    .math = header.math,
                    .specializes = header.specializes,
+                   .resident_workgroups = header.resident_workgroups,
                    .kernel = {.name = header.name}});
   builder.add_block(Block::kernel, body);
   if (!header.allows_markers) {

@@ -27,6 +27,8 @@ struct KernelHeader {
   /// Whether a launch may compile a faster variant for the alignment and the strides of its
   /// arguments. The results are the same.
   bool specializes = true;
+  /// Internal: how many workgroups a multiprocessor should have the registers for.
+  int resident_workgroups = 1;
 };
 
 namespace ir {

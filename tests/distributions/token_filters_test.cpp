@@ -41,6 +41,17 @@ const std::vector<Filters> some_filters = {{},
                                            {1e-30, 3, 0.9},
                                            {1e25, 7}};
 
+/// Emulated fma makes these kernels slow to compile, so only one test takes all devices.
+std::vector<Device> quick_devices() {
+  std::vector<Device> devices = test::compiled_devices();
+  std::erase_if(devices, [cpus = 0](const Device& device) mutable {
+    return device.info().kind == DeviceKind::cpu
+               ? cpus++ > 0
+               : device.info().architecture.ends_with("emulated fma");
+  });
+  return devices;
+}
+
 double weight_of(float logit, float top, double temperature) {
   return logit == top ? 1 : std::exp((double{logit} - top) / temperature);
 }
@@ -106,7 +117,7 @@ Categorical with_filters(const Device& device, const Param& logits, std::span<co
 }
 
 /// A token must be the one that the kept entries give with no filter.
-void check_row(const Logits& logits, u64 draws) {
+void check_row(const Logits& logits, u64 draws, DType dtype = DType::f32) {
   const Shape shape = {some_filters.size(), draws};
   std::vector<i32> wanted;
   std::vector<double> wanted_log_probs;
@@ -120,9 +131,13 @@ void check_row(const Logits& logits, u64 draws) {
     }
   }
   std::optional<std::vector<float>> first_log_probs;
-  for (const Device& device : test::compiled_devices()) {
+  for (const Device& device : quick_devices()) {
     INFO(test::label(device), ", ", logits.size(), " entries");
-    const Categorical filtered = with_filters(device, device.upload(logits), some_filters);
+    std::vector<bf16> narrow(logits.size());
+    std::ranges::transform(logits, narrow.begin(), [](float x) { return to_bf16(x); });
+    const AnyBuffer given =
+        dtype == DType::bf16 ? AnyBuffer(device.upload(narrow)) : device.upload(logits);
+    const Categorical filtered = with_filters(device, given, some_filters);
     const Buffer<i32> out = device.empty<i32>(wanted.size());
     fill(AnyTensor(out, shape), filtered, key);
     CHECK(out.read() == wanted);
@@ -144,7 +159,7 @@ TEST_CASE("filters keep what a sort in f64 keeps") {
   check_row(normals(1003, 3), 6);
   check_row(normals(1003, 0.01), 6);
   check_row(normals(1003, 40), 6);
-  check_row(normals(1003, 3, DType::bf16), 6);
+  check_row(normals(1003, 3, DType::bf16), 6, DType::bf16);
   check_row(Logits(1003, -2.5F), 6);
   Logits sparse(1003, -infinity);
   sparse[3] = 1;
@@ -160,7 +175,7 @@ TEST_CASE("filters keep the same in rows of a few entries, and in rows that work
   check_row({0.5F, -1, 2}, 6);
   check_row(normals(6, 1), 6);
   check_row(normals(40'001, 3), 1);
-  check_row(normals(40'000, 2, DType::bf16), 1);
+  check_row(normals(40'000, 2, DType::bf16), 1, DType::bf16);
 }
 
 TEST_CASE("filtered tokens have the frequencies of the kept entries") {
@@ -198,7 +213,7 @@ TEST_CASE("a mask acts as -inf does, in padded rows of bf16") {
     fill(AnyTensor(out, {10, 2}), categorical, key);
     return out.read();
   };
-  for (const Device& device : test::compiled_devices()) {
+  for (const Device& device : quick_devices()) {
     for (const int top_k : {0, 9}) {
       const AnyTensor logits(device.upload(narrow), {2, entries}, {stride, 1});
       CHECK(tokens(device, {.logits = logits,
@@ -223,7 +238,7 @@ TEST_CASE("a row with a NaN, or with nothing allowed, harms no other") {
   fill(alone, Categorical{.logits = Array(good), .top_p = 0.9}, key);
   std::vector<i32> wanted = alone.read();
   wanted[1] = wanted[2] = std::numeric_limits<i32>::min();
-  for (const Device& device : test::compiled_devices()) {
+  for (const Device& device : quick_devices()) {
     const Categorical batch{.logits = AnyTensor(device.upload(rows), {4, entries}),
                             .top_p = 0.9,
                             .allowed = AnyTensor(device.upload(words), {4, 94})};

@@ -135,6 +135,37 @@ TEST_CASE("c: keys are derived as in C++, and each fills its own row") {
   CHECK(refusal(variate_keys_read(copied.get(), rows.data(), 1, nullptr)) == Contains("2 keys"));
 }
 
+TEST_CASE("C samples tokens with filters, folded keys and log probabilities") {
+  std::array<variate_key, 2> folded_words{};
+  std::vector<i32> positions = {5, 9};
+  Described described_words{.data = folded_words.data(), .shape = {2, 2}, .dtype = DType::i64};
+  Described described_positions{.data = positions.data(), .shape = {2}, .dtype = DType::i32};
+  const DLTensor words = described_words.get();
+  const DLTensor positions_tensor = described_positions.get();
+  const auto seed = make(variate_keys_create, variate_keys_destroy, cpu, c_key);
+  const auto folded = make(variate_keys_borrow, variate_keys_destroy, &words);
+  require_ok(variate_keys_fold_in(seed.get(), &positions_tensor, folded.get(), nullptr));
+  CHECK(folded_words[1].seed == fold_in(key, 9).seed);
+
+  std::vector<float> logits = {0, 3, -1, 3, 2};
+  std::vector<i32> tokens(2);
+  std::vector<float> log_probs(2);
+  Described described_logits{logits.data(), {5}};
+  Described described_tokens{.data = tokens.data(), .shape = {2}, .dtype = DType::i32};
+  Described described_log_probs{log_probs.data(), {2}};
+  const DLTensor logits_tensor = described_logits.get();
+  const DLTensor out = described_tokens.get();
+  const DLTensor log_prob = described_log_probs.get();
+  const auto categorical = make_distribution("categorical");
+  require_ok(variate_set_tensor(categorical.get(), "logits", &logits_tensor));
+  require_ok(variate_set_int(categorical.get(), "top_k", 1));
+  variate_options options{};
+  options.log_prob = &log_prob;
+  require_ok(variate_fill_keyed(categorical.get(), &out, folded.get(), &options, nullptr));
+  CHECK((tokens[1] == 1 || tokens[1] == 3));
+  CHECK(log_probs[1] == doctest::Approx(-std::numbers::ln2));
+}
+
 void check_plan() {
   Described described{nullptr, {3, 4}};
   DLTensor out = described.get();

@@ -151,6 +151,30 @@ def test_a_replayed_dropout_equals_eager_calls(has_key):
         assert_same(result, expected)
 
 
+def test_a_captured_decoding_step_follows_its_keys_and_filters():
+    logits = variate.normal(KEY, 0, 3, size=(3, 50_000), device=CUDA)
+    seeds, positions = key_tensor(KEY.split(3), CUDA), torch.arange(3, device=CUDA)
+    top_k, top_p = torch.zeros_like(positions), torch.ones(3, device=CUDA)
+    keys, tokens = torch.empty_like(seeds), torch.empty_like(positions)
+
+    def step():
+        variate.fold_in(seeds, positions, out=keys)
+        variate.categorical(keys, logits, top_k=top_k, top_p=top_p, out=tokens)
+
+    step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    for k, p in [(0, 1.0), (7, 1.0), (0, 0.5), (40, 0.75)]:
+        positions += 1
+        top_k.fill_(k)
+        top_p.fill_(p)
+        graph.replay()
+        folded = [*map(variate.Key.fold_in, KEY.split(3), positions.tolist())]
+        wanted = variate.categorical(folded, logits.cpu().numpy(), top_k=k, top_p=p)
+        assert tokens.tolist() == wanted.tolist()
+
+
 def test_a_thread_that_never_used_cuda_can_fill():
     out = torch.zeros(9, device=CUDA)
     thread = threading.Thread(target=lambda: variate.normal(KEY, out=out))

@@ -11,8 +11,9 @@ void specialize(Signature& signature, const Layout& layout, const Distribution& 
 /// How many workgroups form the crew of each sample.
 u32 crew_size(const Layout& layout, int multiprocessors);
 
-/// A sum over a crew counts its members in 8 bits, and has the other 56 for its value.
-inline constexpr u64 largest_crew = 255;
+/// More would spend longer in their meetings than they save.
+inline constexpr u64 largest_crew = 32;
+/// A sum over a crew has 56 bits, which the masses of a longer row might overflow.
 inline constexpr u64 longest_crew_row = 1 << 24;
 inline constexpr int crew_workgroup_size = 256;
 

@@ -106,7 +106,7 @@ Value<u64> Crew::sum_each(Value<u64> number) const {
   const Value<u64> own = (number << 8) + 1;
   const Value<u64> before = next_cell_;
   Var<u64> seen(cell.atomic(Atomic::add, own) + own, "seen");
-  while_([&] { return (low_half(seen - before) & largest_crew) != size_; },
+  while_([&] { return (low_half(seen - before) & 0xff) != size_; },
          [&] { seen = cell.atomic(Atomic::bit_or, 0); });
   sums_ += 1;
   next_cell_ = other_cell_;

@@ -63,6 +63,8 @@ void VectorKernel::add_step(Plan& plan, const VectorFill& fill, int workgroup_si
   KernelHeader header = fill.header;
   header.name += suffix;
   header.workgroup_size = workgroup_size;
+  // A filtered pick mostly waits for memory, and would otherwise take twice the registers.
+  header.resident_workgroups = is_filtered(fill.signature, fill.distribution) ? 4 : 1;
   // A first trace, which is thrown away, finds the uses that the kernel needs parameters for.
   std::set<ParamUse> found;
   std::vector<ParamUse> uses;
@@ -217,6 +219,11 @@ Line<float> KernelRow::peek_logits(std::size_t param, Value<u32> quad) const {
   }
   return Line<float>::generate(
       4, [&](int k) { return Value<float>(load_some(min(4 * quad + k, size() - 1), 1)); });
+}
+
+bool KernelRow::has_short_logits(std::size_t param) const {
+  const ParamSource& source = kernel_.fill_.signature.params[param];
+  return source.is_raw() && is_narrow_float(source.dtype);
 }
 
 Value<u64> KernelRow::sum_over_workgroups(Value<u64> number) const {

@@ -107,6 +107,7 @@ class KernelRow final : public Row {
   Value<u32> member() const override { return team_.member; }
   ir::Values reduce_all(ir::Values values, const ir::Combine& combine) const override;
   Line<float> peek_logits(std::size_t param, Value<u32> quad) const override;
+  bool has_short_logits(std::size_t param) const override;
   Value<u64> sum_over_workgroups(Value<u64> number) const override;
   bool wants_log_prob() const override { return kernel_.log_prob_.has_value(); }
   void store_log_prob(Value<float> value) const override;

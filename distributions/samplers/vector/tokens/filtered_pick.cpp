@@ -40,7 +40,7 @@ class FilteredPick {
     // An infinite logit, like a temperature of 0, leaves only the greatest.
     const Gap reach = select(gaps_.top() < -never, gap_in_temperatures(reach_in_temperatures), 0);
     const Gap min_p_cut = select(min_p_ > 0, gap_in_temperatures(abs(log(min_p_))), reach);
-    CutSearch search(row_, reach);
+    CutSearch search(row_, min(reach, gaps_.widest_gap()));
     if_(has_top_k_, [&] { find_top_k(search); });
     search.restart();
     search.close_if(top_p_ == u64{1} << 63);
@@ -108,6 +108,12 @@ class FilteredPick {
     return race.finish();
   }
 
+  void narrow(CutSearch& search, const CutSearch::Entries& entries,
+              const CutSearch::Wanted& wanted) const {
+    search.narrow(entries, wanted);
+    search.close_if(gaps_.holds_one_logit(search.low(), search.high()));
+  }
+
   void find_top_k(CutSearch& search) const {
     const auto wanted = [&](Value<u64> /*total*/) { return top_k_; };
     // The k greatest lie no lower than the k greatest of the chunks' tops, which takes no reading.
@@ -117,19 +123,22 @@ class FilteredPick {
         if_(gap <= high, [&] { add(gap, 1); });
       });
     };
-    search.narrow(chunk_tops, wanted);
+    loop([&] {
+      search.narrow(chunk_tops, wanted);
+      break_if(search.low() > 0 || !search.is_open());
+    });
     search.restart();
     const auto entries = [&](Gap low, Gap high, const CutSearch::Add& add) {
       gaps_.for_each_gap(low, high, [&](Gap gap) { add(gap, 1); });
     };
-    while_([&] { return search.is_open(); }, [&] { search.narrow(entries, wanted); });
+    while_([&] { return search.is_open(); }, [&] { narrow(search, entries, wanted); });
   }
 
   void narrow_by_mass(CutSearch& search) const {
     const auto entries = [&](Gap low, Gap high, const CutSearch::Add& add) {
       gaps_.for_each_gap(low, high, [&](Gap gap) { add(gap, mass_of(gap)); });
     };
-    search.narrow(entries, [&](Value<u64> total) { return share_of(total, top_p_); });
+    narrow(search, entries, [&](Value<u64> total) { return share_of(total, top_p_); });
   }
 
   Value<float> log_prob(Gap gap, Gap cut) const {

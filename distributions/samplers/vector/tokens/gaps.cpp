@@ -7,10 +7,17 @@
 namespace variate::sampling {
 namespace {
 
-constexpr int most_chunks = 16;
+/// Only a crew's device surely has the shared memory for 16 chunks in a large workgroup.
+u32 most_chunks(const Row& row) {
+  return row.team_size().comptime() > 128U ? 8 : 16;
+}
 
 /// Gaps below this count as 0. It also hides whether a device has flushed a subnormal logit.
 constexpr float least_distance = 0x1p-100F;
+
+Value<u32> slot_of(GapRow::Chunk chunk) {
+  return chunk * workgroup_size() + local_index();
+}
 
 }  // namespace
 
@@ -19,11 +26,10 @@ Gap gap_for(Value<float> distance) {
 }
 
 GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, Chunk)>& also)
-    : logits_(logits),
-      tops_(Line<float>::generate(most_chunks, [](int) { return Value<float>(never); }), "tops") {
+    : logits_(logits), tops_("chunk_tops", most_chunks(logits.row()) * workgroup_size()) {
   const Row& row = logits.row();
   const Value<u32> groups = (logits.quads() - 1) / (row.team_size() * quads_in_group) + 1;
-  const Value<u32> groups_in_chunk = (groups - 1) / most_chunks + 1;
+  const Value<u32> groups_in_chunk = (groups - 1) / most_chunks(row) + 1;
   steps_ = (groups_in_chunk * quads_in_group).named("steps");
   chunks_ = ((groups - 1) / groups_in_chunk + 1).named("chunks");
   const Line<float> last = logits.checked(logits.quads() - 1);
@@ -31,6 +37,7 @@ GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, C
       Line<float>::generate(4, [&](int k) { return select(row.size() % 4 > k, last[k], never); });
 
   Var<float> own_top(never, "own_top");
+  Var<float> own_bottom(-never, "own_bottom");
   Var<bool> has_nan(false, "has_nan");
   for_each_chunk([&](Chunk chunk) {
     Var<float> top(never, "chunk_top");
@@ -38,23 +45,41 @@ GapRow::GapRow(const LogitRow& logits, const std::function<void(const GapRow&, C
       for (int k = 0; k < 4 * quads_in_group; ++k) {
         const Value<float> logit = group[k];
         top = select(logit > top, logit, top);
+        own_bottom = select(logit > never && logit < own_bottom, logit, own_bottom);
         has_nan = has_nan || is_nan(logit);
       }
     });
-    const Line<float> before = tops_;
-    tops_ = Line<float>::generate(most_chunks,
-                                  [&](int k) { return select(chunk == k, top.read(), before[k]); });
+    tops_[slot_of(chunk)] = top;
     own_top = max(own_top, top);
     also(*this, chunk);
   });
   if_(has_nan,
       [&] { row.for_each(logits.quads(), [&](Value<u32> quad) { logits.checked(quad); }); });
-  const Value<u32> order = order_of(Param(own_top.read()).as<float>());
-  top_ = float_of(row.reduce<u32>(order, [](auto a, auto b) { return max(a, b); })).named("top");
+  using Ends = std::pair<Value<u32>, Value<u32>>;
+  const auto order = [](Value<float> logit) { return order_of(Param(logit).as<float>()); };
+  const auto widest = [](const Ends& a, const Ends& b) {
+    return Ends(max(a.first, b.first), min(a.second, b.second));
+  };
+  const auto [top, bottom] = ir::unflatten<Ends>(row.reduce_all(
+      ir::flatten(Ends(order(own_top), order(own_bottom))), ir::erase_types<Ends>(widest)));
+  top_ = float_of(top).named("top");
+  bottom_ = float_of(bottom).named("bottom");
+}
+
+/// Two logits of 16 bits differ by at least 2^-11 of the smaller one's magnitude.
+Value<bool> GapRow::holds_one_logit(Gap low, Gap high) const {
+  const Value<float> near = bit_cast<float>(low);
+  const Value<float> far = bit_cast<float>(high);
+  return logits_.row().has_short_logits(0) &&
+         fma(far, 0x1p-20F, far - near) < abs(top_ - far) * 0x1p-13F;
 }
 
 Gap GapRow::gap_of(Value<float> logit) const {
   return select(logit > never, gap_for(top_ - flush_tiny(logit)), endless_gap);
+}
+
+Gap GapRow::least_gap(Chunk chunk) const {
+  return gap_of(tops_[slot_of(chunk)]);
 }
 
 void GapRow::for_each_chunk(const std::function<void(Chunk)>& body) const {

@@ -26,11 +26,15 @@ class GapRow {
   /// The row's greatest logit.
   Value<float> top() const { return top_; }
   Gap gap_of(Value<float> logit) const;
+  /// That of the least logit that is not `never`.
+  Gap widest_gap() const { return gap_of(bottom_); }
+  /// Whether the entries between two gaps must all be equal, since their dtype is so coarse.
+  Value<bool> holds_one_logit(Gap low, Gap high) const;
 
   /// Every member comes to every chunk, so the body may hold a barrier.
   void for_each_chunk(const std::function<void(Chunk)>& body) const;
   /// The least gap in this member's chunk.
-  Gap least_gap(Chunk chunk) const { return gap_of(tops_.read()[chunk]); }
+  Gap least_gap(Chunk chunk) const;
   /// Visits this member's quads of a chunk, with their unchecked logits.
   void for_each_quad(Chunk chunk,
                      const std::function<void(Value<u32>, const Line<float>&)>& body) const;
@@ -52,8 +56,9 @@ class GapRow {
   Value<u32> chunks_;
   /// The quad after the whole ones, padded with `never`.
   Line<float> last_;
-  Var<Line<float>> tops_;
+  Shared<float> tops_;
   Value<float> top_;
+  Value<float> bottom_;
 };
 
 }  // namespace variate::sampling
