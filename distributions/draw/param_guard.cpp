@@ -178,6 +178,9 @@ std::string describe_problems(u32 problems, const Family& family) {
                          infos[k].name, infos[k].range.text);
     }
   }
+  if (!family.description.problem.empty()) {
+    return family.name() + ": " + family.description.problem;
+  }
   return fmt::format(
       "{}: some elements' parameters do not suit each other or the dtype; give them as numbers or "
       "an Array to be told which",

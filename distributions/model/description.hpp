@@ -169,6 +169,9 @@ struct Description {
   std::string example = {};
   /// Whether it can be sampled as e4m3 and e5m2, which are too coarse for most distributions.
   bool yields_fp8 = false;
+  /// Internal: the cause and the cure, if a kernel can find only one thing wrong with valid
+  /// numbers.
+  std::string problem = {};
 };
 
 }  // namespace variate

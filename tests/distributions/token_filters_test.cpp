@@ -291,7 +291,8 @@ TEST_CASE("bad filters, masks, positions and outputs are refused") {
   refused(Categorical{.logits = logits, .allowed = Array(std::vector<i32>(40, 1))}, {},
           "40 logits need 2 of 32 bits");
   refused(Categorical{.logits = logits, .allowed = 5}, {}, "allowed must be a list");
-  refused(Categorical{.logits = logits, .allowed = Array(std::vector<i32>(2))}, {}, "categorical");
+  refused(Categorical{.logits = logits, .allowed = Array(std::vector<i32>(2))}, {},
+          "no entry that is allowed");
   refused(Categorical{logits}, {.log_prob = cpu.empty<float>(3)}, "log_prob must be");
   refused(Poisson{3}, {.log_prob = cpu.empty<float>(2)}, "only categorical");
   const DeviceKeys keys(cpu, split(key, 2));

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <numbers>
 #include <thread>
 
 #include "tests/embedding/allocations.hpp"

@@ -79,7 +79,7 @@ def test_a_mask_is_packed_with_the_lowest_bit_first():
     assert_same(variate.categorical(KEY, LOGITS, size=(9, 4), allowed=allowed), wanted)
     with pytest.raises(ValueError, match="pack the mask"):
         variate.categorical(KEY, LOGITS, allowed=is_allowed[:1000])
-    with pytest.raises(ValueError, match="categorical"):
+    with pytest.raises(ValueError, match="no entry that is allowed"):
         variate.categorical(KEY, LOGITS, allowed=0 * allowed)
 
 

@@ -111,7 +111,8 @@ Description Categorical::describe() {
       .own_bits = [](DType /*dtype*/) { return 32; },
       .sample = Sample::pick,
       .shared_from = 256,
-      .example = "logits=0,1,-1,2"};
+      .example = "logits=0,1,-1,2",
+      .problem = "a row has no entry that is allowed and above -inf; leave it at least one"};
 }
 
 void Categorical::check(DType dtype) const {

@@ -26,7 +26,7 @@ std::string family_text(const Family& family) {
   for (std::size_t k = 0; k < description.params.size(); ++k) {
     const ParamInfo& info = description.params[k];
     const Param& preset = family.defaults[k];
-    table.push_back({info.name + "=" + sampling::param_text(info, preset),
+    table.push_back({info.name + "=" + sampling::param_text(info, info.rank > 0 ? Param() : preset),
                      fmt::format("{}; {}{}", info.meaning, sampling::requirement_of(info),
                                  preset.is_given() ? "" : "; required")});
   }
