@@ -13,12 +13,14 @@ namespace {
 
 TileShape group_for(const Rows& rows, u32 k) {
   const int size = 1 << std::min(static_cast<int>(std::bit_width(rows.length() / k)) / 2, 12);
-  const int team = size < max_subgroup_width ? size : std::max(size / 16, max_subgroup_width);
+  // A CPU's lanes should read neighbours. A GPU's invocation needs several elements to repay the
+  // finding of its place.
+  const int team = std::min(size, std::max(size / 16, rows.is_cpu() ? max_subgroup_width : 4));
   return rows.fit({team, size / team});
 }
 
 /// Its four more launches cost a GPU as much as a few million elements, but fewer than a radix
-/// select's. It reads groups that are narrower than a subgroup slowly.
+/// select's. It reads small groups slowly.
 bool pays(const Rows& rows, const TileShape& group, u32 k) {
   const u64 longest = longest_short_row(rows);
   const bool makes_short =
