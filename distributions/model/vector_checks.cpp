@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/params/dtype_limits.hpp"
+#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 
@@ -42,6 +43,21 @@ Number sum_of_vector(const Array& array, u64 start) {
     sum = std::accumulate(chunk.begin(), chunk.end(), sum);
   });
   return sum;
+}
+
+void check_mask(const Param& logits, const Param& allowed) {
+  if (allowed.is_comptime()) {
+    return;
+  }
+  const DType dtype = allowed.is_tensor() ? allowed.tensor().dtype() : DType::u32;
+  const u64 entries = logits.shape().back();
+  const u64 words = (entries + 31) / 32;
+  if (allowed.shape().back() != words || size_of(dtype) < 4) {
+    throw InputError(fmt::format(
+        "allowed has {} elements in a row, and {} logits need {} of 32 bits; pack the mask so that "
+        "bit j of word i allows entry 32 i + j",
+        allowed.shape().back(), entries, words));
+  }
 }
 
 void require_entry_numbers(DType dtype, std::string_view name, const Param& param) {

@@ -15,6 +15,9 @@ u64 count_above(const Array& array, u64 start, Number floor);
 /// Internal: the sum of the vector at `start`.
 Number sum_of_vector(const Array& array, u64 start);
 
+/// Internal: throws an InputError unless a mask that is given has a bit for each logit of a row.
+void check_mask(const Param& logits, const Param& allowed);
+
 /// Throws an InputError unless the dtype can hold the index of every entry of the parameter.
 void require_entry_numbers(DType dtype, std::string_view name, const Param& param);
 

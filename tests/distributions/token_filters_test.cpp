@@ -232,8 +232,8 @@ TEST_CASE("a row with a NaN, or with nothing allowed, harms no other") {
     rows.insert(rows.end(), good.begin(), good.end());
   }
   rows[entries + 1234] = -std::numeric_limits<float>::quiet_NaN();
-  std::vector<i32> words(4 * 94, -1);
-  std::fill_n(words.begin() + 2 * 94, 94, 0);
+  std::vector<i32> words(u64{4} * 94, -1);
+  std::fill_n(words.begin() + i64{2} * 94, 94, 0);
   const Buffer<i32> alone = Device::open("cpu").empty<i32>(4);
   fill(alone, Categorical{.logits = Array(good), .top_p = 0.9}, key);
   std::vector<i32> wanted = alone.read();

@@ -90,7 +90,7 @@ TEST_CASE("c: a bad fill says why, and leaves the output untouched") {
     CHECK(why() == Contains("one u32"));
   }
   SUBCASE("a member from a later release") {
-    options.reserved[15] = 1;
+    options.reserved[14] = 1;
     CHECK(why() == Contains("variate_options sets a member that Variate"));
     const DLTensor tensor = out.get();
     const variate_host host{.reserved = {1}};

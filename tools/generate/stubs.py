@@ -30,7 +30,7 @@ class CatalogueMethods:
 """
 
 JAX_HEAD = """\
-from typing import Literal
+from typing import Any, Literal
 
 from jax import Array
 

@@ -1,11 +1,7 @@
 #include "variate/distributions/samplers/vector/categorical.hpp"
 
-#include <fmt/core.h>
-
 #include "variate/distributions/model/vector_checks.hpp"
 #include "variate/distributions/samplers/vector/tokens/filtered_pick.hpp"
-#include "variate/distributions/samplers/vector/tokens/race.hpp"
-#include "variate/runtime/core/tensor.hpp"
 
 namespace variate {
 namespace {
@@ -22,25 +18,9 @@ constexpr u32 first_quads = 64;
 /// The best score is shared again each time that the entries seen have grown by this factor.
 constexpr u32 growth = 8;
 
-void check_mask(const Param& logits, const Param& allowed) {
-  if (allowed.is_comptime()) {
-    return;
-  }
-  const DType dtype = allowed.is_tensor() ? allowed.tensor().dtype() : DType::u32;
-  const u64 entries = logits.shape().back();
-  const u64 words = (entries + 31) / 32;
-  if (allowed.shape().back() != words || size_of(dtype) < 4) {
-    throw InputError(fmt::format(
-        "allowed has {} elements in a row, and {} logits need {} of 32 bits; pack the mask so that "
-        "bit j of word i allows entry 32 i + j",
-        allowed.shape().back(), entries, words));
-  }
-}
-
-void pick_in_one_pass(const Categorical& params, const Row& row) {
+void pick_in_one_pass(const sampling::LogitRow& logits, const sampling::Heat& heat) {
   using namespace sampling;
-  const LogitRow logits(params, row);
-  const Heat heat(params.temperature.as<float>());
+  const Row& row = logits.row();
   Var<float> top(0, "top");
   if_(heat.is_cold, [&] {
     Var<u32> own(0, "own_top");
@@ -131,7 +111,13 @@ void Categorical::fill_row(const Row& row) const {
     return filter.is_comptime() && filter.number() == off;
   };
   const bool keeps_all = is_off(top_k, 0) && is_off(top_p, 1) && is_off(min_p, 0);
-  (keeps_all && !row.wants_log_prob() ? pick_in_one_pass : sampling::pick_filtered)(*this, row);
+  const sampling::LogitRow own(row, logits, allowed);
+  const sampling::Heat heat(temperature.as<float>());
+  if (keeps_all && !row.wants_log_prob()) {
+    pick_in_one_pass(own, heat);
+  } else {
+    sampling::pick_filtered(own, heat, {top_k, top_p, min_p});
+  }
 }
 
 template void Categorical::fill_row<float>(const Row&) const;

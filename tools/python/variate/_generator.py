@@ -112,7 +112,9 @@ class Generator(CatalogueMethods):
         key = self.next_key()
         try:
             self._streams.claim(key.stream)
-            values = sample(family, key, params, size, dtype, device, out, self._options, None, None)
+            values = sample(
+                family, key, params, size, dtype, device, out, self._options, None, None
+            )
             if _arrays.is_being_captured(values):
                 raise ValueError(
                     "a CUDA graph would replay this generator's values; use a function with a key "

@@ -2,7 +2,6 @@
 
 #include "variate/distributions/params/float_limits.hpp"
 #include "variate/distributions/samplers/vector/tokens/cut_search.hpp"
-#include "variate/distributions/samplers/vector/tokens/race.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/math.hpp"
 
@@ -22,14 +21,14 @@ Value<u64> share_of(Value<u64> total, Value<u64> fraction) {
 
 class FilteredPick {
  public:
-  FilteredPick(const Categorical& params, const Row& row)
-      : row_(row),
-        logits_(params, row),
-        heat_(params.temperature.as<float>()),
-        top_k_(min(params.top_k.as<u64>(), cast<u64>(row.size()))),
-        top_p_(params.top_p.fraction()),
-        min_p_(params.min_p.as<float>()),
-        has_top_k_(top_k_ > 0 && top_k_ < cast<u64>(row.size())),
+  FilteredPick(const LogitRow& logits, const Heat& heat, const Filters& filters)
+      : row_(logits.row()),
+        logits_(logits),
+        heat_(heat),
+        top_k_(min(filters.top_k.as<u64>(), cast<u64>(row_.size()))),
+        top_p_(filters.top_p.fraction()),
+        min_p_(filters.min_p.as<float>()),
+        has_top_k_(top_k_ > 0 && top_k_ < cast<u64>(row_.size())),
         // Without the filters that keep few, the winner among all entries mostly stays.
         races_early_(!has_top_k_ && min_p_ == 0 && !heat_.is_extreme),
         early_race_(logits_, heat_, 0),
@@ -151,7 +150,7 @@ class FilteredPick {
   }
 
   const Row& row_;
-  LogitRow logits_;
+  const LogitRow& logits_;
   Heat heat_;
   Value<u64> top_k_;
   Value<u64> top_p_;
@@ -164,8 +163,8 @@ class FilteredPick {
 
 }  // namespace
 
-void pick_filtered(const Categorical& params, const Row& row) {
-  FilteredPick(params, row).pick();
+void pick_filtered(const LogitRow& logits, const Heat& heat, const Filters& filters) {
+  FilteredPick(logits, heat, filters).pick();
 }
 
 }  // namespace variate::sampling

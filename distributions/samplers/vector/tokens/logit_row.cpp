@@ -16,9 +16,7 @@ Value<float> float_of(Value<u32> order) {
 }
 
 Line<float> LogitRow::checked(Value<u32> quad) const {
-  const auto logit = [&](int k) {
-    return params_.logits[min(4 * quad + k, row_.size() - 1)].logit();
-  };
+  const auto logit = [&](int k) { return logits_[min(4 * quad + k, row_.size() - 1)].logit(); };
   return masked(Line<float>::generate(4, logit), quad);
 }
 
@@ -28,10 +26,10 @@ Line<float> LogitRow::peek(Value<u32> quad) const {
 }
 
 Line<float> LogitRow::masked(const Line<float>& logits, Value<u32> quad) const {
-  if (params_.allowed.is_comptime()) {
+  if (allowed_.is_comptime()) {
     return logits;
   }
-  const Value<u32> bits = params_.allowed[quad / 8].as<u32>() >> (quad % 8 * 4);
+  const Value<u32> bits = allowed_[quad / 8].as<u32>() >> (quad % 8 * 4);
   return Line<float>::generate(4, [&](int k) {
     return select((bits & (1U << k)) != 0 || is_nan(logits[k]), logits[k], never);
   });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "variate/distributions/model/row.hpp"
-#include "variate/distributions/samplers/vector/categorical.hpp"
 #include "variate/ir/front/var.hpp"
 
 namespace variate::sampling {
@@ -12,11 +11,12 @@ inline constexpr float never = -std::numeric_limits<float>::infinity();
 Value<u32> order_of(Value<float> x);
 Value<float> float_of(Value<u32> order);
 
-/// One row of a categorical's logits, in quads of four entries. An entry that the mask forbids is
-/// `never`.
+/// One row of the logits that are a distribution's first parameter, in quads of four entries. An
+/// entry that the mask forbids is `never`.
 class LogitRow {
  public:
-  LogitRow(const Categorical& params, const Row& row) : params_(params), row_(row) {}
+  LogitRow(const Row& row, const Param& logits, const Param& allowed)
+      : row_(row), logits_(logits), allowed_(allowed) {}
 
   const Row& row() const { return row_; }
   Value<u32> quads() const { return (row_.size() + 3) / 4; }
@@ -32,8 +32,9 @@ class LogitRow {
  private:
   Line<float> masked(const Line<float>& logits, Value<u32> quad) const;
 
-  const Categorical& params_;
   const Row& row_;
+  const Param& logits_;
+  const Param& allowed_;
 };
 
 }  // namespace variate::sampling
