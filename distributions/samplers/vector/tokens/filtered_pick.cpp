@@ -151,7 +151,7 @@ class FilteredPick {
 
   const Row& row_;
   const LogitRow& logits_;
-  Heat heat_;
+  const Heat& heat_;
   Value<u64> top_k_;
   Value<u64> top_p_;
   Value<float> min_p_;
