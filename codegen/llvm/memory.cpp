@@ -67,7 +67,7 @@ std::vector<Value> MemoryAccess::look_up(const Value& table, Type element, int w
   if (!row.type.is_vector()) {
     return load_scalars(code_.offset(table, int8, code_.resize(byte_offsets, 64)), element, width);
   }
-  return load_columns(code_, row_addresses(table, byte_offsets), element, width);
+  return load_columns(code_, row_addresses(table, int8, byte_offsets), element, width);
 }
 
 void MemoryAccess::store(const Place& place, const std::vector<Value>& columns, const Mask& mask,
@@ -158,13 +158,19 @@ std::vector<Value> MemoryAccess::gather(const Place& place, const Mask& mask) {
     const Value addresses = code_.offset(place.buffer, place.element, index);
     return {gather_in_hardware(addresses, place.element, mask)};
   }
+  index = place.narrow_index.value_or(index);
   if (mask) {
     // Idle lanes repeat the load of a running one, which needs no branch.
+    const Type type = Type::integer(index.type.bits);
     code_.store(index, spilled_indices_);
     const Value lane = first_lane(code_.lane_bits(*mask));
-    const Value valid = code_.load(int64, code_.offset(spilled_indices_, int64, lane));
+    const Value valid = code_.load(type, code_.offset(spilled_indices_, type, lane));
     const Value all_valid = code_.spread(valid);
     index = code_.select(conditions(mask), index, all_valid);
+  }
+  if (place.narrow_index) {
+    return load_columns(code_, row_addresses(place.buffer, place.element, index), place.element,
+                        place.width);
   }
   std::vector<Value> addresses(code_.lanes());
   for (int lane = 0; lane < code_.lanes(); ++lane) {
@@ -182,8 +188,8 @@ Value MemoryAccess::gather_in_hardware(const Value& addresses, Type element, con
 
 /// Offsets leave the vector two at a time. From a 512-bit register the quickest way is through the
 /// stack, and `volatile` keeps LLVM from turning that back into extracts.
-std::vector<Value> MemoryAccess::row_addresses(const Value& table, const Value& byte_offsets) {
-  const Value pairs = code_.bitcast(byte_offsets, int64.times(code_.lanes() / 2));
+std::vector<Value> MemoryAccess::row_addresses(const Value& base, Type unit, const Value& offsets) {
+  const Value pairs = code_.bitcast(offsets, int64.times(code_.lanes() / 2));
   const bool through_stack = code_.target().vector_bits > 256;
   if (through_stack) {
     code_.store(pairs, spilled_indices_, true);
@@ -194,8 +200,8 @@ std::vector<Value> MemoryAccess::row_addresses(const Value& table, const Value& 
         through_stack
             ? code_.load(int64, code_.offset(spilled_indices_, int64, constant(int64, k)), true)
             : code_.extract(pairs, k);
-    addresses.push_back(code_.offset(table, int8, code_.binary("and", pair, 0xffffffff)));
-    addresses.push_back(code_.offset(table, int8, code_.binary("lshr", pair, 32)));
+    addresses.push_back(code_.offset(base, unit, code_.binary("and", pair, 0xffffffff)));
+    addresses.push_back(code_.offset(base, unit, code_.binary("lshr", pair, 32)));
   }
   return addresses;
 }

@@ -12,6 +12,8 @@ struct Place {
   int width = 1;
   Value index;  ///< A vector if `pattern` is varying, and otherwise the first lane's.
   Pattern pattern;
+  /// The same index in 32 bits, if it is varying and was widened from that.
+  std::optional<Value> narrow_index = {};
 };
 
 /// Emits loads and stores, of values that have their types in memory. A mask is never empty, and
@@ -50,7 +52,7 @@ class MemoryAccess {
   std::vector<Value> load_masked(const Place& place, const Mask& mask);
   std::vector<Value> gather(const Place& place, const Mask& mask);
   Value gather_in_hardware(const Value& addresses, Type element, const Mask& mask);
-  std::vector<Value> row_addresses(const Value& table, const Value& byte_offsets);
+  std::vector<Value> row_addresses(const Value& base, Type unit, const Value& offsets);
 
   void store_adjacent(const Place& place, const Value& rows, bool is_write_only);
   void store_lane_by_lane(const Place& place, const Value& rows, const Mask& mask);

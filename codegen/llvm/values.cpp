@@ -279,6 +279,14 @@ Place ValueEmitter::place(const Instruction& access, variate::Type type) {
                .width = type.width,
                .index = values_[index].columns.front(),
                .pattern = patterns_[index]};
+  if (const Instruction& widening = kernel_[index];
+      !is_shared && widening.op == Op::convert && result.pattern.is_varying) {
+    const ValueId source = widening.operands[0];
+    // It may precede a barrier.
+    if (kernel_[source].type.scalar == DType::u32 && !values_[source].columns.empty()) {
+      result.narrow_index = natural(source);
+    }
+  }
   if (is_shared) {
     // The running lanes' u32 indices are small, so an idle first lane's is at most a little below
     // 0.

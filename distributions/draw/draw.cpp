@@ -96,7 +96,8 @@ AnyValue draw_line(DType dtype, const Distribution& distribution, const KeyArg& 
   if (!is_float(dtype)) {
     sampling::note_error(draw.inputs.problems != 0, line.where);
   }
-  if (draw.sampler.notes_errors() || std::ranges::any_of(distribution.params(), &Param::is_table)) {
+  const auto is_value = [](const auto& input) { return std::holds_alternative<AnyValue>(input); };
+  if (draw.sampler.notes_errors() || !std::ranges::all_of(draw.inputs.params, is_value)) {
     return draw.sample(key, {Value<u64>(line.value), line_size});
   }
   return sample_in_function(draw.sampler, key, line, line_size, draw.inputs);

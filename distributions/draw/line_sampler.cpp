@@ -256,12 +256,12 @@ Sampled LineSampler::make(const Elements& elements, bool is_fast_path) const {
 
 Sampled LineSampler::sample_fast_path(const KeyArg& key, const LinePlace& line,
                                       const Inputs& inputs) const {
-  return make(elements_of(key, line, inputs), has_fast_path());
+  return has_fast_path() ? make(elements_of(key, line, inputs), true) : sample(key, line, inputs);
 }
 
 Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
   const Elements elements = elements_of(key, line, inputs);
-  if (!has_fast_path() || line.size == 1) {
+  if (!has_rare_branch_ || line.size == 1) {
     return make(elements, false);
   }
   const SourceLine here = SourceLine::here();

@@ -47,8 +47,8 @@ class LineSampler {
   bool is_heavy() const { return is_heavy_; }
   /// Whether retries cost so much that many lines should share one retry loop.
   bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
-  /// Whether the sampler has `rarely` branches, so that a line is first computed without them.
-  bool has_fast_path() const { return has_rare_branch_; }
+  /// Whether the sampler has `rarely` branches, which `sample_fast_path` leaves to its caller.
+  bool has_fast_path() const { return has_rare_branch_ && !description().may_branch_often; }
   /// Whether there is a parameter that the host could not check.
   bool is_guarded() const { return is_guarded_; }
   /// Whether sampling calls `note_error`, which a function cannot.

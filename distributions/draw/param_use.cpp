@@ -23,6 +23,7 @@ std::string name_of_use(const Description& description, const ParamUse& use) {
     case Conversion::Kind::magnitude: return name + "_magnitude";
     case Conversion::Kind::factor:
     case Conversion::Kind::factor_tiles: return name + "_factor";
+    case Conversion::Kind::quantiles: return "quantiles";
     case Conversion::Kind::nearest:
     case Conversion::Kind::ceiling:
     case Conversion::Kind::table:

@@ -8,6 +8,7 @@
 #include "variate/distributions/params/float_limits.hpp"
 #include "variate/distributions/primitives/common_constraints.hpp"
 #include "variate/distributions/primitives/standard_exponential.hpp"
+#include "variate/distributions/primitives/standard_laws.hpp"
 #include "variate/distributions/primitives/standard_normal.hpp"
 #include "variate/distributions/primitives/unit_interval.hpp"
 #include "variate/ir/front/front.hpp"

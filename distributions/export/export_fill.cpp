@@ -13,6 +13,7 @@
 #include "variate/distributions/export/recorded_fill.hpp"
 #include "variate/distributions/export/target_tuning.hpp"
 #include "variate/distributions/model/param_text.hpp"
+#include "variate/distributions/model/tabulated.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/ir/support/suggest.hpp"
@@ -69,7 +70,8 @@ void check_sampler(const FillSpec& fill, Target target, std::string_view archite
     throw InputError(
         fmt::format("a function cannot hold the state of {}; choose another engine", engine.name));
   }
-  if (fill.distribution.resolved()) {
+  if (const std::optional<Distribution> other = fill.distribution.resolved();
+      other && std::ranges::any_of(other->params(), &Param::is_array)) {
     throw InputError("a function cannot read this method's table; choose another method");
   }
 }
@@ -77,6 +79,9 @@ void check_sampler(const FillSpec& fill, Target target, std::string_view archite
 /// The parameters that a kernel may pass at run time, which are those that are not comptime.
 std::vector<std::size_t> open_params(const Distribution& distribution) {
   std::vector<std::size_t> places;
+  if (&distribution.resolved().value_or(distribution).family() == &sampling::tabulated_family()) {
+    return places;  // The table is compiled in.
+  }
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
     const Param& param = distribution.params()[k];
     if (!param.is_number()) {
@@ -125,7 +130,9 @@ std::vector<std::string> sampler_notes(const FillSpec& fill, const std::string& 
       sampling::call_text(fill.distribution), name_of(fill.dtype), engine.name)};
   const u64 last_stream = sampling::last_stream(engine);
   const u64 last_index = sampling::last_index(
-      engine, sampling::LineSampler(fill.distribution, fill.dtype, engine).element_bits());
+      engine, sampling::LineSampler(fill.distribution.resolved().value_or(fill.distribution),
+                                    fill.dtype, engine)
+                  .element_bits());
   if ((last_stream & last_index) != ~u64{0}) {
     notes.push_back(fmt::format("Past the stream {} or the index {} it repeats other values.",
                                 last_stream, last_index));

@@ -47,7 +47,8 @@ bool is_open(const Distribution& distribution, std::size_t param,
 Supply supply_of(const FillSpec& fill, const ParamUse& use, const std::vector<ParamUse>& uses) {
   const Distribution& distribution = fill.distribution;
   // A resolved distribution has other parameters than those that the caller knows.
-  if (distribution.resolved() || !is_open(distribution, use.param, uses)) {
+  if (use.conversion.kind == Conversion::Kind::quantiles || distribution.resolved() ||
+      !is_open(distribution, use.param, uses)) {
     return {.is_fixed = true};
   }
   if (!distribution.params()[use.param].is_number()) {

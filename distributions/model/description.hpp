@@ -14,7 +14,7 @@ namespace variate {
 /// The values that a parameter may take. If both ends are moderate numbers, a real that lies
 /// outside only by rounding error is moved to the nearer end.
 struct Range {
-  enum class Kind : u8 { real, whole, choice, weights };
+  enum class Kind : u8 { real, whole, choice, weights, law };
 
   /// The words that follow "must be" in an error message.
   std::string_view text;
@@ -57,6 +57,9 @@ inline constexpr Range count{"a whole number from 0, of at most 64 bits", 0, 0x1
 inline constexpr Range weights{"a list of numbers, each finite and 0 or more", 0, largest, false,
                                Range::Kind::weights};
 
+/// Internal.
+inline constexpr Range law{"a Law", 0, 0, false, Range::Kind::law};
+
 /// A choice among names, which must outlive it.
 constexpr Range one_of(std::span<const std::string_view> names) {
   return {"one of its choices", -1,   static_cast<double>(names.size()) - 1, false,
@@ -67,6 +70,11 @@ constexpr Range one_of(std::span<const std::string_view> names) {
 inline constexpr std::array<std::string_view, 2> truth_values = {"false", "true"};
 /// Given as a C++ bool, it is comptime like any choice.
 inline constexpr Range boolean = one_of(truth_values);
+
+/// Internal.
+inline constexpr std::array<std::string_view, 2> methods = {"direct", "table"};
+/// Internal: the choices of a CountMethod or a RealMethod.
+inline constexpr Range method = one_of(methods);
 
 }  // namespace range
 
@@ -172,6 +180,9 @@ struct Description {
   /// Internal: the cause and the cure, if a kernel can find only one thing wrong with valid
   /// numbers.
   std::string problem = {};
+  /// Internal: whether some parameters make its `rarely` branches common. A line that needs one is
+  /// then made again at once, where otherwise its elements would be made singly, later.
+  bool may_branch_often = false;
 };
 
 }  // namespace variate

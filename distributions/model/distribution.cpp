@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/model/tabulated.hpp"
 #include "variate/ir/support/float_mode.hpp"
 #include "variate/ir/support/suggest.hpp"
 #include "variate/runtime/support/recently_used.hpp"
@@ -22,6 +23,16 @@ Number nearest_end(const Range& range, DType dtype, Number x) {
     return std::abs(x - end) <= range.slack(dtype) ? end : x;
   }
   return x;
+}
+
+bool asks_for_law(const Distribution& distribution) {
+  const Family& family = distribution.family();
+  for (std::size_t k = 0; family.law != nullptr && k < distribution.params().size(); ++k) {
+    if (family.description.params[k].range.choices.data() == range::methods.data()) {
+      return sampling::asks_for_table(distribution.params()[k]);
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -91,6 +102,10 @@ std::size_t Family::find_param(std::string_view param_name) const {
   return find_name(name() + " parameter", param_name, names);
 }
 
+Distribution::Distribution(const Law& law) : Distribution(sampling::tabulated_family()) {
+  params_[0] = law.as_param();
+}
+
 void Distribution::set(std::string_view name, Param value) {
   set(family_->find_param(name), std::move(value));
 }
@@ -131,15 +146,19 @@ void Distribution::settle(std::size_t place) {
 }
 
 std::optional<Distribution> Distribution::resolved() const {
-  if (family_->resolve == nullptr) {
+  const bool is_tabulated = asks_for_law(*this);
+  if (family_->resolve == nullptr && !is_tabulated) {
     return std::nullopt;
   }
   const ir::DefaultFloatMode float_mode;
+  const auto resolve = [&]() -> std::optional<Distribution> {
+    return is_tabulated ? law() : family_->resolve(params_);
+  };
   using Name = std::pair<const Family*, std::array<std::pair<Number, bool>, max_params>>;
   Name name{family_, {}};
   for (std::size_t k = 0; k < params().size(); ++k) {
     if (!params_[k].is_number() || std::isnan(params_[k].number())) {
-      return family_->resolve(params_);
+      return resolve();
     }
     name.second[k] = {params_[k].number(), params_[k].is_comptime()};
   }
@@ -147,8 +166,30 @@ std::optional<Distribution> Distribution::resolved() const {
   if (std::optional<Distribution> known = recent.find(name)) {
     return known;
   }
-  const std::optional<Distribution> other = family_->resolve(params_);
+  const std::optional<Distribution> other = resolve();
   return other ? std::optional(recent.add(name, *other)) : std::nullopt;
+}
+
+Law Distribution::law() const {
+  if (family_ == &sampling::tabulated_family() && params_[0].is_law()) {
+    return Law::of(params_[0]);
+  }
+  if (family_->law == nullptr) {
+    throw InputError(
+        fmt::format("{} has no law to make a table of; only real distributions of scalars do",
+                    family_->name()));
+  }
+  for (std::size_t k = 0; k < params().size(); ++k) {
+    if (params_[k].is_given() && !params_[k].is_number()) {
+      throw InputError(
+          fmt::format("{}: a table is made on the host from single numbers, and {} is not one; use "
+                      "method=direct",
+                      family_->name(), family_->description.params[k].name));
+    }
+  }
+  check(DType::f64);
+  const ir::DefaultFloatMode float_mode;
+  return family_->law(params_);
 }
 
 namespace erasure {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <span>
 
+#include "variate/distributions/laws/law.hpp"
 #include "variate/distributions/model/constraints.hpp"
 #include "variate/distributions/model/description.hpp"
 #include "variate/distributions/model/draws.hpp"
@@ -18,8 +19,8 @@ using Params = std::array<Param, max_params>;
 
 /// A distribution is a struct of Params with `static Description describe()` and a sampler. That is
 /// `operator()(const Draws<Real>&)`, which returns a Value or an Attempt, or for vectors
-/// `fill_row<Real>(const Row&)`. It may also have `constrain`, `check`, `is_valid`, `spread` and
-/// `resolve`, which docs/extending.md describes.
+/// `fill_row<Real>(const Row&)`. It may also have `constrain`, `check`, `is_valid`, `spread`,
+/// `resolve` and `law`, which docs/extending.md describes.
 template <class Struct>
 concept DistributionStruct = requires {
   { Struct::describe() } -> std::same_as<Description>;
@@ -52,6 +53,8 @@ struct Family {
   Unique unique = {};
   /// Internal.
   Spread (*spread)(const Params& params) = nullptr;
+  /// Internal.
+  Law (*law)(const Params& params) = nullptr;
   /// Whether it is in the catalogue.
   bool is_built_in = false;
 
@@ -74,6 +77,7 @@ class Distribution {
 
   template <DistributionStruct Struct>
   Distribution(Struct distribution);
+  Distribution(const Law& law);
 
   const Family& family() const { return *family_; }
   /// The parameters, in the description's order.
@@ -89,9 +93,13 @@ class Distribution {
   /// of tensors and Values are left for the kernel to check.
   void check(DType dtype) const;
 
-  /// The distribution that a fill runs in this one's place, if any, such as a Discrete for
-  /// `method=table`. Recent results are cached, with their tables.
+  /// The distribution that a fill runs in this one's place, if any, such as a Discrete or a Law
+  /// for `method=table`. Recent results are cached, with their tables.
   std::optional<Distribution> resolved() const;
+
+  /// The law of a real distribution whose parameters are single numbers, as `method=table` samples
+  /// it. Throws an InputError for any other.
+  Law law() const;
 
  private:
   /// A bit for each dtype that has passed `check`, which is slow for long Arrays.
@@ -218,6 +226,11 @@ Family make_family() {
                   { object.spread() } -> std::same_as<Spread>;
                 }) {
     family.spread = [](const Params& params) { return with<Struct>(params).spread(); };
+  }
+  if constexpr (requires(const Struct& object) {
+                  { object.law() } -> std::same_as<Law>;
+                }) {
+    family.law = [](const Params& params) { return with<Struct>(params).law(); };
   }
   check_members(family, has_is_valid && !has_constrain);
   return family;

@@ -60,7 +60,8 @@ void check_kind(const ParamInfo& info, const Param& param) {
     throw InputError(
         fmt::format("{} has the shape {}; give it one axis", info.name, shape_text(param.shape())));
   }
-  if ((is_weights ? !param.is_table() && param.shape().size() != 1 : param.is_table()) ||
+  if (param.is_law() != (info.range.kind == Range::Kind::law) ||
+      (is_weights ? !param.is_table() && param.shape().size() != 1 : param.is_table()) ||
       (info.range.kind == Range::Kind::choice && !param.is_comptime())) {
     throw InputError(fmt::format("{} must be {}", info.name, info.range.text));
   }

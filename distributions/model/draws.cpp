@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/params/param.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/front/control.hpp"
 
@@ -45,6 +46,14 @@ struct AnyDraws::Ledger {
 AnyDraws::Loan::Loan(const AnyDraws& draws)
     : draws_(draws),
       outer_reader_(std::exchange(draws.ledger_->reader, ++draws.ledger_->last_reader)) {}
+
+AnyDraws::Loan::Loan(const AnyDraws& draws, const Param& method) : Loan(draws) {
+  if (sampling::asks_for_table(method)) {
+    throw InputError(
+        "a sampler cannot hand its draws to method=table; draw that from a RandomStream, or use "
+        "method=direct");
+  }
+}
 
 AnyDraws::Loan::~Loan() {
   draws_.ledger_->reader = outer_reader_;
@@ -149,10 +158,15 @@ const AnyDraws::Owner& AnyDraws::owner() const {
   return *owner_;
 }
 
+bool sampling::asks_for_table(const Param& method) {
+  return method.is_number() && method.number() == 1;
+}
+
 void sampling::refuse_quasi(const Engine& engine) {
   throw InputError(
       fmt::format("{} gives each value one coordinate, so it feeds inverse CDFs alone: a sampler "
-                  "that rejects or takes more words would undo its evenness; use another engine",
+                  "that rejects or takes more words would undo its evenness; use another engine, "
+                  "or method=table where there is one",
                   engine.name));
 }
 

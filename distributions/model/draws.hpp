@@ -10,6 +10,7 @@ namespace variate {
 
 struct Attempt;
 struct Engine;
+class Param;
 
 /// The random words of one attempt at one element. They are indexed, not consumed: the same number
 /// always gives the same word.
@@ -34,6 +35,8 @@ class AnyDraws {
   class Loan {
    public:
     explicit Loan(const AnyDraws& draws);
+    /// Throws an InputError for `method=table`, which is resolved before any sampler runs.
+    Loan(const AnyDraws& draws, const Param& method);
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan();
@@ -125,6 +128,9 @@ struct Attempt {
 };
 
 namespace sampling {
+
+/// Internal: for a CountMethod or a RealMethod.
+bool asks_for_table(const Param& method);
 
 /// Throws the InputError for a sampler that a quasi-random engine cannot feed.
 [[noreturn]] void refuse_quasi(const Engine& engine);

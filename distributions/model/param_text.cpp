@@ -45,6 +45,9 @@ std::string call_text(const Distribution& distribution) {
   std::vector<std::string> params;
   params.reserve(description.params.size());
   for (std::size_t k = 0; k < description.params.size(); ++k) {
+    if (distribution.family().is_left_out(k, distribution.params()[k])) {
+      continue;
+    }
     params.push_back(description.params[k].name + "=" +
                      param_text(description.params[k], distribution.params()[k]));
   }

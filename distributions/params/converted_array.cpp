@@ -35,6 +35,11 @@ AnyBuffer upload(const Array& array, Conversion conversion, const Device& device
   if (conversion.kind == Conversion::Kind::table) {
     return device.upload(weight_table(array, conversion.method));
   }
+  if (conversion.kind == Conversion::Kind::quantiles) {
+    AnyBuffer words = device.empty(array.dtype(), array.size());
+    words.write_bytes({static_cast<const std::byte*>(array.data()), words.size_bytes()});
+    return words;
+  }
   if (conversion.kind == Conversion::Kind::factor) {
     return upload_each(covariance_factor(array), conversion, device);
   }

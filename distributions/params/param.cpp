@@ -12,6 +12,9 @@ ParamInput sampling::declare_input(std::string_view name, Conversion conversion)
   if (conversion.kind == Conversion::Kind::table) {
     return DiscreteTable(In<u64>::declare(name), conversion.method);
   }
+  if (conversion.kind == Conversion::Kind::quantiles) {
+    return QuantileTable::declare(name, conversion.dtype);
+  }
   return ir::declare_argument(name, conversion.dtype);
 }
 
@@ -29,6 +32,12 @@ Param Param::comptime(Number number) {
 Param Param::read_by(Reader reader) {
   Param param;
   param.source_ = std::move(reader);
+  return param;
+}
+
+Param Param::of_law(SharedLaw law) {
+  Param param;
+  param.source_ = std::move(law);
   return param;
 }
 
@@ -61,12 +70,19 @@ DiscreteTable Param::table(DiscreteMethod method) const {
   return std::get<DiscreteTable>(read({Conversion::Kind::table, DType::u32, method}));
 }
 
+sampling::QuantileTable Param::quantiles(DType dtype) const {
+  return std::get<sampling::QuantileTable>(read({Conversion::Kind::quantiles, dtype}));
+}
+
 ParamInput Param::read(Conversion conversion) const {
   if (const Reader* reader = std::get_if<Reader>(&source_)) {
     return (*reader)(conversion, std::nullopt);
   }
   if (is_table()) {
     return std::get<DiscreteTable>(source_);
+  }
+  if (is_law()) {
+    return sampling::QuantileTable::compiled_in(law()->table(conversion.dtype), conversion.dtype);
   }
   if (is_value()) {
     return sampling::convert_value(value(), conversion);

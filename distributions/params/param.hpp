@@ -7,6 +7,7 @@
 
 #include "variate/distributions/params/array.hpp"
 #include "variate/distributions/params/discrete_pick.hpp"
+#include "variate/distributions/params/quantile_table.hpp"
 
 namespace variate {
 
@@ -26,6 +27,7 @@ struct Conversion {
     fraction,
     magnitude,
     table,
+    quantiles,
     factor,
     factor_tiles,
     logit
@@ -46,7 +48,7 @@ template <std::floating_point Real>
 inline constexpr Real rest_lift = sizeof(Real) == 4 ? 0x1p120 : 0x1p1016;
 
 /// A converted parameter, inside a kernel.
-using ParamInput = std::variant<AnyValue, DiscreteTable>;
+using ParamInput = std::variant<AnyValue, DiscreteTable, QuantileTable>;
 
 /// Declares a parameter of the kernel being traced, for the result of that conversion.
 ParamInput declare_input(std::string_view name, Conversion conversion);
@@ -59,6 +61,7 @@ ParamInput declare_input(std::string_view name, Conversion conversion);
 class Param {
   using Conversion = sampling::Conversion;
   using ParamInput = sampling::ParamInput;
+  using SharedLaw = std::shared_ptr<const sampling::TableSource>;
 
  public:
   /// Internal: loads a converted parameter, or one entry of it.
@@ -89,10 +92,13 @@ class Param {
   static Param comptime(Number number);
   /// Internal: a parameter that `reader` loads. A sampler is given these while it is traced.
   static Param read_by(Reader reader);
+  /// Internal.
+  static Param of_law(SharedLaw law);
 
   bool is_given() const { return !std::holds_alternative<std::monostate>(source_); }
-  /// Whether it is a number or an Array, which the host can check before a launch.
-  bool is_on_host() const { return is_number() || is_array(); }
+  /// Whether it is a number, an Array or a law, which the host can check before a launch.
+  bool is_on_host() const { return is_number() || is_array() || is_law(); }
+  bool is_law() const { return std::holds_alternative<SharedLaw>(source_); }
   bool is_array() const { return std::holds_alternative<Array>(source_); }
   bool is_tensor() const { return std::holds_alternative<SharedTensor>(source_); }
   bool is_value() const { return std::holds_alternative<AnyValue>(source_); }
@@ -107,6 +113,9 @@ class Param {
   const Array& array() const { return std::get<Array>(source_); }
   const AnyTensor& tensor() const { return *std::get<SharedTensor>(source_); }
   AnyValue value() const { return std::get<AnyValue>(source_); }
+
+  /// Internal.
+  const SharedLaw& law() const { return std::get<SharedLaw>(source_); }
 
   /// The shape of an Array or a tensor. Any other parameter has no axis.
   const Shape& shape() const;
@@ -165,6 +174,9 @@ class Param {
   /// Reads weights as a table for that method. A DiscreteTable that was given keeps its own method.
   DiscreteTable table(DiscreteMethod method) const;
 
+  /// Internal: reads a law as its table for that dtype.
+  sampling::QuantileTable quantiles(DType dtype) const;
+
   /// Internal.
   ParamInput read(Conversion conversion) const;
 
@@ -177,7 +189,8 @@ class Param {
 
   AnyValue read_value(Conversion conversion) const { return std::get<AnyValue>(read(conversion)); }
 
-  std::variant<std::monostate, Constant, Array, SharedTensor, AnyValue, DiscreteTable, Reader>
+  std::variant<std::monostate, Constant, Array, SharedTensor, AnyValue, DiscreteTable, SharedLaw,
+               Reader>
       source_;
 };
 

@@ -64,7 +64,8 @@ double largest_in_run(const std::vector<float>& values, u64 first, const Cdf& ex
 
 }  // namespace
 
-double largest_cdf_error(const Distribution& distribution, const Cdf& cdf, u64 count) {
+double largest_cdf_error(const Distribution& distribution, const Cdf& cdf, u64 count,
+                         bool must_rise) {
   static const Device device = Device::best();
   const u64 runs = std::clamp<u64>(count / run_size, 2, all_words / run_size);
   const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
@@ -74,10 +75,10 @@ double largest_cdf_error(const Distribution& distribution, const Cdf& cdf, u64 c
     const u64 first = run * (all_words / run_size - 1) / (runs - 1) * run_size;
     fill(buffer, distribution, {}, {.first = first, .engine = counting_engine()});
     errors.push_back(
-        std::async(std::launch::async, [&cdf, first, values = buffer.read()]() mutable {
+        std::async(std::launch::async, [&cdf, first, must_rise, values = buffer.read()]() mutable {
           // Moved, so that they are freed now and not with the future.
           const std::vector<float> own = std::move(values);
-          return largest_in_run(own, first, cdf);
+          return must_rise && !std::ranges::is_sorted(own) ? 1 : largest_in_run(own, first, cdf);
         }));
     if (errors.size() >= cores) {
       errors[errors.size() - cores].wait();

@@ -38,7 +38,8 @@ AnyBuffer filled(const Device& device, const Distribution& distribution, DType d
 std::string label(const Distribution& distribution, DType dtype) {
   std::string text = distribution.family().name();
   for (std::size_t k = 0; k < distribution.params().size(); ++k) {
-    if (const Param& param = distribution.params()[k]; param.is_number()) {
+    if (const Param& param = distribution.params()[k];
+        param.is_number() && !distribution.family().is_left_out(k, param)) {
       text += fmt::format(" {}={}", distribution.family().description.params[k].name,
                           static_cast<double>(param.number()));
     }

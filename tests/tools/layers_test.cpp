@@ -77,7 +77,7 @@ constexpr const char* order = R"(
   runtime/interop runtime/inspect runtime/inspect/web runtime/inspect/export runtime/inspect/explore
   runtime
 
-  distributions/keys distributions/engines/data distributions/engines distributions/params
+  distributions/keys distributions/engines/data distributions/engines distributions/params distributions/laws
   distributions/model distributions/primitives distributions/draw distributions/samplers/real
   distributions/samplers/count distributions/samplers/vector/tokens distributions/samplers/vector
   distributions/samplers

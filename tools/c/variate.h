@@ -75,6 +75,25 @@ variate_status variate_set_array(variate_distribution* distribution, const char*
 variate_status variate_set_tensor(variate_distribution* distribution, const char* name,
                                   const DLTensor* values);
 
+/* ---- Laws: distributions that are sampled by a table. See docs/tables.md. ---- */
+
+/* It is called only inside the call that is given it, and inside variate_law_truncate. */
+typedef double (*variate_real_function)(double x, void* context);
+
+/* The density need not integrate to 1, and the ends may be infinite. `points`, which may be null,
+ * are places that the search for its mass might miss. */
+variate_status variate_law_from_log_density(variate_real_function log_density, void* context,
+                                            double low, double high, const double* points,
+                                            size_t point_count, variate_distribution** made);
+variate_status variate_law_from_cdf(variate_real_function cdf, void* context, double low,
+                                    double high, variate_distribution** made);
+/* There is a weight for each bin, and one edge more. */
+variate_status variate_law_from_histogram(const double* weights, const double* edges, size_t bins,
+                                          variate_distribution** made);
+/* Takes a law, or a real distribution whose parameters are single numbers. */
+variate_status variate_law_truncate(const variate_distribution* distribution, double low,
+                                    double high, variate_distribution** made);
+
 /* ---- The host program's stream or threads. Null means all zeros. ---- */
 
 /* Calls task(work, k) once for each k below count, and returns when all have returned. */

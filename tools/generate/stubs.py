@@ -50,7 +50,7 @@ def main() -> None:
     signatures = importlib.import_module("_signatures")
 
     def stubs(form: object) -> str:
-        return "".join(signatures.stub(entry, form) for entry in entries)
+        return "".join(signatures.stub(entry, form) for entry in entries if entry["name"] != "table")
 
     methods = textwrap.indent(stubs(signatures.METHODS), "    ")
     (package / "_functions.pyi").write_text(FUNCTIONS_HEAD + stubs(signatures.FUNCTIONS))

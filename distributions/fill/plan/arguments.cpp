@@ -31,9 +31,11 @@ AnyArray ArgumentList::raw(std::string_view name, std::size_t param, DType dtype
 void ArgumentList::add_converted(const ParamUse& use) {
   const auto rule = [use](const Launch& launch) -> Argument {
     const Param& param = launch.call.distribution.params()[use.param];
-    if (param.is_array()) {
-      // The buffer lives as long as the Array.
-      return converted_array(param.array(), use.conversion, launch.call.device).argument();
+    if (param.is_array() || param.is_law()) {
+      // The buffer lives as long as the Array, which the law keeps.
+      const Array& array =
+          param.is_law() ? param.law()->table(use.conversion.dtype) : param.array();
+      return converted_array(array, use.conversion, launch.call.device).argument();
     }
     return {.dtype = use.conversion.dtype, .bits = convert_number(param.number(), use.conversion)};
   };

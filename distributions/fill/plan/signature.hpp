@@ -63,6 +63,8 @@ struct Specialization {
   /// Whether a light sampler should make only one line in each invocation. Where lines are stored a
   /// word at a time, that doubles a large fill's speed.
   bool prefers_one_line = false;
+  /// Whether each workgroup copies the cells of a law's table to shared memory.
+  bool stages_table = false;
   Division division = Division::samples;
   /// Whether each vector's entries are contiguous.
   bool has_dense_entries = false;

@@ -66,7 +66,10 @@ void Skeleton::declare_source(std::size_t use) {
   } else if (source.kind == Kind::array) {
     sources_.emplace_back(arguments_.converted_each(name, uses_[use]));
   } else {
-    sources_.emplace_back(arguments_.converted(name, uses_[use]));
+    const ParamInput input = arguments_.converted(name, uses_[use]);
+    sources_.emplace_back(signature_.special.stages_table
+                              ? std::get<QuantileTable>(input).staged(out_.dtype())
+                              : input);
   }
 }
 

@@ -21,7 +21,7 @@ struct Binomial {
     return {.name = "binomial",
             .params = {{"n", &Binomial::n, range::count, "the number of trials"},
                        {"p", &Binomial::p, range::probability, "the probability of each success"},
-                       {"method", &Binomial::method, range::one_of(sampling::count_methods),
+                       {"method", &Binomial::method, range::method,
                         "a table is faster, gives other values, and takes a single n and p"}},
             .summary = "how many of n trials succeed",
             .support = "whole numbers from 0 to n",
@@ -50,10 +50,9 @@ struct Binomial {
 
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     using Precise = sampling::DoubleFloat<Real>;
     using Word = WordOf<Real>;
-    sampling::require_direct(method);
     const Value<bool> counts_failures = (p.as<Real>() > 0.5).named("counts_failures");
     Precise rare = Precise::choose(counts_failures, Precise::of(p).complement(), Precise::of(p));
     // A mean that no dtype holds is refused or marked, but its attempts must still end.

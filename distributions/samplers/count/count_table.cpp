@@ -16,10 +16,6 @@ constexpr double least_weight = 0x1p-64;
 /// A table of this variance has 1.2 million entries.
 constexpr double greatest_table_variance = 0x1p32;
 
-bool asks_for_table(const Param& method) {
-  return method.number() == static_cast<int>(CountMethod::table);
-}
-
 [[noreturn]] void refuse_table() {
   throw InputError(
       "method=table is for fills whose parameters are single numbers; use method=direct");
@@ -58,14 +54,8 @@ CountTable tabulate(double mode, const std::function<double(double k)>& ratio) {
 
 }  // namespace
 
-void sampling::require_direct(const Param& method) {
-  if (asks_for_table(method)) {
-    refuse_table();
-  }
-}
-
 std::optional<Distribution> Poisson::resolve() const {
-  if (!asks_for_table(method)) {
+  if (!sampling::asks_for_table(method)) {
     return std::nullopt;
   }
   if (!lam.is_number()) {
@@ -79,7 +69,7 @@ std::optional<Distribution> Poisson::resolve() const {
 }
 
 std::optional<Distribution> Binomial::resolve() const {
-  if (!asks_for_table(method)) {
+  if (!sampling::asks_for_table(method)) {
     return std::nullopt;
   }
   if (!n.is_number() || !p.is_number()) {

@@ -17,7 +17,7 @@ struct Poisson {
   static Description describe() {
     return {.name = "poisson",
             .params = {{"lam", &Poisson::lam, range::non_negative, "the mean"},
-                       {"method", &Poisson::method, range::one_of(sampling::count_methods),
+                       {"method", &Poisson::method, range::method,
                         "a table is faster, gives other values, and takes a single lam"}},
             .summary = "how many of many rare events happen",
             .support = "whole numbers from 0",
@@ -43,8 +43,7 @@ struct Poisson {
 
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
-    sampling::require_direct(method);
+    const AnyDraws::Loan loan(draws, method);
     return loan.settle(sampling::attempt_poisson(sampling::DoubleFloat<Real>::of(lam), draws[0],
                                                  draws[1], sampling::Acceptance::best));
   }

@@ -15,12 +15,14 @@ struct Beta {
 
   Param a;
   Param b;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
         .name = "beta",
         .params = {{"a", &Beta::a, range::positive_or_underflow, "the shape that pulls toward 1"},
-                   {"b", &Beta::b, range::positive_or_underflow, "the shape that pulls toward 0"}},
+                   {"b", &Beta::b, range::positive_or_underflow, "the shape that pulls toward 0"},
+                   sampling::method_param(&Beta::method)},
         .summary = "proportions and probabilities",
         .support = "[0, 1]; the ends only by rounding",
         .method = "x / (x + y) of two gammas, with their ratio in logarithms for small shapes",
@@ -73,9 +75,22 @@ struct Beta {
     return shape.empty() ? Beta{as[0], bs[0]} : Beta{Array(as, shape), Array(bs, shape)};
   }
 
+  Law law() const {
+    std::array shapes = {sampling::real_of(a), sampling::real_of(b)};
+    sampling::lift_tiny_shapes(shapes);
+    const double odds = std::clamp(shapes[0] / shapes[1], 0x1p-1000, 0x1p1000);
+    const auto value = [=](Value<double> y) {
+      const Value<double> ratio = sampling::exp_times(y, odds);
+      return select(ratio < 1, ratio / (1 + ratio), 1 - 1 / (1 + ratio));
+    };
+    return sampling::law_of(
+        sampling::log_ratio_form(sampling::shape_of(shapes[0]), sampling::shape_of(shapes[1])),
+        value);
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> alpha = max(a.as<Real>(), least_kept<Real>).named("alpha");
     const Value<Real> beta = max(b.as<Real>(), least_kept<Real>).named("beta");
     const sampling::GammaAttempt<Real> first = sampling::attempt_gamma(alpha, draws[0], draws[1]);

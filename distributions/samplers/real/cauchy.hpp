@@ -13,12 +13,14 @@ struct Cauchy {
 
   Param loc = 0;
   Param scale = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "cauchy",
             .params = {{"loc", &Cauchy::loc, range::finite, "the median"},
                        {"scale", &Cauchy::scale, range::non_negative,
-                        "the distance from it to each quartile"}},
+                        "the distance from it to each quartile"},
+                       sampling::method_param(&Cauchy::method)},
             .summary = "a peak with tails so heavy that it has no mean",
             .support = "all numbers",
             .method = "the inverse CDF of one word",
@@ -39,9 +41,13 @@ struct Cauchy {
 
   Spread spread() const { return {loc.number(), scale.number()}; }
 
+  Law law() const {
+    return sampling::student_t_law(1).scaled(sampling::real_of(loc), sampling::real_of(scale));
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     using Word = WordOf<Real>;
     constexpr Word quarter = Word{1} << (8 * sizeof(Real) - 2);
     // z = tan(pi (u - 1/2)). The angle is measured from the middle or from the nearer pole,

@@ -12,11 +12,13 @@ struct Chisquare {
   using BuiltIn = Chisquare;
 
   Param df;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
         .name = "chisquare",
-        .params = {{"df", &Chisquare::df, range::positive_or_underflow, "the degrees of freedom"}},
+        .params = {{"df", &Chisquare::df, range::positive_or_underflow, "the degrees of freedom"},
+                   sampling::method_param(&Chisquare::method)},
         .summary = "a sum of df squared normals",
         .support = "above 0",
         .method = "a gamma of shape df / 2 and scale 2",
@@ -37,9 +39,11 @@ struct Chisquare {
 
   Spread spread() const { return Gamma{df.number() / 2, 2}.spread(); }
 
+  Law law() const { return Gamma{sampling::shape_of(df, 0.5), 2}.law(); }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    return Gamma{df.as<Real>() * 0.5, 2}(draws);
+    return Gamma{df.as<Real>() * 0.5, 2, method}(draws);
   }
 };
 

@@ -15,6 +15,7 @@ struct F {
 
   Param dfnum;
   Param dfden;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
@@ -22,7 +23,8 @@ struct F {
         .params = {{"dfnum", &F::dfnum, range::positive_or_infinite,
                     "the numerator's degrees of freedom"},
                    {"dfden", &F::dfden, range::positive_or_infinite,
-                    "the denominator's degrees of freedom"}},
+                    "the denominator's degrees of freedom"},
+                   sampling::method_param(&F::method)},
         .summary = "the ratio of two estimates of one variance",
         .support = "above 0",
         .method = "the ratio of two gammas, with the factors for small shapes kept as logarithms",
@@ -41,9 +43,15 @@ struct F {
 
   Spread spread() const { return {1, std::sqrt(2 / dfnum.number() + 2 / dfden.number())}; }
 
+  Law law() const {
+    return sampling::law_of(
+        sampling::log_ratio_form(sampling::shape_of(dfnum, 0.5), sampling::shape_of(dfden, 0.5)),
+        [](Value<double> y) { return exp(y); });
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> upper = sampling::as_shape(dfnum.as<Real>() * 0.5).named("upper");
     const Value<Real> lower = sampling::as_shape(dfden.as<Real>() * 0.5).named("lower");
     const sampling::GammaAttempt<Real> above = sampling::attempt_gamma(upper, draws[0], draws[1]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "variate/distributions/draw/sampler.hpp"
@@ -13,11 +14,13 @@ struct Gamma {
 
   Param shape;
   Param scale = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "gamma",
             .params = {{"shape", &Gamma::shape, range::non_negative, "often called k or alpha"},
-                       {"scale", &Gamma::scale, range::non_negative, "1 / rate"}},
+                       {"scale", &Gamma::scale, range::non_negative, "1 / rate"},
+                       sampling::method_param(&Gamma::method)},
             .summary = "waiting times, and sums of exponentials",
             .support = "above 0, unless a parameter is 0",
             .method = "Marsaglia and Tsang (2000)",
@@ -51,9 +54,18 @@ struct Gamma {
     return {(shape.number() + 1) * scale.number(), std::sqrt(shape.number() + 1) * scale.number()};
   }
 
+  Law law() const {
+    if (shape.number() == 0 || scale.number() == 0) {
+      return Law::constant(0);
+    }
+    const double factor = std::max(sampling::real_of(shape), 1.0) * sampling::real_of(scale);
+    return sampling::law_of(sampling::log_gamma_form(sampling::shape_of(shape)),
+                            [=](Value<double> y) { return sampling::exp_times(y, factor); });
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> k = shape.as<Real>();
     const sampling::GammaAttempt<Real> attempt = sampling::attempt_gamma(k, draws[0], draws[1]);
     const Value<Real> half_rate = (-0.5 / k).named("half_rate");

@@ -10,12 +10,14 @@ struct Gumbel {
 
   Param loc = 0;
   Param scale = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "gumbel",
             .params = {{"loc", &Gumbel::loc, range::finite, "the mode"},
                        {"scale", &Gumbel::scale, range::non_negative,
-                        "the deviation times sqrt(6) / pi"}},
+                        "the deviation times sqrt(6) / pi"},
+                       sampling::method_param(&Gumbel::method)},
             .summary = "the greatest of many values that have light tails",
             .support = "all numbers",
             .method = "the inverse CDF of one word",
@@ -29,9 +31,14 @@ struct Gumbel {
 
   Spread spread() const { return {loc.number(), scale.number()}; }
 
+  Law law() const {
+    return Law::from_standard_form({[](Value<double> z) { return -z - exp(-z); }})
+        .scaled(sampling::real_of(loc), sampling::real_of(scale));
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> z = -log_of_normal(standard_exponential(~draws[0]));
     return shift_and_scale(z.named("z"), loc.as<Real>(), scale.as<Real>());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "variate/distributions/draw/sampler.hpp"
@@ -13,10 +14,12 @@ struct LogGamma {
   using BuiltIn = LogGamma;
 
   Param shape;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "log_gamma",
-            .params = {{"shape", &LogGamma::shape, range::non_negative, "that of the gamma"}},
+            .params = {{"shape", &LogGamma::shape, range::non_negative, "that of the gamma"},
+                       sampling::method_param(&LogGamma::method)},
             .summary = "the logarithm of a gamma, also where that would underflow",
             .support = "all numbers, and -inf where they are beyond the dtype or the shape is 0",
             .method =
@@ -42,9 +45,17 @@ struct LogGamma {
 
   Spread spread() const { return {std::log1p(shape.number()), 1 / std::sqrt(shape.number() + 1)}; }
 
+  Law law() const {
+    if (shape.number() == 0) {
+      return Law::constant(-range::infinity);
+    }
+    return Law::from_standard_form(sampling::log_gamma_form(sampling::shape_of(shape)))
+        .scaled(sampling::exact_log(std::max(sampling::real_of(shape), 1.0)), 1);
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const sampling::GammaAttempt<Real> attempt =
         sampling::attempt_gamma(shape.as<Real>(), draws[0], draws[1]);
     const Value<Real> rate = (1 / max(shape.as<Real>(), least_kept<Real>)).named("rate");

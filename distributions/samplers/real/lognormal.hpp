@@ -14,12 +14,14 @@ struct Lognormal {
 
   Param mean = 0;
   Param sigma = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "lognormal",
             .params = {{"mean", &Lognormal::mean, range::finite, "the mean of the logarithm"},
                        {"sigma", &Lognormal::sigma, range::non_negative,
-                        "the deviation of the logarithm"}},
+                        "the deviation of the logarithm"},
+                       sampling::method_param(&Lognormal::method)},
             .summary = "products of many factors: the exponential of a normal",
             .support = "above 0",
             .method = "the inverse CDF of one word",
@@ -45,9 +47,21 @@ struct Lognormal {
     return {median, median * std::min(sigma.number(), Number{1})};
   }
 
+  Law law() const {
+    const double root = sampling::exact_exp(sampling::real_of(mean) / 2);
+    if (sigma.number() == 0) {
+      return Law::constant(root * root);
+    }
+    return sampling::law_of(sampling::normal_form(), [&](Value<double> z) {
+      const Value<double> half = sampling::exp_times(z * (sampling::real_of(sigma) / 2),
+                                                     std::max(root, least_kept<double>));
+      return half * half;
+    });
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const DType dtype = draws.dtype();
     const Value<Real> z = standard_normal(draws[0]).named("z");
     // One ulp of a large exponent is many of the value, so what its rounding lost is put back.

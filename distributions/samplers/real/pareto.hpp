@@ -12,11 +12,13 @@ struct Pareto {
   using BuiltIn = Pareto;
 
   Param a;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "pareto",
             .params = {{"a", &Pareto::a, range::positive_or_infinite,
-                        "the power at which the tail falls"}},
+                        "the power at which the tail falls"},
+                       sampling::method_param(&Pareto::method)},
             .summary = "a power law that starts at 0, also called Lomax",
             .support = "above 0, unless a is infinite",
             .method = "the inverse CDF of one word",
@@ -35,9 +37,17 @@ struct Pareto {
 
   Spread spread() const { return {0, 1 / a.number()}; }
 
+  Law law() const {
+    if (a.number() == range::infinity) {
+      return Law::constant(0);
+    }
+    return sampling::law_of(sampling::exponential_form(),
+                            [&](Value<double> y) { return expm1(y / sampling::real_of(a)); });
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> rate = (1 / sampling::as_shape(a.as<Real>())).named("rate");
     const Value<Real> x =
         sampling::keep_positive(draws.dtype(), expm1(standard_exponential(draws[0]) * rate));

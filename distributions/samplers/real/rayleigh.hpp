@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "variate/distributions/draw/sampler.hpp"
 
@@ -11,10 +12,12 @@ struct Rayleigh {
   using BuiltIn = Rayleigh;
 
   Param scale = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "rayleigh",
-            .params = {{"scale", &Rayleigh::scale, range::non_negative, "the mode"}},
+            .params = {{"scale", &Rayleigh::scale, range::non_negative, "the mode"},
+                       sampling::method_param(&Rayleigh::method)},
             .summary = "the length of a vector of two normals",
             .support = "above 0, unless the scale is 0",
             .method = "the inverse CDF of one word",
@@ -29,9 +32,15 @@ struct Rayleigh {
 
   Spread spread() const { return {0, scale.number()}; }
 
+  Law law() const {
+    return sampling::law_of(sampling::log_gamma_form(1),
+                            [](Value<double> y) { return exp(y / 2) * std::numbers::sqrt2; })
+        .scaled(0, sampling::real_of(scale));
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> radius = sqrt(2 * standard_exponential(draws[0])).named("radius");
     return sampling::scale_positive(draws.dtype(), radius, scale.as<Real>());
   }

@@ -14,11 +14,13 @@ struct StudentT {
   using BuiltIn = StudentT;
 
   Param df;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
         .name = "student_t",
-        .params = {{"df", &StudentT::df, range::positive_or_infinite, "the degrees of freedom"}},
+        .params = {{"df", &StudentT::df, range::positive_or_infinite, "the degrees of freedom"},
+                   sampling::method_param(&StudentT::method)},
         .summary = "a bell with heavy tails, from Cauchy's at df = 1 toward the normal",
         .support = "all numbers",
         .method = "Bailey (1994): a radius by its inverse CDF, times the sine of a uniform angle",
@@ -35,9 +37,11 @@ struct StudentT {
     sampling::require_light_tail(constraints, df.as<Real>() >= least);
   }
 
+  Law law() const { return sampling::student_t_law(sampling::shape_of(df)); }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> freedom =
         min(max(df.as<Real>(), least_kept<Real>), normal_freedom).named("freedom");
     const Value<Real> half_rate = (0.5 / freedom).named("half_rate");

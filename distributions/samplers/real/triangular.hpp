@@ -12,12 +12,14 @@ struct Triangular {
   Param left;
   Param mode;
   Param right;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "triangular",
             .params = {{"left", &Triangular::left, range::finite, "the least value"},
                        {"mode", &Triangular::mode, range::finite, "the peak, from left to right"},
-                       {"right", &Triangular::right, range::finite, "the greatest value"}},
+                       {"right", &Triangular::right, range::finite, "the greatest value"},
+                       sampling::method_param(&Triangular::method)},
             .summary = "a density that rises and falls in straight lines",
             .support = "[left, right], also after rounding to the dtype",
             .method = "the inverse CDF of one word",
@@ -37,9 +39,27 @@ struct Triangular {
 
   Spread spread() const { return sampling::spread_between(left.number(), right.number()); }
 
+  Law law() const {
+    const double start = sampling::real_of(left);
+    const double peak = sampling::real_of(mode);
+    const double end = sampling::real_of(right);
+    if (start == end) {
+      return Law::constant(start);
+    }
+    const auto log_density = [=](Value<double> x) {
+      const Value<double> rising = peak > start ? (x / 2 - start / 2) / (peak / 2 - start / 2) : 1;
+      const Value<double> falling = peak < end ? (end / 2 - x / 2) / (end / 2 - peak / 2) : 1;
+      return log(min(rising, falling));
+    };
+    return Law::from_standard_form({.log_density = log_density,
+                                    .support = {start, end},
+                                    .width = end / 2 - start / 2,
+                                    .points = {peak}});
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> half_width = half_gap<Real>(left, right).named("half_width");
     const Value<Real> divisor = max(half_width, least_kept<Real>);
     const Value<Real> rising = flush_tiny(half_gap<Real>(left, mode) / divisor).named("rising");

@@ -18,6 +18,7 @@ struct TruncatedNormal {
   Param scale = 1;
   Param low;
   Param high;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "truncated_normal",
@@ -25,7 +26,8 @@ struct TruncatedNormal {
                        {"scale", &TruncatedNormal::scale, range::positive_or_underflow,
                         "the deviation before truncation"},
                        {"low", &TruncatedNormal::low, range::extended, "the least value"},
-                       {"high", &TruncatedNormal::high, range::extended, "the greatest value"}},
+                       {"high", &TruncatedNormal::high, range::extended, "the greatest value"},
+                       sampling::method_param(&TruncatedNormal::method)},
             .summary = "the part of a normal between two bounds",
             .support = "[low, high], also after rounding to the dtype",
             .method =
@@ -80,9 +82,24 @@ struct TruncatedNormal {
                            (high.number() - low.number()) / 4)};
   }
 
+  Law law() const {
+    const double mode =
+        std::clamp(sampling::real_of(loc), sampling::real_of(low), sampling::real_of(high));
+    if (low.number() == high.number()) {
+      return Law::constant(mode);
+    }
+    // Measured from the mode, so that far bounds leave no large terms to cancel.
+    const double distance = (mode - sampling::real_of(loc)) / sampling::real_of(scale);
+    const auto log_density = [=](Value<double> z) { return -z * (z / 2 + distance); };
+    return Law::from_standard_form(
+               {.log_density = log_density, .width = 1 / std::max(std::abs(distance), 1.0)})
+        .scaled(mode, sampling::real_of(scale))
+        .truncated(sampling::real_of(low), sampling::real_of(high));
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const sampling::Bounds<Real> finite =
         sampling::bounds_in(dtype_of<Real>(), low.as<Real>(), high.as<Real>());
     const Value<Real> deviation = max(scale.as<Real>(), least_kept<Real>);

@@ -13,12 +13,14 @@ struct Uniform {
 
   Param low = 0;
   Param high = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
         .name = "uniform",
         .params = {{"low", &Uniform::low, range::finite, "the least value"},
-                   {"high", &Uniform::high, range::finite, "the end, which is left out"}},
+                   {"high", &Uniform::high, range::finite, "the end, which is left out"},
+                   sampling::method_param(&Uniform::method)},
         .summary = "every part of an interval alike",
         .support = "[low, high), also after rounding to the dtype",
         .method = "2^24 even steps for f32 and 2^53 for f64; 2^16, rounded down, for f16 and bf16",
@@ -46,9 +48,15 @@ struct Uniform {
 
   Spread spread() const { return sampling::spread_between(low.number(), high.number()); }
 
+  Law law() const {
+    const double start = sampling::real_of(low);
+    const double last = std::nextafter(sampling::real_of(high), start);
+    return last > start ? Law::from_histogram({1}, {start, last}) : Law::constant(start);
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> start = low.ceiling<Real>();
     const Value<Real> end = high.ceiling<Real>();
     if constexpr (std::same_as<Real, float>) {

@@ -19,13 +19,15 @@ struct Vonmises {
 
   Param mu;
   Param kappa;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     static constexpr Range concentration{"0 or more", 0, range::infinity};
     return {
         .name = "vonmises",
         .params = {{"mu", &Vonmises::mu, range::finite, "the mode, in radians"},
-                   {"kappa", &Vonmises::kappa, concentration, "the concentration; 0 is uniform"}},
+                   {"kappa", &Vonmises::kappa, concentration, "the concentration; 0 is uniform"},
+                   sampling::method_param(&Vonmises::method)},
         .summary = "angles: the bell on a circle",
         .support = "[-pi, pi], also after rounding to the dtype",
         .method = "rejection from a normal, or from a uniform below kappa = 0.4",
@@ -45,9 +47,27 @@ struct Vonmises {
     return {std::remainder(mu.number(), 2 * pi), 1 / std::sqrt(kappa.number() + 1)};
   }
 
+  Law law() const {
+    const double mode = RealFunction([](Value<double> x) {
+                          return within_half_turn<double>(x);
+                        }).at(sampling::real_of(mu));
+    if (kappa.number() == range::infinity) {
+      return Law::constant(mode);
+    }
+    const double concentration = sampling::shape_of(kappa);
+    const auto log_density = [=](Value<double> angle) {
+      const Value<double> sine = sin((angle - round(angle / (2 * pi)) * (2 * pi)) / 2);
+      return -2 * concentration * sine * sine;
+    };
+    return Law::from_standard_form(
+               {.log_density = log_density, .width = 1 / std::sqrt(concentration + 1)})
+        .scaled(mode, 1)
+        .truncated(-pi, pi);
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> concentration = min(kappa.as<Real>(), sampling::greatest_shape<Real>);
     const Value<bool> is_flat = (concentration < 0.4).named("is_flat");
     const Value<Real> root = sqrt(concentration).named("root");

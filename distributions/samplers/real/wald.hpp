@@ -14,13 +14,15 @@ struct Wald {
 
   Param mean;
   Param scale;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {
         .name = "wald",
         .params = {{"mean", &Wald::mean, range::positive_or_underflow, "the mean"},
                    {"scale", &Wald::scale, range::positive_or_infinite,
-                    "often called lambda; the variance is mean^3 / scale"}},
+                    "often called lambda; the variance is mean^3 / scale"},
+                   sampling::method_param(&Wald::method)},
         .summary = "the inverse Gaussian: the time that a drifting walk takes to reach a level",
         .support = "above 0",
         .method =
@@ -51,9 +53,22 @@ struct Wald {
     return {typical, typical * std::sqrt(typical / scale.number())};
   }
 
+  Law law() const {
+    // For x = mean e^y, the log density is -y / 2 - (scale / mean) (cosh(y) - 1).
+    const double ratio =
+        std::clamp(sampling::real_of(scale) / sampling::real_of(mean), 0x1p-900, 0x1p200);
+    const auto log_density = [=](Value<double> y) {
+      const Value<double> rising = sampling::exp_remainder(y);
+      return (y + ratio * (rising + sampling::exp_remainder(-y))) / -2;
+    };
+    return sampling::law_of(
+        {.log_density = log_density, .width = 1 / std::sqrt(ratio + 1)},
+        [&](Value<double> y) { return sampling::exp_times(y, sampling::real_of(mean)); });
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> lambda = max(scale.as<Real>(), least_kept<Real>).named("lambda");
     const Value<Real> highest_mean = lambda * (std::numeric_limits<Real>::max() * least_headroom);
     const Value<Real> middle =

@@ -11,11 +11,13 @@ struct Weibull {
   using BuiltIn = Weibull;
 
   Param a;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     static constexpr Range shape{"0 or more", 0, range::infinity};
     return {.name = "weibull",
-            .params = {{"a", &Weibull::a, shape, "the shape"}},
+            .params = {{"a", &Weibull::a, shape, "the shape"},
+                       sampling::method_param(&Weibull::method)},
             .summary = "lifetimes: an exponential to the power 1 / a",
             .support = "above 0, unless a is 0",
             .method = "the inverse CDF of one word",
@@ -33,9 +35,17 @@ struct Weibull {
 
   Spread spread() const { return a.number() == 0 ? Spread{0, 0} : Spread{1, 1 / a.number()}; }
 
+  Law law() const {
+    if (a.number() == 0) {
+      return Law::constant(0);
+    }
+    return sampling::law_of(sampling::log_gamma_form(1),
+                            [&](Value<double> y) { return exp(y / sampling::shape_of(a)); });
+  }
+
   template <class Real>
   Value<Real> operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> power = (1 / sampling::as_shape(a.as<Real>())).named("power");
     const Value<Real> x = exp(log_of_normal(standard_exponential(draws[0])) * power);
     return select(a.as<Real>() == 0, 0, sampling::keep_positive(draws.dtype(), x));

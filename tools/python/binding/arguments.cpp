@@ -7,7 +7,6 @@
 #include "tools/python/binding/cupy.hpp"
 #include "tools/python/binding/pytorch.hpp"
 #include "variate/distributions/export/catalogue_json.hpp"
-#include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/support/suggest.hpp"
 
 namespace variate::python {
@@ -52,7 +51,7 @@ Param to_choice(const ParamInfo& info, nb::handle value) {
   return find_name(info.name, to_text(value, info.name.c_str()), names);
 }
 
-/// Empty unless it is a Python number, an Array or a Placeholder.
+/// Empty unless it is a Python number, an Array, a Law or a Placeholder.
 std::optional<Param> to_plain_param(nb::handle value) {
   if (PyFloat_Check(value.ptr())) {
     return PyFloat_AS_DOUBLE(value.ptr());
@@ -62,6 +61,9 @@ std::optional<Param> to_plain_param(nb::handle value) {
   }
   if (nb::isinstance<Array>(value)) {
     return nb::cast<const Array&>(value);
+  }
+  if (nb::isinstance<Law>(value)) {
+    return nb::cast<const Law&>(value).as_param();
   }
   if (nb::isinstance<Placeholder>(value)) {
     const Shape& shape = nb::cast<const Placeholder&>(value).shape;
@@ -207,13 +209,6 @@ Buffer<u32> to_status(nb::handle status, Loans& loans) {
                                  shape_text(word.shape()), dtype_text(word.dtype())));
   }
   return Buffer<u32>(word.buffer());
-}
-
-const Family& family_at(std::size_t place) {
-  if (place >= catalogue().size()) {
-    throw nb::index_error("the catalogue has no such entry");
-  }
-  return *catalogue()[place];
 }
 
 Distribution to_distribution(const Family& family, const nb::tuple& params, Loans& loans,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/python/binding/families.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/loans.hpp"
 #include "variate/distributions/fill/fill.hpp"
@@ -35,8 +36,6 @@ FillOptions to_options(const nb::tuple& options);
 /// Those that were left out are null.
 FillOptions to_options(nb::handle first, nb::handle shard, nb::handle engine, nb::handle math);
 Buffer<u32> to_status(nb::handle status, Loans& loans);
-
-const Family& family_at(std::size_t place);
 
 /// `params` has an item for each parameter, which is None for the default. Lists become Arrays,
 /// and tensors are borrowed. A NumPy array counts as a list unless `borrows_numpy`.

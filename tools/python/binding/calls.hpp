@@ -11,5 +11,9 @@ void define_calls(nanobind::module_& module);
 void define_shortcut(nanobind::module_& module);
 /// Adds the functions that describe or check a fill without running it.
 void define_queries(nanobind::module_& module);
+/// Adds the functions that emit, export and explore a fill.
+void define_inspection(nanobind::module_& module);
+/// Adds `Law`.
+void define_laws(nanobind::module_& module);
 
 }  // namespace variate::python

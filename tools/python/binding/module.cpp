@@ -97,6 +97,8 @@ void define_module(nb::module_& module) {
   define_shortcut(module);
   define_streams(module);
   define_queries(module);
+  define_inspection(module);
+  define_laws(module);
   define_process_hooks(module);
 }
 

@@ -4,7 +4,6 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "variate/distributions/export/catalogue_json.hpp"
-#include "variate/distributions/export/target_tuning.hpp"
 #include "variate/distributions/model/broadcast.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 
@@ -54,29 +53,11 @@ void check_key(u64 seed, u64 stream, const nb::tuple& given_options) {
   }
 }
 
-nb::bytes emit_fill(std::size_t family, const nb::tuple& params, std::string_view dtype_name,
-                    const nb::tuple& given_options, nb::handle target_name,
-                    nb::handle given_architecture) {
-  Loans loans(Device::open("reference"));
-  const Distribution distribution = to_distribution(family_at(family), params, loans);
-  const FillOptions asked = to_options(given_options);
-  const Target target = parse_target(to_text(target_name, "target"));
-  const std::string_view architecture = to_text(given_architecture, "architecture");
-  const DType dtype = parse_dtype(dtype_name);
-  std::string source;
-  loans.run([&] {
-    const FillOptions options = options_for_target(distribution, dtype, target, asked);
-    source = emit(fill_kernel(distribution, dtype, device_kind_of(target), options), target,
-                  architecture);
-  });
-  return nb::bytes(source.data(), source.size());
-}
-
 }  // namespace
 
 void define_queries(nb::module_& module) {
   const auto any = nb::arg().none();
-  module.def("catalogue_json", [] { return sampling::catalogue_json(catalogue()); });
+  module.def("catalogue_json", [] { return sampling::catalogue_json(families()); });
   module.def("devices", list_devices);
   module.def("default_dtype", default_dtype);
   module.def("output_shape", shape_for, any, any, any, any);
@@ -86,7 +67,6 @@ void define_queries(nb::module_& module) {
   module.def("check_key", check_key);
   module.def("check_readable",
              [](nb::handle tensor, const char* name) { Loans().to_copy_from(tensor, name); });
-  module.def("emit", emit_fill, any, any, any, any, any, any);
 }
 
 }  // namespace variate::python

@@ -16,7 +16,7 @@ constexpr u64 fills_before_preparing = 4;
 /// Arrays and tensors are not, and must not be kept alive.
 bool is_constant(nb::handle value) {
   return !is_given(value) || PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) ||
-         PyUnicode_Check(value.ptr());
+         PyUnicode_Check(value.ptr()) || nb::isinstance<Law>(value);
 }
 
 bool are_same(nb::handle given, nb::handle kept) {

@@ -85,7 +85,7 @@ class UsualCall {
       PyObject* value = params_[k].ptr();
       const ParamInfo& info = family_.description.params[k];
       if (!is_given(value) || PyFloat_Check(value) || PyLong_Check(value) ||
-          info.range.kind == Range::Kind::choice) {
+          info.range.kind == Range::Kind::choice || info.range.kind == Range::Kind::law) {
         continue;
       }
       const bool is_array =

@@ -8,6 +8,7 @@
 #include "variate/distributions/fill/fill.hpp"
 #include "variate/distributions/keys/key_arg.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
+#include "variate/distributions/model/tabulated.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/runtime/support/recently_used.hpp"
@@ -59,6 +60,17 @@ Param host_param(std::string_view dtype_and_array) {
   return shape.empty() ? Param(array[0]) : Param(array);
 }
 
+/// A law comes as its table for the output's dtype, so a stored program needs nothing else.
+class FinishedTable final : public sampling::TableSource {
+ public:
+  explicit FinishedTable(Array words) : words_(std::move(words)) {}
+
+  Array table(DType /*dtype*/) const override { return words_; }
+
+ private:
+  Array words_;
+};
+
 /// The distribution with those parameters that came as attributes. Recent ones are cached, which
 /// keeps their tables on the device.
 Distribution host_part(const Call& call) {
@@ -66,6 +78,11 @@ Distribution host_part(const Call& call) {
   const std::string digest(call.attribute("digest"));
   if (std::optional<Distribution> known = recent.find(digest)) {
     return *known;
+  }
+  if (const auto bytes = call.find_attribute("param_law")) {
+    Distribution law(sampling::tabulated_family());
+    law.set(0, Param::of_law(std::make_shared<const FinishedTable>(host_param(*bytes).array())));
+    return recent.add(digest, law);
   }
   Distribution distribution = find_distribution(call.attribute("distribution"));
   for (const ParamInfo& info : distribution.family().description.params) {

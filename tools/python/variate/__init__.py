@@ -14,15 +14,16 @@ from . import _core
 from ._arrays import Array as Array
 from ._functions import *  # noqa: F403
 from ._generator import Generator as Generator
+from ._inspection import emit as emit
 from ._keys import Key as Key
 from ._keys import advance as advance
 from ._keys import fold_in as fold_in
 from ._keys import key_array as key_array
+from ._laws import Law as Law
 from ._queries import DeviceInfo as DeviceInfo
 from ._queries import check_status as check_status
 from ._queries import devices as devices
 from ._queries import distributions as distributions
-from ._queries import emit as emit
 from ._queries import engines as engines
 from ._sampling import Shard as Shard
 
@@ -33,7 +34,7 @@ if not _typing.TYPE_CHECKING:
     __all__ = [name for name in dir() if not name.startswith("_")]
 
 # Pickles store these names, so they must not depend on how the package is divided.
-Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = __name__
+Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = Law.__module__ = __name__
 
 _os.register_at_fork(
     before=_core.before_fork,

@@ -163,7 +163,7 @@ def settle(
     value: Any, name: str, needs_host: bool, borrows_numpy: bool, is_detached: bool
 ) -> object:
     """Converts a parameter to a number or an Array, unless the kernel can read it in place."""
-    if isinstance(value, int | float | _core.Array):
+    if isinstance(value, int | float | _core.Array | _core.Law):
         return value
     if is_detached:
         value = detached(value)

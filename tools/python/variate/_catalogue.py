@@ -33,9 +33,11 @@ class Family(TypedDict):
 
 _listing = json.loads(_core.catalogue_json())
 FAMILIES: list[Family] = _listing["distributions"]
+# That of every Law follows the catalogue's.
+LAW_FAMILY = len(FAMILIES) - 1
 ENGINES = {engine["name"]: engine for engine in _listing["engines"]}
 DEFAULT_ENGINE: str = next(name for name, engine in ENGINES.items() if engine["default"])
-PLACES = {family["name"]: place for place, family in enumerate(FAMILIES)}
+PLACES = {family["name"]: place for place, family in enumerate(FAMILIES[:LAW_FAMILY])}
 
 
 def place_of(distribution: str | Callable[..., object]) -> int:

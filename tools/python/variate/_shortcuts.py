@@ -14,13 +14,16 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def shortcut_to(distribution: str) -> Callable[[Function], Function]:
     """For a function or a method that only samples it, and names its arguments as usual."""
+    return shortcut_to_family(PLACES[distribution])
 
+
+def shortcut_to_family(family: int) -> Callable[[Function], Function]:
     def wrap(function: Function) -> Function:
         slots = [
             (sys.intern(each.name), each.default is each.empty, each.kind is not each.KEYWORD_ONLY)
             for each in inspect.signature(function).parameters.values()
         ]
-        shortcut = _core.shortcut(function, PLACES[distribution], slots)
+        shortcut = _core.shortcut(function, family, slots)
         return cast(Function, functools.update_wrapper(shortcut, function))
 
     return wrap

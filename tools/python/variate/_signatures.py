@@ -137,7 +137,7 @@ def _arguments(family: Family, form: Form) -> list[Argument]:
     optional = [
         Argument(param["name"], "Parameter | None", "None", _sentence(param["meaning"]))
         for param in family["parameters"]
-        if param["optional"]
+        if param["optional"] and not param["choices"]
     ]
     log_prob = [form.log_prob] if form.log_prob and family["sample"] == "pick" else []
     return [form.first, *usual, *choices, *optional, *form.keywords, *log_prob]

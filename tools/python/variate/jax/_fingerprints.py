@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import jax
 import numpy as np
 
-from .. import Array
+from .. import Array, _core
 
 SELF_EVIDENT = frozenset([int, str, type(None)])
 # An Array never changes, so it is read once.
@@ -25,7 +25,7 @@ def fingerprint(value: Any) -> Hashable:
         return kind, *map(fingerprint, value)
     if kind is float:
         return kind, value.hex()
-    if isinstance(value, (bool, type, np.dtype)):
+    if isinstance(value, (bool, type, np.dtype, _core.Law)):
         return kind, value
     if isinstance(value, Array):
         if value not in _of_arrays:

@@ -117,6 +117,10 @@ def describe(
     for place, (info, value) in enumerate(zip(entry["parameters"], params, strict=True)):
         if is_operand(info, value):
             ranks[place] = draw.sample_rank + info["rank"]
+        elif isinstance(value, _core.Law):
+            table = value.table(_dtypes.SHORT_NAMES[draw.dtype])
+            word = np.uint64 if draw.dtype == "float64" else np.uint32
+            host_params[info["name"]] = np.frombuffer(table, word)
         elif value is not None and place not in numbers:
             host_params[info["name"]] = _host_value(info, value)
     attributes = _calls.fill_attributes(entry["name"], host_params, list(ranks), numbers, options)

@@ -1,0 +1,178 @@
+"""Distributions that are sampled by a table of their quantiles."""
+
+import math as _math
+import sys
+from collections.abc import Callable
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _core, _source
+from ._arrays import Device, Tensor
+from ._catalogue import LAW_FAMILY, in_order, place_of
+from ._dtypes import DType
+from ._inspection import Inspected
+from ._keys import Keys
+from ._sampling import Shard, Size, sample
+from ._shortcuts import shortcut_to_family
+from ._signatures import FUNCTIONS
+
+Function = Callable[[Any], Any]
+
+_sample_law = shortcut_to_family(LAW_FAMILY)(
+    _source.define_one(LAW_FAMILY, FUNCTIONS, "variate", {"sample": sample})
+)
+
+
+def _doubles(values: ArrayLike, name: str) -> bytes:
+    array = _arrays.host_values(values, name)
+    if array.ndim != 1:
+        raise ValueError(f"{name} has the shape {array.shape}; give it one axis")
+    return array.astype(np.float64).tobytes()
+
+
+def _at(function: Function, x: float) -> float:
+    """The math module raises where NumPy gives an infinity or NaN, as at the end of a support."""
+    try:
+        return float(function(x))
+    except (ArithmeticError, ValueError):
+        return _math.nan
+
+
+def _in_batches(function: Function) -> Callable[[bytes], bytes]:
+    if not callable(function):
+        raise TypeError(f"a law needs a function of one number, not {type(function).__name__}")
+
+    def of_array(places: NDArray[np.float64]) -> NDArray[np.float64]:
+        try:
+            values = np.asarray(function(places.copy()), np.float64)
+            if values.shape == places.shape:
+                return values
+        except (TypeError, ValueError):
+            pass  # It takes one number at a time.
+        return np.array([_at(function, x) for x in places.tolist()])
+
+    def of_bytes(places: bytes) -> bytes:
+        with np.errstate(all="ignore"):
+            return of_array(np.frombuffer(places)).tobytes()
+
+    return of_bytes
+
+
+class Law(Inspected):
+    """A distribution of real numbers that is inverted once, into a small table of polynomials.
+
+    Call it as you would `variate.normal`, or with a key of `variate.jax`. A law that cannot be
+    inverted accurately raises a ValueError that says where and why.
+    """
+
+    _law: _core.Law
+    # What made it, which is also what is pickled.
+    _recipe: tuple[Callable[..., "Law"], tuple[object, ...]]
+    # The compiled module only borrows it.
+    _function: object
+
+    def __init__(self, distribution: str | Callable[..., object], /, **params: float) -> None:
+        """The law of one of the catalogue, as `method="table"` samples it."""
+        family = place_of(distribution)
+        self._law = _core.Law.of(family, in_order(family, dict(params)))
+        self._recipe = _of_catalogue, (distribution, params)
+        self._function = None
+
+    @classmethod
+    def _made(
+        cls, law: _core.Law, function: object, maker: Callable[..., "Law"], *arguments: object
+    ) -> Self:
+        made = cls.__new__(cls)
+        made._law, made._function, made._recipe = law, function, (maker, arguments)
+        return made
+
+    @classmethod
+    def from_log_density(
+        cls,
+        log_density: Function,
+        low: float = -_math.inf,
+        high: float = _math.inf,
+        points: ArrayLike = (),
+    ) -> Self:
+        """From the logarithm of a density, which need not integrate to 1.
+
+        The function may take a NumPy array or one number. `points` are places that the search for
+        its mass might miss, such as a very narrow peak beside a wide one.
+        """
+        batches = _in_batches(log_density)
+        law = _core.Law.from_log_density(batches, low, high, _doubles(points, "points"))
+        return cls._made(law, batches, cls.from_log_density, log_density, low, high, points)
+
+    @classmethod
+    def from_cdf(cls, cdf: Function, low: float = -_math.inf, high: float = _math.inf) -> Self:
+        """From a CDF, which may have jumps. Only its rise from `low` to `high` counts."""
+        batches = _in_batches(cdf)
+        law = _core.Law.from_cdf(batches, low, high)
+        return cls._made(law, batches, cls.from_cdf, cdf, low, high)
+
+    @classmethod
+    def from_histogram(cls, weights: ArrayLike, edges: ArrayLike) -> Self:
+        """From each bin's count or mass, and the bins' edges, as `numpy.histogram` returns them."""
+        masses, ends = _doubles(weights, "weights"), _doubles(edges, "edges")
+        law = _core.Law.from_histogram(masses, ends)
+        return cls._made(law, None, cls.from_histogram, np.frombuffer(masses), np.frombuffer(ends))
+
+    def truncated(self, low: float = -_math.inf, high: float = _math.inf) -> Self:
+        """The law of those values that lie from `low` to `high`, however rare they are."""
+        law = self._law.truncated(low, high)
+        return self._made(law, self._function, Law.truncated, self, low, high)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """An interval that holds all values."""
+        return self._law.support()
+
+    def __call__(
+        self,
+        key: Keys,
+        size: Size | None = None,
+        *,
+        dtype: DType | None = None,
+        device: Device | None = None,
+        out: Tensor | None = None,
+        first: int = 0,
+        shard: Shard | None = None,
+        engine: str | None = None,
+        math: Literal["exact", "fast"] = "exact",
+    ) -> Any:
+        """Samples it, with the arguments of `variate.normal`."""
+        if "variate.jax" in sys.modules and _arrays.framework_of(key) == "jax":
+            if device is not None or out is not None:
+                raise ValueError("a key of JAX's gives a new JAX array; leave out device and out")
+            options = first, shard, engine, math
+            in_jax = sys.modules["variate.jax._eager"].sample
+            return in_jax(LAW_FAMILY, key, (self._law,), size, dtype, options, False, None)
+        return _sample_law(
+            key,
+            self._law,
+            size,
+            dtype=dtype,
+            device=device,
+            out=out,
+            first=first,
+            shard=shard,
+            engine=engine,
+            math=math,
+        )
+
+    def __reduce__(self) -> tuple[Callable[..., "Law"], tuple[object, ...]]:
+        return self._recipe
+
+    def __repr__(self) -> str:
+        return "<Law from {} to {}>".format(*self.support)
+
+    def _described(self, params: dict[str, object]) -> tuple[int, tuple[object, ...]]:
+        if params:
+            raise TypeError(f"a law has no parameter {min(params)!r}")
+        return LAW_FAMILY, (self._law,)
+
+
+def _of_catalogue(distribution: str | Callable[..., object], params: dict[str, float]) -> Law:
+    return Law(distribution, **params)
