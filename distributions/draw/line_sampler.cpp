@@ -202,7 +202,7 @@ LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
                                                      bool is_fast_path) const {
   const SideSequence side(elements.key);
   Var<bool> needs_slow_path(false, "needs_slow_path");
-  const auto note = [&](Value<bool> is_needed) { needs_slow_path = needs_slow_path || is_needed; };
+  Var<u32> slow_elements(0, "slow_elements");
 
   FirstAttempts line;
   for (u32 k = 0; k < elements.words.size(); ++k) {
@@ -211,6 +211,10 @@ LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
     const auto word = [&](int number) {
       const int owned = static_cast<int>(own.size());
       return number < owned ? own[number] : side.word(index, 0, number - owned);
+    };
+    const auto note = [&](Value<bool> is_needed) {
+      needs_slow_path = needs_slow_path || is_needed;
+      slow_elements |= select(is_needed, Value<u32>(1U << k), 0);
     };
     const AnyDraws draws(dtype_, *engine_, false, word, owner_of(elements.key, index, 0));
     const ElementInputs inputs = elements.inputs(k);
@@ -221,6 +225,7 @@ LineSampler::FirstAttempts LineSampler::attempt_each(const Elements& elements,
     line.rejected = line.rejected | select(is_settled, Value<u32>(0), 1U << k);
   }
   line.needs_slow_path = needs_slow_path;
+  line.slow_elements = slow_elements;
   return line;
 }
 
@@ -251,17 +256,22 @@ Sampled LineSampler::make(const Elements& elements, bool is_fast_path) const {
       may_reject_ ? retry_in_line(line.values, line.rejected, again) : false;
   const Sampled sampled = marked(line.values, line.problems);
   const Value<u32> problems = sampled.problems | select(gave_up, Value<u32>(unsuited), 0);
-  return {sampled.line, problems, line.needs_slow_path};
+  return {sampled.line, problems, line.needs_slow_path, line.slow_elements};
 }
 
 Sampled LineSampler::sample_fast_path(const KeyArg& key, const LinePlace& line,
                                       const Inputs& inputs) const {
-  return has_fast_path() ? make(elements_of(key, line, inputs), true) : sample(key, line, inputs);
+  return make(elements_of(key, line, inputs), has_fast_path());
+}
+
+Sampled LineSampler::sample_slow_path(const KeyArg& key, const LinePlace& line,
+                                      const Inputs& inputs) const {
+  return make(elements_of(key, line, inputs), false);
 }
 
 Sampled LineSampler::sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const {
   const Elements elements = elements_of(key, line, inputs);
-  if (!has_rare_branch_ || line.size == 1) {
+  if (!has_fast_path() || line.size == 1) {
     return make(elements, false);
   }
   const SourceLine here = SourceLine::here();

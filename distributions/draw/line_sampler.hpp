@@ -20,6 +20,8 @@ struct Sampled {
   Value<u32> problems;
   /// Whether the fast path skipped a rare branch that an element needed.
   Value<bool> needs_slow_path = false;
+  /// A bit for each such element.
+  Value<u32> slow_elements = 0;
 };
 
 /// A quasi-random coordinate, as the halves of a fraction of 2^64.
@@ -47,8 +49,8 @@ class LineSampler {
   bool is_heavy() const { return is_heavy_; }
   /// Whether retries cost so much that many lines should share one retry loop.
   bool gains_by_late_retries() const { return may_reject_ && is_heavy_; }
-  /// Whether the sampler has `rarely` branches, which `sample_fast_path` leaves to its caller.
-  bool has_fast_path() const { return has_rare_branch_ && !description().may_branch_often; }
+  /// Whether the sampler has `rarely` branches, so that a line is first computed without them.
+  bool has_fast_path() const { return has_rare_branch_; }
   /// Whether there is a parameter that the host could not check.
   bool is_guarded() const { return is_guarded_; }
   /// Whether sampling calls `note_error`, which a function cannot.
@@ -67,6 +69,7 @@ class LineSampler {
   Sampled sample(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   /// Skips the rare branches. The caller must redo a line that has `needs_slow_path`.
   Sampled sample_fast_path(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
+  Sampled sample_slow_path(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;
   Sampled sample_at(const Coordinate& coordinate, const ElementInputs& inputs) const;
 
   // For a caller that gathers the rejections of many lines, and retries them itself.
@@ -77,6 +80,7 @@ class LineSampler {
     /// A bit for each element.
     Value<u32> rejected = 0;
     Value<bool> needs_slow_path = false;
+    Value<u32> slow_elements = 0;
   };
 
   FirstAttempts attempt_each(const KeyArg& key, const LinePlace& line, const Inputs& inputs) const;

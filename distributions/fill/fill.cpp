@@ -195,7 +195,9 @@ PreparedFill::PreparedFill(const AnyTensor& out, const Distribution& distributio
     const sampling::FillCall call{device_, out.buffer(), distribution_, {}, keys, options_, status};
     const sampling::Launch at{call, layout, flat_part(out), layout.starts[sampling::index_cursor]};
     const std::span arguments = step.arguments.bind(at);
-    flat_ = {step.schedule.invocations(at), {arguments.begin(), arguments.end()}};
+    flat_ = {step.schedule.invocations(at),
+             sampling::misalignment(at.out),
+             {arguments.begin(), arguments.end()}};
   }
 }
 
@@ -209,7 +211,8 @@ void PreparedFill::launch(const AnyTensor& out, Key key) const {
 
 bool PreparedFill::try_flat_launch(const AnyTensor& out, Key key) const {
   const runtime::Argument part = flat_part(out);
-  if (!flat_ || part.memory->reach(part.offset) < part.size * size_of(dtype_)) {
+  if (!flat_ || sampling::misalignment(part) != flat_->misalignment ||
+      part.memory->reach(part.offset) < part.size * size_of(dtype_)) {
     return false;
   }
   // A Skeleton declares these three first.

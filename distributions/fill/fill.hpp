@@ -56,6 +56,8 @@ class PreparedFill {
   /// The one launch of a flat fill, of whose arguments only the output and the key change.
   struct FlatLaunch {
     u64 invocations;
+    /// That of the output, on which other arguments depend.
+    u32 misalignment;
     std::vector<runtime::Argument> arguments;
   };
 

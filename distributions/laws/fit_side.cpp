@@ -83,16 +83,18 @@ class Fitter {
   }
 
   FittedSide run() {
-    FittedSide side{.tail_cells = tail_cells(), .least = least_};
-    const u64 tail_end = key_of_cell(side.tail_cells);
+    FittedSide side{.tail_cells = tail_cells(), .least = least_, .median = value(0.5)};
+    const double tail_share = probability(key_of_cell(side.tail_cells));
+    for (std::size_t cell = side.tail_cells; cell < format_.cells() / 2; ++cell) {
+      fit(key_of_cell(cell), std::min(key_of_cell(cell + 1) - 1, key_of(0.5)),
+          side.cells.emplace_back());
+    }
+    bias_ = 0;
+    const u64 tail_end = key_of(tail_share);
     const u64 half_binade = u64{1} << (fraction_bits() - 1);
     const double faintest = is_wide() ? 0x1p-64 : std::ldexp(0x1p-33, -TableFormat::extra_bits);
     for (u64 key = key_of(faintest); key < tail_end; key += half_binade) {
       fit(key, std::min(key + half_binade, tail_end) - 1, side.tail);
-    }
-    for (std::size_t cell = side.tail_cells; cell < format_.cells() / 2; ++cell) {
-      fit(key_of_cell(cell), std::min(key_of_cell(cell + 1) - 1, key_of(0.5)),
-          side.cells.emplace_back());
     }
     return side;
   }
@@ -103,21 +105,20 @@ class Fitter {
 
   /// The last key whose probability is not above p.
   u64 key_of(double p) const {
-    if (is_wide()) {
-      return std::bit_cast<u64>(p * 0x1p64);
-    }
-    const u32 nearest = std::bit_cast<u32>(static_cast<float>(p * 0x1p32));
+    const double place = TableFormat::key_scale * p + bias_;
+    const u64 nearest =
+        is_wide() ? std::bit_cast<u64>(place) : std::bit_cast<u32>(static_cast<float>(place));
     return probability(nearest) > p ? nearest - 1 : nearest;
   }
 
   double probability(u64 key) const {
-    return is_wide() ? std::bit_cast<double>(key) * 0x1p-64
-                     : std::bit_cast<float>(static_cast<u32>(key)) * 0x1p-32;
+    const double place =
+        is_wide() ? std::bit_cast<double>(key) : std::bit_cast<float>(static_cast<u32>(key));
+    return (place - bias_) / TableFormat::key_scale;
   }
 
   u64 key_of_cell(std::size_t cell) const {
-    return key_of(std::ldexp(0.5, -TableFormat::binades)) +
-           (cell << (fraction_bits() - format_.cell_bits));
+    return key_of(0) + (cell << (fraction_bits() - format_.cell_bits));
   }
 
   double value_of_place(double place) const {
@@ -145,7 +146,7 @@ class Fitter {
   /// finely than the dtype's own steps do. Beyond that, a value takes more.
   std::size_t tail_cells() const {
     if (format_.own_bits != 16) {
-      return 1;
+      return 1U << format_.cell_bits;
     }
     // From here on, cells start at multiples of 2^-16.
     const std::size_t fewest = 2 << format_.cell_bits;
@@ -252,6 +253,7 @@ class Fitter {
   double sign_;
   double least_;
   double most_;
+  double bias_ = TableFormat::key_bias;
   u64 attempts_ = 0;
 };
 

@@ -39,6 +39,7 @@ struct FittedSide {
   std::vector<std::vector<Arc>> cells;
   /// The end of the support, as a value of the dtype.
   double least;
+  double median;
 };
 
 /// Interpolates the quantile, and splits each arc until its error in probability is small enough,

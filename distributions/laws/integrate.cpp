@@ -67,6 +67,12 @@ class Integrator {
                                  shown_(place), cure));
   }
 
+  [[noreturn]] void refuse_pole(const Panel& panel) const {
+    refuse("has a pole that is no power above -1 at",
+           panel.segment(1, false).ends_at_pole ? panel.high() : panel.low(),
+           "its integral may be infinite, so keep the support away from it");
+  }
+
   Stretches first_stretches() const {
     std::vector<double> edges = curve_.points;
     edges.insert(edges.end(), {low_, 0, high_});
@@ -157,6 +163,9 @@ class Integrator {
                              (mass <= total_ / probes && panel.high() - panel.low() <= widest);
       const bool may_hide_peak = is_searched() && panel.log_hidden_mass() > log_negligible;
       if (panel.can_split() && (!is_probed || may_hide_peak || !is_accurate(panels_[k], tail))) {
+        if (panel.has_pole() && std::isinf(panel.error()) && panels_.size() > most_panels / 8) {
+          refuse_pole(panel);
+        }
         fresh.emplace_back(panel.low(), panel.split_point());
         fresh.emplace_back(panel.split_point(), panel.high());
       } else {
@@ -258,9 +267,7 @@ class Integrator {
         refuse("is not a number at", panel.undefined_at(), "mend it there, or narrow the support");
       }
       if (panel.has_pole() && !(panel.error() * unit <= 30 * tolerance_.absolute * total_)) {
-        refuse("has a pole that is no power above -1 at",
-               panel.segment(1, false).ends_at_pole ? panel.high() : panel.low(),
-               "its integral may be infinite, so keep the support away from it");
+        refuse_pole(panel);
       }
       if (!panel.has_pole() && !panel.can_split() &&
           (std::isinf(panel.error()) || unit > tolerance_.unresolved * total_)) {

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "variate/distributions/params/table_format.hpp"
+#include "variate/ir/core/bits.hpp"
 #include "variate/ir/math/float_format.hpp"
 
 namespace variate::sampling {
@@ -24,23 +25,21 @@ ir::BitsOf<Real> word_of(double x) {
 template <class Real>
 class Writer {
  public:
-  Writer(const TableFormat& format, Real centre) : centre_(centre), rows_(format.cells() + 1) {
+  Writer(const TableFormat& format, Real centre, Real median)
+      : centre_(centre), median_(median), rows_(format.cells() + 1) {
     rows_[format.centre_row()][0] = word_of<Real>(centre);
   }
 
   /// Goes from the median outward, so that each row can be kept from passing the one before.
   void add(const FittedSide& side, bool is_upper) {
     sign_ = is_upper ? -1 : 1;
-    ceiling_ = is_upper ? -median_ : std::numeric_limits<Real>::infinity();
+    ceiling_ = sign_ * median_;
     least_ = side.least;
     for (std::size_t cell = side.tail_cells + side.cells.size(); cell-- > side.tail_cells;) {
       const std::vector<Arc>& arcs = side.cells[cell - side.tail_cells];
       const std::optional<Row<Real>> row = arcs.size() == 1 ? as_cell(arcs[0]) : std::nullopt;
       const Row<Real> written = row ? *row : as_pieces(arcs, false);
       rows_[2 * cell + (is_upper ? 1 : 0)] = written;
-      if (cell + 1 == side.tail_cells + side.cells.size()) {
-        median_ = ceiling_;
-      }
     }
     const Row<Real> tail = as_pieces(side.tail, true);
     for (std::size_t cell = 0; cell < side.tail_cells; ++cell) {
@@ -63,19 +62,14 @@ class Writer {
   using Format = ir::FloatFormat<Real>;
   using Terms = std::array<Real, sizeof(Real)>;
 
-  /// The argument of the polynomial at the arc's last key.
-  static double reach_of(const Arc& arc) {
-    return std::ldexp(static_cast<double>(arc.last_key - arc.first_key), -Format::mantissa_width);
-  }
-
-  /// The terms of (the arc - base) / scale, whose argument is then the kernel's.
-  static Terms terms_of(const Arc& arc, Real base, double scale) {
+  /// The terms of (the arc - base) / scale, for an argument that is `reach` at the last key.
+  static Terms terms_of(const Arc& arc, Real base, double scale, double reach) {
     const std::vector<double>& exact = arc.rise.coefficients;
     const double offset = (arc.start - base) / scale;
     Terms terms = {static_cast<Real>(offset)};
     double power = 1;
     for (std::size_t k = 1; k < exact.size(); ++k) {
-      power *= reach_of(arc);
+      power *= reach;
       // The slope makes up for the rounding of the first term, so that neighbours meet.
       terms[k] = static_cast<Real>((exact[k] / scale + (k == 1 ? offset - terms[0] : 0)) / power);
     }
@@ -107,8 +101,8 @@ class Writer {
 
   std::optional<Row<Real>> as_cell(const Arc& arc) {
     const Real centre = sign_ * centre_;
-    const auto reach = static_cast<Real>(reach_of(arc));
-    Terms terms = terms_of(arc, centre, 1);
+    const Real reach = ir::from_bits<Real>(arc.last_key) - ir::from_bits<Real>(arc.first_key);
+    Terms terms = terms_of(arc, centre, 1, reach);
     // Rounding may carry the last value just past the next arc's first.
     double room = arc.room;
     for (double step = last_step(centre + value_at(terms, reach));
@@ -124,7 +118,8 @@ class Writer {
     }
     // Outside this range, a step of the kernel might be subnormal or overflow.
     const auto is_moderate = [](Real x) {
-      return std::abs(x) > std::numeric_limits<Real>::min() * 0x1p56 &&
+      return std::abs(x) >
+                 std::numeric_limits<Real>::min() * (sizeof(Real) == 4 ? 0x1p56 : 0x1p160) &&
              std::abs(x) < std::numeric_limits<Real>::max() * 0x1p-20;
     };
     const bool is_accurate =
@@ -152,7 +147,9 @@ class Writer {
                                              std::numeric_limits<Real>::max());
       const double scale = std::ldexp(1.0, std::ilogb(rise));
       const bool is_level = arc.is_level() || base == ceiling_;
-      *--row = row_of(is_level ? Terms() : terms_of(arc, base, scale));
+      const double reach =
+          std::ldexp(static_cast<double>(arc.last_key - arc.first_key), -Format::mantissa_width);
+      *--row = row_of(is_level ? Terms() : terms_of(arc, base, scale, reach));
       Row<Real>& fields = *--row;
       fields[TableFormat::first_key] = arc.first_key;
       fields[TableFormat::base] = word_of<Real>(sign_ * base);
@@ -165,9 +162,9 @@ class Writer {
   }
 
   Real centre_;
+  Real median_;
   std::vector<Row<Real>> rows_;
   double searched_share_ = 0;
-  Real median_ = 0;
   // Of the side that is being written. The upper one is mirrored, so that values rise with keys.
   Real sign_ = 1;
   Real ceiling_ = 0;
@@ -176,15 +173,15 @@ class Writer {
 
 template <class Real>
 Array write_sides(const std::array<FittedSide, 2>& sides, DType dtype) {
+  const auto median = static_cast<Real>(sides[0].median);
   const auto written_around = [&](Real centre) {
-    Writer<Real> writer(TableFormat(dtype), centre);
+    Writer<Real> writer(TableFormat(dtype), centre, median);
     writer.add(sides[0], false);
     writer.add(sides[1], true);
     return writer;
   };
   // A peak far from 0 needs its offsets from the median, whose coefficients have more digits left.
   const Writer<Real> plain = written_around(0);
-  const auto median = static_cast<Real>(sides[0].cells.back().front().start);
   if (plain.searched_share() < 0x1p-14 || !std::isfinite(median) ||
       std::abs(median) < std::numeric_limits<Real>::min() * 0x1p56) {
     return plain.words();

@@ -181,7 +181,7 @@ struct Description {
   /// numbers.
   std::string problem = {};
   /// Internal: whether some parameters make its `rarely` branches common. A line that needs one is
-  /// then made again at once, where otherwise its elements would be made singly, later.
+  /// then made again as a line, and not an element at a time.
   bool may_branch_often = false;
 };
 

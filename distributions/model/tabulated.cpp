@@ -22,15 +22,15 @@ class Lookup {
   Value<Real> value() const {
     // 16 bits stand for the middle of the words that start with them.
     const Value<Word> word = format_.own_bits == 16 ? (draws_[0] & 0xffff0000) | 0x8000 : draws_[0];
-    const Value<Real> distance = abs(folded(word)).named("distance");
-    const Real faintest = std::ldexp(0.5, Float::width - TableFormat::binades);
-    const Value<Word> key = bit_cast<Word>(max(distance, faintest)).named("key");
+    const Value<Real> place =
+        fma(abs(folded(word)), word_scale, TableFormat::key_bias).named("place");
+    const Value<Word> key = bit_cast<Word>(place).named("key");
 
     const int bits_within = Float::mantissa_width - format_.cell_bits;
-    const Value<u32> inward =
-        cast<u32>(key >> bits_within) - (Float::encode(faintest) >> bits_within);
-    const Line<Word> cell(table_.cell(2 * inward + cast<u32>(word >> (Float::width - 1))));
-    const Value<Real> offset = polynomial(cell.named("cell"), key & ((Word{1} << bits_within) - 1));
+    const Value<u32> inward = cast<u32>(key >> bits_within) % (16 << format_.cell_bits);
+    const Line<Word> cell(table_.cell(inward, cast<u32>(word >> (Float::width - 1))));
+    const Value<Real> start = bit_cast<Real>(key & (~Word{0} << bits_within)).named("start");
+    const Value<Real> offset = polynomial(cell.named("cell"), (place - start).named("t"));
     Var<Real> x(offset + bit_cast<Real>(table_.centre), "x");
     draws_.rarely(cell[format_.terms - 1] == ~Word{0}, [&] { x = from_pieces(cell, word, key); });
     return x;
@@ -39,13 +39,14 @@ class Lookup {
  private:
   using Float = ir::FloatFormat<Real>;
 
+  static constexpr double word_scale =
+      TableFormat::key_scale / (sizeof(Real) == 4 ? 0x1p32 : 0x1p64);
+
   static Value<Real> folded(Value<Word> word) {
     return cast<Real>(bit_cast<std::make_signed_t<Word>>(word));
   }
 
-  /// The argument is the count of keys from the first, as a share of a binade.
-  static Value<Real> polynomial(const Line<Word>& terms, Value<Word> keys) {
-    const Value<Real> t = (bit_cast<Real>(keys | Float::encode(1)) - 1).named("t");
+  static Value<Real> polynomial(const Line<Word>& terms, Value<Real> t) {
     Value<Real> sum = bit_cast<Real>(terms[terms.size() - 1]);
     for (int k = terms.size() - 2; k >= 0; --k) {
       sum = fma(sum, t, bit_cast<Real>(terms[k]));
@@ -72,7 +73,8 @@ class Lookup {
   Value<Real> from_pieces(const Line<Word>& cell, Value<Word> word, Value<Word> rough_key) const {
     Var<Word> key(rough_key, "fine_key");
     if_(cell[TableFormat::is_tail] != 0, [&] {
-      key = bit_cast<Word>(abs(finely_folded(word))) & (~Word{0} << TableFormat::dropped_tail_bits);
+      key = bit_cast<Word>(abs(finely_folded(word)) * word_scale) &
+            (~Word{0} << TableFormat::dropped_tail_bits);
     });
     Var<u32> row(cast<u32>(cell[TableFormat::first_piece]), "row");
     Var<u32> count(cast<u32>(cell[TableFormat::piece_count]), "count");
@@ -87,8 +89,10 @@ class Lookup {
     const Line<Word> terms = Line<Word>(table_.row(row + 1)).named("terms");
     const Value<Real> base = bit_cast<Real>(piece[TableFormat::base]).named("base");
     const Value<Real> limit = bit_cast<Real>(piece[TableFormat::limit]).named("limit");
-    const Value<Real> x = fma(polynomial(terms, key - piece[TableFormat::first_key]),
-                              bit_cast<Real>(piece[TableFormat::scale]), base);
+    const Value<Real> t =
+        bit_cast<Real>((key - piece[TableFormat::first_key]) | Float::encode(1)) - 1;
+    const Value<Real> x =
+        fma(polynomial(terms, t.named("t")), bit_cast<Real>(piece[TableFormat::scale]), base);
     return min(max(flush_tiny(x), min(base, limit)), max(base, limit));
   }
 

@@ -28,8 +28,8 @@ struct QuantileTable {
   QuantileTable staged(DType dtype) const;
 
   Load row;
-  /// The same for a row that is a cell.
-  Load cell;
+  /// Takes a cell's number from the tail inward, and its side, which is 0 or 1.
+  std::function<AnyValue(Value<u32> inward, Value<u32> side)> cell;
   /// The bits of the centre, which are loaded once.
   AnyValue centre;
 };

@@ -6,16 +6,20 @@ namespace variate::sampling {
 
 /// The layout of a table of quantiles, which is rows of `terms` words as wide as the dtype's Real.
 ///
-/// Read as signed, a random word is its distance from the nearer end of the words' range. As a
-/// float, that is a tail probability with full relative precision, whose bits are called the key.
-/// The key's exponent and first few fraction bits, with the side, pick a *cell*. Most cells hold a
-/// polynomial in the rest of the key. The others name a run of *pieces*, which are searched.
+/// Read as signed, a random word is its distance from the nearer end of the words' range, which is
+/// a tail probability p. The bits of the float `key_scale * p + key_bias` are called its key. The
+/// key's exponent and first few fraction bits, with the side, pick a *cell*. Most cells hold a
+/// polynomial in the float's distance from the cell's start. The others name a run of *pieces*,
+/// which are searched. A piece's argument is the count of keys from its first, as a share of a
+/// binade. The outermost cells share the pieces of the tail, whose keys have no bias.
 ///
 /// The cells come first, from the tails inward, with the two sides taking turns. Then comes a row
 /// that starts with the centre, which is added to each cell's value. Then each piece has two rows:
 /// the fields below, and its polynomial.
 struct TableFormat {
-  /// The cells cover tail probabilities from 2^-16 to a half. The first takes all smaller ones too.
+  /// With these, cells start at 2, so the low four bits of the exponent count their binades.
+  static constexpr double key_scale = 0x1p17;
+  static constexpr double key_bias = 2;
   static constexpr int binades = 15;
   /// In the tails, f32 and narrower dtypes take so many more bits than one word has.
   static constexpr int extra_bits = 12;
@@ -39,7 +43,7 @@ struct TableFormat {
         terms(own_bits == 64 ? 8 : 4),
         cell_bits(own_bits == 16 ? 2 : 4) {}
 
-  /// The last two are for a probability of exactly a half.
+  /// The last two are for the probabilities next to a half.
   u32 cells() const { return 2 * ((binades << cell_bits) + 1); }
   u32 centre_row() const { return cells(); }
   DType word() const { return own_bits == 64 ? DType::u64 : DType::u32; }

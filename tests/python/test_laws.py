@@ -93,8 +93,8 @@ def test_a_law_is_emitted_and_exported():
     law = variate.Law.from_histogram([1, 2], [0, 1, 2])
     assert law.emit("wgsl") == variate.emit("gamma", "wgsl", shape=2, method="table")
     assert "fill_table_f32.wgsl" in law.export("wgsl")
-    (source,) = law.export("wgsl", functions_only=True, prefix="steps").values()
-    assert b"fn steps(" in source
+    (source,) = law.export("cuda", functions_only=True, prefix="steps").values()
+    assert b" steps(" in source
 
 
 def test_mistakes_name_their_cause():

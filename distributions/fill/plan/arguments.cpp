@@ -2,10 +2,15 @@
 
 #include "variate/distributions/params/conversions.hpp"
 #include "variate/distributions/params/converted_array.hpp"
+#include "variate/runtime/core/backend.hpp"
 
 namespace variate::sampling {
 
 using runtime::Argument;
+
+u32 misalignment(const Argument& buffer) {
+  return runtime::address_of(buffer) % 16;
+}
 
 ParamInput ArgumentList::converted(std::string_view name, const ParamUse& use) {
   add_converted(use);

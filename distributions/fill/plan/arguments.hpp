@@ -40,6 +40,9 @@ struct Launch {
   u64 pass = 0;
 };
 
+/// How many bytes a buffer starts past a multiple of the widest access.
+u32 misalignment(const runtime::Argument& buffer);
+
 /// The parameters of a fill's kernel, some of which come from the distribution's.
 class ArgumentList : public runtime::ArgumentList<Launch> {
  public:

@@ -156,10 +156,10 @@ void specialize(Signature& signature, const Layout& layout, const Distribution& 
       device == DeviceKind::gpu && !has_own_tuning &&
       traversal_of(*options.engine).order == Traversal::Order::tiles &&
       (signature.pattern == Pattern::flat || signature.pattern == Pattern::rows);
-  signature.special.stages_table =
-      device == DeviceKind::gpu && backend.abilities().stores_lines && dtype != DType::f64 &&
-      std::ranges::any_of(distribution.params(), &Param::is_law) &&
-      (signature.pattern == Pattern::flat || signature.pattern == Pattern::rows);
+  // A copy takes 30 KiB at most, and only a large fill repays it.
+  signature.special.stages_table = signature.special.is_elastic && backend.abilities().stores_lines &&
+      backend.abilities().shared_bytes >= 32 << 10 && layout.count() > 0 && layout.axes.back().size >= 1 << 16 && layout.count() >= 1 << 24 &&
+      std::ranges::any_of(distribution.params(), &Param::is_law);
   signature.special.prefers_one_line =
       signature.special.is_elastic && !backend.abilities().stores_lines;
 }

@@ -63,6 +63,8 @@ struct TileLines {
   /// Null for a tile that lies inside the output. Otherwise whether the output ends before any
   /// invocation's line of that turn.
   std::function<Value<bool>(Value<u32> turn)> has_ended = {};
+  /// Whether each line's address is known to be aligned.
+  bool is_aligned = false;
 
   void leave_if_ended(Value<u32> turn) const {
     if (has_ended) {
@@ -70,8 +72,9 @@ struct TileLines {
     }
   }
   void store(const Skeleton& skeleton, Value<u32> turn, AnyValue values) const {
+    const AnyArray& out = skeleton.out();
     has_ended ? skeleton.store_clipped(position(turn), values)
-              : skeleton.store(position(turn), values);
+              : (is_aligned ? out.with_aligned_lines() : out).store(position(turn), values);
   }
 };
 
@@ -90,7 +93,9 @@ TileLines whole_tile(const Skeleton& skeleton, Value<u64> lines_before) {
     tile = ((first_line + lines_before) * line_size).named("tile");
   }
   return {[=](Value<u32> turn) { return LinePlace{first_line + line_in(turn), line_size, tile}; },
-          [=](Value<u32> turn) { return line_in(turn) * line_size; }};
+          [=](Value<u32> turn) { return line_in(turn) * line_size; },
+          {},
+          skeleton.signature().special.is_elastic};
 }
 
 /// For a tile that may reach over either end of the output.
@@ -120,6 +125,23 @@ TileLines clipped_tile(const Skeleton& skeleton, const Turns& turns) {
           [=](Value<u32> turn) { return has_turns && done(turn) >= lines; }};
 }
 
+/// Each element of a line has rare branches of its own, for which the other lanes wait. So in a
+/// long line, each lane finds the elements that need them, and all make those together.
+void redo_line(const Skeleton& skeleton, const TileLines& tile, Value<u32> turn) {
+  const LineSampler& sampler = skeleton.sampler();
+  if (skeleton.tuning().line_size <= 4) {
+    const Sampled sampled = sampler.sample_slow_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs());
+    tile.store(skeleton, turn, sampled.line);
+    return;
+  }
+  Var<u32> left(sampler.sample_fast_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs()).slow_elements, "left");
+  loop([&] {
+    break_if(left == 0);
+    redo(skeleton, tile.position(turn) + cast<u64>(popcount((left & -left) - 1)));
+    left &= left - 1;
+  });
+}
+
 /// Lines that needed a rare branch are redone afterwards, so that the loop has no branch.
 void fill_whole(const Skeleton& skeleton, const Turns& turns, const TileLines& tile) {
   const int line_size = skeleton.tuning().line_size;
@@ -138,9 +160,16 @@ void fill_whole(const Skeleton& skeleton, const Turns& turns, const TileLines& t
     break_if(to_redo == 0);
     const Value<u32> lowest = (to_redo & -to_redo).named("lowest");
     const Value<u32> first_turn = popcount(lowest - 1).named("first_turn");
-    for_<u32>(0, (turns.count() + 31 - first_turn) / 32 * line_size, [&](Value<u32> k) {
-      redo(skeleton, tile.position(first_turn + k / line_size * 32) + cast<u64>(k % line_size));
-    });
+    const Value<u32> lines = (turns.count() + 31 - first_turn) / 32;
+    if (skeleton.sampler().description().may_branch_often) {
+      for_<u32>(0, lines, [&](Value<u32> k) {
+        redo_line(skeleton, tile, first_turn + k * 32);
+      });
+    } else {
+      for_<u32>(0, lines * line_size, [&](Value<u32> k) {
+        redo(skeleton, tile.position(first_turn + k / line_size * 32) + cast<u64>(k % line_size));
+      });
+    }
     to_redo ^= lowest;
   });
 }
@@ -217,8 +246,14 @@ void fill_tile(const Skeleton& skeleton, const Turns& turns) {
     (retries_late ? fill_and_retry_late : fill_whole)(skeleton, turns,
                                                       whole_tile(skeleton, lines_before));
   };
-  if_(skeleton.first() % line_size == 0 && lines_before * line_size < whole_starts, fill_inside,
-      [&] { fill_clipped(skeleton, turns, Unroll{}); });
+  // With this, a GPU's loop has no second set of stores for lines that are not aligned.
+  const Value<bool> is_aligned =
+      turns.rule().is_elastic
+          ? skeleton.arguments().scalar<u32>(
+                "misalignment", [](const Launch& at) { return misalignment(at.out); }) == 0
+          : Value<bool>(true);
+  if_(is_aligned && skeleton.first() % line_size == 0 && lines_before * line_size < whole_starts,
+      fill_inside, [&] { fill_clipped(skeleton, turns, Unroll{}); });
 }
 
 Schedule trace(const Skeleton& skeleton) {
