@@ -131,6 +131,7 @@ Expression Spelling::spell(const Instruction& instruction) const {
                              is_inside ? x[0] : invoke("min", {x[0], last}));
     }
     case OpKind::call: return spell_call(number, x);
+    case OpKind::aes_round: throw InternalError("rounds of AES are emulated");
     case OpKind::read:
     case OpKind::local: return x[0];
     case OpKind::write: return {assignment(x[0], x[1])};

@@ -25,6 +25,10 @@ bool is_subgroup_operation(const ir::Instruction& instruction) {
   return ir::info(instruction.op).kind == ir::OpKind::subgroup;
 }
 
+bool is_aes_round(const ir::Instruction& instruction) {
+  return instruction.op == ir::Op::aes_round;
+}
+
 bool is_float_atomic(const ir::Instruction& instruction) {
   return ir::info(instruction.op).kind == ir::OpKind::atomic && is_float(instruction.type.scalar);
 }
@@ -78,6 +82,7 @@ LegalProgram legalize(const ir::Program& program, const Capabilities& target,
          emulate_float_atomics);
   run_if(!target.has_shared_lines && has_shared_line(program.kernel), "split_shared_lines",
          split_shared_lines);
+  run_if(!target.has_aes && program.contains(is_aes_round), "emulate_aes", emulate_aes);
   // Either order of emulate_instructions and the next two is right, and only the text differs.
   run_if(lacks_instructions && target.has_typed_memory, "emulate_instructions",
          emulate_instructions, target);

@@ -30,6 +30,8 @@ struct Capabilities {
   bool has_subgroups = true;
   bool has_float_atomics = true;
   bool has_shared_lines = true;
+  /// Only CPUs have it, so it is the one thing that a target must claim.
+  bool has_aes = false;
 };
 
 /// Runs the passes that rewrite what the target lacks. `placement` matters only where it has no

@@ -14,6 +14,9 @@ ir::Program emulate_float_atomics(const ir::Program& program);
 /// Loads and stores each line of shared memory element by element.
 ir::Program split_shared_lines(const ir::Program& program);
 
+/// Computes each round of AES from a table.
+ir::Program emulate_aes(const ir::Program& program);
+
 /// Replaces inexact fmas, divisions, square roots and conversions by correctly rounded ones.
 ir::Program correct_rounding(const ir::Program& program, const FloatFaults& faults);
 

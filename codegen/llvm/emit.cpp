@@ -25,7 +25,8 @@ Capabilities capabilities_of(const Target& target) {
   return {.has_f16_conversion = target.has_f16_conversion,
           .has_bf16_conversion = false,
           .has_f32_fma = target.has_fma,
-          .has_calls = false};
+          .has_calls = false,
+          .has_aes = target.aes_bits != 0};
 }
 
 /// A batch that spans two rows of a workgroup would gather and scatter, which costs more than a

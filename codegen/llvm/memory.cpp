@@ -87,7 +87,11 @@ void MemoryAccess::store(const Place& place, const std::vector<Value>& columns, 
         {first, addresses, alignment(place.element), conditions(mask)});
     return;
   }
-  const Value rows = columns_to_rows(code_, columns);
+  store_rows(place, columns_to_rows(code_, columns), mask, is_write_only);
+}
+
+void MemoryAccess::store_rows(const Place& place, const Value& rows, const Mask& mask,
+                              bool is_write_only) {
   const auto store_all = [&] { store_adjacent(place, rows, is_write_only); };
   const auto store_some = [&] { store_lane_by_lane(place, rows, mask); };
   if (!is_adjacent(place)) {

@@ -30,6 +30,8 @@ class MemoryAccess {
   /// Takes vectors, or scalars if the place is uniform.
   void store(const Place& place, const std::vector<Value>& columns, const Mask& mask,
              bool is_write_only);
+  /// The same for one vector that holds each lane's line in turn.
+  void store_rows(const Place& place, const Value& rows, const Mask& mask, bool is_write_only);
 
   /// Has each running lane in turn `change` its scalar, and gives the vector of what that returns.
   Value update(const Place& place, const Mask& mask,

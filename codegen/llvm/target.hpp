@@ -15,6 +15,7 @@ struct Target {
   bool has_permutes = false;
   bool has_fma = false;
   bool has_f16_conversion = false;
+  int aes_bits = 0;  ///< The widest register that its AES instructions take, or 0 if it has none.
 };
 
 }  // namespace variate::codegen::llvm

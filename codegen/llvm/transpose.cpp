@@ -98,6 +98,18 @@ Value columns_to_rows(LaneBuilder& code, std::vector<Value> columns) {
                       [&](int i) { return i % width * lanes + i / width; });
 }
 
+Value flags_to_bytes(LaneBuilder& code, const std::vector<Value>& flags) {
+  const Value zero = constant(int32.times(code.lanes()), 0);
+  std::vector<Value> words(flags.size() / 4, zero);
+  for (std::size_t k = 0; k < flags.size(); ++k) {
+    const Value one = constant(zero.type, u64{1} << (k % 4 * 8));
+    const Value byte = code.select(code.to_condition(flags[k]), one, zero);
+    words[k / 4] = code.binary("or", words[k / 4], byte);
+  }
+  const Value rows = columns_to_rows(code, words);
+  return code.bitcast(rows, int8.times(rows.type.bytes()));
+}
+
 std::vector<Value> rows_to_columns(Builder& code, const Value& rows, int width) {
   if (width == 1) {
     return {rows};
@@ -109,6 +121,10 @@ std::vector<Value> rows_to_columns(Builder& code, const Value& rows, int width) 
                                    [&](int lane) { return lane * width + column; }));
   }
   return columns;
+}
+
+std::vector<Value> transpose_squares(Builder& code, const std::vector<Value>& vectors) {
+  return zip(code, vectors, 4);
 }
 
 std::vector<Value> load_columns(Builder& code, const std::vector<Value>& addresses, Type element,

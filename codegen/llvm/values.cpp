@@ -8,6 +8,7 @@
 #include "variate/codegen/llvm/emit.hpp"
 #include "variate/codegen/llvm/operations.hpp"
 #include "variate/codegen/llvm/register_table.hpp"
+#include "variate/codegen/llvm/transpose.hpp"
 
 namespace variate::codegen::llvm {
 namespace {
@@ -62,6 +63,7 @@ ValueEmitter::ValueEmitter(LaneBuilder& code, MemoryAccess& memory, const ir::Pr
       wide_products_.insert(factors(instruction));
     }
   }
+  plan_aes_rounds();
 }
 
 Value ValueEmitter::load_argument(const Value& arguments, const Instruction& leaf) {
@@ -122,6 +124,7 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
     case OpKind::make_line: result = scalar_operands(id); break;
     case OpKind::extract: result = {values_[operands[0]].columns[instruction.immediate]}; break;
     case OpKind::lookup: result = look_up(instruction); break;
+    case OpKind::aes_round: emit_aes_round(id, mask); break;
     case OpKind::subgroup:
       result = {instruction.op == Op::ballot ? ballot(instruction, mask)
                                              : shuffle(instruction, is_varying)};
@@ -135,7 +138,7 @@ void ValueEmitter::emit(ValueId id, const Mask& mask) {
       break;
     case OpKind::local: declare_local(id, mask); break;
     case OpKind::write: write_local(operands[0], operands[1], mask); break;
-    case OpKind::store: store(instruction, mask); break;
+    case OpKind::store: store(id, mask); break;
     case OpKind::atomic: result = {update(instruction, mask)}; break;
     case OpKind::input:
     case OpKind::call:
@@ -312,7 +315,8 @@ ValueEmitter::Columns ValueEmitter::from_memory(DType dtype, Columns loaded) {
   return loaded;
 }
 
-void ValueEmitter::store(const Instruction& instruction, const Mask& mask) {
+void ValueEmitter::store(ValueId id, const Mask& mask) {
+  const Instruction& instruction = kernel_[id];
   const ValueId value = instruction.operands[1];
   const variate::Type type = kernel_[value].type;
   const Place to = place(instruction, type);
@@ -322,7 +326,36 @@ void ValueEmitter::store(const Instruction& instruction, const Mask& mask) {
   }
   const bool is_write_only = instruction.op == Op::store &&
                              program_.parameters[instruction.immediate].access == Access::write;
-  memory_.store(to, stored, mask, is_write_only);
+  if (values_[id].takes_rows) {
+    memory_.store_rows(to, code_.concatenate(stored), mask, is_write_only);
+  } else if (const std::optional<Value> rows = rows_of_flags(value)) {
+    memory_.store_rows(to, *rows, mask, is_write_only);
+  } else {
+    memory_.store(to, stored, mask, is_write_only);
+  }
+}
+
+/// A line of bools that were made into wide numbers is transposed as bytes, and widened afterwards.
+std::optional<Value> ValueEmitter::rows_of_flags(ValueId line) {
+  const Instruction& made = kernel_[line];
+  const DType dtype = made.type.scalar;
+  const auto is_flag = [&](ValueId id) {
+    if (kernel_[id].op != Op::convert || !patterns_[id].is_varying) {
+      return false;
+    }
+    const ValueId from = kernel_[id].operands[0];
+    // It may precede a barrier.
+    return kernel_[from].type.scalar == DType::boolean && !values_[from].columns.empty();
+  };
+  if (made.op != Op::make_line || made.type.width % 8 != 0 || size_of(dtype) < 4 ||
+      !std::ranges::all_of(made.operands, is_flag)) {
+    return std::nullopt;
+  }
+  Columns flags;
+  for (const ValueId element : made.operands) {
+    flags.push_back(natural(kernel_[element].operands[0]));
+  }
+  return scalar_operation(code_, Op::convert, dtype, DType::u8, {flags_to_bytes(code_, flags)});
 }
 
 Value ValueEmitter::update(const Instruction& atomic, const Mask& mask) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <utility>
 
+#include "variate/codegen/llvm/aes.hpp"
 #include "variate/codegen/llvm/lane_constants.hpp"
 #include "variate/codegen/llvm/memory.hpp"
 #include "variate/codegen/llvm/multiply.hpp"
@@ -45,6 +47,10 @@ class ValueEmitter {
     Columns columns;
     /// The same value in split form, if that cost nothing. LLVM drops whichever form goes unused.
     std::optional<Split> split;
+    /// For a round of AES, the same value in blocks.
+    std::optional<Blocks> blocks;
+    /// For a store, whether a round of AES left its blocks as they lie; see aes_order.hpp.
+    bool takes_rows = false;
     /// For a local, the lanes that can see it.
     Mask mask;
   };
@@ -57,6 +63,12 @@ class ValueEmitter {
   std::optional<Split> compute_split(const ir::Instruction& instruction);
   bool is_upper_word_of_counter(ir::ValueId id) const;
   Split split_of(ir::ValueId id);
+
+  void plan_aes_rounds();
+  void emit_aes_round(ir::ValueId id, const Mask& mask);
+  Blocks blocks_of(ir::ValueId line, BlockOrder order);
+  /// False unless the value is uniform, affine, or the xor of two that are.
+  bool add_terms(std::vector<BlockTerm>& terms, int word, ir::ValueId value) const;
 
   std::optional<Value> test_ends(const ir::Instruction& comparison, bool wanted);
 
@@ -71,7 +83,8 @@ class ValueEmitter {
   Place place(const ir::Instruction& access, variate::Type type);
   Columns look_up(const ir::Instruction& instruction);
   Columns from_memory(DType dtype, Columns loaded);
-  void store(const ir::Instruction& instruction, const Mask& mask);
+  void store(ir::ValueId id, const Mask& mask);
+  std::optional<Value> rows_of_flags(ir::ValueId line);
   Value update(const ir::Instruction& atomic, const Mask& mask);
 
   LaneBuilder& code_;
@@ -87,6 +100,9 @@ class ValueEmitter {
   std::vector<Value> shared_arrays_;
   /// The operands of each mul_hi. A mul of the same two shares its product.
   std::set<std::pair<ir::ValueId, ir::ValueId>> wide_products_;
+  /// The store of each last round of AES that has one. Its whole chain is in memory's order.
+  std::map<ir::ValueId, ir::ValueId> stores_of_blocks_;
+  std::set<ir::ValueId> rounds_in_memory_order_;
 };
 
 }  // namespace variate::codegen::llvm

@@ -126,6 +126,7 @@ class FunctionPrinter {
       case OpKind::call:
         operands.insert(operands.begin(), context_.functions[number]);
         return code_.value("OpFunctionCall", type, operands, name);
+      case OpKind::aes_round: throw InternalError("rounds of AES are emulated");
       case OpKind::subgroup: throw InternalError("subgroups are emulated");
       case OpKind::read: return code_.value("OpLoad", type, operands, name);
       case OpKind::load:

@@ -69,6 +69,7 @@ constexpr auto table = std::to_array<OpInfo>({
     {Op::extract, "extract", OpKind::extract, 1, none, with_operands, any},
     {Op::lookup, "lookup", OpKind::lookup, 1, none, with_operands, any},
     {Op::call, "call", OpKind::call, -1, none, with_operands, any},
+    {Op::aes_round, "aes_round", OpKind::aes_round, 2, none, with_operands, any},
 
     {Op::shuffle, "shuffle", OpKind::subgroup, 2, none, always, all},
     {Op::ballot, "ballot", OpKind::subgroup, 1, none, always, all},

@@ -56,6 +56,7 @@ enum class Op : u8 {
   extract,    // element # of (line)
   lookup,     // row (u32 index, clamped to the last) of table #
   call,       // function # of (arguments...)
+  aes_round,  // of (state, key), lines of four u32; # is 1 for the last round. See aes.hpp.
 
   // Within a subgroup, which is # consecutive invocations. Those that a workgroup's last subgroup
   // lacks vote false, and their values are unspecified.
@@ -95,6 +96,7 @@ enum class OpKind : u8 {
   extract,
   lookup,
   call,
+  aes_round,
   subgroup,
   read,
   load,

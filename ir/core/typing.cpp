@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "variate/ir/core/aes.hpp"
 #include "variate/ir/core/bits.hpp"
 
 namespace variate::ir {
@@ -99,6 +100,8 @@ bool fits(const Program& program, const Function& function, const Instruction& i
     case OpKind::call:
       return number < program.functions.size() &&
              fits_call(program.functions[number], type, operands);
+    case OpKind::aes_round:
+      return number <= 1 && type == Type{DType::u32, aes_words} && operands == Types{type, type};
     case OpKind::subgroup:
       return std::has_single_bit(number) && number <= max_subgroup_width && type == index32 &&
              operands == (instruction.op == Op::ballot ? Types{boolean} : Types{type, type});
@@ -117,6 +120,9 @@ bool fits(const Program& program, const Function& function, const Instruction& i
 std::string_view advice(const OpInfo& op) {
   if (op.op == Op::bit_cast) {
     return "both types need the same size; use cast to convert a value";
+  }
+  if (op.op == Op::aes_round) {
+    return "it needs two lines of four u32";
   }
   if (op.kind == OpKind::atomic) {
     return "it needs an InOut or a Shared, and an operand of the same type";

@@ -2,6 +2,7 @@
 
 // The front end: everything that a kernel's body is written with, except the math library.
 
+#include "variate/ir/front/aes.hpp"
 #include "variate/ir/front/buffer_parameter.hpp"
 #include "variate/ir/front/control.hpp"
 #include "variate/ir/front/function.hpp"

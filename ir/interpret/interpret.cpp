@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "variate/ir/core/aes.hpp"
 #include "variate/ir/core/barriers.hpp"
 #include "variate/ir/core/evaluate.hpp"
 #include "variate/ir/interpret/checked_memory.hpp"
@@ -18,6 +19,12 @@ u64 flush(DType dtype, u64 bits) {
     return bits & 0x8000000000000000;
   }
   return bits;
+}
+
+std::array<u32, aes_words> aes_block(const u64* line) {
+  std::array<u32, aes_words> block{};
+  std::copy_n(line, aes_words, block.begin());
+  return block;
 }
 
 /// The values of one function. There is no recursion, so one frame serves all its calls.
@@ -173,6 +180,11 @@ class Interpreter {
       case OpKind::extract: *result = operand(0)[number]; break;
       case OpKind::lookup: yield(row(program_.tables[number], *operand(0))); break;
       case OpKind::call: yield(call(frame, instruction)); break;
+      case OpKind::aes_round:
+        std::ranges::copy(
+            round_of_aes(aes_block(operand(0)), aes_block(operand(1)), number != 0, aes_columns()),
+            result);
+        break;
       case OpKind::read:
       case OpKind::local: yield(operand(0)); break;
       case OpKind::write:

@@ -174,6 +174,9 @@ class Printer {
     if (op == Op::lookup || op == Op::call) {
       return op == Op::call ? label(program_.functions, number) : label(program_.tables, number);
     }
+    if (op == Op::aes_round) {
+      return number != 0 ? "last" : "";
+    }
     return op == Op::extract ? fmt::format("[{}]", number) : "";
   }
 

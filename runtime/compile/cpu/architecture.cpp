@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <sstream>
 #include <vector>
 
@@ -26,6 +27,15 @@ constexpr std::array levels{
     Level{"x86-64-v3", ",+avx,+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe,+xsave"},
     Level{"x86-64-v4", ",+avx512bw,+avx512cd,+avx512dq,+avx512f,+avx512vl"},
 };
+
+/// What may follow a level's name, since no level has AES. VAES needs x86-64-v3.
+constexpr std::array extensions{Level{"+vaes", ",+aes,+vaes"}, Level{"+aes", ",+aes"},
+                                Level{"", ""}};
+constexpr std::size_t first_level_for_vaes = 2;
+
+std::span<const Level> extensions_of(std::size_t level) {
+  return std::span(extensions).subspan(level < first_level_for_vaes ? 1 : 0);
+}
 
 std::vector<std::string> enabled_features(const CpuArchitecture& architecture) {
   std::vector<std::string> enabled;
@@ -58,6 +68,10 @@ codegen::llvm::Target target_of(const CpuArchitecture& architecture) {
   target.lanes = target.vector_bits / 32 * (target.vector_bits > 128 ? 2 : 1);
   target.has_fma = has(features, "fma");
   target.has_f16_conversion = has(features, "f16c");
+  // AArch64 has a feature of this name too, whose instructions differ.
+  if (architecture.triple.starts_with("x86_64") && has(features, "aes")) {
+    target.aes_bits = has(features, "vaes") ? target.vector_bits : 128;
+  }
   return target;
 }
 
@@ -83,24 +97,37 @@ CpuArchitecture cpu_architecture(std::string_view name) {
   }
   std::string features;
   std::string known = "native";
-  for (const Level& level : levels) {
-    features += level.added_features;
-    if (level.name == name) {
-      return described(std::string(name), "x86_64-unknown-linux-gnu", features);
+  for (std::size_t k = 0; k < levels.size(); ++k) {
+    features += levels[k].added_features;
+    for (const Level& extension : extensions_of(k)) {
+      if (fmt::format("{}{}", levels[k].name, extension.name) == name) {
+        return described(std::string(name), "x86_64-unknown-linux-gnu",
+                         features.append(extension.added_features));
+      }
     }
-    known += fmt::format(", {}", level.name);
+    known += fmt::format(", {}", levels[k].name);
   }
-  throw InputError(fmt::format("unknown CPU architecture '{}': use one of {}", name, known));
+  throw InputError(
+      fmt::format("unknown CPU architecture '{}': use one of {}. A level may end in +aes, or from "
+                  "v3 on in +vaes",
+                  name, known));
 }
 
-std::vector<std::string_view> host_levels() {
-  std::vector<std::string_view> names;
+std::vector<std::string> host_levels() {
+  std::vector<std::string> names;
 #ifdef __x86_64__
   const std::array<bool, levels.size()> is_supported = {
       true, __builtin_cpu_supports("x86-64-v2") != 0, __builtin_cpu_supports("x86-64-v3") != 0,
       __builtin_cpu_supports("x86-64-v4") != 0};
-  for (std::size_t k = 0; k < levels.size() && is_supported[k]; ++k) {
-    names.insert(names.begin(), levels[k].name);
+  const bool has_aes = __builtin_cpu_supports("aes") != 0;
+  const bool has_vaes = has_aes && __builtin_cpu_supports("vaes") != 0;
+  for (std::size_t k = levels.size(); k-- > 0;) {
+    for (const Level& extension : extensions_of(k)) {
+      const bool has_it = extension.name == "+vaes" ? has_vaes : has_aes || extension.name.empty();
+      if (is_supported[k] && has_it) {
+        names.push_back(fmt::format("{}{}", levels[k].name, extension.name));
+      }
+    }
   }
 #endif
   return names;

@@ -10,18 +10,22 @@ namespace variate::runtime {
 
 /// A kind of CPU to compile for.
 struct CpuArchitecture {
-  std::string name;      ///< As LLVM knows it: "znver3", "x86-64-v3".
+  std::string name;      ///< "znver3", "x86-64-v3", "x86-64-v3+vaes"
   std::string triple;    ///< "x86_64-pc-linux-gnu"
   std::string features;  ///< "+avx2,+fma,-avx512f"
   codegen::llvm::Target target;
+
+  /// The name as LLVM knows it.
+  std::string processor() const { return name.substr(0, name.find('+')); }
 };
 
 /// The architecture of that name, or the host's for "" and "native". Throws an InputError for a
 /// name that is unknown. Only the host's needs LLVM.
 CpuArchitecture cpu_architecture(std::string_view name = {});
 
-/// The levels of x86-64 that this machine runs, from the highest down. It needs no LLVM.
-std::vector<std::string_view> host_levels();
+/// The levels of x86-64 that this machine runs, with and without AES, from the highest down. It
+/// needs no LLVM.
+std::vector<std::string> host_levels();
 
 /// Throws an InputError unless this machine can run code compiled for `architecture`.
 void require_host_support(const CpuArchitecture& architecture);

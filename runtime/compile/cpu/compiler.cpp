@@ -25,11 +25,11 @@ Owned<llvm::TargetMachine> target_machine(const CpuArchitecture& architecture) {
     throw Error(fmt::format("{} cannot compile for {} ({}): install a build with that target",
                             llvm_version(), architecture.triple, llvm.take(message)));
   }
-  return {
-      llvm.create_target_machine(target, architecture.triple.c_str(), architecture.name.c_str(),
-                                 architecture.features.c_str(), llvm::OptLevel::standard,
-                                 llvm::Relocation::position_independent, llvm::CodeModel::small),
-      llvm.dispose_target_machine};
+  return {llvm.create_target_machine(
+              target, architecture.triple.c_str(), architecture.processor().c_str(),
+              architecture.features.c_str(), llvm::OptLevel::standard,
+              llvm::Relocation::position_independent, llvm::CodeModel::small),
+          llvm.dispose_target_machine};
 }
 
 Owned<llvm::Module> parse(llvm::Context* context, std::string_view source) {

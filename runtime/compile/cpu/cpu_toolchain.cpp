@@ -89,9 +89,8 @@ const Toolchain& toolchain() {
 }
 
 CpuArchitecture architecture_for(const std::string& asked) {
-  const std::vector<std::string_view> levels = host_levels();
-  std::vector<std::string> runnable(levels.begin(), levels.end());
-  std::string device(levels.empty() ? "no x86-64" : levels.front());
+  std::vector<std::string> runnable = host_levels();
+  std::string device = runnable.empty() ? "no x86-64" : runnable.front();
   if (!asked.empty() && asked != "native") {
     std::erase_if(runnable, [&](const std::string& level) { return level != asked; });
     device += " and is to run " + asked;

@@ -19,11 +19,13 @@ AnyValue constant(DType dtype, u64 bits) {
   return ir::constant(dtype, bits & ir::all_ones(dtype), {});
 }
 
-/// The subgroup operations are left out, since they are not in the core repertoire.
+/// The subgroup operations and AES are left out, since they are not in the core repertoire.
 ir::OpInfo any_operation(Dice& dice) {
   static const std::vector<ir::OpInfo> operations = [] {
     std::vector all(ir::op_table().begin(), ir::op_table().end());
-    std::erase_if(all, [](const ir::OpInfo& op) { return op.kind == ir::OpKind::subgroup; });
+    std::erase_if(all, [](const ir::OpInfo& op) {
+      return op.kind == ir::OpKind::subgroup || op.op == Op::aes_round;
+    });
     return all;
   }();
   return dice.among(operations);
@@ -139,6 +141,8 @@ void RandomCode::statement() {
   static constexpr std::array nested = {&Self::branch, &Self::branch, &Self::bounded_loop};
   if (access_memory_ && dice_.adds(35)) {
     half_arithmetic();
+  } else if (dice_.adds(100)) {
+    aes_rounds();
   } else if (farewell_ && dice_.adds(loop_depth_ > 0 ? 15 : 60)) {
     early_return();
   } else if (loop_depth_ > 0 && dice_.adds(12)) {
@@ -233,6 +237,15 @@ void RandomCode::wide_multiply() {
   const Value<u32> c(pick({DType::u32}, random_spread()));
   offer((a * b).any(), Spread::any);
   offer((mul_hi(a, b) ^ c).any(), Spread::any);
+}
+
+void RandomCode::aes_rounds() {
+  Line<u32> state(pick({DType::u32, 4}, random_spread()));
+  for (int left = dice_.between(1, 2); left > 0; --left) {
+    const Line<u32> key(pick({DType::u32, 4}, random_spread()));
+    state = dice_.one_in(2) ? aes_round(state, key) : aes_last_round(state, key);
+  }
+  offer(state.any(), Spread::any);
 }
 
 void RandomCode::conversion() {

@@ -61,6 +61,7 @@ class RandomCode {
   void operation();
   void index_arithmetic();
   void wide_multiply();
+  void aes_rounds();
   void conversion();
   void selection();
   void table_lookup();
