@@ -9,7 +9,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import python_peers
@@ -17,7 +17,7 @@ import report
 from contenders import Contender, Server, fault_of, race
 from latency import measure_latency
 from report import Result, Section
-from rows import Row, count_for, cpu_rows, gpu_rows
+from rows import Row, count_for, cpu_rows, fastest_rows, gpu_rows
 
 # NumPy, PyTorch and C++ would take minutes beyond this size, and their speed does not depend on it.
 MOST_FOR_SLOW_PEERS = 1 << 16
@@ -50,23 +50,33 @@ def is_right(row: Row, contender: Contender) -> bool:
     return fault is None
 
 
-def measure(row: Row, count: int, server: Server, peers: list[Contender], to: Options) -> Result:
+def measure(row: Row, count: int, contenders: list[Contender], seconds_each: float) -> Result:
     """Checks one row's contenders, and races them. Each library's fastest setting counts."""
-    contenders = server.open(row, count) + peers
     if count > MOST_FOR_SLOW_PEERS:
         contenders = [each for each in contenders if each.library != "C++"]
     contenders = [each for each in contenders if is_right(row, each)]
     speeds: dict[str, float] = {}
     settings: dict[str, str] = {}
-    timed = zip(race(contenders, to.seconds), contenders, strict=True)
+    timed = zip(race(contenders, seconds_each), contenders, strict=True)
     for seconds, contender in sorted(timed, key=lambda pair: pair[0]):
         if contender.library not in speeds:
             speeds[contender.library] = count / seconds / 1e9
             settings[contender.library] = contender.setting
-    gain, _, best = server.ask(f"tune {to.tune}").partition(" ") if to.tune else ("", "", "")
     shown = ", ".join(f"{library} {speed:.4g}" for library, speed in speeds.items())
-    print(f"{row.label}: {shown} {gain:.5} {best}", file=sys.stderr, flush=True)
-    return Result(row.label, speeds, settings, float(gain) if gain else None, best)
+    print(f"{row.label}: {shown}", file=sys.stderr, flush=True)
+    return Result(row.label, speeds, settings)
+
+
+def measure_and_tune(
+    row: Row, count: int, server: Server, peers: list[Contender], to: Options
+) -> Result:
+    """Measures a row on its own engine, and then autotunes it if that was asked for."""
+    result = measure(row, count, server.open(row, count) + peers, to.seconds)
+    if not to.tune:
+        return result
+    gain, _, best = server.ask(f"tune {to.tune}").partition(" ")
+    print(f"{row.label}: {gain:.5} {best}", file=sys.stderr, flush=True)
+    return replace(result, tuned_gain=float(gain), best_tuning=best)
 
 
 def wanted(rows: list[Row], options: Options) -> list[Row]:
@@ -80,7 +90,9 @@ def gpu_section(options: Options, cache: Path) -> Section:
     results = []
     for row in wanted(gpu_rows(options.gpu_bytes), options):
         count = count_for(row, options.gpu_bytes)
-        results.append(measure(row, count, server, python_peers.gpu_peers(row, count), options))
+        results.append(
+            measure_and_tune(row, count, server, python_peers.gpu_peers(row, count), options)
+        )
         python_peers.release_gpu_memory()
     section = Section(server.ask("device"), results)
     server.close()
@@ -96,17 +108,39 @@ def cpu_sections(options: Options, cache: Path, architecture: str) -> Iterator[S
         results = []
         for row in wanted(cpu_rows(), options):
             peers = python_peers.cpu_peers(row, count) if has_slow_peers else []
-            results.append(measure(row, count, server, peers, options))
+            results.append(measure_and_tune(row, count, server, peers, options))
         held = ", held to AVX2" if architecture else ""
         yield Section(f"{server.ask('device')}{held}, 2^{power} values", results)
     server.close()
 
 
+def fastest_sections(options: Options, cache: Path) -> Iterator[Section]:
+    """Times the fastest engine and method of Variate and of oneMKL, and prints the tables."""
+    can_be_held = cpu_has("avx512vl") and cpu_has("vaes")
+    for architecture in [""] + ["x86-64-v3+vaes"] * can_be_held:
+        server = Server(options.server, "cpu", cache, architecture)
+        held = ", held to AVX2 and VAES" if architecture else ""
+        for power in options.cpu_powers:
+            results = [
+                measure(row, 1 << power, server.open(row, 1 << power, "fastest"), options.seconds)
+                for row in wanted(fastest_rows(), options)
+            ]
+            title = f"{server.ask('device')}{held}, 2^{power} values, the fastest engines"
+            section = Section(title, results, shows_settings=True)
+            print(report.table(section), flush=True)
+            yield section
+        server.close()
+
+
+def cpu_has(feature: str) -> bool:
+    """Whether Linux lists it among the CPU's flags."""
+    return feature in Path("/proc/cpuinfo").read_text().split()
+
+
 def present_parts() -> list[str]:
     """The parts of the benchmark that this machine can run."""
     has_gpu = Path("/dev/nvidiactl").exists()
-    has_avx512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
-    return ["gpu"] * has_gpu + ["cpu"] + ["avx2"] * has_avx512 + ["latency"]
+    return ["gpu"] * has_gpu + ["cpu"] + ["avx2"] * cpu_has("avx512vl") + ["fastest", "latency"]
 
 
 def parse_options() -> Options:
@@ -116,7 +150,10 @@ def parse_options() -> Options:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder")
     parser.add_argument("--server", type=Path, default=built, help="the program bench_server")
     parser.add_argument(
-        "--parts", nargs="+", choices=["gpu", "cpu", "avx2", "latency"], default=present_parts()
+        "--parts",
+        nargs="+",
+        choices=["gpu", "cpu", "avx2", "fastest", "latency"],
+        default=present_parts(),
     )
     parser.add_argument("--only", default="", help="words with commas, to pick rows by")
     parser.add_argument("--seconds", type=float, default=0.1, help="for each contender of a row")
@@ -154,6 +191,8 @@ def main() -> None:
         for part, architecture in [("cpu", ""), ("avx2", "x86-64-v3")]:
             if part in options.parts:
                 sections += cpu_sections(options, Path(cache), architecture)
+        if "fastest" in options.parts:
+            sections += fastest_sections(options, Path(cache))
     write(options.output, sections, {})
     if "latency" in options.parts:
         devices = ["cuda:0"] * ("gpu" in present_parts()) + ["cpu"]

@@ -11,6 +11,8 @@ struct Work {
   Distribution distribution;
   AnyBuffer out;
   FillOptions options = {};
+  /// Whether each library may use its fastest engine and method.
+  bool takes_any_engine = false;
 
   const std::string& family() const { return distribution.family().name(); }
   double param(std::string_view name) const;

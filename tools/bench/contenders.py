@@ -88,9 +88,9 @@ class Server:
         """Ends its input, and waits for it."""
         self._process.communicate()
 
-    def open(self, row: Row, count: int) -> list[Contender]:
+    def open(self, row: Row, count: int, command: str = "open") -> list[Contender]:
         """Sets up a row. Returns Variate first, then the native peers that can do the work."""
-        names = self.ask(f"open {row.words(count)}").split("\t")
+        names = self.ask(f"{command} {row.words(count)}").split("\t")
         return [self._contender(place, name) for place, name in enumerate(names)]
 
     def _contender(self, place: int, name: str) -> Contender:

@@ -11,6 +11,7 @@ namespace {
 
 using Stream = VSLStreamStatePtr;
 
+/// A method, or an engine.
 struct Method {
   const char* name;
   int id;
@@ -22,9 +23,22 @@ void check(int status) {
   }
 }
 
-std::shared_ptr<void> make_philox() {
+/// MCG31 and MCG59 are left out, since they are weak.
+std::vector<Method> engines_for(const Work& work) {
+  const Method philox = {"PHILOX4X32X10", VSL_BRNG_PHILOX4X32X10};
+  if (!work.takes_any_engine) {
+    return {philox};
+  }
+  return {philox,
+          {"ARS5", VSL_BRNG_ARS5},
+          {"SFMT19937", VSL_BRNG_SFMT19937},
+          {"MT19937", VSL_BRNG_MT19937},
+          {"MT2203", VSL_BRNG_MT2203}};
+}
+
+std::shared_ptr<void> make_stream(int engine) {
   Stream stream = nullptr;
-  check(vslNewStream(&stream, VSL_BRNG_PHILOX4X32X10, 42));
+  check(vslNewStream(&stream, engine, 42));
   return {stream, [](Stream old) { vslDeleteStream(&old); }};
 }
 
@@ -36,14 +50,16 @@ Contenders in_methods(const Work& work, int (*function)(int, Stream, int, T*, De
     return {};
   }
   Contenders contenders;
-  for (const Method& method : methods) {
-    const auto launch = [=, out = work.out, stream = make_philox()] {
-      check(function(method.id, stream.get(), static_cast<int>(out.size()),
-                     reinterpret_cast<T*>(out.host_data()), static_cast<Declared>(params)...));
-    };
-    const std::string name =
-        fmt::format("{}.{} {}", __INTEL_MKL__, __INTEL_MKL_UPDATE__, method.name);
-    contenders.push_back(contender_on(work.out, "oneMKL", name, launch));
+  for (const Method& engine : engines_for(work)) {
+    for (const Method& method : methods) {
+      const auto launch = [=, out = work.out, stream = make_stream(engine.id)] {
+        check(function(method.id, stream.get(), static_cast<int>(out.size()),
+                       reinterpret_cast<T*>(out.host_data()), static_cast<Declared>(params)...));
+      };
+      const std::string name =
+          fmt::format("{}.{} {} {}", __INTEL_MKL__, __INTEL_MKL_UPDATE__, engine.name, method.name);
+      contenders.push_back(contender_on(work.out, "oneMKL", name, launch));
+    }
   }
   return contenders;
 }
@@ -53,7 +69,8 @@ Contenders in_methods(const Work& work, int (*function)(int, Stream, int, T*, De
 /// numbers are undocumented, and are those of oneMKL 2025.3.
 void choose_code(const DeviceInfo& device) {
   if (__builtin_cpu_supports("avx2")) {
-    const bool is_wide = __builtin_cpu_supports("avx512vl") && device.architecture != "x86-64-v3";
+    const bool is_wide =
+        __builtin_cpu_supports("avx512vl") && !device.architecture.starts_with("x86-64-v3");
     setenv("MKL_ENABLE_INSTRUCTIONS", is_wide ? "AVX512_E4" : "AVX2", 1);
     if (!__builtin_cpu_is("intel")) {
       setenv("MKL_VML_DEBUG_CPU_TYPE", is_wide ? "9" : "7", 1);

@@ -26,6 +26,16 @@ OwnWork own_fill(const Work& work) {
           [=](double seconds) { return tune(work.out, work.distribution, work.options, seconds); }};
 }
 
+Contenders own_variants(Work work, std::string_view method) {
+  Contenders all;
+  for (const char* engine : {"ars5", "philox4x32_10"}) {
+    work.options.engine = engine;
+    all.push_back(own_fill(work).contender);
+    all.back().name = fmt::format("{} {}", engine, method);
+  }
+  return all;
+}
+
 OwnWork own_dropout(const Device& device, u64 size) {
   const Buffer<bf16> x = device.empty<bf16>(size);
   const Buffer<bf16> y = device.empty<bf16>(size);

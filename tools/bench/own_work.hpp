@@ -13,6 +13,8 @@ struct OwnWork {
 };
 
 OwnWork own_fill(const Work& work);
+/// The fill on each engine that may be the fastest. `method` goes into their names.
+Contenders own_variants(Work work, std::string_view method);
 
 /// Times the dropout of variate.torch on bf16 ones, of which 90% are kept.
 OwnWork own_dropout(const Device& device, u64 size);

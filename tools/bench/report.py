@@ -35,6 +35,7 @@ class Section:
 
     title: str
     results: list[Result]
+    shows_settings: bool = False
 
 
 def _figure(speed: float) -> str:
@@ -64,6 +65,10 @@ def table(section: Section) -> str:
     """Each library's speed, and then Variate's ratios."""
     ratios = ["ratio to a plain fill", "ratio to the fastest peer", "two cores", "tuned"]
     rows = [["work", *LIBRARIES, *ratios], *map(_cells, section.results)]
+    for library in ["Variate", "oneMKL"] if section.shows_settings else []:
+        settings = [result.settings.get(library, "") for result in section.results]
+        for row, cell in zip(rows, [f"{library}'s engine and method", *settings], strict=True):
+            row.append(cell)
     return f"### {section.title}\n\n{markdown(rows)}"
 
 

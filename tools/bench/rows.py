@@ -114,8 +114,12 @@ def gpu_rows(fill_bytes: int) -> list[Row]:
     ]
 
 
+def fastest_rows() -> list[Row]:
+    """The rows in which Variate and oneMKL each use their fastest engine and method."""
+    reals = [_uniform("f32"), _normal("f32"), EXPONENTIAL, _gamma(2.5), _gamma(0.3), BETA]
+    return [*reals, _bernoulli("i32")]
+
+
 def cpu_rows() -> list[Row]:
     """The rows for one CPU core."""
-    reals = [_uniform("f32"), _normal("f32"), EXPONENTIAL, _gamma(2.5), _gamma(0.3), BETA]
-    counts = [_bernoulli("i32"), _poisson(10), _poisson(1000), _by_table(_poisson(10)), BINOMIAL]
-    return reals + counts
+    return [*fastest_rows(), _poisson(10), _poisson(1000), _by_table(_poisson(10)), BINOMIAL]

@@ -4,6 +4,7 @@
 //
 //   open COUNT DTYPE MATH ENGINE DIST [NAME=VALUE]...
 //                             LIBRARY:SETTING of each contender, with tabs
+//   fastest WORDS_OF_OPEN     the same on a CPU, with each fast engine and method of each library
 //   time CONTENDER REPEATS    seconds
 //   moments CONTENDER         the count, the mean and the deviation
 //   tune SECONDS              the best's gain on the default, and the best
@@ -16,6 +17,7 @@
 #include <cstring>
 #include <iostream>
 #include <iterator>
+#include <optional>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -32,6 +34,16 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// The distribution with `method=table`, or nothing if it refuses that.
+std::optional<Distribution> by_table(Words named) {
+  named.emplace_back("method=table");
+  try {
+    return cli::parse_distribution(named);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 class Server {
  public:
   Server(const std::string& device, const std::string& architecture)
@@ -45,6 +57,9 @@ class Server {
     const std::string& command = words.at(0);
     if (command == "open") {
       return open(parse_work(words), words.at(5) == "dropout");
+    }
+    if (command == "fastest") {
+      return open_fastest(words);
     }
     if (command == "ready") {
       return fmt::to_string(time_until_ready(parse_work(words)));
@@ -97,6 +112,21 @@ class Server {
     if (!is_dropout && work.family() != "categorical") {
       add_peers(work);
     }
+    return contender_names();
+  }
+
+  std::string open_fastest(const Words& words) {
+    Work work = parse_work(words);
+    work.takes_any_engine = true;
+    contenders_ = own_variants(work, "default");
+    if (const std::optional<Distribution> tabled = by_table({words.begin() + 5, words.end()})) {
+      add(own_variants({*tabled, work.out}, "table"));
+    }
+    add_memset_and_mkl(work);
+    return contender_names();
+  }
+
+  std::string contender_names() const {
     Words names;
     for (const Contender& contender : contenders_) {
       names.push_back(contender.library + ":" + contender.name);
@@ -116,13 +146,17 @@ class Server {
 #endif
       return;
     }
-    const auto set = [out = work.out] { std::memset(out.host_data(), 1, out.size_bytes()); };
-    add({{"plain", "memset", cli::timed_on(device_, set)}});
     const Device two = Device::open("cpu", {.threads = 2, .architecture = architecture_});
     add({own_fill({work.distribution, two.empty(work.out.dtype(), work.out.size()), work.options})
              .contender});
     contenders_.back().library = "two cores";
     add(std_peers(work));
+    add_memset_and_mkl(work);
+  }
+
+  void add_memset_and_mkl(const Work& work) {
+    const auto set = [out = work.out] { std::memset(out.host_data(), 1, out.size_bytes()); };
+    add({{"plain", "memset", cli::timed_on(device_, set)}});
 #ifdef VARIATE_HAS_MKL
     add(mkl_peers(work));
 #endif
