@@ -33,6 +33,11 @@ foreach(folder ir codegen runtime distributions tools embedding)
   endif()
 endforeach()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(distributions/engines/ars_test.cpp PROPERTIES
+    COMPILE_OPTIONS -maes SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 # The longest come first, and the very longest in two halves, so that no core is left waiting.
 add_suite(invariance COMMAND test_distributions --source-file=*/invariance*)
 add_suite(distributions COMMAND test_distributions --source-file-exclude=*/invariance*)

@@ -90,8 +90,9 @@ EngineStep Engine::step(const EngineState& state) const {
     return {call({std::string(name) + "_step", {"state"}}, next, state),
             Counter(*this, state).word()};
   }
-  const EngineState next = recurrence().step(state);
-  return {next, recurrence().output(next).any()};
+  EngineState next = state;
+  const std::vector<Value<u32>> parts = recurrence().take(next, 1);
+  return {next, word == DType::u32 ? parts[0].any() : join_halves(parts[0], parts[1]).any()};
 }
 
 EngineState Engine::skip(const EngineState& state, const Operand<u64>& count) const {

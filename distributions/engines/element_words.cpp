@@ -84,28 +84,45 @@ int StateReader::steps_per_word() const {
   return is_reshaped ? engine_.recurrence().outputs_per_fair_word() : 1;
 }
 
-EngineState StateReader::seek(const KeyArg& key, Value<u64> word) const {
-  return engine_.start(key, word * steps_per_word());
+EngineState StateReader::seek(const KeyArg& key, Value<u64> run, int count) const {
+  if (is_wide()) {
+    return engine_.start(key, count % 2 == 0 ? run * (count / 2) : run * count / 2);
+  }
+  return engine_.start(key, run * count * steps_per_word());
 }
 
-Words StateReader::take(EngineState& state, int count) const {
+Words StateReader::take(EngineState& state, Value<u64> run, int count) const {
   const Recurrence& recurrence = engine_.recurrence();
+  if (is_wide() && count > 1) {
+    return recurrence.take(state, count / 2);
+  }
+  if (is_wide()) {
+    EngineState next = state;
+    const Words halves = recurrence.take(next, 1);
+    const Value<bool> is_upper = ((low_half(run) & 1) != 0).named("is_upper");
+    state = select(is_upper, next, state);
+    return {select(is_upper, halves[1], halves[0])};
+  }
   Words words(count);
   for (Value<u32>& word : words) {
-    Words outputs(steps_per_word());
-    for (Value<u32>& output : outputs) {
-      state = recurrence.step(state);
-      output = recurrence.output(state);
-    }
+    const Words outputs = recurrence.take(state, steps_per_word());
     word = wants_fair_ ? recurrence.fair_word(outputs) : outputs[0];
   }
   return words;
 }
 
+bool StateReader::can_leap() const {
+  return engine_.recurrence().can_leap();
+}
+
+EngineState StateReader::leap(const EngineState& state, u64 count) const {
+  return engine_.recurrence().leap(state, is_wide() ? count / 2 : count * steps_per_word());
+}
+
 WordRuns words_from(const StateReader& reader, Var<EngineState>& state) {
-  return [&](Value<u64> /*run*/, int count) {
+  return [&](Value<u64> run, int count) {
     EngineState next = state;
-    Words words = reader.take(next, count);
+    Words words = reader.take(next, run, count);
     state = next;
     return words;
   };
@@ -118,8 +135,8 @@ WordRuns random_access(const Engine& engine, const StateReader& reader, const Ke
                            blocks_for(engine, key, line, own_bits, reader.wants_fair()));
   }
   return [reader, key](Value<u64> run, int count) {
-    EngineState state = reader.seek(key, run * count);
-    return reader.take(state, count);
+    EngineState state = reader.seek(key, run, count);
+    return reader.take(state, run, count);
   };
 }
 

@@ -20,11 +20,20 @@ class StateReader {
 
   bool wants_fair() const { return wants_fair_; }
   int steps_per_word() const;
-  EngineState seek(const KeyArg& key, Value<u64> word) const;
-  /// Moves `state` past the words.
-  std::vector<Value<u32>> take(EngineState& state, int count) const;
+  /// The state from which to take the words from `run * count` on.
+  EngineState seek(const KeyArg& key, Value<u64> run, int count) const;
+  /// Takes those words, where `count` is a power of two, and moves `state` past them. A 64-bit word
+  /// is passed with its upper half.
+  std::vector<Value<u32>> take(EngineState& state, Value<u64> run, int count) const;
+
+  /// Whether `leap` may be called.
+  bool can_leap() const;
+  /// The state `count` words on, for the cost of a step. They must make whole words of the engine.
+  EngineState leap(const EngineState& state, u64 count) const;
 
  private:
+  bool is_wide() const { return engine_.word == DType::u64; }
+
   const Engine& engine_;
   bool wants_fair_;
 };

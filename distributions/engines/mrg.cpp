@@ -112,7 +112,7 @@ Jumps jumps_for(const Design& design) {
 /// What the seed's two masked halves are multiplied by, and how, differs by library and engine.
 enum class Seeding { rocrand_31, rocrand_32, curand };
 
-class Mrg final : public Recurrence {
+class Mrg final : public NarrowRecurrence {
  public:
   Mrg(const Design& design, Seeding seeding)
       : design_(design), seeding_(seeding), jumps_(jumps_for(design)) {}

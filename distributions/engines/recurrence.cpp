@@ -22,22 +22,40 @@ void add_rows(std::vector<u32>& rows, Jumps::Polynomial unit, const Jumps::Multi
 }
 
 /// The rows for steps, and then those for streams.
-std::vector<u32> all_rows(Jumps::Polynomial x, const Jumps::Multiply& multiply, int stream_power) {
+std::vector<u32> all_rows(const Jumps::Polynomial& x, const Jumps::Multiply& multiply,
+                          const Jumps::Polynomial& stream) {
   std::vector<u32> rows;
   add_rows(rows, x, multiply);
-  for (int k = 0; k < stream_power; ++k) {
+  add_rows(rows, stream, multiply);
+  return rows;
+}
+
+Jumps::Polynomial squared(Jumps::Polynomial x, const Jumps::Multiply& multiply, int times) {
+  for (int k = 0; k < times; ++k) {
     x = multiply(x, x);
   }
-  add_rows(rows, x, multiply);
-  return rows;
+  return x;
 }
 
 }  // namespace
 
+std::vector<Value<u32>> NarrowRecurrence::take(EngineState& state, int count) const {
+  std::vector<Value<u32>> words(count);
+  for (Value<u32>& word : words) {
+    state = step(state);
+    word = output(state);
+  }
+  return words;
+}
+
 Jumps::Jumps(std::string name, const Polynomial& x, const Multiply& multiply, int stream_power,
              Apply apply)
+    : Jumps(std::move(name), x, multiply, squared(x, multiply, stream_power), std::move(apply)) {}
+
+Jumps::Jumps(std::string name, const Polynomial& x, const Multiply& multiply,
+             const Polynomial& stream, Apply apply)
     : name_(std::move(name)),
-      table_(name_ + "_jumps", all_rows(x, multiply, stream_power), static_cast<int>(x.size())),
+      table_(name_ + "_jumps", all_rows(x, multiply, stream), static_cast<int>(x.size())),
       apply_(std::move(apply)) {}
 
 EngineState Jumps::skip_steps(const EngineState& state, Value<u64> count) const {

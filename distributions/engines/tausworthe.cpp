@@ -40,7 +40,7 @@ Value<u32> xor_of(const EngineState& z) {
   return z[0] ^ z[1] ^ z[2] ^ z[3];
 }
 
-class Lfsr113 final : public Recurrence {
+class Lfsr113 final : public NarrowRecurrence {
  public:
   EngineState start(const KeyArg& key) const override {
     const auto word = [&](int k) { return raised(low_half(key.seed >> (16 * k)), lfsr113[k]); };
@@ -63,7 +63,7 @@ class Lfsr113 final : public Recurrence {
   Jumps jumps_ = binary_jumps("lfsr113", linear_step, 55);
 };
 
-class TausLcg final : public Recurrence {
+class TausLcg final : public NarrowRecurrence {
  public:
   EngineState start(const KeyArg& key) const override {
     const KeyArg mixed = mixing::derive(key, Value<u64>(0), mixing::for_seeding);

@@ -30,7 +30,7 @@ struct Salt {
   std::array<u32, 2> factors;
 };
 
-class Xorwow final : public Recurrence {
+class Xorwow final : public NarrowRecurrence {
  public:
   explicit Xorwow(Salt salt) : salt_(salt) {}
 

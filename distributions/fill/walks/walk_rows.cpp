@@ -51,7 +51,7 @@ class RowWalk {
     if_(own < lines_, [&] {
       const StateReader reader = sampler_.reader();
       const int line_words = tuning_.line_size * sampler_.own_bits() / 32;
-      Var<EngineState> state(reader.seek(key_, (first_line_ + own) * line_words), "state");
+      Var<EngineState> state(reader.seek(key_, first_line_ + own, line_words), "state");
       for_<u64>(own, min(own + turns(), lines_),
                 [&](Value<u64> line) { fill_line(line, words_from(reader, state)); });
     });

@@ -11,14 +11,26 @@ namespace {
 
 /// A jump costs about as much as a thousand values. Neighbouring invocations store far apart, so a
 /// line should fill whole sectors of memory by itself.
-Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+Tuning usual_for_runs(const LineSampler& sampler, DeviceKind device) {
   const int line = std::min(max_line_size,
                             (sampler.may_reject() ? 128 : 512) / std::max(sampler.own_bits(), 32));
   const bool is_interpreted = device == DeviceKind::interpreter;
-  Tuning tuning = complete_tuning(
-      asked, {line, is_interpreted ? 1024 : 4096, 1, device == DeviceKind::gpu ? 64 : 32});
+  return {line, is_interpreted ? 1024 : 4096, 1, device == DeviceKind::gpu ? 64 : 32};
+}
+
+/// An engine that can leap has a cheap jump too, and its neighbours store side by side.
+Tuning usual_for_leaps(const LineSampler& sampler, DeviceKind device) {
+  const int line = std::clamp(128 / sampler.own_bits(), 1, max_line_size);
+  return device == DeviceKind::gpu ? Tuning{line, 512, 1, 128} : Tuning{line, 1024, 1, 32};
+}
+
+Tuning complete(Tuning asked, const LineSampler& sampler, DeviceKind device) {
+  const bool leaps = sampler.reader().can_leap();
+  Tuning tuning =
+      complete_tuning(asked, (leaps ? usual_for_leaps : usual_for_runs)(sampler, device));
   // A state cannot stop inside a word, so a line must take whole words.
-  tuning.line_size = round_up(tuning.line_size, std::max(1, 32 / sampler.own_bits()));
+  tuning.line_size =
+      round_up(tuning.line_size, std::max(1, bits_of(sampler.engine().word) / sampler.own_bits()));
   tuning.values_per_thread = std::min(round_up(tuning.values_per_thread, tuning.line_size),
                                       max_values_per_thread / tuning.line_size * tuning.line_size);
   return tuning;
@@ -79,32 +91,46 @@ class TurnStore {
   std::optional<AnyArray> staged_;
 };
 
+/// An invocation makes one run of neighbouring lines. If the engine can leap, it makes one of every
+/// workgroup's worth of lines instead, so that the stores of a turn are adjacent.
 Schedule trace(const Skeleton& skeleton) {
   const LineSampler& sampler = skeleton.sampler();
+  const StateReader reader = sampler.reader();
+  const bool leaps = reader.can_leap();
   const int line_size = skeleton.tuning().line_size;
+  const int line_words = line_size * sampler.own_bits() / 32;
   const int turns = skeleton.tuning().values_per_thread / line_size;
+  const int lines_a_turn = leaps ? workgroup_size() : 1;
   const Value<u64> skew = (skeleton.first() % line_size).named("skew");
   const Value<u64> end = (skew + skeleton.size()).named("end");
-  const Value<u64> own_line =
-      (skeleton.first() / line_size + global_index() * turns).named("own_line");
+  const Value<u64> first_line = skeleton.first() / line_size;
+  const Value<u64> lines_before =
+      leaps ? cast<u64>(workgroup_index()) * (workgroup_size() * turns) + cast<u64>(local_index())
+            : global_index() * turns;
+  const Value<u64> own_line = (first_line + lines_before).named("own_line");
   const Value<u64> workgroup_start =
       cast<u64>(workgroup_index()) * (workgroup_size() * turns * line_size);
 
-  const StateReader reader = sampler.reader();
-  Var<EngineState> state(
-      reader.seek(skeleton.key(), own_line * (line_size * sampler.own_bits() / 32)), "state");
+  Var<EngineState> state(reader.seek(skeleton.key(), own_line, line_words), "state");
   const WordRuns words = words_from(reader, state);
-  const TurnStore store(skeleton);
+  const std::optional<TurnStore> store = leaps ? std::nullopt : std::optional(TurnStore(skeleton));
   for_<u32>(0, turns, Unroll{skeleton.tuning().unroll}, [&](Value<u32> turn) {
-    const Value<u64> start = (workgroup_start + cast<u64>(turn) * line_size).named("start");
+    const Value<u64> start =
+        (workgroup_start + cast<u64>(turn) * (lines_a_turn * line_size)).named("start");
     break_if(start >= end);
+    const EngineState before = state;
+    const Value<u64> line = own_line + cast<u64>(turn) * lines_a_turn;
     const AnyValue values =
-        skeleton.sampler()
-            .sample(skeleton.key(),
-                    {.index = own_line + cast<u64>(turn), .size = line_size, .words = words},
+        sampler
+            .sample(skeleton.key(), {.index = line, .size = line_size, .words = words},
                     skeleton.fixed_inputs())
             .line;
-    store(start - skew, values);
+    if (store) {
+      (*store)(start - skew, values);
+    } else {
+      state = reader.leap(before, static_cast<u64>(lines_a_turn) * line_words);
+      skeleton.store_clipped(start - skew + cast<u64>(local_index()) * line_size, values);
+    }
   });
   return {[line_size, run = skeleton.tuning().values_per_thread](const Launch& at) {
     return (at.first % line_size + at.out.size + run - 1) / run;
