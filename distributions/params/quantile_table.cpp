@@ -48,7 +48,8 @@ QuantileTable QuantileTable::staged(DType dtype) const {
   for_<u32>(local_index(), slots, workgroup_size(), [&](Value<u32> slot) {
     const ir::Values words = ir::elements_of(row(select(slot < single, slot, single + (slot - single) / copies)));
     for (u32 plane = 0; plane < planes; ++plane) {
-      shared.store((plane * slots + slot) * piece, make_line(std::span(words).subspan(plane * piece, piece)));
+      const std::span part = std::span(words).subspan(std::size_t{plane} * piece, piece);
+ shared.store((plane * slots + slot) * piece, ir::make_line(part, SourceLine::here()));
     }
   });
   barrier();
