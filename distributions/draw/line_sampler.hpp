@@ -3,6 +3,7 @@
 #include "variate/distributions/draw/param_guard.hpp"
 #include "variate/distributions/draw/param_use.hpp"
 #include "variate/distributions/engines/element_words.hpp"
+#include "variate/distributions/engines/points.hpp"
 
 namespace variate::sampling {
 
@@ -20,12 +21,6 @@ struct Sampled {
   Value<u32> problems;
   /// Whether the fast path skipped a rare branch that an element needed.
   Value<bool> needs_slow_path = false;
-};
-
-/// A quasi-random coordinate, as the halves of a fraction of 2^64.
-struct Coordinate {
-  Value<u32> low;
-  Value<u32> high;
 };
 
 /// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/engine.hpp"
+#include "variate/distributions/engines/points.hpp"
 #include "variate/distributions/engines/recurrence.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"
@@ -67,7 +68,8 @@ class Counter {
 
 bool is_counter(const Engine& engine) {
   if (engine.kind == Engine::Kind::workgroup || engine.kind == Engine::Kind::quasi) {
-    const char* cure = engine.kind == Engine::Kind::quasi ? "SobolArg" : "Mtgp32State";
+    const std::string_view cure =
+        engine.is_quasi() ? engine.points().use_in_kernel() : "Mtgp32State";
     throw InputError(fmt::format("{} has no state of one invocation's own; in a kernel, use {}",
                                  engine.name, cure));
   }

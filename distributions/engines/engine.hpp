@@ -10,6 +10,9 @@
 namespace variate {
 
 class Recurrence;
+namespace sampling {
+class PointSet;
+}
 
 /// A position in an engine's sequence. It is a plain line of words, so a kernel can keep it in a
 /// Var, or store it in a buffer for a later kernel to resume.
@@ -54,6 +57,8 @@ struct Engine {
   const Recurrence& (*recurrence)() = nullptr;
   /// Whether a quasi-random engine scrambles its points by the key.
   bool is_scrambled = false;
+  /// Internal: the points of a quasi-random engine.
+  const sampling::PointSet& (*points)() = nullptr;
 
   bool is_quasi() const { return kind == Kind::quasi; }
   /// Whether one invocation can reach any word by itself.

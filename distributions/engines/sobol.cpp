@@ -1,6 +1,7 @@
 #include "variate/distributions/engines/sobol.hpp"
 
 #include "variate/distributions/engines/built_in.hpp"
+#include "variate/distributions/engines/points.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
 #include "variate/distributions/keys/words.hpp"
 #include "variate/ir/front/front.hpp"
@@ -47,7 +48,8 @@ constexpr Engine described(std::string_view name, std::string_view summary, DTyp
           .kind = Engine::Kind::quasi,
           .word = word,
           .length_bits = word == DType::u32 ? 32 : 64,
-          .is_scrambled = is_scrambled};
+          .is_scrambled = is_scrambled,
+          .points = sampling::sobol_points};
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ class SobolArg {
  public:
   /// Internal.
   static SobolArg declare(std::string_view name);
+  /// Internal.
+  explicit SobolArg(In<u32> table) : table_(table) {}
 
   /// The word of that point in that dimension, in time that is logarithmic in the point.
   Value<Word> at(Value<u64> point, Value<u32> dimension) const;
@@ -54,8 +56,6 @@ class SobolArg {
   Value<Word> direction(Value<u32> bit, Value<u32> dimension) const;
 
  private:
-  explicit SobolArg(In<u32> table) : table_(table) {}
-
   In<u32> table_;
 };
 

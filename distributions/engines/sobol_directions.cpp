@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "variate/distributions/engines/data/data.hpp"
+#include "variate/distributions/engines/device_table.hpp"
 #include "variate/distributions/engines/sobol.hpp"
-#include "variate/ir/support/float_mode.hpp"
 
 namespace variate {
 namespace {
@@ -93,16 +93,13 @@ std::function<std::vector<u32>()> own_table(std::span<const Word> vectors,
 
 }  // namespace
 
-/// The table is built for the first device that needs it, and copied from there to any other.
-struct SobolDirections::Copies {
-  std::function<std::vector<u32>()> build;
-  std::mutex mutex = {};
-  std::vector<Buffer<u32>> buffers = {};
+struct SobolDirections::Copies : sampling::DeviceTable {
+  using DeviceTable::DeviceTable;
 };
 
 SobolDirections::SobolDirections(DType word, u64 dimensions,
                                  std::function<std::vector<u32>()> build)
-    : word_(word), dimensions_(dimensions), copies_(new Copies{std::move(build)}) {}
+    : word_(word), dimensions_(dimensions), copies_(std::make_shared<Copies>(std::move(build))) {}
 
 SobolDirections::SobolDirections(std::span<const u32> vectors, std::span<const u32> constants)
     : SobolDirections(DType::u32, vectors.size() / 32, own_table(vectors, constants)) {}
@@ -134,15 +131,7 @@ SobolDirections SobolDirections::standard(DType word, u64 dimensions) {
 }
 
 Buffer<u32> SobolDirections::on(const Device& device) const {
-  auto& [build, mutex, buffers] = *copies_;
-  const std::scoped_lock lock(mutex);
-  for (const Buffer<u32>& buffer : buffers) {
-    if (buffer.device() == device) {
-      return buffer;
-    }
-  }
-  const ir::DefaultFloatMode float_mode;
-  return buffers.emplace_back(device.upload(buffers.empty() ? build() : buffers.front().read()));
+  return copies_->on(device);
 }
 
 }  // namespace variate

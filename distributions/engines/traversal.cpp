@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/engines/points.hpp"
 #include "variate/distributions/engines/recurrence.hpp"
 
 namespace variate::sampling {
@@ -27,11 +28,7 @@ Traversal traversal_of(const Engine& engine) {
               .credit =
                   "MTGP parameters: (c) Saito, Matsumoto et al., BSD-3-Clause; see "
                   "THIRD-PARTY-NOTICES.md."};
-    case Engine::Kind::quasi:
-      return {
-          .order = Order::bands,
-          .credit =
-              "Standard directions: (c) Joe and Kuo, BSD-3-Clause; see THIRD-PARTY-NOTICES.md."};
+    case Engine::Kind::quasi: return {.order = Order::bands, .credit = engine.points().credit()};
   }
   return {.order = Order::tiles, .block_bits = 32 * engine.block_words};
 }
@@ -46,7 +43,8 @@ EngineIdentity identity_of(const Engine& engine) {
       static_cast<u8>(engine.word), static_cast<u8>(engine.block_words),
       engine.prefers_alias,         engine.is_scrambled};
   return {std::bit_cast<u64>(traits), std::bit_cast<u64>(engine.block),
-          std::bit_cast<u64>(engine.fair_block), std::bit_cast<u64>(engine.recurrence)};
+          std::bit_cast<u64>(engine.fair_block), std::bit_cast<u64>(engine.recurrence),
+          std::bit_cast<u64>(engine.points)};
 }
 
 u64 last_stream(const Engine& engine) {

@@ -34,7 +34,7 @@ bool is_built_in(const Engine& engine);
 
 /// Everything that shapes an engine's code and label, as a cache's key. Its address would not do,
 /// since a user's copy of an engine may reuse another's address.
-using EngineIdentity = std::array<u64, 4>;
+using EngineIdentity = std::array<u64, 5>;
 EngineIdentity identity_of(const Engine& engine);
 
 u64 last_stream(const Engine& engine);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "variate/distributions/engines/points.hpp"
 #include "variate/distributions/engines/traversal.hpp"
 
 namespace variate::sampling {
@@ -20,29 +21,15 @@ u64 last_entry(const Layout& layout) {
 
 void check_points(u64 last, u64 dimensions, const FillOptions& options) {
   const Engine& engine = *options.engine;
-  directions_for(options, dimensions);
+  engine.points().check({engine, dimensions, options.directions});
   if (engine.length_bits < 64 && (last / dimensions) >> engine.length_bits != 0) {
     throw InputError(
-        fmt::format("{} has 2^{} points, and this reaches point {}; use the 64-bit engine",
+        fmt::format("{} has 2^{} points, and this reaches point {}; use the 64-bit engine sobol64",
                     engine.name, engine.length_bits, last / dimensions));
   }
 }
 
 }  // namespace
-
-SobolDirections directions_for(const FillOptions& options, u64 dimensions) {
-  const Engine& engine = *options.engine;
-  if (!options.directions) {
-    return SobolDirections::standard(engine.word, dimensions);
-  }
-  const SobolDirections& own = *options.directions;
-  if (own.word() != engine.word || own.dimensions() < dimensions) {
-    throw InputError(fmt::format(
-        "{} needs {} direction vectors for {} dimensions, but these are {} for {}", engine.name,
-        name_of(engine.word), dimensions, name_of(own.word()), own.dimensions()));
-  }
-  return own;
-}
 
 void check_engine_limits(const Layout& layout, int element_bits, const FillOptions& options) {
   const Engine& engine = *options.engine;

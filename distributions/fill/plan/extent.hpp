@@ -8,7 +8,4 @@ namespace variate::sampling {
 /// Each element takes `element_bits` of its sequence.
 void check_engine_limits(const Layout& layout, int element_bits, const FillOptions& options);
 
-/// The directions of a quasi-random fill. Throws an InputError if they do not suit it.
-SobolDirections directions_for(const FillOptions& options, u64 dimensions);
-
 }  // namespace variate::sampling

@@ -19,7 +19,7 @@ struct FillOptions {
   /// The dimensions of a quasi-random point: element i is dimension i % dimensions of point i /
   /// dimensions. 0 means that the array's first axis counts the points.
   u64 dimensions = 0;
-  /// Direction vectors for a quasi-random engine, in place of Joe and Kuo's.
+  /// Direction vectors for a Sobol engine, in place of Joe and Kuo's.
   std::optional<SobolDirections> directions = std::nullopt;
   /// If given, a bad parameter in a tensor sets bits of this word, and raises no error. See
   /// `check_status`.

@@ -15,7 +15,7 @@ const Walk& walk_for(Pattern pattern, const Engine& engine) {
     case Traversal::Order::tiles: break;
     case Traversal::Order::runs: return run_walk;
     case Traversal::Order::rounds: return mtgp32_walk;
-    case Traversal::Order::bands: return sobol_walk;
+    case Traversal::Order::bands: return band_walk;
   }
   return tile_walk;
 }

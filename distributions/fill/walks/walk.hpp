@@ -27,8 +27,8 @@ extern const Walk run_walk;
 /// A workgroup is one of mtgp32's generators, which can only go forward.
 extern const Walk mtgp32_walk;
 
-/// An invocation stays in one dimension and strides by a power of two points, which takes two xors.
-extern const Walk sobol_walk;
+/// An invocation stays in one dimension and strides by a power of two points.
+extern const Walk band_walk;
 
 // For fills that are not flat, in boxes of fewer than 2^31 elements.
 

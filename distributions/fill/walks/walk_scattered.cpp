@@ -1,4 +1,4 @@
-#include "variate/distributions/fill/walks/sobol_coordinates.hpp"
+#include "variate/distributions/fill/walks/point_table.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -8,16 +8,14 @@ namespace {
 /// The coordinate of the element with that index.
 using Coordinates = std::function<Coordinate(const KeyArg& key, Value<u64> index)>;
 
-template <class Word>
 Coordinates declare_coordinates(ArgumentList& arguments, const LineSampler& sampler) {
-  const auto directions = declare_directions<Word>(arguments);
+  const PointTable table(arguments, sampler);
   const auto dimensions =
       arguments.scalar<u64>("dimensions", [](const Launch& at) { return at.box.dimensions; });
-  return [=, &sampler](const KeyArg& key, Value<u64> index) {
+  return [=](const KeyArg& key, Value<u64> index) {
     const Value<u64> point = (index / dimensions).named("point");
     const Value<u32> dimension = cast<u32>(index - point * dimensions).named("dimension");
-    const Value<Word> word = directions.at(point, dimension);
-    return SobolCoordinates<Word>(sampler, key, dimension).of(word);
+    return table.points().at(table.axis(key, dimension), point);
   };
 }
 
@@ -37,8 +35,7 @@ Schedule trace(const Skeleton& skeleton) {
       arguments.scalar<u32>("count", [](const Launch& at) { return at.box.count(); });
   Coordinates coordinates;
   if (engine.is_quasi()) {
-    coordinates = engine.word == DType::u32 ? declare_coordinates<u32>(arguments, sampler)
-                                            : declare_coordinates<u64>(arguments, sampler);
+    coordinates = declare_coordinates(arguments, sampler);
   }
   const Value<u32> own =
       workgroup_index() * (tuning.workgroup_size * tuning.values_per_thread) + local_index();

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "variate/distributions/fill/walks/sobol_coordinates.hpp"
+#include "variate/distributions/fill/walks/point_table.hpp"
 #include "variate/distributions/fill/walks/walk.hpp"
 #include "variate/ir/front/front.hpp"
 
@@ -31,11 +31,10 @@ u64 band_of(const Launch& at, int rows, u64 position) {
   return (at.first + position) / ((at.box.dimensions << row_power_of(at)) * rows);
 }
 
-template <class Word>
-void trace_with(const Skeleton& skeleton) {
+void trace_bands(const Skeleton& skeleton) {
   ArgumentList& arguments = skeleton.arguments();
   const int rows = skeleton.tuning().values_per_thread;
-  const auto directions = declare_directions<Word>(arguments);
+  const PointTable table(arguments, skeleton.sampler());
   const auto dimensions =
       arguments.scalar<u32>("dimensions", [](const Launch& at) { return at.box.dimensions; });
   const auto row_power = arguments.scalar<u32>("row_power", &row_power_of);
@@ -54,27 +53,21 @@ void trace_with(const Skeleton& skeleton) {
     const Value<u64> point = ((band * rows) << cast<u64>(row_power)) + cast<u64>(slot / dimensions);
     const Value<u64> own_position =
         band * rows * cast<u64>(row_size) - skeleton.first() + cast<u64>(slot);
-    const SobolCoordinates<Word> coordinates(skeleton.sampler(), skeleton.key(), dimension);
-    // Adding 2^k to a point flips two bits of its Gray code: k - 1, and where the carry stops.
-    const Value<Word> lower_flip =
-        directions.direction(row_power - 1, dimension).named("lower_flip");
-    Var<Word> word(directions.at(point, dimension), "word");
-    for_<u32>(0, rows, Unroll{skeleton.tuning().unroll}, [&](Value<u32> row) {
+    const auto visit = [&](Value<u32> row, const std::function<Coordinate()>& coordinate) {
       const Value<u64> position = own_position + cast<u64>(row) * cast<u64>(row_size);
-      const Sampled sampled =
-          skeleton.sampler().sample_at(coordinates.of(word), skeleton.fixed_inputs()(0));
-      skeleton.store_clipped(position, sampled.line);
-      word ^= lower_flip ^ directions.direction(row_power + popcount(row & ~(row + 1)), dimension);
-    });
+      // A position before the output has wrapped around.
+      if_(position < skeleton.size(), [&] {
+        const Coordinate x = coordinate();
+        skeleton.store(position, skeleton.sampler().sample_at(x, skeleton.fixed_inputs()(0)).line);
+      });
+    };
+    table.points().for_each_row(table.axis(skeleton.key(), dimension),
+                                {point, row_power, rows, Unroll{skeleton.tuning().unroll}}, visit);
   });
 }
 
 Schedule trace(const Skeleton& skeleton) {
-  if (skeleton.sampler().engine().word == DType::u32) {
-    trace_with<u32>(skeleton);
-  } else {
-    trace_with<u64>(skeleton);
-  }
+  trace_bands(skeleton);
   return {[rows = skeleton.tuning().values_per_thread,
            size = skeleton.tuning().workgroup_size](const Launch& at) {
     const u64 bands = band_of(at, rows, at.out.size - 1) - band_of(at, rows, 0) + 1;
@@ -91,6 +84,6 @@ std::string launch_rule(const Tuning& tuning) {
 
 }  // namespace
 
-const Walk sobol_walk = {complete, trace, launch_rule};
+const Walk band_walk = {complete, trace, launch_rule};
 
 }  // namespace variate::sampling
