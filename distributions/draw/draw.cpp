@@ -46,7 +46,7 @@ AnyValue sample_in_function(const sampling::LineSampler& sampler, const KeyArg& 
 /// Refuses two draws under one key whose elements differ in width. Element i takes the bits from i
 /// times its width on, so their words would overlap even at different indices.
 void claim_key(const sampling::LineSampler& sampler, const KeyArg& key, SourceLine where) {
-  if (!sampler.description().length_param.empty()) {
+  if (!sampler.description().length_param.empty() && sampler.description().width_param.empty()) {
     return;  // A permutation takes no words of the engine's.
   }
   ir::Builder& builder = ir::Builder::current(where);

@@ -16,6 +16,7 @@ std::string_view sample_name(Sample sample) {
   switch (sample) {
     case Sample::scalar: return "scalar";
     case Sample::vector: return "vector";
+    case Sample::matrix: return "matrix";
     case Sample::pick: return "pick";
     case Sample::ordering: break;
   }
@@ -35,7 +36,7 @@ Json describe(const Family& family) {
                       {"choices", info.range.choices},
                       {"needs_host", needs_host(info)},
                       {"optional", info.is_optional},
-                      {"is_length", info.name == description.length_param}});
+                      {"is_length", description.sets_shape(info)}});
   }
   Json dtypes = Json::array();
   for (const DType dtype : family.dtypes()) {

@@ -125,7 +125,7 @@ std::shared_ptr<const Plan> usual_plan(const Distribution& given, DType dtype, D
   const Checked distribution(given, dtype);
   Shape size = batch_shape(*distribution);
   if (size.empty()) {
-    size.push_back(1);
+    size.push_back(point_width(*distribution).value_or(1));
   }
   const bool is_ordering = given.family().description.sample == Sample::ordering;
   const Shape shape = output_shape(*distribution, is_ordering ? std::nullopt : std::optional(size));

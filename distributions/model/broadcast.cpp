@@ -36,18 +36,21 @@ u64 own_length(const Family& family, const ParamInfo& info, const Shape& shape) 
   return shape.back();
 }
 
-/// The value of the description's `length_param`. Empty for one that `check` is going to refuse.
-std::optional<u64> sample_length(const Distribution& distribution) {
+bool is_host_number(const Param& param) {
+  return param.is_on_host() && param.shape().empty();
+}
+
+/// The value of a parameter that sets the shape. Empty for one that `check` is going to refuse.
+std::optional<u64> sample_length(const Distribution& distribution, const std::string& name) {
   const Family& family = distribution.family();
-  const std::string& name = family.description.length_param;
   const Param& param = distribution.params()[family.find_param(name)];
   if (!param.is_given() || element_count(param.shape()) > 1) {
     return std::nullopt;
   }
-  if (!param.is_on_host() || !param.shape().empty()) {
+  if (!is_host_number(param)) {
     throw InputError(fmt::format(
-        "{}: {} sets the output's length only as one number on the host, with no axis; give size",
-        family.name(), name));
+        "{}: {} sets the output's length only as one number on the host, with no axis; give {}",
+        family.name(), name, family.description.sample == Sample::scalar ? "size" : "it so"));
   }
   const Number length = param.is_array() ? param.array()[0] : param.number();
   if (!range::count.contains(length)) {
@@ -135,20 +138,53 @@ u64 vector_length(const Distribution& distribution) {
     }
     length = own;
   }
+  const Description& description = family.description;
+  if (length == 0 && description.sample != Sample::scalar && !description.length_param.empty()) {
+    const u64 longest = description.sample == Sample::matrix ? longest_matrix_side : longest_vector;
+    length = sample_length(distribution, description.length_param).value_or(0);
+    if (length > longest) {
+      throw InputError(fmt::format("{}: {} must be at most {}, not {}", family.name(),
+                                   description.length_param, longest, length));
+    }
+  }
   return length;
+}
+
+std::size_t sample_axes(Sample sample) {
+  switch (sample) {
+    case Sample::scalar:
+    case Sample::pick: return 0;
+    case Sample::vector:
+    case Sample::ordering: return 1;
+    case Sample::matrix: break;
+  }
+  return 2;
+}
+
+std::optional<u64> point_width(const Distribution& distribution) {
+  const Family& family = distribution.family();
+  const std::string& name = family.description.width_param;
+  if (name.empty() || !is_host_number(distribution.params()[family.find_param(name)])) {
+    return std::nullopt;
+  }
+  return sample_length(distribution, name);
 }
 
 Shape output_shape(const Distribution& distribution, const std::optional<Shape>& size) {
   const Family& family = distribution.family();
   const Description& description = family.description;
   Shape shape = size ? *size : batch_shape(distribution);
-  if (description.sample == Sample::vector) {
-    shape.push_back(vector_length(distribution));
+  if (description.sample == Sample::vector || description.sample == Sample::matrix) {
+    for (std::size_t axis = 0; axis < sample_axes(description.sample); ++axis) {
+      shape.push_back(vector_length(distribution));
+    }
   } else if (description.sample == Sample::ordering && (!size || size->empty())) {
     shape.push_back(1);
-  } else if (!size && !description.length_param.empty()) {
-    if (const std::optional<u64> length = sample_length(distribution)) {
-      shape.push_back(*length);
+  } else if (!size) {
+    for (const std::string* name : {&description.length_param, &description.width_param}) {
+      if (const auto length = name->empty() ? std::nullopt : sample_length(distribution, *name)) {
+        shape.push_back(*length);
+      }
     }
   }
   return shape;

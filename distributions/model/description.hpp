@@ -127,12 +127,14 @@ enum class Output : u8 {
   word,   // any integer; the engine's word by default
 };
 
-/// The form of one sample. All but `scalar` need a parameter that is a vector.
+/// The form of one sample. All but `scalar` need a parameter that is a vector or a matrix, or else
+/// a `length_param`.
 enum class Sample : u8 {
   scalar,
   vector,    // the output's last axis, as long as the parameters' own
   pick,      // one value
   ordering,  // the output's last axis: the numbers of the entries that score highest, in order
+  matrix,    // the output's last two axes, each as long as the parameters' own
 };
 
 /// Gives the number of bits of the engine's sequence that are set aside for each element: a power
@@ -160,8 +162,14 @@ struct Description {
   Sample sample = Sample::scalar;
   /// A workgroup shares each vector of this length or more. Labels in bundles depend on it.
   u64 shared_from = ~u64{0};
-  /// The name of the parameter that gives the output's length when no size is given.
+  /// The name of the parameter that gives the output's length when no size is given. For a
+  /// Sample::vector it gives the length of every sample.
   std::string length_param = {};
+  /// Internal: the name of the parameter that gives the length of each row, if rows are points.
+  std::string width_param = {};
+  /// Internal: for a sampler that uses Stages, the length from which each is a kernel of its own.
+  /// A shorter sample gets one kernel that is compiled for its length.
+  u64 staged_from = 0;
   /// Whether infinite values are expected. If not, one becomes a marker in a vector, and in a
   /// distribution with constraints whose parameters are tensors or Values.
   bool yields_infinity = false;
@@ -172,6 +180,11 @@ struct Description {
   /// Internal: the cause and the cure, if a kernel can find only one thing wrong with valid
   /// numbers.
   std::string problem = {};
+
+  /// Internal: whether the output's shape depends on that parameter's value.
+  bool sets_shape(const ParamInfo& info) const {
+    return info.name == length_param || info.name == width_param;
+  }
 };
 
 }  // namespace variate

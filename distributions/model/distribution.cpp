@@ -189,7 +189,7 @@ void check_members(const Family& family, bool needs_check) {
     throw InputError(fmt::format("{} has fill_row and {}; call row.require in its place",
                                  family.name(), needs_check ? "is_valid" : "constrain"));
   }
-  if (!is_scalar &&
+  if (!is_scalar && family.description.length_param.empty() &&
       std::ranges::all_of(family.description.params, std::logical_not(), &ParamInfo::rank)) {
     throw InputError(family.name() + " has fill_row but no vector; give a parameter the rank 1");
   }

@@ -137,10 +137,9 @@ void Distribution::check(DType dtype) const {
       if (!family_->is_left_out(k, params_[k])) {
         check_param(description.params[k], params_[k]);
       }
-      if (description.params[k].name == description.length_param &&
-          element_count(params_[k].shape()) > 1) {
+      if (description.sets_shape(description.params[k]) && element_count(params_[k].shape()) > 1) {
         throw InputError(fmt::format("{} is the length of every sample, so it must be one number",
-                                     description.length_param));
+                                     description.params[k].name));
       }
     }
     if (family_->check != nullptr && description.sample != Sample::scalar) {

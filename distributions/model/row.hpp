@@ -6,6 +6,10 @@
 
 namespace variate {
 
+namespace sampling {
+class Stages;
+}
+
 /// One sample of a distribution whose parameters are vectors, as `fill_row` sees it. A team
 /// computes it: one invocation, or for long vectors a workgroup. For a Sample::vector the team's
 /// size depends on the length alone. For the others it is tuned, so they cannot reduce floats.
@@ -17,7 +21,7 @@ class Row {
 
   /// The dtype that values are converted to.
   virtual DType dtype() const = 0;
-  /// How many entries the parameters have.
+  /// How many entries the parameters have, which for a matrix is its side.
   virtual Value<u32> size() const = 0;
 
   /// Runs `body` for each number below `count`, dividing them among the team.
@@ -32,6 +36,7 @@ class Row {
   /// Draws the slots from `line * line_size` on, for a line size of 1, 2 or 4. A row has `own_bits`
   /// for each entry, with the entries rounded up to a multiple of 4, and a slot is as much of that
   /// as one value of `distribution` takes. A draw past the last slot makes later stores markers.
+  /// A matrix has that many slots for each of its own rows.
   virtual AnyValue draw_line(DType dtype, const Distribution& distribution, Value<u32> line,
                              int line_size) const = 0;
   /// Draws one value. The same slot always gives the same value.
@@ -48,7 +53,8 @@ class Row {
   /// If the condition is false, every later store writes a marker.
   virtual void require(Value<bool> condition) const = 0;
   /// Stores one entry of the sample. For a pick, the entry is 0. For an ordering, the value is the
-  /// entry's u64 score: from 1 to 2^64 - 2, or 0 for an entry that must not be taken.
+  /// entry's u64 score: from 1 to 2^64 - 2, or 0 for an entry that must not be taken. The entries
+  /// of a matrix are numbered in row-major order.
   virtual void store(Value<u32> entry, const AnyOperand& value) const = 0;
 
   /// Internal: how many invocations the team has, and this one's number among them.
@@ -68,6 +74,11 @@ class Row {
   virtual bool wants_log_prob() const = 0;
   /// Internal.
   virtual void store_log_prob(Value<float> value) const = 0;
+  /// Internal: stores the four entries from `4 * quad` on, or those of them that exist. They are in
+  /// that row of a matrix, or in row 0 for a vector.
+  virtual void store_four(Value<u32> matrix_row, Value<u32> quad, AnyValue line) const = 0;
+  /// Internal.
+  virtual sampling::Stages& stages() const = 0;
 };
 
 }  // namespace variate

@@ -50,7 +50,7 @@ def section(entry: Entry, dtype: str) -> str:
     parts.append(
         "\n".join(f"- {title}: {text.removesuffix('.')}." for title, text in facts.items() if text)
     )
-    shown = ", the first entry" if entry["sample"] in ("vector", "ordering") else ""
+    shown = ", the first entry" if entry["sample"] in ("vector", "ordering", "matrix") else ""
     options = "" if dtype == entry["default_dtype"] else f"--dtype {dtype}"
     example = " ".join(filter(None, [name, entry["example"], options]))
     parts += [f"![A histogram of {name}](plots/{name}.svg)", f"`{example}`{shown}"]

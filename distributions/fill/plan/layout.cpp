@@ -23,7 +23,7 @@ class LayoutMaker {
 
   /// Sets the last axis aside, as the one along which a sample's entries lie.
   void take_sample_axis(const Family& family) {
-    const bool is_vector = family.description.sample == Sample::vector;
+    const bool is_vector = family.description.sample != Sample::ordering;
     const u64 entries = layout_.entries;
     if (rank_ > 0 && !is_vector && whole(rank_ - 1) > entries) {
       throw InputError(fmt::format(
@@ -40,6 +40,21 @@ class LayoutMaker {
     layout_.window_start = origin(rank_);
     layout_.window_size = out_.shape[rank_];
     layout_.entry_steps[out_cursor] = out_.strides[rank_];
+  }
+
+  /// Sets the last two axes aside.
+  void take_matrix_axes(const Family& family) {
+    const u64 side = layout_.entries;
+    if (rank_ < 2 || whole(rank_ - 1) != side || whole(rank_ - 2) != side) {
+      throw InputError(fmt::format("{0} needs an output whose last two axes are {1}x{1}, not {2}",
+                                   family.name(), side,
+                                   shape_text(is_shard_ ? shard_.shape : out_.shape)));
+    }
+    take_sample_axis(family);
+    --rank_;
+    layout_.sample_size *= side;
+    layout_.matrix_rows = {side, origin(rank_), out_.shape[rank_],
+                           static_cast<u64>(out_.strides[rank_])};
   }
 
   void add_output() {
@@ -154,6 +169,26 @@ u64 dimensions_of(const Shape& out, std::size_t key_axes, const FillOptions& opt
   return std::max<u64>(dimensions, 1);
 }
 
+/// Refuses rows that would hold parts of several points. Points of one coordinate may be a list.
+void check_point_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes,
+                      u64 first) {
+  const std::optional<u64> width = point_width(distribution);
+  if (!width || (*width == 1 && shape.size() < key_axes + 2)) {
+    return;
+  }
+  const Description& description = distribution.family().description;
+  if (shape.size() <= key_axes || shape.back() != *width) {
+    throw InputError(fmt::format(
+        "{0}: {1} is {2}, so the rows of the shape {3} would not be points; make the last axis {2} "
+        "long, or change {1}",
+        description.name, description.width_param, *width, shape_text(shape)));
+  }
+  if (first % *width != 0) {
+    throw InputError(
+        fmt::format("first = {} is inside a point; make it a multiple of {}", first, *width));
+  }
+}
+
 /// Refuses rows that would end one permutation and begin the next, since they may hold repeats.
 void check_whole_rows(const Distribution& distribution, const Shape& shape, std::size_t key_axes,
                       u64 first) {
@@ -195,7 +230,7 @@ u64 log_prob_shift(const Geometry& out, const Family& family, const AnyTensor& l
 }  // namespace
 
 u64 Layout::count() const {
-  return window_size == 0 ? 0 : Box::count();
+  return window_size == 0 || matrix_rows.window_size == 0 ? 0 : Box::count();
 }
 
 u64 Layout::last_index() const {
@@ -217,11 +252,14 @@ Layout make_layout(const Geometry& out, const Distribution& distribution, const 
   if (description.sample != Sample::scalar) {
     layout.entries = vector_length(distribution);
   }
-  if (description.sample == Sample::vector || description.sample == Sample::ordering) {
+  if (description.sample == Sample::matrix) {
+    maker.take_matrix_axes(distribution.family());
+  } else if (sample_axes(description.sample) == 1) {
     maker.take_sample_axis(distribution.family());
   }
-  check_whole_rows(distribution, options.shard.shape.empty() ? out.shape : options.shard.shape,
-                   keys == nullptr ? 0 : keys->size(), options.first);
+  const auto check_rows = description.width_param.empty() ? check_whole_rows : check_point_rows;
+  check_rows(distribution, options.shard.shape.empty() ? out.shape : options.shard.shape,
+             keys == nullptr ? 0 : keys->size(), options.first);
   maker.add_output();
   if (options.log_prob) {
     layout.log_prob_shift = log_prob_shift(out, distribution.family(), *options.log_prob);

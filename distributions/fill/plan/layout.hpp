@@ -31,10 +31,17 @@ struct Layout : runtime::Box {
   u64 window_start = 0;
   u64 window_size = 1;
   u64 sample_size = 1;
+  /// For matrices: the same of the axis before that, and the step between two rows of the output.
+  struct MatrixRows {
+    u64 whole = 1;
+    u64 window_start = 0;
+    u64 window_size = 1;
+    u64 step = 0;
+  } matrix_rows;
 
   u64 count() const;
-  /// The entries rounded up, so that each sample starts on a line of 4.
-  u64 padded_entries() const { return (entries + 3) / 4 * 4; }
+  /// The entries rounded up, so that each sample and each row of a matrix starts on a line of 4.
+  u64 padded_entries() const { return (entries + 3) / 4 * 4 * matrix_rows.whole; }
   /// The greatest index. The layout must not be empty.
   u64 last_index() const;
 };

@@ -52,6 +52,7 @@ enum class Division : u8 {
   terms,      // three kernels draw a Dirichlet's terms, add them up, and divide
   product,    // a multivariate normal is a product of tiles
   selection,  // the entries of a choice are scored singly, and the highest selected
+  stages,     // each of a sampler's Stages is a kernel
 };
 
 /// What a kernel that is compiled for one device may depend on beyond its label. Bundles and
@@ -70,6 +71,8 @@ struct Specialization {
   bool has_few_samples = false;
   /// The team's size, or for a product the width of a tile. It is 0 for the usual one.
   int width = 0;
+  /// The number of entries, if it is compiled in. The output then holds whole samples.
+  int length = 0;
   /// Those of the device, for crews.
   int multiprocessors = 0;
 

@@ -107,7 +107,14 @@ void divide_vectors(Signature& signature, const Layout& layout, const Distributi
   const bool is_gpu = backend.info().kind == DeviceKind::gpu;
   Specialization& special = signature.special;
   special.has_dense_entries = has_dense_entries(signature, layout, family.description);
-  if (&family == &family_of<Dirichlet>()) {
+  if (const u64 staged_from = family.description.staged_from; staged_from > 0) {
+    const bool is_whole = layout.window_size * layout.matrix_rows.window_size == layout.sample_size;
+    if (layout.entries >= staged_from) {
+      special.division = Division::stages;
+    } else if (is_whole) {
+      special.length = static_cast<int>(layout.entries);
+    }
+  } else if (&family == &family_of<Dirichlet>()) {
     special.division = Division::terms;
   } else if (&family == &family_of<Choice>()) {
     special.division = Division::selection;

@@ -50,6 +50,22 @@ VectorKernel::VectorKernel(ArgumentList& arguments, const VectorFill& fill,
                                  : arguments.scalar<u64>("entry_step", step);
     }
   }
+  const bool is_matrix = fill.description().sample == Sample::matrix;
+  if (is_matrix) {
+    first_matrix_row_ = arguments.scalar<u32>(
+        "first_matrix_row", [](const Launch& at) { return at.box.matrix_rows.window_start; });
+    matrix_rows_ = arguments.scalar<u32>(
+        "matrix_rows", [](const Launch& at) { return at.box.matrix_rows.window_size; });
+    matrix_row_step_ = arguments.scalar<u64>(
+        "matrix_row_step", [](const Launch& at) { return at.box.matrix_rows.step; });
+  }
+  if (const auto length = static_cast<u32>(fill.signature.special.length); length > 0) {
+    entries_ = length;
+    window_start_ = 0;
+    window_size_ = length;
+    first_matrix_row_ = 0;
+    matrix_rows_ = is_matrix ? length : 1;
+  }
   if (fill.signature.has_log_prob) {
     log_prob_ = arguments.declare<Out<float>>(
         "log_prob", [](const Launch& at) { return at.call.options.log_prob->buffer().argument(); });
@@ -96,13 +112,16 @@ Schedule VectorKernel::for_each_sample(const std::function<void(const KernelRow&
   return {[](const Launch& at) { return at.box.count(); }};
 }
 
-Schedule VectorKernel::for_each_entry(u64 (*count)(const Layout& box),
+Schedule VectorKernel::for_each_entry(u32 (*count)(u32 entries),
                                       const std::function<void(const KernelRow&)>& body) const {
   // In long vectors a workgroup stays in one sample, so that its accesses are contiguous.
   const u32 unit = fill_.signature.has_team ? workgroup_size() : 1;
-  const auto units = [=](const Launch& at) { return (count(at.box) - 1) / unit + 1; };
+  const auto items = [=](const Launch& at) -> u64 {
+    return count(static_cast<u32>(at.box.entries));
+  };
+  const auto units = [=](const Launch& at) { return (items(at) - 1) / unit + 1; };
   const Divisor divisor(arguments(), "units", units);
-  const auto end = arguments().scalar<u32>("end", [=](const Launch& at) { return count(at.box); });
+  const auto end = arguments().scalar<u32>("end", items);
   const auto [sample, place] =
       divisor.divide(unit > 1 ? workgroup_index() : cast<u32>(global_index()));
   const Value<u32> entry = (unit > 1 ? place * unit + local_index() : place).named("entry");
@@ -130,7 +149,14 @@ Params KernelRow::params() const {
 }
 
 void KernelRow::fill() const {
+  Stages in_place;
+  fill(in_place);
+}
+
+void KernelRow::fill(Stages& stages) const {
+  stages_ = &stages;
   ir::seal([&] { kernel_.fill_.distribution.family().trace_row(params(), *this, dtype()); });
+  stages_ = nullptr;
 }
 
 void KernelRow::for_each(Value<u32> count, const std::function<void(Value<u32>)>& body) const {
@@ -160,7 +186,9 @@ AnyValue KernelRow::draw_line(DType dtype, const Distribution& distribution, Val
         "{} draws lines of {}, which would run into the next row; draw lines of 1, 2 or 4",
         description().name, line_size));
   }
-  const Value<u64> lines = cast<u64>((size() + 3) / 4) * (4 * slots_per_entry / line_size);
+  const Value<u32> quads =
+      description().sample == Sample::matrix ? quads_of(size()) * size() : quads_of(size());
+  const Value<u64> lines = cast<u64>(quads) * (4 * slots_per_entry / line_size);
   // Further lines are the next row's.
   require(cast<u64>(line) < lines);
   return variate::draw_line(dtype, distribution, key_,
@@ -173,22 +201,63 @@ void KernelRow::require(Value<bool> condition) const {
 }
 
 void KernelRow::store(Value<u32> entry, const AnyOperand& value) const {
+  if (description().sample == Sample::matrix) {
+    store_at(entry / size(), entry % size(), {value.value});
+  } else {
+    store_at(0, entry, {value.value});
+  }
+}
+
+void KernelRow::store_four(Value<u32> matrix_row, Value<u32> quad, AnyValue line) const {
+  const Value<u32> first = 4 * quad;
+  const int count = static_cast<int>(std::min((size() - first).comptime().value_or(4), 4U));
+  std::vector<AnyValue> values;
+  values.reserve(count);
+  for (int k = 0; k < count; ++k) {
+    values.push_back(ir::extract(line, k, SourceLine::here()));
+  }
+  const auto store_singly = [&] {
+    for (int k = 0; k < count; ++k) {
+      store_at(matrix_row, first + k, {values[k]});
+    }
+  };
+  if (!kernel_.fill_.signature.special.has_dense_entries) {
+    store_singly();
+    return;
+  }
+  const Value<u32> start = kernel_.window_start_;
+  if_(
+      first >= start && first + count <= start + kernel_.window_size_,
+      [&] { store_at(matrix_row, first, values); }, store_singly);
+}
+
+void KernelRow::store_at(Value<u32> matrix_row, Value<u32> entry,
+                         const std::vector<AnyValue>& values) const {
   const Skeleton& skeleton = kernel_.skeleton_;
-  const AnyValue converted = cast(stored_dtype(kernel_.fill_), value);
-  const Value<u32> problems =
-      problems_ | (description().yields_infinity ? 0 : problems_of_result(converted));
+  std::vector<AnyValue> marked;
+  Value<u32> problems = 0;
+  for (const AnyValue& value : values) {
+    const AnyValue converted = cast(stored_dtype(kernel_.fill_), value);
+    const Value<u32> own =
+        problems_ | (description().yields_infinity ? 0 : problems_of_result(converted));
+    marked.push_back(mark_if(own != 0, converted));
+    problems = problems | own;
+  }
   const Value<u64> position = cast<u64>(entry) - cast<u64>(kernel_.window_start_);
+  const Value<u32> row = matrix_row - kernel_.first_matrix_row_;
   const bool is_shared = team_.cooperates && description().sample == Sample::pick;
-  if_(is_shared ? team_.member == 0 : entry - kernel_.window_start_ < kernel_.window_size_, [&] {
-    skeleton.store(place_[out_cursor] + position * kernel_.entry_steps_[out_cursor],
-                   mark_if(problems != 0, converted));
+  const Value<bool> is_stored =
+      is_shared ? team_.member == 0 : entry - kernel_.window_start_ < kernel_.window_size_;
+  if_(is_stored && row < kernel_.matrix_rows_, [&] {
+    skeleton.store(place_[out_cursor] + cast<u64>(row) * kernel_.matrix_row_step_ +
+                       position * kernel_.entry_steps_[out_cursor],
+                   make_line(marked));
     skeleton.report(problems);
   });
 }
 
 ir::Values KernelRow::reduce_all(ir::Values values, const ir::Combine& combine) const {
-  const bool is_tuned =
-      description().sample != Sample::vector && description().shared_from != ~u64{0};
+  const bool is_tuned = !has_fixed_team(description()) && description().shared_from != ~u64{0};
   if (is_tuned &&
       std::ranges::any_of(values, [](AnyValue x) { return is_float(x.type().scalar); })) {
     throw InputError(description().name +

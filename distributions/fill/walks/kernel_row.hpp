@@ -6,6 +6,7 @@
 #include "variate/distributions/fill/walks/crew.hpp"
 #include "variate/distributions/fill/walks/skeleton.hpp"
 #include "variate/distributions/model/row.hpp"
+#include "variate/distributions/model/stages.hpp"
 
 namespace variate::sampling {
 
@@ -24,6 +25,11 @@ struct VectorFill {
   /// A plan with no steps yet.
   Plan empty_plan() const;
 };
+
+/// Whether the size of a team depends on the length alone, so that it may reduce floats.
+inline bool has_fixed_team(const Description& description) {
+  return description.sample == Sample::vector || description.sample == Sample::matrix;
+}
 
 /// Who makes a sample, or a part of one. By default it is one invocation.
 struct Team {
@@ -58,9 +64,9 @@ class VectorKernel {
 
   /// Runs `body` for each sample, with the team that the signature names.
   Schedule for_each_sample(const std::function<void(const KernelRow&)>& body) const;
-  /// Runs `body` in an invocation of its own for each of `count(box)` entries of each sample. The
-  /// row's `for_each` visits that entry alone.
-  Schedule for_each_entry(u64 (*count)(const Layout& box),
+  /// Runs `body` in an invocation of its own for each of `count(entries)` entries of each sample.
+  /// The row's `for_each` visits that entry alone.
+  Schedule for_each_entry(u32 (*count)(u32 entries),
                           const std::function<void(const KernelRow&)>& body) const;
 
  private:
@@ -79,6 +85,9 @@ class VectorKernel {
   Value<u32> window_start_;
   Value<u32> window_size_;
   Place entry_steps_;
+  Value<u32> first_matrix_row_ = 0;
+  Value<u32> matrix_rows_ = 1;
+  Value<u64> matrix_row_step_ = 0;
   std::optional<Out<float>> log_prob_;
   Value<u64> log_prob_shift_;
 };
@@ -93,6 +102,8 @@ class KernelRow final : public Row {
   Params params() const;
   /// Traces the distribution's `fill_row`.
   void fill() const;
+  /// The same, with those stages in place of the usual ones.
+  void fill(Stages& stages) const;
   /// The bits of param_guard.hpp that have been found so far.
   Var<u32>& problems() const { return problems_; }
 
@@ -111,10 +122,14 @@ class KernelRow final : public Row {
   Value<u64> sum_over_workgroups(Value<u64> number) const override;
   bool wants_log_prob() const override { return kernel_.log_prob_.has_value(); }
   void store_log_prob(Value<float> value) const override;
+  void store_four(Value<u32> matrix_row, Value<u32> quad, AnyValue line) const override;
+  Stages& stages() const override { return *stages_; }
 
  private:
   const Description& description() const { return kernel_.fill_.description(); }
   const ParamSource& source_of(const ParamUse& use) const;
+  /// Stores a value, or a line that must lie wholly inside or outside a dense window.
+  void store_at(Value<u32> matrix_row, Value<u32> entry, const std::vector<AnyValue>& values) const;
   ir::Values reduce_in_team(const ir::Values& values, const ir::Combine& combine) const;
   void find_offset(const ParamUse& use);
   ParamInput load(const ParamUse& use, const std::optional<Value<u32>>& entry, int count = 1) const;
@@ -127,6 +142,7 @@ class KernelRow final : public Row {
   Place place_;
   KeyArg key_;
   std::map<ParamUse, Value<double>> offsets_;
+  mutable Stages* stages_ = nullptr;
   mutable Var<u32> problems_{0, "problems"};
 };
 

@@ -39,8 +39,8 @@ Value<u64> place_of(const KernelRow& row, Value<u32> entry) {
   return cast<u64>(row.sample()) * cast<u64>(row.size()) + cast<u64>(entry);
 }
 
-u64 all_entries(const Layout& box) {
-  return box.entries;
+u32 all_entries(u32 entries) {
+  return entries;
 }
 
 template <class Real>

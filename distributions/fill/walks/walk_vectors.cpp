@@ -20,7 +20,7 @@ void fill_row(const KernelRow& row) {
 Plan plan_selection(const VectorFill& fill) {
   Plan plan = fill.empty_plan();
   VectorKernel::add_step(plan, fill, 256, [](const VectorKernel& kernel) {
-    return kernel.for_each_entry([](const Layout& box) { return box.entries; }, fill_row);
+    return kernel.for_each_entry([](u32 entries) { return entries; }, fill_row);
   });
   select_entries(plan, fill.dtype);
   return plan;
@@ -49,7 +49,7 @@ Tuning complete_vectors(Tuning asked, const Signature& signature, const Distribu
     size = crew_workgroup_size;
   } else if (is_filtered(signature, distribution)) {
     size = static_cast<int>(std::bit_floor<u32>(std::clamp(size, 32, 256)));
-  } else if (signature.has_team && distribution.family().description.sample == Sample::vector) {
+  } else if (signature.has_team && has_fixed_team(distribution.family().description)) {
     size = signature.special.width > 0 ? signature.special.width : team_for_sums;
   }
   return {1, 1, 1, size};
@@ -64,6 +64,7 @@ Plan plan_vectors(const VectorFill& fill, const std::string& label) {
     case Division::terms: return plan_terms(fill);
     case Division::product: return plan_product(fill);
     case Division::selection: return plan_selection(fill);
+    case Division::stages: return plan_stages(fill);
     case Division::samples:
     case Division::crews: break;
   }

@@ -14,6 +14,8 @@ Plan plan_vectors(const VectorFill& fill, const std::string& label);
 
 /// For Division::terms.
 Plan plan_terms(const VectorFill& fill);
+/// For Division::stages.
+Plan plan_stages(const VectorFill& fill);
 /// For Division::product.
 Plan plan_product(const VectorFill& fill);
 

@@ -43,13 +43,15 @@ Shape default_size(const Request& request, DeviceKind kind) {
   if (std::ranges::count(distribution.family().description.params, 2, &ParamInfo::rank) > 0) {
     entries *= entries;
   }
+  const std::optional<u64> width = point_width(distribution);
+  entries *= width.value_or(1);
   const u64 work = std::max<u64>(element_count(batch), 1) * entries * size_of(request.dtype);
   Shape size = {std::max<u64>(default_bytes(kind) / work, 1)};
   for (const u64 length : batch) {
     size.push_back(length);
   }
-  if (sample == Sample::ordering) {
-    size.push_back(1);
+  if (sample == Sample::ordering || width) {
+    size.push_back(width.value_or(1));
   }
   return size;
 }

@@ -9,6 +9,7 @@ namespace variate::cli {
 void run_explore(const Arguments& arguments) {
   FillSpec fill = fill_spec(arguments);
   const bool has_own_shape = !batch_shape(fill.distribution).empty() ||
+                             point_width(fill.distribution) ||
                              fill.distribution.family().description.sample == Sample::ordering;
   if (!arguments.size && !has_own_shape) {
     Arguments sized = arguments;

@@ -107,8 +107,8 @@ void set_extent(Request& request, const std::optional<Shape>& size, u64 first_ro
                     request.distribution.family().name(), shape[0], shape[0]));
   }
   // Without a size the output must be one complete permutation. Parts of two would repeat a number.
-  const bool is_one_order =
-      !size && !request.distribution.family().description.length_param.empty();
+  const bool is_one_order = !size && sample == Sample::scalar &&
+                            !request.distribution.family().description.length_param.empty();
   if (is_one_order && shape.size() == 1 && shape[0] > 0 && first_row % shape[0] != 0) {
     throw InputError(
         fmt::format("--first {0} starts inside an order of {1}, and would join parts of two; for a "
@@ -116,9 +116,8 @@ void set_extent(Request& request, const std::optional<Shape>& size, u64 first_ro
                     "write --size 1x{1}, and for a slice, give its --size",
                     first_row, shape[0]));
   }
-  // A single vector counts as one row, so `--first` counts vectors.
-  const bool is_one_row =
-      shape.size() == 1 && (sample == Sample::vector || sample == Sample::ordering);
+  // A single vector or matrix counts as one row, so `--first` counts those.
+  const bool is_one_row = shape.size() == sample_axes(sample);
   const u64 row_length = element_count(Shape(std::span(shape).subspan(is_one_row ? 0 : 1)));
   const u64 count = element_count(shape);
   u64 first = 0;

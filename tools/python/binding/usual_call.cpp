@@ -95,7 +95,7 @@ class UsualCall {
           !pytorch::is_tensor(value) && !cupy::is_array(value)) {
         return false;
       }
-      if (info.name == family_.description.length_param ||
+      if (family_.description.sets_shape(info) ||
           !(is_array || (!sampling::needs_host(info) && takes_tensor(value)))) {
         return false;
       }

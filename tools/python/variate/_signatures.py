@@ -51,7 +51,9 @@ OUT = Argument("out", "Tensor | None", "None", "Filled in place, on its device a
 OPTIONS = (
     Argument("first", "int", "0", "How many elements of a longer run come before these."),
     Argument("shard", "Shard | None", "None", "Where the output lies in a larger array."),
-    Argument("engine", "str | None", "None", "One of variate.engines(). Sobol points are rows."),
+    Argument(
+        "engine", "str | None", "None", "One of variate.engines(). Quasi-random points are rows."
+    ),
     Argument("math", 'Literal["exact", "fast"]', '"exact"', "Fast gives up equal last bits."),
 )
 PACKED_OPTIONS = f"({', '.join(option.name for option in OPTIONS)})"

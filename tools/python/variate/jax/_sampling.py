@@ -15,6 +15,8 @@ from . import _calls, _keys
 
 Parameter = ArrayLike | jax.Array
 
+SAMPLE_AXES = {"vector": 1, "ordering": 1, "matrix": 2}
+
 
 class Draw(NamedTuple):
     """The output of a call, which does not depend on its parameters' values."""
@@ -92,7 +94,7 @@ def prepare(
     size = None if size is None else lengths(size)
     shape = _core.output_shape(family, outlined, size, keys_shape)
     dtype_name = _dtype_name(family, dtype, options)
-    sample_rank = len(shape) - (FAMILIES[family]["sample"] in ("vector", "ordering"))
+    sample_rank = len(shape) - SAMPLE_AXES.get(FAMILIES[family]["sample"], 0)
     if keys_shape != shape[:sample_rank][: len(keys_shape)]:
         raise ValueError(
             f"keys of shape {keys_shape} do not match the leading axes of an output of shape "
