@@ -44,9 +44,10 @@ double tolerance_for(DType dtype) {
 /// One matrix of the array.
 class Covariance {
  public:
-  Covariance(const Array& array, u64 start)
-      : array_(array), start_(start), size_(array.shape().back()) {}
+  Covariance(const Array& array, u64 start, std::string_view param_name)
+      : array_(array), start_(start), size_(array.shape().back()), param_name_(param_name) {}
 
+  const std::string& param_name() const { return param_name_; }
   DType dtype() const { return array_.dtype(); }
   u64 size() const { return size_; }
 
@@ -98,14 +99,15 @@ class Covariance {
       for (u64 j = 0; j <= i; ++j) {
         const double scale = deviations[i] * deviations[j];
         if (std::abs(entry(i, j) - entry(j, i)) > tolerance * scale) {
-          throw InputError(fmt::format("cov must be symmetric, but {} is {} and {} is {}",
-                                       name(i, j), entry(i, j), name(j, i), entry(j, i)));
+          throw InputError(fmt::format("{} must be symmetric, but {} is {} and {} is {}",
+                                       param_name_, name(i, j), entry(i, j), name(j, i),
+                                       entry(j, i)));
         }
         if (std::abs(entry(i, j)) > (1 + tolerance) * scale) {
           throw InputError(
-              fmt::format("cov must be positive semidefinite, but {} = {} is larger than its two "
+              fmt::format("{} must be positive semidefinite, but {} = {} is larger than its two "
                           "standard deviations allow",
-                          name(i, j), entry(i, j)));
+                          param_name_, name(i, j), entry(i, j)));
         }
         matrix(i, j) = scale == 0 ? 0 : entry(i, j) / scale;
       }
@@ -124,12 +126,13 @@ class Covariance {
     return static_cast<double>(array_[start_ + row * size_ + column]);
   }
   std::string name(u64 row, u64 column) const {
-    return "cov" + ir::subscript_text(array_.shape(), start_ + row * size_ + column);
+    return param_name_ + ir::subscript_text(array_.shape(), start_ + row * size_ + column);
   }
 
   const Array& array_;
   u64 start_;
   u64 size_;
+  std::string param_name_;
 };
 
 u64 largest_diagonal(Matrix& matrix) {
@@ -190,7 +193,8 @@ std::vector<double> factor_rows(const Covariance& covariance, const std::vector<
     for (const double left : rest.lower_row(i)) {
       if (!(std::abs(left) <= tolerance)) {
         throw InputError(
-            "cov must be positive semidefinite, but it has a negative eigenvalue; check its "
+            covariance.param_name() +
+            " must be positive semidefinite, but it has a negative eigenvalue; check its "
             "correlations, or add a little to its diagonal");
       }
     }
@@ -221,7 +225,7 @@ std::vector<double> factor_rows(const Covariance& covariance) {
 
 }  // namespace
 
-Array covariance_factor(const Array& covariance) {
+Array covariance_factor(const Array& covariance, std::string_view param_name) {
   sampling::ConvertedArrays& kept = covariance.converted();
   const std::scoped_lock lock(kept.mutex);
   if (kept.factor) {
@@ -230,7 +234,8 @@ Array covariance_factor(const Array& covariance) {
   const u64 size = covariance.shape().back();
   std::vector<double> rows;
   for (u64 start = 0; start < covariance.size(); start += size * size) {
-    std::ranges::copy(factor_rows(Covariance(covariance, start)), std::back_inserter(rows));
+    std::ranges::copy(factor_rows(Covariance(covariance, start, param_name)),
+                      std::back_inserter(rows));
   }
   return kept.factor.emplace(std::move(rows));
 }

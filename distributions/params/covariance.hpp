@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <string_view>
 
 #include "variate/distributions/params/array.hpp"
 
@@ -12,7 +13,7 @@ namespace variate {
 ///
 /// Throws an InputError that says why, unless each matrix is symmetric and positive semidefinite to
 /// within the rounding of its dtype.
-Array covariance_factor(const Array& covariance);
+Array covariance_factor(const Array& covariance, std::string_view param_name = "cov");
 
 /// The layout of one factor for a tiled product. The table has a place for each entry, in an order
 /// that brings together those whose last columns are all 0. Each row has a number for each place.

@@ -30,7 +30,7 @@ std::vector<Distribution> typical_distributions() {
     if (!is_chosen_distribution(family->name()) || family->description.sample != Sample::scalar) {
       continue;
     }
-    if (family->name() == "permutation") {
+    if (family->name() == "permutation" || family->name() == "latin_hypercube") {
       // In an order that is short enough for every dtype, the fit would find values correlated.
       distributions.emplace_back(*family).set("n", 100);
       continue;

@@ -309,6 +309,10 @@ std::vector<Case> real_cases() {
       f(0.02, 0.2, wide),
       f(1e6, 1e6, wide),
 
+      {LatinHypercube{1 << 24}, uniform(0, 1).cdf, f32},
+      {LatinHypercube{0x1p32 - 5}, uniform(0, 1).cdf, {DType::f64}},
+      {LatinHypercube{1}, uniform(0, 1).cdf},
+
       wald(1, 2),
       wald(1e10, 1e-10, wide),
       wald(1e-20, 1e-12, wide),

@@ -53,8 +53,8 @@ TEST_CASE("each distribution fits its exact CDF over 10^10 values" * doctest::te
   const Family* previous = nullptr;
   for (const test::Case& row : test::cases()) {
     const Family& family = row.distribution.family();
-    // A permutation ends after its n values.
-    if (std::exchange(previous, &family) == &family || family.name() == "permutation") {
+    // A permutation or a design ends after its n values.
+    if (std::exchange(previous, &family) == &family || !family.description.length_param.empty()) {
       continue;
     }
     const DType dtype = counted_dtype(family);

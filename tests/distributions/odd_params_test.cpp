@@ -20,6 +20,9 @@ double odd_number(std::mt19937& random, const Range& range, DType dtype) {
   const std::array exponents = {below(2 * most) - most, below(30) - most, most - below(30),
                                 below(16) - 8};
   const double size = std::ldexp(1 + below(1000) / 1000.0, exponents.at(below(4)));
+  if (range.kind == Range::Kind::whole) {
+    return std::floor(std::ldexp(1 + below(1000) / 1000.0, below(33)));
+  }
   if (range.contains(0) && below(8) == 0) {
     return 0;
   }
@@ -54,7 +57,10 @@ TEST_CASE("any real parameters are refused, or give finite values that flushing 
     for (int round = 0; round < 400; ++round) {
       const DType dtype = std::array{DType::f32, DType::f32, DType::bf16, DType::f64}[round % 4];
       for (const ParamInfo& info : description.params) {
-        distribution.set(info.name, odd_number(random, info.range, dtype));
+        // The width of a point must be that of the output's rows.
+        if (info.name != description.width_param) {
+          distribution.set(info.name, odd_number(random, info.range, dtype));
+        }
       }
       if (test::input_error([&] { distribution.check(dtype); }) == "nothing was thrown") {
         check_values(distribution, dtype);

@@ -108,6 +108,155 @@ bool all_near(const Numbers& values, double wanted, double tolerance) {
 
 constexpr u64 many = 1 << 18;
 
+bool fits_beta(const Numbers& values, double a, double b) {
+  return fits(values, [=](double x) { return boost::math::ibeta(a, b, x); }, 0, 1);
+}
+
+bool fits_chisquare(const Numbers& values, double df) {
+  const auto cdf = [=](double x) { return boost::math::gamma_p(df / 2, x / 2); };
+  return fits(values, cdf, 0, df + 20 * std::sqrt(df) + 100);
+}
+
+double sum_of_powers(Entries row, double p, double unit = 1) {
+  return std::accumulate(row.begin(), row.end(), 0.0, [=](double sum, double x) {
+    return sum + std::pow(std::abs(x) / unit, p);
+  });
+}
+
+double norm_of(Entries row, double p) {
+  const double most = std::max(std::ranges::max(row), -std::ranges::min(row));
+  return most * std::pow(sum_of_powers(row, p, most), 1 / p);
+}
+
+/// Whether the first, the middle and the last entry have fair and independent signs.
+bool has_fair_signs(const Samples& samples, u64 d) {
+  const u64 count = std::min<u64>(d, 3);
+  std::map<double, double> shares;
+  for (u64 pattern = 0; pattern < u64{1} << count; ++pattern) {
+    shares[static_cast<double>(pattern)] = std::ldexp(1, -static_cast<int>(count));
+  }
+  const auto pattern_of = [&](Entries x) {
+    return (x[0] < 0) + 2 * (d > 1 && x[d - 1] < 0) + 4 * (d > 2 && x[d / 2] < 0);
+  };
+  return has_shares(samples.map(pattern_of), shares);
+}
+
+TEST_CASE("a sphere's points have the norm 1, and favour no direction") {
+  for (const auto& [dtype, error] : {std::pair(DType::f32, 4e-7), {DType::f64, 2e-14}}) {
+    for (const u64 d : {1, 2, 3, 8, 9, 130, 100'000}) {
+      INFO(d, " as ", name_of(dtype));
+      const Samples samples(Sphere{d}, dtype, {d > 1000 ? 20U : 20'000U});
+      const auto miss = [](Entries x) { return std::abs(std::sqrt(sum_of_powers(x, 2)) - 1); };
+      CHECK(std::ranges::max(samples.map(miss)) <= (d == 1 ? 0 : error));
+      if (d > 1000) {
+        continue;
+      }
+      CHECK(has_fair_signs(samples, d));
+      // The height along any direction, from 0 to 1, is a beta.
+      const auto length = static_cast<double>(d);
+      const auto last = [](Entries x) { return (1 + x.back()) / 2; };
+      const auto slanted = [&](Entries x) { return (1 + sum_of(x) / std::sqrt(length)) / 2; };
+      CHECK((d == 1 || fits_beta(samples.map(last), (length - 1) / 2, (length - 1) / 2)));
+      CHECK((d == 1 || fits_beta(samples.map(slanted), (length - 1) / 2, (length - 1) / 2)));
+    }
+  }
+}
+
+TEST_CASE("a ball's points are uniform, for any norm") {
+  for (const DType dtype : {DType::f32, DType::f64}) {
+    for (const u64 d : {1, 2, 3, 21}) {
+      for (const double p : {0.1, 1.0, 2.0, 3.5, 300.0}) {
+        INFO(d, " with p = ", p, " as ", name_of(dtype));
+        const Samples samples(Ball{d, p}, dtype, {20'000});
+        const auto length = static_cast<double>(d);
+        const auto volume = [&](Entries x) { return std::pow(norm_of(x, p), length); };
+        CHECK(std::ranges::max(samples.map(volume)) < 1.001);
+        CHECK(has_fair_signs(samples, d));
+        if (p < 100) {
+          // The powers of the entries, and what they leave of 1, are a Dirichlet.
+          const auto last = [&](Entries x) { return sum_of_powers(x.last(1), p); };
+          CHECK(fits_beta(samples.map(last), 1 / p, (length - 1) / p + 1));
+        }
+        CHECK(fits_beta(samples.map(volume), 1, 1));
+      }
+    }
+  }
+}
+
+TEST_CASE("a ball of infinite p is a cube, and a long one keeps its radius") {
+  const Samples cube(Ball{5, infinity}, DType::f32, {20'000});
+  CHECK(fits_beta(cube.map([](Entries x) { return (1 + x[4]) / 2; }), 1, 1));
+  const auto volume = [](Entries x) { return std::pow(norm_of(x, infinity), 5); };
+  CHECK(fits_beta(cube.map(volume), 1, 1));
+  for (const double p : {1.0, 2.0}) {
+    const Samples samples(Ball{100'000, p}, DType::f32, {8});
+    const Numbers sums = samples.map([&](Entries x) { return sum_of_powers(x, p); });
+    CHECK(std::ranges::min(sums) > 1 - p * 2e-4);
+    CHECK(std::ranges::max(sums) < 1 + 1e-6);
+  }
+}
+
+double log_determinant(Entries matrix, u64 side) {
+  Numbers rest(matrix.begin(), matrix.end());
+  double sum = 0;
+  for (u64 k = 0; k < side; ++k) {
+    sum += std::log(rest[k * side + k]);
+    for (u64 i = k + 1; i < side; ++i) {
+      for (u64 j = k + 1; j < side; ++j) {
+        rest[i * side + j] -= rest[i * side + k] * rest[k * side + j] / rest[k * side + k];
+      }
+    }
+  }
+  return sum;
+}
+
+TEST_CASE("a Wishart is symmetric, and its quadratic forms and its last pivot are chi-squares") {
+  for (const DType dtype : {DType::f32, DType::f64}) {
+    for (const u64 side : {1, 2, 3, 4, 5, 11}) {
+      // The covariance of a random walk. The last of its pivots is 1.
+      Numbers scale(side * side);
+      for (u64 k = 0; k < scale.size(); ++k) {
+        scale[k] = static_cast<double>(std::min(k / side, k % side) + 1);
+      }
+      for (const double excess : {0.4, 2.5, 3e4}) {
+        const double df = static_cast<double>(side - 1) + excess;
+        INFO(side, " with df = ", df, " as ", name_of(dtype));
+        const Samples samples(Wishart{df, Array(scale, {side, side})}, dtype, {10'000});
+        const auto asymmetry = [&](Entries w) {
+          double most = 0;
+          for (u64 k = 0; k < w.size(); ++k) {
+            most = std::max(most, std::abs(w[k] - w[k % side * side + k / side]));
+          }
+          return most;
+        };
+        CHECK(std::ranges::max(samples.map(asymmetry)) == 0);
+        CHECK(fits_chisquare(samples.column(0), df));
+        CHECK(
+            fits_chisquare(samples.map([&](Entries w) { return sum_of(w) / sum_of(scale); }), df));
+        const auto last_pivot = [&](Entries w) {
+          Numbers corner;
+          for (u64 row = 0; row + 1 < side; ++row) {
+            std::ranges::copy(w.subspan(row * side, side - 1), std::back_inserter(corner));
+          }
+          return std::exp(log_determinant(w, side) - log_determinant(corner, side - 1));
+        };
+        // Rounding would hide the least pivots of a small excess.
+        CHECK((excess < 1 || fits_chisquare(samples.map(last_pivot), excess)));
+      }
+    }
+  }
+}
+
+TEST_CASE("a Wishart of a singular scale stays in its subspace") {
+  const Samples samples(Wishart{2.5, Array(Numbers{4, 0, -2, 0, 0, 0, -2, 0, 1}, {3, 3})},
+                        DType::f32, {10'000});
+  CHECK(fits_chisquare(samples.column(8), 2.5));
+  const auto miss = [](Entries w) {
+    return std::abs(w[0] - 4 * w[8]) + std::abs(w[2] + 2 * w[8]) + std::abs(w[1]) + std::abs(w[4]);
+  };
+  CHECK(std::ranges::max(samples.map(miss)) == 0);
+}
+
 TEST_CASE("the tests of vectors fail what is slightly wrong") {
   const Numbers normals = Samples(Normal{}, DType::f32, {many}).column(0);
   CHECK(is_normal(normals, 0, 1));

@@ -41,6 +41,9 @@ Param some_value(const ParamInfo& info, std::size_t place) {
   if (info.rank == 1) {
     return Array(std::vector{0.1, 0.2, 0.7});
   }
+  if (info.name == "df") {
+    return 2.3;  // Enough for a Wishart of that matrix.
+  }
   return info.range.kind == Range::Kind::whole ? Param(7 + place) : Param(reals.at(place));
 }
 

@@ -30,6 +30,12 @@ def example(entry):
 EXAMPLES = {entry["name"]: example(entry) for entry in CATALOGUE}
 
 
+def example_for(name, size):
+    """The keywords for an example of that size, whose rows are points if they have to be."""
+    width = {"d": size[-1]} if name == "latin_hypercube" else {}
+    return {**EXAMPLES[name], **width, "size": size}
+
+
 def on_host(array):
     if hasattr(array, "detach"):
         return array.detach().cpu().numpy()

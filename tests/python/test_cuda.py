@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 import torch
-from support import EXAMPLES, KEY, assert_same
+from support import EXAMPLES, KEY, assert_same, example_for
 
 import variate
 from variate.torch import dropout, key_tensor
@@ -22,7 +22,7 @@ def cupy():
 @pytest.mark.parametrize("name", variate.distributions())
 def test_cuda_and_the_cpu_give_the_same_bytes(name):
     def draw(device):
-        return getattr(variate, name)(KEY, **EXAMPLES[name], size=(999, 5), device=device)
+        return getattr(variate, name)(KEY, **example_for(name, (999, 5)), device=device)
 
     assert_same(draw(CUDA), draw(torch.device("cpu")))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import EXAMPLES, KEY, assert_same
+from support import EXAMPLES, KEY, assert_same, example_for
 
 import variate
 
@@ -32,8 +32,10 @@ def command_line(name, folder, *options):
 
 @pytest.mark.parametrize("name", variate.distributions())
 def test_each_function_gives_the_values_of_the_command_line(name, tmp_path):
-    values = getattr(variate, name)(KEY, **EXAMPLES[name], size=(3, 4), device="reference")
-    assert_same(values, command_line(name, tmp_path, "-n", "3x4"))
+    arguments = example_for(name, (3, 4))
+    values = getattr(variate, name)(KEY, **arguments, device="reference")
+    more = [f"{k}={arguments[k]}" for k in arguments.keys() - {*EXAMPLES[name], "size"}]
+    assert_same(values, command_line(name, tmp_path, *more, "-n", "3x4"))
 
 
 def test_stochastic_rounding_gives_the_values_of_the_command_line(tmp_path):

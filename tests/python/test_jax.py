@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from support import EXAMPLES, KEY, ROOT, assert_same
+from support import KEY, ROOT, assert_same, example_for
 
 import variate
 import variate.jax as vjax
@@ -50,9 +50,9 @@ def test_our_declarations_match_this_jaxlibs_header():
     "name", ["bits", "normal", "bernoulli", "integers", "discrete", "multivariate_normal", "choice"]
 )
 def test_a_traced_key_gives_the_hosts_values(name):
-    params = EXAMPLES[name]
-    draw = jax.jit(lambda key: getattr(vjax, name)(key, **params, size=(3, 4)))
-    expected = getattr(variate, name)(KEY, **params, size=(3, 4), device="reference")
+    params = example_for(name, (3, 4))
+    draw = jax.jit(lambda key: getattr(vjax, name)(key, **params))
+    expected = getattr(variate, name)(KEY, **params, device="reference")
     assert_same(draw(vjax.key(KEY)), expected)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from support import EXAMPLES, KEY, assert_same
+from support import KEY, assert_same, example_for
 from torch._subclasses import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -315,7 +315,7 @@ def test_a_discrete_draw_takes_a_parameter_that_has_a_derivative(name, param, wh
 @pytest.mark.parametrize("name", variate.distributions())
 def test_meta_and_fake_results_have_the_shape_and_dtype_of_real_ones(name):
     def draw(device):
-        values = getattr(variate, name)(KEY, **EXAMPLES[name], size=(3, 4), device=device)
+        values = getattr(variate, name)(KEY, **example_for(name, (3, 4)), device=device)
         return values.shape, str(values.dtype).removeprefix("torch.")
 
     expected = draw("reference")

@@ -42,12 +42,14 @@ class Shares {
       : cdf_(std::move(cdf)),
         dtype_(dtype),
         is_count_(distribution.family().description.output != Output::real),
-        is_uniform_(distribution.family().name() == "uniform") {}
+        is_design_(distribution.family().name() == "latin_hypercube"),
+        is_uniform_(distribution.family().name() == "uniform" || is_design_) {}
 
   Number up_to(Number x) const {
-    // The uniform has even steps, which it rounds down in f16 and bf16.
+    // A uniform or a design has even steps, which it rounds down in f16 and bf16.
     if (is_uniform_ && is_half(dtype_)) {
-      return std::ceil(cdf_(next_above(dtype_, x)) * 0x1p16L) * 0x1p-16L;
+      const Number steps = is_design_ ? 0x1p24L : 0x1p16L;
+      return std::ceil(cdf_(next_above(dtype_, x)) * steps) / steps;
     }
     const Number share = cdf_(rounding_boundary(dtype_, is_count_, x));
     return is_uniform_ && dtype_ == DType::f32 ? std::ceil(share * 0x1p24L) * 0x1p-24L : share;
@@ -62,6 +64,7 @@ class Shares {
   Cdf cdf_;
   DType dtype_;
   bool is_count_;
+  bool is_design_;
   bool is_uniform_;
 };
 

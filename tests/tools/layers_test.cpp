@@ -79,7 +79,8 @@ constexpr const char* order = R"(
 
   distributions/keys distributions/engines/data distributions/engines distributions/params
   distributions/model distributions/primitives distributions/draw distributions/samplers/real
-  distributions/samplers/count distributions/samplers/vector/tokens distributions/samplers/vector
+  distributions/samplers/count distributions/samplers/vector/tokens
+  distributions/samplers/vector/parts distributions/samplers/vector
   distributions/samplers
   distributions/fill/plan distributions/fill/walks distributions/fill/tuning distributions/fill
   distributions/export distributions

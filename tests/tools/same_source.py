@@ -19,7 +19,7 @@ def fills(program: str) -> Iterator[str]:
     listing = json.loads(run(program, "list --json")[1])
     for distribution in listing["distributions"]:
         fill = f"{distribution['name']} {distribution['example']}"
-        if distribution["sample"] in ("vector", "ordering"):
+        if distribution["sample"] in ("vector", "matrix", "ordering"):
             fill += " -n 2x2"
         dtypes = distribution["dtypes"]
         widest = [dtype for dtype in dtypes if dtype.endswith("64")][-1]

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/draw/sampler.hpp"
+#include "variate/distributions/primitives/permuted.hpp"
 
 namespace variate {
 
@@ -39,7 +40,13 @@ struct Permutation {
     sampling::require_counts(constraints, !(of(greatest_whole(constraints.dtype()) + 1) < of(n)));
   }
 
-  Attempt operator()(const AnyDraws& draws) const;
+  Attempt operator()(const AnyDraws& draws) const {
+    const Value<u64> size = min(max(n.as<u64>(), 1), u64{1} << 63).named("size");
+    const auto [number, start] = sampling::divide(draws.index(), size);
+    const Value<u64> place =
+        sampling::permuted(draws.key(), size, number.named("number"), start.named("start"));
+    return {cast(size_of(draws.dtype()) == 8 ? DType::u64 : DType::u32, place)};
+  }
 };
 
 }  // namespace variate

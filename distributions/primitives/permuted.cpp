@@ -1,7 +1,9 @@
-#include "variate/distributions/samplers/count/permutation.hpp"
+#include "variate/distributions/primitives/permuted.hpp"
 
 #include "variate/distributions/engines/philox.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
+#include "variate/distributions/keys/words.hpp"
+#include "variate/ir/front/front.hpp"
 
 namespace variate {
 namespace {
@@ -93,22 +95,22 @@ class Feistel {
 
 }  // namespace
 
-Attempt Permutation::operator()(const AnyDraws& draws) const {
-  const Value<u64> size = min(max(n.as<u64>(), 1), u64{1} << 63).named("size");
+sampling::Quotient sampling::divide(Value<u64> x, Value<u64> divisor) {
   // A multiplication stands for the division, and falls short by at most 1.
-  const Value<u64> estimate = mul_hi(draws.index(), (~u64{0} / size).named("reciprocal"));
-  const Value<u64> excess = draws.index() - estimate * size;
-  const Value<u64> number = (estimate + cast<u64>(excess >= size)).named("number");
-  const Value<u64> start = min(excess, excess - size).named("start");
+  const Value<u64> estimate = mul_hi(x, (~u64{0} / divisor).named("reciprocal"));
+  const Value<u64> excess = x - estimate * divisor;
+  return {estimate + cast<u64>(excess >= divisor), min(excess, excess - divisor)};
+}
 
-  const Line<u32> bits = bits_for(draws.key(), size, number);
-  const Feistel feistel(size);
+Value<u64> sampling::permuted(const KeyArg& key, Value<u64> n, Value<u64> number,
+                              Value<u64> start) {
+  const Line<u32> bits = bits_for(key, n, number);
+  const Feistel feistel(n);
   Var<u64> place(0, "place");
   if_(
-      size <= most_shuffled,
-      [&] { place = cast<u64>(shuffled(low_half(start), low_half(size), bits)); },
+      n <= most_shuffled, [&] { place = cast<u64>(shuffled(low_half(start), low_half(n), bits)); },
       [&] { place = feistel(start, bits); });
-  return {cast(size_of(draws.dtype()) == 8 ? DType::u64 : DType::u32, place)};
+  return place;
 }
 
 }  // namespace variate
