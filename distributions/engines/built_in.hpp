@@ -26,5 +26,7 @@ extern const Engine sobol32_engine;
 extern const Engine sobol64_engine;
 extern const Engine scrambled_sobol32_engine;
 extern const Engine scrambled_sobol64_engine;
+extern const Engine halton_engine;
+extern const Engine scrambled_halton_engine;
 
 }  // namespace variate

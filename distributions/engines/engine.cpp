@@ -29,6 +29,8 @@ std::span<const Engine* const> engines() {
       &sobol64_engine,
       &scrambled_sobol32_engine,
       &scrambled_sobol64_engine,
+      &halton_engine,
+      &scrambled_halton_engine,
   };
   return table;
 }

@@ -56,6 +56,10 @@ std::span<const Family* const> catalogue() {
       built_in<MultivariateNormal>(),
       built_in<Categorical>(),
       built_in<Choice>(),
+      built_in<Sphere>(),
+      built_in<Ball>(),
+      built_in<Wishart>(),
+      built_in<LatinHypercube>(),
   };
   // clang-format on
   return families;

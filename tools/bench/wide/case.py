@@ -27,6 +27,7 @@ class Case:
     is_large: bool = False
     width: int = 0  # The length of a vector parameter.
     method: str = ""  # The Generator's, if it is not `name`.
+    engine: str = ""  # A quasi-random one, if it is not the default.
     seed: int = 0
 
     @property
@@ -43,7 +44,7 @@ class Case:
     def label(self) -> str:
         """Leaves out whatever is usual."""
         words = [
-            self.method or self.name,
+            self.method or self.engine or self.name,
             self.dtype,
             "x".join(map(_brief, self.shape)) or "one",
             f"of {_brief(self.width)}" if self.width and self.shape[-1:] != (self.width,) else "",

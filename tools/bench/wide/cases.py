@@ -48,6 +48,14 @@ VECTORS: dict[str, list[tuple[int, ...]]] = {
         (4096, 1000, 10),
     ],
 }
+# Rows and their length, where a number gives that. A Wishart's rows are square.
+POINTS = {
+    "sphere": [(1, 3), (1000, 100), (5 * 10**7, 2), (3 * 10**7, 3), (10**6, 100), (1000, 10**5)],
+    "ball": [(1, 3), (1000, 100), (3 * 10**7, 3), (10**6, 100), (1000, 10**5)],
+    "wishart": [(1, 3), (100, 10), (10**6, 3), (10**5, 10), (1000, 100)],
+    "latin_hypercube": [(10, 2), (1000, 100), (10**7, 4)],
+    "halton": [(10, 2), (1000, 100), (10**6, 20)],
+}
 
 
 def example_of(family: Foreign) -> dict[str, list[float]]:
@@ -193,6 +201,32 @@ class Dealer:
             if place in {1, 2}:
                 yield replace(case, given="host")
 
+    def _points(self, family: Foreign, engine: str = "") -> Iterator[Case]:
+        name = family["name"]
+        for place, (rows, width) in enumerate(POINTS[engine or name]):
+            width = self._near(min(width, self._largest))
+            sample = (width, width) if family["sample"] == "matrix" else (width,)
+            size = LARGE if rows * math.prod(sample) > 10**6 else 10**3
+            rows = self._near(max(1, min(rows, self._largest // math.prod(sample))))
+            numbers: dict[str, float] = {
+                "d": width,
+                "p": 2.0,
+                "df": width + 2.5,
+                "low": 0,
+                "high": 1,
+            }
+            case = self._case(family, size, shape=(rows, *sample), width=width, varied=())
+            case = replace(
+                case,
+                numbers={key: numbers.get(key, rows) for key in case.numbers},
+                dtype="f32" if case.dtype == "bf16" else case.dtype,
+                given="prepared" if name == "wishart" else "numbers",
+                engine=engine,
+            )
+            yield case
+            if name == "ball" and place in {1, 2}:
+                yield replace(case, numbers={"d": width, "p": 1.5}, shape=(-(-rows // 4), width))
+
     def _by_generator(self, case: Case) -> Case:
         """With the method's own dtype. On the CPU a vector of one becomes a Python number."""
         dtype = {"bool": "bool", "i32": "i64", "i64": "i64"}.get(case.dtype, "f64")
@@ -270,6 +304,8 @@ class Dealer:
         for family in catalogue:
             if family["name"] == "discrete":
                 cases += self._tables(family)
+            elif family["name"] in POINTS:
+                cases += self._points(family)
             elif any(parameter["rank"] for parameter in family["parameters"]):
                 cases += self._vectors(family)
             else:
@@ -280,4 +316,5 @@ class Dealer:
             *self._generator(families, cases),
             *self._frameworks(families),
             *self._native(),
+            *self._points(families["uniform"], "halton"),
         ]

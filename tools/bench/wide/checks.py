@@ -42,6 +42,13 @@ def _vector_sample(tensor: Foreign, inputs: Inputs) -> Foreign:
         # The probability of each trial's outcome shows whether the counts are in the right places.
         pvals = numpy.tile(inputs.host("pvals"), len(rows))
         return numpy.repeat(pvals, rows.ravel().astype("int64"))
+    if case.name == "sphere":
+        _require(abs((rows * rows).sum(-1) - 1).max() < 1e-3, "a point is off the sphere")
+    if case.name == "ball":
+        _require((abs(rows) ** inputs.numbers["p"]).sum(-1).max() < 1.001, "a point is outside")
+    if case.name == "wishart":
+        # A matrix's entries are correlated, so each gives one number.
+        return numpy.einsum("kij,ji->k", rows, numpy.linalg.inv(inputs.host("scale")))
     if case.name == "multivariate_normal":
         return (rows - inputs.host("mean")) @ inputs.whitening
     if case.name in {"categorical", "choice"}:

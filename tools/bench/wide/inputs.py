@@ -53,6 +53,8 @@ class Inputs:
         self.numbers: dict[str, Foreign] = dict(case.numbers)
         if case.name == "permutation":
             self.numbers["n"] = case.shape[-1]
+        if case.name == "latin_hypercube":
+            self.numbers["n"] = case.shape[0]
         # Each array's shape, and the values that repeat through it.
         self.patterns: dict[str, tuple[Shape, Foreign]] = {}
         listed = family["parameters"] if family else []
@@ -80,7 +82,7 @@ class Inputs:
 
     def _vector(self, name: str, rank: int) -> tuple[Shape, Foreign]:
         numpy, width = module("numpy"), self.case.width
-        if name == "cov":
+        if name in {"cov", "scale"}:
             lean = self._random.normal(size=(width, 8))
             return (width, width), (lean @ lean.T / 8 + numpy.eye(width)).ravel()
         if name in {"logits", "p"}:

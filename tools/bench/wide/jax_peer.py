@@ -73,6 +73,7 @@ def _works(inputs: Inputs) -> dict[str, Foreign]:
         ),
         "permutation": permutation,
         "discrete": discrete,
+        "ball": lambda key, d, p: random.ball(key, d, p, shape[:-1], dtype),
         "dirichlet": lambda key, alpha: random.dirichlet(key, alpha, shape[:-1], dtype),
         "multinomial": lambda key, n, p: random.multinomial(key, n, p, shape=shape, dtype=real),
         "multivariate_normal": multivariate_normal,
@@ -128,7 +129,12 @@ def jax_call(work: Foreign, engine: str, inputs: Inputs) -> Call:
 def settings(inputs: Inputs) -> dict[str, Foreign]:
     """The work for each engine. A JAX array has no strides, so those rows have none."""
     case = inputs.case
-    if module("jax") is None or case.is_strided or not (work := _works(inputs).get(case.name)):
+    if (
+        module("jax") is None
+        or case.is_strided
+        or case.engine
+        or not (work := _works(inputs).get(case.name))
+    ):
         return {}
     if inputs.device == "cuda" and module("jax").default_backend() != "gpu":
         return {}

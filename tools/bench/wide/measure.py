@@ -11,7 +11,7 @@ from pathlib import Path
 from contenders import Server, fault_of, race_timers, timer_of
 from python_peers import Foreign, module, release_gpu_memory
 
-from wide import checks, jax_peer, numpy_peer, ours, torch_peer
+from wide import checks, jax_peer, numpy_peer, ours, point_peers, torch_peer
 from wide.case import Case
 from wide.cases import native_rows
 from wide.inputs import Call, Entry, Inputs
@@ -104,7 +104,7 @@ class Bench:
         for library, peer in PEERS.items():
             if library in self.peers and library != absent and (library == "JAX" or not is_jax):
                 try:
-                    entries += peer.entries(inputs)
+                    entries += point_peers.entries(library, peer, inputs)
                 except Exception as error:
                     faults[library] = _brief(error)
         return entries

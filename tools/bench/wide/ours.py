@@ -19,14 +19,15 @@ def _keys() -> list[Foreign]:
 def _arguments(inputs: Inputs, library: str) -> list[Foreign]:
     arguments = inputs.arguments(library)
     for place, name in enumerate(inputs.names):
-        if inputs.case.given == "prepared" and name in {"cov", "weights"}:
+        if inputs.case.given == "prepared" and name in {"cov", "scale", "weights"}:
             arguments[place] = module("variate").Array(inputs.host(name))
     return arguments
 
 
 def _size(inputs: Inputs) -> Shape:
-    """As in NumPy, it leaves out the axis of a sample that is a vector."""
-    return inputs.case.shape[:-1] if inputs.family["sample"] == "vector" else inputs.case.shape
+    """As in NumPy, it leaves out the axes of a sample that is a vector or a matrix."""
+    axes = {"vector": 1, "matrix": 2}.get(inputs.family["sample"], 0)
+    return inputs.case.shape[: len(inputs.case.shape) - axes]
 
 
 def _method(inputs: Inputs) -> Call:
@@ -56,6 +57,8 @@ def _function(inputs: Inputs) -> Call:
         options["dtype"] = getattr(torch, inputs.dtype_name)
     elif case.interface == "CuPy":
         options["device"] = module("cupy").cuda.Device(0)
+    if case.engine:
+        options["engine"] = case.engine
     if case.layout == "sharded":
         rows, columns = case.shape
         options["shard"] = variate.Shard((2 * rows, 4 * columns), (rows, columns))
