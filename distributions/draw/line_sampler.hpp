@@ -3,6 +3,7 @@
 #include "variate/distributions/draw/param_guard.hpp"
 #include "variate/distributions/draw/param_use.hpp"
 #include "variate/distributions/engines/element_words.hpp"
+#include "variate/distributions/engines/points.hpp"
 
 namespace variate::sampling {
 
@@ -22,12 +23,6 @@ struct Sampled {
   Value<bool> needs_slow_path = false;
   /// A bit for each such element.
   Value<u32> slow_elements = 0;
-};
-
-/// A quasi-random coordinate, as the halves of a fraction of 2^64.
-struct Coordinate {
-  Value<u32> low;
-  Value<u32> high;
 };
 
 /// Makes lines of values from a distribution's attempts. Fills and draws inside users' kernels both
