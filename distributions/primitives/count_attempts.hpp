@@ -18,4 +18,10 @@ template <class Real>
 Attempt attempt_binomial(const DoubleFloat<Real>& n, const DoubleFloat<Real>& p,
                          const Draws<Real>& draws);
 
+/// How many of `sample` items are good, if they are taken without replacement. A sample or a
+/// population that is too large is cut down, so that the attempts end.
+template <class Real>
+Attempt attempt_hypergeometric(Value<WordOf<Real>> good, Value<WordOf<Real>> bad,
+                               Value<WordOf<Real>> sample, const Draws<Real>& draws);
+
 }  // namespace variate::sampling

@@ -16,9 +16,7 @@ constexpr int cells_per_deviation_bits = 8;
 constexpr double farthest_cell = 1 << 14;
 constexpr double root_of_two_pi = 2.5066282746310005;
 
-// With y = k + 1/2, log(k!) = y log(y) - y + log(2 pi) / 2 - excess(y).
-
-/// The series of the excess in odd powers of 1 / y.
+/// The series of `stirling_excess` in odd powers of 1 / y.
 constexpr std::array excess_series = {1.0 / 24, -7.0 / 2880, 31.0 / 40320, -127.0 / 215040,
                                       511.0 / 608256};
 constexpr int excess_rows = 16;
@@ -51,15 +49,6 @@ constexpr std::array<Real, excess_rows> small_excesses() {
   return rows;
 }
 
-template <class Real>
-Value<Real> stirling_excess(Value<Real> y) {
-  static constexpr std::array rows = small_excesses<Real>();
-  static const auto& table = *new Table<Real>(ir::name_with_dtype<Real>("stirling_excess"), rows);
-  Var<Real> excess(excess_by_series(y, sizeof(Real) == 4 ? 2 : excess_series.size()), "excess");
-  if_(y < excess_rows, [&] { excess = table[cast<u32>(y)]; });
-  return excess;
-}
-
 /// y log(y / mean) - distance. With m the mean times the power of 2 that brings it nearest to y,
 /// log(y / m) is 2 atanh(v), for v = (y - m) / (y + m) of at most 0.2.
 template <class Real>
@@ -86,12 +75,16 @@ Value<Real> deviance(Value<Real> y, Value<Real> mean, Value<Real> distance) {
 
 template <class Real>
 CountHat<Real>::CountHat(const DoubleFloat<Real>& mean, Value<Real> p, std::optional<double> share)
+    : CountHat(mean, p, sqrt(mean.head * (1 - p)).named("deviation"), share) {}
+
+template <class Real>
+CountHat<Real>::CountHat(const DoubleFloat<Real>& mean, Value<Real> p, Value<Real> deviation,
+                         std::optional<double> share)
     : anchor_(floor(mean.head).named("anchor")), whole_anchor_(cast<Word>(anchor_)) {
   using Format = ir::FloatFormat<Real>;
   const Value<Real> beyond_anchor = mean.head - anchor_ + mean.rest;
   anchor_distance_ = (0.5 - beyond_anchor).named("anchor_distance");
 
-  const Value<Real> deviation = sqrt(mean.head * (1 - p)).named("deviation");
   constexpr Word first_wide = Format::bias + cells_per_deviation_bits;
   const Value<Word> exponent = bit_cast<Word>(deviation) >> Format::mantissa_width;
   cell_bits_ = (max(exponent, first_wide) - first_wide).named("cell_bits");
@@ -135,6 +128,15 @@ Value<bool> CountHat<Real>::Candidate::passes(Value<Real> log_weight) const {
 }
 
 template <class Real>
+Value<Real> stirling_excess(Value<Real> y) {
+  static constexpr std::array rows = small_excesses<Real>();
+  static const auto& table = *new Table<Real>(ir::name_with_dtype<Real>("stirling_excess"), rows);
+  Var<Real> excess(excess_by_series(y, sizeof(Real) == 4 ? 2 : excess_series.size()), "excess");
+  if_(y < excess_rows, [&] { excess = table[cast<u32>(y)]; });
+  return excess;
+}
+
+template <class Real>
 Value<Real> log_count_weight(Value<Real> middle, Value<Real> mean, Value<Real> distance) {
   const auto body = [](Value<Real> y, Value<Real> centre, Value<Real> offset) {
     // A statement of its own, since the other operand branches and their order is unspecified.
@@ -147,6 +149,8 @@ Value<Real> log_count_weight(Value<Real> middle, Value<Real> mean, Value<Real> d
 
 template class CountHat<float>;
 template class CountHat<double>;
+template Value<float> stirling_excess(Value<float>);
+template Value<double> stirling_excess(Value<double>);
 template Value<float> log_count_weight(Value<float>, Value<float>, Value<float>);
 template Value<double> log_count_weight(Value<double>, Value<double>, Value<double>);
 

@@ -42,6 +42,9 @@ class CountHat {
   /// hoisted. The mean is lam or (n + 1) p, and p is at most a half. If `share` is given, exactly
   /// that share of a Poisson's candidates is accepted.
   CountHat(const DoubleFloat<Real>& mean, Value<Real> p, std::optional<double> share = {});
+  /// For a count of another deviation, which is skewed as a binomial with that p is.
+  CountHat(const DoubleFloat<Real>& mean, Value<Real> p, Value<Real> deviation,
+           std::optional<double> share);
 
   /// An integer near the mean.
   Value<Real> anchor() const { return anchor_; }
@@ -61,6 +64,10 @@ class CountHat {
   Value<Real> c_;
   Value<Real> alpha_;
 };
+
+/// With y = k + 1/2, log(k!) = y log(y) - y + log(2 pi) / 2 - `stirling_excess(y)`.
+template <class Real>
+Value<Real> stirling_excess(Value<Real> y);
 
 /// The log of sqrt(2 pi mean) times the Poisson probability of the count `middle` - 1/2, which is
 /// `distance` = `middle` - `mean` away. A binomial's weight is the product of two such, one for

@@ -31,6 +31,14 @@ struct DoubleFloat {
     return {product, fma(head, other.head, -product) + fma(head, other.rest, rest * other.head)};
   }
 
+  /// For a positive divisor.
+  DoubleFloat operator/(const DoubleFloat& other) const {
+    const Value<Real> quotient = head / other.head;
+    const Value<Real> lost = fma(-quotient, other.head, head) + fma(-quotient, other.rest, rest);
+    // A smaller rest moves no count, and its products might be subnormal.
+    return {quotient, select(abs(lost) >= other.head * 0x1p-68, lost / other.head, 0)};
+  }
+
   /// The comparison is exact for pairs that come straight from parameters.
   Value<bool> operator<(const DoubleFloat& other) const {
     return head < other.head || (head == other.head && rest < other.rest);

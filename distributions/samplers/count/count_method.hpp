@@ -4,7 +4,7 @@
 
 namespace variate {
 
-/// How a Poisson or a binomial is sampled. The two give different values.
+/// How a Poisson, a binomial or a hypergeometric is sampled. The two give different values.
 enum class CountMethod : u8 { direct, table };
 
 namespace sampling {

@@ -1,4 +1,4 @@
-// method=table, which hands a Poisson or a binomial to Discrete.
+// method=table, which hands a Poisson, a binomial or a hypergeometric to Discrete.
 
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 
 #include "variate/distributions/samplers/count/binomial.hpp"
 #include "variate/distributions/samplers/count/discrete.hpp"
+#include "variate/distributions/samplers/count/hypergeometric.hpp"
 #include "variate/distributions/samplers/count/poisson.hpp"
 #include "variate/ir/support/float_mode.hpp"
 
@@ -97,6 +98,40 @@ std::optional<Distribution> Binomial::resolve() const {
   if (counts_failures) {
     std::ranges::reverse(table.weights);
     offset = n.number() - offset - (table.weights.size() - 1);
+  }
+  return Discrete{Array(std::move(table.weights)), offset};
+}
+
+std::optional<Distribution> Hypergeometric::resolve() const {
+  if (!asks_for_table(method)) {
+    return std::nullopt;
+  }
+  if (!ngood.is_number() || !nbad.is_number() || !nsample.is_number()) {
+    refuse_table();
+  }
+  // The rarer kind is counted, in the smaller of the sample and what it leaves.
+  const auto good = static_cast<u64>(ngood.number());
+  const auto bad = static_cast<u64>(nbad.number());
+  const auto sample = static_cast<u64>(nsample.number());
+  const u64 taken = std::min(sample, good + bad - sample);
+  const ir::DefaultFloatMode rounding;
+  const auto n = static_cast<double>(taken);
+  const auto m = static_cast<double>(std::min(good, bad));
+  const auto others = static_cast<double>(std::max(good, bad) - taken);
+  const double all = std::max(n + m + others, 2.0);
+  require_table_room(n * m / all * (1 - n / all) * (1 - m / all));
+  const auto ratio = [&](double k) { return (n - k) * (m - k) / ((k + 1) * (others + k + 1)); };
+  CountTable table = tabulate(std::floor((n + 1) * (m + 1) / (all + 2)), ratio);
+  auto offset = static_cast<u64>(table.first);
+  const auto count_the_rest_of = [&](u64 whole) {
+    std::ranges::reverse(table.weights);
+    offset = whole - offset - (table.weights.size() - 1);
+  };
+  if (good > bad) {
+    count_the_rest_of(taken);
+  }
+  if (taken != sample) {
+    count_the_rest_of(good);
   }
   return Discrete{Array(std::move(table.weights)), offset};
 }
