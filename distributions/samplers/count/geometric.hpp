@@ -1,13 +1,11 @@
 #pragma once
 
 #include "variate/distributions/draw/sampler.hpp"
+#include "variate/distributions/primitives/geometric_core.hpp"
 
 namespace variate {
 
 /// The floor of an exponential (Devroye, "Non-Uniform Random Variate Generation", 1986, X.2).
-///
-/// For a small p a float is too coarse to reach every count. But the quotient and the remainder of
-/// a geometric by 2^j are independent: one is geometric too, and the other is almost uniform.
 struct Geometric {
   using BuiltIn = Geometric;
 
@@ -31,25 +29,19 @@ struct Geometric {
 
   template <class Real>
   void constrain(const Constraints<Real>& constraints) const {
-    const auto least_rate = static_cast<double>(fine_reach / greatest_whole(constraints.dtype()));
-    sampling::require_counts(constraints, rate_of<Real>(p) > least_rate);
+    const Value<Real> rate = sampling::geometric_rate(sampling::DoubleFloat<Real>::of(p));
+    sampling::require_counts(constraints, sampling::holds_geometric(constraints.dtype(), rate));
   }
 
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
     const AnyDraws::Loan loan(draws);
-    using Format = ir::FloatFormat<Real>;
     using Word = WordOf<Real>;
-    const Value<Real> rate = rate_of<Real>(p);
+    const Value<Real> rate = sampling::geometric_rate(sampling::DoubleFloat<Real>::of(p));
     if (draws.is_quasi()) {
       return {cast<Word>(standard_exponential(draws[0]) / rate) + 1};
     }
-    // The quotient's rate is raised to at least 2^-9, or 2^-27 in f64.
-    constexpr Word least_exponent = Format::bias - (sizeof(Real) == 4 ? 9 : 27);
-    const Value<Word> exponent = bit_cast<Word>(rate) >> Format::mantissa_width;
-    const Value<Word> low_bits = (least_exponent - min(exponent, least_exponent)).named("low_bits");
-    const Value<Real> coarse_rate =
-        bit_cast<Real>(bit_cast<Word>(rate) + (low_bits << Format::mantissa_width));
+    const auto [low_bits, coarse_rate] = sampling::split_rate(rate);
     const Value<Word> quotient = cast<Word>(fine_exponential(draws) * (1 / coarse_rate));
 
     const Value<Word> remainder = (draws[1] & ((Word{1} << low_bits) - 1)).named("remainder");
@@ -60,17 +52,6 @@ struct Geometric {
   }
 
  private:
-  /// A little beyond -log(2^-65), the greatest exponential that is drawn.
-  static constexpr double fine_reach = 45.06;
-
-  /// -log(1 - p), and for p = 1 a number so large that every count is 1.
-  template <class Real>
-  static Value<Real> rate_of(const Param& p) {
-    const Value<Real> failure = sampling::DoubleFloat<Real>::of(p).complement().head;
-    const Value<Real> of_large = select(failure > 0, -log_of_normal(failure), 2 * fine_reach);
-    return select(p.as<Real>() > 0.5, of_large, -log1p(-p.as<Real>())).named("rate");
-  }
-
   /// An exponential whose tail is as fine as 64 bits make it, for a p near 1.
   template <class Real>
   static Value<Real> fine_exponential(const Draws<Real>& draws) {
