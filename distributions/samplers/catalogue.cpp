@@ -56,6 +56,15 @@ std::span<const Family* const> catalogue() {
       built_in<MultivariateNormal>(),
       built_in<Categorical>(),
       built_in<Choice>(),
+      built_in<Hypergeometric>(),
+      built_in<Logseries>(),
+      built_in<Zipf>(),
+      built_in<Rademacher>(),
+      built_in<NoncentralChisquare>(),
+      built_in<NoncentralF>(),
+      built_in<Maxwell>(),
+      built_in<GeneralizedNormal>(),
+      built_in<MultivariateHypergeometric>(),
   };
   // clang-format on
   return families;

@@ -4,9 +4,11 @@
 #include <numeric>
 
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/expint.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
 #include "tests/distributions/cases.hpp"
+#include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/distributions/params/weights.hpp"
 #include "variate/samplers.hpp"
 
@@ -70,6 +72,69 @@ Case negative_binomial(double n, double p, Dtypes dtypes) {
                : boost::math::ibeta(Number{n}, k + 1, Number{p});
   };
   return {NegativeBinomial{n, p}, of_counts(at_most), std::move(dtypes)};
+}
+
+Case hypergeometric(Number good, Number bad, Number sample, Dtypes dtypes,
+                    CountMethod method = CountMethod::direct) {
+  const Number all = good + bad;
+  const Number mean = sample * good / all;
+  const Number variance = mean * bad / all * (all - sample) / (all - 1);
+  const Hypergeometric distribution{good, bad, sample, method};
+  if (variance > 1e6) {
+    const Number third_moment = variance * (bad - good) / all * (all - 2 * sample) / (all - 2);
+    const auto at_most = [=](Number k) { return nearly_normal(k, mean, variance, third_moment); };
+    return {distribution, of_counts(at_most), std::move(dtypes)};
+  }
+  const Number reach = std::ceil(12 * std::sqrt(variance)) + 30;
+  const Number first = std::max({Number{0}, sample - bad, std::floor(mean) - reach});
+  const Number last = std::min({good, sample, std::floor(mean) + reach});
+  std::vector<Number> sums = {1};
+  Number weight = 1;
+  for (int step = 0; step < last - first; ++step) {
+    const Number k = first + step;
+    weight *= (good - k) * (sample - k) / (k + 1) / (bad - sample + k + 1);
+    sums.push_back(sums.back() + weight);
+  }
+  const auto at_most = [=](Number k) {
+    return k < first ? 0 : sums[static_cast<std::size_t>(std::min(k, last) - first)] / sums.back();
+  };
+  return {distribution, of_counts(at_most), std::move(dtypes)};
+}
+
+/// The sum of a slowly varying term from 1 to k: exact at first, and then by the midpoint rule.
+Number partial_sum(const Cdf& term, const Cdf& antiderivative, Number k) {
+  constexpr int exact_terms = 1000;
+  Number sum = k > exact_terms ? antiderivative(k + 0.5L) - antiderivative(exact_terms + 0.5L) : 0;
+  for (int j = 1; j <= std::min<Number>(k, exact_terms); ++j) {
+    sum += term(j);
+  }
+  return sum;
+}
+
+Case logseries(double p, Dtypes dtypes) {
+  const Number rate = -std::log(Number{p});
+  const auto term = [=](Number k) { return std::exp(-rate * k) / k; };
+  const auto integral = [=](Number x) { return -boost::math::expint(1, rate * x); };
+  const auto at_most = [=](Number k) {
+    return partial_sum(term, integral, k) / -std::log1p(-Number{p});
+  };
+  return {Logseries{p}, of_counts(at_most), std::move(dtypes)};
+}
+
+/// The law depends on the dtype, at whose greatest count it ends.
+Case zipf(double a, DType dtype) {
+  const Number power = Number{a} - 1;
+  const auto term = [=](Number k) { return std::pow(k, -Number{a}); };
+  const auto integral = [=](Number x) { return -std::expm1(-power * std::log(x)) / power; };
+  const auto at_most = [=](Number k) {
+    return partial_sum(term, integral, k) / partial_sum(term, integral, greatest_whole(dtype));
+  };
+  return {Zipf{a}, of_counts(at_most), {dtype}};
+}
+
+Case rademacher(Dtypes dtypes) {
+  const auto cdf = [](Number x) { return x < -1 ? 0 : x < 1 ? 0.5L : 1; };
+  return {Rademacher{}, cdf, std::move(dtypes)};
 }
 
 Case permutation(Number n, Dtypes dtypes) {
@@ -169,6 +234,41 @@ std::vector<Case> count_cases() {
       negative_binomial(1e9, 1 - 1e-8, i32),
       negative_binomial(1e12 + 1, 0.999, i32),
       negative_binomial(3, 1e-12, i64),
+
+      hypergeometric(300, 700, 100, both),
+      hypergeometric(1, 1, 1, i32),
+      hypergeometric(7, 3, 8, both),
+      hypergeometric(31, 31, 31, both),
+      hypergeometric(32, 32, 32, both),
+      hypergeometric(900, 100, 830, i32),
+      hypergeometric(40, 1e9, 5e8, i32),
+      hypergeometric(1e9, 1e9, 31, i32),
+      hypergeometric(1e5, 1e9, 1e5, i32),
+      hypergeometric(2e9 + 1, 3, 2e9 - 7e8, both),
+      hypergeometric(1e9 + 7, 1e9, 1e9 + 1, i32),
+      hypergeometric(3.9e9 + 1, 0x1p32 - 3.9e9 - 2, 4e9 + 1, u32),
+      hypergeometric(1e9, 1e18, 3e9, i64),
+      hypergeometric(1e18, 3e18, 1e15, i64),
+      hypergeometric(300, 700, 100, i32, CountMethod::table),
+      hypergeometric(7, 3, 8, i32, CountMethod::table),
+      hypergeometric(3e6, 1e6, 1e6, i32, CountMethod::table),
+
+      logseries(0.6, both),
+      logseries(1e-3, i32),
+      logseries(0.999, both),
+      logseries(1 - 3e-8, both),
+      logseries(1 - 1e-15, i64),
+
+      zipf(2.5, DType::i32),
+      zipf(2.5, DType::i64),
+      zipf(10, DType::i32),
+      zipf(1.2, DType::i32),
+      zipf(1.2, DType::i8),
+      zipf(1.2, DType::f32),
+      zipf(1 + 1e-9, DType::u32),
+      zipf(1.01, DType::i64),
+
+      rademacher({DType::i32, DType::i8, DType::i64, DType::bf16, DType::f64}),
 
       permutation(1e9, both),
       permutation(0x1p32, u32),

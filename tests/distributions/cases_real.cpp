@@ -75,6 +75,59 @@ Case student_t(double df, Dtypes dtypes = {}) {
   return {StudentT{df}, df > 1e15 ? normal(0, 1).cdf : cdf, std::move(dtypes)};
 }
 
+/// The mean of `given(count)`, for a count that is a Poisson with the mean nonc / 2.
+Number poisson_mixture(Number nonc, const Cdf& given) {
+  Number sum = 0;
+  Number chance = std::exp(-nonc / 2);
+  for (int count = 0; count < nonc / 2 || chance > 1e-20; ++count) {
+    sum += chance > 1e-20 ? chance * given(count) : 0;
+    chance *= nonc / 2 / (count + 1);
+  }
+  return sum;
+}
+
+Case noncentral_chisquare(double df, double nonc, Dtypes dtypes = {}) {
+  const auto cdf = [=](Number x) {
+    if (df + nonc < 1e7) {
+      return poisson_mixture(
+          nonc, [=](Number count) { return boost::math::gamma_p(df / 2 + count, x / 2); });
+    }
+    // Edgeworth's series to its first term.
+    const Number deviation = std::sqrt(2 * (df + 2 * Number{nonc}));
+    const Number skew = 8 * (df + 3 * Number{nonc}) / std::pow(deviation, 3);
+    const Number z = (x - df - nonc) / deviation;
+    return normal_cdf(z) - skew / 6 * (z * z - 1) * std::exp(-z * z / 2) / std::sqrt(2 * pi);
+  };
+  return {NoncentralChisquare{df, nonc}, cdf, std::move(dtypes)};
+}
+
+Case noncentral_f(double dfnum, double dfden, double nonc, Dtypes dtypes = {}) {
+  const auto cdf = [=](Number x) {
+    if (dfnum + nonc > 1e8) {  // Then the numerator hardly varies.
+      return boost::math::gamma_q(Number{dfden} / 2, dfden / 2 * (1 + nonc / dfnum) / x);
+    }
+    return poisson_mixture(nonc, [=](Number count) {
+      return ratio_cdf(dfnum / 2 + count, dfden / 2, x * dfnum / dfden);
+    });
+  };
+  return {NoncentralF{dfnum, dfden, nonc}, cdf, std::move(dtypes)};
+}
+
+Case maxwell(double scale, Dtypes dtypes = {}) {
+  const auto cdf = [=](Number x) { return boost::math::gamma_p(1.5L, x * x / scale / scale / 2); };
+  return {Maxwell{scale}, cdf, std::move(dtypes)};
+}
+
+Case generalized_normal(double p, double loc, double scale, Dtypes dtypes = {}) {
+  const auto cdf = [=](Number x) {
+    const Number z = std::abs(x - loc) / scale;
+    const Number inside = std::isinf(p) ? std::min<Number>(z, 1)
+                                        : boost::math::gamma_p(1 / Number{p}, std::pow(z, p));
+    return (x < loc ? 1 - inside : 1 + inside) / 2;
+  };
+  return {GeneralizedNormal{p, loc, scale}, cdf, std::move(dtypes)};
+}
+
 Case wald(double mean, double scale, Dtypes dtypes = {}) {
   const auto cdf = [=](Number x) {
     const Number root = std::sqrt(scale / x);
@@ -308,6 +361,35 @@ std::vector<Case> real_cases() {
       f(1, 2, wide),
       f(0.02, 0.2, wide),
       f(1e6, 1e6, wide),
+
+      noncentral_chisquare(4, 3),
+      noncentral_chisquare(2, 0, wide),
+      noncentral_chisquare(1, 0.5, wide),
+      noncentral_chisquare(0.999, 5, wide),
+      noncentral_chisquare(1e-3, 1, wide),
+      noncentral_chisquare(0.5, 260, wide),
+      noncentral_chisquare(1e-3, 1e9, wide),
+      noncentral_chisquare(7, 1e9, wide),
+      noncentral_chisquare(1e9, 1e3, wide),
+
+      noncentral_f(5, 12, 3),
+      noncentral_f(1, 2, 0, wide),
+      noncentral_f(1e-3, 5, 2, wide),
+      noncentral_f(0.02, 0.2, 0.1, wide),
+      noncentral_f(3, 1e9, 10, wide),
+      noncentral_f(3, 7, 1e9, wide),
+      noncentral_f(1e9, 1.5, 1e9, wide),
+
+      maxwell(2),
+      maxwell(1e-30, wide),
+
+      generalized_normal(1.5, 0, 1),
+      generalized_normal(0.1, 0, 1, wide),
+      generalized_normal(0.05, 0, 1e-10, wide),
+      generalized_normal(1, -3, 2, wide),
+      generalized_normal(2, 1e3, 1, wide),
+      generalized_normal(300, 0, 1, wide),
+      generalized_normal(range::infinity, 1, 2, wide),
 
       wald(1, 2),
       wald(1e10, 1e-10, wide),

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/poisson.hpp>
 #include <doctest/doctest.h>
 
@@ -91,6 +92,15 @@ TEST_CASE("a search gives each count its probability, far into both tails") {
   check_search(Binomial{31, 0.5}, boost::math::binomial(31, 0.5), 32);
   check_search(Binomial{1, 1e-9}, boost::math::binomial(1, 1e-9), 2);
   check_search(Binomial{2e9, 5e-9}, boost::math::binomial(2e9, 5e-9), 40);
+  for (const auto& [good, bad, taken] : {std::tuple(31U, 31U, 31U),
+                                         {1U, 1U, 1U},
+                                         {3U, 7U, 5U},
+                                         {60U, 110U, 45U},
+                                         {99U, 9000U, 900U}}) {
+    check_search(Hypergeometric{good, bad, taken},
+                 boost::math::hypergeometric(good, taken, good + bad),
+                 static_cast<int>(std::min({good, taken, 40U})) + 1);
+  }
 }
 
 TEST_CASE("a uniform right at the end of a search's probabilities stays in the support") {
@@ -105,7 +115,10 @@ TEST_CASE("a uniform right at the end of a search's probabilities stays in the s
         {Binomial{5, 1}, 5, 5},
         {Binomial{0, 0.5}, 0, 0},
         {Binomial{1, 0.5}, 0, 1},
-        {Binomial{2, 0.5}, 0, 2}}) {
+        {Binomial{2, 0.5}, 0, 2},
+        {Hypergeometric{0, 0, 0}, 0, 0},
+        {Hypergeometric{1, 1, 1}, 0, 1},
+        {Hypergeometric{7, 3, 8}, 5, 7}}) {
     INFO(test::label(distribution, DType::u32));
     std::vector<i64> values = attempts(distribution, pairs);
     CHECK(std::erase(values, rejected) > 0);
@@ -132,12 +145,18 @@ TEST_CASE("the hat is nowhere below the probabilities") {
   for (u64 place = 0; place < u64{1} << 32; place += 1'500'007) {
     pairs.push_back(place << 32 | (place % 2 == 0 ? 0xffffff00 : 0xffffffff));
   }
+  const auto check = [&](const Distribution& distribution) {
+    CHECK_MESSAGE(std::ranges::min(attempts(distribution, pairs)) == rejected,
+                  test::label(distribution, DType::u32));
+  };
   for (const double mean : {16.0, 16.6, 23.3, 99.5, 1e4, 262143.0, 262145.0, 1.1e9}) {
-    for (const Distribution& distribution :
-         {Distribution(Poisson{mean}), Distribution(Binomial{std::ceil(2 * mean), 0.5}),
-          Distribution(Binomial{std::ceil(mean / 0.29), 0.3})}) {
-      CHECK_MESSAGE(std::ranges::min(attempts(distribution, pairs)) == rejected,
-                    test::label(distribution, DType::u32));
+    check(Poisson{mean});
+    check(Binomial{std::ceil(2 * mean), 0.5});
+    check(Binomial{std::ceil(mean / 0.29), 0.3});
+    // The good items and the sample are each one in so many of the population.
+    for (const auto& [good, taken] : {std::pair(2, 2), {2, 3}, {4, 5}, {2, 50}, {30, 40}}) {
+      const double unit = std::ceil(std::min(mean, 4e9 / good / taken));
+      check(Hypergeometric{unit * taken, unit * taken * (good - 1), unit * good});
     }
   }
 }
@@ -167,7 +186,8 @@ TEST_CASE_TEMPLATE("a count's weight does not cancel at any mean", Real, float, 
 TEST_CASE("counts beyond 2^24 have even low digits, though they are computed in f32") {
   for (const Distribution& distribution :
        {Distribution(Poisson{4e9}), Distribution(Binomial{2e9, 0.6}), Distribution(Geometric{3e-8}),
-        Distribution(NegativeBinomial{4, 1e-7}), Distribution(Integers{0, 3e9})}) {
+        Distribution(NegativeBinomial{4, 1e-7}), Distribution(Integers{0, 3e9}),
+        Distribution(Hypergeometric{2e9, 2e9, 2e9})}) {
     const std::vector<u32> values = sample<u32>(distribution, 1 << 20);
     INFO(test::label(distribution, DType::u32));
     CHECK(evenness(values, 4096U) > test::false_alarm_rate);
@@ -178,10 +198,65 @@ TEST_CASE("counts beyond 2^24 have even low digits, though they are computed in 
 TEST_CASE("counts beyond 2^53 have even low digits") {
   for (const Distribution& distribution :
        {Distribution(Poisson{1e19}), Distribution(Binomial{~u64{0}, 0.9}),
-        Distribution(Geometric{3e-18}), Distribution(Integers{0, 0x1.8p63})}) {
+        Distribution(Geometric{3e-18}), Distribution(Integers{0, 0x1.8p63}),
+        Distribution(Hypergeometric{4e18, 4e18, 4e18})}) {
     CHECK_MESSAGE(evenness(sample<u64>(distribution, 1 << 18), u64{3072}) > test::false_alarm_rate,
                   test::label(distribution, DType::u64));
   }
+}
+
+TEST_CASE_TEMPLATE("the far counts of a heavy tail have even low digits", T, u32, u64) {
+  constexpr T far = T{1} << (sizeof(T) == 4 ? 22 : 50);
+  const double p = sizeof(T) == 4 ? 1 - 1.1e-8 : 1 - 0x1p-53;
+  for (const Distribution& distribution : {Distribution(Zipf{1.001}), Distribution(Logseries{p})}) {
+    std::vector<T> values = sample<T>(distribution, 1 << 21);
+    std::erase_if(values, [](T value) { return value < far; });
+    INFO(test::label(distribution, dtype_of<T>()));
+    REQUIRE(values.size() > 50'000);
+    CHECK(evenness(values, T{1024}) > test::false_alarm_rate);
+    CHECK(evenness(values, T{1001}) > test::false_alarm_rate);
+  }
+}
+
+TEST_CASE("zipf reaches the end of its dtype, and nothing beyond it") {
+  CHECK(std::ranges::max(sample<i8>(Zipf{1.001}, 1 << 16)) == 127);
+  CHECK(std::ranges::min(sample<i8>(Zipf{1.001}, 1 << 16)) == 1);
+  CHECK(std::ranges::min(sample<i64>(Zipf{1.001}, 1 << 16)) == 1);
+  CHECK(std::ranges::max(sample<u64>(Zipf{1.001}, 1 << 16)) > u64{15} << 60);
+  const AnyBuffer halves = test::filled(Device::best(), Zipf{1.001}, DType::bf16, 1 << 16, key);
+  CHECK(std::ranges::max(test::numbers_of(halves)) == 256);
+}
+
+TEST_CASE("a count that is rarer than one word in 2^32 can come up") {
+  // The second count has the probability 2^-40 or so. Words 0 and 3 are the uniform's two halves.
+  const auto with_spare = [](const Distribution& distribution, u32 spare) {
+    Params params;
+    std::ranges::copy(distribution.params(), params.begin());
+    const auto attempt_at = [&](Value<u32> given) {
+      const auto word = [&](int number) {
+        return number == 3 ? given : Value<u32>(number == 1 ? 0x80000000 : 0);
+      };
+      return cast<u32>(distribution.family()
+                           .trace(params, AnyDraws(DType::u32, default_engine(), false, word))
+                           .value);
+    };
+    return test::map_on<u32>(test::reference(), attempt_at, std::vector{spare})[0];
+  };
+  for (const Distribution& distribution :
+       {Distribution(Zipf{41}), Distribution(Logseries{0x1p-39})}) {
+    CHECK(with_spare(distribution, 0x00fff000) == 2);
+    CHECK(with_spare(distribution, 0x01001000) == 1);
+  }
+}
+
+TEST_CASE("rademacher takes 8 bits an element, and needs a sign") {
+  const std::vector<u8> bytes = sample<u8>(Bits{}, 999);
+  std::vector<i8> signs(bytes.size());
+  std::ranges::transform(bytes, signs.begin(), [](u8 byte) -> i8 { return byte < 128 ? -1 : 1; });
+  CHECK(sample<i8>(Rademacher{}, 999) == signs);
+  CHECK(std::ranges::equal(sample<double>(Rademacher{}, 999), signs));
+  CHECK(test::input_error([] { sample<u8>(Rademacher{}, 1); }) ==
+        "rademacher: u8 cannot hold -1; use a signed integer or a float");
 }
 
 TEST_CASE("integers rejects just the words that would bias it") {
@@ -221,7 +296,16 @@ TEST_CASE("certain counts are exact") {
     is_always(Binomial{0, 0.5, method}, 0);
     is_always(Binomial{1e18, 0, method}, 0);
     is_always(Binomial{0x7fffffff, 1, method}, 0x7fffffff);
+    is_always(Hypergeometric{0, 0, 0, method}, 0);
+    is_always(Hypergeometric{1, 0, 1, method}, 1);
+    is_always(Hypergeometric{0, 4e9, 3e9, method}, 0);
+    is_always(Hypergeometric{4e9, 0, 0x7fffffff, method}, 0x7fffffff);
+    is_always(Hypergeometric{1e9 + 1, 3e9, 4e9 + 1, method}, 1'000'000'001);
   }
+  is_always(Logseries{0}, 1);
+  is_always(Logseries{1e-300}, 1);
+  is_always(Zipf{1e300}, 1);
+  is_always(Zipf{range::infinity}, 1);
   is_always(Geometric{1}, 1);
   is_always(NegativeBinomial{2.5, 1}, 0);
   is_always(Integers{-7, -6}, -7);
@@ -261,6 +345,13 @@ const std::vector<Unsuited>& unsuited() {
       {Geometric{1e-37}, DType::i32, "no dtype can"},
       {NegativeBinomial{1e-3, 1e-9}, DType::i32, "use the dtype i64"},
       {NegativeBinomial{1e30, 1e-30}, DType::i32, "no dtype can"},
+      {Hypergeometric{3, 4, 8}, DType::i32, "nsample (8) is above ngood + nbad (3 + 4)"},
+      {Hypergeometric{3e9, 3e9, 8}, DType::i32, "use the dtype i64"},
+      {Hypergeometric{3e9, 1e8, 3e9}, DType::i32, "use the dtype i64"},
+      {Hypergeometric{300, 300, 300}, DType::i8, "use the dtype i32"},
+      {Logseries{1 - 1e-9}, DType::i32, "use the dtype i64"},
+      {Logseries{1}, DType::i64, "choose a p below 1"},
+      {Zipf{1}, DType::i32, "choose an a above 1"},
       {Integers{3, 3}, DType::i32, "no whole number lies in [3, 3)"},
       {Integers{0, 0x1p31, true}, DType::i32, "use the dtype i64"},
       {Integers{-1, 5}, DType::u8, "as far as -1"},

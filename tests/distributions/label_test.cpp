@@ -26,7 +26,8 @@ std::string line_for(const ir::Program& program) {
 void fill_scalars(const Device& device, const Distribution& distribution) {
   const DType dtype = distribution.family().default_dtype(default_engine());
   fill(device.empty(dtype, 4), distribution, Key{});
-  fill(device.empty(is_float(dtype) ? DType::f64 : DType::u64, 4), distribution, Key{});
+  const DType whole = distribution.family().name() == "rademacher" ? DType::i64 : DType::u64;
+  fill(device.empty(is_float(dtype) ? DType::f64 : whole, 4), distribution, Key{});
   Distribution from_tensor = distribution;
   if (!distribution.params().empty() && distribution.params()[0].is_number()) {
     from_tensor.set(0, device.empty<float>(1));

@@ -58,6 +58,9 @@ TEST_CASE("a dtype that would round all noise away is refused, and a wider one n
       Dirichlet{Array(Numbers{1e18, 1e18})},
       Wald{1, 1e20},
       Weibull{1e10},
+      NoncentralChisquare{3, 1e18},
+      NoncentralF{1e18, 1e18, 5},
+      GeneralizedNormal{3, 1.7e9, 10},
       Vonmises{3, 1e18},
       MultivariateNormal{Array(Numbers{1.7e9}), Array(Numbers{100}, {1, 1})}};
   for (const Distribution& distribution : narrow) {
@@ -95,6 +98,10 @@ TEST_CASE("a parameter that underflows acts as its limit, from an array as from 
       [](const Param& x) { return Chisquare{x}; },
       [](const Param& x) { return Beta{x, 2}; },
       [](const Param& x) { return F{x, 5}; },
+      [](const Param& x) { return NoncentralChisquare{x, x}; },
+      [](const Param& x) { return NoncentralF{x, 5, 0}; },
+      [](const Param& x) { return Maxwell{x}; },
+      [](const Param& x) { return GeneralizedNormal{3, 0, x}; },
       [](const Param& x) { return Wald{x, 1}; },
       [](const Param& x) { return Wald{1, x}; },
       [](const Param& x) { return Uniform{0, x}; },
@@ -144,6 +151,8 @@ TEST_CASE("an infinite parameter gives the limit") {
       CHECK(nine(Weibull{infinite}) == Numbers(9, 1));
       CHECK(nine(Pareto{infinite}) == Numbers(9, 0));
       CHECK(nine(Wald{3, infinite}) == Numbers(9, 3));
+      CHECK(nine(GeneralizedNormal{infinite}) == nine(GeneralizedNormal{1e30}));
+      CHECK(nine(NoncentralF{infinite, infinite, 5})[0] == doctest::Approx(1));
       CHECK(nine(F{2, infinite})[0] == doctest::Approx(nine(F{2, 1e30})[0]));
     }
     CHECK(values(LogGamma{0}, dtype, {2}) == Numbers(2, -inf));

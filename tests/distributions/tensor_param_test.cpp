@@ -233,6 +233,7 @@ TEST_CASE("a heavy tail that the host refuses for a dtype is marked in a tensor"
       [](double w) { return Pareto{7 / w}; },
       [](double w) { return StudentT{7 / w}; },
       [](double w) { return F{3, 14 / w}; },
+      [](double w) { return NoncentralF{3, 14 / w, w}; },
       [](double w) { return Wald{std::exp(w - 4), std::exp(w - 6)}; }};
   const auto is_taken = [&](const Distribution& distribution, DType dtype) {
     return test::input_error([&] {
@@ -291,6 +292,14 @@ TEST_CASE("at the edge of a dtype, a tensor is marked where the host refuses, an
                                  {Weibull{1e-40}, DType::f32, false},
                                  {Weibull{0}, DType::f32, true},
                                  {Beta{0x1p-130, 1}, DType::f64, true},
+                                 {NoncentralChisquare{3, 7e4}, DType::f16, false},
+                                 {GeneralizedNormal{0.049}, DType::f32, false},
+                                 {GeneralizedNormal{0.049}, DType::f64, true},
+                                 {Hypergeometric{0x1p31, 0x1p31 - 1, 9}, DType::i8, true},
+                                 {Hypergeometric{0x1p31, 0x1p31, 9}, DType::i8, false},
+                                 {Hypergeometric{0x1p31 - 1, 5, 0x1p31}, DType::i32, true},
+                                 {Hypergeometric{0x1p31, 5, 0x1p31}, DType::i32, false},
+                                 {Zipf{1 + 1e-12}, DType::i32, true},
                                  {Binomial{(u64{1} << 63) + 1023, 1 - 0x1p-53}, DType::i64, false},
                                  {Binomial{(u64{1} << 31) + 128, 1 - 8.95e-8}, DType::i32, false},
                                  {Binomial{3569050624, 0.6016182899475098}, DType::i32, true},

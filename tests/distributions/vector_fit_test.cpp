@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/binomial.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <doctest/doctest.h>
 
@@ -188,6 +189,37 @@ TEST_CASE("multinomial does not round its probabilities to f32") {
       Samples(Multinomial{4e9, Array(Numbers{0.3, 0.7})}, DType::u32, {100}).column(0);
   const Numbers binomials = Samples(Binomial{4e9, 0.3}, DType::u32, {100, 4}).column(0);
   CHECK(std::abs(sum_of(firsts) - sum_of(binomials)) / 100 < 1);
+}
+
+TEST_CASE("multivariate_hypergeometric has the exact joint distribution") {
+  const auto ways = boost::math::binomial_coefficient<double>;
+  for (const int taken : {1, 5, 9}) {
+    std::map<double, double> shares;
+    for (int a = 0; a <= 3; ++a) {
+      for (int b = 0; b <= 6; ++b) {
+        if (const int c = taken - a - b; c >= 0 && c <= 2) {
+          shares[100 * a + 10 * b + c] = ways(3, a) * ways(6, b) * ways(2, c) / ways(11, taken);
+        }
+      }
+    }
+    for (const DType dtype : {DType::u8, DType::i64}) {
+      const Samples samples(MultivariateHypergeometric{Array(Numbers{3, 0, 6, 2, 0}), taken}, dtype,
+                            {many});
+      const auto digits = [](Entries x) { return 100 * x[0] + 10 * x[2] + x[3]; };
+      CHECK(has_shares(samples.map(digits), shares));
+      CHECK(all_near(samples.map(sum_of), taken, 0));
+    }
+  }
+}
+
+TEST_CASE("multivariate_hypergeometric keeps a rare colour right among very many items") {
+  for (const auto& [unit, dtype] : {std::pair(1e9, DType::i32), {1e15, DType::i64}}) {
+    const Samples samples(MultivariateHypergeometric{Array(Numbers{3 * unit - 2, 2, unit}), unit},
+                          dtype, {many});
+    CHECK(all_near(samples.map(sum_of), unit, 0));
+    CHECK(is_normal(samples.column(2), unit / 4, unit * 0.25 * 0.75 * 0.75));
+    CHECK(has_shares(samples.column(1), {{0, 9.0 / 16}, {1, 6.0 / 16}, {2, 1.0 / 16}}));
+  }
 }
 
 TEST_CASE("multivariate_normal keeps a small variance that two variables share") {

@@ -102,6 +102,55 @@ TEST_CASE("every device gives the interpreter's vectors in every wide dtype" *
   check_devices(257, 2, test::compiled_devices(), true);
 }
 
+TEST_CASE("multivariate_hypergeometric is the same on every device, and from tensors") {
+  std::vector<i32> colors(70);
+  for (int k = 0; k < 70; ++k) {
+    colors[k] = k % 7 << (k * k % 11);
+  }
+  const std::vector<i32> taken = {0, 3, 500, 9000};
+  const Shape shape = {4, 70};
+  const test::Bytes wanted = test::bytes_of(
+      filled(test::reference(), MultivariateHypergeometric{Array(colors), Array(taken)}, DType::i32,
+             shape));
+  std::vector<Device> devices = test::compiled_devices();
+  std::erase_if(devices, [](const Device& device) {
+    return device.info().is_software && device.info().architecture.ends_with("emulated fma");
+  });
+  devices.push_back(test::flushing_reference());
+  for (const Device& device : devices) {
+    const MultivariateHypergeometric urn{device.upload(colors), device.upload(taken)};
+    const bool same = test::bytes_of(filled(device, urn, DType::i32, shape)) == wanted;
+    CHECK_MESSAGE(same, device.info().name);
+  }
+}
+
+TEST_CASE("multivariate_hypergeometric refuses or marks just the rows with too few items") {
+  const Device device = test::reference();
+  const std::vector<i64> colors = {1, 2, 30, 40};
+  const auto error = [&](const Param& each, const Param& taken, DType dtype = DType::i32) {
+    return doctest::String(test::input_error([&] {
+                             check_fill(MultivariateHypergeometric{each, taken}, dtype, {2, 2},
+                                        key);
+                           }).c_str());
+  };
+  const Array urns(colors, {2, 2});
+  CHECK(error(urns, Array(Floats{3, 70})) == "nothing was thrown");
+  CHECK(error(urns, Array(Floats{3, 71})) == Contains("(71) is above the sum of colors (70)"));
+  CHECK(error(urns, 4) == Contains("(4) is above the sum of colors (3)"));
+  CHECK(error(Array(Floats{1, 0.5}), 1) == Contains("must be a whole number"));
+  CHECK(error(Array(Floats{3e9, 3e9}), 1) == Contains("use the dtype i64"));
+  CHECK(error(Array(Floats{300, 300}), 300, DType::u8) == Contains("use the dtype i32"));
+
+  const Buffer<u32> status = device.upload(std::vector<u32>{0});
+  for (const std::vector<i64>& first : {std::vector<i64>{1, 2}, {-1, 99}, {i64{1} << 32, 1}}) {
+    const std::vector<i64> both = {first[0], first[1], 30, 40};
+    const MultivariateHypergeometric urn{AnyTensor(device.upload(both), {2, 2}), 70};
+    CHECK(test::numbers_of(filled(device, urn, DType::i32, {2, 2}, {.status = status})) ==
+          std::vector{-0x1p31, -0x1p31, 30.0, 40.0});
+    CHECK_THROWS_AS(check_status(status, urn), InputError);
+  }
+}
+
 TEST_CASE("a shard of vectors is a slice along any axis, under any tuning") {
   const Device device = Device::best();
   for (const u64 length : {u64{6}, u64{257}}) {

@@ -38,10 +38,11 @@ Param some_value(const ParamInfo& info, std::size_t place) {
   if (info.rank == 2) {
     return Array(std::vector{1.1, 0.1, 0.2, 0.1, 1.3, 0.3, 0.2, 0.3, 1.7}, {3, 3});
   }
+  const bool is_whole = info.range.kind == Range::Kind::whole;
   if (info.rank == 1) {
-    return Array(std::vector{0.1, 0.2, 0.7});
+    return is_whole ? Array(std::vector{7, 8, 9}) : Array(std::vector{0.1, 0.2, 0.7});
   }
-  return info.range.kind == Range::Kind::whole ? Param(7 + place) : Param(reals.at(place));
+  return is_whole ? Param(7 + place) : Param(info.range.low < 1 ? reals.at(place) : reals.back());
 }
 
 std::string sample_of(const Family& family) {

@@ -25,7 +25,7 @@ def test_methods_take_numpys_arguments_in_numpys_order():
     assert len(shared) >= 36
     for name in shared:
         expected = positional(getattr(numpys, name))
-        if name == "multivariate_normal":
+        if name in {"multivariate_normal", "multivariate_hypergeometric"}:
             expected = expected[:3]
         assert positional(getattr(ours, name)) == expected, name
 
@@ -231,3 +231,24 @@ def test_every_bit_of_a_seed_counts():
 )
 def test_a_seed_keeps_its_key(seed, words):
     assert variate.Generator(seed).state == variate.Key(*words)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("hypergeometric", {"ngood": [30, 3000], "nbad": 700, "nsample": 100}),
+        ("logseries", {"p": [0.3, 0.99]}),
+        ("zipf", {"a": [1.3, 3]}),
+        ("noncentral_chisquare", {"df": [0.5, 4], "nonc": 3}),
+        ("noncentral_f", {"dfnum": [0.5, 4], "dfden": 9, "nonc": 3}),
+        ("multivariate_hypergeometric", {"colors": [30, 70], "nsample": 20}),
+    ],
+)
+def test_a_method_takes_numpys_arguments_and_has_its_law(name, arguments):
+    size = 20_000 if name.startswith("multivariate") else (20_000, 2)
+    ours = getattr(variate.Generator(1), name)(*arguments.values(), size)
+    theirs = getattr(np.random.default_rng(1), name)(*arguments.values(), size)
+    assert_same(getattr(variate.Generator(1), name)(**arguments, size=size), ours)
+    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+    for quantile in np.quantile(theirs, [0.1, 0.5, 0.9], axis=0):
+        assert np.abs((ours <= quantile).mean(0) - (theirs <= quantile).mean(0)).max() < 0.025

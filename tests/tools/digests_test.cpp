@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
 #include "tests/support/setting.hpp"
 #include "tests/tools/program.hpp"
 #include "tools/cli/commands/chunks.hpp"
@@ -89,7 +90,7 @@ TEST_CASE("each engine, and each distribution in each of its dtypes, has a diges
   }
   CHECK(engine_names.size() == engines().size());
   for (const Family* family : catalogue()) {
-    for (const DType dtype : family->dtypes()) {
+    for (const DType dtype : test::usable_dtypes(*family)) {
       CHECK_MESSAGE(kinds.contains({family, dtype}), family->name(), " as ", name_of(dtype));
     }
   }

@@ -11,6 +11,7 @@
 #include "tests/runtime/awkward_kernels.hpp"
 #include "tests/runtime/conformance/random_program.hpp"
 #include "tests/runtime/webgpu/tools.hpp"
+#include "tests/support/samples.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"
 #include "variate/ir/core/program.hpp"
 #include "variate/runtime/backends/webgpu/pipeline.hpp"
@@ -35,7 +36,7 @@ Distribution with_twos(const Family& family) {
 bool is_checked(const Family& family, DType dtype) {
   const bool is_computed =
       family.description.output == Output::count && family.name() != "discrete";
-  return family.yields(dtype) && (is_computed ? size_of(dtype) == 4 : dtype != DType::f64);
+  return is_computed ? size_of(dtype) == 4 : dtype != DType::f64;
 }
 
 void add_distributions(Modules& modules) {
@@ -49,6 +50,11 @@ void add_distributions(Modules& modules) {
       Binomial{9, 0.3},
       Geometric{0.5},
       NegativeBinomial{2, 0.9},
+      Hypergeometric{9, 8, 7},
+      Logseries{0.5},
+      Zipf{2},
+      Rademacher{},
+      MultivariateHypergeometric{Array(std::vector{9, 8}), 7},
       Permutation{20},
       Dirichlet{halves},
       Multinomial{9, halves},
@@ -64,7 +70,7 @@ void add_distributions(Modules& modules) {
     CHECK_MESSAGE(std::ranges::any_of(distributions, is_its_own), family->name());
   }
   for (const Distribution& distribution : distributions) {
-    for (const DType dtype : all_dtypes) {
+    for (const DType dtype : usable_dtypes(distribution.family())) {
       for (const Math math : {Math::exact, Math::fast}) {
         if (is_checked(distribution.family(), dtype) &&
             (math == Math::exact || dtype == DType::f32)) {

@@ -29,6 +29,7 @@ ALIASES = {
 VECTORS: dict[str, list[tuple[int, ...]]] = {
     "dirichlet": [(1, 4), (100, 10), (1000, 100), (6000, 16384), (10**6, 100), (25 * 10**6, 4)],
     "multinomial": [(1, 4), (100, 10), (100, 1000), (1024, 16384), (4, 10**6), (4 * 10**6, 4)],
+    "multivariate_hypergeometric": [(1, 4), (100, 10), (100, 1000), (1024, 16384), (4 * 10**6, 4)],
     "multivariate_normal": [
         (1, 4),
         (100, 10),
@@ -189,6 +190,8 @@ class Dealer:
             case = self._case(family, size, shape=shape, width=width, varied=())
             if name == "multinomial" and width > 100:
                 case = replace(case, numbers={"n": self._near(100)})
+            if name == "multivariate_hypergeometric":
+                case = replace(case, numbers={"nsample": self._near(5 * width)})
             yield replace(case, given=usual.get(name, "column"))
             if place in {1, 2}:
                 yield replace(case, given="host")

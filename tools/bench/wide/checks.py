@@ -42,6 +42,9 @@ def _vector_sample(tensor: Foreign, inputs: Inputs) -> Foreign:
         # The probability of each trial's outcome shows whether the counts are in the right places.
         pvals = numpy.tile(inputs.host("pvals"), len(rows))
         return numpy.repeat(pvals, rows.ravel().astype("int64"))
+    if case.name == "multivariate_hypergeometric":
+        _require((rows.sum(-1) == inputs.numbers["nsample"]).all(), "the counts miss nsample")
+        return rows / inputs.host("colors")
     if case.name == "multivariate_normal":
         return (rows - inputs.host("mean")) @ inputs.whitening
     if case.name in {"categorical", "choice"}:

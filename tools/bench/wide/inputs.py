@@ -29,6 +29,12 @@ SPREADS = {
     ("binomial", "n"): (5, 200),
     ("binomial", "p"): (0.05, 0.95),
     ("negative_binomial", "n"): (0.5, 20),
+    ("hypergeometric", "nsample"): (5, 200),
+    ("logseries", "p"): (0.05, 0.999),
+    ("zipf", "a"): (1.7, 4),
+    ("noncentral_chisquare", "df"): (0.6, 10),
+    ("noncentral_f", "dfnum"): (0.6, 10),
+    ("generalized_normal", "p"): (0.5, 4),
 }
 
 
@@ -87,6 +93,8 @@ class Inputs:
             values = self._random.normal(size=min(PERIOD, self.case.shape[0] * width))
             values = values if name == "logits" else numpy.exp(values)
             return (self.case.shape[0], width), values.astype("float32")
+        if name == "colors":
+            return (width,), self._random.integers(10, 60, width).astype(self.dtype_name)
         if name not in {"alpha", "mean", "pvals", "weights"}:
             return (width,) * rank, numpy.array(example_of(self.family)[name])
         values = self._random.uniform(0.3, 5, width)

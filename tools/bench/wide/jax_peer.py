@@ -65,6 +65,11 @@ def _works(inputs: Inputs) -> dict[str, Foreign]:
         "pareto": lambda key, a: jnp.expm1(standard("exponential")(key) / a),
         "power": lambda key, a: standard("uniform")(key) ** (1 / a),
         "wald": lambda key, mean, scale: scale * standard("wald")(key, mean / scale),
+        "maxwell": lambda key, scale: scale * standard("maxwell")(key),
+        "generalized_normal": lambda key, p, loc, scale: (
+            loc + scale * standard("generalized_normal")(key, p)
+        ),
+        "rademacher": standard("rademacher"),
         "bernoulli": lambda key, p: random.bernoulli(key, p, shape),
         "integers": lambda key, low, high: random.randint(key, shape, low, high, dtype),
         "binomial": lambda key, n, p: random.binomial(key, n, p, shape, real),

@@ -12,6 +12,7 @@ SAME = {
     *["uniform", "normal", "gamma", "beta", "lognormal", "exponential", "laplace", "logistic"],
     *["gumbel", "weibull", "pareto", "power", "rayleigh", "triangular", "chisquare", "f", "wald"],
     *["vonmises", "poisson", "binomial", "geometric", "negative_binomial", "student_t"],
+    *["hypergeometric", "logseries", "zipf", "noncentral_chisquare", "noncentral_f"],
 }
 
 
@@ -119,6 +120,11 @@ def _composed(generator: Foreign, library: str, inputs: Inputs) -> Foreign:
         "log_gamma": lambda a: xp.log(gamma(a)),
         "bernoulli": lambda p: fresh_uniform() < p,
         "bits": bits,
+        "rademacher": lambda: _placed(integers(0, 2, size, dtype=dtype), -1, 2),
+        "maxwell": lambda scale: _placed(xp.sqrt(gamma(1.5)), 0, scale * 2**0.5),
+        "generalized_normal": lambda p, loc, scale: _placed(
+            xp.copysign(gamma(1 / p) ** (1 / p), fresh_uniform() - 0.5), loc, scale
+        ),
         "discrete": discrete,
         "dirichlet": dirichlet,
         "multivariate_normal": multivariate_normal,
@@ -143,6 +149,7 @@ def _vector(generator: Foreign, library: str, inputs: Inputs) -> Foreign:
         "dirichlet": partial(generator.dirichlet, size=rows),
         "multinomial": partial(generator.multinomial, size=rows),
         "multivariate_normal": partial(generator.multivariate_normal, size=rows, method="cholesky"),
+        "multivariate_hypergeometric": partial(generator.multivariate_hypergeometric, size=rows),
         "permutation": generator.permutation,
     }
     if rows:

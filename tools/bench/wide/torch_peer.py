@@ -137,6 +137,10 @@ class _Works:
             "pareto": lambda a: exponential(1 / a).expm1_(),
             "power": lambda a: new().uniform_().pow_(1 / a),
             "rayleigh": lambda scale: exponential(2 * scale * scale).sqrt_(),
+            "maxwell": lambda scale: gamma(1.5).sqrt_().mul_(scale * math.sqrt(2)),
+            "generalized_normal": lambda p, loc, scale: _placed(
+                gamma(1 / p).pow_(1 / p).copysign_(self.scratch().uniform_(-1, 1)), loc, scale
+            ),
             "triangular": triangular,
             "log_gamma": lambda shape: gamma(shape).log_(),
             "chisquare": lambda df: gamma(df / 2).mul_(2),
@@ -173,6 +177,7 @@ class _Works:
             "poisson": lambda lam: torch.poisson(spread(lam)),
             "binomial": lambda n, p: torch.binomial(spread(n), spread(p)),
             "negative_binomial": lambda n, p: torch.poisson(self.gamma(n).mul_((1 - p) / p)),
+            "rademacher": lambda: new().random_(2).mul_(2).sub_(1),
             "permutation": permutation,
         }
 
