@@ -49,6 +49,9 @@ def _vector_sample(tensor: Foreign, inputs: Inputs) -> Foreign:
     if case.name == "wishart":
         # A matrix's entries are correlated, so each gives one number.
         return numpy.einsum("kij,ji->k", rows, numpy.linalg.inv(inputs.host("scale")))
+    if case.name == "multivariate_hypergeometric":
+        _require((rows.sum(-1) == inputs.numbers["nsample"]).all(), "the counts miss nsample")
+        return rows / inputs.host("colors")
     if case.name == "multivariate_normal":
         return (rows - inputs.host("mean")) @ inputs.whitening
     if case.name in {"categorical", "choice"}:
