@@ -133,6 +133,7 @@ enum class Output : u8 {
   count,  // any integer or float; i32 by default
   flag,   // any dtype; bool by default
   word,   // any integer; the engine's word by default
+  sign,   // any signed integer or float; i32 by default
 };
 
 /// The form of one sample. All but `scalar` need a parameter that is a vector or a matrix, or else

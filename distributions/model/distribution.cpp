@@ -62,6 +62,7 @@ bool Family::yields(DType dtype) const {
   switch (description.output) {
     case Output::real: return is_float(dtype);
     case Output::count: return dtype != DType::boolean;
+    case Output::sign: return is_float(dtype) || is_signed(dtype);
     case Output::word: return is_integer(dtype);
     case Output::flag: break;
   }
@@ -81,7 +82,8 @@ std::vector<DType> Family::dtypes() const {
 DType Family::default_dtype(const Engine& engine) const {
   switch (description.output) {
     case Output::real: return DType::f32;
-    case Output::count: return DType::i32;
+    case Output::count:
+    case Output::sign: return DType::i32;
     case Output::word: return engine.word;
     case Output::flag: break;
   }

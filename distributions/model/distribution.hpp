@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <span>
 
 #include "variate/distributions/laws/law.hpp"
@@ -40,21 +41,21 @@ struct Family {
   Description description;
   Params defaults;
   /// Internal.
-  Attempt (*trace)(const Params& params, const AnyDraws& draws) = nullptr;
+  std::function<Attempt(const Params& params, const AnyDraws& draws)> trace = {};
   /// Internal.
-  void (*trace_row)(const Params& params, const Row& row, DType dtype) = nullptr;
+  std::function<void(const Params& params, const Row& row, DType dtype)> trace_row = {};
   /// Internal.
-  void (*check)(const Params& params, DType dtype) = nullptr;
+  std::function<void(const Params& params, DType dtype)> check = {};
   /// Internal.
-  void (*constrain)(const Params& params, const AnyConstraints& constraints) = nullptr;
+  std::function<void(const Params& params, const AnyConstraints& constraints)> constrain = {};
   /// Internal.
-  std::optional<Distribution> (*resolve)(const Params& params) = nullptr;
+  std::function<std::optional<Distribution>(const Params& params)> resolve = {};
   /// Internal.
   Unique unique = {};
   /// Internal.
-  Spread (*spread)(const Params& params) = nullptr;
+  std::function<Spread(const Params& params)> spread = {};
   /// Internal.
-  Law (*law)(const Params& params) = nullptr;
+  std::function<Law(const Params& params)> law = {};
   /// Whether it is in the catalogue.
   bool is_built_in = false;
 

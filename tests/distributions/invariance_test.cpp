@@ -126,7 +126,7 @@ std::vector<DType> dtypes_to_compile(const Family& family, Patience patience) {
   if (patience == Patience::little && is_plain_count) {
     return {DType::i32, DType::i64, DType::f32};
   }
-  return test::usable_dtypes(family);
+  return family.dtypes();
 }
 
 /// Compiles are the cost. So with little patience, a few real distributions stand for all in f16
@@ -198,7 +198,7 @@ TEST_CASE("no tuning changes a value") {
       std::max<std::size_t>(std::size_t{3} * max_line_size, 2 * distributions.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const Distribution& distribution = distributions[round * distributions.size() / rounds];
-    const std::vector<DType> dtypes = test::usable_dtypes(distribution.family());
+    const std::vector<DType> dtypes = distribution.family().dtypes();
     const Tuning tuning =
         random_tuning(random, 1 + static_cast<int>(round * 7 % max_line_size), 12);
     const u64 tile = static_cast<u64>(tuning.workgroup_size) * tuning.values_per_thread;
@@ -213,7 +213,7 @@ TEST_CASE("no tuning changes a value, at every line size and dtype on every devi
   std::mt19937 random(2);
   const std::vector<Device> devices = {Device::best(), Device::open("cpu")};
   for (const Distribution& distribution : test::typical_distributions()) {
-    for (const DType dtype : test::usable_dtypes(distribution.family())) {
+    for (const DType dtype : distribution.family().dtypes()) {
       const Expected expected(distribution, dtype, 2 * 64 * 128 + 1003);
       std::vector<Tuning> tunings = {{1, 1, 1}, {1, 128, 16}, {16, 128, 2}};
       for (int line_size = 1; line_size <= max_line_size; ++line_size) {

@@ -26,7 +26,7 @@ std::string line_for(const ir::Program& program) {
 void fill_scalars(const Device& device, const Distribution& distribution) {
   const DType dtype = distribution.family().default_dtype(default_engine());
   fill(device.empty(dtype, 4), distribution, Key{});
-  const DType whole = distribution.family().name() == "rademacher" ? DType::i64 : DType::u64;
+  const DType whole = distribution.family().yields(DType::u64) ? DType::u64 : DType::i64;
   fill(device.empty(is_float(dtype) ? DType::f64 : whole, 4), distribution, Key{});
   Distribution from_tensor = distribution;
   if (!distribution.params().empty() && distribution.params()[0].is_number()) {

@@ -47,13 +47,6 @@ std::string label(const Distribution& distribution, DType dtype) {
   return fmt::format("{} {}", text, name_of(dtype));
 }
 
-std::vector<DType> usable_dtypes(const Family& family) {
-  std::vector<DType> dtypes = family.dtypes();
-  std::erase_if(dtypes,
-                [&](DType dtype) { return family.name() == "rademacher" && is_unsigned(dtype); });
-  return dtypes;
-}
-
 const Engine& constant_engine() {
   static const Engine engine = {.name = "constant",
                                 .block = [](const KeyArg& key, Value<u32>, Value<u32>) {

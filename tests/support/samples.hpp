@@ -19,9 +19,6 @@ AnyBuffer filled(const Device& device, const Distribution& distribution, DType d
 /// As in "gamma shape=2.5 scale=1 f32", for messages.
 std::string label(const Distribution& distribution, DType dtype);
 
-/// The family's dtypes, less those that it refuses for all parameters.
-std::vector<DType> usable_dtypes(const Family& family);
-
 /// An engine whose every word is the seed's low half, for feeding samplers chosen words.
 const Engine& constant_engine();
 

@@ -90,7 +90,7 @@ TEST_CASE("each engine, and each distribution in each of its dtypes, has a diges
   }
   CHECK(engine_names.size() == engines().size());
   for (const Family* family : catalogue()) {
-    for (const DType dtype : test::usable_dtypes(*family)) {
+    for (const DType dtype : family->dtypes()) {
       CHECK_MESSAGE(kinds.contains({family, dtype}), family->name(), " as ", name_of(dtype));
     }
   }

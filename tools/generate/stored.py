@@ -18,9 +18,7 @@ def new_digests(entry: Entry, stored: str) -> Iterator[str]:
     """A long run, which reaches the rare branches, and a short one in each dtype."""
     if re.search(rf"^[0-9a-f]+ {entry['name']} ", stored, re.MULTILINE):
         return
-    is_signed = entry["name"] == "rademacher"
-    dtypes = [dtype for dtype in entry["dtypes"] if not (is_signed and dtype.startswith("u"))]
-    runs = [(300_000, ""), *((150, f" --dtype {dtype}") for dtype in dtypes)]
+    runs = [(300_000, ""), *((150, f" --dtype {dtype}") for dtype in entry["dtypes"])]
     for count, option in runs:
         # Each run crosses the index 2^32.
         fill = f"{example_fill(entry, count)}{option} {KEY} --first {2**32 - count // 2}"

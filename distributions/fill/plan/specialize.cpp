@@ -7,6 +7,7 @@
 #include "variate/distributions/samplers/vector/choice.hpp"
 #include "variate/distributions/samplers/vector/dirichlet.hpp"
 #include "variate/distributions/samplers/vector/multinomial.hpp"
+#include "variate/distributions/samplers/vector/multivariate_hypergeometric.hpp"
 #include "variate/distributions/samplers/vector/multivariate_normal.hpp"
 #include "variate/runtime/core/backend.hpp"
 
@@ -118,7 +119,8 @@ void divide_vectors(Signature& signature, const Layout& layout, const Distributi
     special.division = Division::terms;
   } else if (&family == &family_of<Choice>()) {
     special.division = Division::selection;
-  } else if (&family == &family_of<Multinomial>()) {
+  } else if (&family == &family_of<Multinomial>() ||
+             &family == &family_of<MultivariateHypergeometric>()) {
     special.width = multinomial_team(layout, is_gpu);
     signature.has_team = special.width > 0;
   } else if (&family == &family_of<MultivariateNormal>() && layout.entries > 8 &&
@@ -164,8 +166,10 @@ void specialize(Signature& signature, const Layout& layout, const Distribution& 
       traversal_of(*options.engine).order == Traversal::Order::tiles &&
       (signature.pattern == Pattern::flat || signature.pattern == Pattern::rows);
   // A copy takes 30 KiB at most, and only a large fill repays it.
-  signature.special.stages_table = signature.special.is_elastic && backend.abilities().stores_lines &&
-      backend.abilities().shared_bytes >= 32 << 10 && layout.count() > 0 && layout.axes.back().size >= 1 << 16 && layout.count() >= 1 << 24 &&
+  signature.special.stages_table =
+      signature.special.is_elastic && backend.abilities().stores_lines &&
+      backend.abilities().shared_bytes >= 32 << 10 && layout.count() > 0 &&
+      layout.axes.back().size >= 1 << 16 && layout.count() >= 1 << 24 &&
       std::ranges::any_of(distribution.params(), &Param::is_law);
   signature.special.prefers_one_line =
       signature.special.is_elastic && !backend.abilities().stores_lines;

@@ -93,7 +93,7 @@ std::optional<Distribution> Binomial::resolve() const {
 }
 
 std::optional<Distribution> Hypergeometric::resolve() const {
-  if (!asks_for_table(method)) {
+  if (!sampling::asks_for_table(method)) {
     return std::nullopt;
   }
   if (!ngood.is_number() || !nbad.is_number() || !nsample.is_number()) {

@@ -27,7 +27,7 @@ struct Hypergeometric {
             .params = {{"ngood", &Hypergeometric::ngood, items, "the number of good items"},
                        {"nbad", &Hypergeometric::nbad, items, "the number of bad items"},
                        {"nsample", &Hypergeometric::nsample, items, "how many items are taken"},
-                       {"method", &Hypergeometric::method, range::one_of(sampling::count_methods),
+                       {"method", &Hypergeometric::method, range::method,
                         "a table is faster, gives other values, and takes single numbers"}},
             .summary = "how many good items a sample without replacement has",
             .support = "whole numbers from max(0, nsample - nbad) to min(ngood, nsample)",
@@ -67,9 +67,8 @@ struct Hypergeometric {
 
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     using Word = WordOf<Real>;
-    sampling::require_direct(method);
     const Value<Word> good = ngood.as<Word>();
     const Value<Word> bad = nbad.as<Word>();
     return loan.settle(sampling::attempt_hypergeometric(good, bad, nsample.as<Word>(), draws));

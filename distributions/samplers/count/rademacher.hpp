@@ -13,15 +13,8 @@ struct Rademacher {
             .summary = "a random sign",
             .support = "-1 and 1",
             .method = "the top bit of 8",
-            .limits = "An unsigned dtype is refused.",
-            .output = Output::count,
+            .output = Output::sign,
             .own_bits = [](DType /*dtype*/) { return 8; }};
-  }
-
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is called on an object.
-  void constrain(const AnyConstraints& constraints) const {
-    constraints.require(!is_unsigned(constraints.dtype()),
-                        "{dtype} cannot hold -1; use a signed integer or a float");
   }
 
   Value<i32> operator()(const AnyDraws& draws) const {

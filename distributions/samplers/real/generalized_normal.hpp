@@ -16,6 +16,7 @@ struct GeneralizedNormal {
   Param p;
   Param loc = 0;
   Param scale = 1;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "generalized_normal",
@@ -23,7 +24,8 @@ struct GeneralizedNormal {
                         "the density is proportional to exp(-abs(z)^p)"},
                        {"loc", &GeneralizedNormal::loc, range::finite, "the mean"},
                        {"scale", &GeneralizedNormal::scale, range::non_negative,
-                        "a value is loc + scale * z"}},
+                        "a value is loc + scale * z"},
+                       sampling::method_param(&GeneralizedNormal::method)},
             .summary = "a Laplace at p = 1, a normal at 2, and a uniform at infinity",
             .support = "all numbers; within a scale of loc for an infinite p",
             .method = "a root of a gamma, with a random sign",
@@ -51,9 +53,27 @@ struct GeneralizedNormal {
     return {loc.number(), scale.number() * std::pow(shape, shape)};
   }
 
+  Law law() const {
+    const double power = sampling::shape_of(p);
+    if (power >= 1) {
+      const auto log_density = [=](Value<double> z) { return -pow(abs(z), power); };
+      return Law::from_standard_form({.log_density = log_density, .points = {-1, 1}})
+          .scaled(sampling::real_of(loc), sampling::real_of(scale));
+    }
+    // The variable is |z|^p, with the sign of z.
+    const auto log_density = [=](Value<double> y) {
+      return (1 / power - 1) * log(abs(y)) - abs(y);
+    };
+    const auto value = [=](Value<double> y) {
+      return select(y < 0, -1.0, 1.0) * pow(abs(y), 1 / power);
+    };
+    return sampling::law_of({.log_density = log_density, .width = 1 / power}, value)
+        .scaled(sampling::real_of(loc), sampling::real_of(scale));
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> shape = shape_of<Real>();
     const Value<WordOf<Real>> normal_word = draws[0];
     const sampling::GammaAttempt<Real> gamma =

@@ -4,6 +4,7 @@
 
 #include "variate/distributions/draw/sampler.hpp"
 #include "variate/distributions/primitives/noncentral_core.hpp"
+#include "variate/distributions/primitives/noncentral_laws.hpp"
 
 namespace variate {
 
@@ -13,13 +14,15 @@ struct NoncentralChisquare {
 
   Param df;
   Param nonc;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "noncentral_chisquare",
             .params = {{"df", &NoncentralChisquare::df, range::positive_or_underflow,
                         "the degrees of freedom"},
                        {"nonc", &NoncentralChisquare::nonc, range::non_negative,
-                        "the sum of the squares of the normals' means"}},
+                        "the sum of the squares of the normals' means"},
+                       sampling::method_param(&NoncentralChisquare::method)},
             .summary = "a sum of df squared normals whose means are not 0",
             .support = "above 0",
             .method =
@@ -47,9 +50,14 @@ struct NoncentralChisquare {
     return {mean, std::sqrt(2 * (mean + nonc.number()))};
   }
 
+  Law law() const {
+    return sampling::noncentral_chisquare_law(sampling::shape_of(df, 0.5),
+                                              sampling::shape_of(nonc, 0.5));
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> half_df = df.as<Real>() * 0.5;
     const sampling::NoncentralAttempt<Real> parts =
         sampling::attempt_noncentral(half_df, nonc.as<Real>(), draws, 3);

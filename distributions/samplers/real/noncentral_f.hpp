@@ -5,6 +5,7 @@
 
 #include "variate/distributions/draw/sampler.hpp"
 #include "variate/distributions/primitives/noncentral_core.hpp"
+#include "variate/distributions/primitives/noncentral_laws.hpp"
 
 namespace variate {
 
@@ -15,6 +16,7 @@ struct NoncentralF {
   Param dfnum;
   Param dfden;
   Param nonc;
+  Param method = RealMethod::direct;
 
   static Description describe() {
     return {.name = "noncentral_f",
@@ -23,7 +25,8 @@ struct NoncentralF {
                        {"dfden", &NoncentralF::dfden, range::positive_or_infinite,
                         "the denominator's degrees of freedom"},
                        {"nonc", &NoncentralF::nonc, range::non_negative,
-                        "the numerator's noncentrality"}},
+                        "the numerator's noncentrality"},
+                       sampling::method_param(&NoncentralF::method)},
             .summary = "the F statistic where the means differ",
             .support = "above 0",
             .method =
@@ -56,9 +59,15 @@ struct NoncentralF {
             std::sqrt(2 * (mean + shift) / dfnum.number() + 2 * mean * mean / dfden.number())};
   }
 
+  Law law() const {
+    return sampling::noncentral_f_law(sampling::shape_of(dfnum, 0.5),
+                                      sampling::shape_of(dfden, 0.5),
+                                      sampling::shape_of(nonc, 0.5));
+  }
+
   template <class Real>
   Attempt operator()(const Draws<Real>& draws) const {
-    const AnyDraws::Loan loan(draws);
+    const AnyDraws::Loan loan(draws, method);
     const Value<Real> upper = half_of<Real>(dfnum).named("upper");
     const Value<Real> lower = half_of<Real>(dfden).named("lower");
     const sampling::NoncentralAttempt<Real> above =

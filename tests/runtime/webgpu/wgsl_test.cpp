@@ -73,7 +73,7 @@ void add_distributions(Modules& modules) {
     CHECK_MESSAGE(std::ranges::any_of(distributions, is_its_own), family->name());
   }
   for (const Distribution& distribution : distributions) {
-    for (const DType dtype : usable_dtypes(distribution.family())) {
+    for (const DType dtype : distribution.family().dtypes()) {
       for (const Math math : {Math::exact, Math::fast}) {
         if (is_checked(distribution.family(), dtype) &&
             (math == Math::exact || dtype == DType::f32)) {
