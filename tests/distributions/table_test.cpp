@@ -275,12 +275,14 @@ TEST_CASE("a table gives the same bits on every device, in every layout and in a
                                         far)) == expected);
       for (const Device& device : test::compiled_devices()) {
         INFO(name_of(dtype), " on ", test::label(device));
-        if (dtype == DType::f64 && !device.info().has_f64) {
+        // Software drivers take seconds for each kernel, and the digests cover their f32.
+        if ((dtype == DType::f64 && !device.info().has_f64) ||
+            (device.info().is_software && dtype != DType::bf16)) {
           continue;
         }
         CHECK(test::bytes_of(test::filled(device, distribution, dtype, size, key, far)) ==
               expected);
-        if (dtype != DType::bf16 && device.info().is_software) {
+        if (device.info().is_software) {
           continue;
         }
         // A shard of the first half of each row.
@@ -292,6 +294,25 @@ TEST_CASE("a table gives the same bits on every device, in every layout and in a
         halves.erase(halves.begin() + quarter, halves.begin() + 2 * quarter);
         halves.resize(2 * quarter);
         CHECK(test::bytes_of(part) == halves);
+      }
+    }
+  }
+}
+
+TEST_CASE("a large fill, whose table a GPU keeps in shared memory, equals its small parts") {
+  constexpr u64 size = (1 << 24) + 1003;
+  const Device device = Device::best();
+  for (const Distribution& distribution : {by_table(Gamma{0.05}), own_rows()[8].distribution}) {
+    for (const DType dtype : {DType::bf16, DType::f16, DType::f32, DType::f64}) {
+      for (const u64 first : {0, 3}) {
+        INFO(name_of(dtype), " from ", first);
+        const auto part = [&](u64 start, u64 count) {
+          return test::bytes_of(
+              test::filled(device, distribution, dtype, count, key, {.first = first + start}));
+        };
+        test::Bytes parts = part(0, size / 2);
+        std::ranges::copy(part(size / 2, size - size / 2), std::back_inserter(parts));
+        CHECK((part(0, size) == parts));
       }
     }
   }

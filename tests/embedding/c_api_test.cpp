@@ -39,7 +39,7 @@ TEST_CASE("c: the lists are the catalogue's") {
   CHECK(variate_distribution_name(catalogue().size()) == nullptr);
   CHECK(variate_engine_name(engines().size()) == nullptr);
   CHECK(variate_param_name("normal", 1) == std::string("scale"));
-  CHECK(variate_param_name("normal", 2) == nullptr);
+  CHECK(variate_param_name("normal", 3) == nullptr);
   CHECK(variate_param_name("nomral", 0) == nullptr);
 }
 
@@ -187,6 +187,34 @@ void check_plan() {
 TEST_CASE("c: a plan is made with no memory, outlives its distribution, and allocates nothing") {
   // On a thread that no other test has warmed.
   std::jthread(check_plan).join();
+}
+
+TEST_CASE("c: laws give what they give in C++") {
+  double centre = 3;
+  const auto bell = [](double x, void* context) {
+    return -std::pow(x - *static_cast<double*>(context), 2);
+  };
+  const auto density = make(variate_law_from_log_density, variate_distribution_destroy, bell,
+                            &centre, 0.0, 9.0, &centre, 1);
+  const Law same = Law::from_log_density([&](double x) { return bell(x, &centre); }, {0, 9}, {3});
+  CHECK(filled(density.get(), {99}) == plain_values(same, 99, key));
+  const auto cut = make(variate_law_truncate, variate_distribution_destroy, density.get(), 5, 6);
+  CHECK(filled(cut.get(), {99}) == plain_values(same.truncated(5, 6), 99, key));
+
+  const auto square = [](double x, void* /*context*/) { return x * x; };
+  const auto cdf = make(variate_law_from_cdf, variate_distribution_destroy, square, nullptr, 0, 1);
+  CHECK(filled(cdf.get(), {99}) ==
+        plain_values(Law::from_cdf([](double x) { return x * x; }, {0, 1}), 99, key));
+
+  const std::vector<double> weights = {1, 3};
+  const std::vector<double> edges = {0, 1, 4};
+  const auto bins = make(variate_law_from_histogram, variate_distribution_destroy, weights.data(),
+                         edges.data(), 2);
+  CHECK(filled(bins.get(), {99}) == plain_values(Law::from_histogram(weights, edges), 99, key));
+
+  variate_distribution* made = nullptr;
+  CHECK(refusal(variate_law_truncate(bins.get(), 7, 8, &made)) == Contains("no mass from 7 to 8"));
+  CHECK(refusal(variate_law_from_cdf(nullptr, nullptr, 0, 1, &made)) == Contains("null"));
 }
 
 TEST_CASE("c: source is emitted as text and as binary") {

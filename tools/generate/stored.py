@@ -15,10 +15,17 @@ KEY = "--seed 18364758544493064720 --stream 81985529216486895"
 
 
 def new_digests(entry: Entry, stored: str) -> Iterator[str]:
-    """A long run, which reaches the rare branches, and a short one in each dtype."""
-    if re.search(rf"^[0-9a-f]+ {entry['name']} ", stored, re.MULTILINE):
-        return
-    runs = [(300_000, ""), *((150, f" --dtype {dtype}") for dtype in entry["dtypes"])]
+    """A long run, which reaches the rare branches, and a short one in each dtype and by table."""
+
+    def lacks(arguments: str) -> bool:
+        return not re.search(rf"^[0-9a-f]+ {entry['name']} {arguments}", stored, re.MULTILINE)
+
+    runs = []
+    if lacks(""):
+        runs += [(300_000, ""), *((150, f" --dtype {dtype}") for dtype in entry["dtypes"])]
+    has_table = any("table" in parameter["choices"] for parameter in entry["parameters"])
+    if has_table and not entry["discrete"] and lacks(".*method=table"):
+        runs += [(20_000, f" method=table --dtype {dtype}") for dtype in ("bf16", "f32", "f64")]
     for count, option in runs:
         # Each run crosses the index 2^32.
         fill = f"{example_fill(entry, count)}{option} {KEY} --first {2**32 - count // 2}"
