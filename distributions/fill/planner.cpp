@@ -106,8 +106,7 @@ Plan make_plan(const Distribution& distribution, const Engine& engine, const Pla
     tuning = {blocks->line, blocks->line, 1, blocks->form.workgroup_size};
   } else if (signature.special.stages_table) {
     // Many values for each workgroup repay its copy of the table.
-    tuning = {tuning.line_size, 64 * tuning.line_size, 2, 256};
-    if (getenv("VPT") != nullptr) { tuning = {tuning.line_size, atoi(getenv("VPT")), atoi(getenv("UNR")), atoi(getenv("WG"))}; }
+    tuning = {tuning.line_size, 32 * tuning.line_size, 2, 256};
   } else if (signature.special.prefers_one_line && !sampler.is_heavy()) {
     tuning.values_per_thread = tuning.line_size;
     tuning.unroll = 1;
