@@ -97,6 +97,7 @@ def gpu_rows(fill_bytes: int) -> list[Row]:
         _gamma(2.5),
         _gamma(0.3),
         BETA,
+        *map(_by_table, [_gamma(2.5), BETA, TRUNCATED, _normal("bf16")]),
         INTEGERS,
         _bernoulli("bool"),
         _discrete(1000),
