@@ -92,19 +92,27 @@ Case noncentral_chisquare(double df, double nonc, Dtypes dtypes = {}) {
       return poisson_mixture(
           nonc, [=](Number count) { return boost::math::gamma_p(df / 2 + count, x / 2); });
     }
-    // Edgeworth's series to its first term.
+    // Edgeworth's series to its second order.
     const Number deviation = std::sqrt(2 * (df + 2 * Number{nonc}));
     const Number skew = 8 * (df + 3 * Number{nonc}) / std::pow(deviation, 3);
     const Number z = (x - df - nonc) / deviation;
-    return normal_cdf(z) - skew / 6 * (z * z - 1) * std::exp(-z * z / 2) / std::sqrt(2 * pi);
+    const Number excess = 48 * (df + 4 * Number{nonc}) / std::pow(deviation, 4);
+    const Number w = z * z;
+    const Number terms =
+        skew / 6 * (w - 1) + excess / 24 * z * (w - 3) + skew * skew / 72 * z * (w * (w - 10) + 15);
+    return normal_cdf(z) - terms * std::exp(-w / 2) / std::sqrt(2 * pi);
   };
   return {NoncentralChisquare{df, nonc}, cdf, std::move(dtypes)};
 }
 
 Case noncentral_f(double dfnum, double dfden, double nonc, Dtypes dtypes = {}) {
   const auto cdf = [=](Number x) {
-    if (dfnum + nonc > 1e8) {  // Then the numerator hardly varies.
-      return boost::math::gamma_q(Number{dfden} / 2, dfden / 2 * (1 + nonc / dfnum) / x);
+    if (dfnum + nonc > 1e8) {  // Then the numerator hardly varies, and two values stand for it.
+      const Number deviation = std::sqrt(2 * (dfnum + 2 * Number{nonc}));
+      const auto given = [&](Number numerator) {
+        return boost::math::gamma_q(Number{dfden} / 2, dfden / 2 * numerator / dfnum / x);
+      };
+      return (given(dfnum + deviation + nonc) + given(dfnum - deviation + nonc)) / 2;
     }
     return poisson_mixture(nonc, [=](Number count) {
       return ratio_cdf(dfnum / 2 + count, dfden / 2, x * dfnum / dfden);

@@ -299,7 +299,7 @@ TEST_CASE("a table gives the same bits on every device, in every layout and in a
   }
 }
 
-TEST_CASE("a large fill, whose table a GPU keeps in shared memory, equals its small parts") {
+TEST_CASE("a large fill whose table is in shared memory equals its small parts") {
   constexpr u64 size = (1 << 24) + 1003;
   const Device device = Device::best();
   for (const Distribution& distribution : {by_table(Gamma{0.05}), own_rows()[8].distribution}) {
@@ -409,7 +409,10 @@ TEST_CASE("a law that cannot be inverted is refused, with where and why") {
 
 TEST_CASE("tables are accurate and rise on every word" * doctest::test_suite("long") *
           doctest::skip()) {
-  std::vector<Known> rows = {own_rows()[0], own_rows()[3], own_rows()[6], own_rows()[8]};
+  // A steeper pole has more than 2e-7 of its mass below the least normal f32.
+  const Known pole = {"gamma shape=0.2", by_table(Gamma{0.2}),
+                      [](Number x) { return boost::math::gamma_p(0.2L, std::max(x, 0.0L)); }};
+  std::vector<Known> rows = {own_rows()[0], pole, own_rows()[6], own_rows()[8]};
   for (const Known& row : catalogue_rows()) {
     for (const char* name :
          {"gamma shape=2.5", "beta a=2 ", "student_t df=5 ", "vonmises mu=0.5"}) {
