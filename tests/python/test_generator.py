@@ -21,12 +21,10 @@ def positional(method):
 
 def test_methods_take_numpys_arguments_in_numpys_order():
     ours, numpys = variate.Generator(0), np.random.default_rng(0)
-    shared = [name for name in dir(numpys) if name[0] != "_" and hasattr(ours, name)]
+    shared = [name for name in dir(numpys) if name[0] != "_" and name != "bit_generator"]
     assert len(shared) >= 36
     for name in shared:
         expected = positional(getattr(numpys, name))
-        if name in {"multivariate_normal", "multivariate_hypergeometric"}:
-            expected = expected[:3]
         assert positional(getattr(ours, name)) == expected, name
 
 
@@ -123,7 +121,7 @@ def test_multinomial_refuses_what_numpy_refuses(pvals):
 def test_results_have_numpys_types():
     generator = variate.Generator(1)
     assert type(generator.random()) is float
-    assert type(generator.integers(10)) is int
+    assert type(generator.integers(10)) is np.int64
     assert type(generator.choice(10)) is int
     assert generator.integers(3, size=(2, 2)).dtype == np.int64
     assert set(generator.integers(3, size=100)) == {0, 1, 2}

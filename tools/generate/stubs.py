@@ -20,13 +20,16 @@ from ._sampling import Shard, Size
 """
 
 METHODS_HEAD = """\
+# mypy: disable-error-code="override"
 from typing import Any, Literal
+
+import numpy as np
 
 from ._arrays import Device, Parameter, Tensor
 from ._dtypes import DType
 from ._sampling import Size
 
-class CatalogueMethods:
+class CatalogueMethods(np.random.Generator):
 """
 
 JAX_HEAD = """\
@@ -37,6 +40,7 @@ from jax import Array
 from .._dtypes import DType
 from .._sampling import Shard, Size
 from ._keys import AnyKey
+from ._partitions import OutSharding
 from ._sampling import Parameter
 
 """
@@ -50,7 +54,9 @@ def main() -> None:
     signatures = importlib.import_module("_signatures")
 
     def stubs(form: object) -> str:
-        return "".join(signatures.stub(entry, form) for entry in entries if entry["name"] != "table")
+        return "".join(
+            signatures.stub(entry, form) for entry in entries if entry["name"] != "table"
+        )
 
     methods = textwrap.indent(stubs(signatures.METHODS), "    ")
     (package / "_functions.pyi").write_text(FUNCTIONS_HEAD + stubs(signatures.FUNCTIONS))

@@ -13,6 +13,8 @@ void define_shortcut(nanobind::module_& module);
 void define_queries(nanobind::module_& module);
 /// Adds the functions that emit, export and explore a fill.
 void define_inspection(nanobind::module_& module);
+/// Adds `Words`, and what a Generator needs in order to derive from NumPy's.
+void define_bit_generator(nanobind::module_& module);
 /// Adds `Law`.
 void define_laws(nanobind::module_& module);
 

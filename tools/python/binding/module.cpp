@@ -96,6 +96,7 @@ void define_module(nb::module_& module) {
   define_calls(module);
   define_shortcut(module);
   define_streams(module);
+  define_bit_generator(module);
   define_queries(module);
   define_inspection(module);
   define_laws(module);

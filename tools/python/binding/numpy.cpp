@@ -1,6 +1,8 @@
 #include "tools/python/binding/numpy.hpp"
 
 #include <bit>
+#include <cstring>
+#include <string>
 #include <string_view>
 
 namespace variate::python::numpy {
@@ -48,6 +50,28 @@ std::optional<View> view_of(const Py_buffer& buffer) {
 bool is_array(nb::handle object) {
   static const nb::handle type = nb::getattr(nb::module_::import_("numpy"), "ndarray").release();
   return object.type().is(type);
+}
+
+nb::object integer_scalar(DType dtype, u64 bits) {
+  static const std::array types = [] {
+    const nb::module_ numpy = nb::module_::import_("numpy");
+    std::array<nb::handle, 8> found;
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      const std::string name = (k < 4 ? "int" : "uint") + std::to_string(8 << k % 4);
+      found[k] = nb::getattr(numpy, name.c_str()).release();
+    }
+    return found;
+  }();
+  const auto size = static_cast<u32>(size_of(dtype));
+  auto* type = reinterpret_cast<PyTypeObject*>(
+      types[(is_signed(dtype) ? 0 : 4) + std::countr_zero(size)].ptr());
+  // As numpy/arrayscalars.h has it, the value follows the header. Calling the type is much slower.
+  nb::object scalar = nb::steal(type->tp_alloc(type, 0));
+  if (!scalar.is_valid()) {
+    throw nb::python_error();
+  }
+  std::memcpy(static_cast<void*>(scalar.ptr() + 1), &bits, size);
+  return scalar;
 }
 
 std::optional<View> view_of(nb::handle object) {

@@ -12,6 +12,9 @@ namespace variate::python::numpy {
 /// False for a subclass.
 bool is_array(nanobind::handle object);
 
+/// A scalar such as `numpy.int64`, from the low bits.
+nanobind::object integer_scalar(DType dtype, u64 bits);
+
 /// It is valid while the array lives and is not resized.
 struct View {
   void* data;

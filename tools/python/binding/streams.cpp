@@ -6,6 +6,12 @@
 
 namespace variate::python {
 
+void Streams::restart(Key next) {
+  first_stream_ = next.stream;
+  next_ = next;
+  shared_ = nullptr;
+}
+
 void Streams::share(const nb::object& words) {
   shared_owner_ = words;
   shared_ = static_cast<u64*>(PyMemoryView_GET_BUFFER(words.ptr())->buf);
@@ -37,6 +43,7 @@ void define_streams(nb::module_& module) {
       .def_prop_ro("stream", [](const Streams& self) { return self.next().stream; })
       .def("take", [](Streams& self) { return self.take().stream; })
       .def("give_back", &Streams::give_back)
+      .def("restart", [](Streams& self, u64 seed, u64 stream) { self.restart({seed, stream}); })
       .def("share", &Streams::share)
       .def("claim", &Streams::claim);
 }

@@ -19,6 +19,8 @@ class Streams {
   Key take() { return {next_.seed, next_.stream++}; }
   /// Undoes a `take`, unless another has followed it.
   void give_back(u64 stream) { next_.stream -= next_.stream == stream + 1 ? 1 : 0; }
+  /// Goes on from that key. It may repeat streams on purpose, so it shares nothing any more.
+  void restart(Key next);
 
   /// From now on, notes how far it has been drawn from in two words that forked processes share.
   void share(const nanobind::object& words);

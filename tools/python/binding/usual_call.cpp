@@ -31,6 +31,10 @@ std::optional<Shape> usual_size(nb::handle size) {
   return shape;
 }
 
+bool is_negative_zero(PyObject* value) {
+  return PyFloat_Check(value) && ir::to_bits(PyFloat_AS_DOUBLE(value)) == ir::to_bits(-0.0);
+}
+
 nb::object to_python(DType dtype, u64 bits) {
   if (is_float(dtype)) {
     return nb::float_(dtype == DType::f64 ? ir::from_bits<double>(bits)
@@ -70,10 +74,25 @@ class UsualCall {
     if (!has_usual_params() || !has_usual_key() || !pytorch::is_eager()) {
       return {};
     }
-    return is_given(given_.out) ? fill_callers() : fill_fresh();
+    try {
+      return is_given(given_.out) ? fill_callers() : fill_fresh();
+    } catch (const InputError&) {
+      if (!is_like_numpys()) {
+        throw;
+      }
+      return {};  // Python answers as NumPy does.
+    }
   }
 
  private:
+  /// Whether it is a generator's call on the host. An error on a GPU may be that of an earlier
+  /// call, and would not come again.
+  bool is_like_numpys() const {
+    const std::optional<NamedDType> named = dtype();
+    return streams_ != nullptr && !first_tensor_.is_valid() && !is_given(given_.device) &&
+           (is_given(given_.out) ? numpy::is_array(given_.out) : named && !named->is_pytorchs);
+  }
+
   bool takes_tensor(nb::handle value) {
     const bool is_plain = pytorch::is_plain_constant(value) || cupy::is_array(value);
     first_tensor_ = is_plain && !first_tensor_.is_valid() ? value : first_tensor_;
@@ -84,6 +103,9 @@ class UsualCall {
     for (std::size_t k = 0; k < params_.size(); ++k) {
       PyObject* value = params_[k].ptr();
       const ParamInfo& info = family_.description.params[k];
+      if (streams_ != nullptr && is_given(value) && is_negative_zero(value)) {
+        return false;  // NumPy refuses it as a scale.
+      }
       if (!is_given(value) || PyFloat_Check(value) || PyLong_Check(value) ||
           info.range.kind == Range::Kind::choice || info.range.kind == Range::Kind::law) {
         continue;
@@ -120,7 +142,14 @@ class UsualCall {
 
   std::optional<NamedDType> dtype() const {
     if (is_given(given_.dtype)) {
-      return to_dtype(given_.dtype);
+      try {
+        return to_dtype(given_.dtype);
+      } catch (const nb::python_error& error) {
+        if (!error.matches(PyExc_ValueError)) {
+          throw;
+        }
+        return std::nullopt;  // Python picks the type of the error.
+      }
     }
     const DType usual = family_.default_dtype(*options_.engine);
     const DType as_numpy = usual == DType::f32   ? DType::f64
@@ -190,7 +219,10 @@ class UsualCall {
       return true;
     });
     if (shape == nullptr) {
-      return to_python(dtype, bits);
+      // Of NumPy's methods only `integers` gives scalars of NumPy's, unless it is asked for an int.
+      const bool is_numpys = family_.name() == "integers" && !is_float(dtype) &&
+                             !given_.dtype.is(nb::handle(&PyLong_Type));
+      return is_numpys ? numpy::integer_scalar(dtype, bits) : to_python(dtype, bits);
     }
     nb::object array = empty_in_numpy(*shape, dtype);
     std::memcpy(numpy::view_of(array)->data, &bits, size_of(dtype));

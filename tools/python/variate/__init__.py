@@ -12,8 +12,10 @@ import typing as _typing
 
 from . import _core
 from ._arrays import Array as Array
+from ._bit_generator import BitGenerator as BitGenerator
 from ._functions import *  # noqa: F403
 from ._generator import Generator as Generator
+from ._generator import default_rng as default_rng
 from ._inspection import emit as emit
 from ._keys import Key as Key
 from ._keys import advance as advance
@@ -34,7 +36,10 @@ if not _typing.TYPE_CHECKING:
     __all__ = [name for name in dir() if not name.startswith("_")]
 
 # Pickles store these names, so they must not depend on how the package is divided.
-Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = Law.__module__ = __name__
+Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = Law.__module__ = (
+    __name__
+)
+BitGenerator.__module__ = __name__
 
 _os.register_at_fork(
     before=_core.before_fork,

@@ -123,6 +123,8 @@ def host_values(values: object, name: str) -> NDArray[Any]:
         wide = "uint64" if array.dtype.kind == "u" else "int64"
     elif array.dtype.kind == "f" or array.dtype.type.__name__ in _dtypes.FROM_ML_DTYPES:
         wide = "float32" if array.dtype.itemsize <= 4 else "float64"
+    elif array.dtype.kind == "c":
+        raise TypeError(f"{name} must hold real numbers, and must not be complex; take its .real")
     else:
         raise TypeError(f"{name} must hold real numbers of at most 64 bits, not {array.dtype}")
     return np.asarray(array, wide, order="C")

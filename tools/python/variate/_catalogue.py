@@ -28,6 +28,7 @@ class Family(TypedDict):
     method: str
     limits: str
     sample: str
+    dtypes: list[str]
     discrete: bool
 
 

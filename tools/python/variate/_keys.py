@@ -1,11 +1,13 @@
 """Keys, on the host and in arrays."""
 
+import hashlib
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
 from . import _arrays, _core
@@ -21,6 +23,16 @@ def word(number: SupportsIndex, name: str) -> int:
     if not 0 <= value < 2**64:
         raise ValueError(f"{name} must be from 0 to 2^64 - 1, not {value}")
     return value
+
+
+def data_word(data: SupportsIndex | str, name: str = "data") -> int:
+    """What `fold_in` mixes in. A name's hash has its top bit set, so no small integer equals it."""
+    if type(data) is int and 0 <= data < 2**64:
+        return data
+    if not isinstance(data, str):
+        return word(data, name)
+    digest = hashlib.blake2b(data.encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little") | 2**63
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +52,9 @@ class Key:
     def __reduce__(self) -> tuple[type["Key"], tuple[int, int]]:
         return Key, (self.seed, self.stream)
 
-    def fold_in(self, data: int) -> "Key":
-        """An independent key for each `data`: a layer's number, a step, a request's id."""
-        return Key(*_core.fold_in(self.seed, self.stream, word(data, "data")))
+    def fold_in(self, data: int | str) -> "Key":
+        """An independent key for each `data`: a layer's number or name, a step, a request's id."""
+        return Key(*_core.fold_in(self.seed, self.stream, data_word(data)))
 
     def split(self, count: int = 2) -> list["Key"]:
         """That many independent keys. A longer split starts with a shorter one."""
@@ -50,7 +62,7 @@ class Key:
 
 
 Keys: TypeAlias = Key | Sequence[Key] | Tensor
-Seed: TypeAlias = SupportsIndex | Sequence["Seed"] | NDArray[Any] | np.random.SeedSequence
+Seed: TypeAlias = SupportsIndex | Sequence["Seed"] | NDArray[Any] | ISeedSequence
 
 # Seeds that do not fit in 64 bits are folded into these keys.
 LIST_ROOT = Key(int.from_bytes(b"list"))
@@ -59,7 +71,7 @@ WIDE_ROOT = Key(int.from_bytes(b"wide"))
 
 def key_of_seed(seed: Any) -> Key:
     """A seed of 64 bits, signed or not, is used as it is. Any other is hashed into a key."""
-    if isinstance(seed, np.random.SeedSequence):
+    if isinstance(seed, ISeedSequence):
         return Key(*seed.generate_state(2, np.uint64))
     if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0:
         key = LIST_ROOT.fold_in(len(seed))
@@ -100,15 +112,20 @@ def advance(keys: Tensor, streams: int = 1) -> None:
     _core.advance(keys, streams)
 
 
-def fold_in(keys: Keys, positions: Tensor | Sequence[int], *, out: Tensor | None = None) -> Any:
+def fold_in(
+    keys: Keys, positions: Tensor | Sequence[int | str] | str, *, out: Tensor | None = None
+) -> Any:
     """`Key.fold_in` for each position, on the positions' device and stream, as an array of keys.
 
-    There is one key for all positions, or one for each of their rows. With arrays for all three
-    arguments nothing is allocated, so a CUDA graph can hold the call.
+    There is one key for all positions, or one for each of their rows. A lone name goes into each
+    key, on the host. With arrays for all three arguments nothing is allocated, so a CUDA graph can
+    hold the call.
     """
     data: Any = positions
-    if not hasattr(data, "__dlpack__"):
-        data = np.array([word(each, "a position") for each in data], np.uint64)
+    if isinstance(data, str):
+        data = np.full(shape_of(keys), data_word(data), np.uint64)
+    elif not hasattr(data, "__dlpack__"):
+        data = np.array([data_word(each, "a position") for each in data], np.uint64)
     if out is None:
         device = _arrays.device_of(data)
         folded = _arrays.empty((*data.shape, 2), "uint64" if device is None else "int64", device)
