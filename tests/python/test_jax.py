@@ -1,7 +1,10 @@
 """The fills inside jax.jit, on JAX's default device."""
 
 import functools
+import os
+import re
 import subprocess
+import sys
 
 import jax
 import jax.numpy as jnp
@@ -217,7 +220,11 @@ def test_gradients_pass_by_draws_but_never_silently_through_them():
         (lambda x: vjax.normal(vjax.split(KEY), x), "do not match the leading axes"),
         (lambda x: vjax.permutation(KEY, 5, size=(2, 3)), "span two orders"),
         (lambda x: vjax.normal(x), "holds no key"),
-        (lambda x: vjax.discrete(KEY, x), "weights is prepared on the host"),
+        (lambda x: vjax.multivariate_normal(KEY, x, x), "cov"),
+        (lambda x: vjax.choice(KEY, x, 4, False), "cannot take 4 of 3"),
+        (lambda x: vjax.choice(KEY, 4, p=x), "p has the shape"),
+        (lambda x: vjax.choice(KEY, x[0].astype(int)), "cannot be traced"),
+        (lambda x: vjax.normal(KEY, out_sharding=jax.P("x")), "names no mesh"),
     ],
 )
 def test_bad_input_is_refused_while_tracing(call, message):
@@ -230,9 +237,8 @@ def test_a_call_in_the_order_of_jax_random_is_refused():
         vjax.normal(jax.random.key(0), (3, 4))
     with pytest.raises(TypeError, match=r"write size=\(\) for a shape, or else scale="):
         vjax.gamma(KEY, 2.0, ())
-    for choice in (vjax.choice, variate.choice):
-        with pytest.raises(TypeError, match="takes 1 positional argument"):
-            choice(KEY, jnp.array([10, 20, 30]), (2,))
+    with pytest.raises(TypeError, match="takes 1 positional argument"):
+        variate.choice(KEY, jnp.array([10, 20, 30]), (2,))
     assert_same(vjax.normal(KEY, loc=(3, 4)), variate.normal(KEY, [3, 4]))
     for axis in (0, 1, -1):
         with pytest.raises(TypeError, match=f"move that axis .* or else temperature={axis}"):
@@ -406,4 +412,92 @@ def test_every_eager_call_is_checked():
 def test_a_trace_holds_the_call_itself():
     vjax.normal(KEY, size=3)
     jaxpr = jax.make_jaxpr(lambda: vjax.normal(KEY, size=3))()
-    assert "ffi_call" in [equation.primitive.name for equation in jaxpr.eqns]
+    assert "variate" in [equation.primitive.name for equation in jaxpr.eqns]
+
+
+def test_four_devices_each_make_their_own_part():
+    flags = {"XLA_FLAGS": "--xla_force_host_platform_device_count=4", "JAX_PLATFORMS": "cpu"}
+    environment = os.environ | flags | {"JAX_NUM_CPU_DEVICES": "4"}
+    tests = ROOT / "tests/python/four_devices.py"
+    command = [sys.executable, "-m", "pytest", "-q", "--noconftest", tests]
+    subprocess.run(command, env=environment, check=True)
+
+
+def test_first_may_be_traced():
+    def draw(first):
+        return vjax.normal(KEY, size=5, first=first)
+
+    expected = [variate.normal(KEY, size=5, first=first) for first in (3, 2**32 - 1)]
+    firsts = jnp.array([3, 2**32 - 1], "uint32")
+    assert_same(jax.jit(draw)(3), expected[0])
+    assert_same(draw(firsts[1]), expected[1])
+    assert_same(jax.vmap(draw)(firsts), np.stack(expected))
+    with jax.enable_x64(True):
+        assert_same(jax.jit(draw)(2**40), variate.normal(KEY, size=5, first=2**40))
+    with pytest.raises(TypeError, match="first must be an integer"):
+        jax.jit(draw)(1.0)
+
+
+@pytest.mark.parametrize(
+    ("name", "param", "values", "others"),
+    [
+        ("discrete", "weights", [[1, 0, 2.5], [3, 1, 0.1]], {}),
+        ("multivariate_normal", "cov", [[[2, 1], [1, 3]], [[1, 1], [1, 1]]], {"mean": [1, 2]}),
+        ("wishart", "scale", [[[2, 1], [1, 3]], [[1, 0], [0, 4]]], {"df": 3}),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "int32"])
+def test_what_the_host_prepares_may_be_traced(name, param, values, others, dtype):
+    def draw(value, module=vjax):
+        return getattr(module, name)(KEY, **{param: value}, **others, size=9)
+
+    values = jnp.array(values).astype(dtype)
+    expected = np.stack([draw(np.asarray(value), variate) for value in values])
+    assert_same(jnp.stack([*map(jax.jit(draw), values)]), expected)
+    assert_same(jax.vmap(draw)(values), expected)
+    with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match=param):
+        jax.jit(draw)(-values[0]).block_until_ready()
+
+
+def test_a_list_may_hold_traced_numbers():
+    draw = jax.jit(lambda weight: vjax.discrete(KEY, [weight, 1.0], size=9))
+    assert_same(draw(2.0), variate.discrete(KEY, [2, 1], size=9))
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, jax.jit], ids=["eager", "jit"])
+def test_arrays_are_shuffled_and_chosen_as_a_generator_does(wrap):
+    x, p = np.arange(20, dtype=np.float32).reshape(4, 5), np.float32([1, 0, 2, 3, 4])
+
+    def check(draw, method, *arguments, **options):
+        expected = getattr(variate.Generator(KEY), method)(*arguments, **options)
+        np.testing.assert_array_equal(wrap(draw)(x, p), expected)
+
+    check(lambda x, p: vjax.permutation(KEY, x), "permutation", x)
+    check(lambda x, p: vjax.permutation(KEY, x, 1), "permutation", x, 1)
+    check(lambda x, p: vjax.permutation(KEY, x, -2, True), "permuted", x, axis=0)
+    check(lambda x, p: vjax.choice(KEY, x, (2, 3), p=p, axis=1), "choice", x, (2, 3), p=p, axis=1)
+    check(lambda x, p: vjax.choice(KEY, 5, (3,), False, p), "choice", 5, 3, False, p)
+    check(lambda x, p: vjax.choice(KEY, x, shape=(3,), replace=False), "choice", x, 3, False)
+    assert_same(vjax.choice(KEY, x), x[variate.integers(KEY, 0, 4)])
+    assert_same(vjax.choice(KEY, p=p, size=2), variate.choice(KEY, p=p, size=2))
+    assert_same(vjax.permutation(KEY, 3, (2, 3)), variate.permutation(KEY, 3, (2, 3)))
+
+
+def test_a_name_is_folded_in():
+    assert_same(
+        jax.jit(lambda key: vjax.fold_in(key, "bias"))(vjax.key(KEY)), vjax.key(KEY.fold_in("bias"))
+    )
+    assert_same(vjax.fold_in(KEY, ["bias", 3]), vjax.key([KEY.fold_in("bias"), KEY.fold_in(3)]))
+
+
+def test_a_draw_runs_without_jit():
+    with jax.disable_jit():
+        assert_same(vjax.normal(KEY, size=3), variate.normal(KEY, size=3))
+
+
+def test_the_manual_maps_each_function_of_jax_random():
+    page = (ROOT / "docs/migrating.md").read_text().partition("## JAX")[2]
+    names = [name for name in dir(jax.random) if callable(getattr(jax.random, name))]
+    missing = [name for name in names if name[0] != "_" and not re.search(rf"`{name}\b", page)]
+    # The page follows one release, and a later one may add more.
+    assert not missing or not jax.__version__.startswith("0.10.")

@@ -5,6 +5,7 @@
 #include "tools/c/host_array.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/xla_call.hpp"
+#include "variate/distributions/export/catalogue_json.hpp"
 #include "variate/distributions/fill/fill.hpp"
 #include "variate/distributions/keys/key_arg.hpp"
 #include "variate/distributions/keys/key_mixing.hpp"
@@ -112,16 +113,43 @@ void set_numbers(Distribution& distribution, const Call& call, std::size_t opera
   }
 }
 
+/// On a GPU this waits for XLA's stream.
+Array read_on_host(const AnyTensor& tensor) {
+  std::vector<std::byte> bytes(tensor.buffer().size_bytes());
+  tensor.buffer().read_bytes(bytes);
+  return c::array_from_bytes(tensor.dtype(), tensor.shape(), bytes);
+}
+
+void set_operand(Distribution& distribution, u64 place, const Call& call, std::size_t operand) {
+  const ParamInfo& info = distribution.family().description.params.at(place);
+  const auto wide = call.find_attribute("wide_" + info.name);
+  const AnyTensor tensor =
+      wide ? call.wide_operand(operand, parse_dtype(*wide)) : call.operand(operand);
+  distribution.set(place, sampling::needs_host(info) ? Param(read_on_host(tensor)) : Param(tensor));
+}
+
+/// Adds what is known only at run time: a word for `first`, and then any for the shard's origin.
+void add_position(FillOptions& options, const AnyTensor& position) {
+  const Array words = read_on_host(position);
+  if (words.size() != 1 && words.size() != 1 + options.shard.origin.size()) {
+    throw InputError("a custom call's position does not fit its shard; make it with variate.jax");
+  }
+  options.first += static_cast<u64>(words[0]);
+  for (u64 axis = 0; axis + 1 < words.size(); ++axis) {
+    options.shard.origin[axis] += static_cast<u64>(words[axis + 1]);
+  }
+}
+
 void run_fill(const Call& call) {
   const AnyTensor out = call.result();
   Words words(call.attribute("words"));
   Distribution distribution = host_part(call);
   std::size_t operand = 1;
   for (const u64 place : words.next_shape()) {
-    distribution.set(place, call.operand(operand++));
+    set_operand(distribution, place, call, operand++);
   }
   if (const auto numbers = call.find_attribute("numbers")) {
-    set_numbers(distribution, call, operand, Words(*numbers));
+    set_numbers(distribution, call, operand++, Words(*numbers));
   }
   FillOptions options{.engine = find_engine(call.attribute("engine")),
                       .math = call.attribute("math") == "fast" ? Math::fast : Math::exact};
@@ -131,6 +159,9 @@ void run_fill(const Call& call) {
     const Shape mapped = out.shape().first(out.shape().size() - std::min(rank, out.shape().size()));
     options.shard.shape = words.next_shape(mapped);
     options.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));
+  }
+  if (call.find_attribute("position")) {
+    add_position(options, call.wide_operand(operand));
   }
   const DeviceKeys keys(call.wide_operand(0));
   // A second result, before any log probabilities, asks for markers. It is a status that no one

@@ -6,7 +6,7 @@ It imports nothing of the package, so that the build can write the stubs without
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -92,13 +92,16 @@ JAX_FUNCTIONS = Form(
     first=Argument("key", "AnyKey", meaning=KEY_MEANING),
     keywords=(
         DTYPE,
-        *OPTIONS,
+        replace(OPTIONS[0], type="int | Array"),
+        *OPTIONS[1:],
         Argument(
             "markers", "bool", "False", "A bad element of an array gives a marker, and no error."
         ),
+        Argument("out_sharding", "OutSharding", "None", "How the result lies on a mesh."),
     ),
     result_type="Array",
-    body="return sample({family}, key, {params}, size, dtype, {options}, markers, {log_prob})",
+    body="return sample({family}, key, {params}, size, dtype, {options}, markers, {log_prob}, "
+    "out_sharding)",
     log_prob=Argument("log_prob", "bool", "False", "Also returns each pick's log probability."),
 )
 

@@ -18,6 +18,7 @@ from .._dtypes import DType
 from .._sampling import Options, Size, with_length_read
 from . import _calls, _keys, _sampling
 from ._fingerprints import fingerprint
+from ._partitions import OutSharding
 from ._tracing import is_eager
 
 Program: TypeAlias = Callable[..., jax.Array]
@@ -77,9 +78,12 @@ def sample(
     options: Options,
     markers: bool,
     log_prob: bool | None,
+    sharding: OutSharding = None,
 ) -> Any:
-    if not is_eager():
-        return _sampling.sample(family, key, params, size, dtype, options, markers, log_prob)
+    if not is_eager() or (type(options[0]) is not int and isinstance(options[0], jax.Array)):
+        return _sampling.sample(
+            family, key, params, size, dtype, options, markers, log_prob, sharding
+        )
     if HAS_LENGTH[family]:
         params = with_length_read(family, params)
     words = _keys.as_argument(key)
@@ -100,9 +104,13 @@ def sample(
             else:
                 marks.append(fingerprint(value))
         static = fingerprint((size, dtype, *options, 1 if markers else 0, 1 if log_prob else 0))
-        form = _form((family, type(words), words.shape, jax.enable_x64.value, static, *marks))
+        form = _form(
+            (family, type(words), words.shape, jax.enable_x64.value, static, sharding, *marks)
+        )
     except TypeError:
-        return _sampling.sample(family, key, params, size, dtype, options, markers, log_prob)
+        return _sampling.sample(
+            family, key, params, size, dtype, options, markers, log_prob, sharding
+        )
 
     bits = struct.pack(codes, *numbers.values())
     if form.first is not None and form.first[0] == bits:
@@ -112,11 +120,13 @@ def sample(
         draw = _sampling.prepare(family, keys_shape, params, size, dtype, options)
         # A table is made from the numbers on the host.
         if form.first is None or "table" in marks:
-            program = _program(_sampling.describe(draw, params, options, markers, log_prob, {}))
+            program = _program(
+                _sampling.describe(draw, params, options, markers, log_prob, {}, sharding)
+            )
             form.first = bits, program
             return program(words, *operands)
         carried = dict(zip(numbers, codes, strict=True))
-        fill = _sampling.describe(draw, params, options, markers, log_prob, carried)
+        fill = _sampling.describe(draw, params, options, markers, log_prob, carried, sharding)
         form.later = draw, _program(fill)
     draw, program = form.later
     draw.check(_sampling.outline(family, params) if operands else params, options)

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import host_values
-from .._keys import Key, key_array, key_of_seed, word
+from .._keys import Key, data_word, key_array, key_of_seed, word
 from . import _calls
 from ._tracing import is_eager
 
 AnyKey = Key | Sequence[Key] | jax.Array | NDArray[Any]
-Data = SupportsIndex | Sequence[int] | NDArray[Any] | jax.Array
+Data = SupportsIndex | str | Sequence[int | str] | NDArray[Any] | jax.Array
 
 
 def _compiled_if_eager(
@@ -26,12 +26,17 @@ def _compiled_if_eager(
     return lambda *arguments: (compiled if is_eager() else function)(*arguments)
 
 
-def _halves(words: Any) -> Any:
+def _zeros(words: Any) -> Any:
+    """Unlike those of `zeros_like`, they keep the sharding of an axis that vmap hides."""
+    return words & 0
+
+
+def halves(words: Any) -> Any:
     """Integers as pairs of uint32 on a new axis. NumPy splits its own, as JAX would truncate."""
     if not isinstance(words, jax.Array):
         return np.array(words[..., None], np.uint64, order="C").view(np.uint32)
     low = words.astype(jnp.uint32)
-    high = (words >> 32).astype(jnp.uint32) if words.dtype.itemsize == 8 else jnp.zeros_like(low)
+    high = (words >> 32).astype(jnp.uint32) if words.dtype.itemsize == 8 else _zeros(low)
     return jnp.stack([low, high], axis=-1)
 
 
@@ -53,16 +58,16 @@ def _key_data(keys: Any) -> jax.Array:
 
 def _from_seed(seed: Any) -> jax.Array:
     """A negative one is widened to 64 bits, as on the host."""
-    low, high = _halves(seed)
+    low, high = halves(seed)
     if seed.dtype.itemsize < 8:
         high = jnp.where(seed < 0, ~high, high)
-    return jnp.stack([low, high, jnp.uint32(0), jnp.uint32(0)])
+    return jnp.stack([low, high, _zeros(low), _zeros(low)])
 
 
 def _in_halves(words: Any) -> Any:
     """An array of keys as rows of two or four uint32. NumPy's stays on the host."""
     if words.dtype.name in ("uint64", "int64") and words.shape[-1:] == (2,):
-        return _halves(words).reshape(*words.shape[:-1], 4)
+        return halves(words).reshape(*words.shape[:-1], 4)
     if words.dtype != jnp.uint32 or words.shape[-1:] not in ((2,), (4,)):
         raise ValueError(
             f"an array of {words.dtype} with the shape {words.shape} holds no key; make one with "
@@ -98,7 +103,7 @@ def traced_key(words: Any) -> jax.Array:
         return _from_seed(words)
     words = _in_halves(words)
     if words.shape[-1] == 2:
-        return jnp.concatenate([words[..., ::-1], jnp.zeros_like(words)], axis=-1)
+        return jnp.concatenate([words[..., ::-1], _zeros(words)], axis=-1)
     return jnp.asarray(words)
 
 
@@ -114,10 +119,10 @@ def key(source: SupportsIndex | np.random.SeedSequence | AnyKey) -> jax.Array:
 
 
 def _pairs(data: Any) -> Any:
-    if isinstance(data, int):
-        return np.frombuffer(struct.pack("=Q", word(data, "data")), np.uint32)
+    if isinstance(data, (int, str)):
+        return np.frombuffer(struct.pack("=Q", data_word(data)), np.uint32)
     if isinstance(data, list | tuple) and data:
-        if any(isinstance(item, jax.Array) for item in jax.tree.leaves(data)):
+        if any(isinstance(item, (jax.Array, str)) for item in jax.tree.leaves(data)):
             return jnp.stack([_pairs(item) for item in data])
         data = host_values(data, "data")
     if not isinstance(data, jax.Array):
@@ -126,7 +131,7 @@ def _pairs(data: Any) -> Any:
         raise TypeError(f"data must be an integer, not {data.dtype}")
     if isinstance(data, np.ndarray):
         word(data.min(initial=0), "data")
-    return _halves(data)
+    return halves(data)
 
 
 @_compiled_if_eager

@@ -1,5 +1,7 @@
 """What every distribution's function does while it is traced."""
 
+import math
+import operator
 from typing import Any, NamedTuple, NoReturn
 
 import jax
@@ -12,6 +14,7 @@ from .._catalogue import FAMILIES, ParamInfo
 from .._dtypes import DType
 from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
+from ._partitions import OutSharding
 
 Parameter = ArrayLike | jax.Array
 
@@ -33,9 +36,9 @@ class Draw(NamedTuple):
 
 
 def is_operand(info: ParamInfo, value: object) -> bool:
-    if info["needs_host"] and isinstance(value, jax.core.Tracer):
-        raise ValueError(f"{info['name']} is prepared on the host; give it as a NumPy array")
-    return isinstance(value, jax.Array) and not info["needs_host"] and not info["choices"]
+    if info["needs_host"]:  # What is known is compiled in, so that its table is made only once.
+        return isinstance(value, jax.core.Tracer)
+    return isinstance(value, jax.Array) and not info["choices"]
 
 
 def _host_value(info: ParamInfo, value: Any) -> NDArray[Any]:
@@ -47,6 +50,8 @@ def _host_value(info: ParamInfo, value: Any) -> NDArray[Any]:
 
 
 def _outline(info: ParamInfo, value: Any) -> object:
+    if is_operand(info, value) and info["needs_host"]:  # Valid weights, or a valid covariance.
+        return np.full(value.shape, info["rank"] == 1, np.float32)
     if is_operand(info, value):
         return _core.Placeholder(value.shape)
     return np.asarray(value) if isinstance(value, jax.Array) else value
@@ -112,23 +117,53 @@ def describe(
     markers: bool,
     log_prob: bool | None,
     numbers: dict[int, str],
+    sharding: OutSharding = None,
 ) -> _calls.Fill:
     """`numbers` has the place and the struct code of each number that is not compiled in."""
     entry = FAMILIES[draw.family]
-    host_params, ranks = {}, {}
+    host_params, operands, arrays = {}, [], []
     for place, (info, value) in enumerate(zip(entry["parameters"], params, strict=True)):
+        are_weights = info["needs_host"] and info["rank"] == 1
+        param = _calls.Param(place, info["name"], None if are_weights else info["rank"])
         if is_operand(info, value):
-            ranks[place] = draw.sample_rank + info["rank"]
+            operands.append(param)
         elif isinstance(value, _core.Law):
             table = value.table(_dtypes.SHORT_NAMES[draw.dtype])
             word = np.uint64 if draw.dtype == "float64" else np.uint32
             host_params[info["name"]] = np.frombuffer(table, word)
         elif value is not None and place not in numbers:
-            host_params[info["name"]] = _host_value(info, value)
-    attributes = _calls.fill_attributes(entry["name"], host_params, list(ranks), numbers, options)
+            array = host_params[info["name"]] = _host_value(info, value)
+            if not are_weights and math.prod(array.shape[: array.ndim - info["rank"]]) > 1:
+                data = array.tobytes()
+                arrays.append(_calls.HostArray(param, array.shape, array.dtype.name, data))
+    first, shard, _, _ = options
     return _calls.Fill(
-        draw.shape, draw.dtype, bool(markers), bool(log_prob), tuple(ranks.values()), attributes
+        shape=draw.shape,
+        dtype=draw.dtype,
+        markers=bool(markers),
+        log_prob=bool(log_prob),
+        sample_rank=draw.sample_rank,
+        params=tuple(operands),
+        arrays=tuple(arrays),
+        first=None if isinstance(first, jax.Array) else operator.index(first),
+        shard=(lengths(shard[0]), lengths(shard[1])) if shard and len(shard[0]) else None,
+        attributes=_calls.fill_attributes(entry["name"], host_params, numbers, options),
+        sharding=sharding,
     )
+
+
+def _first_words(first: jax.Array) -> jax.Array:
+    if first.ndim > 0 or not jnp.issubdtype(first.dtype, jnp.integer):
+        raise TypeError(f"first must be an integer, not {first.dtype} of the shape {first.shape}")
+    words: jax.Array = _keys.halves(first)
+    return words
+
+
+def gathered(value: Any) -> Any:
+    """A list that holds a traced number becomes an array."""
+    leaves = jax.tree.leaves(value) if isinstance(value, (list, tuple)) else ()
+    is_traced = any(isinstance(leaf, jax.core.Tracer) for leaf in leaves)
+    return jnp.asarray(value) if is_traced else value
 
 
 def sample(
@@ -140,6 +175,7 @@ def sample(
     options: Options,
     markers: bool,
     log_prob: bool | None,
+    sharding: OutSharding = None,
 ) -> Any:
     entry = FAMILIES[family]
     is_discrete = entry["discrete"] and not log_prob
@@ -147,11 +183,15 @@ def sample(
     # Outside jit either gives the value itself, which may be a Python number.
     params = tuple(
         jnp.asarray(constant(value)) if isinstance(value, jax.core.Tracer) else value
-        for value in params
+        for value in map(gathered, params)
     )
     params = with_length_read(family, params)
     keys = _keys.key(key)
-    draw = prepare(family, keys.shape[:-1], params, size, dtype, options)
+    first: Any = options[0]
+    firsts = [_first_words(first)] if isinstance(first, jax.Array) else []
+    known = (0, *options[1:]) if firsts else options
+    draw = prepare(family, keys.shape[:-1], params, size, dtype, known)
     given: Any = zip(entry["parameters"], params, strict=True)
     operands = [value for info, value in given if is_operand(info, value)]
-    return _calls.fill(describe(draw, params, options, markers, log_prob, {}), keys, *operands)
+    static = describe(draw, params, options, markers, log_prob, {}, sharding)
+    return _calls.fill(static, keys, *operands, *firsts)
