@@ -1,7 +1,8 @@
 """NumPy's own tests of Generator, which are installed with it, run against ours.
 
 A test is left out if NumPy's Generator fails it too when it is given another bit generator. Such a
-test compares a stream's values, or reaches into one kind of bit generator.
+test compares a stream's values, or reaches into one kind of bit generator. So are the few that
+NumPy marks as slow, which take up to a gigabyte.
 """
 
 import json

@@ -7,5 +7,5 @@ from ._functions import *  # noqa: F403
 from ._keys import fold_in as fold_in
 from ._keys import key as key
 from ._keys import split as split
-from ._selections import choice as choice  # type: ignore[assignment]
-from ._selections import permutation as permutation
+from ._selections import choice as choice
+from ._selections import permutation as permutation  # type: ignore[assignment]
