@@ -10,6 +10,7 @@
 #include "variate/distributions/export/export_fill.hpp"
 #include "variate/distributions/fill/fill.hpp"
 #include "variate/distributions/fill/tune.hpp"
+#include "variate/distributions/gradients/derivative.hpp"
 #include "variate/distributions/model/broadcast.hpp"
 #include "variate/distributions/params/weights.hpp"
 #include "variate/distributions/samplers/catalogue.hpp"

@@ -7,6 +7,7 @@
 
 #include "variate/distributions/params/dtype_limits.hpp"
 #include "variate/ir/build/builder.hpp"
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/core/evaluate.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/float_format.hpp"
@@ -41,7 +42,7 @@ Value<bool> in_range(AnyValue value, const Range& range) {
   // Every number passes an infinite end that is included, so that takes no comparison.
   const Value<bool> is_inside = (is_above || (std::isinf(range.low) && !range.excludes_low)) &&
                                 (x <= bound(range.high) || std::isinf(range.high)) && is_whole;
-  return range.takes_nan ? !is_number || is_inside : is_number && is_inside;
+  return continuous(range.takes_nan ? !is_number || is_inside : is_number && is_inside);
 }
 
 /// The same range for a value that is exactly an f32, with ends that are f32 too.
@@ -97,8 +98,9 @@ GuardedParam guard_param(const Param& given, const Family& family, std::size_t p
   const double harmless = range.contains(1) ? 1 : std::min(range.high, range.low + 1);
   const Param above = slack > 0 ? range.high : harmless;
   const Param below = slack > 0 && !range.excludes_low ? range.low : above;
-  const Value<bool> is_below =
-      slack > 0 ? cast<float>(value) < (range.low + range.high) / 2 : Value<bool>(false);
+  const Value<bool> is_below = slack > 0
+                                   ? continuous(cast<float>(value) < (range.low + range.high) / 2)
+                                   : Value<bool>(false);
   const auto read = [=](Conversion conversion,
                         const std::optional<Value<u32>>& /*entry*/) -> ParamInput {
     const auto of = [&](const Param& param) { return std::get<AnyValue>(param.read(conversion)); };
@@ -123,7 +125,7 @@ Value<bool> meets_constraints(const Family& family, const Params& params, DType 
   for (const Constraint& constraint : constraints) {
     all = all && constraint.holds;
   }
-  return all;
+  return continuous(all);
 }
 
 Value<u32> guard_params(Params& params, const Distribution& distribution, DType dtype) {
@@ -150,7 +152,7 @@ Value<u32> problems_of_result(AnyValue value) {
   }
   const Value<bool> is_good =
       dtype == DType::f64 ? is_finite(Value<double>(value)) : is_finite(cast<float>(value));
-  return select(is_good, Value<u32>(0), unsuited);
+  return select(continuous(is_good), Value<u32>(0), unsuited);
 }
 
 AnyValue mark_if(Value<bool> is_bad, AnyValue value) {

@@ -7,6 +7,7 @@
 #include "variate/distributions/model/row.hpp"
 #include "variate/distributions/params/float_limits.hpp"
 #include "variate/distributions/primitives/common_constraints.hpp"
+#include "variate/distributions/primitives/quantile_slopes.hpp"
 #include "variate/distributions/primitives/standard_exponential.hpp"
 #include "variate/distributions/primitives/standard_laws.hpp"
 #include "variate/distributions/primitives/standard_normal.hpp"

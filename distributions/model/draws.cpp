@@ -119,6 +119,10 @@ void AnyDraws::check_result(const Attempt& result) const {
   }
 }
 
+void AnyDraws::forget_acceptances() const {
+  ledger_->acceptances.clear();
+}
+
 Value<u32> AnyDraws::read(int number) const {
   if (ledger_->has_stream) {
     refuse_mixture("reads a word of its draws that its RandomStream has too");

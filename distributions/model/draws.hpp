@@ -80,6 +80,8 @@ class AnyDraws {
 
   /// Internal: throws an InputError if the sampler's result may accept what a built-in rejected.
   void check_result(const Attempt& result) const;
+  /// Internal: ends that check, for a result that has passed it and is then traced again.
+  void forget_acceptances() const;
 
  private:
   friend class RandomStream;

@@ -167,14 +167,16 @@ AnyValue convert_value(AnyValue value, Conversion conversion) {
   if (is_integer(conversion.dtype)) {
     return cast(conversion.dtype, low_bits_of_value(value));
   }
-  if (conversion.dtype == DType::f32) {
-    return real_of_value<float>(value, conversion.kind).any();
-  }
   const DType from = value.type().scalar;
   const bool has_tiny = from == DType::f32 || from == DType::bf16;
-  return real_of_value<double>(has_tiny ? widened(cast<float>(value)).any() : value,
-                               conversion.kind)
-      .any();
+  const AnyValue real =
+      conversion.dtype == DType::f32
+          ? real_of_value<float>(value, conversion.kind).any()
+          : real_of_value<double>(has_tiny ? widened(cast<float>(value)).any() : value,
+                                  conversion.kind)
+                .any();
+  return conversion.is_rest() ? ir::held(real)
+                              : ir::any_differentiated_as(real, [&] { return value; });
 }
 
 }  // namespace variate::sampling

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/front/value.hpp"
 
 namespace variate {
@@ -16,7 +17,8 @@ inline constexpr Real least_kept = 2 * std::numeric_limits<Real>::min();
 /// since devices disagree about a result that only rounds up to it.
 template <std::floating_point Real>
 Value<Real> flush_tiny(Value<Real> x) {
-  return select(abs(x) <= std::numeric_limits<Real>::min(), 0, x);
+  return differentiated_as(select(abs(x) <= std::numeric_limits<Real>::min(), 0, x),
+                           [&] { return x; });
 }
 
 /// loc + scale * z, never subnormal, for a z that is 0 or at least 2^-34 in magnitude. It costs one
@@ -27,7 +29,7 @@ Value<Real> shift_and_scale(Value<Real> z, Value<Real> loc, Value<Real> scale) {
   constexpr Real needed =
       std::numeric_limits<Real>::min() * 8 / std::numeric_limits<Real>::epsilon();
   const Value<Real> bias =
-      select(scale > 0 && scale < 0x1p-40, Value<Real>(needed), 0).named("bias");
+      select(continuous(scale > 0 && scale < 0x1p-40), Value<Real>(needed), 0).named("bias");
   return fma(z, scale, loc + bias) - bias;
 }
 

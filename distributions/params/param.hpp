@@ -34,6 +34,9 @@ struct Conversion {
   };
   static constexpr int kinds = static_cast<int>(Kind::logit) + 1;
 
+  /// Whether it gives a rounding error, which has no derivative.
+  bool is_rest() const { return kind == Kind::rest || kind == Kind::lifted_rest; }
+
   Kind kind;
   DType dtype;
   /// For a table.

@@ -46,7 +46,9 @@ struct Bounds {
   Value<Real> least;
   Value<Real> most;
 
-  Value<Real> keep(Value<Real> x) const { return min(max(x, least), most); }
+  Value<Real> keep(Value<Real> x) const {
+    return differentiated_as(min(max(x, least), most), [&] { return x; });
+  }
 };
 
 /// The dtype's finite values in [low, high]. If there is none, the one above them.
@@ -80,7 +82,7 @@ Value<Real> keep_positive(DType dtype, Value<Real> x) {
 template <class Real>
 Value<Real> scale_positive(DType dtype, Value<Real> x, Value<Real> scale) {
   const Value<Real> least =
-      select(scale == 0, 0, Value<Real>(least_positive(dtype))).named("least");
+      select(continuous(scale == 0), 0, Value<Real>(least_positive(dtype))).named("least");
   // Adding `least` saves an operation, and is lost in the rounding. That of f16 is too large.
   return dtype == DType::f16 ? max(x * scale, least) : fma(x, scale, least);
 }

@@ -73,8 +73,34 @@ GammaAttempt<Real> attempt_gamma(Value<Real> shape, Value<WordOf<Real>> normal_w
                                   {"d", "c", "wants_margin", "normal_word", "uniform_word"}},
                                  candidate<Real>, d, c, is_raised, normal_word, uniform_word);
   // An exponential has no memory, so what is left of -log(u) after the test is a fresh one.
-  return {result[0], select(is_raised, result[1], 0), result[1] > 0};
+  const Value<Real> decay = select(is_raised, result[1], 0);
+  const Value<Real> value = differentiated_as(result[0], [&] {
+    return exp(
+        as_log_gamma(log_of_normal(result[0]), select(continuous(is_raised), shape + 1, shape)));
+  });
+  return {value, Value<Real>(ir::held(decay.any())), continuous(result[1] > 0)};
 }
+
+template <class Real>
+Value<Real> GammaAttempt<Real>::logarithm(Value<Real> shape) const {
+  return as_log_gamma(keep_finite(dtype_of<Real>(), log_of_normal(value) - decay / shape), shape);
+}
+
+template <class Real>
+Value<Real> GammaAttempt<Real>::log_ratio(Value<Real> shape, const GammaAttempt& other,
+                                          Value<Real> other_shape) const {
+  const auto over_mean = [](const GammaAttempt& attempt, Value<Real> k) {
+    return log_of_normal(attempt.value / max(k, 1)) - log_of_normal(min(k, 1)) - attempt.decay / k;
+  };
+  // Below this, the integral's nodes would overflow.
+  const Value<Real> upper = max(shape, 0x1p-60);
+  const Value<Real> lower = max(other_shape, 0x1p-60);
+  const Value<Real> above = over_mean(*this, upper);
+  return as_log_ratio(above - over_mean(other, lower), upper, lower);
+}
+
+template struct GammaAttempt<float>;
+template struct GammaAttempt<double>;
 
 template GammaAttempt<float> attempt_gamma(Value<float>, Value<u32>, Value<u32>);
 template GammaAttempt<double> attempt_gamma(Value<double>, Value<u64>, Value<u64>);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "variate/distributions/primitives/bounds.hpp"
+#include "variate/distributions/primitives/quantile_slopes.hpp"
 #include "variate/distributions/primitives/standard_normal.hpp"
 
 namespace variate::sampling {
@@ -14,6 +15,12 @@ namespace variate::sampling {
 /// a tiny shape, where its logarithm and its ratios are still of use.
 template <class Real>
 struct GammaAttempt {
+  /// For derivatives: the variate's logarithm, which has the slope of its quantile.
+  Value<Real> logarithm(Value<Real> shape) const;
+  /// The same for the ratio of two variates, each over its mean.
+  Value<Real> log_ratio(Value<Real> shape, const GammaAttempt& other,
+                        Value<Real> other_shape) const;
+
   /// Positive and normal.
   Value<Real> value;
   /// A standard exponential that is independent of `value`, or 0 for a shape of 1 or more.

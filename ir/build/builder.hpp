@@ -83,6 +83,9 @@ class Builder {
   /// The function being traced, and a value's id in it.
   const Function& function() const { return frames_.back().function; }
   ValueId resolve(AnyValue value, SourceLine where) const;
+  AnyValue handle(ValueId id) const;
+  /// What the current branch or loop holds so far.
+  const Region& open_region() const { return frames_.back().scopes.back().region; }
   /// A number that is unique to the current branch or loop.
   u64 region() const { return frames_.back().scopes.back().number; }
   /// How many statements and reads have been traced so far, including folded ones.
@@ -168,7 +171,6 @@ class Builder {
   void check(const Instruction& instruction) const;
   [[noreturn]] void refuse_size(SourceLine where) const;
   ValueId place(Instruction instruction);
-  AnyValue handle(ValueId id) const;
 
   Program program_;
   std::vector<Frame> frames_;

@@ -63,7 +63,7 @@ std::set<std::string> layers_under(const std::string& folder) {
 
 /// Every folder of the library and the tools. Each includes only itself and those before it.
 constexpr const char* order = R"(
-  ir/support ir/core ir/build ir/passes ir/interpret ir/text ir/front ir/math
+  ir/support ir/core ir/build ir/passes ir/interpret ir/text ir/front ir/math ir/calculus
 
   codegen/legalize/emulation codegen/legalize codegen/specialize codegen/c_like codegen/cuda
   codegen/hip codegen/wgsl codegen/spirv codegen/llvm
@@ -81,7 +81,7 @@ constexpr const char* order = R"(
   distributions/model distributions/primitives distributions/draw distributions/samplers/real
   distributions/samplers/count distributions/samplers/vector/tokens
   distributions/samplers/vector/parts distributions/samplers/vector
-  distributions/samplers
+  distributions/samplers distributions/gradients
   distributions/fill/plan distributions/fill/walks distributions/fill/tuning distributions/fill
   distributions/export distributions
 

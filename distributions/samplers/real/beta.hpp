@@ -116,8 +116,11 @@ struct Beta {
     });
     // From the nearer end, so that values near 1 are rounded as well as those near 0.
     const Value<Real> share = flush_tiny(min(x, y) / (x + y)).named("share");
+    const Value<Real> value = differentiated_as(select(x < y, share, 1 - share), [&] {
+      return sigmoid(first.log_ratio(alpha, second, beta) + (log(alpha) - log(beta)));
+    });
     // The two are independent, so rejecting both when either fails keeps each one's distribution.
-    return loan.settle({select(x < y, share, 1 - share), first.accepted && second.accepted});
+    return loan.settle({value, first.accepted && second.accepted});
   }
 };
 

@@ -68,8 +68,11 @@ struct F {
           exp(fma(above.decay, upper_rate, fma(below.decay, lower_rate, offset)));
       x = x * root * root;
     });
-    return loan.settle(
-        {sampling::keep_positive<Real>(draws.dtype(), x), above.accepted && below.accepted});
+    const Value<Real> value =
+        differentiated_as(sampling::keep_positive<Real>(draws.dtype(), x), [&] {
+          return sampling::keep_finite(draws.dtype(), exp(above.log_ratio(upper, below, lower)));
+        });
+    return loan.settle({value, above.accepted && below.accepted});
   }
 
  private:

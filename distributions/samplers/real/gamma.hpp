@@ -77,7 +77,11 @@ struct Gamma {
     });
     const Value<Real> least = least_positive(draws.dtype());
     const Value<bool> is_degenerate = k == 0 || scale.as<Real>() == 0;
-    return loan.settle({max(x, select(is_degenerate, 0, least).named("least")), attempt.accepted});
+    const Value<Real> value = max(x, select(is_degenerate, 0, least).named("least"));
+    const auto smooth = [&] {
+      return exp(attempt.logarithm(sampling::as_shape(k))) * scale.as<Real>();
+    };
+    return loan.settle({differentiated_as(value, smooth), attempt.accepted});
   }
 
  private:

@@ -78,7 +78,9 @@ struct GeneralizedNormal {
     const Value<WordOf<Real>> normal_word = draws[0];
     const sampling::GammaAttempt<Real> gamma =
         sampling::attempt_gamma(shape, normal_word, draws[1]);
-    const Value<Real> size = exp(fma(log_of_normal(gamma.value), shape, -gamma.decay));
+    const Value<Real> log_size = fma(log_of_normal(gamma.value), shape, -gamma.decay);
+    const Value<Real> size =
+        exp(differentiated_as(log_size, [&] { return shape * gamma.logarithm(shape); }));
     // A normal does not read its word's lowest bit.
     const Value<Real> z = select((normal_word & 1) == 0, -size, size).named("z");
     return loan.settle(

@@ -60,7 +60,9 @@ struct LogGamma {
         sampling::attempt_gamma(shape.as<Real>(), draws[0], draws[1]);
     const Value<Real> rate = (1 / max(shape.as<Real>(), least_kept<Real>)).named("rate");
     const Value<Real> x = fma(-attempt.decay, rate, log_of_normal(attempt.value));
-    return loan.settle({select(shape.as<Real>() == 0, -range::infinity, x), attempt.accepted});
+    const Value<Real> value = select(shape.as<Real>() == 0, -range::infinity, x);
+    const auto smooth = [&] { return attempt.logarithm(sampling::as_shape(shape.as<Real>())); };
+    return loan.settle({differentiated_as(value, smooth), attempt.accepted});
   }
 };
 

@@ -69,7 +69,8 @@ struct Lognormal {
     const Value<Real> tail =
         (fma(z, sigma.as<Real>(), mean.as<Real>() - head) + mean.rest<Real>()).named("tail");
     // A device's own exp would not do either, since its error grows with the exponent.
-    return sampling::keep_positive(dtype, bit_cast<Real>(ir::scaled_exp<Real>({head, tail}, 1)));
+    const Value<Real> x = bit_cast<Real>(ir::scaled_exp<Real>({head, tail}, 1));
+    return sampling::keep_positive(dtype, differentiated_as(x, [&] { return exp(head); }));
   }
 
  private:

@@ -51,7 +51,7 @@ struct Pareto {
     const Value<Real> rate = (1 / sampling::as_shape(a.as<Real>())).named("rate");
     const Value<Real> x =
         sampling::keep_positive(draws.dtype(), expm1(standard_exponential(draws[0]) * rate));
-    return select(a.as<Real>() > sampling::greatest_shape<Real>, 0, x);
+    return select(continuous(a.as<Real>() > sampling::greatest_shape<Real>), 0, x);
   }
 
  private:

@@ -52,8 +52,15 @@ struct StudentT {
     const Value<Real> root = exp(y).named("root");
     const Value<Real> sine =
         sin(sampling::folded_word<Real>(draws[1], std::numbers::pi)).named("sine");
-    return sampling::keep_finite(draws.dtype(),
-                                 sine * sqrt(-expm1(-4 * y) * freedom) * root * root);
+    const Value<Real> t =
+        sampling::keep_finite(draws.dtype(), sine * sqrt(-expm1(-4 * y) * freedom) * root * root);
+    // Its square is a ratio of gammas.
+    return differentiated_as(t, [&] {
+      const Value<Real> log_square = 2 * log_of_normal(max(abs(t), 0x1p-40));
+      const Value<Real> size =
+          exp(0.5 * sampling::as_log_ratio<Real>(log_square, 0.5, freedom * 0.5));
+      return select(sine < 0, -size, size);
+    });
   }
 
  private:

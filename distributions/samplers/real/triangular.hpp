@@ -70,7 +70,7 @@ struct Triangular {
     const Value<Real> below = select(is_lower, folded, 1 + folded).named("below");
     const Value<Real> above = select(is_lower, 1 - folded, -folded).named("above");
     const Value<bool> is_rising =
-        select(is_lower, (below < rising), (above > falling)).named("is_rising");
+        continuous(select(is_lower, (below < rising), (above > falling))).named("is_rising");
 
     // The share of the width that lies between the value and the foot of its slope. The rest of the
     // width has a form of its own that does not cancel, so values are precise near both ends.
@@ -78,8 +78,9 @@ struct Triangular {
     const Value<Real> own = sqrt(outer * select(is_rising, rising, falling)).named("own");
     const Value<Real> rest =
         fma(outer, select(is_rising, falling, rising), select(is_rising, above, below)) / (1 + own);
-    const Value<bool> from_left = (is_rising == (own < 0.5)).named("from_left");
-    const Value<Real> share = select(own < 0.5, own, rest).named("share");
+    const Value<bool> is_near = continuous(own < 0.5);
+    const Value<bool> from_left = (is_rising == is_near).named("from_left");
+    const Value<Real> share = select(is_near, own, rest).named("share");
 
     const Value<Real> x =
         shift_and_scale(select(from_left, share, -share) * 2,

@@ -59,12 +59,17 @@ struct Uniform {
     const AnyDraws::Loan loan(draws, method);
     const Value<Real> start = low.ceiling<Real>();
     const Value<Real> end = high.ceiling<Real>();
+    const auto between = [&](Value<WordOf<Real>> word) {
+      return [=] { return fma(unit(word), end - start, start).any(); };
+    };
     if constexpr (std::same_as<Real, float>) {
       if (is_half(draws.dtype())) {
-        return {step_down(draws.dtype(), start, end, draws[0])};
+        const AnyValue x = step_down(draws.dtype(), start, end, draws[0]);
+        return {ir::any_differentiated_as(x, between(draws[0] & 0xffff0000))};
       }
     }
-    return {interpolate(start, end, max(sampling::next_below(end), start), draws[0])};
+    const Value<Real> x = interpolate(start, end, max(sampling::next_below(end), start), draws[0]);
+    return {ir::any_differentiated_as(x.any(), between(draws[0]))};
   }
 
  private:

@@ -83,9 +83,12 @@ struct Vonmises {
     const auto [sine, cosine] = ir::sin_cos_near_zero(angle * 0.25);
     const Value<Real> w = (4 * root * sine * cosine).named("w");
     const Value<bool> accepted =
-        abs(angle) <= pi && (w - z) * (w + z) < 2 * standard_exponential(draws[1]);
+        continuous(abs(angle) <= pi && (w - z) * (w + z) < 2 * standard_exponential(draws[1]));
 
-    const Value<Real> x = wrap(fma(angle, gain, within_half_turn<Real>(mu)));
+    const Value<Real> x =
+        differentiated_as(wrap(fma(angle, gain, within_half_turn<Real>(mu))), [&] {
+          return sampling::as_vonmises(clamp(angle, -pi, pi), concentration) + mu.as<Real>();
+        });
     const Value<Real> below_pi =
         sizeof(Real) == 4 ? std::nextafter(std::numbers::pi_v<float>, 0.0F) : pi;
     return loan.settle({sampling::bounds_in(draws.dtype(), -below_pi, below_pi).keep(x), accepted});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "variate/distributions/draw/sampler.hpp"
 
@@ -82,8 +83,16 @@ struct Wald {
     const Value<Real> smaller =
         select(excess < 1, fma(middle, -excess * inverse, middle), middle * inverse);
     const Value<bool> is_larger = open_unit(draws[1]) * (2 + excess) < 1;
-    return sampling::keep_positive(draws.dtype(),
-                                   select(is_larger, fma(middle, excess, middle), smaller));
+    const Value<Real> x = sampling::keep_positive(
+        draws.dtype(), select(is_larger, fma(middle, excess, middle), smaller));
+    // From the CDF's closed form, and since x is proportional to both parameters together.
+    return with_slopes(x, [&]() -> std::vector<Slope> {
+      const Value<Real> ratio = x / middle;
+      const Value<Real> root = sqrt(lambda / x * 0.5);
+      const Value<Real> by_mean =
+          ratio * ratio * root * scaled_erfc(root * (ratio + 1)) * (2 / std::numbers::inv_sqrtpi);
+      return {{middle, by_mean}, {lambda, (x - middle * by_mean) / lambda}};
+    });
   }
 
  private:

@@ -48,7 +48,7 @@ struct Weibull {
     const AnyDraws::Loan loan(draws, method);
     const Value<Real> power = (1 / sampling::as_shape(a.as<Real>())).named("power");
     const Value<Real> x = exp(log_of_normal(standard_exponential(draws[0])) * power);
-    return select(a.as<Real>() == 0, 0, sampling::keep_positive(draws.dtype(), x));
+    return select(continuous(a.as<Real>() == 0), 0, sampling::keep_positive(draws.dtype(), x));
   }
 
  private:

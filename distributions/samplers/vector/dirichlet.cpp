@@ -187,4 +187,28 @@ void Dirichlet::fill_row(const Row& row) const {
 template void Dirichlet::fill_row<float>(const Row&) const;
 template void Dirichlet::fill_row<double>(const Row&) const;
 
+Description sampling::DirichletSlopes::describe() {
+  const Description of = Dirichlet::describe();
+  return {.name = "dirichlet_slopes",
+          .params = {{"alpha", &DirichletSlopes::alpha, range::non_negative, "", 1}},
+          .own_bits = of.own_bits,
+          .sample = Sample::vector,
+          .shared_from = 32};
+}
+
+template <class Real>
+void sampling::DirichletSlopes::fill_row(const Row& row) const {
+  row.for_each(row.size(), [&](Value<u32> k) {
+    const Value<Real> shape = alpha[k].as<Real>();
+    const Term<Real> term = draw_term(row, shape, k);
+    const Value<Real> log_x =
+        keep_finite(dtype_of<Real>(), fma(term.decay, -decay_unit, log(term.value)));
+    row.store(k, keep_finite(row.dtype(),
+                             select(shape == 0, 0, slope_of_log_gamma(log_x, as_shape(shape)))));
+  });
+}
+
+template void sampling::DirichletSlopes::fill_row<float>(const Row&) const;
+template void sampling::DirichletSlopes::fill_row<double>(const Row&) const;
+
 }  // namespace variate

@@ -32,5 +32,15 @@ struct DirichletPasses {
   static Value<Real> share(const Line<Real>& term, const Line<Real>& total);
 };
 
+/// For each entry of a Dirichlet's sample, the derivative of the logarithm of its gamma variate.
+struct DirichletSlopes {
+  Param alpha;
+
+  static Description describe();
+
+  template <class Real>
+  void fill_row(const Row& row) const;
+};
+
 }  // namespace sampling
 }  // namespace variate
