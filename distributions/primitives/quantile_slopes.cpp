@@ -161,16 +161,17 @@ Value<Real> log_ratio_slope(Value<Real> log_ratio, Value<Real> own, Value<Real> 
   const Pair<Real> grown = log_growth(means, log_ratio);
   const Pair<Real> shares = {flush_tiny(means.upper * exp(grown.upper)),
                              flush_tiny(means.lower * exp(grown.lower))};
-  const Value<Real> score = (grown.upper - (excess(own) - excess(total))).named("score");
+  const Value<Real> centre = (excess(total) - excess(own)).named("centre");
   const Value<Real> side = select(log_ratio < 0, -1, Value<Real>(1)).named("side");
   const Value<Real> rate =
       abs(own * shares.lower - other * shares.upper) + sqrt(total * shares.upper * shares.lower);
   const Integrals<Real> tail = integrate(1 / max(rate, 1), [&](Value<Real> s) {
     const Pair<Real> growth = log_growth(shares, side * s);
-    return Integrand<Real>{fma(own, growth.upper, other * growth.lower),
-                           own * (score + growth.upper)};
+    const Value<Real> log_share = grown.upper + growth.upper;
+    const Value<Real> score = centre - (expm1(log_share) - log_share);
+    return Integrand<Real>{fma(own, growth.upper, other * growth.lower), own * score};
   });
-  return keep_finite(dtype_of<Real>(), fma(side, tail.product, -1) / own);
+  return keep_finite(dtype_of<Real>(), side * tail.product / own);
 }
 
 /// The score is the mean of the drop, 1 - cos, less the drop itself.

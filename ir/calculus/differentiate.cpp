@@ -10,6 +10,7 @@
 #include "variate/ir/calculus/dependence.hpp"
 #include "variate/ir/calculus/marks.hpp"
 #include "variate/ir/calculus/math_slopes.hpp"
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/front/front.hpp"
 
 namespace variate::ir {
@@ -40,7 +41,7 @@ MaybeSlope times(const Dual& x, AnyValue factor) {
 
 /// As `times`, for a factor that may be infinite where x does not move, as after a clamp.
 MaybeSlope chain(const Dual& x, AnyValue factor) {
-  return x.slope ? MaybeSlope(select(*x.slope == 0, 0, *x.slope * factor)) : std::nullopt;
+  return x.slope ? MaybeSlope(select(held(*x.slope == 0), 0, *x.slope * factor)) : std::nullopt;
 }
 
 /// The slope of an instruction that yields the float `y`, and is neither a call nor a local.
@@ -62,13 +63,14 @@ MaybeSlope slope_of(const Instruction& instruction, std::span<const Dual> x, Any
     return *plus(x[0].slope, chain(x[1], -y)) / x[1].value;
   }
   if (op == Op::min || op == Op::max) {
-    return either(op == Op::min ? x[1].value < x[0].value : x[0].value < x[1].value, x[1], x[0]);
+    const AnyValue is_second = op == Op::min ? x[1].value < x[0].value : x[0].value < x[1].value;
+    return either(held(is_second), x[1], x[0]);
   }
   if (op == Op::neg) {
     return negated(x[0]);
   }
   if (op == Op::abs) {
-    const AnyValue is_negative = x[0].value < 0;
+    const AnyValue is_negative = held(x[0].value < 0);
     return select(is_negative, -*x[0].slope, *x[0].slope);
   }
   if (op == Op::sqrt) {

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <ranges>
 
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/front/front.hpp"
 #include "variate/ir/math/math.hpp"
 
@@ -33,8 +34,8 @@ AnyValue sigmoid_slope(AnyValue x) {
 }
 
 AnyValue pow_slope(Arguments x, AnyValue y, std::size_t k) {
-  return k == 0 ? select(x[1] == 0, 0, x[1] * pow(x[0], x[1] - 1))
-                : select(y == 0, 0, y * log(x[0]));
+  return k == 0 ? select(held(x[1] == 0), 0, x[1] * pow(x[0], x[1] - 1))
+                : select(held(y == 0), 0, y * log(x[0]));
 }
 
 }  // namespace

@@ -168,8 +168,9 @@ double quantile_slope(const Implicit& row, std::size_t place, Number x) {
     near[place] += by_param;
     return row.tail(near, x + by_x, is_upper);
   };
-  const Number step = 0x1p-23L * std::max(std::min(params[place], std::sqrt(params[place])), 1e-3L);
   const Number x_step = 0x1p-23L * std::min(std::abs(x), std::abs(1 - x) * 64);
+  const Number step =
+      params[place] == 0 ? x_step : 0x1p-19L * std::min(params[place], std::sqrt(params[place]));
   return static_cast<double>(-(tail(step, 0) - tail(-step, 0)) / step * x_step /
                              (tail(0, x_step) - tail(0, -x_step)));
 }
