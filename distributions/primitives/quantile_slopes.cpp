@@ -115,7 +115,7 @@ struct Integrals {
 /// weight must not change much within `scale`.
 template <class Real, class Function>
 Integrals<Real> integrate(Value<Real> scale, const Function& integrand) {
-  constexpr double step = is_wide<Real> ? 0.125 : 0.25;
+  constexpr double step = is_wide<Real> ? 0.08 : 0.2;
   constexpr double start = is_wide<Real> ? -3.5 : -2.75;
   constexpr double negligible = is_wide<Real> ? -38 : -18;
   Var<Real> weights(0, "weights");
