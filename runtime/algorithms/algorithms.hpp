@@ -28,8 +28,10 @@ class Outputs {
 /// of the inputs.
 void map(const Outputs& outputs, const Mapped& source);
 
-/// The kernel that such a `map` launches, for `emit` and `explore`.
-Kernel map_kernel(const Outputs& outputs, const Mapped& source);
+/// The kernel that such a `map` launches, for `emit` and `explore`. With `kind`, it is the one for
+/// that kind of device, wherever the tensors are.
+Kernel map_kernel(const Outputs& outputs, const Mapped& source,
+                  std::optional<DeviceKind> kind = std::nullopt);
 
 /// Combines the elements of each row. The outputs' shape is that of the source's first axes, and
 /// the other axes form the rows. So an output of one element takes the whole source.

@@ -5,6 +5,17 @@ namespace variate {
 namespace runtime {
 namespace {
 
+/// Where lines start at multiples of their size, it is written so that a compiler sees that. The
+/// draws of neighbouring elements can then share a block of words.
+Value<u64> index_of(const BoxWalk& walk, const WalkForm& form, const Block& block, int element) {
+  if (form.along[index_cursor] != Stride::lines || block.line == 1 || !block.each.empty()) {
+    return walk.offset(block, index_cursor, element);
+  }
+  const u64 place = element % block.line;
+  const Value<u64> first = walk.offset(block, index_cursor, element - static_cast<int>(place));
+  return (first & ~static_cast<u64>(block.line - 1)) | place;
+}
+
 void trace_map(Arguments& arguments, const Operands& operands, const WalkForm& form) {
   const KernelOperands tensors(arguments, operands);
   const BoxWalk walk(arguments, form, tensors.names());
@@ -24,7 +35,7 @@ void trace_map(Arguments& arguments, const Operands& operands, const WalkForm& f
       const Block& block = blocks[turn];
       std::vector<ir::Values> columns(tensors.outputs().size());
       for (int k = 0; k < block.size(); ++k) {
-        const auto index = [&] { return walk.offset(block, index_cursor, k); };
+        const auto index = [&] { return index_of(walk, form, block, k); };
         const ir::Values results = tensors.evaluate(loaded[turn][k], index).results;
         for (std::size_t out = 0; out < columns.size(); ++out) {
           columns[out].push_back(cast(tensors.outputs()[out].array.dtype(), results[out]));
@@ -40,7 +51,7 @@ void trace_map(Arguments& arguments, const Operands& operands, const WalkForm& f
 
 /// Calls `visit` with the step, the launch and the invocations of each part of a map.
 template <class Visit>
-void for_each_launch(const Operands& operands, const Visit& visit) {
+void for_each_launch(const Operands& operands, DeviceKind kind, const Visit& visit) {
   const Shape& shape = operands.outputs[0].shape();
   Box whole = operands.box(shape, shape.size());
   merge_axes(whole);
@@ -48,8 +59,11 @@ void for_each_launch(const Operands& operands, const Visit& visit) {
     return;
   }
   const std::vector<CursorInfo> cursors = operands.cursors();
-  const WalkNeeds needs{operands.device.info().kind, cursors,
-                        operands.source.profile().most_copies()};
+  const Profile& profile = operands.source.profile();
+  const WalkNeeds needs{.device = kind,
+                        .cursors = cursors,
+                        .most_elements = profile.most_copies(),
+                        .has_prelude = profile.uses_index && !profile.is_cheap()};
   const auto launch = [&](Box& box) {
     const WalkForm form = plan_walk(box, needs);
     const auto step = cached_step(std::pair(operands.form(), form), [&] {
@@ -85,17 +99,17 @@ void map(const Outputs& outputs, const Mapped& source) {
     runtime::map_rows(outputs.tensors(), source.over(outputs.tensors().front().shape()), device);
     return;
   }
-  runtime::for_each_launch({source, outputs.tensors(), device},
+  runtime::for_each_launch({source, outputs.tensors(), device}, device.info().kind,
                            [](const runtime::Step& step, const runtime::Launch& at,
                               u64 invocations) { step.launch(at, invocations); });
 }
 
-Kernel map_kernel(const Outputs& outputs, const Mapped& source) {
+Kernel map_kernel(const Outputs& outputs, const Mapped& source, std::optional<DeviceKind> kind) {
   const Device device = runtime::check_map(outputs.tensors(), source);
   const Shape& shape = outputs.tensors().front().shape();
   std::optional<Kernel> kernel;
   if (!source.profile().uses_row) {
-    runtime::for_each_launch({source, outputs.tensors(), device},
+    runtime::for_each_launch({source, outputs.tensors(), device}, kind.value_or(device.info().kind),
                              [&](const runtime::Step& step, auto&&...) { kernel = step.kernel; });
   } else if (!shape.empty() && element_count(shape) > 0) {
     const Mapped whole = source.over(shape);

@@ -194,6 +194,12 @@ Mapped Mapped::from(u64 first) const {
   return later;
 }
 
+Mapped Mapped::in_rows(std::size_t axes) const {
+  Mapped rows = *this;
+  rows.row_axes_ = axes;
+  return rows;
+}
+
 const std::vector<DType>& Mapped::dtypes() const {
   return profile_->stages.back().results;
 }
@@ -203,6 +209,7 @@ Mapped Mapped::with(Elementwise function, std::vector<MapInput> inputs) const {
   other.shape_ = shape_;
   other.shard_ = shard_;
   other.first_ = first_;
+  other.row_axes_ = row_axes_;
   return other;
 }
 

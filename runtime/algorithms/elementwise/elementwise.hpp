@@ -158,6 +158,9 @@ class Mapped {
   Mapped within(const Shard& shard) const;
   /// The same array with its indices counted from `first`.
   Mapped from(u64 first) const;
+  /// The same array with its indices starting anew at each place along its first `axes` axes, as
+  /// those of a fill do under a key for each row.
+  Mapped in_rows(std::size_t axes) const;
 
   const Shape& shape() const { return shape_; }
   /// The dtype of each result.
@@ -173,6 +176,8 @@ class Mapped {
   const std::optional<Shard>& shard() const { return shard_; }
   /// Internal.
   u64 first() const { return first_; }
+  /// Internal.
+  std::size_t row_axes() const { return row_axes_; }
   /// Internal: another function and inputs, in the same place in the whole array.
   Mapped with(Elementwise function, std::vector<MapInput> inputs) const;
 
@@ -183,6 +188,7 @@ class Mapped {
   Shape shape_;
   std::optional<Shard> shard_;
   u64 first_ = 0;
+  std::size_t row_axes_ = 0;
 };
 
 namespace runtime {

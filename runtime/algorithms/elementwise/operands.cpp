@@ -23,7 +23,7 @@ void add_index(Box& box, const Mapped& source, const Shape& shape) {
   }
   box.starts[index_cursor] = source.first();
   u64 step = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0; step *= whole[axis]) {
+  for (std::size_t axis = shape.size(); axis-- > source.row_axes(); step *= whole[axis]) {
     box.axes[axis].steps[index_cursor] = step;
     box.starts[index_cursor] += shard ? shard->origin[axis] * step : 0;
   }

@@ -41,6 +41,8 @@ struct WalkNeeds {
   int most_elements;
   /// For a kernel that gains by taking this many consecutive indices at once. Otherwise 1.
   int index_line = 1;
+  /// Whether the elements of an invocation share costly work, such as deriving a stream's key.
+  bool has_prelude = false;
 };
 
 /// Reorders and merges the box's axes for its memory, and chooses the walk.

@@ -109,7 +109,9 @@ void shape_for_gpu(WalkForm& form, const Box& box, const WalkNeeds& needs,
   // Short lines need more loads in flight to hide the memory's latency. Narrow elements leave less
   // time for finding their places, which the turns share.
   const int bytes = needs.cursors[out_cursor].bytes;
-  const int turns = std::min((bytes < 4 ? 64 : 16) / bytes, needs.most_elements) / form.line;
+  // Sixteen elements spread a prelude thinly enough, and more would only take longer to compile.
+  const int wanted = needs.has_prelude ? std::min(64 / bytes, 16) : (bytes < 4 ? 64 : 16) / bytes;
+  const int turns = std::min(wanted, needs.most_elements) / form.line;
   form.turns = is_large ? std::clamp(turns, 1, 8) : 1;
 }
 
