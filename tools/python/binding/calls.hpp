@@ -15,5 +15,9 @@ void define_queries(nanobind::module_& module);
 void define_inspection(nanobind::module_& module);
 /// Adds `Law`.
 void define_laws(nanobind::module_& module);
+/// Adds `add_family`, for distributions that are written in Python.
+void define_own_families(nanobind::module_& module);
+/// Adds `ElementFunction`, and what its calls take.
+void define_elementwise(nanobind::module_& module);
 
 }  // namespace variate::python

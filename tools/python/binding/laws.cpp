@@ -16,6 +16,9 @@ std::vector<double> doubles_in(const nb::bytes& bytes) {
 /// The function maps the bytes of doubles to as many. It is only borrowed, since a law may be
 /// destroyed without the GIL. It is called only while a law is made, and variate.Law keeps it.
 RealFunction borrowed(nb::handle function) {
+  if (nb::isinstance<RealFunction>(function)) {
+    return nb::cast<RealFunction>(function);
+  }
   return RealFunction::of_batches([function](std::span<double> numbers) {
     const nb::bytes places(numbers.data(), numbers.size_bytes());
     const std::vector<double> values = doubles_in(nb::bytes(call_python(function, places)));
@@ -26,6 +29,14 @@ RealFunction borrowed(nb::handle function) {
   });
 }
 
+/// Traces a function from one handle to another.
+void trace_function(RealFunction* self, nb::handle body) {
+  const std::function<Value<double>(Value<double>)> function = [&](Value<double> x) {
+    return Value<double>(nb::cast<AnyValue>(call_python(body, nb::cast(x.any()))));
+  };
+  new (self) RealFunction(function);
+}
+
 nb::bytes table_of(const Law& law, std::string_view dtype) {
   const Array words = law.as_param().law()->table(parse_dtype(dtype));
   return nb::bytes(words.data(), words.size() * size_of(words.dtype()));
@@ -34,6 +45,7 @@ nb::bytes table_of(const Law& law, std::string_view dtype) {
 }  // namespace
 
 void define_laws(nb::module_& module) {
+  nb::class_<RealFunction>(module, "RealFunction").def("__init__", trace_function);
   nb::class_<Law>(module, "Law")
       .def_static("from_log_density",
                   [](nb::handle function, double low, double high, const nb::bytes& points) {

@@ -2,6 +2,7 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/streams.hpp"
+#include "tools/python/binding/trace/values.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {
@@ -99,6 +100,9 @@ void define_module(nb::module_& module) {
   define_queries(module);
   define_inspection(module);
   define_laws(module);
+  define_own_families(module);
+  define_elementwise(module);
+  define_kernels(module);
   define_process_hooks(module);
 }
 

@@ -1,8 +1,12 @@
 #include "tools/python/binding/xla_targets.hpp"
 
 #include <cstring>
+#include <string>
+#include <utility>
 
 #include "tools/c/host_array.hpp"
+#include "tools/python/binding/elementwise_work.hpp"
+#include "tools/python/binding/families.hpp"
 #include "tools/python/binding/fills.hpp"
 #include "tools/python/binding/xla_call.hpp"
 #include "variate/distributions/fill/fill.hpp"
@@ -71,6 +75,28 @@ class FinishedTable final : public sampling::TableSource {
   Array words_;
 };
 
+/// What is written in Python goes by its name and a number that only this process knows, as in
+/// "frechet#70".
+u64 own_number(std::string_view owner) {
+  return std::stoull(std::string(owner.substr(owner.find('#') + 1)));
+}
+
+void check_owner(std::string_view owner, std::string_view name) {
+  if (owner.substr(0, owner.find('#')) != name) {
+    throw InputError(
+        "a custom call of a Python function was made by another process; trace it anew");
+  }
+}
+
+Distribution distribution_named(std::string_view name) {
+  if (name.find('#') == std::string_view::npos) {
+    return find_distribution(name);
+  }
+  const Family& family = family_at(own_number(name));
+  check_owner(name, family.name());
+  return Distribution(family);
+}
+
 /// The distribution with those parameters that came as attributes. Recent ones are cached, which
 /// keeps their tables on the device.
 Distribution host_part(const Call& call) {
@@ -79,12 +105,14 @@ Distribution host_part(const Call& call) {
   if (std::optional<Distribution> known = recent.find(digest)) {
     return *known;
   }
-  if (const auto bytes = call.find_attribute("param_law")) {
+  const std::string_view name = call.attribute("distribution");
+  if (const auto bytes = call.find_attribute("param_law");
+      bytes && name == sampling::tabulated_family().name()) {
     Distribution law(sampling::tabulated_family());
     law.set(0, Param::of_law(std::make_shared<const FinishedTable>(host_param(*bytes).array())));
     return recent.add(digest, law);
   }
-  Distribution distribution = find_distribution(call.attribute("distribution"));
+  Distribution distribution = distribution_named(name);
   for (const ParamInfo& info : distribution.family().description.params) {
     if (const auto bytes = call.find_attribute("param_" + info.name)) {
       distribution.set(info.name, host_param(*bytes));
@@ -149,6 +177,41 @@ void run_fill(const Call& call) {
   }
 }
 
+/// An elementwise function, and what is done with its results.
+void run_map(const Call& call) {
+  const auto& [function, algorithm] = kept_for_xla(own_number(call.attribute("function")));
+  check_owner(call.attribute("function"), function.name());
+  std::vector<AnyTensor> outputs;
+  outputs.reserve(call.result_count());
+  for (std::size_t k = 0; k < call.result_count(); ++k) {
+    outputs.push_back(call.result(k));
+  }
+  Words words(call.attribute("words"));
+  // vmap adds leading axes, which the shard covers entirely.
+  const Shape& result = outputs.front().shape();
+  const Shape mapped = result.first(result.size() - std::min<u64>(words.next(), result.size()));
+  ElementCall work{.key = {}, .inputs = {}, .shape = words.next_shape(mapped)};
+  work.mapped_axes = mapped.size();
+  work.first = words.next();
+  if (words.next() != 0) {
+    work.shard.shape = words.next_shape(mapped);
+    work.shard.origin = words.next_shape(Shape(std::vector<u64>(mapped.size())));
+  }
+  std::size_t operand = 0;
+  if (words.next() != 0) {
+    work.key = DeviceKeys(call.wide_operand(operand++));
+  }
+  while (!words.rest().empty()) {
+    if (words.next() == 0) {
+      work.inputs.emplace_back(call.operand(operand++));
+    } else {
+      const DType dtype = all_dtypes.at(words.next());
+      work.inputs.emplace_back(runtime::Argument{.dtype = dtype, .bits = words.next()});
+    }
+  }
+  std::move(work).run(function, algorithm, outputs);
+}
+
 void trace_derivation() {
   const auto keys = In<u64>::declare("keys");
   const auto data = In<u64>::declare("data");
@@ -191,6 +254,8 @@ std::span<const Target> targets() {
   static constexpr std::array all = {
       Target{"variate_fill_v1", "cpu", handler<Platform::cpu, run_fill>},
       Target{"variate_fill_v1", "CUDA", handler<Platform::cuda, run_fill>},
+      Target{"variate_map_v1", "cpu", handler<Platform::cpu, run_map>},
+      Target{"variate_map_v1", "CUDA", handler<Platform::cuda, run_map>},
       Target{"variate_derive_v1", "cpu", handler<Platform::cpu, run_derivation>},
       Target{"variate_derive_v1", "CUDA", handler<Platform::cuda, run_derivation>},
   };

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import threading
 from collections.abc import Callable
 from typing import TypedDict
 
@@ -38,10 +39,34 @@ LAW_FAMILY = len(FAMILIES) - 1
 ENGINES = {engine["name"]: engine for engine in _listing["engines"]}
 DEFAULT_ENGINE: str = next(name for name, engine in ENGINES.items() if engine["default"])
 PLACES = {family["name"]: place for place, family in enumerate(FAMILIES[:LAW_FAMILY])}
+_adding = threading.Lock()
+
+
+def add_family(
+    name: str, summary: str, params: list[tuple[str, str, float | None]], words: int, body: object
+) -> int:
+    """Adds one that is written in Python, and gives its place. A parameter is a name, a range and
+    a default."""
+    place, listing = _core.add_family(name, summary, params, words, body)
+    entry: Family = json.loads(listing)["distributions"][0]
+    for info, (_, _, default) in zip(entry["parameters"], params, strict=True):
+        info["default"] = default
+    with _adding:  # A thread with a later place may come first.
+        FAMILIES.extend([entry] * (place + 1 - len(FAMILIES)))
+        FAMILIES[place] = entry
+    return place
+
+
+def label_of(family: int) -> str:
+    """The name by which XLA's custom call finds it."""
+    name = FAMILIES[family]["name"]
+    return name if family <= LAW_FAMILY else f"{name}#{family}"
 
 
 def place_of(distribution: str | Callable[..., object]) -> int:
     """From a distribution's name, or its function."""
+    if hasattr(distribution, "_place"):
+        return int(distribution._place())
     name = distribution if isinstance(distribution, str) else distribution.__name__
     if name not in PLACES:
         near = difflib.get_close_matches(name, PLACES, n=1)

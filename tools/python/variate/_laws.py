@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core, _source
+from . import _arrays, _core, _lang, _source
 from ._arrays import Device, Tensor
 from ._catalogue import LAW_FAMILY, in_order, place_of
 from ._dtypes import DType
@@ -40,10 +40,22 @@ def _at(function: Function, x: float) -> float:
         return _math.nan
 
 
-def _in_batches(function: Function) -> Callable[[bytes], bytes]:
+def _real_function(function: Function) -> _core.RealFunction | Callable[[bytes], bytes]:
+    """One that is written in the language of kernels is traced, and any other is called."""
     if not callable(function):
         raise TypeError(f"a law needs a function of one number, not {type(function).__name__}")
 
+    def body(x: _core.Handle) -> _core.Handle:
+        with _lang.tracing(_lang.Watch(), real="float64"):
+            return _lang.handle_of(_lang.call(function, _lang.typed(x)), "float64")
+
+    try:
+        return _core.RealFunction(body)
+    except Exception:  # A fault of its own is raised again when it is called.
+        return _in_batches(function)
+
+
+def _in_batches(function: Function) -> Callable[[bytes], bytes]:
     def of_array(places: NDArray[np.float64]) -> NDArray[np.float64]:
         try:
             values = np.asarray(function(places.copy()), np.float64)
@@ -98,19 +110,20 @@ class Law(Inspected):
     ) -> Self:
         """From the logarithm of a density, which need not integrate to 1.
 
-        The function may take a NumPy array or one number. `points` are places that the search for
-        its mass might miss, such as a very narrow peak beside a wide one.
+        A function that is written with `variate.math` is traced, and gives the same table on every
+        host. Any other may take a NumPy array or one number. `points` are places that the search
+        for its mass might miss, such as a very narrow peak beside a wide one.
         """
-        batches = _in_batches(log_density)
-        law = _core.Law.from_log_density(batches, low, high, _doubles(points, "points"))
-        return cls._made(law, batches, cls.from_log_density, log_density, low, high, points)
+        function = _real_function(log_density)
+        law = _core.Law.from_log_density(function, low, high, _doubles(points, "points"))
+        return cls._made(law, function, cls.from_log_density, log_density, low, high, points)
 
     @classmethod
     def from_cdf(cls, cdf: Function, low: float = -_math.inf, high: float = _math.inf) -> Self:
         """From a CDF, which may have jumps. Only its rise from `low` to `high` counts."""
-        batches = _in_batches(cdf)
-        law = _core.Law.from_cdf(batches, low, high)
-        return cls._made(law, batches, cls.from_cdf, cdf, low, high)
+        function = _real_function(cdf)
+        law = _core.Law.from_cdf(function, low, high)
+        return cls._made(law, function, cls.from_cdf, cdf, low, high)
 
     @classmethod
     def from_histogram(cls, weights: ArrayLike, edges: ArrayLike) -> Self:

@@ -26,11 +26,13 @@ def _refuse_if_misplaced(function: str, name: str, value: object) -> None:
         )
 
 
-def checking_positions(function: Callable[..., Result]) -> Callable[..., Result]:
+def checking_positions(
+    function: Callable[..., Result], family: int | None = None
+) -> Callable[..., Result]:
     """Only a wrapper can tell an argument that came by position from one that came by name."""
     arguments = inspect.signature(function).parameters.values()
     positional = [each.name for each in arguments if each.kind is each.POSITIONAL_OR_KEYWORD]
-    params = FAMILIES[PLACES[function.__name__]]["parameters"]
+    params = FAMILIES[PLACES[function.__name__] if family is None else family]["parameters"]
     scalars = [
         (positional.index(name), name, (tuple, *INTEGERS) if name == "temperature" else tuple)
         for param in params

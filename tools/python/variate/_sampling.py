@@ -65,10 +65,7 @@ def _sample_anew(
 ) -> object:
     if size is None and options[1] is not None:
         raise ValueError("a shard needs the shape of its own part; give size or out")
-    if device is None:
-        device = _device_implied((key, *params, status, log_prob), dtype)
-    elif isinstance(device, str) and _dtypes.is_torch_dtype(dtype):
-        device = sys.modules["torch"].device(device)
+    device = device_for(device, (key, *params, status, log_prob), dtype)
     is_copied_back = isinstance(device, str) and device != "cpu"
     for name, tensor in (("status", status), ("log_prob", log_prob)):
         if is_copied_back and tensor is not None:
@@ -99,8 +96,13 @@ def check_arguments(
     _core.check(family, outline, dtype, out.shape, options, _keys.shape_of(key))
 
 
-def _device_implied(arguments: Iterable[object], dtype: DType | None) -> Device | None:
-    """The device of the first tensor that is not on the host, or else of the first tensor."""
+def device_for(
+    asked: Device | None, arguments: Iterable[object], dtype: DType | None
+) -> Device | None:
+    """By default, that of the first tensor that is not on the host, or else of the first tensor."""
+    if asked is not None:
+        is_pytorchs = isinstance(asked, str) and _dtypes.is_torch_dtype(dtype)
+        return sys.modules["torch"].device(asked) if is_pytorchs else asked
     tensors: list[Any] = [each for each in arguments if hasattr(each, "__dlpack__")]
     for tensor in sorted(tensors, key=_arrays.is_on_host):
         if (device := _arrays.device_of(tensor)) is not None:
@@ -153,7 +155,12 @@ def _check_out(
             raise ValueError(f"size asks for {shape}, but out is {tuple(out.shape)}; give one")
     if dtype is not None and _dtypes.name_of(dtype) != _dtypes.name_of(out.dtype):
         raise ValueError(f"dtype is {_dtypes.name_of(dtype)}, but out is {out.dtype}; give one")
-    if device is not None and not _is_on(out, device):
+    if device is not None:
+        check_is_on(out, device)
+
+
+def check_is_on(out: Any, device: Device) -> None:
+    if not _is_on(out, device):
         raise ValueError(f"device is {device}, but out is on {out.device}; give one")
 
 

@@ -33,8 +33,14 @@ def _may_vary(info: ParamInfo) -> bool:
     return not (info["rank"] or info["choices"] or info["is_length"] or info["needs_host"])
 
 
-PARAMS = [[(info, _may_vary(info)) for info in entry["parameters"]] for entry in FAMILIES]
-HAS_LENGTH = [any(info["is_length"] for info in entry["parameters"]) for entry in FAMILIES]
+@functools.cache
+def _params(family: int) -> list[tuple[ParamInfo, bool]]:
+    return [(info, _may_vary(info)) for info in FAMILIES[family]["parameters"]]
+
+
+@functools.cache
+def _has_length(family: int) -> bool:
+    return any(info["is_length"] for info in FAMILIES[family]["parameters"])
 
 
 def _code(value: Any) -> str:
@@ -80,7 +86,7 @@ def sample(
 ) -> Any:
     if not is_eager():
         return _sampling.sample(family, key, params, size, dtype, options, markers, log_prob)
-    if HAS_LENGTH[family]:
+    if _has_length(family):
         params = with_length_read(family, params)
     words = _keys.as_argument(key)
     codes = ""
@@ -88,7 +94,7 @@ def sample(
     operands: list[Any] = []
     marks: list[Hashable] = []
     try:
-        for place, (info, may_vary) in enumerate(PARAMS[family]):
+        for place, (info, may_vary) in enumerate(_params(family)):
             value: Any = params[place]
             if may_vary and (code := _code(value)):
                 codes += code

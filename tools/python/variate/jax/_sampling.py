@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _arrays, _core, _dtypes
-from .._catalogue import FAMILIES, ParamInfo
+from .._catalogue import FAMILIES, ParamInfo, label_of
 from .._dtypes import DType
 from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
@@ -125,7 +125,8 @@ def describe(
             host_params[info["name"]] = np.frombuffer(table, word)
         elif value is not None and place not in numbers:
             host_params[info["name"]] = _host_value(info, value)
-    attributes = _calls.fill_attributes(entry["name"], host_params, list(ranks), numbers, options)
+    label = label_of(draw.family)
+    attributes = _calls.fill_attributes(label, host_params, list(ranks), numbers, options)
     return _calls.Fill(
         draw.shape, draw.dtype, bool(markers), bool(log_prob), tuple(ranks.values()), attributes
     )
