@@ -4,18 +4,19 @@ add_executable(bench_server server.cpp contender.cpp own_work.cpp latency.cpp st
 target_link_libraries(bench_server PRIVATE variate_cli ${CMAKE_DL_LIBS})
 add_executable(bench_own_kernels own_kernels.cpp heston.cpp)
 add_executable(bench_tokens tokens.cpp)
+add_executable(bench_twins twins.cpp)
 
 # What compare_algorithms.py loads.
 add_library(bench_algorithms MODULE
   algorithms/module.cpp algorithms/works.cpp algorithms/plain_loops.cpp heston.cpp)
 optimise("-O3;-march=native;-ffp-contract=fast" algorithms/plain_loops.cpp)
 
-foreach(target bench_own_kernels bench_tokens bench_algorithms)
+foreach(target bench_own_kernels bench_tokens bench_twins bench_algorithms)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE variate::static fmt::fmt)
 endforeach()
 if(NOT VARIATE_TESTS)
-  set_target_properties(bench_server bench_own_kernels bench_tokens bench_algorithms
+  set_target_properties(bench_server bench_own_kernels bench_tokens bench_twins bench_algorithms
     PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 

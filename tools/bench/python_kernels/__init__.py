@@ -1,0 +1,1 @@
+"""The peers of compare_python_kernels.py."""
