@@ -73,6 +73,16 @@ class Builder {
   void add_block(Block kind, const Body& body);
   void leave_block(Block kind, SourceLine where);
 
+  // For a front end that learns its variables' types only as it traces their assignments.
+
+  /// The number of the innermost open scope, from 0.
+  std::size_t scope() const { return frames_.back().scopes.size() - 1; }
+  /// Declares a local in that open scope, where `initial` must be visible.
+  AnyValue declare_local_in(std::size_t scope, AnyValue initial, std::string_view name,
+                            SourceLine where);
+  /// Takes back the branches and loops that `body` has traced, unless it returns true.
+  void attempt(const std::function<bool()>& body);
+
   /// For passes: sets the source line of the instructions that are added from now on.
   void attribute_to(SourceLine origin) { frames_.back().origin = origin; }
 

@@ -145,11 +145,46 @@ Builder::Scope Builder::close_scope() {
 
 /// Declares a bool local that starts as false, in a scope around the current one.
 AnyValue Builder::declare_flag(std::size_t scope, std::string_view name, SourceLine where) {
-  const AnyValue flag = declare_local(constant(DType::boolean, 0, where), name, where);
+  return declare_local_in(scope, constant(DType::boolean, 0, where), name, where);
+}
+
+AnyValue Builder::declare_local_in(std::size_t scope, AnyValue initial, std::string_view name,
+                                   SourceLine where) {
+  const AnyValue local = declare_local(initial, name, where);
   std::vector<Scope>& scopes = frames_.back().scopes;
   scopes.back().region.pop_back();
-  scopes[scope].region.push_back(flag.id_);
-  return flag;
+  scopes.at(scope).region.push_back(local.id_);
+  return local;
+}
+
+void Builder::attempt(const std::function<bool()>& body) {
+  const std::size_t depth = frames_.back().scopes.size();
+  const Scope before = frames_.back().scopes.back();
+  const std::vector<OpenBlock> blocks = frames_.back().blocks;
+  const std::size_t first = function().instructions.size();
+  if (body()) {
+    return;
+  }
+  Frame& frame = frames_.back();
+  while (frame.scopes.size() > depth) {
+    close_scope();
+  }
+  // Leaves and locals stay, since later code may share them. Unused, they are dead code.
+  Scope& scope = frame.scopes.back();
+  std::erase_if(scope.region, [&](ValueId id) {
+    const Instruction& instruction = frame.function[id];
+    const bool is_kept =
+        is_leaf(instruction.op) ||
+        (instruction.op == Op::local && is_leaf(frame.function[instruction.operands[0]].op));
+    if (id < first || is_kept) {
+      return false;
+    }
+    frame.visible[id] = false;
+    return true;
+  });
+  scope.exits = before.exits;
+  scope.always_exits = before.always_exits;
+  frame.blocks = blocks;
 }
 
 bool Builder::has_loop_inside(std::size_t scope) const {

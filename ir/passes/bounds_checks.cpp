@@ -1,5 +1,7 @@
 #include "variate/ir/passes/bounds_checks.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "variate/ir/build/builder.hpp"
@@ -51,30 +53,61 @@ AnyValue zero(Type type, SourceLine where) {
   return make_line(std::vector(type.width, constant(type.scalar, 0, where)), where);
 }
 
+AnyValue fits(AnyValue index, u64 width, AnyValue size, SourceLine where) {
+  const AnyValue room = apply(Op::sub, {size, index}, where);
+  const AnyValue starts_inside = apply(Op::lt, {index, size}, where);
+  const AnyValue ends_inside = apply(Op::ge, {room, constant(DType::u64, width, where)}, where);
+  return apply(Op::bit_and, {starts_inside, ends_inside}, where);
+}
+
+/// An index without the checks of its coordinates, and whether all of those hold.
+struct TensorIndex {
+  AnyValue plain;
+  std::optional<AnyValue> is_inside = {};
+};
+
 }  // namespace
 
-CheckedProgram add_bounds_checks(const Program& program) {
+CheckedProgram add_bounds_checks(const Program& program, bool trusts_tensors) {
   Program header = program;
   header.parameters.push_back({"report", DType::u32, Access::read_write});
   std::vector<Instruction> accesses;
+  // Past its guard an access takes the plain index, in which a back end can still see the stride.
+  std::map<ValueId, TensorIndex> tensor_indices;
+  const auto tensor_index = [&](AnyValue index, SourceLine where) {
+    const auto found = tensor_indices.find(Builder::current(where).resolve(index, where));
+    return found == tensor_indices.end() ? TensorIndex{index} : found->second;
+  };
   const auto guard = [&](const Instruction& access,
                          std::span<const AnyValue> operands) -> std::optional<AnyValue> {
-    if (access.op == Op::select) {  // An index check is kept by making it a plain select.
-      return Builder::current(access.where)
-          .add({.op = Op::select, .type = access.type, .where = access.where}, operands);
+    const SourceLine where = access.where;
+    Builder& builder = Builder::current(where);
+    if (access.op == Op::select && access.immediate == index_check) {
+      // It is kept by making it a plain select.
+      const AnyValue checked =
+          builder.add({.op = Op::select, .type = access.type, .where = where}, operands);
+      if (!builder.constant_bits(operands[0], where)) {
+        const auto [plain, others] = tensor_index(operands[1], where);
+        const AnyValue all =
+            others ? apply(Op::bit_and, {*others, operands[0]}, where) : operands[0];
+        tensor_indices.emplace(builder.resolve(checked, where), TensorIndex{plain, all});
+      }
+      return checked;
     }
     if (!uses_buffer(access.op) && !uses_shared_array(access.op)) {
       return std::nullopt;
     }
-    const SourceLine where = access.where;
     const bool yields = access.type != Type::none();
     const u64 width = yields ? access.type.width : operands[1].type().width;
     const AnyValue index = change_type(Op::convert, DType::u64, operands[0], where);
+    const TensorIndex in_tensor = tensor_index(operands[0], where);
     const AnyValue size = size_of_array(program, access);
     const AnyValue result =
         yields ? declare_local(zero(access.type, where), "", where) : AnyValue();
     const auto perform = [&] {
-      const AnyValue value = Builder::current(where).add(access, operands);
+      std::vector<AnyValue> plain(operands.begin(), operands.end());
+      plain[0] = in_tensor.plain;
+      const AnyValue value = builder.add(access, plain);
       if (yields) {
         write_local(result, value, where);
       }
@@ -83,11 +116,9 @@ CheckedProgram add_bounds_checks(const Program& program) {
       report(program.parameters.size(), accesses.size(), apply(Op::max, {index, size}, where),
              where);
     };
-    const AnyValue room = apply(Op::sub, {size, index}, where);
-    const AnyValue starts_inside = apply(Op::lt, {index, size}, where);
-    const AnyValue fits = apply(Op::ge, {room, constant(DType::u64, width, where)}, where);
-    Builder::current(where).add_if(apply(Op::bit_and, {starts_inside, fits}, where), perform,
-                                   refuse, where);
+    const bool is_trusted = trusts_tensors && in_tensor.is_inside;
+    builder.add_if(is_trusted ? *in_tensor.is_inside : fits(index, width, size, where), perform,
+                   refuse, where);
     accesses.push_back(access);
     return yields ? read_local(result, where) : AnyValue();
   };
@@ -101,14 +132,20 @@ AnyValue outside_axis(std::size_t axis, AnyValue coordinate, SourceLine where) {
   return apply(Op::bit_or, {apply(Op::bit_and, {coordinate, mask}, where), tag}, where);
 }
 
+std::optional<std::pair<u64, i64>> axis_and_coordinate(u64 index) {
+  if (index >> (coordinate_bits + 8) != axis_tag) {
+    return std::nullopt;
+  }
+  constexpr int unused = 64 - coordinate_bits;
+  return std::pair(index >> coordinate_bits & 0xff, static_cast<i64>(index << unused) >> unused);
+}
+
 KernelError out_of_range(const Program& program, const Instruction& access, u64 index, u64 size) {
   const std::string array = in_quotes(program.array_name(access));
-  if (index >> (coordinate_bits + 8) == axis_tag) {
-    constexpr int unused = 64 - coordinate_bits;
+  if (const auto outside = axis_and_coordinate(index)) {
     return {access.where,
             fmt::format("{} at index {} is outside axis {} of the tensor {}; guard it with if_",
-                        info(access.op).name, static_cast<i64>(index << unused) >> unused,
-                        index >> coordinate_bits & 0xff, array)};
+                        info(access.op).name, outside->second, outside->first, array)};
   }
   if (uses_shared_array(access.op)) {
     return {access.where,

@@ -93,8 +93,8 @@ Kernel::Kernel(std::shared_ptr<const ir::Program> program) : state_(std::make_sh
   if (state_->program->error_parameter) {
     state_->bad_draw = runtime::ErrorReport({fmt::format(
         "a draw in the kernel {} failed: its parameters were out of range or did not suit its "
-        "dtype, its sampler never accepted, or its stream or index was beyond its engine's; fix "
-        "that, or set allows_markers in the kernel's header",
+        "dtype, its sampler never accepted, or its stream or index was beyond its engine's or a "
+        "table's; fix that, or set allows_markers in the kernel's header",
         in_quotes(state_->program->name()))});
   }
 }
@@ -151,7 +151,8 @@ void Kernel::launch(const std::shared_ptr<runtime::Backend>& backend, Extent inv
     all.assign(arguments.begin(), arguments.end());
     add_own_arguments(program, grid, log ? log->argument() : Argument(), all);
     if (program.error_parameter) {
-      all.push_back(errors.argument(state_->bad_draw));
+      all.insert(all.begin() + static_cast<std::ptrdiff_t>(*program.error_parameter),
+                 errors.argument(state_->bad_draw));
     }
     arguments = all;
   }

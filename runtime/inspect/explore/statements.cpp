@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "variate/runtime/inspect/web/assets.hpp"
@@ -76,18 +78,43 @@ bool is_continued(std::string_view line) {
          std::string_view(";{}:").find(code[last]) == std::string_view::npos;
 }
 
+bool is_continued_in_python(std::string_view line) {
+  const std::string_view code = line.substr(0, line.find('#'));
+  const std::size_t last = code.find_last_not_of(" \t\r");
+  return last != std::string_view::npos &&
+         std::string_view("([{,\\").find(code[last]) != std::string_view::npos;
+}
+
+struct PythonSources {
+  std::mutex mutex;
+  /// By the names that Origins have.
+  std::map<std::string, std::string> texts;
+};
+
+PythonSources& python_sources() {
+  static auto& all = *new PythonSources;
+  return all;
+}
+
+std::optional<std::string> python_source(const std::string& file) {
+  const std::scoped_lock lock(python_sources().mutex);
+  const auto found = python_sources().texts.find(file);
+  return found == python_sources().texts.end() ? std::nullopt : std::optional(found->second);
+}
+
 /// The statement that a line belongs to, cut to a few lines on each side. Lines count from 1.
-std::string statement_at(const std::vector<std::string>& lines, std::size_t line) {
+std::string statement_at(const std::vector<std::string>& lines, std::size_t line, bool is_python) {
+  const auto continues = is_python ? is_continued_in_python : is_continued;
   constexpr std::size_t reach = 3;
   if (line > lines.size()) {
     return "";
   }
   std::size_t first = line;
   std::size_t last = line;
-  while (first > 1 && line - first < reach && is_continued(lines[first - 2])) {
+  while (first > 1 && line - first < reach && continues(lines[first - 2])) {
     --first;
   }
-  while (last < lines.size() && last - line < reach && is_continued(lines[last - 1])) {
+  while (last < lines.size() && last - line < reach && continues(lines[last - 1])) {
     ++last;
   }
   std::string text = lines[first - 1];
@@ -98,6 +125,11 @@ std::string statement_at(const std::vector<std::string>& lines, std::size_t line
 }
 
 }  // namespace
+
+void provide_python_source(const std::string& file, std::string text) {
+  const std::scoped_lock lock(python_sources().mutex);
+  python_sources().texts[as_in_origins(file)] = std::move(text);
+}
 
 void Statements::add_files(const ir::Program& program) {
   const auto add = [&](const ir::Function& function) {
@@ -118,10 +150,11 @@ std::vector<Statements::Quote> Statements::quotes() const {
   std::vector<Quote> all(numbers_.size());
   for (const auto& [origin, number] : numbers_) {
     const auto [source, is_new] = sources.try_emplace(origin.file);
+    const std::optional<std::string> python = python_source(origin.file);
     if (is_new) {
-      source->second = unindented_lines(text_of(origin.file));
+      source->second = unindented_lines(python ? *python : text_of(origin.file));
     }
-    all[number] = {origin.brief(), statement_at(source->second, origin.line)};
+    all[number] = {origin.brief(), statement_at(source->second, origin.line, python.has_value())};
   }
   return all;
 }

@@ -11,7 +11,10 @@
 
 namespace variate::runtime {
 
-/// The C++ statements that a page's listings lead back to.
+/// Gives the text of a Python source, which may be no file, such as a notebook's cell.
+void provide_python_source(const std::string& file, std::string text);
+
+/// The statements that a page's listings lead back to.
 class Statements {
  public:
   struct Quote {
