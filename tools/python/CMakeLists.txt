@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 2.4 CONFIG REQUIRED)
 
-file(GLOB binding_sources CONFIGURE_DEPENDS binding/*.cpp)
+file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS binding/*.cpp)
 nanobind_add_module(variate_python NB_SUPPRESS_WARNINGS NOMINSIZE ${binding_sources})
 target_include_directories(variate_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(variate_python PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
@@ -23,7 +23,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/variate)
 set_target_properties(variate_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 # Were these two links to folders, the links made below would replace the sources in them.
 file(REMOVE ${package}/jax ${package}/torch)
-file(MAKE_DIRECTORY ${package}/jax ${package}/torch)
+file(MAKE_DIRECTORY ${package}/_lang ${package}/jax ${package}/torch)
 file(GLOB_RECURSE package_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
   variate/*.py variate/*.pyi)
 foreach(path IN LISTS package_files)
@@ -39,3 +39,9 @@ set_property(TARGET variate_python APPEND PROPERTY LINK_DEPENDS
 install(TARGETS variate_python LIBRARY DESTINATION variate COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY ${package} DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
   FILES_MATCHING REGEX "_(functions|methods)\\.pyi$" PATTERN __pycache__ EXCLUDE)
+
+if(VARIATE_TESTS)
+  add_executable(walk_twin EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/python/walk_twin.cpp)
+  target_link_libraries(walk_twin PRIVATE variate::static)
+  add_dependencies(variate_python walk_twin)
+endif()

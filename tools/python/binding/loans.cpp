@@ -1,6 +1,7 @@
 #include "tools/python/binding/loans.hpp"
 
 #include <exception>
+#include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -93,7 +94,7 @@ AnyTensor Loans::borrow(nb::handle array, const char* name, Use use) {
   const bool is_copied = use == Use::copy_from || use == Use::copy_to;
   const bool is_pytorchs = use != Use::initialize && pytorch::is_tensor(array);
   if (is_pytorchs) {
-    pytorch::check_plain(array, name);
+    pytorch::check_plain(array, name, !std::exchange(has_torch_tensor_, true));
     if (is_written) {
       written_torch_tensors_.push_back(array);
     }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include <nanobind/nanobind.h>
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
+#include "tools/python/binding/trace/index_reports.hpp"
 #include "variate/distributions/params/array.hpp"
 #include "variate/runtime/interop/dlpack.hpp"
 #include "variate/runtime/support/interrupt.hpp"
@@ -56,12 +58,16 @@ class Loans {
       std::optional<ForkGuard> guard(std::in_place);
       const runtime::Interruptible interruptible([&] { handle_signals(release, guard); });
       const Guest guest(*device_, {.stream = stream_});
+      raise_index_errors(*device_);
       work();
       if (must_wait_) {
         device_->synchronize();
       }
     } catch (const nb::python_error&) {
       tell_autograd();  // A part may have been written.
+      throw;
+    } catch (const std::out_of_range&) {
+      tell_autograd();
       throw;
     }
     tell_autograd();
@@ -81,6 +87,7 @@ class Loans {
   void* stream_ = nullptr;
   /// Set if the producer's stream is unknown, so that the work must finish before the call returns.
   bool must_wait_ = false;
+  bool has_torch_tensor_ = false;
   std::vector<nb::object> capsules_;
   std::vector<nb::handle> written_torch_tensors_;
   /// From the first to the last byte that is written.

@@ -162,9 +162,9 @@ void check_vmap() {
   }
 }
 
-void check_plain(nb::handle tensor, const char* name) {
+void check_plain(nb::handle tensor, const char* name, bool is_first) {
   const Torch& torch = *loaded_torch();
-  if (is_tracing(torch)) {
+  if (is_first && is_tracing(torch)) {
     throw InputError(fmt::format(
         "{} is being traced, and the trace would lack this call; sample outside the traced "
         "function, or inside a torch.library.custom_op",

@@ -28,7 +28,8 @@ void check_vmap();
 
 /// Throws an InputError if writing or reading the tensor's memory would bypass PyTorch: during
 /// tracing, or for a subclass, a tensor that autograd follows, or a lazily negated view.
-void check_plain(nanobind::handle tensor, const char* name);
+/// Tracing need be looked for only at a call's first tensor.
+void check_plain(nanobind::handle tensor, const char* name, bool is_first = true);
 
 /// Throws an InputError unless its storage holds that many bytes from the view's first element on.
 /// PyTorch lends a view at its offset from the storage's address, even if that is null.
