@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numbers>
 #include <cmath>
 
 #include "variate/distributions/draw/sampler.hpp"
@@ -36,7 +37,7 @@ struct Maxwell {
 
   Law law() const {
     return sampling::law_of(sampling::log_gamma_form(1.5),
-                            [](Value<double> y) { return exp(y / 2) * std::sqrt(3.0); })
+                            [](Value<double> y) { return exp(y / 2) * std::numbers::sqrt3; })
         .scaled(0, sampling::real_of(scale));
   }
 

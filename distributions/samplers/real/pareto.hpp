@@ -38,7 +38,7 @@ struct Pareto {
   Spread spread() const { return {0, 1 / a.number()}; }
 
   Law law() const {
-    if (a.number() == range::infinity) {
+    if (std::isinf(a.number())) {
       return Law::constant(0);
     }
     return sampling::law_of(sampling::exponential_form(),

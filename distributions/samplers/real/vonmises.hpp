@@ -51,7 +51,7 @@ struct Vonmises {
     const double mode = RealFunction([](Value<double> x) {
                           return within_half_turn<double>(x);
                         }).at(sampling::real_of(mu));
-    if (kappa.number() == range::infinity) {
+    if (std::isinf(kappa.number())) {
       return Law::constant(mode);
     }
     const double concentration = sampling::shape_of(kappa);

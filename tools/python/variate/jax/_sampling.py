@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _arrays, _core, _dtypes
-from .._catalogue import FAMILIES, ParamInfo
+from .._catalogue import FAMILIES, ParamInfo, label_of
 from .._dtypes import DType
 from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
@@ -147,7 +147,7 @@ def describe(
         arrays=tuple(arrays),
         first=None if isinstance(first, jax.Array) else operator.index(first),
         shard=(lengths(shard[0]), lengths(shard[1])) if shard and len(shard[0]) else None,
-        attributes=_calls.fill_attributes(entry["name"], host_params, numbers, options),
+        attributes=_calls.fill_attributes(label_of(draw.family), host_params, numbers, options),
         sharding=sharding,
     )
 
