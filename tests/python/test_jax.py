@@ -204,12 +204,11 @@ def test_a_scan_folds_in_its_step():
     assert_same(values, variate.normal([KEY.fold_in(k) for k in range(4)], size=(4, 5)))
 
 
-def test_gradients_pass_by_draws_but_never_silently_through_them():
+def test_gradients_pass_by_discrete_draws_and_through_real_ones():
     noise = vjax.normal(KEY)
     assert jax.grad(lambda scale: scale * vjax.normal(KEY))(2.0) == noise
     assert jax.grad(lambda logits: logits[vjax.categorical(KEY, logits)])(jnp.ones(50)).sum() == 1
-    with pytest.raises(ValueError, match="cannot be differentiated"):
-        jax.grad(lambda scale: vjax.normal(KEY, 0, scale))(2.0)
+    assert jax.grad(lambda scale: vjax.normal(KEY, 0, scale))(2.0) == noise
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-// Distributions whose samplers are Python functions.
+// The families that Python adds: those whose samplers are its functions, and derivatives.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +15,7 @@
 #include "tools/python/binding/trace/values.hpp"
 #include "variate/distributions/draw/random_stream.hpp"
 #include "variate/distributions/export/catalogue_json.hpp"
+#include "variate/distributions/gradients/derivative.hpp"
 #include "variate/ir/front/trace.hpp"
 #include "variate/ir/front/values.hpp"
 #include "variate/ir/support/suggest.hpp"
@@ -100,7 +101,12 @@ struct Sampler {
   std::vector<ParamInfo> infos;
 };
 
-/// Each of `params` is the tuple (name, range, default). Gives the place and the listing.
+/// Adds the family, and gives its place and its listing.
+nb::tuple listed(const Family& family) {
+  return nb::make_tuple(add_family(family), sampling::catalogue_json(std::array{&family}));
+}
+
+/// Each of `params` is the tuple (name, range, default).
 nb::tuple add_own_family(const std::string& name, const std::string& summary,
                          const std::vector<nb::tuple>& params, int words, nb::object body) {
   if (params.size() > max_params) {
@@ -124,15 +130,19 @@ nb::tuple add_own_family(const std::string& name, const std::string& summary,
     return Attempt(draws.is_quasi() ? sampler(Coordinate(draws), given, real)
                                     : sampler(RandomStream(draws), given, real));
   };
-  const std::size_t place = add_family({.description = {.name = name,
-                                                        .params = sampler.infos,
-                                                        .summary = summary,
-                                                        .output = sampler.output(name),
-                                                        .own_bits = own_bits},
-                                        .defaults = defaults,
-                                        .trace = trace});
+  const Description description{.name = name,
+                                .params = sampler.infos,
+                                .summary = summary,
+                                .output = sampler.output(name),
+                                .own_bits = own_bits};
   body.release();  // The family lives for good.
-  return nb::make_tuple(place, sampling::catalogue_json(std::array{&family_at(place)}));
+  return listed(*new Family{.description = description, .defaults = defaults, .trace = trace});
+}
+
+/// Gives what `listed` does, and whether the derivative is 1.
+nb::tuple add_derivative(std::size_t family, std::size_t param) {
+  const sampling::Derivative& derivative = sampling::derivative_of(family_at(family), param);
+  return nb::make_tuple(listed(derivative.family), derivative.is_one);
 }
 
 }  // namespace
@@ -142,6 +152,7 @@ void define_own_families(nb::module_& module) {
       .def("next", &Coordinate::next)
       .def("refuse", &Coordinate::refuse);
   module.def("add_family", add_own_family);
+  module.def("add_derivative", add_derivative);
 }
 
 }  // namespace variate::python

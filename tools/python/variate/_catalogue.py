@@ -30,6 +30,7 @@ class Family(TypedDict):
     limits: str
     sample: str
     dtypes: list[str]
+    default_dtype: str
     discrete: bool
 
 
@@ -48,10 +49,15 @@ def add_family(
 ) -> int:
     """Adds one that is written in Python, and gives its place. A parameter is a name, a range and
     a default."""
-    place, listing = _core.add_family(name, summary, params, words, body)
-    entry: Family = json.loads(listing)["distributions"][0]
-    for info, (_, _, default) in zip(entry["parameters"], params, strict=True):
+    place = register(*_core.add_family(name, summary, params, words, body))
+    for info, (_, _, default) in zip(FAMILIES[place]["parameters"], params, strict=True):
         info["default"] = default
+    return place
+
+
+def register(place: int, listing: str) -> int:
+    """Lists a family that the compiled module has added."""
+    entry: Family = json.loads(listing)["distributions"][0]
     with _adding:  # A thread with a later place may come first.
         FAMILIES.extend([entry] * (place + 1 - len(FAMILIES)))
         FAMILIES[place] = entry

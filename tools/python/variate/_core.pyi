@@ -122,6 +122,9 @@ def add_family(
     name: str, summary: str, params: list[tuple[str, str, float | None]], words: int, body: object, /
 ) -> tuple[int, str]: ...
 
+# It gives the same, and whether the derivative is 1.
+def add_derivative(family: int, param: int, /) -> tuple[tuple[int, str], bool]: ...
+
 class Coordinate:
     def refuse(self) -> None: ...
 

@@ -196,7 +196,14 @@ def isnan(x: Any, /) -> Any:
     """Whether it is NaN."""
     if not promotion.is_float(values.kind_of(x)):
         return x != x
-    return values.typed(values.native("is_nan")(values.handle_of(x)))
+    return continuous(values.typed(values.native("is_nan")(values.handle_of(x))))
+
+
+def continuous(condition: Any, /) -> Any:
+    """The condition, with a promise that nothing jumps where it changes, so gradients may pass."""
+    if not isinstance(condition, values.Value):
+        return condition
+    return values.compute(values.native("held"), condition.kind, condition)
 
 
 @_everywhere
@@ -262,8 +269,9 @@ arctan2, absolute, fabs, clip, select, is_nan = atan2, abs, abs, clamp, where, i
 
 __all__ = [
     "abs", "absolute", "acos", "arccos", "arcsin", "arctan", "arctan2", "asin", "atan", "atan2",
-    "bit_cast", "cast", "ceil", "clamp", "clip", "copysign", "cos", "e", "erf", "erfc", "exp",
-    "exp2", "expm1", "fabs", "floor", "fma", "fmod", "inf", "is_nan", "isfinite", "isinf", "isnan",
+    "bit_cast", "cast", "ceil", "clamp", "clip", "continuous", "copysign", "cos", "e", "erf",
+    "erfc", "exp", "exp2", "expm1", "fabs", "floor", "fma", "fmod", "inf", "is_nan", "isfinite",
+    "isinf", "isnan",
     "leading_zeros", "lgamma", "log", "log1p", "log2", "log_of_normal", "max", "maximum", "min",
     "minimum", "mul_hi", "nan", "normal_quantile", "pi", "popcount", "pow", "power", "reverse_bits",
     "rint", "rotl", "round", "rsqrt", "scaled_erfc", "select", "sigmoid", "sign", "sin", "sin_cos",

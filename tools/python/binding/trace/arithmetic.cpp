@@ -5,6 +5,7 @@
 #include <span>
 
 #include "variate/ir/build/record.hpp"
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/front/control.hpp"
 #include "variate/ir/front/function.hpp"
 #include "variate/ir/front/values.hpp"
@@ -150,7 +151,9 @@ AnyValue copy_sign(AnyValue magnitude, AnyValue sign, SourceLine where) {
   const u64 top = u64{1} << (bits_of(dtype) - 1);
   const AnyValue bits =
       (bit_cast(word, {magnitude, where}) & (top - 1)) | (bit_cast(word, {sign, where}) & top);
-  return bit_cast(dtype, {bits, where});
+  return ir::any_differentiated_as(bit_cast(dtype, {bits, where}), [&] {
+    return select(ir::apply(ir::Op::lt, {sign, ir::constant(dtype, 0, where)}, where), -abs(magnitude), abs(magnitude));
+  });
 }
 
 }  // namespace variate::python

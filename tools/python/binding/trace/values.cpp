@@ -15,6 +15,7 @@
 
 #include "tools/python/binding/trace/arithmetic.hpp"
 #include "variate/ir/build/record.hpp"
+#include "variate/ir/calculus/rules.hpp"
 #include "variate/ir/front/values.hpp"
 #include "variate/ir/math/math.hpp"
 
@@ -108,33 +109,35 @@ nb::dict math_functions() {
   using A = AnyValue;
   using Unary = A (*)(const A&, SourceLine);
   using Binary = A (*)(A, A, SourceLine);
-  const std::vector<std::pair<const char*, Unary>> unary = {{"log", log<A>},
-                                                            {"log_of_normal", log_of_normal<A>},
-                                                            {"log2", log2<A>},
-                                                            {"log1p", log1p<A>},
-                                                            {"exp", exp<A>},
-                                                            {"exp2", exp2<A>},
-                                                            {"expm1", expm1<A>},
-                                                            {"rsqrt", rsqrt<A>},
-                                                            {"sin", sin<A>},
-                                                            {"cos", cos<A>},
-                                                            {"tan", tan<A>},
-                                                            {"sine_of_pair", sine_of_pair},
-                                                            {"cosine_of_pair", cosine_of_pair},
-                                                            {"asin", asin<A>},
-                                                            {"acos", acos<A>},
-                                                            {"atan", atan<A>},
-                                                            {"tanh", tanh<A>},
-                                                            {"sigmoid", sigmoid<A>},
-                                                            {"erf", erf<A>},
-                                                            {"erfc", erfc<A>},
-                                                            {"scaled_erfc", scaled_erfc<A>},
-                                                            {"normal_quantile", normal_quantile<A>},
-                                                            {"lgamma", lgamma<A>},
-                                                            {"ceil", ceil<A>},
-                                                            {"trunc", trunc<A>},
-                                                            {"is_nan", is_nan<A>},
-                                                            {"reverse_bits", reverse_bits<A>}};
+  const std::vector<std::pair<const char*, Unary>> unary = {
+      {"log", log<A>},
+      {"log_of_normal", log_of_normal<A>},
+      {"log2", log2<A>},
+      {"log1p", log1p<A>},
+      {"exp", exp<A>},
+      {"exp2", exp2<A>},
+      {"expm1", expm1<A>},
+      {"rsqrt", rsqrt<A>},
+      {"sin", sin<A>},
+      {"cos", cos<A>},
+      {"tan", tan<A>},
+      {"sine_of_pair", sine_of_pair},
+      {"cosine_of_pair", cosine_of_pair},
+      {"asin", asin<A>},
+      {"acos", acos<A>},
+      {"atan", atan<A>},
+      {"tanh", tanh<A>},
+      {"sigmoid", sigmoid<A>},
+      {"erf", erf<A>},
+      {"erfc", erfc<A>},
+      {"scaled_erfc", scaled_erfc<A>},
+      {"normal_quantile", normal_quantile<A>},
+      {"lgamma", lgamma<A>},
+      {"ceil", ceil<A>},
+      {"trunc", trunc<A>},
+      {"is_nan", is_nan<A>},
+      {"held", [](const A& x, SourceLine) { return ir::held(x); }},
+      {"reverse_bits", reverse_bits<A>}};
   const std::vector<std::pair<const char*, Binary>> binary = {
       {"pow", [](A x, A y, SourceLine where) { return pow(x, y, where); }},
       {"atan2", [](A y, A x, SourceLine where) { return atan2(y, x, where); }},

@@ -11,6 +11,7 @@ from .. import _core
 from .._element_call import Call, Outline, Shape
 from .._keys import word
 from . import _calls, _keys
+from ._partitions import result_type
 from ._tracing import is_eager
 
 
@@ -62,7 +63,7 @@ def run(
     operands = [jnp.expand_dims(array, range(rank - array.ndim)) for array in arrays]
     if call.key is not None:
         operands.insert(0, _keys.key(call.key))
-    results = [_calls._result(shape, dtype, *operands) for dtype in dtypes]
+    results = [result_type(shape, dtype, *operands) for dtype in dtypes]
     target = jax.ffi.ffi_call("variate_map_v1", results, vmap_method="expand_dims")
     function = f"{call.name}#{_number(outline.traced, algorithm)}"
     return settled(target(*operands, function=function, words=_words(call, outline, len(shape))))

@@ -2,18 +2,19 @@
 
 import math
 import operator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _arrays, _core, _dtypes
+from .. import _arrays, _core, _dtypes, _gradients
 from .._catalogue import FAMILIES, ParamInfo, label_of
 from .._dtypes import DType
 from .._sampling import Options, Size, lengths, with_length_read
 from . import _calls, _keys
+from ._derivatives import differentiable
 from ._partitions import OutSharding
 
 Parameter = ArrayLike | jax.Array
@@ -69,19 +70,6 @@ def _dtype_name(family: int, dtype: DType | None, options: Options) -> str:
     if jax.dtypes.canonicalize_dtype(name).name != name:
         raise ValueError(f"JAX has no {name} here; set jax_enable_x64, or ask for 32 bits")
     return name
-
-
-@jax.custom_jvp
-def _without_derivative(value: jax.Array) -> jax.Array:
-    return value
-
-
-@_without_derivative.defjvp
-def _refuse_derivative(*_: object) -> NoReturn:
-    raise ValueError(
-        "a real draw cannot be differentiated by its parameters; write loc + scale * normal(key), "
-        "or pass them through jax.lax.stop_gradient"
-    )
 
 
 def prepare(
@@ -177,21 +165,32 @@ def sample(
     log_prob: bool | None,
     sharding: OutSharding = None,
 ) -> Any:
-    entry = FAMILIES[family]
-    is_discrete = entry["discrete"] and not log_prob
-    constant = jax.lax.stop_gradient if is_discrete else _without_derivative
-    # Outside jit either gives the value itself, which may be a Python number.
-    params = tuple(
-        jnp.asarray(constant(value)) if isinstance(value, jax.core.Tracer) else value
-        for value in map(gathered, params)
-    )
-    params = with_length_read(family, params)
+    params = with_length_read(family, tuple(map(gathered, params)))
     keys = _keys.key(key)
     first: Any = options[0]
-    firsts = [_first_words(first)] if isinstance(first, jax.Array) else []
-    known = (0, *options[1:]) if firsts else options
+    known = (0, *options[1:]) if isinstance(first, jax.Array) else options
     draw = prepare(family, keys.shape[:-1], params, size, dtype, known)
-    given: Any = zip(entry["parameters"], params, strict=True)
-    operands = [value for info, value in given if is_operand(info, value)]
-    static = describe(draw, params, options, markers, log_prob, {}, sharding)
-    return _calls.fill(static, keys, *operands, *firsts)
+
+    def fill(other: int, values: tuple[object, ...], keys: jax.Array, first: Any) -> Any:
+        here = (first, *options[1:])
+        given: Any = zip(FAMILIES[other]["parameters"], values, strict=True)
+        operands = [value for info, value in given if is_operand(info, value)]
+        firsts = [_first_words(first)] if isinstance(first, jax.Array) else []
+        own = draw._replace(family=other)
+        if other != family:  # This is where a user's sampler may turn out to have no derivative.
+            own.check(outline(other, values), known)
+        static = describe(own, values, here, markers, log_prob, {}, sharding)
+        return _calls.fill(static, keys, *operands, *firsts)
+
+    if not any(isinstance(value, jax.core.Tracer) for value in params):
+        return fill(family, params, keys, first)
+    if _gradients.is_constant(family, draw.dtype) and not log_prob:
+        # Outside jit this gives the value itself, which may be a Python number.
+        held = [
+            jnp.asarray(jax.lax.stop_gradient(each)) if isinstance(each, jax.core.Tracer) else each
+            for each in params
+        ]
+        return fill(family, tuple(held), keys, first)
+    if options[1] is not None:
+        params = _gradients.in_part(family, params, draw.shape, lengths(options[1][1]))
+    return differentiable(fill, family, params, keys, first)
