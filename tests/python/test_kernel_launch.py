@@ -140,6 +140,29 @@ def test_nothing_that_it_has_read_goes_stale(monkeypatch):
     assert run() == 10
 
 
+def test_a_global_tensor_and_the_globals_of_a_distribution_do_not_go_stale(monkeypatch):
+    shift = pytest.importorskip("torch").zeros(())
+
+    @variate.distribution
+    def gain(rng):
+        return GAIN + 0 * rng.unit()
+
+    @variate.kernel(workgroup_size=1)
+    def one(out: Out):
+        out[0] = variate.RandomStream(KEY, 0).draw(gain) + float(shift)
+
+    def run():
+        out = np.zeros(1)
+        one.launch(1, out, device="reference")
+        return out[0]
+
+    assert run() == 2
+    shift += 1
+    assert run() == 3
+    monkeypatch.setitem(globals(), "GAIN", 5.0)
+    assert run() == 6
+
+
 def test_a_kernel_in_a_cycle_is_collected():
     def make():
         owner = Settings()

@@ -28,6 +28,22 @@ def type_changes_in_a_loop(out, x):
     out[0] = y
 
 
+def returns_differ(out, x):
+    def pick(y):
+        if y > 0:
+            return y
+        return np.int32(y)  # the result of pick is float32 \(line \d+\) on one path and int32
+
+    out[0] = pick(x[0])
+
+
+def returns_either(out, x):
+    def pick(y):
+        return y if y > 0 else np.int32(y)  # this expression is float32
+
+    out[0] = pick(x[0])
+
+
 def half_assigned(out, x):
     if x[0] > 0:
         y = 1

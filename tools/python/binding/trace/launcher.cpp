@@ -154,11 +154,10 @@ class Call {
     } else if (i64 number = 0; PyLong_CheckExact(value.ptr()) && nb::try_cast(value, number)) {
       add_code('i');
       add_scalar(number);
-    } else if (numpy::is_array(value) || pytorch::is_tensor(value)) {
-      add_array(parameter, value);
     } else if (to_host_key(value)) {
       add_key(parameter, value);
-    } else if (nb::hasattr(value, "__dlpack__")) {
+    } else if (numpy::is_array(value) || pytorch::is_tensor(value) ||
+               nb::hasattr(value.type(), "__dlpack__")) {
       add_array(parameter, value);
     } else {
       add_settled(parameter, value);
@@ -301,7 +300,7 @@ class Launcher {
               const nb::kwargs& named) const {
     const Extent invocations = to_extent(count);
     const nb::handle device =
-        named.size() == 0 ? nullptr : PyDict_GetItemString(named.ptr(), "device");
+        PyDict_GET_SIZE(named.ptr()) == 0 ? nullptr : PyDict_GetItemString(named.ptr(), "device");
     std::optional<Device> other;
     if (is_given(device)) {
       other = Device::open(nb::str(device).c_str());
@@ -322,7 +321,8 @@ class Launcher {
   nb::tuple bind(nb::handle self, const nb::args& args, const nb::kwargs& named,
                  bool has_device) const {
     static const nb::handle defaults = PyUnicode_InternFromString("_defaults");
-    if (args.size() == parameters_.size() && args.size() == positional_ && named.size() == 0) {
+    if (args.size() == parameters_.size() && args.size() == positional_ &&
+        PyDict_GET_SIZE(named.ptr()) == 0) {
       return args;
     }
     nb::list values(args);

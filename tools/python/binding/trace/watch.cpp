@@ -66,8 +66,8 @@ bool Watch::Entry::has_changed() const {
 }
 
 bool Watch::is_stale() const {
-  for (std::size_t k = 0; k < entries_.size();
-       ++k) {  // NOLINT(modernize-loop-convert): it may grow.
+  // NOLINTNEXTLINE(modernize-loop-convert): it may grow meanwhile.
+  for (std::size_t k = 0; k < entries_.size(); ++k) {
     if (entries_[k].has_changed()) {
       return true;
     }

@@ -206,6 +206,7 @@ def return_(value: Any) -> None:
         frame.reach.forget_resized()
         frame.join.arrive()
         frame.merge.add(value)
+        frame.merge.refuse_two_dtypes()
         if trace.depth > frame.depth:
             _core.return_()
     raise Left

@@ -152,7 +152,7 @@ class _Rewriter(ast.NodeTransformer):
         for parameter in parameters:
             parameter.annotation = None
         if isinstance(function, ast.Lambda):
-            function.body = self.visit(function.body)
+            function.body = _call("returned", function.body, self.visit(function.body))
             return
         function.returns = None
         _LoopElse().generic_visit(function)
@@ -253,7 +253,7 @@ class _Rewriter(ast.NodeTransformer):
         return _at(ast.Expr(_call("continue_", node)), node)
 
     def visit_Return(self, node: ast.Return) -> ast.AST:
-        self.generic_visit(node)
+        node.value = node.value and _call("returned", node, self.visit(node.value))
         return (
             _at(ast.Expr(_call("return_", node, node.value)), node) if self._returns_early else node
         )

@@ -9,14 +9,15 @@ from .context import NeedsComptime, current, located
 from .flow import and_, asserted, chain, choose, function, if_, in_, is_, not_, or_, return_
 from .loops import break_, continue_, for_, while_
 from .tables import item
-from .values import Traced, Value, truth
+from .values import Traced, Value, kind_of, truth
 from .variables import NoValue
 
 __all__ = [
     "and_", "asserted",
     "break_", "callee", "chain", "choose", "continue_", "eq", "for_", "function", "ge",
     "gt", "if_", "in_", "is_", "is_not", "item", "le", "lt", "ne", "not_", "not_in", "note",
-    "note_global", "or_", "return_", "truth", "while_",
+    "note_global", "or_", "return_", "returned",
+    "truth", "while_",
 ]  # fmt: skip
 
 
@@ -33,6 +34,16 @@ def note(value: object, name: str) -> None:
     if isinstance(value, Value) and not isinstance(value, NoValue):
         value.line = _core.python_line()[1]
         value.handle.name(name)
+
+
+def returned(value: Any) -> Any:
+    """A variable with no value raises here, while its function's line is still known."""
+    if isinstance(value, Value):
+        kind_of(value)
+        value.line = _core.python_line()[1]
+    for each in value if isinstance(value, tuple) else ():
+        returned(each)
+    return value
 
 
 def note_global(value: object, name: str) -> None:

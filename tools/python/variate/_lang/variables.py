@@ -1,6 +1,7 @@
 """How Python's variables cross the ends of run-time branches and loops, in the IR's locals."""
 
 import copy
+import functools
 import types
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
@@ -208,6 +209,14 @@ class Merge:
         self._locals[forms.index(form)].write(value)
         self._tag.write(forms.index(form) + 1)
         self._given.append(value)
+
+    def refuse_two_dtypes(self) -> None:
+        """Raises at once, and not at the result's first use."""
+        try:
+            functools.reduce(unify, map(form_of, self._given))
+        except Conflict as conflict:
+            if all(isinstance(form, Number) for form in conflict.forms):
+                values.kind_of(conflict.no_value(self._name))
 
     def result(self, otherwise: tuple[Any, ...] = ()) -> Any:
         """`otherwise` holds the value on the paths that added none, if there are any."""

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._arrays import framework_of, host_values
 
 _STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen ")
 _LIBRARIES = frozenset(
@@ -48,6 +49,16 @@ def is_users_function(function: object) -> bool:
     )
 
 
+def _contents_of_tensor(tensor: Any) -> Hashable:
+    """Reading them may wait for a GPU, so there PyTorch's count of writes stands for them."""
+    framework = framework_of(tensor)
+    if framework == "torch" and not tensor.is_cpu and not tensor.is_inference():
+        return tensor.data_ptr(), tensor._version
+    if framework == "torch" and tensor.is_cpu:
+        return freeze(host_values(tensor.detach(), "a comptime tensor"))
+    return freeze(tensor.tolist())
+
+
 def freeze(value: Any) -> Hashable:
     """A key that is equal only for values which trace alike, so not for 1, 1.0 and True."""
     kind = type(value)
@@ -62,7 +73,7 @@ def freeze(value: Any) -> Hashable:
     if isinstance(value, collections.abc.Sequence | collections.abc.Set):
         return kind, tuple(map(freeze, value))
     if hasattr(kind, "__dlpack__"):
-        return kind, str(value.dtype), freeze(value.tolist())
+        return kind, str(value.dtype), tuple(value.shape), _contents_of_tensor(value)
     if isinstance(value, Hashable):
         return kind, value
     _, _, *state = value.__reduce_ex__(2)
@@ -139,9 +150,12 @@ class Watcher:
         elif isinstance(value, collections.abc.Collection) or hasattr(type(value), "__dlpack__"):
             if isinstance(value, type):  # An enumeration.
                 return
-            if not module_of(value).startswith("variate"):
+            if not module_of(value).startswith(("variate", "jax")):  # Those never change.
                 self._watch.add_probe(functools.partial(freeze, value))
         elif not module_of(value).startswith("variate._lang"):
+            attributes = getattr(value, "__dict__", None)
+            if isinstance(attributes, dict) and not module_of(value).startswith("variate"):
+                self._watch.add_size(attributes)  # A missing attribute may have been asked for.
             self._owners.append((value, set()))
 
     def _read_by(self, function: types.FunctionType) -> Iterator[object]:
@@ -175,10 +189,9 @@ class Watcher:
             yield getattr(owner, name, None)
         else:
             # A method is bound anew at each use, so the function behind it is watched.
-            if getattr(owner, name, None) is raw:
-                self._watch.add_attribute(owner, name)
-            elif is_users_function(raw):
-                self._watch.add_attribute(type(owner), name)
+            if is_users_function(raw):
+                is_unbound = getattr(owner, name) is raw
+                self._watch.add_attribute(owner if is_unbound else type(owner), name)
             yield raw
 
     def _computed_attribute(self, owner: object, name: str) -> Iterator[object]:
