@@ -14,7 +14,7 @@ function tally({ language: { title }, lines, hasOrigins, marked }) {
     return `${withCommas(marked.length)} ${marked.length === 1 ? "line" : "lines"} of ${title}.`;
   }
   return lines.length > 0 && !hasOrigins
-    ? `No match in ${title}, whose lines do not lead back to C++.`
+    ? `No match in ${title}, whose lines do not lead back to the source.`
     : `No match in ${title}.`;
 }
 
@@ -42,7 +42,7 @@ export function setUpPanes(statements, usualTargets) {
   let isHeld = false;
 
   /** @param {string} otherwise What to say if there is no statement. */
-  function mark(otherwise = "Point at a line to see its C++ statement. Click to keep the mark.") {
+  function mark(otherwise = "Point at a line to see its statement. Click to keep the mark.") {
     panes.forEach((pane) => pane.mark(statement));
     const known = statements[statement ?? -1];
     byId("statement").replaceChildren(...(known ? quote(known) : [otherwise]));
@@ -57,8 +57,8 @@ export function setUpPanes(statements, usualTargets) {
     statement = pane.lines[line][1];
     mark(
       pane.hasOrigins
-        ? "No match: this line comes from no C++ statement."
-        : `No match: the lines of ${pane.language.title} do not lead back to C++.`,
+        ? "No match: this line comes from no statement."
+        : `No match: the lines of ${pane.language.title} do not lead back to the source.`,
     );
   }
 
