@@ -71,12 +71,14 @@ def test_implicit_gradients_equal_differences_of_the_quantile(function, law, par
     u = law.cdf(np.float64(draw(params)), *params)
     steps = 1e-5 * np.diag(params)
     expected = [(law.ppf(u, *params + h) - law.ppf(u, *params - h)) / 2 / h.sum() for h in steps]
-    np.testing.assert_allclose(jax.jacrev(draw)(jnp.array(params)).T, expected, rtol=1e-3, atol=1e-6)
+    np.testing.assert_allclose(
+        jax.jacrev(draw)(jnp.array(params)).T, expected, rtol=1e-3, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("scale", [0.02, 1, 500])
 def test_the_mean_gradient_of_a_dirichlet_is_that_of_its_mean(scale):
-    alpha, weights = scale * jnp.array([1.0, 2.0, 4.0]), jnp.array([3.0, -1.0, 0.5])
+    alpha, weights = scale * jnp.array([1.0, 2.0, 4.0]), jnp.array([3.0, -1.0, -2.0])
     rows = jnp.broadcast_to(alpha, (2**18, 3))
     each = jax.grad(lambda a: (vjax.dirichlet(KEY, a) @ weights).sum())(rows)
     expected = jax.grad(lambda a: a @ weights / a.sum())(alpha)

@@ -119,7 +119,12 @@ def after_fork_in_child() -> None: ...
 
 # A parameter is a name, a range and a default. It gives the place, and the catalogue's listing.
 def add_family(
-    name: str, summary: str, params: list[tuple[str, str, float | None]], words: int, body: object, /
+    name: str,
+    summary: str,
+    params: list[tuple[str, str, float | None]],
+    words: int,
+    body: object,
+    /,
 ) -> tuple[int, str]: ...
 
 # It gives the same, and whether the derivative is 1.
@@ -146,7 +151,13 @@ class Reduction:
 
 class Algorithm:
     def __init__(
-        self, name: str, reduction: Reduction, option: bool, positions: bool, order: Sequence[int], /
+        self,
+        name: str,
+        reduction: Reduction,
+        option: bool,
+        positions: bool,
+        order: Sequence[int],
+        /,
     ) -> None: ...
 
 # Each argument's name, role and value.
@@ -303,7 +314,14 @@ def reduce_workgroup(values: Sequence[Handle], combine: _Combine, /) -> list[Han
 def scan_workgroup(values: Sequence[Handle], combine: _Combine, /) -> list[Handle]: ...
 def shift_workgroup(values: Sequence[Handle], first: Sequence[Handle], /) -> list[Handle]: ...
 def draw_line(
-    seed: Handle, stream: Handle, line: Handle, size: int, dtype: str, family: int, params: _Params, /
+    seed: Handle,
+    stream: Handle,
+    line: Handle,
+    size: int,
+    dtype: str,
+    family: int,
+    params: _Params,
+    /,
 ) -> Handle: ...
 def fold_in_traced(seed: Handle, stream: Handle, data: Handle, /) -> tuple[Handle, Handle]: ...
 def unit(word: Handle, is_open: bool, /) -> Handle: ...

@@ -28,26 +28,32 @@ Count: TypeAlias = Annotated[int, "count"]
 
 Parameter = inspect.Parameter
 INTEGER_RANGES = ("whole", "count")
+JAX_ONLY = ("markers", "out_sharding")
 FORM = dataclasses.replace(
     FUNCTIONS,
-    keywords=(*FUNCTIONS.keywords, JAX_FUNCTIONS.keywords[-1]),
+    keywords=(
+        *FUNCTIONS.keywords,
+        *(each for each in JAX_FUNCTIONS.keywords if each.name in JAX_ONLY),
+    ),
     body="return _sample({family}, key, {params}, size, dtype, device, out, {options}, status, "
-    "markers)",
+    "markers, out_sharding)",
 )
 TAKEN = frozenset(each.name for each in (FORM.first, SIZE, *FORM.keywords))
 
 
 def _sample(family: int, key: Any, params: tuple[object, ...], *rest: Any) -> object:
-    size, dtype, device, out, options, status, markers = rest
+    size, dtype, device, out, options, status, markers, sharding = rest
     is_jax = "jax" in sys.modules and "jax" in map(_arrays.framework_of, (key, *params))
     if not is_jax or out is not None:
         if markers:
             raise ValueError("markers is for JAX; give status, which has the same effect")
+        if sharding is not None:
+            raise ValueError("out_sharding is for JAX; give a key of variate.jax, or use shard")
         return sample(family, key, params, size, dtype, device, out, options, status, None)
     if device is not None or status is not None:
         raise ValueError("JAX's arrays give a new JAX array; leave out device and status")
     in_jax = importlib.import_module("variate.jax._eager").sample
-    result = in_jax(family, key, params, size, dtype, options, markers, None)
+    result = in_jax(family, key, params, size, dtype, options, markers, None, sharding)
     return importlib.import_module("variate.jax._elementwise").settled(result)
 
 
