@@ -139,7 +139,7 @@ def test_no_gradient_is_lost_silently(device):
     with pytest.raises(ValueError, match="out requires grad"):
         variate.normal(KEY, out=weight)
     with pytest.raises(ValueError, match="loc requires grad"):
-        variate.normal(KEY, weight)
+        variate.normal(KEY, weight, out=torch.empty_like(weight))
     assert not weight.any()
     with torch.no_grad():
         assert_same(variate.normal(KEY, out=weight), variate.normal(KEY, size=3))
@@ -188,8 +188,12 @@ def test_a_view_of_memory_that_is_not_there_is_refused(name):
     for view in (cut(0), torch._efficientzerotensor(4)[1:]):
         with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
             USES[name](view)
-    with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
-        torch.func.functionalize(lambda x: USES[name](x[2:]))(torch.ones(4))
+    functional = torch.func.functionalize(lambda x: USES[name](x[2:]))
+    if name in ("out", "weights"):
+        assert_same(functional(torch.ones(4)), USES[name](torch.ones(2)))
+    else:
+        with pytest.raises(ValueError, match=f"{name}: .*null data pointer"):
+            functional(torch.ones(4))
     with pytest.raises(ValueError, match="needs 16384 bytes of its storage, which has 16383"):
         USES[name](cut(16383))
 
@@ -220,8 +224,11 @@ def test_a_trace_never_lacks_a_fill(trace):
         return variate.torch.dropout(x, key=KEY)
 
     x = torch.ones(40)
-    with pytest.raises(ValueError, match="out is being traced"):
-        trace(lambda x: x + variate.normal(KEY, size=40, dtype=torch.float32), x)
+    if isinstance(trace(dropped, x), torch.jit.ScriptFunction):
+        with pytest.raises(ValueError, match="out is being traced"):
+            trace(lambda x: x + variate.normal(KEY, size=40, dtype=torch.float32), x)
+    else:
+        assert_same(trace(lambda x: variate.normal(KEY, x), x)(2 * x), variate.normal(KEY, 2 * x))
     assert_same(trace(lambda x: x + noise(x), x)(2 * x), 2 * x + noise(x))
     assert_same(trace(dropped, x)(2 * x), dropped(2 * x))
 
@@ -369,12 +376,9 @@ def test_noise_is_a_constant_for_torch_func():
         return (x * variate.normal(KEY, size=3, dtype=torch.float32)).sum()
 
     assert_same(torch.func.grad(loss)(torch.ones(3)), variate.normal(KEY, size=3))
-    for transformed in (
-        torch.func.grad(lambda p: (p * variate.bernoulli(KEY, p)).sum()),
-        torch.func.vmap(lambda loc: variate.normal(KEY, loc), randomness="same"),
-    ):
-        with pytest.raises(ValueError, match=r"belongs to a transform of torch\.func"):
-            transformed(torch.ones(3))
+    p = torch.full((9,), 0.5)
+    slopes = torch.func.grad(lambda p: (p * variate.bernoulli(KEY, p)).sum())(p)
+    assert_same(slopes, variate.bernoulli(KEY, p).float())
 
 
 def test_no_row_spans_two_permutations_of_a_tensor():

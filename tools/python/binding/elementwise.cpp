@@ -2,6 +2,7 @@
 // prepares all others.
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include <nanobind/stl/shared_ptr.h>
@@ -11,6 +12,7 @@
 
 #include "tools/python/binding/allocation.hpp"
 #include "tools/python/binding/arguments.hpp"
+#include "tools/python/binding/call_slots.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/cupy.hpp"
 #include "tools/python/binding/elementwise_function.hpp"
@@ -201,6 +203,17 @@ nb::object call(nb::handle self, const nb::args& given, const nb::kwargs& named)
   return sleeping_at_exit([&] { return self.attr("_call")(*given, **named); });
 }
 
+PyObject* call_slot(PyObject* self, PyObject* given, PyObject* named) {
+  try {
+    const nb::object keywords = named == nullptr ? nb::dict() : nb::borrow(named);
+    return call(self, nb::borrow<nb::args>(given), nb::borrow<nb::kwargs>(keywords))
+        .release()
+        .ptr();
+  } catch (const std::exception&) {
+    return raise_in_python(std::current_exception());
+  }
+}
+
 /// Each of `values` is the tuple (name, role, value).
 ElementArguments to_arguments(const nb::list& values, Loans& loans, bool has_key,
                               bool copies = false) {
@@ -373,6 +386,8 @@ void define_elementwise(nb::module_& module) {
       .def(nb::init<nb::object, const std::vector<nb::tuple>&>())
       .def("__call__", call)
       .def("_outline", outline, any, any, any, any);
+  module.def("show_elementwise_as",
+             [](nb::handle type, nb::handle method) { show_call_as(type, call_slot, method); });
 }
 
 }  // namespace variate::python

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <structmember.h>
 
+#include "tools/python/binding/call_slots.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/usual_call.hpp"
 
@@ -122,12 +123,6 @@ struct ShortcutObject {
   Shortcut* shortcut;
 };
 
-/// Sets Python's error as nanobind would, by throwing inside a function of its own.
-PyObject* raise_in_python(std::exception_ptr thrown) {
-  const nb::object thrower = nb::cpp_function([&] { std::rethrow_exception(thrown); });
-  return PyObject_CallNoArgs(thrower.ptr());
-}
-
 PyObject* call_shortcut(PyObject* self, PyObject* const* values, std::size_t count,
                         PyObject* names) {
   try {
@@ -177,10 +172,14 @@ nb::object make_type() {
   return type;
 }
 
-nb::object make_shortcut(nb::object function, std::size_t family, const nb::list& slots) {
+nb::handle shortcut_type() {
   static const nb::handle type = make_type().release();
+  return type;
+}
+
+nb::object make_shortcut(nb::object function, std::size_t family, const nb::list& slots) {
   auto* object = reinterpret_cast<ShortcutObject*>(
-      PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 0));
+      PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(shortcut_type().ptr()), 0));
   if (object == nullptr) {
     throw nb::python_error();
   }
@@ -193,6 +192,8 @@ nb::object make_shortcut(nb::object function, std::size_t family, const nb::list
 
 void define_shortcut(nb::module_& module) {
   module.def("shortcut", make_shortcut);
+  module.def("show_shortcuts_as",
+             [](nb::handle method) { show_call_as(shortcut_type(), PyVectorcall_Call, method); });
 }
 
 }  // namespace variate::python

@@ -71,7 +71,7 @@ class UsualCall {
                      : to_options(given.first, given.shard, given.engine, given.math)) {}
 
   nb::object run() {
-    if (!has_usual_params() || !has_usual_key() || !pytorch::is_eager()) {
+    if (!has_usual_params() || !has_usual_key()) {
       return {};
     }
     try {
@@ -273,7 +273,7 @@ class UsualCall {
 
 nb::object try_usual_call(const Family& family, const CallArguments& given, Streams* streams,
                           RecentCalls& recent) {
-  return UsualCall(family, given, streams, recent).run();
+  return pytorch::is_eager() ? UsualCall(family, given, streams, recent).run() : nb::object();
 }
 
 }  // namespace variate::python

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _dtypes, _pytorch
+from . import _core, _dtypes, _pytorch, _tokens
 
 
 class Tensor(Protocol):
@@ -139,6 +139,7 @@ class Array(_core.Array):
 
     def __init__(self, values: ArrayLike) -> None:
         super().__init__(host_values(values, "values"))
+        _tokens.give(self)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:

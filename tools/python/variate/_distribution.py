@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, cast, get_args, overload
 
-from . import _arrays, _core, _lang, _source
+from . import _arrays, _core, _lang, _pytorch, _source, _tokens
 from ._catalogue import add_family, in_order
 from ._element_tracer import check_unchanged, name_of, result_handle
 from ._inspection import Inspected
@@ -113,8 +113,11 @@ class Distribution(Inspected):
         self._has_comptime = None in self._ranges.values()
         self._families: dict[Hashable, _Family] = {}
         functools.update_wrapper(self, function)
+        _tokens.give(self)
 
     def __call__(self, /, *args: Any, **named: Any) -> Any:
+        if _pytorch.is_compiling():
+            return _pytorch.visible_call(self, *args, **named)
         if args and isinstance(args[0], _lang.RandomStream):
             return args[0].draw(self, *args[1:], **named)
         if self._math != "exact":

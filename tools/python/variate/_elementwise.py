@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal, overload
 
-from . import _core, _lang, _reductions
+from . import _core, _lang, _pytorch, _reductions, _tokens
 from ._element_call import Call, argument_for
 from ._element_tracer import COMPTIME, Parameter, Tracer
 from ._inspection import Page
@@ -45,6 +45,7 @@ class Elementwise(_core.ElementFunction):
         super().__init__(tracer, slots if is_fixed else [])
         self._in_other_mode: dict[str, Elementwise] = {}
         functools.update_wrapper(self, function)
+        _tokens.give(self)
 
     def sum(self, *args: Any, axis: Axes = None, keepdims: bool = False, **named: Any) -> Any:
         """Adds up the results without storing them, in the same order on every device."""
@@ -100,7 +101,8 @@ class Elementwise(_core.ElementFunction):
         """The compiled module passes on each call that is not a usual one."""
         if any(isinstance(each, Traced) for each in (*args, *named.values())):
             return _lang.call(self._tracer.function, *args, **named)
-        return self._bound(args, named).map()
+        call = self._bound(args, named)
+        return _pytorch.front_end("_maps").run(call) if _pytorch.needs_operator() else call.map()
 
     def _bound(self, args: tuple[Any, ...], named: dict[str, Any]) -> Call:
         tracer = self._tracer
@@ -134,6 +136,9 @@ class Elementwise(_core.ElementFunction):
             )
         uses_index = tracer.takes_key or tracer.takes_index
         return Call(self, tracer.name, uses_index, key, arguments, **options)
+
+
+_core.show_elementwise_as(Elementwise, _pytorch.visible_call)
 
 
 @overload

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.random import Generator as NumpyGenerator
 
-from . import _arrays, _core, _dtypes, _numpy_params, _refusals
+from . import _arrays, _core, _dtypes, _numpy_params, _pytorch, _refusals
 from ._arrays import Device, Parameter, Tensor
 from ._bit_generator import AnySeed, BitGenerator, Math, bit_generator_of, reduced
 from ._catalogue import PLACES
@@ -140,6 +140,11 @@ class Generator(Selections):
                 raise ValueError(
                     "a CUDA graph would replay this generator's values; use a function with a key "
                     "on the device, and variate.advance"
+                )
+            if _pytorch.needs_operator() and _is_recorded(values):
+                raise ValueError(
+                    "the draw is being traced, and the trace would replay this generator's values; "
+                    "use a function with a key tensor"
                 )
         except BaseException:
             self._streams.give_back(key.stream)
@@ -322,6 +327,10 @@ class Generator(Selections):
     def bytes(self, length: int) -> bytes:
         """The start of the next stream."""
         return bytes(self.bits(word(length, "length"), dtype="uint8"))
+
+
+def _is_recorded(values: Values) -> bool:
+    return _arrays.framework_of(values) == "torch" and _pytorch.is_making_fx_graph()
 
 
 def _is_bool(dtype: DType) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
-from . import _arrays, _core
+from . import _arrays, _core, _pytorch, _tokens
 from ._arrays import Tensor
 
 
@@ -54,10 +54,18 @@ class Key:
 
     def fold_in(self, data: int | str) -> "Key":
         """An independent key for each `data`: a layer's number or name, a step, a request's id."""
+        if _pytorch.is_compiling():
+            from .torch import _compiling
+
+            return _compiling.folded(self, data)
         return Key(*_core.fold_in(self.seed, self.stream, data_word(data)))
 
     def split(self, count: int = 2) -> list["Key"]:
         """That many independent keys. A longer split starts with a shorter one."""
+        if _pytorch.is_compiling():
+            from .torch import _compiling
+
+            return _compiling.split(self, count)
         return [Key(*words) for words in _core.split(self.seed, self.stream, word(count, "count"))]
 
 
@@ -109,20 +117,29 @@ def advance(keys: Tensor, streams: int = 1) -> None:
 
     A CUDA graph that holds a fill and this call gives fresh values on each replay.
     """
-    _core.advance(keys, streams)
+    if _pytorch.is_compiling():
+        _pytorch.visible_call(advance, keys, streams)
+    elif _pytorch.needs_operator() and _arrays.framework_of(keys) == "torch":
+        _pytorch.front_end("_key_operators").advance(keys, streams)
+    else:
+        _core.advance(keys, streams)
 
 
 def fold_in(
-    keys: Keys, positions: Tensor | Sequence[int | str] | str, *, out: Tensor | None = None
+    keys: Keys, positions: Tensor | Sequence[int | str] | int | str, *, out: Tensor | None = None
 ) -> Any:
     """`Key.fold_in` for each position, on the positions' device and stream, as an array of keys.
 
-    There is one key for all positions, or one for each of their rows. A lone name goes into each
-    key, on the host. With arrays for all three arguments nothing is allocated, so a CUDA graph can
-    hold the call.
+    There is one key for all positions, or one for each of their rows. A lone name or number goes
+    into each key, on the host. With arrays for all three arguments nothing is allocated, so a CUDA
+    graph can hold the call.
     """
+    if _pytorch.is_compiling():
+        return _pytorch.visible_call(fold_in, keys, positions, out=out)
+    if _pytorch.needs_operator() and "torch" in map(_arrays.framework_of, (keys, positions, out)):
+        return _pytorch.front_end("_key_operators").fold_in(keys, positions, out)
     data: Any = positions
-    if isinstance(data, str):
+    if isinstance(data, int | str):
         data = np.full(shape_of(keys), data_word(data), np.uint64)
     elif not hasattr(data, "__dlpack__"):
         data = np.array([data_word(each, "a position") for each in data], np.uint64)
@@ -133,6 +150,10 @@ def fold_in(
         folded = out
     _core.fold_keys(keys, data, folded)
     return folded
+
+
+_tokens.give(advance)
+_tokens.give(fold_in)
 
 
 def shape_of(keys: object) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _core, _lang, _source
+from . import _arrays, _core, _lang, _pytorch, _source, _tokens
 from ._arrays import Device, Tensor
 from ._catalogue import LAW_FAMILY, in_order, place_of
 from ._dtypes import DType
@@ -91,6 +91,7 @@ class Law(Inspected):
         self._law = _core.Law.of(family, in_order(family, dict(params)))
         self._recipe = _of_catalogue, (distribution, params)
         self._function = None
+        _tokens.give(self)
 
     @classmethod
     def _made(
@@ -98,6 +99,7 @@ class Law(Inspected):
     ) -> Self:
         made = cls.__new__(cls)
         made._law, made._function, made._recipe = law, function, (maker, arguments)
+        _tokens.give(made)
         return made
 
     @classmethod
@@ -156,6 +158,11 @@ class Law(Inspected):
         math: Literal["exact", "fast"] = "exact",
     ) -> Any:
         """Samples it, with the arguments of `variate.normal`."""
+        if _pytorch.is_compiling():
+            where = {"device": device, "out": out, "first": first, "shard": shard}
+            return _pytorch.visible_call(
+                self, key, size, dtype=dtype, engine=engine, math=math, **where
+            )
         if "variate.jax" in sys.modules and _arrays.framework_of(key) == "jax":
             if device is not None or out is not None:
                 raise ValueError("a key of JAX's gives a new JAX array; leave out device and out")

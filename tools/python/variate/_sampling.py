@@ -4,9 +4,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-from . import _arrays, _core, _dtypes, _keys
+import numpy as np
+
+from . import _arrays, _core, _dtypes, _keys, _pytorch
 from ._arrays import Device, Tensor
-from ._catalogue import FAMILIES
+from ._catalogue import FAMILIES, ParamInfo
 from ._dtypes import DType
 
 
@@ -25,6 +27,7 @@ Options: TypeAlias = tuple[int, Shard | None, str | None, str]
 
 NUMBERS = frozenset([int, float, bool, type(None)])
 HOST = (None, "cpu")
+SAMPLE_AXES = {"vector": 1, "ordering": 1, "matrix": 2}
 
 
 def lengths(size: Size) -> tuple[int, ...]:
@@ -45,10 +48,29 @@ def sample(
     status: Tensor | None,
     log_prob: Tensor | None,
 ) -> object:
+    if _pytorch.needs_operator() or _pytorch.has_derivative(params):
+        in_pytorch = _pytorch.front_end("_draws").sample
+        return in_pytorch(family, key, params, size, dtype, device, out, options, status, log_prob)
+    return sample_directly(family, key, params, size, dtype, device, out, options, status, log_prob)
+
+
+def sample_directly(
+    family: int,
+    key: object,
+    params: tuple[object, ...],
+    size: Size | None,
+    dtype: DType | None,
+    device: Device | None,
+    out: Tensor | None,
+    options: Options,
+    status: Tensor | None,
+    log_prob: Tensor | None,
+) -> object:
+    """Neither autograd nor a tracer sees it."""
     if out is None:
         return _sample_anew(family, key, params, size, dtype, device, options, status, log_prob)
     if size is not None or dtype is not None or device is not None:
-        _check_out(family, params, size, dtype, device, out)
+        check_out(family, params, size, dtype, device, out)
     return _core.fill(family, key, params, out, options, status, log_prob)
 
 
@@ -131,6 +153,11 @@ def _settled(family: int, params: tuple[object, ...], borrows_numpy: bool) -> tu
     )
 
 
+def stand_in(info: ParamInfo, shape: Sequence[int]) -> object:
+    """Valid weights, or a valid covariance, for checking a call whose own are not known yet."""
+    return np.full(shape, info["rank"] == 1, np.float32)
+
+
 def _outlined(params: tuple[Any, ...]) -> tuple[object, ...]:
     """Replaces each tensor by its shape."""
     return tuple(
@@ -139,7 +166,7 @@ def _outlined(params: tuple[Any, ...]) -> tuple[object, ...]:
     )
 
 
-def _check_out(
+def check_out(
     family: int,
     params: tuple[object, ...],
     size: Size | None,

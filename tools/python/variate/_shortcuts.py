@@ -6,10 +6,12 @@ import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from . import _core
+from . import _core, _pytorch, _tokens
 from ._catalogue import PLACES
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+_core.show_shortcuts_as(_pytorch.visible_call)
 
 
 def shortcut_to(distribution: str) -> Callable[[Function], Function]:
@@ -24,6 +26,8 @@ def shortcut_to_family(family: int) -> Callable[[Function], Function]:
             for each in inspect.signature(function).parameters.values()
         ]
         shortcut = _core.shortcut(function, family, slots)
+        if slots[0][0] != "self":  # A generator has state, so its calls stay out of graphs.
+            _tokens.give(shortcut)
         return cast(Function, functools.update_wrapper(shortcut, function))
 
     return wrap

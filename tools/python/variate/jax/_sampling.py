@@ -12,14 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _arrays, _core, _dtypes, _gradients
 from .._catalogue import FAMILIES, ParamInfo, label_of
 from .._dtypes import DType
-from .._sampling import Options, Size, lengths, with_length_read
+from .._sampling import SAMPLE_AXES, Options, Size, lengths, stand_in, with_length_read
 from . import _calls, _keys
 from ._derivatives import differentiable
 from ._partitions import OutSharding
 
 Parameter = ArrayLike | jax.Array
-
-SAMPLE_AXES = {"vector": 1, "ordering": 1, "matrix": 2}
 
 
 class Draw(NamedTuple):
@@ -51,8 +49,8 @@ def _host_value(info: ParamInfo, value: Any) -> NDArray[Any]:
 
 
 def _outline(info: ParamInfo, value: Any) -> object:
-    if is_operand(info, value) and info["needs_host"]:  # Valid weights, or a valid covariance.
-        return np.full(value.shape, info["rank"] == 1, np.float32)
+    if is_operand(info, value) and info["needs_host"]:
+        return stand_in(info, value.shape)
     if is_operand(info, value):
         return _core.Placeholder(value.shape)
     return np.asarray(value) if isinstance(value, jax.Array) else value

@@ -1,5 +1,6 @@
 """Initialisers that understand DTensor, and a dropout that stores no mask."""
 
+from . import _draws, _maps  # noqa: F401 (They define the operators.)
 from ._dropout import Dropout, dropout
 from ._init import (
     fill_,
