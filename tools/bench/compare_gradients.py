@@ -4,16 +4,16 @@ python tools/bench/compare_gradients.py cuda
 """
 
 import argparse
+import importlib
 import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-import torch
-from torch import distributions
+from algorithms.cases import Foreign, torch
 
-import variate
+variate: Foreign = importlib.import_module("variate")
+distributions = torch.distributions
 
 ROUNDS = 7
 SECONDS_PER_ROUND = 0.04
@@ -27,7 +27,7 @@ CASES = {
 }
 
 
-def seconds_per_step(draw: Callable[..., Any], params: list[torch.Tensor], steps: int) -> float:
+def seconds_per_step(draw: Callable[..., Foreign], params: list[Foreign], steps: int) -> float:
     gradient = torch.rand_like(params[0])
     wait = torch.cuda.synchronize if gradient.is_cuda else lambda: None
     wait()
@@ -38,11 +38,11 @@ def seconds_per_step(draw: Callable[..., Any], params: list[torch.Tensor], steps
     return (time.perf_counter() - start) / steps
 
 
-def rsample(law: Callable[..., Any], *params: torch.Tensor) -> object:
+def rsample(law: Callable[..., Foreign], *params: Foreign) -> object:
     return law(*params, validate_args=False).rsample()
 
 
-def compare(name: str, count: int, device: torch.device) -> list[float]:
+def compare(name: str, count: int, device: Foreign) -> list[float]:
     """The median times of ours and of PyTorch's, which take turns."""
     law, arity = CASES[name]
     params = [

@@ -14,12 +14,11 @@ inline PyObject* raise_in_python(std::exception_ptr thrown) {
   return PyObject_CallNoArgs(thrower.ptr());
 }
 
-/// Calls go to `slot`, but a tracer that looks up `__call__` finds `method`, which it can read.
-/// Setting the attribute in the usual way would replace the slot too.
-inline void show_call_as(nanobind::handle type, ternaryfunc slot, nanobind::handle method) {
+/// A tracer that looks the name up finds `method`, which it can read, while Python goes on using
+/// the type's slot. Setting the attribute in the usual way would replace the slot too.
+inline void show_method(nanobind::handle type, const char* name, nanobind::handle method) {
   auto* object = reinterpret_cast<PyTypeObject*>(type.ptr());
-  nanobind::borrow(object->tp_dict)["__call__"] = method;
-  object->tp_call = slot;
+  nanobind::borrow(object->tp_dict)[name] = method;
   PyType_Modified(object);
 }
 

@@ -386,8 +386,10 @@ void define_elementwise(nb::module_& module) {
       .def(nb::init<nb::object, const std::vector<nb::tuple>&>())
       .def("__call__", call)
       .def("_outline", outline, any, any, any, any);
-  module.def("show_elementwise_as",
-             [](nb::handle type, nb::handle method) { show_call_as(type, call_slot, method); });
+  module.def("show_elementwise_as", [](nb::handle type, nb::handle method) {
+    reinterpret_cast<PyTypeObject*>(type.ptr())->tp_call = call_slot;
+    show_method(type, "__call__", method);
+  });
 }
 
 }  // namespace variate::python

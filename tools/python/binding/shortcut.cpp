@@ -192,8 +192,10 @@ nb::object make_shortcut(nb::object function, std::size_t family, const nb::list
 
 void define_shortcut(nb::module_& module) {
   module.def("shortcut", make_shortcut);
-  module.def("show_shortcuts_as",
-             [](nb::handle method) { show_call_as(shortcut_type(), PyVectorcall_Call, method); });
+  module.def("show_shortcuts_as", [](nb::handle call, nb::handle get) {
+    show_method(shortcut_type(), "__call__", call);
+    show_method(shortcut_type(), "__get__", get);
+  });
 }
 
 }  // namespace variate::python

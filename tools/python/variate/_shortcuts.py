@@ -11,7 +11,13 @@ from ._catalogue import PLACES
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_core.show_shortcuts_as(_pytorch.visible_call)
+
+def _bind(self: Callable[..., object], instance: object, owner: object = None) -> object:
+    """What torch.compile reads in place of the binding of a method, which it would skip."""
+    return self if instance is None else functools.partial(self, instance)
+
+
+_core.show_shortcuts_as(_pytorch.visible_call, _bind)
 
 
 def shortcut_to(distribution: str) -> Callable[[Function], Function]:
@@ -26,8 +32,7 @@ def shortcut_to_family(family: int) -> Callable[[Function], Function]:
             for each in inspect.signature(function).parameters.values()
         ]
         shortcut = _core.shortcut(function, family, slots)
-        if slots[0][0] != "self":  # A generator has state, so its calls stay out of graphs.
-            _tokens.give(shortcut)
+        _tokens.give(shortcut)
         return cast(Function, functools.update_wrapper(shortcut, function))
 
     return wrap

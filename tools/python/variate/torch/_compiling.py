@@ -85,7 +85,7 @@ def call(function: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
     is_named = isinstance(named.get("device"), str) and named.get("out") is None
     signs = (torch.dtype,) if is_named else (torch.Tensor, torch.dtype, torch.device)
     gives_tensor = any(isinstance(each, signs) for each in leaves)
-    is_known = hasattr(function, "_token") and not any(each is NotImplemented for each in leaves)
+    is_known = not any(each is NotImplemented for each in leaves)
     if gives_tensor and is_known and not isinstance(named.get("out"), np.ndarray):
         return _in_graph(function._token, encoded, list(given))
     return outside_graph(function, args, named)

@@ -267,7 +267,7 @@ class _Transformed(torch.autograd.Function):
 
 def _primal(tensor: torch.Tensor) -> Any:
     """Drops the tangent of the innermost jvp only."""
-    functorch = torch._C._functorch
+    functorch: Any = torch._C._functorch
     if not functorch.is_batchedtensor(tensor):
         return forward_ad.unpack_dual(tensor).primal  # type: ignore[no-untyped-call]
     level = functorch.maybe_get_level(tensor)

@@ -36,7 +36,8 @@ def sample(*call: Any) -> Any:
     is_usual = out is None and status is None and options[1] is None and tensors
     if is_usual and isinstance(key, Key | torch.Tensor) and _is_plain(key, tensors):
         if _is_constant(family, dtype, options):
-            return _sampling.sample_directly(*call[:2], _detached(params), *call[3:])
+            call = (family, key, _detached(params), *call[3:])
+            return _sampling.sample_directly(*call)
         if len(tensors) < len(params):
             params = _settled(family, params)
         if isinstance(key, torch.Tensor):

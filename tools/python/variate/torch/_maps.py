@@ -19,7 +19,6 @@ torch.library.define(
     tags=(torch.Tag.pt2_compliant_tag,),
 )
 _operator = torch.ops.variate.map.default
-NO_DERIVATIVE = "an elementwise function has no derivative; detach its inputs"
 
 
 def _with_tensors(call: Call, tensors: Sequence[Any]) -> Call:
@@ -62,8 +61,8 @@ def _mapped(info: Any, axes: Any, key: Any, tensors: Sequence[Any], token: str, 
     return outputs, [0] * len(outputs)
 
 
-def _refuse(*_: Any) -> Any:
-    raise ValueError(NO_DERIVATIVE)
+def _refuse(ctx: Any, *changes: Any) -> Any:
+    raise ValueError("an elementwise function has no derivative; detach its inputs")
 
 
 torch.library.impl("variate::map", "CompositeExplicitAutograd", _run)

@@ -38,11 +38,11 @@ class DerivedKey(Key):
         object.__setattr__(self, "recipe", recipe)
 
     @property
-    def seed(self) -> int:  # type: ignore[override]
+    def seed(self) -> int:
         return key_from(self.recipe).seed
 
     @property
-    def stream(self) -> int:  # type: ignore[override]
+    def stream(self) -> int:
         return key_from(self.recipe).stream
 
     def __eq__(self, other: object) -> bool:

@@ -67,4 +67,4 @@ class _PlainDraw(torch.autograd.Function):
 
 
 # Function.apply only adds support for torch.func, which never comes this way.
-record = super(torch.autograd.Function, _PlainDraw).apply
+record: Callable[..., Any] = super(torch.autograd.Function, _PlainDraw).apply
