@@ -131,9 +131,13 @@ def test_a_gradient_that_is_not_finite_passes_through(device):
 
 def test_without_a_rule_the_error_comes_with_the_gradient():
     mean, cov = leaf([0.0, 1.0]), leaf([[1.0, 0.0], [0.0, 1.0]])
-    values = variate.multivariate_normal(KEY, mean, cov)
-    with pytest.raises(ValueError, match="cov"):
-        values.sum().backward()
+
+    def draw():
+        return variate.multivariate_normal(KEY, mean, cov).sum()
+
+    for total in (draw(), torch.compile(draw, fullgraph=True, backend="aot_eager")()):
+        with pytest.raises(ValueError, match="cov"):
+            total.backward()
     with pytest.raises(ValueError, match="cov"):
         jacfwd(lambda cov: variate.multivariate_normal(KEY, mean, cov))(cov)
     slopes = jacfwd(lambda mean: variate.multivariate_normal(KEY, mean, cov.detach()))(mean)

@@ -116,13 +116,16 @@ def test_new_keys_and_lengths_need_no_new_graph(device):
 
 
 def test_a_key_that_is_derived_inside_is_a_key_outside():
-    def step(x):
-        key = variate.Key(7).fold_in(3)
+    def step(key, x):
+        key, _ = key.split()
         return key, variate.normal(key, x)
 
-    key, values = torch.compile(step, fullgraph=True, backend="aot_eager")(torch.ones(3))
-    assert key == variate.Key(7).fold_in(3)
-    assert_same(variate.normal(key, torch.ones(3)), values)
+    compiled, key, x = torch.compile(step, fullgraph=True, backend="aot_eager"), KEY, torch.ones(3)
+    for _ in range(12):  # That is more graphs than PyTorch allows.
+        expected = key.split()[0]
+        key, values = compiled(key, x)
+        assert key == expected
+        assert_same(variate.normal(key, x), values)
 
 
 def test_key_tensors_fold_and_advance_inside(device):

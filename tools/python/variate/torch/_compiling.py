@@ -11,7 +11,7 @@ import torch
 
 from .. import _dtypes, _keys, _tokens
 from .._keys import Key
-from ._operands import FOLD, SPLIT, DerivedKey, halves, recipe_of
+from ._operands import FOLD, SPLIT, DerivedKey, Recipe, halves, key_from, recipe_of
 
 PLAIN = (torch.Tensor, int, float, str, torch.dtype, torch.device, type(None))
 
@@ -26,16 +26,26 @@ def _name_of_dtype(dtype: object) -> str:
     return _dtypes.name_of(dtype)
 
 
+class _Steps(Recipe):
+    """Dynamo calls `_make` as a key leaves the graph, and the steps are taken then. Otherwise a key
+    that is passed back in would have a longer recipe each time, and need a new graph."""
+
+    @classmethod
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
+    def _make(cls, fields: Any) -> Any:
+        return Recipe(recipe_of(key_from(fields[0])))
+
+
 def folded(key: Key, data: int | str) -> Key:
     if not isinstance(data, str) and not (isinstance(data, int) and 0 <= data < 2**64):
         data = _keys.data_word(data)
     number = _halves_of_name(data) if isinstance(data, str) else halves(data)
-    return DerivedKey([*recipe_of(key), FOLD, *number])
+    return DerivedKey(_Steps([*recipe_of(key), FOLD, *number]))
 
 
 def split(key: Key, count: int) -> list[Key]:
     places = range(_keys.word(count, "count"))
-    return [DerivedKey([*recipe_of(key), SPLIT, *halves(place)]) for place in places]
+    return [DerivedKey(_Steps([*recipe_of(key), SPLIT, *halves(k)])) for k in places]
 
 
 def _encoded(value: Any, leaves: list[Any]) -> tuple[str, Any]:
@@ -60,7 +70,7 @@ def _decoded(encoded: tuple[str, Any]) -> Any:
     if kind in ("list", "tuple"):
         return (list if kind == "list" else tuple)(map(_decoded, value))
     if kind == "key":
-        return DerivedKey(list(value))
+        return DerivedKey(Recipe(list(value)))
     return _tokens.owner_of(value) if kind == "token" else value
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.autograd import forward_ad
 
-from .. import _arrays, _core, _gradients, _tokens
+from .. import _arrays, _core, _gradients, _pytorch, _tokens
 from .._catalogue import FAMILIES, LAW_FAMILY, PLACES
 from .._gradients import Params
 from .._sampling import SAMPLE_AXES
@@ -195,15 +195,26 @@ class Draw:
         return rule(redraw, _family_named(self.plan.family), params, place, change)
 
     def gradients(self, saved: Params, wanted: Sequence[bool], gradient: Any) -> list[Any]:
-        key, *tensors = saved
+        """`saved` has the key and then the tensors."""
         return [
-            self.apply_rule(_gradients.pull_back, key, tuple(tensors), number, gradient)
-            .sum_to_size(tensor.shape)
-            .to(tensor.dtype)
+            self._gradient(saved[0], saved[1:], number, gradient)
             if is_wanted and gradient is not None
             else None
-            for number, (tensor, is_wanted) in enumerate(zip(tensors, wanted, strict=True))
+            for number, is_wanted in enumerate(wanted)
         ]
+
+    def _gradient(self, key: Any, tensors: Params, number: int, gradient: Any) -> Any:
+        tensor = tensors[number]
+        try:
+            found = self.apply_rule(_gradients.pull_back, key, tensors, number, gradient)
+        except ValueError:
+            if not _pytorch.is_making_fx_graph():
+                raise
+            # A compiler traces the backward pass before it is asked for. This raises as it runs.
+            name = f"{self.plan.family}'{_places(self.plan)[number]}"
+            missing = self.plan._replace(family=name, shape=tensor.shape, device=tensor.device)
+            found = _operator(key, [gradient], *missing)[0]
+        return found.sum_to_size(tensor.shape).to(tensor.dtype)
 
 
 def _is_batched_gradient(value: object) -> bool:

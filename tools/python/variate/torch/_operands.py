@@ -1,7 +1,7 @@
 """Turns the arguments of a call into those that an operator can take, and back."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch.autograd import forward_ad
@@ -23,38 +23,40 @@ def joined(pair: Sequence[int]) -> int:
     return pair[0] * HALF + pair[1]
 
 
+class Recipe(NamedTuple):
+    """The halves of a seed and a stream, and then each step's kind and the halves of its number."""
+
+    words: list[Any]
+
+
 class DerivedKey(Key):
-    """A key inside a compiled function. Its numbers may be symbols, so the operator derives it.
+    """A key inside a compiled function. Its numbers may be symbols, so the operator derives it."""
 
-    Its recipe has the halves of a seed and a stream, and then for each step its kind and the
-    halves of its number.
-    """
-
-    recipe: list[Any]
+    recipe: Recipe
     # Dynamo would build a frozen dataclass from its fields.
     __dataclass_params__ = None
 
-    def __init__(self, recipe: list[Any]) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         object.__setattr__(self, "recipe", recipe)
 
     @property
     def seed(self) -> int:
-        return key_from(self.recipe).seed
+        return key_from(self.recipe.words).seed
 
     @property
     def stream(self) -> int:
-        return key_from(self.recipe).stream
+        return key_from(self.recipe.words).stream
 
     def __eq__(self, other: object) -> bool:
-        return key_from(self.recipe) == other
+        return key_from(self.recipe.words) == other
 
     def __hash__(self) -> int:
-        return hash(key_from(self.recipe))
+        return hash(key_from(self.recipe.words))
 
 
 def recipe_of(key: Key) -> list[Any]:
     if isinstance(key, DerivedKey):
-        return key.recipe
+        return key.recipe.words
     return [*halves(key.seed), *halves(key.stream)]
 
 
