@@ -84,7 +84,7 @@ def test_the_mean_gradient_of_a_dirichlet_is_that_of_its_mean(scale):
     expected = jax.grad(lambda a: a @ weights / a.sum())(alpha)
     each = np.float64(each)
     assert (abs(each.mean(0) - expected) < 5 * each.std(0) / 2**9).all()
-    assert (each.std(0) / 2**9 < 0.05 * abs(expected)).all()
+    assert each.std(0).max() / 2**9 < 0.02 * abs(expected).max()
 
 
 def test_a_gradient_is_the_same_in_shards_and_under_vmap():
