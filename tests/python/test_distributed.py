@@ -42,3 +42,8 @@ def test_the_examples_model_is_the_same_on_any_ranks(count, split, launch, tmp_p
 
 def test_uneven_empty_and_strided_shards_on_a_mesh_of_two_axes(launch):
     launch(ranks.check_meshes, 4)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_a_seeded_encoder_has_the_same_weights_and_masks_on_any_ranks(count, launch):
+    launch(ranks.check_seeded, count)

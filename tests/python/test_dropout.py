@@ -227,3 +227,16 @@ def test_a_trace_records_it(pre_dispatch):
     x = ramp("cpu").detach()
     traced = make_fx(lambda x: dropout(x, key=KEY), pre_dispatch=pre_dispatch)(x)
     assert_same(traced(3 * x), dropout(3 * x, key=KEY))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_a_shard_gets_its_part_of_the_mask(dtype, device):
+    x = ramp(device, 35, dtype).view(5, 7)
+    whole = value_and_gradient(Dropout(0.3), x, KEY)
+    module = Dropout(0.3, shard=variate.Shard((5, 7), (1, 2)))
+    assert isinstance(module, torch.nn.Dropout)
+    assert torch.equal(value_and_gradient(module, x[1:4, 2:], KEY), whole[:, 1:4, 2:])
+    traced = value_and_gradient(compiled(module, device), x[1:4, 2:].detach().requires_grad_(), KEY)
+    assert torch.equal(traced, whole[:, 1:4, 2:])
+    with pytest.raises(ValueError, match="shard"):
+        module(x, KEY)

@@ -43,7 +43,7 @@ class Altered:
         (overlapping, "overlaps itself"),
         (lambda array: Altered(array, 0, ctypes.c_void_p(None)), "null data pointer"),
         (lambda array: Altered(array, 8, ctypes.c_int(8)), "device type 8"),
-        (lambda array: array.view(np.complex64), "type code"),
+        (lambda array: array.view("V8"), "out cannot be borrowed"),
         (lambda array: array.view(">f4"), "out cannot be borrowed"),
         (lambda array: array.view(np.int32), "normal cannot be sampled as int32"),
     ],

@@ -1,5 +1,8 @@
 """PyTorch's tensors as outputs, parameters and keys, and the initialisers."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -152,7 +155,7 @@ def test_no_gradient_is_lost_silently(device):
     [
         (lambda x: x[:1].expand(4), "overlaps itself"),
         (lambda x: x.view(torch.complex64).conj().imag, "negated view"),
-        (lambda x: x.view(torch.complex64).conj(), "type code"),
+        (lambda x: x.view(torch.complex64).conj(), "conjugated view"),
         (lambda x: x.to_sparse(), "out cannot be borrowed"),
     ],
 )
@@ -402,3 +405,42 @@ def test_an_initialiser_restores_the_grad_mode_even_if_it_raises(has_grad):
         with pytest.raises(ValueError, match="scale must be"):
             variate.torch.normal_(weight, std=-1, key=KEY)
         assert torch.is_grad_enabled() == has_grad
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.complex64])
+@pytest.mark.parametrize("shape", [(7, 3), (4, 2, 5)])
+def test_orthogonal_is_so_on_each_device_and_shard(shape, dtype, device):
+    def make(shape, device, **options):
+        empty = torch.empty(shape, dtype=dtype, device=device)
+        return variate.torch.orthogonal_(empty, 2, key=KEY, **options).cpu()
+
+    whole = make(shape, device)
+    singular = torch.linalg.svdvals(whole.flatten(1))
+    torch.testing.assert_close(singular, torch.full_like(singular, 2))
+    assert_same(whole, make(shape, "cpu"))
+    shard = variate.Shard(shape, (2,) + (0,) * (len(shape) - 1))
+    assert_same(make(whole[2:].shape, device, shard=shard), whole[2:])
+    with pytest.raises(ValueError, match="does not fit"):
+        make(shape, device, shard=shard)
+
+
+def test_orthogonal_has_no_preferred_sign():
+    corners = [variate.torch.orthogonal_(torch.empty(3, 3), key=k)[0, 0] for k in KEY.split(400)]
+    assert abs(sum(corners)) < 5 * (400 / 3) ** 0.5
+
+
+@pytest.mark.parametrize("first", ["variate", "torch"])
+def test_the_default_torch_load_reads_keys_and_generators(first, tmp_path):
+    generator = variate.Generator(5)
+    shard = variate.Shard(torch.Size([4]), (1,))
+    torch.save([KEY, shard, generator, variate.BitGenerator([1, 2])], tmp_path / "saved")
+    program = f"""
+import importlib.util, sys, {first}, variate
+assert {first == "torch"} or "torch" not in sys.modules
+importlib.util.find_spec("torch")
+import torch
+key, shard, generator, bits = torch.load(sys.argv[1])
+assert (key, shard) == (variate.{KEY}, ((4,), (1,))) and generator.random() == {generator.random()}
+assert bits.state == variate.BitGenerator([1, 2]).state
+"""
+    subprocess.run([sys.executable, "-c", program, tmp_path / "saved"], check=True)

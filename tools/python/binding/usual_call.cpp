@@ -135,9 +135,14 @@ class UsualCall {
         pytorch::has_no_values(given_.out)) {
       return {};
     }
-    const AnyTensor out = loans_.to_write(given_.out, "out");
+    std::optional<AnyTensor> out;
+    try {
+      out = loans_.to_write(given_.out, "out");
+    } catch (const InputError&) {
+      return {};  // Python fills a complex array, and meets any other error again.
+    }
     const std::shared_ptr<Asked> asked = recent_.find_or_make(family_, params_, loans_);
-    return fill(OutputKind::callers, out, *asked) ? nb::borrow(given_.out) : nb::object();
+    return fill(OutputKind::callers, *out, *asked) ? nb::borrow(given_.out) : nb::object();
   }
 
   std::optional<NamedDType> dtype() const {

@@ -10,7 +10,7 @@
 import os as _os
 import typing as _typing
 
-from . import _core
+from . import _core, _imports
 from ._arrays import Array as Array
 from ._bit_generator import BitGenerator as BitGenerator
 from ._functions import *  # noqa: F403
@@ -40,6 +40,12 @@ Key.__module__ = Generator.__module__ = Shard.__module__ = Array.__module__ = La
     __name__
 )
 BitGenerator.__module__ = __name__
+
+# They hold plain data, so torch.load may make them without `weights_only=False`.
+_imports.when_imported(
+    "torch",
+    lambda torch: torch.serialization.add_safe_globals([Key, Generator, BitGenerator, Shard]),
+)
 
 _os.register_at_fork(
     before=_core.before_fork,

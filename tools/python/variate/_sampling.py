@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-from . import _arrays, _core, _dtypes, _keys
+from . import _arrays, _complex, _core, _dtypes, _keys
 from ._arrays import Device, Tensor
 from ._catalogue import FAMILIES
 from ._dtypes import DType
@@ -45,6 +45,8 @@ def sample(
     status: Tensor | None,
     log_prob: Tensor | None,
 ) -> object:
+    if _complex.is_asked_for(dtype, out):
+        return _complex.sample(family, key, params, size, dtype, device, out, options, status)
     if out is None:
         return _sample_anew(family, key, params, size, dtype, device, options, status, log_prob)
     if size is not None or dtype is not None or device is not None:

@@ -1,4 +1,4 @@
-"""Initialisers that understand DTensor, and a dropout that stores no mask."""
+"""PyTorch's random operators from a key, initialisers, and a dropout that stores no mask."""
 
 from ._dropout import Dropout, dropout
 from ._init import (
@@ -6,12 +6,14 @@ from ._init import (
     kaiming_normal_,
     kaiming_uniform_,
     normal_,
+    orthogonal_,
     trunc_normal_,
     uniform_,
     xavier_normal_,
     xavier_uniform_,
 )
 from ._keys import key_tensor
+from ._seeded import seeded
 
 __all__ = [
     "Dropout",
@@ -21,6 +23,8 @@ __all__ = [
     "kaiming_uniform_",
     "key_tensor",
     "normal_",
+    "orthogonal_",
+    "seeded",
     "trunc_normal_",
     "uniform_",
     "xavier_normal_",

@@ -7,16 +7,32 @@ import torch
 from torch.autograd import forward_ad
 
 from .. import _core
+from .._functions import bernoulli
 from .._keys import Key
 from .._pytorch import check_vmap
+from .._sampling import Shard
 from ._keys import fresh_key
-from ._plain import is_plain_call
+from ._plain import check_no_shard, is_dtensor, is_plain_call
 
 # An operator's integers are signed, so a Key reaches it as four halves.
 HALF = 2**32
+# It gets a Shard as its shape followed by its origin.
+Place = Sequence[int] | None
 
 
-def _run(x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+def _run_on_shard(
+    x: torch.Tensor, keep: float, key: Key | torch.Tensor, shard: Shard
+) -> torch.Tensor:
+    """Gives the bits of the fused kernel, which knows no shards, through a short-lived mask."""
+    if not x.is_floating_point() or x.itemsize < 2:
+        raise ValueError(f"dropout takes floats of 16 bits or more, not {x.dtype}")
+    mask = bernoulli(key, keep, out=x.new_empty(x.shape, dtype=torch.bool), shard=shard)
+    return torch.where(mask, x * (1 / keep if keep > 0 else 0), 0).contiguous()
+
+
+def _run(x: torch.Tensor, p: float, key: Key | torch.Tensor, place: Place) -> torch.Tensor:
+    if place:
+        return _run_on_shard(x, 1 - p, key, Shard(place[: x.ndim], place[x.ndim :]))
     y = torch.empty_like(x, memory_format=torch.contiguous_format)
     _core.dropout(x.contiguous(), y, 1 - p, key)
     return y
@@ -24,17 +40,17 @@ def _run(x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
 
 @torch.library.custom_op("variate::dropout", mutates_args=())
 def _dropout(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
+    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     x = x.resolve_neg().detach()
     if key is None:
-        return _run(x, p, Key(halves[0] * HALF + halves[1], halves[2] * HALF + halves[3]))
-    return _run(x, p, key)
+        return _run(x, p, Key(halves[0] * HALF + halves[1], halves[2] * HALF + halves[3]), place)
+    return _run(x, p, key, place)
 
 
 @_dropout.register_fake
 def _shape(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
+    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     # PyTorch comes here if any argument is on the meta device.
     if key is not None and key.is_meta and not x.is_meta:
@@ -43,7 +59,7 @@ def _shape(
 
 
 def _with_tangent(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int]
+    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     """Carries the tangent by hand, since a custom operator would silently drop it."""
     tangent = None
@@ -56,22 +72,22 @@ def _with_tangent(
             )
         primal, tangent = forward_ad.unpack_dual(x)  # type: ignore[no-untyped-call]
     if tangent is None:
-        y: torch.Tensor = _dropout(x, p, key, halves)
+        y: torch.Tensor = _dropout(x, p, key, halves, place)
     else:
         y = forward_ad.make_dual(  # type: ignore[no-untyped-call]
-            _dropout(primal, p, key, halves), _dropout(tangent, p, key, halves)
+            _dropout(primal, p, key, halves, place), _dropout(tangent, p, key, halves, place)
         )
     return y
 
 
 def _remember(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
-    _, ctx.p, key, ctx.halves = inputs
+    _, ctx.p, key, ctx.halves, ctx.place = inputs
     ctx.save_for_backward(key)
 
 
 def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     (key,) = ctx.saved_tensors
-    return _with_tangent(gradient, ctx.p, key, ctx.halves), None, None, None
+    return _with_tangent(gradient, ctx.p, key, ctx.halves, ctx.place), None, None, None, None
 
 
 _dropout.register_autograd(_backward, setup_context=_remember)
@@ -81,33 +97,68 @@ class _PlainDropout(torch.autograd.Function):
     """Does the operator's work at a fraction of its cost, where only autograd is watching."""
 
     @staticmethod
-    def forward(ctx: Any, x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
-        ctx.p = p
+    def forward(
+        ctx: Any, x: torch.Tensor, p: float, key: Key | torch.Tensor, place: Place
+    ) -> torch.Tensor:
+        ctx.p, ctx.place = p, place
         if isinstance(key, Key):
             ctx.key = key
         else:
             ctx.key = None
             ctx.save_for_backward(key)
-        return _run(x, p, key)
+        return _run(x, p, key, place)
 
     @staticmethod
-    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
+    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None, None]:
         key = ctx.saved_tensors[0] if ctx.key is None else ctx.key
-        return _apply(gradient, ctx.p, key), None, None
+        return _apply(gradient, ctx.p, key, ctx.place), None, None, None
 
 
 # Function.apply only adds support for torch.func, which never comes this way.
 _record = super(torch.autograd.Function, _PlainDropout).apply
 
 
-def _apply(x: torch.Tensor, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+def _apply(x: torch.Tensor, p: float, key: Key | torch.Tensor, place: Place) -> torch.Tensor:
     tensors = (x,) if isinstance(key, Key) else (x, key)
     if not torch.compiler.is_compiling() and is_plain_call(tensors):
-        return (_record if x.requires_grad and torch.is_grad_enabled() else _run)(x, p, key)
+        return (_record if x.requires_grad and torch.is_grad_enabled() else _run)(x, p, key, place)
     if isinstance(key, Key):
         halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
-        return _with_tangent(x, p, None, halves)
-    return _with_tangent(x, p, key, [0, 0, 0, 0])
+        return _with_tangent(x, p, None, halves, place)
+    return _with_tangent(x, p, key, [0, 0, 0, 0], place)
+
+
+def drop_boxes(
+    local: torch.Tensor,
+    p: float,
+    key: Key | torch.Tensor,
+    shape: Sequence[int],
+    boxes: Sequence[tuple[tuple[slice, ...], tuple[int, ...]]],
+) -> torch.Tensor:
+    """The dropout of one rank's part of a tensor of that shape."""
+    if local.shape == tuple(shape):
+        return _apply(local, p, key, None)
+    if len(boxes) == 1:
+        return _apply(local, p, key, [*shape, *boxes[0][1]])
+    result = local.clone()
+    for slices, origin in boxes:
+        result[slices] = _apply(local[slices], p, key, [*shape, *origin])
+    return result
+
+
+def _drop_dtensor(x: Any, p: float, key: Key | torch.Tensor) -> torch.Tensor:
+    from ._shards import from_part, local_boxes, reduced
+
+    x = reduced(x)
+    local = drop_boxes(x.to_local(), p, key, x.shape, local_boxes(x))
+    return from_part(local, x.shape, x.device_mesh, x.placements)
+
+
+def _place_of(shard: Shard, x: torch.Tensor) -> Place:
+    shape, origin = shard
+    if not len(shape) == len(origin) == x.ndim:
+        raise ValueError(f"the input has {x.ndim} axes, so the shard's shape and origin must too")
+    return [*shape, *origin]
 
 
 def _check_probability(p: float) -> None:
@@ -129,6 +180,7 @@ def dropout(
     inplace: bool = False,
     *,
     key: Key | torch.Tensor | None = None,
+    shard: Shard | None = None,
 ) -> torch.Tensor:
     """Like torch.nn.functional.dropout, but autograd keeps only the key.
 
@@ -136,6 +188,9 @@ def dropout(
     one from PyTorch's generator, so torch.manual_seed, checkpointing and CUDA graphs treat it as
     they treat PyTorch's own. A key from `key_tensor` must not advance before the backward pass.
     `inplace` copies the result back, so it saves no work.
+
+    A DTensor, or a tensor with its `shard`, gets its part of the whole mask if all ranks have the
+    same key.
     """
     _check_probability(p)
     if not training or p == 0:
@@ -146,23 +201,31 @@ def dropout(
         raise TypeError(f"key must be a variate.Key or a tensor, not {type(key).__name__}")
     elif torch._C._are_functorch_transforms_active():
         check_vmap(key)
-    result = _apply(input, p, key)
+    if is_dtensor(input):
+        check_no_shard(shard)
+        result = _drop_dtensor(input, p, key)
+        return input.copy_(result) if inplace else result
+    result = _apply(input, p, key, None if shard is None else _place_of(shard, input))
     if inplace:
         return input.copy_(result)
     return result if input.is_contiguous() else result.contiguous(memory_format=_format_of(input))
 
 
-class Dropout(torch.nn.Module):
-    """Stands in for torch.nn.Dropout."""
+class Dropout(torch.nn.Dropout):
+    """A torch.nn.Dropout that runs `dropout`. A call's `shard` overrides the module's."""
 
-    def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
-        super().__init__()
+    # For modules that were pickled without one.
+    shard: Shard | None = None
+
+    def __init__(
+        self, p: float = 0.5, inplace: bool = False, *, shard: Shard | None = None
+    ) -> None:
         _check_probability(p)
-        self.p = p
-        self.inplace = inplace
+        super().__init__(p, inplace)
+        self.shard = shard
 
-    def forward(self, input: torch.Tensor, key: Key | torch.Tensor | None = None) -> torch.Tensor:
-        return dropout(input, self.p, self.training, self.inplace, key=key)
-
-    def extra_repr(self) -> str:
-        return f"p={self.p}, inplace={self.inplace}"
+    def forward(
+        self, input: torch.Tensor, key: Key | torch.Tensor | None = None, shard: Shard | None = None
+    ) -> torch.Tensor:
+        shard = self.shard if shard is None else shard
+        return dropout(input, self.p, self.training, self.inplace, key=key, shard=shard)

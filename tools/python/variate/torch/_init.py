@@ -6,15 +6,16 @@ tensor that is part of a larger one, `shard` says which.
 """
 
 import math
-import sys
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import torch
 
 from .._functions import normal, truncated_normal, uniform
 from .._keys import Key
+from .._pytorch import has_no_values
 from .._sampling import Shard
+from ._plain import check_no_shard, is_dtensor
 
 T = TypeVar("T", bound=torch.Tensor)
 FanMode = Literal["fan_in", "fan_out"]
@@ -32,28 +33,43 @@ def fill_(
     """From any of Variate's functions: `fill_(weight, variate.laplace, key=key, scale=0.1)`."""
     if tensor.is_meta:
         return tensor
-    # That module is slow to import, and no DTensor exists unless it has been.
-    distributed = sys.modules.get("torch.distributed.tensor")
     # This is torch.no_grad(), which alone costs as much as a small fill.
     had_grad = torch.is_grad_enabled()
     torch._C._set_grad_enabled(False)
     try:
-        if distributed is None or not isinstance(tensor, distributed.DTensor):
+        if not is_dtensor(tensor):
             distribution(key, out=tensor, shard=shard, **arguments)
             return tensor
-        if shard is not None:
-            raise ValueError("a DTensor knows which part each rank holds; leave shard out")
-        from ._shards import local_boxes
-
-        # A rank with no part fills nothing, so that it refuses the same arguments as the others.
-        nothing = torch.empty([0] * tensor.ndim, dtype=tensor.dtype, device=tensor.device)
-        boxes = local_boxes(tensor) or [(nothing, (0,) * tensor.ndim)]
-        for part, origin in boxes:
-            distribution(key, out=part, shard=Shard(tensor.shape, origin), **arguments)
+        check_no_shard(shard)
+        _fill_parts(tensor, distribution, key, arguments)
     finally:
         torch._C._set_grad_enabled(had_grad)
     torch.autograd.graph.increment_version(tensor)
     return tensor
+
+
+def _fill_parts(
+    tensor: Any, distribution: Callable[..., object], key: AnyKey, arguments: dict[str, Any]
+) -> None:
+    from ._shards import local_boxes, local_part
+
+    local, boxes = tensor.to_local(), local_boxes(tensor)
+    cut = {
+        name: local_part(value, tensor.shape, tensor.device_mesh, tensor.placements)
+        for name, value in arguments.items()
+        if is_dtensor(value)
+    }
+    if not boxes and not cut:
+        # A rank with no part fills nothing, so that it refuses the same arguments as the others.
+        local, boxes = local.new_empty([0] * tensor.ndim), [((), (0,) * tensor.ndim)]
+    for slices, origin in boxes:
+        own = {**arguments, **{name: value[slices] for name, value in cut.items()}}
+        distribution(key, out=local[slices], shard=Shard(tensor.shape, origin), **own)
+
+
+def mean_of_parts(tensor: torch.Tensor, mean: float) -> complex:
+    """PyTorch gives the mean to both parts of a complex number."""
+    return mean * (1 + 1j) if tensor.is_complex() and not isinstance(mean, complex) else mean
 
 
 def uniform_(
@@ -67,7 +83,7 @@ def normal_(
     tensor: T, mean: float = 0.0, std: float = 1.0, *, key: AnyKey, shard: Shard | None = None
 ) -> T:
     """Normal, with that mean and standard deviation."""
-    return fill_(tensor, normal, key=key, shard=shard, loc=mean, scale=std)
+    return fill_(tensor, normal, key=key, shard=shard, loc=mean_of_parts(tensor, mean), scale=std)
 
 
 def trunc_normal_(
@@ -148,3 +164,41 @@ def kaiming_normal_(
     """Normal, with the variance of He and others (2015)."""
     deviation = _kaiming_deviation(_fans(tensor, shard), a, mode, nonlinearity)
     return normal_(tensor, 0, deviation, key=key, shard=shard)
+
+
+def _orthogonal(
+    key: AnyKey, *, out: torch.Tensor, shard: Shard | None, gain: float, made: list[torch.Tensor]
+) -> None:
+    """Copies a part of the whole matrix, which `made` keeps for this rank's other parts."""
+    shape, origin = shard or (out.shape, (0,) * out.ndim)
+    if not len(shape) == len(origin) == out.ndim or any(
+        not 0 <= start <= whole - length
+        for whole, start, length in zip(shape, origin, out.shape, strict=True)
+    ):
+        raise ValueError(f"a tensor of {tuple(out.shape)} does not fit in {shard}; correct that")
+    if out.numel() == 0 or has_no_values(out):
+        return
+    if not made:
+        rows, columns = shape[0], math.prod(shape[1:])
+        dtype = torch.complex128 if out.is_complex() else torch.float64
+        noise = torch.empty(max(rows, columns), min(rows, columns), dtype=dtype, device="cpu")
+        q, r = torch.linalg.qr(normal(key if isinstance(key, Key) else key.cpu(), out=noise))
+        # With a positive diagonal in r, the factors are unique and q is uniformly distributed.
+        q *= gain * r.diagonal().sgn()
+        made.append((q if rows >= columns else q.T).reshape(tuple(shape)).to(out.dtype))
+    out.copy_(made[0][tuple(slice(at, at + n) for at, n in zip(origin, out.shape, strict=True))])
+
+
+def orthogonal_(tensor: T, gain: float = 1, *, key: AnyKey, shard: Shard | None = None) -> T:
+    """Orthonormal rows, or columns if those are fewer. Axes after the first count as one.
+
+    Each rank factors the whole matrix on the host, in float64. So the device and the sharding do
+    not matter, but the last bits may depend on the host's LAPACK and its number of threads.
+    """
+    if tensor.ndim < 2:
+        raise ValueError(f"an orthogonal tensor needs 2 axes or more, not {tensor.ndim}")
+    if not (tensor.is_floating_point() or tensor.is_complex()):
+        raise ValueError(f"an orthogonal tensor holds floats, not {tensor.dtype}")
+    if not isinstance(key, Key | torch.Tensor):
+        raise TypeError(f"key must be a variate.Key or a tensor, not {type(key).__name__}")
+    return fill_(tensor, _orthogonal, key=key, shard=shard, gain=gain, made=[])

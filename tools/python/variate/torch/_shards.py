@@ -2,13 +2,17 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import torch
+from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Placement, Replicate, Shard
 from torch.distributed.tensor.placement_types import _StridedShard
 
 # The indices that a rank holds along one axis, in their local order.
 Runs = list[range]
+# The slices that cut a box from the local tensor, and its origin in the whole.
+Box = tuple[tuple[slice, ...], tuple[int, ...]]
 
 
 def _chunk(whole: range, count: int, place: int) -> range:
@@ -57,20 +61,63 @@ def _local_slices(runs: Runs) -> list[tuple[slice, int]]:
     return [(slice(end - len(run), end), run.start) for run, end in zip(runs, ends, strict=True)]
 
 
-def local_boxes(tensor: DTensor) -> list[tuple[torch.Tensor, tuple[int, ...]]]:
-    """Views that cover the local tensor, each with its origin in the whole."""
+def boxes(shape: Sequence[int], mesh: DeviceMesh, placements: Sequence[Placement]) -> list[Box]:
+    """They cover this rank's part."""
+    coordinate = mesh.get_coordinate()
+    if coordinate is None:
+        return []
+    axes = held_runs(shape, placements, mesh.shape, coordinate)
+    return [
+        (tuple(part for part, _ in box), tuple(start for _, start in box))
+        for box in itertools.product(*map(_local_slices, axes))
+    ]
+
+
+def local_boxes(tensor: DTensor) -> list[Box]:
+    """The boxes of a tensor, whose local shape must agree with its placements."""
     coordinate = tensor.device_mesh.get_coordinate()
     if coordinate is None:
         return []
     axes = held_runs(tensor.shape, tensor.placements, tensor.device_mesh.shape, coordinate)
-    local = tensor.to_local()
+    local = tensor._local_tensor
     expected = tuple(sum(map(len, runs)) for runs in axes)
     if expected != local.shape and (local.numel() > 0 or 0 not in expected):
         raise ValueError(
             f"this rank holds {tuple(local.shape)}, but its placements give it {expected}; cut the "
             "tensor as torch.chunk does"
         )
-    return [
-        (local[tuple(part for part, _ in box)], tuple(start for _, start in box))
-        for box in itertools.product(*map(_local_slices, axes))
-    ]
+    return boxes(tensor.shape, tensor.device_mesh, tensor.placements)
+
+
+def only_along(placements: Sequence[Placement], axes: range) -> list[Placement]:
+    """Replicates whatever is not a shard along one of those axes."""
+    return [each if getattr(each, "dim", None) in axes else Replicate() for each in placements]
+
+
+def reduced(tensor: DTensor) -> DTensor:
+    """The same tensor, with no Partial placement."""
+    if not any(each.is_partial() for each in tensor.placements):
+        return tensor
+    return tensor.redistribute(placements=only_along(tensor.placements, range(tensor.ndim)))
+
+
+def local_part(
+    tensor: torch.Tensor, shape: Sequence[int], mesh: DeviceMesh, placements: Sequence[Placement]
+) -> torch.Tensor:
+    """This rank's part of a tensor that is broadcast to `shape`. A plain one is on every rank."""
+    whole: Any = tensor if isinstance(tensor, DTensor) else DTensor.from_local(tensor, mesh)
+    if whole.shape != tuple(shape):
+        whole = whole.expand(shape)
+    if whole.placements != tuple(placements):
+        whole = whole.redistribute(mesh, placements)
+    part: torch.Tensor = whole.to_local()
+    return part
+
+
+def from_part(
+    part: torch.Tensor, shape: Sequence[int], mesh: DeviceMesh, placements: Sequence[Placement]
+) -> DTensor:
+    stride = torch.empty(tuple(shape), device="meta").stride()
+    return DTensor.from_local(
+        part.contiguous(), mesh, placements, shape=torch.Size(shape), stride=stride
+    )
