@@ -10,7 +10,7 @@
 import os as _os
 import typing as _typing
 
-from . import _core
+from . import _core, _imports
 from . import math as math
 from ._arrays import Array as Array
 from ._bit_generator import BitGenerator as BitGenerator
@@ -81,6 +81,12 @@ if not _typing.TYPE_CHECKING:
 # Pickles store these names, so they must not depend on how the package is divided.
 for _class in (Key, Generator, BitGenerator, Shard, Array, Law):
     _class.__module__ = __name__
+
+# They hold plain data, so torch.load may make them without `weights_only=False`.
+_imports.when_imported(
+    "torch",
+    lambda torch: torch.serialization.add_safe_globals([Key, Generator, BitGenerator, Shard]),
+)
 
 _os.register_at_fork(
     before=_core.before_fork,
