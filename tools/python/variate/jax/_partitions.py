@@ -203,10 +203,10 @@ def _partition(call: Call, mesh: Any, operands: Any, results: Any) -> Any:
             spec[axis], shape[axis] = _names(entry), shape[axis] // parts
 
     def make_part(*parts: jax.Array) -> Any:
-        if not any(spec):
-            return list(call.run(None, *parts))
-        places = [jax.lax.axis_index(names) if names else None for names in spec]
-        return list(call.run(Part(tuple(shape), places), *parts))
+        # XLA asks while it compiles, and a mesh that is set then must not shard a part again.
+        with untyped.sharding.use_abstract_mesh(untyped.sharding.AbstractMesh((), ())):
+            places = [jax.lax.axis_index(names) if names else None for names in spec]
+            return list(call.run(Part(tuple(shape), places) if any(spec) else None, *parts))
 
     shardings = tuple(
         NamedSharding(mesh, Spec(*(() if axis is None else spec[axis] for axis in axes)))
