@@ -42,14 +42,16 @@ QuantileTable QuantileTable::staged(DType dtype) const {
   const int piece = 16 / size_of(format.word());
   const u32 planes = format.terms / piece;
   const u32 common_binades = format.own_bits == 16 ? TableFormat::binades : 3;
-  const u32 single = planes > 1 ? format.cells() : 2 * (TableFormat::binades - common_binades) << format.cell_bits;
+  const u32 single =
+      planes > 1 ? format.cells() : 2 * (TableFormat::binades - common_binades) << format.cell_bits;
   const u32 slots = single + (format.cells() - single) * copies;
   const AnyArray shared = AnyArray::shared("cells", format.word(), planes * slots * piece);
   for_<u32>(local_index(), slots, workgroup_size(), [&](Value<u32> slot) {
-    const ir::Values words = ir::elements_of(row(select(slot < single, slot, single + (slot - single) / copies)));
+    const ir::Values words =
+        ir::elements_of(row(select(slot < single, slot, single + (slot - single) / copies)));
     for (u32 plane = 0; plane < planes; ++plane) {
       const std::span part = std::span(words).subspan(std::size_t{plane} * piece, piece);
- shared.store((plane * slots + slot) * piece, ir::make_line(part, SourceLine::here()));
+      shared.store((plane * slots + slot) * piece, ir::make_line(part, SourceLine::here()));
     }
   });
   barrier();

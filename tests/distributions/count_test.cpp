@@ -255,8 +255,9 @@ TEST_CASE("rademacher takes 8 bits an element, and needs a sign") {
   std::ranges::transform(bytes, signs.begin(), [](u8 byte) -> i8 { return byte < 128 ? -1 : 1; });
   CHECK(sample<i8>(Rademacher{}, 999) == signs);
   CHECK(std::ranges::equal(sample<double>(Rademacher{}, 999), signs));
-  CHECK(test::input_error([] { sample<u8>(Rademacher{}, 1); })
-            .starts_with("rademacher cannot be sampled as u8; choose from"));
+  CHECK(test::input_error([] {
+          sample<u8>(Rademacher{}, 1);
+        }).starts_with("rademacher cannot be sampled as u8; choose from"));
 }
 
 TEST_CASE("integers rejects just the words that would bias it") {

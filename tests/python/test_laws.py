@@ -5,6 +5,7 @@ import jax
 import numpy as np
 import pytest
 import torch
+
 import variate
 import variate.jax
 

@@ -130,11 +130,14 @@ TileLines clipped_tile(const Skeleton& skeleton, const Turns& turns) {
 void redo_line(const Skeleton& skeleton, const TileLines& tile, Value<u32> turn) {
   const LineSampler& sampler = skeleton.sampler();
   if (skeleton.tuning().line_size <= 4) {
-    const Sampled sampled = sampler.sample_slow_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs());
+    const Sampled sampled =
+        sampler.sample_slow_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs());
     tile.store(skeleton, turn, sampled.line);
     return;
   }
-  Var<u32> left(sampler.sample_fast_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs()).slow_elements, "left");
+  Var<u32> left(sampler.sample_fast_path(skeleton.key(), tile.line(turn), skeleton.fixed_inputs())
+                    .slow_elements,
+                "left");
   loop([&] {
     break_if(left == 0);
     redo(skeleton, tile.position(turn) + cast<u64>(popcount((left & -left) - 1)));
@@ -162,9 +165,7 @@ void fill_whole(const Skeleton& skeleton, const Turns& turns, const TileLines& t
     const Value<u32> first_turn = popcount(lowest - 1).named("first_turn");
     const Value<u32> lines = (turns.count() + 31 - first_turn) / 32;
     if (skeleton.sampler().description().may_branch_often) {
-      for_<u32>(0, lines, [&](Value<u32> k) {
-        redo_line(skeleton, tile, first_turn + k * 32);
-      });
+      for_<u32>(0, lines, [&](Value<u32> k) { redo_line(skeleton, tile, first_turn + k * 32); });
     } else {
       for_<u32>(0, lines * line_size, [&](Value<u32> k) {
         redo(skeleton, tile.position(first_turn + k / line_size * 32) + cast<u64>(k % line_size));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <numbers>
 #include <cmath>
+#include <numbers>
 
 #include "variate/distributions/draw/sampler.hpp"
 

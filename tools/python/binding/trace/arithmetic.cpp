@@ -152,7 +152,8 @@ AnyValue copy_sign(AnyValue magnitude, AnyValue sign, SourceLine where) {
   const AnyValue bits =
       (bit_cast(word, {magnitude, where}) & (top - 1)) | (bit_cast(word, {sign, where}) & top);
   return ir::any_differentiated_as(bit_cast(dtype, {bits, where}), [&] {
-    return select(ir::apply(ir::Op::lt, {sign, ir::constant(dtype, 0, where)}, where), -abs(magnitude), abs(magnitude));
+    return select(ir::apply(ir::Op::lt, {sign, ir::constant(dtype, 0, where)}, where),
+                  -abs(magnitude), abs(magnitude));
   });
 }
 

@@ -40,7 +40,7 @@ def differentiable(fill: Fill, family: int, params: Params, keys: jax.Array, fir
         }
 
         # Without the checkpoint, a backward pass would store the derivatives.
-        def total(traced: Params, moving: dict[int, jax.Array]) -> jax.Array:
+        def total(traced: Params, moving: dict[int, jax.Array]) -> Any:
             values, keys, first = arguments(traced)
             redraw = functools.partial(differentiable, fill, keys=keys, first=first)
             terms = [push_forward(redraw, family, values, *each) for each in moving.items()]

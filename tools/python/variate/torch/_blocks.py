@@ -76,7 +76,8 @@ def _is_default(generator: Any) -> bool:
 
 def next_key(generator: torch.Generator | None = None) -> Key:
     """The key of one random operator."""
-    if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+    cuda: Any = torch.cuda
+    if cuda.is_initialized() and cuda.is_current_stream_capturing():
         raise RuntimeError(
             "a CUDA graph would replay the values that variate.torch.seeded draws now; capture it "
             "outside the block, or pass a key from variate.torch.key_tensor to Variate's functions"
