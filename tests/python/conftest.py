@@ -4,6 +4,8 @@ import pytest
 
 # For a mesh. JAX reads it as it is imported.
 os.environ["JAX_NUM_CPU_DEVICES"] = "2"
+# A collection during a capture may free a program of JAX's, which invalidates the capture.
+os.environ["TORCH_CUDAGRAPH_GC"] = "1"
 
 
 @pytest.fixture(params=["cpu", "cuda"])
