@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from . import _arrays, _core, _dtypes, _keys, _pytorch
+from . import _arrays, _complex, _core, _dtypes, _keys, _pytorch
 from ._arrays import Device, Tensor
 from ._catalogue import FAMILIES, ParamInfo
 from ._dtypes import DType
@@ -48,6 +48,8 @@ def sample(
     status: Tensor | None,
     log_prob: Tensor | None,
 ) -> object:
+    if _complex.is_asked_for(dtype, out):
+        return _complex.sample(family, key, params, size, dtype, device, out, options, status)
     if _pytorch.needs_operator() or _pytorch.has_derivative(params):
         in_pytorch = _pytorch.front_end("_draws").sample
         return in_pytorch(family, key, params, size, dtype, device, out, options, status, log_prob)
