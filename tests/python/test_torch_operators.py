@@ -238,3 +238,33 @@ def test_inductor_runs_a_draw_and_its_gradient_while_the_key_advances(device):
         values = function(key, scale)
         results.append([values, key, *torch.autograd.grad(values.sum(), scale)])
     assert_all_same(*results)
+
+
+def test_a_compiled_dropout_derives_its_key():
+    from variate.torch import dropout
+
+    def layer(key, x):
+        return dropout(x, key=key.fold_in(1))
+
+    compiled = torch.compile(layer, fullgraph=True, backend="aot_eager")
+    for key in KEY.split(3):
+        assert torch.equal(compiled(key, torch.ones(99)), layer(key, torch.ones(99)))
+
+
+def test_a_recorded_graph_refuses_forward_mode():
+    graph = make_fx(lambda scale: variate.normal(KEY, 0, scale))(torch.ones(3))
+    with pytest.raises(ValueError, match="no forward derivative"):
+        torch.func.jvp(graph, (torch.ones(3),), (torch.ones(3),))
+    with torch.autograd.forward_ad.dual_level(), pytest.raises(ValueError, match="no forward"):
+        graph(torch.autograd.forward_ad.make_dual(torch.ones(3), torch.ones(3)))
+
+
+def test_a_complex_draw_has_gradients_and_compiles():
+    def draw(scale):
+        return variate.normal(KEY, 0, scale, dtype=torch.complex64)
+
+    scale = torch.ones(5, requires_grad=True)
+    for function in draw, torch.compile(draw, fullgraph=True, backend="aot_eager"):
+        values = function(scale)
+        assert torch.equal(values, draw(scale.detach()))
+        torch.testing.assert_close(torch.autograd.grad(values.real.sum(), scale)[0], values.real)

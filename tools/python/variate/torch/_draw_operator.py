@@ -15,7 +15,15 @@ from .._catalogue import FAMILIES, LAW_FAMILY, PLACES
 from .._gradients import Params
 from .._sampling import SAMPLE_AXES
 from . import _key_operators
-from ._operands import Held, is_beyond_operators, key_from, row_by_row, rows_first, unpacked_place
+from ._operands import (
+    Held,
+    is_beyond_operators,
+    key_from,
+    refuse_tangents,
+    row_by_row,
+    rows_first,
+    unpacked_place,
+)
 
 # Stands among the numbers for the next of the tensors.
 TENSOR = "tensor"
@@ -114,6 +122,7 @@ def _outputs(key: Any, tensors: Sequence[Any], *rest: Any) -> list[torch.Tensor]
 
 
 def _run(key: Any, tensors: Sequence[Any], *rest: Any) -> list[torch.Tensor]:
+    refuse_tangents(tensors)
     plan, outputs = Plan(*rest), _outputs(key, tensors, *rest)
     family = _family_named(plan.family)
     params = _params(plan.numbers, [each.resolve_neg() for each in tensors])

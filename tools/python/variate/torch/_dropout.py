@@ -12,10 +12,9 @@ from .._keys import Key
 from .._pytorch import check_vmap
 from .._sampling import Shard
 from ._keys import fresh_key
+from ._operands import key_from, recipe_of
 from ._plain import check_no_shard, is_dtensor, is_plain_call
 
-# An operator's integers are signed, so a Key reaches it as four halves.
-HALF = 2**32
 # It gets a Shard as its shape followed by its origin.
 Place = Sequence[int] | None
 
@@ -40,17 +39,17 @@ def _run(x: torch.Tensor, p: float, key: Key | torch.Tensor, place: Place) -> to
 
 @torch.library.custom_op("variate::dropout", mutates_args=())
 def _dropout(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
+    x: torch.Tensor, p: float, key: torch.Tensor | None, recipe: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     x = x.resolve_neg().detach()
     if key is None:
-        return _run(x, p, Key(halves[0] * HALF + halves[1], halves[2] * HALF + halves[3]), place)
+        return _run(x, p, key_from(recipe), place)
     return _run(x, p, key, place)
 
 
 @_dropout.register_fake
 def _shape(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
+    x: torch.Tensor, p: float, key: torch.Tensor | None, recipe: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     # PyTorch comes here if any argument is on the meta device.
     if key is not None and key.is_meta and not x.is_meta:
@@ -59,7 +58,7 @@ def _shape(
 
 
 def _with_tangent(
-    x: torch.Tensor, p: float, key: torch.Tensor | None, halves: Sequence[int], place: Place = None
+    x: torch.Tensor, p: float, key: torch.Tensor | None, recipe: Sequence[int], place: Place = None
 ) -> torch.Tensor:
     """Carries the tangent by hand, since a custom operator would silently drop it."""
     tangent = None
@@ -72,22 +71,22 @@ def _with_tangent(
             )
         primal, tangent = forward_ad.unpack_dual(x)  # type: ignore[no-untyped-call]
     if tangent is None:
-        y: torch.Tensor = _dropout(x, p, key, halves, place)
+        y: torch.Tensor = _dropout(x, p, key, recipe, place)
     else:
         y = forward_ad.make_dual(  # type: ignore[no-untyped-call]
-            _dropout(primal, p, key, halves, place), _dropout(tangent, p, key, halves, place)
+            _dropout(primal, p, key, recipe, place), _dropout(tangent, p, key, recipe, place)
         )
     return y
 
 
 def _remember(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
-    _, ctx.p, key, ctx.halves, ctx.place = inputs
+    _, ctx.p, key, ctx.recipe, ctx.place = inputs
     ctx.save_for_backward(key)
 
 
 def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     (key,) = ctx.saved_tensors
-    return _with_tangent(gradient, ctx.p, key, ctx.halves, ctx.place), None, None, None, None
+    return _with_tangent(gradient, ctx.p, key, ctx.recipe, ctx.place), None, None, None, None
 
 
 _dropout.register_autograd(_backward, setup_context=_remember)
@@ -123,9 +122,8 @@ def _apply(x: torch.Tensor, p: float, key: Key | torch.Tensor, place: Place) -> 
     if not torch.compiler.is_compiling() and is_plain_call(tensors):
         return (_record if x.requires_grad and torch.is_grad_enabled() else _run)(x, p, key, place)
     if isinstance(key, Key):
-        halves = [key.seed // HALF, key.seed % HALF, key.stream // HALF, key.stream % HALF]
-        return _with_tangent(x, p, None, halves, place)
-    return _with_tangent(x, p, key, [0, 0, 0, 0], place)
+        return _with_tangent(x, p, None, recipe_of(key), place)
+    return _with_tangent(x, p, key, [0] * 4, place)
 
 
 def drop_boxes(

@@ -29,6 +29,7 @@ def _with_tensors(call: Call, tensors: Sequence[Any]) -> Call:
 
 
 def _run(key: Any, tensors: Sequence[Any], token: str, *rest: Any) -> list[torch.Tensor]:
+    _operands.refuse_tangents(tensors)
     recipe, shape, _, device, place = rest
     call = _with_tensors(_tokens.owner_of(token).value, tensors)
     call.key = _operands.key_from(recipe) if recipe else key

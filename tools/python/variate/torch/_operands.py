@@ -136,6 +136,15 @@ def check_constant(name: str, value: object) -> None:
         raise ValueError(f"{name} {has}, and autograd cannot follow this call; detach it")
 
 
+def refuse_tangents(tensors: Sequence[torch.Tensor]) -> None:
+    """An operator that a recorded graph calls in forward mode would silently drop them."""
+    if forward_ad._current_level >= 0 and forward_ad._is_fwd_grad_enabled() and tensors:
+        raise ValueError(
+            "a recorded graph has no forward derivative through Variate; use reverse mode, or call "
+            "the function that it was recorded from"
+        )
+
+
 def rows_first(tensor: torch.Tensor, axis: int | None, rank: int) -> torch.Tensor:
     """Lines a tensor of a vmap up with results whose rows have that rank."""
     if axis is None:
