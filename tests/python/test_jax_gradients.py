@@ -144,3 +144,13 @@ def test_a_variational_autoencoder_trains():
 
     _, losses = jax.lax.scan(step, weights, vjax.split(KEY, 300))
     assert losses[-20:].mean() < 0.75 * losses[:5].mean()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_the_gradient_of_a_narrow_draw_is_summed_in_32_bits(dtype):
+    def total(loc, scale):
+        return vjax.normal(KEY, loc, scale, size=100_001, dtype=dtype).astype("float32").sum()
+
+    by_loc, by_scale = jax.grad(total, (0, 1))(0.0, 1.0)
+    assert by_loc == 100_001
+    assert by_scale == pytest.approx(total(0.0, 1.0), abs=0.05)

@@ -43,8 +43,14 @@ def differentiable(fill: Fill, family: int, params: Params, keys: jax.Array, fir
         def total(traced: Params, moving: dict[int, jax.Array]) -> Any:
             values, keys, first = arguments(traced)
             redraw = functools.partial(differentiable, fill, keys=keys, first=first)
-            terms = [push_forward(redraw, family, values, *each) for each in moving.items()]
-            return jnp.ones_like(result) * functools.reduce(jnp.add, terms).astype(result.dtype)
+            # The backward pass sums wherever this broadcasts, which 16 bits would spoil.
+            wide = jnp.promote_types(result.dtype, jnp.float32)
+            terms = [
+                push_forward(redraw, family, values, place, tangent.astype(wide))
+                for place, tangent in moving.items()
+            ]
+            moved = jnp.ones_like(result, wide) * functools.reduce(jnp.add, terms)
+            return moved.astype(result.dtype)
 
         return result, checkpoint(total)(traced, moving) if moving else jnp.zeros_like(result)
 
