@@ -58,6 +58,15 @@ def test_a_law_keeps_its_function_as_it_was_when_it_was_made():
     assert law(KEY, 1000, dtype="float64").mean() == pytest.approx(1, abs=0.2)
 
 
+def test_a_called_function_that_has_changed_is_not_truncated():
+    centre = 1
+    law = variate.Law.from_log_density(lambda x: bell(np.asarray(x) - centre))
+    assert law.truncated(-9, 9)(KEY, 1000).mean() == pytest.approx(1, abs=0.2)
+    centre = 5
+    with pytest.raises(ValueError, match="other values than when the law was made"):
+        law.truncated(-9, 9)
+
+
 def test_a_cdf_and_a_histogram():
     law = variate.Law.from_cdf(lambda x: x**3, 0, 1)
     assert largest_gap(law(KEY, 100_000), lambda x: x**3) < 0.008

@@ -20,6 +20,8 @@ from ._signatures import FUNCTIONS
 
 Function = Callable[[Any], Any]
 
+_ANSWERS_KEPT = 1024
+
 _sample_law = shortcut_to_family(LAW_FAMILY)(
     _source.define_one(LAW_FAMILY, FUNCTIONS, "variate", {"sample": sample})
 )
@@ -40,7 +42,39 @@ def _at(function: Function, x: float) -> float:
         return _math.nan
 
 
-def _real_function(function: Function) -> _core.RealFunction | Callable[[bytes], bytes]:
+class _Called:
+    """A function that could not be traced, as one from the bytes of doubles to as many."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        # A few of the places of each call, and its values there.
+        self._answers: dict[float, float] = {}
+
+    def _of_array(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
+        with np.errstate(all="ignore"):
+            try:
+                values = np.asarray(self._function(places.copy()), np.float64)
+                if values.shape == places.shape:
+                    return values
+            except (TypeError, ValueError):
+                pass  # It takes one number at a time.
+            return np.array([_at(self._function, x) for x in places.tolist()])
+
+    def __call__(self, data: bytes) -> bytes:
+        places = np.frombuffer(data)
+        values = self._of_array(places)
+        if len(self._answers) < _ANSWERS_KEPT:
+            step = places.size // 8 + 1
+            self._answers.update(zip(places[::step].tolist(), values[::step].tolist(), strict=True))
+        return values.tobytes()
+
+    def has_changed(self) -> bool:
+        """Its last bits may depend on the length of the array, so they do not count."""
+        now = self._of_array(np.array(list(self._answers)))
+        return not np.allclose(now, list(self._answers.values()), 1e-9, 1e-9, equal_nan=True)
+
+
+def _real_function(function: Function) -> _core.RealFunction | _Called:
     """One that is written in the language of kernels is traced, and any other is called."""
     if not callable(function):
         raise TypeError(f"a law needs a function of one number, not {type(function).__name__}")
@@ -52,24 +86,7 @@ def _real_function(function: Function) -> _core.RealFunction | Callable[[bytes],
     try:
         return _core.RealFunction(body)
     except Exception:  # A fault of its own is raised again when it is called.
-        return _in_batches(function)
-
-
-def _in_batches(function: Function) -> Callable[[bytes], bytes]:
-    def of_array(places: NDArray[np.float64]) -> NDArray[np.float64]:
-        try:
-            values = np.asarray(function(places.copy()), np.float64)
-            if values.shape == places.shape:
-                return values
-        except (TypeError, ValueError):
-            pass  # It takes one number at a time.
-        return np.array([_at(function, x) for x in places.tolist()])
-
-    def of_bytes(places: bytes) -> bytes:
-        with np.errstate(all="ignore"):
-            return of_array(np.frombuffer(places)).tobytes()
-
-    return of_bytes
+        return _Called(function)
 
 
 class Law(Inspected):
@@ -134,6 +151,12 @@ class Law(Inspected):
 
     def truncated(self, low: float = -_math.inf, high: float = _math.inf) -> Self:
         """The law of those values that lie from `low` to `high`, however rare they are."""
+        if isinstance(self._function, _Called) and self._function.has_changed():
+            raise ValueError(
+                "the law's function gives other values than when the law was made, as a variable "
+                "that it reads has changed; truncate the law first, or bind that variable, as in "
+                "lambda x, mean=mean: ..."
+            )
         law = self._law.truncated(low, high)
         return self._made(law, self._function, Law.truncated, self, low, high)
 
