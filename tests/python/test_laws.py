@@ -1,3 +1,4 @@
+import copy
 import math
 import pickle
 
@@ -55,7 +56,8 @@ def test_a_law_keeps_its_function_as_it_was_when_it_was_made():
     centre = 1
     law = variate.Law.from_log_density(lambda x: bell(x - centre))
     centre = 50
-    assert law(KEY, 1000, dtype="float64").mean() == pytest.approx(1, abs=0.2)
+    for each in (law, copy.copy(law), copy.deepcopy(law)):
+        assert each(KEY, 1000, dtype="float64").mean() == pytest.approx(1, abs=0.2)
 
 
 def test_a_called_function_that_has_changed_is_not_truncated():

@@ -201,6 +201,13 @@ class Law(Inspected):
     def __reduce__(self) -> tuple[Callable[..., "Law"], tuple[object, ...]]:
         return self._recipe
 
+    # A law never changes, and its recipe would read its function's variables anew.
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
+
     def __repr__(self) -> str:
         return "<Law from {} to {}>".format(*self.support)
 
