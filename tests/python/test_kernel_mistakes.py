@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import math
+import random
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import variate
 from variate import Comptime, In, Out
 
 X = np.ones(4, np.float32)
+GENERATOR = variate.default_rng(0)
 
 
 def types_differ(out, x):
@@ -89,6 +91,18 @@ def grows(out, x):
     found = []
     for k in range(x.size):  # 'found' grows or shrinks
         found.append(x[k])
+
+
+def draws_from_numpy(out, x):
+    out[0] = np.random.normal()  # draws once.*RandomStream
+
+
+def draws_from_python(out, x):
+    out[0] = random.random()  # draws once
+
+
+def draws_from_a_generator(out, x):
+    out[0] = GENERATOR.normal()  # draws once
 
 
 def float_index(out, x):
@@ -169,6 +183,16 @@ def test_a_kernel_may_opt_out():
     x = np.zeros((2, 2))
     wrap.launch(1, x)
     assert x[1, 0] == 1
+
+
+def test_a_generator_that_a_kernel_seeds_makes_constants():
+    @variate.kernel(workgroup_size=1)
+    def constant(out: Out):
+        out[0] = np.random.default_rng(3).random()
+
+    out = np.zeros(1)
+    constant.launch(1, out)
+    assert out[0] == np.random.default_rng(3).random()
 
 
 def test_bad_arguments():

@@ -4,6 +4,7 @@ import builtins
 import functools
 import itertools
 import operator
+import random
 import types
 from collections.abc import Callable
 from typing import Any
@@ -128,9 +129,28 @@ _REPLACEMENTS: dict[int, Any] = {
 }
 
 
+_GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+# The ones behind the modules' own functions.
+_HIDDEN_GENERATORS = [vars(module)["random"].__self__ for module in (np.random, random)]
+
+
+def _refuse_host_draw(function: Any) -> None:
+    """A generator that traced code seeds itself only makes constants, so it may draw."""
+    is_method = isinstance(function, types.MethodType | types.BuiltinMethodType)
+    owner = function.__self__ if is_method else None
+    if isinstance(owner, _GENERATORS) and (
+        owner in _HIDDEN_GENERATORS or current().watcher.has_met(owner)
+    ):
+        raise error(
+            "this draws once, while the function is traced, so every element and every call would "
+            "get the same number; draw from rng or a variate.RandomStream"
+        )
+
+
 def callee(function: Any) -> Any:
     if replacement := _REPLACEMENTS.get(id(function)):
         return replacement
+    _refuse_host_draw(function)
     if is_users_function(function):
         return rewritten(function)
     if isinstance(function, types.MethodType):

@@ -122,6 +122,9 @@ class Watcher:
                     pending += self._attribute(owner, name)
                 tried |= self._names
 
+    def has_met(self, value: object) -> bool:
+        return id(value) in self._seen
+
     def _contents(self, value: Any) -> Iterator[object]:
         if isinstance(value, types.FunctionType):
             if is_users_function(value):
