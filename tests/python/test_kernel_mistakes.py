@@ -1,5 +1,6 @@
 """Each mistake in a kernel is an exception that names the user's line and the cure."""
 
+import collections
 import importlib
 import inspect
 import math
@@ -13,6 +14,7 @@ import variate
 from variate import Comptime, In, Out
 
 X = np.ones(4, np.float32)
+STATE = {"sign": 1}
 GENERATOR = variate.default_rng(0)
 
 
@@ -103,6 +105,24 @@ def draws_from_python(out, x):
 
 def draws_from_a_generator(out, x):
     out[0] = GENERATOR.normal()  # draws once
+
+
+def changes_a_global(out, x):
+    if x[0] < 0:  # 'STATE' is changed in a run-time branch
+        STATE["sign"] = -1
+    out[0] = STATE["sign"]
+
+
+def changes_a_global_array(out, x):
+    if x[0] < 0:  # 'X' is changed in a run-time branch
+        X[0] = 2
+
+
+def changes_a_deque(out, x):
+    last = collections.deque([0])
+    for k in range(x.size):  # 'last' is changed in a run-time branch or loop
+        last.append(x[k])
+    out[0] = last[0]
 
 
 def float_index(out, x):

@@ -1,5 +1,6 @@
 """How Python's variables cross the ends of run-time branches and loops, in the IR's locals."""
 
+import collections
 import copy
 import functools
 import types
@@ -14,7 +15,7 @@ from . import promotion, values
 from .context import NeedsComptime, located
 from .promotion import Kind
 from .values import Traced, Value
-from .watching import freeze, is_users_function, module_of
+from .watching import freeze, globals_of, is_users_function, module_of
 
 UNBOUND: Any = object()
 
@@ -275,6 +276,29 @@ class Place:
 State: TypeAlias = dict[Place, Any]
 
 
+@dataclass
+class _Items:
+    """A container, and a copy from before. A list or a dict may grow, as a log or a cache does."""
+
+    path: str
+    now: Any
+    before: Any
+
+    def are_replaced(self) -> bool:
+        if isinstance(self.now, dict):
+            items = [self.now.get(key, UNBOUND) for key in self.before]
+            olds = self.before.values()
+        else:
+            items = self.now[: len(self.before)] if isinstance(self.now, list) else self.now
+            olds = self.before
+        return len(items) != len(olds) or not all(map(is_same, items, olds))
+
+    def restore(self) -> None:
+        if self.are_replaced():
+            self.now.clear()
+            (self.now.update if isinstance(self.now, dict) else self.now.extend)(self.before)
+
+
 class Variables:
     """All that the bodies of a branch or a loop can assign to, and what it held at their start."""
 
@@ -285,8 +309,13 @@ class Variables:
         self._containers: list[tuple[str, Any, Any]] = []
         # These cannot hold a traced value, so they must not change.
         self._constants: list[tuple[str, Any, Any]] = []
+        # Nor must the items of a global, which outlives the trace, or those of a deque.
+        self._frozen: list[_Items] = []
+        self._functions: list[types.FunctionType] = []
         for body in bodies:
             self._visit(body, "")
+        for function in self._functions:
+            self._visit_globals_of(function)
 
     def _add(self, place: Place, path: str) -> None:
         self.start[place] = value = place.get()
@@ -308,9 +337,12 @@ class Variables:
                 self._add(Place(f"'{path}[{key}]'", value, key), f"{path}[{key}]")
         elif isinstance(value, set) or (isinstance(value, np.ndarray) and value.flags.writeable):
             self._constants.append((path, value, value.copy()))
+        elif isinstance(value, collections.deque):
+            self._frozen.append(_Items(path, value, value.copy()))
         elif isinstance(value, types.MethodType | types.BuiltinMethodType):
             self._visit(value.__self__, path)
         elif is_users_function(value):
+            self._functions.append(value)
             for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
                 if id(cell) not in self._seen:
                     self._seen.add(id(cell))
@@ -320,6 +352,17 @@ class Variables:
             for name in getattr(type(value), "__slots__", ()):
                 if hasattr(value, name):
                     self._add(Place(f"'{path}.{name}'", _Attributes(value), name), path)
+
+    def _visit_globals_of(self, function: types.FunctionType) -> None:
+        for name, value in globals_of(function).items():
+            if isinstance(value, set | np.ndarray):
+                self._visit(value, name)
+            elif id(value) not in self._seen:
+                self._seen.add(id(value))
+                if is_users_function(value):
+                    self._visit_globals_of(value)
+                elif isinstance(value, list | dict | collections.deque):
+                    self._frozen.append(_Items(name, value, value.copy()))
 
     def named(self, body: Any, names: Iterable[str]) -> list[Place]:
         """The places of those variables of one of the bodies."""
@@ -339,7 +382,7 @@ class Variables:
 
     def forget_resized(self) -> None:
         """Leaves alone what has been changed in a way that no local can hold."""
-        self._constants = []
+        self._constants, self._frozen = [], []
         gone = {id(container) for _, container in self._resized()}
         self._containers = [each for each in self._containers if id(each[1]) not in gone]
         self.start = {p: value for p, value in self.start.items() if id(p.holder) not in gone}
@@ -352,9 +395,14 @@ class Variables:
         for path, _, _ in self._altered():
             problem = f"'{path}' is changed in a run-time branch or loop"
             raise NeedsComptime(located(f"{problem}; make it a list, or pass it as an argument"))
+        for items in filter(_Items.are_replaced, self._frozen):
+            problem = f"'{items.path}' is changed in a run-time branch or loop"
+            raise NeedsComptime(located(f"{problem}; make it a list of the function's own"))
         return {place: place.get() for place in self.start}
 
     def restore(self) -> None:
+        for items in self._frozen:
+            items.restore()
         for _, constant, before in self._altered():
             if isinstance(constant, set):
                 constant.clear()

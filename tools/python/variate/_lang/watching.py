@@ -99,6 +99,12 @@ def _names_in(code: types.CodeType) -> tuple[frozenset[str], frozenset[str]]:
     )
 
 
+def globals_of(function: types.FunctionType) -> dict[str, Any]:
+    """Those that it reads."""
+    names = sorted(_names_in(function.__code__)[0] & function.__globals__.keys())
+    return {name: function.__globals__[name] for name in names}
+
+
 class Watcher:
     """Fills a Watch. Of an object, it takes only the attributes that some function names."""
 
