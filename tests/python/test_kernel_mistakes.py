@@ -1,8 +1,10 @@
 """Each mistake in a kernel is an exception that names the user's line and the cure."""
 
+import collections
 import importlib
 import inspect
 import math
+import random
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ import variate
 from variate import Comptime, In, Out
 
 X = np.ones(4, np.float32)
+STATE = {"sign": 1}
+GENERATOR = variate.default_rng(0)
 
 
 def types_differ(out, x):
@@ -89,6 +93,36 @@ def grows(out, x):
     found = []
     for k in range(x.size):  # 'found' grows or shrinks
         found.append(x[k])
+
+
+def draws_from_numpy(out, x):
+    out[0] = np.random.normal()  # draws once.*RandomStream
+
+
+def draws_from_python(out, x):
+    out[0] = random.random()  # draws once
+
+
+def draws_from_a_generator(out, x):
+    out[0] = GENERATOR.normal()  # draws once
+
+
+def changes_a_global(out, x):
+    if x[0] < 0:  # 'STATE' is changed in a run-time branch
+        STATE["sign"] = -1
+    out[0] = STATE["sign"]
+
+
+def changes_a_global_array(out, x):
+    if x[0] < 0:  # 'X' is changed in a run-time branch
+        X[0] = 2
+
+
+def changes_a_deque(out, x):
+    last = collections.deque([0])
+    for k in range(x.size):  # 'last' is changed in a run-time branch or loop
+        last.append(x[k])
+    out[0] = last[0]
 
 
 def float_index(out, x):
@@ -169,6 +203,16 @@ def test_a_kernel_may_opt_out():
     x = np.zeros((2, 2))
     wrap.launch(1, x)
     assert x[1, 0] == 1
+
+
+def test_a_generator_that_a_kernel_seeds_makes_constants():
+    @variate.kernel(workgroup_size=1)
+    def constant(out: Out):
+        out[0] = np.random.default_rng(3).random()
+
+    out = np.zeros(1)
+    constant.launch(1, out)
+    assert out[0] == np.random.default_rng(3).random()
 
 
 def test_bad_arguments():

@@ -99,6 +99,12 @@ def _names_in(code: types.CodeType) -> tuple[frozenset[str], frozenset[str]]:
     )
 
 
+def globals_of(function: types.FunctionType) -> dict[str, Any]:
+    """Those that it reads."""
+    names = sorted(_names_in(function.__code__)[0] & function.__globals__.keys())
+    return {name: function.__globals__[name] for name in names}
+
+
 class Watcher:
     """Fills a Watch. Of an object, it takes only the attributes that some function names."""
 
@@ -121,6 +127,9 @@ class Watcher:
                 for name in self._names - tried:
                     pending += self._attribute(owner, name)
                 tried |= self._names
+
+    def has_met(self, value: object) -> bool:
+        return id(value) in self._seen
 
     def _contents(self, value: Any) -> Iterator[object]:
         if isinstance(value, types.FunctionType):
