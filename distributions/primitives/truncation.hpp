@@ -63,4 +63,22 @@ Value<Real> far_offset(const Truncation<Real>& truncation, Value<Real> beyond);
 template <class Real>
 Value<Real> series_factor(Value<Real> place, Value<Real> flat_offset);
 
+/// One value, in standard deviations.
+template <class Real>
+struct TruncatedValue {
+  Value<Real> z;
+  /// Its distances from the bounds, and the shares of the mass on each side of it.
+  Value<Real> to_low;
+  Value<Real> to_high;
+  Value<Real> below;
+  Value<Real> above;
+  /// As `far_offset` takes it.
+  Value<Real> beyond;
+};
+
+/// The value's derivatives by the lower bound, the upper bound, the mean and the deviation.
+template <class Real>
+Line<Real> truncation_slopes(const Truncation<Real>& truncation, Value<Real> width,
+                             const TruncatedValue<Real>& value);
+
 }  // namespace variate::sampling

@@ -81,7 +81,8 @@ TEST_CASE("a smooth sampler's derivative is that of its values under one key") {
            Uniform{-1, 3}, Normal{1, 2}, Lognormal{0.3, 1.5}, Exponential{2}, Laplace{1, 2},
            Logistic{1, 2}, Gumbel{1, 2}, Cauchy{1, 2}, Rayleigh{2}, Maxwell{2}, Weibull{0.7},
            Pareto{3}, Power{0.4}, Triangular{-1, 0.5, 3}, TruncatedNormal{1, 2, -1, 2},
-           TruncatedNormal{0, 1, 5, 5.5}, TruncatedNormal{0.5, 2, 0, infinity}}) {
+           TruncatedNormal{0, 1, 5, 5.5}, TruncatedNormal{0, 1, 7, 7.3},
+           TruncatedNormal{1, 2, -20, -14}, TruncatedNormal{0.5, 2, 0, infinity}}) {
     check_path(distribution);
   }
 }
@@ -204,6 +205,8 @@ TEST_CASE("the mean of a derivative is the derivative of the mean") {
                                          {Beta{1e5, 3e5}, "b", -1e5 / 4e5 / 4e5},
                                          {F{3, 10}, "dfden", -2.0 / 64},
                                          {Wald{2, 3}, "mean", 1},
+                                         {TruncatedNormal{0, 1e-4, 1, infinity}, "scale", 2e-4},
+                                         {TruncatedNormal{0, 1e-3, -infinity, -1}, "loc", 1e-6},
                                          {NoncentralChisquare{4, 3}, "df", 1}}) {
     INFO(test::label(row.distribution, DType::f32));
     const std::vector<double> slopes =

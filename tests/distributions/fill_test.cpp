@@ -64,7 +64,9 @@ TEST_CASE("an unknown name gets the nearest one") {
   const auto error = test::input_error;
   CHECK(error([] { find_distribution("nromal"); }).ends_with("did you mean 'normal'?"));
   CHECK(error([] { find_distribution("normal").set("sacle", 1); }).ends_with("mean 'scale'?"));
-  CHECK(error([] { find_distribution("normal").set("sigma", 1); }).ends_with("from loc, scale"));
+  CHECK(error([] {
+          find_distribution("normal").set("sigma", 1);
+        }).ends_with("from loc, scale, method"));
   CHECK(error([] { find_engine("philox"); }).ends_with("did you mean 'philox4x32_10'?"));
   CHECK(error([] { find_distribution("a\nb"); }).find('\n') == std::string::npos);
 }

@@ -58,7 +58,7 @@ TEST_CASE("any real parameters are refused, or give finite values that flushing 
       const DType dtype = std::array{DType::f32, DType::f32, DType::bf16, DType::f64}[round % 4];
       for (const ParamInfo& info : description.params) {
         // The width of a point must be that of the output's rows.
-        if (info.name != description.width_param) {
+        if (info.name != description.width_param && info.range.kind != Range::Kind::choice) {
           distribution.set(info.name, odd_number(random, info.range, dtype));
         }
       }

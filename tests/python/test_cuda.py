@@ -235,7 +235,8 @@ def test_a_marker_that_passes_for_a_value_is_raised_by_the_next_call(name, bad):
 def test_a_marker_from_a_replayed_graph_is_raised_by_the_next_call():
     p, out = torch.full((9,), 0.5, device=CUDA), torch.empty(9, dtype=torch.bool, device=CUDA)
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    # This capture lasts a compile, in which a thread that JAX left behind may call CUDA.
+    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
         variate.bernoulli(KEY, p, out=out)
     for _ in range(2):
         p.fill_(torch.nan)

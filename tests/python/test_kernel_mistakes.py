@@ -5,6 +5,7 @@ import importlib
 import inspect
 import math
 import random
+import types
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from variate import Comptime, In, Out
 
 X = np.ones(4, np.float32)
 STATE = {"sign": 1}
+OPTIONS = types.SimpleNamespace(sign=1)
 GENERATOR = variate.default_rng(0)
 
 
@@ -111,6 +113,12 @@ def changes_a_global(out, x):
     if x[0] < 0:  # 'STATE' is changed in a run-time branch
         STATE["sign"] = -1
     out[0] = STATE["sign"]
+
+
+def changes_a_global_object(out, x):
+    if x[0] < 0:  # 'OPTIONS' is changed in a run-time branch
+        OPTIONS.sign = -1
+    out[0] = OPTIONS.sign
 
 
 def changes_a_global_array(out, x):

@@ -14,7 +14,7 @@ from wide import checks  # noqa: E402
 from wide.cases import Dealer  # noqa: E402
 from wide.inputs import Inputs  # noqa: E402
 
-CATALOGUE = json.loads(variate._core.catalogue_json())["distributions"]
+CATALOGUE = json.loads(variate._core.catalogue_json())["distributions"][:-1]  # Without a Law's.
 
 
 def cases(device="cpu", seed=0, catalogue=CATALOGUE):

@@ -53,11 +53,13 @@ TEST_CASE("the JSON parses, and its figures agree") {
 import json
 listed, devices, bench = (json.load(open(name)) for name in ('list', 'devices', 'bench'))
 [normal] = listed['distributions']
-assert [(p['name'], p['default']) for p in normal['parameters']] == [('loc', 0), ('scale', 1)]
+defaults = [(p['name'], p['default']) for p in normal['parameters']]
+assert defaults == [('loc', 0), ('scale', 1), ('method', 'direct')]
 assert normal['dtypes'] == ['f16', 'bf16', 'f32', 'f64'] and normal['default_dtype'] == 'f32'
 assert listed['engines'][0]['name'] == 'philox4x32_10'
 assert {'cpu', 'reference'} <= {device['name'] for device in devices if device['usable']}
-assert bench['parameters'] == {'loc': 0.5, 'scale': 1} and bench['tuning']['line_size'] == 2
+assert bench['parameters'] == {'loc': 0.5, 'scale': 1, 'method': 'direct'}
+assert bench['tuning']['line_size'] == 2
 assert np.isclose(bench['values_per_second'] * bench['seconds'], 64)
 assert np.isclose(bench['bytes_per_second'], 4 * bench['values_per_second'])
 plain = bench['plain_fill_bytes_per_second']

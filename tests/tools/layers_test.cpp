@@ -86,7 +86,7 @@ constexpr const char* order = R"(
   distributions/export distributions
 
   docs/examples tools/c tools/cli/output tools/cli/input tools/cli/commands tools/cli
-  tools/python/binding tools/bench tools/bench/algorithms
+  tools/python/binding tools/python/binding/trace tools/bench tools/bench/algorithms
 )";
 
 std::vector<fs::path> sources() {

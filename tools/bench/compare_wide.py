@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> list[Outcome]:
     part, parts = options.part
     cache = configure(options.device, part)
     catalogue = json.loads(module("variate._core").catalogue_json())["distributions"]
-    catalogue = [family for family in catalogue if family["name"] != "table"]  # See compare.py.
+    catalogue.pop()  # The last is that of every Law, which compare.py times.
     for family in catalogue:  # bench_tokens times the filters.
         family["parameters"] = [each for each in family["parameters"] if not each["optional"]]
     cases = [

@@ -59,7 +59,7 @@ struct StudentT {
       const Value<Real> log_square = 2 * log_of_normal(max(abs(t), 0x1p-40));
       const Value<Real> size =
           exp(0.5 * sampling::as_log_ratio<Real>(log_square, 0.5, freedom * 0.5));
-      return select(sine < 0, -size, size);
+      return sampling::keep_finite(draws.dtype(), select(sine < 0, -size, size));
     });
   }
 

@@ -145,32 +145,24 @@ struct TruncatedNormal {
                      unit);
     });
     const Value<Real> inside = with_slopes<Real>(x, [&] {
-      return slopes_at<Real>(x, finite, select(is_lower, p, 1 - p), select(is_lower, 1 - p, p));
+      const sampling::TruncatedValue<Real> value{
+          .z = standard_gap<Real>(loc.as<Real>(), x, 0, deviation),
+          .to_low = standard_gap<Real>(finite.least, x, 0, deviation),
+          .to_high = standard_gap<Real>(x, finite.most, 0, deviation),
+          .below = select(is_lower, p, 1 - p),
+          .above = select(is_lower, 1 - p, p),
+          .beyond = beyond};
+      const Line<Real> slopes = sampling::truncation_slopes(
+          truncation, standardised(finite.least, finite.most, low, high), value);
+      return std::vector<Slope>{{low.as<Real>(), slopes[0]},
+                                {high.as<Real>(), slopes[1]},
+                                {loc.as<Real>(), slopes[2]},
+                                {scale.as<Real>(), slopes[3]}};
     });
     return sampling::bounds_in<Real>(draws.dtype(), low, high).keep(inside);
   }
 
  private:
-  /// A bound drags the value by its density over the value's, times the mass beyond the value.
-  template <class Real>
-  std::vector<Slope> slopes_at(Value<Real> x, const sampling::Bounds<Real>& finite,
-                               Value<Real> below, Value<Real> above) const {
-    const Value<Real> deviation = max(scale.as<Real>(), least_kept<Real>);
-    const Value<Real> z = standard_gap<Real>(loc.as<Real>(), x, 0, deviation);
-    const Value<Real> to_low = standard_gap<Real>(x, finite.least, 0, deviation);
-    const Value<Real> to_high = standard_gap<Real>(x, finite.most, 0, deviation);
-    const auto drag = [&](Value<Real> gap, Value<Real> mass) {
-      return flush_tiny(mass * exp(min(-gap * fma(gap, 0.5, z), 80)));
-    };
-    const Value<Real> by_low = drag(to_low, above);
-    const Value<Real> by_high = drag(to_high, below);
-    const Value<Real> by_loc = 1 - by_low - by_high;
-    return {{low.as<Real>(), by_low},
-            {high.as<Real>(), by_high},
-            {loc.as<Real>(), by_loc},
-            {scale.as<Real>(), z * by_loc - to_low * by_low - to_high * by_high}};
-  }
-
   /// An infinite bound is taken as the greatest Real. With this much room above loc and scale, that
   /// is still far beyond the normal's reach.
   static constexpr double headroom = 16;

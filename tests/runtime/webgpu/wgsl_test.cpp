@@ -26,7 +26,9 @@ using Modules = std::map<std::string, std::string>;
 Distribution with_twos(const Family& family) {
   Distribution distribution(family);
   for (const ParamInfo& info : family.description.params) {
-    distribution.set(info.name, 2);
+    if (!info.is_optional) {
+      distribution.set(info.name, 2);
+    }
   }
   return distribution;
 }

@@ -19,6 +19,8 @@ void define_bit_generator(nanobind::module_& module);
 void define_laws(nanobind::module_& module);
 /// Adds `add_family`, for distributions that are written in Python.
 void define_own_families(nanobind::module_& module);
+/// Adds all that a Python kernel is traced and launched with.
+void define_kernels(nanobind::module_& module);
 /// Adds `ElementFunction`, and what its calls take.
 void define_elementwise(nanobind::module_& module);
 

@@ -7,7 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "tools/python/binding/arguments.hpp"
-#include "tools/python/binding/trace/watch.hpp"
+#include "tools/python/binding/watch.hpp"
 #include "variate/distributions/draw/random_stream.hpp"
 #include "variate/ir/core/evaluate.hpp"
 #include "variate/ir/support/float_mode.hpp"

@@ -8,7 +8,7 @@
 
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
-#include "tools/python/binding/trace/index_reports.hpp"
+#include "tools/python/binding/index_reports.hpp"
 #include "variate/distributions/params/array.hpp"
 #include "variate/runtime/interop/dlpack.hpp"
 #include "variate/runtime/support/interrupt.hpp"

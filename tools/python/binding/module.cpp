@@ -2,7 +2,6 @@
 #include "tools/python/binding/arguments.hpp"
 #include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/streams.hpp"
-#include "tools/python/binding/trace/values.hpp"
 #include "tools/python/binding/xla_targets.hpp"
 
 namespace variate::python {

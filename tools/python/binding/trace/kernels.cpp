@@ -11,10 +11,11 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include "tools/python/binding/calls.hpp"
 #include "tools/python/binding/fork_gate.hpp"
 #include "tools/python/binding/gil.hpp"
 #include "tools/python/binding/trace/values.hpp"
-#include "tools/python/binding/trace/watch.hpp"
+#include "tools/python/binding/watch.hpp"
 #include "variate/ir/build/builder.hpp"
 #include "variate/ir/build/rewrite.hpp"
 #include "variate/runtime/inspect/explore.hpp"

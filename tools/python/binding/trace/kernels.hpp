@@ -5,7 +5,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "tools/python/binding/trace/index_reports.hpp"
+#include "tools/python/binding/index_reports.hpp"
 
 namespace variate::python {
 

@@ -18,7 +18,7 @@
 #include "tools/python/binding/pytorch.hpp"
 #include "tools/python/binding/trace/kernels.hpp"
 #include "tools/python/binding/trace/values.hpp"
-#include "tools/python/binding/trace/watch.hpp"
+#include "tools/python/binding/watch.hpp"
 
 namespace variate::python {
 namespace {

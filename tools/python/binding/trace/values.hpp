@@ -20,6 +20,5 @@ void define_values(nanobind::module_& module);
 void define_control(nanobind::module_& module);
 void define_memory(nanobind::module_& module);
 void define_draws(nanobind::module_& module);
-void define_kernels(nanobind::module_& module);
 
 }  // namespace variate::python

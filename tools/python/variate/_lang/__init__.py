@@ -7,7 +7,7 @@ While C++ has a kernel open, and with the GIL held:
         return handle_of(result, "bfloat16")
 
 - `Watch()` gathers the globals and closures of every function that `call` reaches. `is_stale()`
-  tells whether one has changed, in C++ too (binding/trace/watch.hpp). Several traces may share one.
+  tells whether one has changed, in C++ too (binding/watch.hpp). Several traces may share one.
 - `tracing(watch, real)` sets the dtype of draws, and of a weak float that needs one of its own.
 - `prepare(function)` reads the source, and refuses what is unsupported. Call it at decoration.
 - `call(function, *args, **kwargs)` traces it. Its `return` leaves only the function itself.

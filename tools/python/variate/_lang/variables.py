@@ -299,6 +299,11 @@ class _Items:
             (self.now.update if isinstance(self.now, dict) else self.now.extend)(self.before)
 
 
+def _holds_plain_attributes(value: object) -> bool:
+    is_library = isinstance(value, types.ModuleType) or module_of(value).startswith("variate")
+    return not is_library and not callable(value) and type(getattr(value, "__dict__", None)) is dict
+
+
 class Variables:
     """All that the bodies of a branch or a loop can assign to, and what it held at their start."""
 
@@ -363,6 +368,8 @@ class Variables:
                     self._visit_globals_of(value)
                 elif isinstance(value, list | dict | collections.deque):
                     self._frozen.append(_Items(name, value, value.copy()))
+                elif _holds_plain_attributes(value):
+                    self._frozen.append(_Items(name, vars(value), vars(value).copy()))
 
     def named(self, body: Any, names: Iterable[str]) -> list[Place]:
         """The places of those variables of one of the bodies."""

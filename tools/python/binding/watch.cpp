@@ -1,4 +1,4 @@
-#include "tools/python/binding/trace/watch.hpp"
+#include "tools/python/binding/watch.hpp"
 
 #include <algorithm>
 #include <array>

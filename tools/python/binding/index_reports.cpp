@@ -1,4 +1,4 @@
-#include "tools/python/binding/trace/index_reports.hpp"
+#include "tools/python/binding/index_reports.hpp"
 
 #include <algorithm>
 #include <atomic>
