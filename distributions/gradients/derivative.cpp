@@ -34,7 +34,7 @@ Params marked(Params params, const Family& family, std::size_t place, const ir::
     }
     params[k] = Param::read_by([=, &family, given = params[k]](
                                    Conversion conversion, const auto& /*entry*/) -> ParamInput {
-      const ParamInput input = given.read(conversion);
+      ParamInput input = given.read(conversion);
       if (const auto* value = std::get_if<AnyValue>(&input)) {
         return k == place && !conversion.is_rest() ? inputs.variable(*value)
                                                    : ir::Inputs::fixed(*value);
@@ -151,7 +151,7 @@ Derivative make_scalar(const Family& family, std::size_t place) {
     for (std::size_t k = 0; k < needs.places.size(); ++k) {
       params[needs.places[k]] = given[k];
     }
-    const Attempt slope = trace_derivative(family, place, params, draws);
+    Attempt slope = trace_derivative(family, place, params, draws);
     if (factor == max_params) {
       return slope;
     }

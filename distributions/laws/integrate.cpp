@@ -119,8 +119,13 @@ class Integrator {
       }
       rest = rest.subspan(count);
     }
-    std::ranges::inplace_merge(panels_, panels_.begin() + kept, {},
-                               [](const Weighed& each) { return each.panel.low(); });
+    const auto start = std::make_move_iterator(panels_.begin());
+    std::vector<Weighed> merged;
+    merged.reserve(panels_.size());
+    std::merge(start, start + kept, start + kept, start + std::ssize(panels_),
+               std::back_inserter(merged),
+               [](const Weighed& a, const Weighed& b) { return a.panel.low() < b.panel.low(); });
+    panels_ = std::move(merged);
     weigh();
   }
 

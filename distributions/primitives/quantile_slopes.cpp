@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <ranges>
 
 #include "variate/distributions/primitives/bounds.hpp"
 #include "variate/ir/calculus/math_slopes.hpp"
@@ -50,10 +51,10 @@ Value<Real> slope_of_large_shape(Value<Real> shape, Value<Real> y) {
       large_shape_terms(is_wide<Real> ? 10 : 5, is_wide<Real> ? 31 : 13);
   const Value<Real> inverse = 1 / shape;
   Value<Real> sum = 0;
-  for (auto series = terms.rbegin(); series != terms.rend(); ++series) {
-    Value<Real> term = series->back();
-    for (auto coefficient = series->rbegin() + 1; coefficient != series->rend(); ++coefficient) {
-      term = fma(term, y, *coefficient);
+  for (const Series& series : terms | std::views::reverse) {
+    Value<Real> term = series.back();
+    for (const double coefficient : series | std::views::reverse | std::views::drop(1)) {
+      term = fma(term, y, coefficient);
     }
     sum = (sum + term) * inverse;
   }

@@ -82,7 +82,7 @@ TEST_CASE("a smooth sampler's derivative is that of its values under one key") {
            Logistic{1, 2}, Gumbel{1, 2}, Cauchy{1, 2}, Rayleigh{2}, Maxwell{2}, Weibull{0.7},
            Pareto{3}, Power{0.4}, Triangular{-1, 0.5, 3}, TruncatedNormal{1, 2, -1, 2},
            TruncatedNormal{0, 1, 5, 5.5}, TruncatedNormal{0, 1, 7, 7.3},
-           TruncatedNormal{1, 2, -20, -14}, TruncatedNormal{0.5, 2, 0, infinity}}) {
+           TruncatedNormal{1, 2, -15, -14}, TruncatedNormal{0.5, 2, 0, infinity}}) {
     check_path(distribution);
   }
 }

@@ -97,7 +97,7 @@ const std::vector<Known>& own_rows() {
        Law::from_log_density(
            [](double x) { return x < 0.3   ? 0
                                  : x < 0.7 ? -infinity
-                                           : std::log(2); }, {0, 1}),
+                                           : std::numbers::ln2; }, {0, 1}),
        [=](Number x) {
          return (std::min<Number>(unit(x), 0.3) + 2 * std::max<Number>(unit(x) - 0.7, 0)) /
                 (0.3 + 2 * (1 - Number{0.7}));
@@ -401,8 +401,7 @@ TEST_CASE("a law that cannot be inverted is refused, with where and why") {
        "shape is not one; use method=direct");
 
   // Noise of 1e-7 is within what f32 promises, and beyond f64.
-  const Law noisy =
-      Law::from_log_density([](Real x) { return cast<double>(cast<float>(x * x / -2)); });
+  Law noisy = Law::from_log_density([](Real x) { return cast<double>(cast<float>(x * x / -2)); });
   says(refusal([&] { return noisy; }), "nothing was thrown");
   says(refusal([&] { return noisy; }, DType::f64), "too rough or too noisy");
 }

@@ -348,7 +348,7 @@ AnyValue KernelRow::without_offset(const ParamUse& use, AnyValue value) const {
 }
 
 ParamInput KernelRow::read(const ParamUse& use, const std::optional<Value<u32>>& entry) const {
-  const ParamInput loaded = load(use, entry);
+  ParamInput loaded = load(use, entry);
   if (kernel_.found_ != nullptr || !source_of(use).is_raw()) {
     return loaded;
   }
