@@ -119,6 +119,7 @@ def test_pathwise_draws_have_second_derivatives():
         (lambda p: vjax.stochastic_round(KEY, p).astype(float), "no unbiased rule"),
         (lambda p: mixture(vjax.key(KEY), p), r"test_jax_gradients.py:\d+.*may jump"),
         (lambda p: vjax.multivariate_normal(KEY, [0], p * jnp.eye(1))[0], "with respect to cov"),
+        (variate.elementwise(lambda x: x * x), "an elementwise function has no derivative"),
         (jax.grad(lambda p: vjax.gamma(KEY, p)), "no gradient with respect to shape"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import jax
 import jax.numpy as jnp
@@ -34,6 +34,19 @@ def settled(results: Any) -> Any:
     return jax.block_until_ready(results) if is_eager() else results  # type: ignore[no-untyped-call]
 
 
+@jax.custom_jvp
+def _without_derivative(array: jax.Array) -> jax.Array:
+    return array
+
+
+@_without_derivative.defjvp
+def _refuse_derivative(*_: object) -> NoReturn:
+    raise ValueError(
+        "an elementwise function has no derivative; pass its inputs through jax.lax.stop_gradient, "
+        "or write it with variate.distribution"
+    )
+
+
 def _check_available(dtype: str) -> None:
     if available(dtype) != dtype:
         raise ValueError(f"JAX has no {dtype} here; set jax_enable_x64, or use 32 bits")
@@ -61,6 +74,7 @@ def run(
     # Leading axes are added, so that the axes which vmap adds line up.
     rank = len(outline.shape)
     operands = [jnp.expand_dims(array, range(rank - array.ndim)) for array in arrays]
+    operands = [_without_derivative(x) if isinstance(x, jax.core.Tracer) else x for x in operands]
     if call.key is not None:
         operands.insert(0, _keys.key(call.key))
     results = [result_type(shape, dtype, *operands) for dtype in dtypes]
