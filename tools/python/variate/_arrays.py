@@ -42,6 +42,11 @@ def is_on_host(tensor: Tensor) -> bool:
     return tensor.__dlpack_device__()[0] in HOST_MEMORY
 
 
+def has_no_values(array: object) -> bool:
+    """Whether it is a meta or fake tensor of PyTorch's."""
+    return framework_of(array) == "torch" and _pytorch.has_no_values(array)
+
+
 def is_host_scalar(value: Any) -> bool:
     """Whether it is an array with no axis on the host. One that JAX traces is not."""
     return hasattr(value, "__dlpack_device__") and value.shape == () and is_on_host(value)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _arrays, _core, _dtypes, _keys, _pytorch, _sampling
-from ._arrays import Device
+from . import _arrays, _core, _dtypes, _keys, _sampling
+from ._arrays import Device, has_no_values
 from ._dtypes import DType
 from ._element_tracer import ANY, COMPTIME, WEAK
 from ._sampling import Shard, Size
@@ -68,10 +68,6 @@ def argument_for(name: str, role: str, value: Any) -> Argument:
 
 def outlined(value: Any) -> _core.Outline:
     return _core.Outline(value.shape, short_name(value.dtype))
-
-
-def has_no_values(array: object) -> bool:
-    return _arrays.framework_of(array) == "torch" and _pytorch.has_no_values(array)
 
 
 def _as_tuple(one_or_more: Any) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays, _pytorch
+from . import _arrays
 
 SHORT_LIST = 64
 
@@ -38,7 +38,7 @@ def with_remainder(pvals: Any) -> NDArray[Any] | None:
         return None
     if hasattr(pvals, "__dlpack__") and not _arrays.is_on_host(pvals):
         return None
-    if _arrays.framework_of(pvals) == "torch" and _pytorch.has_no_values(pvals):
+    if _arrays.has_no_values(pvals):
         return None
     width = getattr(getattr(pvals, "dtype", None), "itemsize", None)
     rows = _arrays.host_values(_arrays.detached(pvals), "pvals")

@@ -48,11 +48,7 @@ class Selections(CatalogueMethods):
         if p is not None and isinstance(p, (list, tuple, np.ndarray)):
             p = np.asarray(p)
             p = p.astype(np.float64) if p.dtype.hasobject else p
-        if p is not None and (shape := np.shape(p)) != (count,):  # type: ignore[arg-type]
-            raise ValueError(f"p has the shape {shape}, but a has {count} entries; match them")
-        if draws > count and not (replace and count > 0):
-            cure = "fill a" if count == 0 else "take fewer, or replace them"
-            raise ValueError(f"cannot take {draws} of {count} entries; {cure}")
+        check_draws(count, draws, replace, p)
         if p is not None:
             drawn = self.discrete(p, size=draws) if replace else super().choice(p=p, size=draws)
         elif replace:
@@ -130,6 +126,15 @@ class Selections(CatalogueMethods):
             return result
         np.copyto(out, result, casting="safe")
         return out
+
+
+def check_draws(count: int, draws: int, replace: bool, p: Any) -> None:
+    """Raises unless that many can be chosen from `count` entries with those weights."""
+    if p is not None and (shape := np.shape(p)) != (count,):
+        raise ValueError(f"p has the shape {shape}, but a has {count} entries; match them")
+    if draws > count and not (replace and count > 0):
+        cure = "fill a" if count == 0 else "take fewer, or replace them"
+        raise ValueError(f"cannot take {draws} of {count} entries; {cure}")
 
 
 def _count(a: NDArray[Any]) -> int:

@@ -13,6 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._keys import word
 from .._sampling import Size, lengths
+from .._selections import check_draws
 from . import _functions
 from ._keys import AnyKey
 from ._partitions import OutSharding, Spec, placed, typed_sharding
@@ -99,11 +100,7 @@ def choice(
     size = () if size is None else lengths(size)
     draws = math.prod(size)
     p = gathered(p)
-    if p is not None and (given := np.shape(p)) != (count,):
-        raise ValueError(f"p has the shape {given}, but a has {count} entries; match them")
-    if draws > count and not (replace and count > 0):
-        cure = "fill a" if count == 0 else "take fewer, or replace them"
-        raise ValueError(f"cannot take {draws} of {count} entries; {cure}")
+    check_draws(count, draws, replace, p)
 
     def chosen(*arrays: jax.Array) -> jax.Array:
         if p is not None and replace:
